@@ -1,0 +1,91 @@
+package energy
+
+import "github.com/potts/potts/sdk/raster"
+
+// Paint returns the pixel labels that a state for each node gives.
+func (g *Graph) Paint(states []int32) raster.Mask {
+	labels := make([]uint8, g.Pixels())
+	switch {
+	case g.Parts != nil:
+		var deepest int32
+		for _, box := range g.Parts.Boxes {
+			deepest = max(deepest, box.Level)
+		}
+		for node, box := range g.Parts.Boxes {
+			if box.Level == deepest {
+				g.Parts.PaintBox(labels, g.Width, node, g.Parts.States[g.Offset(node)+int(states[node])])
+			}
+		}
+	case g.Regions != nil:
+		for pixel, node := range g.Regions {
+			labels[pixel] = uint8(states[node])
+		}
+	default:
+		cols := g.Lattice().Cols()
+		for top := 0; top < g.Height; top += g.Cell {
+			row := labels[top*g.Width:][:g.Width]
+			for col, state := range states[top/g.Cell*cols:][:cols] {
+				for x := col * g.Cell; x < min((col+1)*g.Cell, g.Width); x++ {
+					row[x] = uint8(state)
+				}
+			}
+			for y := top + 1; y < min(top+g.Cell, g.Height); y++ {
+				copy(labels[y*g.Width:], row)
+			}
+		}
+	}
+	return raster.Mask{Frame: g.Frame, Labels: labels}
+}
+
+// Pool returns the mean of a field over each node's pixels, node after node.
+// On a grid it is the field resampled to the grid, and may share its memory.
+func (g *Graph) Pool(f raster.Field) []float32 {
+	if g.Cell != 0 {
+		return f.Resample(g.Cell).Data
+	}
+	pixels, means := f.Resample(1), make([]float32, g.Nodes*f.Channels)
+	g.eachPixel(func(node, pixel int, share float32) {
+		for c, v := range pixels.Vector(pixel) {
+			means[node*f.Channels+c] += share * v
+		}
+	})
+	return means
+}
+
+// Unpool is the backward pass of [Graph.Pool]: it adds the gradient for the
+// nodes' means to dst, the gradient for the field.
+func (g *Graph) Unpool(dst raster.Field, grad []float32) {
+	if g.Cell != 0 {
+		dst.AddGradient(raster.Field{Lattice: g.Lattice(), Channels: dst.Channels, Data: grad}, 0)
+		return
+	}
+	pixels := raster.NewField(dst.WithCell(1), dst.Channels)
+	g.eachPixel(func(node, pixel int, share float32) {
+		for c, v := range grad[node*dst.Channels:][:dst.Channels] {
+			pixels.Data[pixel*dst.Channels+c] += share * v
+		}
+	})
+	dst.AddGradient(pixels, 0)
+}
+
+// eachPixel visits the pixels of each region or box, with one over its area.
+func (g *Graph) eachPixel(visit func(node, pixel int, share float32)) {
+	if g.Parts != nil {
+		for node, box := range g.Parts.Boxes {
+			share := 1 / float32((box.Right-box.Left)*(box.Bottom-box.Top))
+			for y := box.Top; y < box.Bottom; y++ {
+				for x := box.Left; x < box.Right; x++ {
+					visit(node, int(y)*g.Width+int(x), share)
+				}
+			}
+		}
+		return
+	}
+	areas := make([]int32, g.Nodes)
+	for _, node := range g.Regions {
+		areas[node]++
+	}
+	for pixel, node := range g.Regions {
+		visit(int(node), pixel, 1/float32(areas[node]))
+	}
+}

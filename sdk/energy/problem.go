@@ -1,0 +1,77 @@
+package energy
+
+// A Problem is what a solver is given. Its slices are shared: do not write to them.
+type Problem struct {
+	*Graph
+	Terms []Term
+	Start []int32 // a state for each node to start from; nil if the pipeline names none
+	Want  Want
+}
+
+// Want says which marginals the caller needs, beside the labels.
+type Want int32
+
+// Each Want includes those before it.
+const (
+	WantLabels Want = iota
+	WantNodeMarginals
+	WantEdgeMarginals
+)
+
+// Potts reports whether every term on the edges is a weight times the Potts matrix.
+func (p *Problem) Potts() bool {
+	for _, t := range p.Terms {
+		if t.Form == EdgeTables || t.Form == EdgeWeights && t.Matrix != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// Energy is the energy of a state for each node. It leaves out Kernel terms,
+// whose energy only a solver's filter can afford.
+func (p *Problem) Energy(states []int32) float64 {
+	var sum float64
+	for _, t := range p.Terms {
+		switch t.Form {
+		case NodeTable:
+			for node, state := range states {
+				sum += float64(t.Values[p.Offset(node)+int(state)])
+			}
+		case EdgeWeights:
+			for i, e := range p.Edges {
+				if a, b := states[e.From], states[e.To]; a != b || t.Matrix != nil {
+					sum += float64(t.PairCost(i, p.Classes, a, b))
+				}
+			}
+		case EdgeTables:
+			offset := 0
+			for _, e := range p.Edges {
+				cols := p.States(int(e.To))
+				sum += float64(t.Values[offset+int(states[e.From])*cols+int(states[e.To])])
+				offset += p.States(int(e.From)) * cols
+			}
+		case Kernel:
+		}
+	}
+	return sum
+}
+
+// A Solution is a solver's answer.
+type Solution struct {
+	States []int32 // one for each node
+	Energy float64 // of States
+
+	// Bound is a lower bound on every labelling's energy, and LogZ is the log of
+	// the sum of exp(−energy) or an estimate of it. Each is nil if not known.
+	Bound, LogZ *float64
+
+	// Marginals is laid out like a node table.
+	Marginals []float32
+	// EdgeMarginals is laid out like edge tables, unless [Problem.Potts] holds:
+	// then it is the probability, for each edge, that its nodes' labels differ.
+	EdgeMarginals []float32
+
+	Iterations int
+	Converged  bool // false if the solver stopped at its limit of iterations
+}
