@@ -1,0 +1,56 @@
+package pairwise
+
+import "github.com/potts/potts/sdk/energy"
+
+// An Arc is an edge as one of its nodes sees it.
+type Arc struct {
+	Node int32 // the neighbour
+	// ID is twice the edge's number, plus one if the arc runs from the edge's To
+	// node to its From node. The opposite arc has ID^1.
+	ID int32
+}
+
+// Edge is the number of the arc's edge.
+func (a Arc) Edge() int { return int(a.ID >> 1) }
+
+// Forward reports whether the arc leaves its edge's From node.
+func (a Arc) Forward() bool { return a.ID&1 == 0 }
+
+// An Adjacency lists the arcs that leave each node, in the order of the edges.
+type Adjacency struct {
+	First []int32 // node i's arcs are Arcs[First[i]:First[i+1]]
+	Arcs  []Arc
+}
+
+// NewAdjacency lists a graph's arcs.
+func NewAdjacency(g *energy.Graph) Adjacency {
+	// first[i+1] is node i's cursor while filling, and so ends as node i+1's start.
+	first := make([]int32, g.Nodes+2)
+	for _, e := range g.Edges {
+		first[e.From+2]++
+		first[e.To+2]++
+	}
+	for i := 2; i < len(first); i++ {
+		first[i] += first[i-1]
+	}
+	arcs := make([]Arc, 2*len(g.Edges))
+	for i, e := range g.Edges {
+		arcs[first[e.From+1]] = Arc{e.To, int32(2 * i)}
+		first[e.From+1]++
+		arcs[first[e.To+1]] = Arc{e.From, int32(2*i + 1)}
+		first[e.To+1]++
+	}
+	return Adjacency{first[:g.Nodes+1], arcs}
+}
+
+// Of returns the arcs that leave a node.
+func (a Adjacency) Of(node int) []Arc { return a.Arcs[a.First[node]:a.First[node+1]] }
+
+// ArcCost is what an arc's edge costs when the node that it leaves has state
+// own and the neighbour has state other.
+func (m *Model) ArcCost(a Arc, own, other int32) float64 {
+	if a.Forward() {
+		return m.Cost(a.Edge(), own, other)
+	}
+	return m.Cost(a.Edge(), other, own)
+}

@@ -1,0 +1,169 @@
+// Package pairwise turns a problem's terms into the form that solvers read:
+// one node table, one Potts weight for each edge, and whatever else lies on the
+// edges. It also refuses the costs that no solver can use, and lists each
+// node's neighbours.
+package pairwise
+
+import (
+	"math"
+	"slices"
+
+	"github.com/potts/potts/sdk/energy"
+)
+
+// A Model is a problem with its terms gathered by form. An edge costs the sum
+// of what Potts, Matrices and Tables charge it. A slice that came from a single
+// term is that term's own, so none may be written to.
+type Model struct {
+	*energy.Graph
+	Range
+
+	Unary    []float32     // the sum of the node tables; zeros if there are none
+	Potts    []float32     // the sum of the Potts weights; nil if the edges have only other terms
+	Matrices []energy.Term // the edge weights that have a label matrix
+	Tables   [][]float32   // the edge tables, which [Model.Table] sums one edge at a time
+	Kernels  []energy.Term
+
+	offsets []int // of each edge's table; nil if all nodes have Classes states
+}
+
+// New checks a problem's costs and gathers its terms.
+func New(p *energy.Problem) (*Model, error) {
+	m := Gather(p)
+	var err error
+	if m.Range, err = Check(p); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Gather is [New] for a solver that spots bad costs as it reads them, and calls
+// [Check] only then. It leaves the model's Range zero.
+func Gather(p *energy.Problem) *Model {
+	m := &Model{Graph: p.Graph}
+	var unary, potts [][]float32
+	for _, t := range p.Terms {
+		switch {
+		case t.Form == energy.NodeTable:
+			unary = append(unary, t.Values)
+		case t.Form == energy.EdgeTables:
+			m.Tables = append(m.Tables, t.Values)
+		case t.Form == energy.Kernel:
+			m.Kernels = append(m.Kernels, t)
+		case t.Matrix == nil:
+			potts = append(potts, t.Values)
+		default:
+			m.Matrices = append(m.Matrices, t)
+		}
+	}
+	m.Unary = sum(unary, p.Offset(p.Nodes))
+	if len(potts) > 0 || m.IsPotts() {
+		m.Potts = sum(potts, len(p.Edges))
+	}
+	if p.First != nil {
+		m.offsets = p.EdgeOffsets()
+	}
+	return m
+}
+
+// IsPotts reports whether Potts is all that lies on the edges.
+func (m *Model) IsPotts() bool { return len(m.Matrices) == 0 && len(m.Tables) == 0 }
+
+// Node is a node's row of Unary.
+func (m *Model) Node(node int) []float32 { return m.Unary[m.Offset(node):m.Offset(node+1)] }
+
+// MostStates is the largest number of states that a node has.
+func (m *Model) MostStates() int {
+	if m.First == nil {
+		return m.Classes
+	}
+	most := 0
+	for node := range m.Nodes {
+		most = max(most, m.States(node))
+	}
+	return most
+}
+
+// TableOffset is where an edge's table starts among the edge tables.
+// TableOffset(len(Edges)) is their whole length.
+func (m *Model) TableOffset(edge int) int {
+	if m.offsets == nil {
+		return edge * m.Classes * m.Classes
+	}
+	return m.offsets[edge]
+}
+
+// Cost is what an edge costs when its From node has state a and its To node has b.
+func (m *Model) Cost(edge int, a, b int32) float64 {
+	var cost float64
+	if m.Potts != nil && a != b {
+		cost = float64(m.Potts[edge])
+	}
+	for i := range m.Matrices {
+		cost += float64(m.Matrices[i].PairCost(edge, m.Classes, a, b))
+	}
+	for _, table := range m.Tables {
+		cost += float64(table[m.TableOffset(edge)+int(a)*m.States(int(m.Edges[edge].To))+int(b)])
+	}
+	return cost
+}
+
+// Table returns all of an edge's costs, with a row for each state of its From
+// node. That is a term's own memory where one table is all there is, and
+// otherwise scratch, which must hold MostStates² values.
+func (m *Model) Table(edge int, scratch []float32) []float32 {
+	from, to := m.TableOffset(edge), m.TableOffset(edge+1)
+	if m.Potts == nil && len(m.Matrices) == 0 && len(m.Tables) == 1 {
+		return m.Tables[0][from:to]
+	}
+	table, cols := scratch[:to-from], m.States(int(m.Edges[edge].To))
+	for i := range table {
+		table[i] = narrow(m.Cost(edge, int32(i/cols), int32(i%cols)))
+	}
+	return table
+}
+
+// Cheapest returns each node's state of least unary cost.
+func (m *Model) Cheapest() []int32 {
+	states := make([]int32, m.Nodes)
+	for node := range states {
+		states[node] = ArgMin(m.Node(node))
+	}
+	return states
+}
+
+// ArgMin is the first place of the least cost.
+func ArgMin[F float32 | float64](costs []F) int32 {
+	best, least := 0, costs[0]
+	for i, cost := range costs {
+		if cost < least {
+			best, least = i, cost
+		}
+	}
+	return int32(best)
+}
+
+// sum adds slices of the given length. It returns a lone slice itself.
+func sum(parts [][]float32, length int) []float32 {
+	switch len(parts) {
+	case 0:
+		return make([]float32, length)
+	case 1:
+		return parts[0]
+	}
+	total := slices.Clone(parts[0])
+	for _, part := range parts[1:] {
+		for i, cost := range part {
+			total[i] = narrow(float64(total[i]) + float64(cost))
+		}
+	}
+	return total
+}
+
+// narrow rounds a cost to float32, and keeps a finite one finite.
+func narrow(cost float64) float32 {
+	if math.Abs(cost) > math.MaxFloat32 && !math.IsInf(cost, 0) {
+		return float32(math.Copysign(math.MaxFloat32, cost))
+	}
+	return float32(cost)
+}
