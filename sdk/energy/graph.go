@@ -40,6 +40,10 @@ type Graph struct {
 	// node counts in a loss. Only learners see them.
 	Truth   []int32
 	Weights []float32
+	// Loss, laid out like a node table, is what each state costs in accuracy
+	// where a state can be partly right. If it is nil, every state but the true
+	// one costs the node's weight. Only learners see it.
+	Loss []float32
 }
 
 // Lattice is the lattice of a grid's nodes.
