@@ -1,0 +1,143 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/tphakala/simd/f32"
+)
+
+// The functions here work on len(dst) values. dst may be one of the sources.
+
+// Axpy adds scale·src to dst.
+func Axpy(dst []float32, scale float32, src []float32) {
+	src = src[:len(dst)]
+	if !portable && len(dst) >= lanes {
+		f32.AddScaled(dst, scale, src)
+		return
+	}
+	for i := range dst {
+		dst[i] += scale * src[i]
+	}
+}
+
+// Dot is the sum of a[i]·b[i].
+func Dot(a, b []float32) (sum float32) {
+	b = b[:len(a)]
+	if !portable && len(a) >= lanes {
+		return f32.DotProduct(a, b)
+	}
+	for i := range a {
+		sum += a[i] * b[i]
+	}
+	return sum
+}
+
+// Sum adds up src.
+func Sum(src []float32) (sum float32) {
+	if !portable && len(src) >= lanes {
+		return f32.Sum(src)
+	}
+	for _, v := range src {
+		sum += v
+	}
+	return sum
+}
+
+// Scale sets dst = scale·src.
+func Scale(dst []float32, scale float32, src []float32) {
+	src = src[:len(dst)]
+	if !portable && len(dst) >= lanes {
+		f32.Scale(dst, src, scale)
+		return
+	}
+	for i := range dst {
+		dst[i] = scale * src[i]
+	}
+}
+
+// Times sets dst[i] = a[i]·b[i].
+func Times(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	if !portable && len(dst) >= lanes {
+		f32.Mul(dst, a, b)
+		return
+	}
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// Clamp limits src to [low, high].
+func Clamp(dst, src []float32, low, high float32) {
+	src = src[:len(dst)]
+	if !portable {
+		f32.Clamp(dst, src, low, high)
+		return
+	}
+	for i, v := range src {
+		dst[i] = min(max(v, low), high)
+	}
+}
+
+// Sqrt takes square roots.
+func Sqrt(dst, src []float32) {
+	if portable {
+		each(dst, src, math.Sqrt)
+		return
+	}
+	f32.Sqrt(dst, src[:len(dst)])
+}
+
+// expLimit bounds Exp's argument so that results are finite and never denormal.
+const expLimit = 80
+
+// Exp takes exponentials, to a relative error of 1e-5. Arguments are clamped to ±80.
+func Exp(dst, src []float32) {
+	Clamp(dst, src, -expLimit, expLimit)
+	if portable {
+		each(dst, dst, math.Exp)
+		return
+	}
+	tail, body := lastVector(dst)
+	f32.Exp(dst[:body], dst[:body])
+	f32.Exp(tail[:], tail[:])
+	copy(dst[body:], tail[:])
+}
+
+// Log takes natural logarithms.
+func Log(dst, src []float32) {
+	if portable {
+		each(dst, src, math.Log)
+		return
+	}
+	tail, body := lastVector(src[:len(dst)])
+	f32.Log(dst[:body], src[:body])
+	f32.Log(tail[:], tail[:])
+	copy(dst[body:], tail[:])
+}
+
+// Tanh takes hyperbolic tangents, to an absolute error of 1e-5.
+func Tanh(dst, src []float32) {
+	if portable {
+		each(dst, src, math.Tanh)
+		return
+	}
+	tail, body := lastVector(src[:len(dst)])
+	f32.Tanh(dst[:body], src[:body])
+	f32.Tanh(tail[:], tail[:])
+	copy(dst[body:], tail[:])
+}
+
+// lastVector pads the values after the last whole vector to one more. The library
+// would round them by another rule, and a result would depend on its place.
+func lastVector(src []float32) (tail [lanes]float32, body int) {
+	body = len(src) &^ (lanes - 1)
+	copy(tail[:], src[body:])
+	return tail, body
+}
+
+func each(dst, src []float32, f func(float64) float64) {
+	for i, v := range src[:len(dst)] {
+		dst[i] = float32(f(float64(v)))
+	}
+}

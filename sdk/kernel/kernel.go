@@ -1,0 +1,34 @@
+// Package kernel holds the float32 loops that stages spend their time in: dense
+// and sparse matrix products, separable convolution, element-wise functions and
+// colour conversion.
+//
+// Each has a vector form, chosen when the program starts, and a portable twin.
+// Setting POTTS_PORTABLE=1 forces the twins. The two paths round differently,
+// but on either one a row's result does not depend on the other rows in the
+// call, so work can be split between threads freely. Nothing here starts a
+// goroutine. Shapes that do not match are a programming error, and panic.
+package kernel
+
+import (
+	"os"
+	"runtime"
+)
+
+//go:generate go run -modfile=../../tools.mod generate.go -out kernel_amd64.s -stubs stubs_amd64.go -pkg kernel
+
+var (
+	portable = os.Getenv("POTTS_PORTABLE") == "1"
+	avx2     = hasAVX2 && !portable
+)
+
+// Path names the code in use: "avx2", "portable", or the architecture where
+// only the element-wise functions have a vector form.
+func Path() string {
+	switch {
+	case avx2:
+		return "avx2"
+	case portable:
+		return "portable"
+	}
+	return runtime.GOARCH
+}

@@ -1,0 +1,61 @@
+package kernel
+
+import "fmt"
+
+// A Matrix is a view of rows that lie Stride values apart.
+type Matrix struct {
+	Rows, Cols, Stride int
+	Data               []float32
+}
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return View(make([]float32, rows*cols), rows, cols) }
+
+// View reads the start of data as rows of cols values with no gaps.
+func View(data []float32, rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
+}
+
+// Row is the i-th row. It shares the matrix's memory.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
+
+// RowSpan is the view of rows [from, to).
+func (m Matrix) RowSpan(from, to int) Matrix {
+	return Matrix{to - from, m.Cols, m.Stride, m.Data[min(from*m.Stride, len(m.Data)):]}
+}
+
+// ColSpan is the view of columns [from, to).
+func (m Matrix) ColSpan(from, to int) Matrix {
+	return Matrix{m.Rows, to - from, m.Stride, m.Data[min(from, len(m.Data)):]}
+}
+
+// Clear sets every element to zero.
+func (m Matrix) Clear() {
+	for i := range m.Rows {
+		clear(m.Row(i))
+	}
+}
+
+// Fill copies row into every row.
+func (m Matrix) Fill(row []float32) {
+	for i := range m.Rows {
+		copy(m.Row(i), row)
+	}
+}
+
+// CopyFrom copies the rows of src.
+func (m Matrix) CopyFrom(src Matrix) {
+	for i := range m.Rows {
+		copy(m.Row(i), src.Row(i))
+	}
+}
+
+// mustBe stands in for the bounds checks that assembly does not make.
+func (m Matrix) mustBe(rows, cols int) {
+	if m.Rows != rows || m.Cols != cols || rows < 0 || cols < 0 {
+		panic(fmt.Sprintf("kernel: a matrix is %d×%d where %d×%d is needed", m.Rows, m.Cols, rows, cols))
+	}
+	if rows > 0 && cols > 0 && (m.Stride < 0 || (rows-1)*m.Stride+cols > len(m.Data)) {
+		panic(fmt.Sprintf("kernel: %d values do not hold %d×%d at stride %d", len(m.Data), rows, cols, m.Stride))
+	}
+}

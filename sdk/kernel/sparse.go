@@ -1,0 +1,132 @@
+package kernel
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// Sparse is a matrix that lists its non-zero entries row by row. A product with
+// it blends rows of the other factor, which is all that convolution, resampling
+// and pooling do. The zero value has no rows; build it with Add and EndRow.
+type Sparse struct {
+	entries []entry
+	ends    []int32 // for each row, the place in entries after its last
+	cols    int     // the highest column in use, plus one
+}
+
+type entry struct {
+	col    uint32
+	weight float32
+}
+
+// Grow makes room for that many more rows and entries.
+func (s *Sparse) Grow(rows, entries int) {
+	s.ends, s.entries = slices.Grow(s.ends, rows), slices.Grow(s.entries, entries)
+}
+
+// Add puts an entry in the row that is being built. Entries of one column add up.
+func (s *Sparse) Add(col int, weight float32) {
+	s.entries = append(s.entries, entry{uint32(col), weight})
+	s.cols = max(s.cols, int(uint32(col))+1)
+}
+
+// EndRow ends the row that is being built.
+func (s *Sparse) EndRow() { s.ends = append(s.ends, int32(len(s.entries))) }
+
+// Reset removes all rows and keeps the memory.
+func (s *Sparse) Reset() { *s = Sparse{entries: s.entries[:0], ends: s.ends[:0]} }
+
+// Rows is the number of rows.
+func (s *Sparse) Rows() int { return len(s.ends) }
+
+// Entries yields the columns and weights of a row through visit.
+func (s *Sparse) Entries(row int, visit func(col int, weight float32)) {
+	for _, e := range s.entries[s.start(row):s.ends[row]] {
+		visit(int(e.col), e.weight)
+	}
+}
+
+func (s *Sparse) start(row int) int {
+	if row == 0 {
+		return 0
+	}
+	return int(s.ends[row-1])
+}
+
+// Transposed returns sᵀ, given the number of columns that s is taken to have.
+func (s *Sparse) Transposed(cols int) *Sparse {
+	t := &Sparse{entries: make([]entry, len(s.entries)), ends: make([]int32, cols), cols: s.Rows()}
+	for _, e := range s.entries {
+		t.ends[e.col]++
+	}
+	before := int32(0)
+	for col, count := range t.ends {
+		t.ends[col] = before
+		before += count
+	}
+	for row := range s.ends {
+		s.Entries(row, func(col int, weight float32) {
+			t.entries[t.ends[col]] = entry{uint32(row), weight}
+			t.ends[col]++
+		})
+	}
+	return t
+}
+
+// Mul sets c = s·b. The rows of b may overlap each other, but not c.
+func (s *Sparse) Mul(c, b Matrix) {
+	c.mustBe(s.Rows(), b.Cols)
+	s.product(c, 0, b, false)
+}
+
+// MulAdd adds s·b to c.
+func (s *Sparse) MulAdd(c, b Matrix) {
+	c.mustBe(s.Rows(), b.Cols)
+	s.product(c, 0, b, true)
+}
+
+// MulRow sets dst to one row of s·b.
+func (s *Sparse) MulRow(dst []float32, row int, b Matrix) {
+	s.product(View(dst, 1, b.Cols), row, b, false)
+}
+
+// MulRowAdd adds one row of s·b to dst.
+func (s *Sparse) MulRowAdd(dst []float32, row int, b Matrix) {
+	s.product(View(dst, 1, b.Cols), row, b, true)
+}
+
+// A sparseBlock is a product with some rows of a sparse matrix.
+// Steps are in values.
+type sparseBlock struct {
+	entries                  *entry
+	ends                     *int32
+	b, c                     *float32
+	start                    int
+	rows, cols, bDown, cDown int
+	add                      bool
+}
+
+// product computes as many rows of s·b as c has, from the row first on.
+func (s *Sparse) product(c Matrix, first int, b Matrix, add bool) {
+	b.mustBe(max(b.Rows, s.cols), c.Cols)
+	ends := s.ends[first : first+c.Rows : len(s.ends)]
+	if c.Rows == 0 || c.Cols == 0 {
+		return
+	}
+	if avx2 {
+		sparseAVX2(&sparseBlock{
+			unsafe.SliceData(s.entries), &ends[0], unsafe.SliceData(b.Data), &c.Data[0],
+			s.start(first), c.Rows, c.Cols, b.Stride, c.Stride, add,
+		})
+		return
+	}
+	for i, end := range ends {
+		out := c.Row(i)
+		if !add {
+			clear(out)
+		}
+		for _, e := range s.entries[s.start(first+i):end] {
+			Axpy(out, e.weight, b.Row(int(e.col)))
+		}
+	}
+}
