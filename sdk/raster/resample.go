@@ -1,29 +1,24 @@
 package raster
 
+import "github.com/potts/potts/sdk/kernel"
+
 // The resampling rule works on each axis alone. A cell of a coarser lattice is
 // the mean of the cells that it covers, weighted by area. A cell of a finer one
 // is interpolated linearly between the centres of the two nearest cells.
 
-// taps are the weights that one target cell gives to consecutive source cells.
-type taps struct {
-	first   int
-	weights []float32
-}
-
-// axisTaps lists the taps of each target cell along an axis of length pixels.
-func axisTaps(length, from, to int) []taps {
+// axisRule is the rule along an axis of length pixels, as a matrix with a row
+// for each target cell and a column for each source cell.
+func axisRule(length, from, to int) *kernel.Sparse {
 	sources, targets := (length+from-1)/from, (length+to-1)/to
-	all := make([]taps, targets)
-	weights := make([]float32, 0, sources+2*targets)
+	rule := new(kernel.Sparse)
+	rule.Grow(targets, sources+2*targets)
 	centre := func(i, cell int) float32 { return float32(i*cell+min((i+1)*cell, length)) / 2 }
 	source := 0
-	for i := range all {
-		start := len(weights)
+	for i := range targets {
 		if to >= from {
 			low, high := i*to, min((i+1)*to, length)
-			source = low / from
-			for s := source; s*from < high; s++ {
-				weights = append(weights, float32(min((s+1)*from, high)-max(s*from, low))/float32(high-low))
+			for s := low / from; s*from < high; s++ {
+				rule.Add(s, float32(min((s+1)*from, high)-max(s*from, low))/float32(high-low))
 			}
 		} else {
 			at := centre(i, to)
@@ -32,14 +27,42 @@ func axisTaps(length, from, to int) []taps {
 			}
 			if before := centre(source, from); source+1 < sources && at > before {
 				share := (at - before) / (centre(source+1, from) - before)
-				weights = append(weights, 1-share, share)
+				rule.Add(source, 1-share)
+				rule.Add(source+1, share)
 			} else {
-				weights = append(weights, 1)
+				rule.Add(source, 1)
 			}
 		}
-		all[i] = taps{source, weights[start:]}
+		rule.EndRow()
 	}
-	return all
+	return rule
+}
+
+// Matrix views the field as a matrix with a row for each cell.
+func (f Field) Matrix() kernel.Matrix { return kernel.View(f.Data, f.Cells(), f.Channels) }
+
+// Grid views the field as an image with a pixel for each cell.
+func (f Field) Grid() kernel.Grid {
+	return kernel.Grid{Width: f.Cols(), Height: f.Rows(), Channels: f.Channels, Data: f.Data}
+}
+
+// A Resampler reads a field row by row on another lattice, for work that need
+// not hold the whole result. It is safe for concurrent use.
+type Resampler struct {
+	src          kernel.Grid
+	across, down *kernel.Sparse
+}
+
+// Resampler returns a reader of the field on cells of another size.
+func (f Field) Resampler(cell int) Resampler {
+	return Resampler{f.Grid(), axisRule(f.Width, f.Cell, cell), axisRule(f.Height, f.Cell, cell)}
+}
+
+// AddRow adds one row of resampled cells to dst, which has a row for each.
+// scratch has room for a row of the source field.
+func (r Resampler) AddRow(dst kernel.Matrix, row int, scratch []float32) {
+	r.down.MulRow(scratch, row, r.src.Lines())
+	r.across.MulAdd(dst, kernel.View(scratch, r.src.Width, r.src.Channels))
 }
 
 // Resample returns the field on cells of another size: averaged if they are
@@ -55,62 +78,36 @@ func (f Field) Resample(cell int) Field {
 
 // AddResampled adds src, resampled to f's lattice, to f's channels from first on.
 func (f Field) AddResampled(src Field, first int) {
-	across, down := axisTaps(f.Width, src.Cell, f.Cell), axisTaps(f.Height, src.Cell, f.Cell)
-	n := src.Channels
-	blended := make([]float32, src.Cols()*n)
-	for y, rows := range down {
-		line := src.Row(rows.first)
-		if len(rows.weights) > 1 {
-			line = blended
-			clear(line)
-			for i, weight := range rows.weights {
-				addScaled(line, weight, src.Row(rows.first+i))
-			}
-		}
-		out := f.Row(y)
-		for x, cols := range across {
-			for i, weight := range cols.weights {
-				addScaled(out[x*f.Channels+first:][:n], weight, line[(cols.first+i)*n:][:n])
-			}
-		}
+	rows, out := src.Resampler(f.Cell), f.Grid()
+	scratch := make([]float32, src.Cols()*src.Channels)
+	for y := range out.Height {
+		rows.AddRow(out.Line(y).ColSpan(first, first+src.Channels), y, scratch)
 	}
 }
 
 // AddGradient is the backward pass of [Field.AddResampled]. f is the gradient
 // for that call's src, and gains its share of grad's channels from first on.
 func (f Field) AddGradient(grad Field, first int) {
-	across, down := axisTaps(f.Width, f.Cell, grad.Cell), axisTaps(f.Height, f.Cell, grad.Cell)
-	n := f.Channels
-	line := make([]float32, f.Cols()*n)
-	for y, rows := range down {
-		clear(line)
-		in := grad.Row(y)
-		for x, cols := range across {
-			for i, weight := range cols.weights {
-				addScaled(line[(cols.first+i)*n:][:n], weight, in[x*grad.Channels+first:][:n])
-			}
-		}
-		for i, weight := range rows.weights {
-			addScaled(f.Row(rows.first+i), weight, line)
-		}
+	forward, in := f.Resampler(grad.Cell), grad.Grid()
+	across, line := forward.across.Transposed(f.Cols()), kernel.NewMatrix(f.Cols(), f.Channels)
+	for y := range in.Height {
+		across.Mul(line, in.Line(y).ColSpan(first, first+f.Channels))
+		forward.down.Entries(y, func(row int, weight float32) { kernel.Axpy(f.Row(row), weight, line.Data) })
 	}
 }
 
 // Gather writes the vectors that f would have at the listed cells, were it
 // resampled to that cell size. The i-th goes to dst[i*stride:].
 func (f Field) Gather(dst []float32, stride, cell int, cells []int32) {
-	across, down := axisTaps(f.Width, f.Cell, cell), axisTaps(f.Height, f.Cell, cell)
-	width := f.Cols()
-	for i, at := range cells {
-		rows, cols := down[int(at)/len(across)], across[int(at)%len(across)]
-		out := dst[i*stride:][:f.Channels]
-		clear(out)
-		for y, tall := range rows.weights {
-			for x, wide := range cols.weights {
-				addScaled(out, tall*wide, f.Vector((rows.first+y)*width+cols.first+x))
-			}
-		}
+	rule, width := f.Resampler(cell), f.Cols()
+	var blend kernel.Sparse
+	for _, at := range cells {
+		rule.down.Entries(int(at)/rule.across.Rows(), func(y int, tall float32) {
+			rule.across.Entries(int(at)%rule.across.Rows(), func(x int, wide float32) { blend.Add(y*width+x, tall*wide) })
+		})
+		blend.EndRow()
 	}
+	blend.Mul(kernel.Matrix{Rows: len(cells), Cols: f.Channels, Stride: stride, Data: dst}, f.Matrix())
 }
 
 // Finest returns the finest of the fields' lattices and their channels in all.
@@ -146,12 +143,5 @@ func Split(parts []Field, grad Field) {
 			part.AddGradient(grad, first)
 		}
 		first += part.Channels
-	}
-}
-
-func addScaled(dst []float32, scale float32, src []float32) {
-	src = src[:len(dst)]
-	for i := range dst {
-		dst[i] += scale * src[i]
 	}
 }
