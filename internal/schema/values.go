@@ -1,0 +1,142 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// SetOptions fills the options of the struct v from a JSON object. Those that it
+// leaves out take their defaults, and parameters their starting values.
+func (s *Schema) SetOptions(v reflect.Value, object string) error {
+	given := map[string]json.RawMessage{}
+	if object != "" {
+		if err := json.Unmarshal([]byte(object), &given); err != nil {
+			return fmt.Errorf("options: %w", err)
+		}
+	}
+	for i, option := range s.Options {
+		text, ok := given[option.Name]
+		if delete(given, option.Name); !ok {
+			text = json.RawMessage(option.DefaultJson)
+		}
+		if len(text) == 0 {
+			continue
+		}
+		if err := json.Unmarshal(text, v.Field(s.options[i]).Addr().Interface()); err != nil {
+			return fmt.Errorf("option %s: %w", option.Name, err)
+		}
+	}
+	for name := range given {
+		return fmt.Errorf("it has no option %q", name)
+	}
+	for i, parameter := range s.Parameters {
+		if !parameter.List {
+			v.Field(s.parameters[i]).SetFloat(parameter.Init)
+		}
+	}
+	return nil
+}
+
+// GetOptions returns the options of the struct v as a JSON object.
+func (s *Schema) GetOptions(v reflect.Value) (string, error) {
+	object := map[string]json.RawMessage{}
+	for i, option := range s.Options {
+		field := v.Field(s.options[i])
+		if field.IsZero() && (option.Auto || field.Kind() == reflect.Slice) {
+			continue
+		}
+		text, err := json.Marshal(field.Interface())
+		if err != nil {
+			return "", fmt.Errorf("option %s: %w", option.Name, err)
+		}
+		object[option.Name] = text
+	}
+	text, err := json.Marshal(object)
+	return string(text), err
+}
+
+// Start returns parameters' declared bounds and starting values. A list starts empty.
+func Start(parameters []*protocol.Parameter) []*protocol.Values {
+	start := make([]*protocol.Values, len(parameters))
+	for i, p := range parameters {
+		start[i] = &protocol.Values{Min: p.Min, Max: p.Max}
+		if !p.List {
+			start[i].Values = []float64{p.Init}
+		}
+	}
+	return start
+}
+
+// Parameter returns the values of the struct's i-th parameter, sharing its memory.
+func (s *Schema) Parameter(v reflect.Value, i int) []float64 {
+	field := v.Field(s.parameters[i])
+	if !s.Parameters[i].List {
+		field = reflect.SliceAt(field.Type(), field.Addr().UnsafePointer(), 1)
+	}
+	values, _ := reflect.TypeAssert[[]float64](field)
+	return values
+}
+
+// SetParameters gives the struct v the values. Lists share their memory.
+func (s *Schema) SetParameters(v reflect.Value, parameters []*protocol.Values) error {
+	if len(parameters) != len(s.Parameters) {
+		return fmt.Errorf("it has %d parameters, but was given %d", len(s.Parameters), len(parameters))
+	}
+	for i, given := range parameters {
+		switch field := v.Field(s.parameters[i]); {
+		case s.Parameters[i].List:
+			field.Set(reflect.ValueOf(given.Values))
+		case len(given.Values) == 1:
+			field.SetFloat(given.Values[0])
+		default:
+			return fmt.Errorf("parameter %s is one number, but was given %d", s.Parameters[i].Name, len(given.Values))
+		}
+	}
+	return nil
+}
+
+// GetState encodes the state fields of the struct v, as CBOR: equal states give equal bytes.
+func (s *Schema) GetState(v reflect.Value) ([]byte, error) {
+	encoder, err := cbor.EncOptions{Sort: cbor.SortCoreDeterministic}.EncMode()
+	if err != nil {
+		return nil, err
+	}
+	fields := map[string]cbor.RawMessage{}
+	for _, index := range s.state {
+		if fields[v.Type().Field(index).Name], err = encoder.Marshal(v.Field(index).Interface()); err != nil {
+			return nil, fmt.Errorf("cannot save its state: %w", err)
+		}
+	}
+	return encoder.Marshal(fields)
+}
+
+// SetState is the reverse of GetState. It refuses state that has other fields
+// than the struct's, which would otherwise be dropped or left zero.
+func (s *Schema) SetState(v reflect.Value, state []byte) error {
+	decoder, err := cbor.DecOptions{
+		MaxArrayElements: max(len(state), 16), MaxMapPairs: max(len(state), 16), MaxNestedLevels: 256,
+		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
+	}.DecMode()
+	if err != nil {
+		return err
+	}
+	var fields map[string]cbor.RawMessage
+	if err := decoder.Unmarshal(state, &fields); err != nil {
+		return err
+	}
+	if len(fields) != len(s.state) {
+		return fmt.Errorf("it has %d fields, and the stage %d", len(fields), len(s.state))
+	}
+	for _, index := range s.state {
+		name := v.Type().Field(index).Name
+		if err := decoder.Unmarshal(fields[name], v.Field(index).Addr().Interface()); err != nil {
+			return fmt.Errorf("field %s: %w", name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package sdk
+
+import (
+	"math/rand/v2"
+
+	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Call is a stage's view of the host while it works on one example, or fits.
+// A test can fill one in by hand.
+type Call struct {
+	Classes int
+	Threads int    // how many the stage may use; results must not depend on it
+	Seed    uint64 // differs between stages and between examples
+	Frame   raster.Frame
+	Name    string // the image's path within its data set, with slashes
+	Path    string // the image's file, if it has one
+
+	host     *conversation
+	channels []int32
+	want     energy.Want
+	bounds   []*protocol.Values
+}
+
+// Err is not nil once the host has cancelled the call. Long loops should check it.
+func (c *Call) Err() error {
+	if c.host == nil {
+		return nil
+	}
+	return c.host.stream.Context().Err()
+}
+
+// Rand returns a generator that starts from the call's seed.
+func (c *Call) Rand() *rand.Rand { return rand.New(rand.NewPCG(c.Seed, 0)) }
+
+// Make returns n zeros in the memory shared with the host, so that an output
+// built of them travels without a copy. T must hold no pointers. Ordinary
+// slices work as outputs too, and are right for scratch space.
+func Make[T any](c *Call, n int) []T {
+	if c.host == nil || n == 0 {
+		return make([]T, n)
+	}
+	block, err := c.host.allocate(n * arena.SizeOf[T]())
+	if err != nil {
+		panic(err) // the call is over: the host has gone or refused
+	}
+	values := arena.View[T](c.host.memory[block.Offset:], n)
+	clear(values)
+	return values
+}
+
+// NewField returns an output field of zeros, by [Make].
+func (c *Call) NewField(on raster.Lattice, channels int) raster.Field {
+	return raster.Field{Lattice: on, Channels: channels, Data: Make[float32](c, on.Cells()*channels)}
+}
+
+// NewTerm returns an output term whose Values are zeros, by [Make].
+func (c *Call) NewTerm(g *energy.Graph, form energy.Form) energy.Term {
+	return energy.Term{Form: form, Values: Make[float32](c, g.Length(form))}
+}
+
+// Progress moves the stage's progress bar, and shows the host that it is alive.
+func (c *Call) Progress(done, total int) {
+	c.report(&protocol.Progress{Done: int64(done), Total: int64(total)})
+}
+
+// Record adds a point to one of the stage's learning curves in the report.
+func (c *Call) Record(curve string, value float64) {
+	c.report(&protocol.Progress{Curve: curve, Value: value})
+}
+
+func (c *Call) report(progress *protocol.Progress) {
+	if c.host != nil {
+		c.host.tell(&protocol.PluginMessage{Message: &protocol.PluginMessage_Progress{Progress: progress}})
+	}
+}

@@ -1,0 +1,150 @@
+package sdk
+
+import (
+	"slices"
+
+	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Data is what a stage is fitted on. It can be read in any number of passes,
+// one at a time, and only the batch in hand takes memory.
+type Data struct {
+	// Inputs have the cell size and channels of the stage's inputs, and no Data.
+	Inputs []raster.Field
+	// Validation may have no images.
+	Train, Validation Split
+}
+
+// Channels is the number of channels of all inputs together.
+func (d *Data) Channels() int {
+	channels := 0
+	for _, f := range d.Inputs {
+		channels += f.Channels
+	}
+	return channels
+}
+
+// A Split is a set of labelled images.
+type Split struct {
+	Images        int
+	Width, Height int     // the median image's
+	Pixels        int64   // in all images
+	Labelled      []int64 // pixels of each class
+
+	host       *conversation
+	validation bool
+	channels   int
+}
+
+// A Pass says which images to go through. The zero value is each one once, as it is.
+type Pass struct {
+	Images int // at most this many, spread over the split
+	// Orientations is 2 to add mirror images, 4 to add upside-down ones too,
+	// and 8 to add quarter turns.
+	Orientations int
+	Views        int    // how many of its orientations each image is shown in, if not all
+	Seed         uint64 // another seed makes other random choices
+}
+
+// An Example is an image, or a tile of a large one, with its truth.
+type Example struct {
+	Name   string
+	Inputs []raster.Field
+	Mask   raster.Mask
+	Graph  *energy.Graph // with its Truth; for potentials only
+}
+
+// Examples calls visit with batches of whole examples, which are gone when it
+// returns. Their order is fixed, but where batches end is not.
+func (s Split) Examples(pass Pass, visit func(batch []Example) error) error {
+	return s.host.pull(s.pull(pass), func(codec *wire.Codec, batch *protocol.Batch) error {
+		var examples []Example
+		for _, e := range codec.ReceiveExamples(batch.Examples) {
+			examples = append(examples, Example{e.Name, e.Inputs, raster.Mask{Frame: e.Frame, Labels: e.Mask}, e.Graph})
+		}
+		if codec.Err != nil {
+			return codec.Err
+		}
+		return visit(examples)
+	})
+}
+
+// Sampling chooses cells of the finest input's lattice, none of them twice.
+type Sampling struct {
+	Pass
+	Count int // at most this many; 0 for all
+	// Balance draws a class in proportion to its frequency to the power
+	// 1−Balance, as far as it has cells: 0 is as they come, 1 is all alike.
+	Balance    float64
+	Unlabelled bool // draw from all cells alike, labelled or not
+}
+
+// Samples are cells, each with the channels of all inputs as [raster.Join] gives them.
+type Samples struct {
+	Channels int
+	Values   []float32 // a row of Channels for each sample
+	Labels   []uint8   // each cell's commonest class, or raster.Ignored
+	Images   []int32   // which of the split's images each came from
+	Total    int       // samples in the whole pass
+}
+
+// Row is the channels of the i-th sample.
+func (s *Samples) Row(i int) []float32 { return s.Values[i*s.Channels:][:s.Channels] }
+
+// Stream calls visit with batches of samples, which are gone when it returns.
+// They come image by image, so shuffle them if order matters.
+func (s Split) Stream(how Sampling, visit func(batch Samples) error) error {
+	pull := s.pull(how.Pass)
+	pull.Sampling = &protocol.Sampling{Count: int64(how.Count), Balance: how.Balance, Unlabelled: how.Unlabelled}
+	return s.host.pull(pull, func(codec *wire.Codec, batch *protocol.Batch) error {
+		m := batch.GetSamples()
+		samples := Samples{
+			Channels: s.channels, Values: wire.Receive[float32](codec, m.GetValues()),
+			Labels: wire.Receive[uint8](codec, m.GetLabels()), Images: wire.Receive[int32](codec, m.GetImages()),
+			Total: int(m.GetTotal()),
+		}
+		if codec.Err != nil {
+			return codec.Err
+		}
+		return visit(samples)
+	})
+}
+
+// Sample gathers all the batches of [Split.Stream] into memory of the stage's own.
+func (s Split) Sample(how Sampling) (Samples, error) {
+	all := Samples{Channels: s.channels}
+	err := s.Stream(how, func(batch Samples) error {
+		all.Total = batch.Total
+		all.Values = append(slices.Grow(all.Values, all.Total*all.Channels-len(all.Values)), batch.Values...)
+		all.Labels = append(all.Labels, batch.Labels...)
+		all.Images = append(all.Images, batch.Images...)
+		return nil
+	})
+	return all, err
+}
+
+func (s Split) pull(pass Pass) *protocol.Pull {
+	return &protocol.Pull{
+		Validation: s.validation, Images: int32(pass.Images),
+		Orientations: int32(max(pass.Orientations, 1)), Views: int32(pass.Views), Seed: pass.Seed,
+	}
+}
+
+func newData(host *conversation, m *protocol.Data) *Data {
+	data := &Data{}
+	for _, f := range m.GetInputs() {
+		data.Inputs = append(data.Inputs, raster.Field{Lattice: raster.Lattice{Cell: int(f.Cell)}, Channels: int(f.Channels)})
+	}
+	split := func(s *protocol.Split, validation bool) Split {
+		return Split{
+			Images: int(s.GetImages()), Width: int(s.GetWidth()), Height: int(s.GetHeight()),
+			Pixels: s.GetPixels(), Labelled: s.GetLabelled(),
+			host: host, validation: validation, channels: data.Channels(),
+		}
+	}
+	data.Train, data.Validation = split(m.GetTrain(), false), split(m.GetValidation(), true)
+	return data
+}

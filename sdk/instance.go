@@ -1,0 +1,100 @@
+package sdk
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// bound is the instance of a definition.
+type bound[T any] struct {
+	*definition[T]
+	self       *T
+	classes    int
+	parameters []*protocol.Values
+}
+
+func (b *bound[T]) value() reflect.Value { return reflect.ValueOf(b.self).Elem() }
+
+func (b *bound[T]) traits() Traits {
+	var traits Traits
+	if describer, ok := as[Describer](b.self); ok {
+		setup := Setup{Classes: b.classes, bounds: map[string]*protocol.Values{}}
+		for i, parameter := range b.schema.Parameters {
+			setup.bounds[parameter.Name] = b.parameters[i]
+		}
+		traits = describer.Traits(setup)
+	}
+	if b.complete != nil {
+		b.complete(&traits)
+	}
+	return traits
+}
+
+func (b *bound[T]) fit(c *Call, data *Data) (*protocol.Fitted, error) {
+	fitter, ok := as[Fitter](b.self)
+	if !ok {
+		return nil, errors.New("it has no Fit")
+	}
+	if err := c.host.timed(func() error { return fitter.Fit(c, data) }); err != nil {
+		return nil, err
+	}
+	state, err := b.schema.GetState(b.value())
+	if err != nil {
+		return nil, err
+	}
+	codec := c.host.codec()
+	fitted := &protocol.Fitted{State: wire.Send(codec, state)}
+	for i := range b.schema.Parameters {
+		fitted.Parameters = append(fitted.Parameters, &protocol.Values{Values: b.schema.Parameter(b.value(), i)})
+	}
+	fitted.OptionsJson, err = b.schema.GetOptions(b.value())
+	return fitted, errors.Join(err, codec.Err)
+}
+
+func (b *bound[T]) forward(c *Call, e *wire.Example) (result wire.Result, err error) {
+	err = c.host.timed(func() error {
+		result.Output, err = b.definition.forward(b.self, c, e)
+		return err
+	})
+	return result, err
+}
+
+func (b *bound[T]) backward(c *Call, e *wire.Example, wanted []bool) (wire.Result, error) {
+	if b.definition.backward == nil {
+		return wire.Result{}, errors.New("it has no Backward")
+	}
+	size := 0
+	for _, parameter := range b.parameters {
+		size += len(parameter.Values)
+	}
+	// The twin's lists are windows on the gradient that is sent, so only single numbers are copied.
+	gradient, windows := Make[float64](c, size), make([]*protocol.Values, len(b.parameters))
+	rest := gradient
+	for i, parameter := range b.parameters {
+		n := len(parameter.Values)
+		windows[i], rest = &protocol.Values{Values: rest[:n:n]}, rest[n:]
+	}
+	into := Gradient[T]{Parameters: new(T), Inputs: make([]raster.Field, len(e.Inputs))}
+	twin := reflect.ValueOf(into.Parameters).Elem()
+	if err := b.schema.SetParameters(twin, windows); err != nil {
+		return wire.Result{}, err
+	}
+	err := c.host.timed(func() error {
+		for i, in := range e.Inputs {
+			into.Inputs[i] = raster.Field{Lattice: in.Lattice, Channels: in.Channels}
+			if i < len(wanted) && wanted[i] {
+				into.Inputs[i] = c.NewField(in.Lattice, in.Channels)
+			}
+		}
+		c.bounds = b.parameters
+		return b.definition.backward(b.self, c, e, into)
+	})
+	for i, window := range windows {
+		copy(window.Values, b.schema.Parameter(twin, i))
+	}
+	return wire.Result{ParameterGradient: gradient, InputGradients: into.Inputs}, err
+}

@@ -1,0 +1,104 @@
+package sdk
+
+import (
+	"math"
+
+	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Node holds the mean of the potential's inputs over one node's pixels.
+type Node []float64
+
+// An Edge is the two nodes that it joins.
+type Edge struct{ From, To Node }
+
+// Distance is the Euclidean distance between the two nodes' vectors.
+func (e Edge) Distance() float64 {
+	var sum float64
+	for i, v := range e.From {
+		sum += (v - e.To[i]) * (v - e.To[i])
+	}
+	return math.Sqrt(sum)
+}
+
+// NodePotential makes a potential from the cost of giving one node one label.
+// The SDK finds its gradients by differences, which suits a few parameters.
+func NodePotential[T any, P interface {
+	*T
+	Cost(n Node, label int) float64
+}](name string) Stage {
+	return localStage(name, energy.NodeTable, func(self *T, nodes *pooled, i int) float64 {
+		return P(self).Cost(nodes.at(i/nodes.Classes), i%nodes.Classes)
+	})
+}
+
+// EdgePotential makes a potential from the cost of giving one edge's nodes
+// different labels. The SDK finds its gradients as for [NodePotential].
+func EdgePotential[T any, P interface {
+	*T
+	Weight(e Edge) float64
+}](name string) Stage {
+	return localStage(name, energy.EdgeWeights, func(self *T, nodes *pooled, i int) float64 {
+		e := nodes.Edges[i]
+		return P(self).Weight(Edge{nodes.at(int(e.From)), nodes.at(int(e.To))})
+	})
+}
+
+// A localFunction gives the i-th value of a term.
+type localFunction[T any] func(self *T, nodes *pooled, i int) float64
+
+// localSpan is how many of a term's values one thread takes at a time.
+const localSpan = 1 << 14
+
+func localStage[T any](name string, form energy.Form, value localFunction[T]) Stage {
+	d := &definition[T]{kind: protocol.Kind_KIND_POTENTIAL, name: name}
+	d.complete = func(t *Traits) { t.Form, t.Needs = form, append(t.Needs, LabelStates) }
+	d.forward = func(self *T, c *Call, e *wire.Example) (wire.Value, error) {
+		nodes, term := pool(e.Graph, e.Inputs), c.NewTerm(e.Graph, form)
+		parallel.Spans(c.Threads, len(term.Values), localSpan, func(_, from, to int) {
+			for i := from; i < to; i++ {
+				term.Values[i] = float32(value(self, nodes, i))
+			}
+		})
+		return wire.Value{Term: &term}, nil
+	}
+	d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
+		by := differences[T]{self, value, pool(e.Graph, e.Inputs), form, e.Gradient.Term.Values}
+		by.parameters(c, d.schema, into.Parameters)
+		by.inputs(into.Inputs)
+		return nil
+	}
+	return Stage{definition: d}
+}
+
+// pooled is a graph with a vector for each node.
+type pooled struct {
+	*energy.Graph
+	channels int
+	values   []float64
+}
+
+func (p *pooled) at(node int) Node { return p.values[node*p.channels:][:p.channels] }
+
+func pool(g *energy.Graph, inputs []raster.Field) *pooled {
+	p := &pooled{Graph: g}
+	for _, in := range inputs {
+		p.channels += in.Channels
+	}
+	p.values = make([]float64, g.Nodes*p.channels)
+	first := 0
+	for _, in := range inputs {
+		means := g.Pool(in)
+		for node := range g.Nodes {
+			for channel, mean := range means[node*in.Channels:][:in.Channels] {
+				p.values[node*p.channels+first+channel] = float64(mean)
+			}
+		}
+		first += in.Channels
+	}
+	return p
+}

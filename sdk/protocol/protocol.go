@@ -1,0 +1,13 @@
+// Package protocol is the wire protocol between the host and its plugins,
+// generated from potts.proto. Plugins in Go use package sdk instead.
+package protocol
+
+import "strings"
+
+//go:generate protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative potts.proto
+
+// Version is the protocol's major version, which host and plugin must share.
+const Version = 1
+
+// Word is the kind as users write it: "features", "classifier" and so on.
+func (k Kind) Word() string { return strings.ToLower(strings.TrimPrefix(k.String(), "KIND_")) }

@@ -1,0 +1,18 @@
+package sdk
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/potts/potts/internal/launch"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// Serve offers the stages to the host that started this program, until that host ends.
+func Serve(stages ...Stage) {
+	err := launch.Serve(func(memory []byte) (protocol.StagesServer, error) { return NewServer(memory, stages...) })
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}

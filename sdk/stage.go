@@ -1,0 +1,146 @@
+package sdk
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/potts/potts/internal/schema"
+	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// A Stage is a named implementation of one of the five kinds, ready to [Serve].
+type Stage struct {
+	definition   runner
+	doc          string
+	stateVersion uint32
+}
+
+// Doc returns the stage with its documentation, whose first sentence is its summary.
+func (s Stage) Doc(text string) Stage {
+	s.doc = text
+	return s
+}
+
+// StateVersion returns the stage with a version for its state. Raise it when
+// saved state changes its meaning, so that the host refuses older models.
+func (s Stage) StateVersion(version uint32) Stage {
+	s.stateVersion = version
+	return s
+}
+
+// A runner is a definition of any type.
+type runner interface {
+	describe() (*protocol.StageInfo, error)
+	// load returns the stage as the host configured it. state is nil before Fit.
+	load(m *protocol.Stage, state []byte) (instance, error)
+}
+
+// An instance is a stage with its options, state and parameters.
+type instance interface {
+	traits() Traits
+	fit(c *Call, data *Data) (*protocol.Fitted, error)
+	forward(c *Call, e *wire.Example) (wire.Result, error)
+	backward(c *Call, e *wire.Example, wanted []bool) (wire.Result, error)
+}
+
+// A definition binds the struct T to the protocol.
+type definition[T any] struct {
+	kind     protocol.Kind
+	name     string
+	forward  func(self *T, c *Call, e *wire.Example) (wire.Value, error)
+	backward func(self *T, c *Call, e *wire.Example, into Gradient[T]) error
+	// complete fills in the traits that follow from how the stage was made.
+	complete func(*Traits)
+
+	schema *schema.Schema // set by describe
+
+	mu     sync.Mutex
+	loaded []*loaded[T] // the most recently added last
+}
+
+// loaded is a prepared struct, which calls copy and give their parameters.
+type loaded[T any] struct {
+	key  uint64
+	self func() (*T, error)
+}
+
+// keptInstances covers a stage that a pipeline uses often, each use with its folds.
+const keptInstances = 64
+
+func as[I, T any](self *T) (I, bool) {
+	implementation, ok := any(self).(I)
+	return implementation, ok
+}
+
+func is[I, T any]() bool {
+	_, ok := as[I](new(T))
+	return ok
+}
+
+func (d *definition[T]) describe() (*protocol.StageInfo, error) {
+	var err error
+	if d.schema, err = schema.Of(reflect.TypeFor[T]()); err != nil {
+		return nil, err
+	}
+	info := &protocol.StageInfo{
+		Kind: d.kind, Name: d.name, Options: d.schema.Options, Parameters: d.schema.Parameters,
+		Fits: is[Fitter, T](), Backward: d.backward != nil, Selects: is[Selector, T](),
+	}
+	// A mistyped optional method would otherwise be passed over without a word.
+	_, fit := reflect.TypeFor[*T]().MethodByName("Fit")
+	_, backward := reflect.TypeFor[*T]().MethodByName("Backward")
+	_, traits := reflect.TypeFor[*T]().MethodByName("Traits")
+	if fit && !info.Fits || backward && !info.Backward || traits && !is[Describer, T]() {
+		return nil, fmt.Errorf("stage %s has a Fit, Backward or Traits method whose signature is not the one in package sdk", d.name)
+	}
+	defaults := &bound[T]{definition: d, self: new(T), classes: 2, parameters: schema.Start(d.schema.Parameters)}
+	if err := d.schema.SetOptions(defaults.value(), ""); err != nil {
+		return nil, err
+	}
+	info.Traits = defaults.traits().message()
+	return info, nil
+}
+
+func (d *definition[T]) load(m *protocol.Stage, state []byte) (instance, error) {
+	prepared, err := d.find(m, state).self()
+	if err != nil {
+		return nil, err
+	}
+	b := &bound[T]{definition: d, self: new(*prepared), classes: len(m.Classes), parameters: m.Parameters}
+	return b, d.schema.SetParameters(b.value(), m.Parameters)
+}
+
+func (d *definition[T]) find(m *protocol.Stage, state []byte) *loaded[T] {
+	fresh := &loaded[T]{m.Key, sync.OnceValues(func() (*T, error) { return d.prepare(m.OptionsJson, state) })}
+	if state == nil {
+		return fresh // Fit may write to its slices, so it cannot share them
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, known := range d.loaded {
+		if known.key == m.Key {
+			return known
+		}
+	}
+	d.loaded = append(d.loaded[max(0, len(d.loaded)-keptInstances):], fresh)
+	return fresh
+}
+
+func (d *definition[T]) prepare(options string, state []byte) (*T, error) {
+	self := new(T)
+	value := reflect.ValueOf(self).Elem()
+	if err := d.schema.SetOptions(value, options); err != nil {
+		return nil, err
+	}
+	if len(state) > 0 {
+		if err := d.schema.SetState(value, state); err != nil {
+			return nil, fmt.Errorf("it cannot read its saved state (%w); train the model again, or use the plugin that trained it", err)
+		}
+	}
+	if preparer, ok := as[Preparer](self); ok {
+		return self, preparer.Prepare()
+	}
+	return self, nil
+}
