@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tphakala/simd/f32"
 )
@@ -140,4 +141,12 @@ func each(dst, src []float32, f func(float64) float64) {
 	for i, v := range src[:len(dst)] {
 		dst[i] = float32(f(float64(v)))
 	}
+}
+
+// ArgMax is the place of the first highest value, or 0 if a NaN hides it.
+func ArgMax(src []float32) int {
+	if portable || len(src) < lanes {
+		return max(0, slices.Index(src, slices.Max(src)))
+	}
+	return max(0, slices.Index(src, f32.Max(src)))
 }

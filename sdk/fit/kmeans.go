@@ -1,0 +1,96 @@
+package fit
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// KMeans returns k centres, one a row, after at most rounds of Lloyd's algorithm
+// from a k-means++ start. A round costs rows·cols·k. With fewer than k distinct
+// samples some centres repeat, and [Quantiser.Nearest] never names the repeats.
+func KMeans(samples kernel.Matrix, k, rounds int, random *rand.Rand, threads int) kernel.Matrix {
+	centres := kernel.NewMatrix(k, samples.Cols)
+	if samples.Rows == 0 {
+		return centres
+	}
+	spreadOut(centres, samples, random)
+	words, before := make([]int32, samples.Rows), make([]int32, samples.Rows)
+	sums, counts := kernel.NewMatrix(k, samples.Cols), make([]int, k)
+	for round := range rounds {
+		q := NewQuantiser(centres)
+		parallel.Spans(threads, samples.Rows, 2048, func(_, from, to int) {
+			q.Nearest(words[from:to], samples.RowSpan(from, to))
+		})
+		if round > 0 && slices.Equal(words, before) {
+			break
+		}
+		sums.Clear()
+		clear(counts)
+		for i, word := range words {
+			kernel.Axpy(sums.Row(int(word)), 1, samples.Row(i))
+			counts[word]++
+		}
+		for word, count := range counts {
+			if count > 0 {
+				kernel.Scale(centres.Row(word), 1/float32(count), sums.Row(word))
+			}
+		}
+		words, before = before, words
+	}
+	return centres
+}
+
+// spreadOut draws each centre with a chance in proportion to its squared
+// distance from those before it, from a pool of a few samples for each centre.
+func spreadOut(centres, samples kernel.Matrix, random *rand.Rand) {
+	pool := random.Perm(samples.Rows)[:min(samples.Rows, 32*centres.Rows)]
+	distances, difference := make([]float32, len(pool)), make([]float32, samples.Cols)
+	next := 0
+	for word := range centres.Rows {
+		copy(centres.Row(word), samples.Row(pool[next]))
+		for i, sample := range pool {
+			copy(difference, samples.Row(sample))
+			kernel.Axpy(difference, -1, centres.Row(word))
+			if d := kernel.Dot(difference, difference); word == 0 || d < distances[i] {
+				distances[i] = d
+			}
+		}
+		left := random.Float32() * kernel.Sum(distances)
+		for next = 0; next < len(pool)-1 && left >= distances[next]; next++ {
+			left -= distances[next]
+		}
+	}
+}
+
+// A Quantiser finds nearest centres. It is safe for concurrent use.
+type Quantiser struct {
+	centres *kernel.Packed
+	offsets []float32
+}
+
+// NewQuantiser prepares centres, one a row. The nearest to x is the one with the
+// highest x·c − |c|²/2, which is a matrix product.
+func NewQuantiser(centres kernel.Matrix) Quantiser {
+	offsets := make([]float32, centres.Rows)
+	for word := range offsets {
+		offsets[word] = -kernel.Dot(centres.Row(word), centres.Row(word)) / 2
+	}
+	return Quantiser{kernel.PackT(centres), offsets}
+}
+
+// Nearest writes the number of the centre nearest to each row.
+func (q Quantiser) Nearest(words []int32, samples kernel.Matrix) {
+	const blockRows = 24
+	room := kernel.NewMatrix(blockRows, len(q.offsets))
+	for from := 0; from < samples.Rows; from += blockRows {
+		scores := room.RowSpan(0, min(blockRows, samples.Rows-from))
+		scores.Fill(q.offsets)
+		q.centres.MulAdd(scores, samples.RowSpan(from, from+scores.Rows))
+		for i := range scores.Rows {
+			words[from+i] = int32(kernel.ArgMax(scores.Row(i)))
+		}
+	}
+}
