@@ -1,0 +1,39 @@
+package learn
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+func startOf(parameters []Parameter) []float64 {
+	values := make([]float64, len(parameters))
+	for i, p := range parameters {
+		values[i] = p.clamp(p.Start)
+	}
+	return values
+}
+
+func (p Parameter) clamp(value float64) float64 { return min(max(value, p.Low), p.High) }
+
+// record adds a point to a learning curve, unless it cannot be drawn.
+func record(m Model, curve string, value float64) {
+	if !math.IsNaN(value) && !math.IsInf(value, 0) {
+		m.Record(curve, value)
+	}
+}
+
+// within draws examples, given the pixels of each, until they fill the budget.
+// A budget of zero takes them all. The result ascends.
+func within(megapixels float64, pixels []int, seed uint64) []int {
+	order := rand.New(rand.NewPCG(seed, 0)).Perm(len(pixels))
+	left := megapixels * 1e6
+	for i, example := range order {
+		if left -= float64(pixels[example]); megapixels > 0 && left <= 0 {
+			order = order[:i+1]
+			break
+		}
+	}
+	slices.Sort(order)
+	return order
+}

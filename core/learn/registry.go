@@ -1,0 +1,56 @@
+package learn
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/potts/potts/internal/schema"
+	"github.com/potts/potts/internal/suggest"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// An entry is a learner that pipelines can name. Its options are tagged like a stage's.
+type entry struct {
+	name, doc string
+	options   reflect.Type // a struct, whose pointer is a Learner
+}
+
+var registry = []entry{
+	{"pseudolikelihood", pseudolikelihoodDoc, reflect.TypeFor[pseudolikelihood]()},
+}
+
+func (e entry) schema() *schema.Schema {
+	s, err := schema.Of(e.options)
+	if err != nil {
+		panic(err) // a mistyped tag in this package
+	}
+	return s
+}
+
+// Infos describes the learners, as plugins describe their stages.
+func Infos() []*protocol.StageInfo {
+	var infos []*protocol.StageInfo
+	for _, e := range registry {
+		infos = append(infos, &protocol.StageInfo{
+			Kind: protocol.Kind_KIND_LEARNER, Name: e.name, Doc: e.doc, Options: e.schema().Options, Traits: &protocol.Traits{},
+		})
+	}
+	return infos
+}
+
+// New returns the named learner. Options that the JSON object leaves out take their defaults.
+func New(name, optionsJSON string) (Learner, error) {
+	var names []string
+	for _, e := range registry {
+		if names = append(names, e.name); e.name != name {
+			continue
+		}
+		value := reflect.New(e.options)
+		if err := e.schema().SetOptions(value.Elem(), optionsJSON); err != nil {
+			return nil, fmt.Errorf("learner %s: %w", name, err)
+		}
+		learner, _ := reflect.TypeAssert[Learner](value)
+		return learner, nil
+	}
+	return nil, fmt.Errorf("there is no learner %q; %s", name, suggest.Hint(name, names))
+}
