@@ -1,0 +1,175 @@
+// Package dataset finds a user's images and labels, pairs them, and splits them
+// into training, validation and test examples.
+//
+// Opening a data set reads file headers only. Pixels are decoded when an
+// [Example] is asked for them, and nothing is ever written into the data's folder.
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"image/color"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/potts/potts/internal/suggest"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// MaxClasses is the most classes that a data set can have.
+const MaxClasses = raster.Ignored
+
+// A Dataset is labelled examples in three splits. Train is never empty.
+type Dataset struct {
+	Name      string
+	Synthetic bool
+	Bands     int // that a model of it takes: 3 if grey and colour images are mixed
+	Classes   []Class
+
+	Train, Validation, Test []*Example
+
+	notes []string
+}
+
+// A Class is one label.
+type Class struct {
+	Name   string     `json:"name"`
+	Colour color.RGBA `json:"colour"`
+	// Value stands for the class in the data set's own masks: "#rrggbb" or a
+	// number. It is empty if the labels are not mask images.
+	Value string `json:"value,omitempty"`
+}
+
+// Colours lists the classes' colours in label order.
+func Colours(classes []Class) []color.RGBA {
+	colours := make([]color.RGBA, len(classes))
+	for i, class := range classes {
+		colours[i] = class.Colour
+	}
+	return colours
+}
+
+// Open finds the examples of a dataset file, of a folder, or of generated
+// scenes: "", "synthetic" or "synthetic:count=40,width=320,height=240,classes=4,seed=1".
+// The seed decides the splits, unless the file does.
+func Open(spec string, seed uint64) (*Dataset, error) {
+	if IsSynthetic(spec) {
+		return openSynthetic(spec)
+	}
+	info, err := os.Stat(spec)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no dataset file or folder %s", spec)
+	} else if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return openFolder(spec, seed)
+	}
+	file, err := readFile(spec)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(file, seed)
+}
+
+var splitNames = []string{"train", "validation", "test"}
+
+func (d *Dataset) splits() []*[]*Example { return []*[]*Example{&d.Train, &d.Validation, &d.Test} }
+
+// Split returns the examples of "train", "validation", "test" or "all".
+// The split may be empty.
+func (d *Dataset) Split(name string) ([]*Example, error) {
+	if name == "all" {
+		return slices.Concat(d.Train, d.Validation, d.Test), nil
+	}
+	if i := slices.Index(splitNames, name); i >= 0 {
+		return *d.splits()[i], nil
+	}
+	return nil, fmt.Errorf("there is no split %q; %s", name, suggest.Hint(name, append([]string{"all"}, splitNames...)))
+}
+
+// Notes are warnings and counts to show the user. Some come from decoding, so
+// the list grows as examples are read; ask again after a run.
+func (d *Dataset) Notes() []string {
+	return slices.Concat(d.notes, d.strayNotes(), d.twinNotes())
+}
+
+func (d *Dataset) notef(format string, args ...any) {
+	d.notes = append(d.notes, fmt.Sprintf(format, args...))
+}
+
+func (d *Dataset) strayNotes() (notes []string) {
+	var total strays
+	var masks []string
+	for _, e := range slices.Concat(d.Train, d.Validation, d.Test) {
+		if found := e.strays.Load(); found != nil && *found != (strays{}) {
+			total.snapped += found.snapped
+			total.ignored += found.ignored
+			masks = append(masks, e.Name)
+		}
+	}
+	if masks != nil {
+		notes = append(notes, fmt.Sprintf("the masks of %s (%s) have pixels of no declared value, from JPEG compression, "+
+			"soft edges or transparency: %d went to the nearest class and %d are ignored",
+			count(len(masks), "image"), some(masks), total.snapped, total.ignored))
+	}
+	return notes
+}
+
+// twinNotes warns of equal images in different splits, which flatter a score.
+func (d *Dataset) twinNotes() []string {
+	type place struct {
+		name  string
+		split int
+	}
+	seen := map[string]place{}
+	var twins []string
+	for split, examples := range d.splits() {
+		for _, e := range *examples {
+			for _, digest := range []*string{e.pixelDigest.Load(), e.fileDigest.Load()} {
+				if digest == nil {
+					continue
+				}
+				if first, ok := seen[*digest]; !ok {
+					seen[*digest] = place{e.Name, split}
+				} else if first.split != split {
+					twins = append(twins, fmt.Sprintf("%s (%s) = %s (%s)", e.Name, splitNames[split], first.name, splitNames[first.split]))
+					break
+				}
+			}
+		}
+	}
+	if twins == nil {
+		return nil
+	}
+	return []string{"warning: images with identical pixels are in different splits, which flatters the scores: " + some(twins)}
+}
+
+// count is a number with its noun.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const shown = 3
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// firstFew joins errors, but not so many that the first scrolls out of sight.
+func firstFew(errs []error) error {
+	const shown = 5
+	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	if len(errs) > shown {
+		errs = append(errs[:shown], fmt.Errorf("and %d more", len(errs)-shown))
+	}
+	return errors.Join(errs...)
+}

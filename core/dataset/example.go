@@ -1,0 +1,173 @@
+package dataset
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// An Example is one image, or one page of a stack, with its labels if it has
+// any. It keeps no pixels, and is safe for concurrent use.
+type Example struct {
+	// Name is the slash path below the data set's folder, with the extension.
+	// The second page of stack.tif is stack_p002.tif.
+	Name                 string
+	Path                 string // of the image file; empty for a synthetic scene
+	Width, Height, Bands int
+
+	output string
+	image  source[*picture.Image]
+	truth  source[raster.Mask] // zero if unlabelled
+
+	// What reading has found so far, for [Dataset.Notes].
+	pixelDigest, fileDigest atomic.Pointer[string]
+	strays                  atomic.Pointer[strays]
+}
+
+// A source yields a value, and more cheaply a hash that changes when it does.
+type source[T any] struct {
+	read   func() (T, error)
+	digest func() (string, error)
+}
+
+// Image decodes the image.
+func (e *Example) Image() (*picture.Image, error) {
+	m, err := e.image.read()
+	if err != nil {
+		return nil, err
+	}
+	if m.Width != e.Width || m.Height != e.Height {
+		return nil, fmt.Errorf("%s has changed since the run began", e.Path)
+	}
+	if e.truth.read != nil && e.pixelDigest.Load() == nil {
+		e.pixelDigest.Store(new(digestOf(m.Width, xxh3.Hash(m.Uint8), hashSamples(m.Uint16), hashSamples(m.Float))))
+	}
+	return m, nil
+}
+
+// Mask decodes the true labels.
+func (e *Example) Mask() (raster.Mask, error) {
+	if e.truth.read == nil {
+		return raster.Mask{}, fmt.Errorf("%s has no mask", e.Name)
+	}
+	return e.truth.read()
+}
+
+// Output is the relative slash path of the example's predicted PNG. No two
+// examples share one, even where file names ignore case.
+func (e *Example) Output() string { return e.output }
+
+// ImageDigest is a hash of the image's content.
+func (e *Example) ImageDigest() (string, error) {
+	digest, err := e.image.digest()
+	if err == nil {
+		e.fileDigest.Store(&digest)
+	}
+	return digest, err
+}
+
+// MaskDigest is a hash of the labels' content and of how they map to classes.
+// It is empty for an unlabelled example.
+func (e *Example) MaskDigest() (string, error) {
+	if e.truth.digest == nil {
+		return "", nil
+	}
+	return e.truth.digest()
+}
+
+func digestOf(parts ...any) string {
+	return fmt.Sprintf("%x", xxh3.HashString128(fmt.Sprintln(parts...)).Bytes())
+}
+
+func hashSamples[T uint16 | float32](samples []T) uint64 {
+	size := len(samples) * int(unsafe.Sizeof(T(0)))
+	return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(samples))), size))
+}
+
+// fileDigest hashes a file at most once, however many pages ask.
+func fileDigest(path string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		hash := xxh3.New()
+		_, err = io.Copy(hash, file)
+		return fmt.Sprintf("%x", hash.Sum128().Bytes()), err
+	})
+}
+
+// derived is a digest of a file's digest and of how the file is read.
+func derived(file func() (string, error), how ...any) func() (string, error) {
+	return func() (string, error) {
+		digest, err := file()
+		return digestOf(digest, how), err
+	}
+}
+
+// An imageFile is a file with an example for each page.
+type imageFile struct {
+	path, name string
+	headers    []picture.Header
+	pages      []*Example
+}
+
+func (f *imageFile) inspect() (err error) {
+	if f.headers, err = picture.Inspect(f.path); err != nil {
+		return err
+	}
+	digest := fileDigest(f.path)
+	for page, header := range f.headers {
+		e := &Example{Name: f.name, Path: f.path, Width: header.Width, Height: header.Height, Bands: header.Bands}
+		if len(f.headers) > 1 {
+			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
+		}
+		e.image.read = func() (*picture.Image, error) { return picture.Read(f.path, page) }
+		e.image.digest = derived(digest, page)
+		f.pages = append(f.pages, e)
+	}
+	return nil
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+// assignOutputs names each prediction after its image. Images that would share
+// a name keep their extension in it, and if that is not enough get a number.
+func assignOutputs(examples []*Example) {
+	wanted := map[string]int{}
+	for _, e := range examples {
+		wanted[fold(stem(e.Name))]++
+	}
+	taken := map[string]bool{}
+	for _, e := range examples {
+		name := stem(e.Name)
+		if wanted[fold(name)] > 1 {
+			name = e.Name
+			for n := 2; taken[fold(name)] || wanted[fold(name)] > 0; n++ {
+				name = fmt.Sprintf("%s_%d", e.Name, n)
+			}
+		}
+		taken[fold(name)] = true
+		e.output = name + ".png"
+	}
+}
+
+// each calls do for 0 to n-1 on every core, and returns each call's error.
+func each(n int, do func(i int) error) []error {
+	errs := make([]error, n)
+	parallel.For(runtime.GOMAXPROCS(0), n, func(_, i int) { errs[i] = do(i) })
+	return errs
+}

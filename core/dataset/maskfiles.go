@@ -1,0 +1,165 @@
+package dataset
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// pairing finds the label file that goes with each image file.
+type pairing struct {
+	folder  string
+	pattern pattern
+	byKey   map[string][]string // as written, by the folded text of their wildcards
+	stars   map[string]string   // the exact text, by the file as written
+}
+
+func newPairing(f *file, images pattern) (*pairing, error) {
+	p := &pairing{f.folder, newPattern(f.masks.text), map[string][]string{}, map[string]string{}}
+	if images.stars() != p.pattern.stars() {
+		return nil, f.errorf(f.masks.node, "images and masks must have as many * as each other, since each stands for "+
+			"the same text in both; they have %d and %d", images.stars(), p.pattern.stars())
+	}
+	matches, _, err := p.pattern.find(f.folder)
+	for _, m := range matches {
+		p.stars[m.written] = key(m.stars)
+		p.byKey[fold(key(m.stars))] = append(p.byKey[fold(key(m.stars))], m.written)
+	}
+	return p, err
+}
+
+func (p *pairing) isLabel(written string) bool {
+	_, ok := p.stars[written]
+	return ok
+}
+
+// candidates are an item's label files: those named after its stem or after its
+// whole name. Case and extension are looked at only to choose between several.
+func (p *pairing) candidates(it *item) []string {
+	exact, extension := key(it.match.stars), path.Ext(it.name)
+	found := p.byKey[fold(exact+extension)]
+	if len(found) == 0 {
+		found = p.byKey[fold(exact)]
+	}
+	for _, unlike := range []func(string) bool{
+		func(written string) bool { return p.stars[written] != exact },
+		func(written string) bool { return !strings.EqualFold(path.Ext(written), extension) },
+	} {
+		if fewer := slices.DeleteFunc(slices.Clone(found), unlike); len(fewer) > 0 {
+			found = fewer
+		}
+	}
+	return found
+}
+
+func (p *pairing) find(it *item) error {
+	if len(p.candidates(it)) == 0 {
+		return fmt.Errorf("%s has no mask: there is no %s", it.path, resolve(p.folder, p.pattern.spell(it.match.stars)))
+	}
+	return nil
+}
+
+// paths returns each item's label file.
+func (p *pairing) paths(items []*item) ([]string, error) {
+	paths := make([]string, len(items))
+	owners := map[string]*item{}
+	for i, it := range items {
+		found := p.candidates(it)
+		if len(found) > 1 {
+			return nil, fmt.Errorf("%s has several masks (%s); remove all but one, or name its extension in masks", it.path, some(found))
+		}
+		paths[i] = resolve(p.folder, found[0])
+		if other := owners[paths[i]]; other != nil {
+			return nil, fmt.Errorf("%s and %s would share the mask %s; rename or remove one", other.path, it.path, paths[i])
+		}
+		owners[paths[i]] = it
+	}
+	return paths, nil
+}
+
+// maskFiles are labels kept as an image for each image.
+type maskFiles struct {
+	*pairing
+	file   *file
+	legend *legend
+}
+
+func openMaskFiles(f *file, images pattern) (*maskFiles, error) {
+	legend, err := newLegend(f)
+	if err != nil {
+		return nil, err
+	}
+	pairs, err := newPairing(f, images)
+	return &maskFiles{pairs, f, legend}, err
+}
+
+func (m *maskFiles) classes() []Class { return m.legend.classes }
+
+func (m *maskFiles) attach(items []*item) error {
+	paths, err := m.paths(items)
+	if err != nil {
+		return err
+	}
+	masks := make([]maskFile, len(items))
+	if err := firstFew(each(len(items), func(i int) error { return masks[i].inspect(items[i], paths[i]) })); err != nil {
+		return err
+	}
+	if err := settleTurns(m.file, masks); err != nil {
+		return err
+	}
+	for _, mask := range masks {
+		digest := fileDigest(mask.path)
+		for page, e := range mask.item.pages {
+			turn := mask.turns[page]
+			e.truth.digest = derived(digest, page, turn, m.legend.digest)
+			e.truth.read = func() (raster.Mask, error) { return m.read(e, mask.path, page, turn) }
+		}
+	}
+	return nil
+}
+
+func (m *maskFiles) read(e *Example, path string, page int, turn picture.Orientation) (raster.Mask, error) {
+	stored, err := picture.ReadStored(path, page)
+	if err != nil {
+		return raster.Mask{}, err
+	}
+	stored.Image = stored.Turned(turn)
+	if stored.Width != e.Width || stored.Height != e.Height {
+		return raster.Mask{}, fmt.Errorf("%s has changed since the run began", path)
+	}
+	labels, found, err := m.legend.labels(stored)
+	if err != nil {
+		return raster.Mask{}, fmt.Errorf("%s: %w", path, err)
+	}
+	e.strays.Store(&found)
+	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: labels}, nil
+}
+
+// A maskFile has a page for each page of its item.
+type maskFile struct {
+	item    *item
+	path    string
+	headers []picture.Header
+	turns   []picture.Orientation // still to be applied to each page
+}
+
+func (m *maskFile) inspect(it *item, path string) (err error) {
+	m.item, m.path = it, path
+	if m.headers, err = picture.Inspect(path); err != nil {
+		return err
+	}
+	if len(m.headers) != len(it.headers) {
+		return fmt.Errorf("%s has %s but its image %s has %d", path, count(len(m.headers), "page"), it.path, len(it.headers))
+	}
+	m.turns = make([]picture.Orientation, len(m.headers))
+	for page, mask := range m.headers {
+		if image := it.headers[page]; !fitsViewed(mask, image) && !fitsStored(mask, image) {
+			return fmt.Errorf("%s is %d×%d but its image %s is %d×%d", path, mask.Width, mask.Height, it.path, image.Width, image.Height)
+		}
+	}
+	return nil
+}

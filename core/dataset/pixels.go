@@ -1,0 +1,109 @@
+package dataset
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"math"
+	"math/bits"
+
+	"github.com/potts/potts/core/picture"
+)
+
+// pixels reads a mask image of any layout as values.
+type pixels struct {
+	*picture.Stored
+	colours int // bands that are not opacity: 1 or 3
+}
+
+// A run is consecutive pixels of one value; it may span rows.
+type run struct {
+	from, to int
+	value    value
+}
+
+func newPixels(mask *picture.Stored) (pixels, error) {
+	p := pixels{mask, mask.Bands}
+	if mask.Alpha {
+		p.colours--
+	}
+	if p.colours != 1 && (p.colours != 3 || mask.Float != nil) {
+		return p, fmt.Errorf("a mask has one band of labels or three of colour, and this has %d of numbers", p.colours)
+	}
+	for at, v := range mask.Float {
+		if v == v && (v != float32(math.Trunc(float64(v))) || math.Abs(float64(v)) > 1<<24) {
+			return p, fmt.Errorf("the value %g, at x=%d y=%d, is no label; a mask holds whole numbers up to %d",
+				v, at/mask.Bands%mask.Width, at/mask.Bands/mask.Width, 1<<24)
+		}
+	}
+	return p, nil
+}
+
+// at is a pixel's value; for a palette image, its index.
+func (p pixels) at(pixel int) value {
+	if p.Alpha && p.sample(pixel*p.Bands+p.colours) == 0 {
+		return transparent
+	}
+	return p.beneath(pixel)
+}
+
+// beneath is a pixel's value whatever its opacity.
+func (p pixels) beneath(pixel int) value {
+	first := pixel * p.Bands
+	if p.colours == 1 {
+		return p.sample(first)
+	}
+	r, g, b := p.sample(first), p.sample(first+1), p.sample(first+2)
+	if p.Uint16 != nil {
+		if r == g && g == b && r%257 != 0 {
+			return r // a 16-bit number, saved three times over
+		}
+		r, g, b = r>>8, g>>8, b>>8
+	}
+	return colourValue(uint8(r), uint8(g), uint8(b))
+}
+
+func (p pixels) sample(i int) value {
+	switch {
+	case p.Uint8 != nil:
+		return value(p.Uint8[i])
+	case p.Uint16 != nil:
+		return value(p.Uint16[i])
+	case p.Float[i] != p.Float[i]:
+		return transparent // NaN, for no data
+	}
+	return value(p.Float[i])
+}
+
+// runs makes the cost of a mask follow its edges more than its area.
+func (p pixels) runs() iter.Seq[run] {
+	return func(yield func(run) bool) {
+		for from, end := 0, p.Width*p.Height; from < end; {
+			r := run{from, from + 1, p.at(from)}
+			if p.Uint8 != nil {
+				r.to += repeats(p.Uint8[from*p.Bands:], p.Bands) / p.Bands
+			} else {
+				for r.to < end && p.beneath(r.to) == p.beneath(from) && p.at(r.to) == r.value {
+					r.to++
+				}
+			}
+			if from = r.to; !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// repeats counts how many bytes after the first period equal the byte one period before.
+func repeats(data []uint8, period int) int {
+	next, n := data[period:], 0
+	for ; n+8 <= len(next); n += 8 {
+		if differing := binary.LittleEndian.Uint64(data[n:]) ^ binary.LittleEndian.Uint64(next[n:]); differing != 0 {
+			return n + bits.TrailingZeros64(differing)/8
+		}
+	}
+	for n < len(next) && next[n] == data[n] {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,163 @@
+package dataset
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A rule is one pattern of a split, or one line of its list.
+type rule struct {
+	split       int
+	text, place string
+	used        bool
+}
+
+// splitRules say which split the dataset file puts an image in.
+type splitRules struct {
+	patterns []*rule
+	listed   map[string][]*rule // by the folded name, less any extension
+	all      []*rule
+}
+
+func readRules(f *file) (splitRules, error) {
+	rules := splitRules{listed: map[string][]*rule{}}
+	for split, name := range splitNames {
+		for _, p := range f.splits[name].patterns {
+			r := &rule{split: split, text: composed(tidy(p.text)), place: fmt.Sprintf("%s:%d", f.path, p.node.Line)}
+			rules.patterns, rules.all = append(rules.patterns, r), append(rules.all, r)
+		}
+		if list := f.splits[name].list; list.text != "" {
+			if err := rules.readList(resolve(f.folder, tidy(list.text)), split); errors.Is(err, fs.ErrNotExist) {
+				return rules, f.errorf(list.node, "there is no list of names %s; patterns go in brackets, such as [\"images/a*\"]", list.text)
+			} else if err != nil {
+				return rules, err
+			}
+		}
+	}
+	return rules, nil
+}
+
+// readList reads one name a line, passing over blank lines and comments.
+func (s *splitRules) readList(path string, split int) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	for number := 1; lines.Scan(); number++ {
+		for line := range strings.SplitSeq(lines.Text(), "\r") {
+			if line = strings.Trim(strings.TrimSpace(line), `"`); line == "" || line == "#" || strings.HasPrefix(line, "# ") {
+				continue
+			}
+			r := &rule{split: split, text: line, place: fmt.Sprintf("%s:%d", path, number)}
+			name := fold(tidy(line))
+			if isImageName(name) || strings.HasSuffix(name, ".json") {
+				name = stem(name)
+			}
+			s.listed[name], s.all = append(s.listed[name], r), append(s.all, r)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("cannot read %s as one name a line: %w", path, err)
+	}
+	return nil
+}
+
+// matching returns the rules that name a path. A list may leave leading folders out.
+func (s *splitRules) matching(name string) (found []*rule) {
+	name = composed(name)
+	bare := stem(name)
+	for _, r := range s.patterns {
+		// As in `images`, the extension's case does not matter.
+		for _, spelling := range []string{name, bare + strings.ToLower(path.Ext(name)), bare} {
+			if spelling == r.text || doublestar.MatchUnvalidated(r.text, spelling) {
+				found = append(found, r)
+				break
+			}
+		}
+	}
+	for tail, more := fold(bare), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
+		found = append(found, s.listed[tail]...)
+	}
+	return found
+}
+
+func (s *splitRules) names(it *item) bool { return len(s.matching(it.match.written)) > 0 }
+
+// splitOf returns the split of one page of an item, or -1.
+func (s *splitRules) splitOf(it *item, e *Example) (int, error) {
+	found := s.matching(it.match.written)
+	if e.Name != it.name {
+		found = append(found, s.matching(path.Join(path.Dir(it.match.written), path.Base(e.Name)))...)
+	}
+	for _, r := range found {
+		r.used = true
+		if r.split != found[0].split {
+			return 0, fmt.Errorf("%s is in two splits: %s (%s: %s) and %s (%s: %s)", e.Name,
+				splitNames[found[0].split], found[0].place, found[0].text, splitNames[r.split], r.place, r.text)
+		}
+	}
+	if len(found) == 0 {
+		return -1, nil
+	}
+	return found[0].split, nil
+}
+
+// divide puts each page into its split.
+func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) error {
+	if f.splits == nil {
+		return d.divideAtRandom(f, items, seed)
+	}
+	if f.group.node != nil {
+		return f.errorf(f.group.node, "group applies to automatic splits only; remove it or splits")
+	}
+	_, hasTrain := f.splits["train"]
+	var (
+		unnamed []string
+		errs    []error
+	)
+	for _, it := range items {
+		for _, e := range it.pages {
+			switch split, err := rules.splitOf(it, e); {
+			case err != nil:
+				errs = append(errs, err)
+			case split >= 0:
+				*d.splits()[split] = append(*d.splits()[split], e)
+			case hasTrain:
+				unnamed = append(unnamed, e.Name)
+			default:
+				d.Train = append(d.Train, e)
+			}
+		}
+	}
+	if len(errs) > 0 {
+		return firstFew(errs)
+	}
+	for _, r := range rules.all {
+		switch {
+		case r.used || strings.HasPrefix(r.text, "#"):
+		case slices.Contains(rules.patterns, r) && len(*d.splits()[r.split]) > 0:
+			d.notef("%s: no image matches %s", r.place, r.text)
+		default:
+			errs = append(errs, fmt.Errorf("%s: %q names none of the images in %s, such as %s", r.place, r.text, f.images.text, items[0].match.written))
+		}
+	}
+	if len(d.Train) == 0 && len(errs) == 0 {
+		return f.errorf(nil, "the train split has no images")
+	}
+	if len(unnamed) > 0 {
+		d.notef("left out %s that no split names (%s)", count(len(unnamed), "image"), some(unnamed))
+	}
+	return firstFew(errs)
+}

@@ -1,0 +1,56 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+)
+
+// Unlabelled lists the images in files, stacks and folders, for prediction.
+// A file's example is named after it, and a folder's by their paths below it.
+// What cannot be read is returned as errors, beside all that can.
+func Unlabelled(paths []string) ([]*Example, []error) {
+	var (
+		files []*imageFile
+		errs  []error
+	)
+	seen := map[string]bool{}
+	add := func(path, name string) {
+		if full, _ := filepath.Abs(path); !seen[full] {
+			seen[full] = true
+			files = append(files, &imageFile{path: path, name: name})
+		}
+	}
+	for _, given := range paths {
+		info, err := os.Stat(given)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			errs = append(errs, fmt.Errorf("there is no file or folder %s", given))
+		case err != nil:
+			errs = append(errs, err)
+		case !info.IsDir():
+			add(given, filepath.Base(given))
+		default:
+			names, failures := listAll(given)
+			names = slices.DeleteFunc(names, func(name string) bool { return !isImageName(name) })
+			if errs = append(errs, failures...); len(names) == 0 {
+				errs = append(errs, fmt.Errorf("there are no images in %s", given))
+			}
+			for _, name := range names {
+				add(filepath.Join(given, name), path.Clean(name))
+			}
+		}
+	}
+	var examples []*Example
+	for i, err := range each(len(files), func(i int) error { return files[i].inspect() }) {
+		if examples = append(examples, files[i].pages...); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	assignOutputs(examples)
+	return examples, errs
+}

@@ -1,0 +1,88 @@
+package dataset
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// imageExtensions includes formats that cannot be read, so that such a file
+// gets a message and is not passed over as if it were no image.
+var imageExtensions = []string{
+	".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".npy",
+	".heic", ".heif", ".avif", ".jp2", ".jxl", ".pgm", ".ppm",
+}
+
+func isImageName(name string) bool {
+	return slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
+}
+
+// isClutter recognises what operating systems and tools leave in folders.
+func isClutter(name string) bool {
+	return strings.HasPrefix(name, ".") ||
+		slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "lost+found"}, strings.ToLower(name))
+}
+
+// composed spells accents one way; macOS stores them apart from their letters.
+func composed(name string) string { return norm.NFC.String(name) }
+
+// fold makes names equal that some file system would not tell apart.
+func fold(name string) string { return strings.ToLower(composed(name)) }
+
+// list returns the files below root as sorted slash paths. It follows links,
+// and enters only the folders that enter accepts.
+func list(root string, enter func(folder string) bool) (names []string, errs []error) {
+	var visit func(folder string, above []fs.FileInfo)
+	visit = func(folder string, above []fs.FileInfo) {
+		full := filepath.Join(root, folder)
+		if info, err := os.Stat(full); err == nil {
+			if slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+				return // a link to one of its own parents
+			}
+			above = append(above, info)
+		}
+		entries, err := os.ReadDir(full)
+		if err != nil {
+			errs = append(errs, err)
+		}
+		for _, entry := range entries {
+			name, kind := path.Join(folder, entry.Name()), entry.Type()
+			if kind&fs.ModeSymlink != 0 {
+				kind = 0 // a broken link is a file that will fail to open
+				if target, err := os.Stat(filepath.Join(root, name)); err == nil {
+					kind = target.Mode().Type()
+				}
+			}
+			switch {
+			case isClutter(entry.Name()):
+			case kind.IsRegular():
+				names = append(names, name)
+			case kind.IsDir() && enter(name):
+				visit(name, above)
+			}
+		}
+	}
+	visit("", nil)
+	return names, errs
+}
+
+func listAll(root string) ([]string, []error) { return list(root, func(string) bool { return true }) }
+
+// resolve finds a path that a dataset file in folder has written.
+func resolve(folder, written string) string {
+	if filepath.IsAbs(written) {
+		return filepath.Clean(written)
+	}
+	if strings.HasPrefix(written, "..") {
+		// Cleaning link/../x would lose where the link leads.
+		if target, err := filepath.EvalSymlinks(folder); err == nil {
+			folder = target
+		}
+	}
+	return filepath.Join(folder, written)
+}
