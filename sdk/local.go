@@ -17,12 +17,15 @@ type Node []float64
 type Edge struct{ From, To Node }
 
 // Distance is the Euclidean distance between the two nodes' vectors.
-func (e Edge) Distance() float64 {
-	var sum float64
+func (e Edge) Distance() float64 { return math.Sqrt(e.SquaredDistance()) }
+
+// SquaredDistance is the square of [Edge.Distance], and quicker.
+func (e Edge) SquaredDistance() (sum float64) {
+	to := e.To[:len(e.From)]
 	for i, v := range e.From {
-		sum += (v - e.To[i]) * (v - e.To[i])
+		sum += (v - to[i]) * (v - to[i])
 	}
-	return math.Sqrt(sum)
+	return sum
 }
 
 // NodePotential makes a potential from the cost of giving one node one label.

@@ -32,12 +32,7 @@ func (d descent) run(ctx context.Context, m Model) ([]float64, error) {
 		if err != nil {
 			return 0, nil, err
 		}
-		for i, p := range parameters {
-			if p.Prior {
-				loss += d.prior * values[i] * values[i] / 2
-				gradient[i] += d.prior * values[i]
-			}
-		}
+		loss += addPrior(gradient, parameters, values, d.prior)
 		done++
 		m.Progress(done, d.evaluations)
 		record(m, d.curve, loss)

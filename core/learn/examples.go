@@ -6,16 +6,6 @@ import (
 	"slices"
 )
 
-func startOf(parameters []Parameter) []float64 {
-	values := make([]float64, len(parameters))
-	for i, p := range parameters {
-		values[i] = p.clamp(p.Start)
-	}
-	return values
-}
-
-func (p Parameter) clamp(value float64) float64 { return min(max(value, p.Low), p.High) }
-
 // record adds a point to a learning curve, unless it cannot be drawn.
 func record(m Model, curve string, value float64) {
 	if !math.IsNaN(value) && !math.IsInf(value, 0) {

@@ -2,8 +2,6 @@ package learn
 
 import (
 	"context"
-	"errors"
-	"math"
 
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
@@ -30,16 +28,14 @@ func (l *pseudolikelihood) Learn(ctx context.Context, m Model) ([]float64, error
 	}.run(ctx, m)
 }
 
-var errKernel = errors.New("a Gaussian-kernel term has no gradient; tune it with learner: {use: search}")
-
 func pseudolikelihoodLoss(b *Batch) error {
+	if err := refuseKernels(b); err != nil {
+		return err
+	}
 	for i := range b.Problems {
 		p := &b.Problems[i]
 		scores := make([]float32, p.Length(energy.NodeTable))
 		for t := range p.Terms {
-			if p.Terms[t].Form == energy.Kernel {
-				return errKernel
-			}
 			subtractConditionalCosts(scores, p.Graph, &p.Terms[t])
 		}
 		var residuals []float32
@@ -101,20 +97,6 @@ func addConditionalGradient(grad *energy.Term, g *energy.Graph, term *energy.Ter
 		}
 	}
 }
-
-// addMatrixEntry adds the gradient of scale times the cost that an edge-weights
-// term gives one entry of its matrix on one edge.
-func addMatrixEntry(grad, term *energy.Term, edge, entry int, scale float32) {
-	if scale == 0 || isInfinite(term.Matrix[entry]) || isInfinite(term.Values[edge]) {
-		return
-	}
-	grad.Values[edge] += scale * term.Matrix[entry]
-	if grad.Matrix != nil {
-		grad.Matrix[entry] += scale * term.Values[edge]
-	}
-}
-
-func isInfinite(cost float32) bool { return cost > math.MaxFloat32 }
 
 // eachConditionalEntry visits, for each edge between labelled nodes, the states
 // of either node, each with its entry in the edge tables when the other node is true.

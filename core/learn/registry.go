@@ -17,6 +17,9 @@ type entry struct {
 
 var registry = []entry{
 	{"pseudolikelihood", pseudolikelihoodDoc, reflect.TypeFor[pseudolikelihood]()},
+	{"likelihood", likelihoodDoc, reflect.TypeFor[likelihood]()},
+	{"perceptron", perceptronDoc, reflect.TypeFor[perceptron]()},
+	{"search", searchDoc, reflect.TypeFor[search]()},
 }
 
 func (e entry) schema() *schema.Schema {

@@ -1,0 +1,61 @@
+package learn
+
+import (
+	"context"
+	"math"
+
+	"github.com/potts/potts/sdk/energy"
+)
+
+const likelihoodDoc = `Maximises the probability of the true labels, using the solver's node and edge marginals.
+The gradient is exact with the tree solver, and Bethe's approximation with bp. Unlabelled nodes are summed over,
+so scribbles and partial masks are sound. It takes averaged stochastic steps, and keeps the epoch that scores best
+on the validation images, or the starting values if none beats them. It cannot learn Gaussian-kernel terms.`
+
+type likelihood struct {
+	Epochs     int     `default:"5" min:"1" doc:"passes over the training examples"`
+	Batch      int     `default:"4" min:"1" doc:"most examples in one step"`
+	Rate       float64 `default:"0.2" min:"0" doc:"length of a parameter's first step, as a share of its size"`
+	Prior      float64 `default:"1" min:"0" doc:"strength (one over the variance) of the Gaussian prior on weights"`
+	Metric     string  `default:"mean_iou" choices:"mean_iou,global_accuracy,average_accuracy" doc:"what chooses the best epoch"`
+	Megapixels float64 `default:"0" min:"0" doc:"size in all of the images drawn for each epoch, and for validation; 0 for all images"`
+}
+
+func (*likelihood) Needs() Needs {
+	return Needs{Gradients: true, Solver: []string{"node marginals", "edge marginals"}}
+}
+
+func (l *likelihood) Learn(ctx context.Context, m Model) ([]float64, error) {
+	return epochs{
+		curve: "negative log-likelihood", loss: likelihoodLoss, count: l.Epochs, batch: l.Batch, rate: l.Rate,
+		prior: l.Prior, metric: l.Metric, megapixels: l.Megapixels,
+	}.run(ctx, m)
+}
+
+// likelihoodLoss is log Z less the same sum over only the labellings that agree
+// with the truth. Its gradient is the difference of the two sums' marginals.
+func likelihoodLoss(b *Batch) error {
+	if err := refuseKernels(b); err != nil {
+		return err
+	}
+	free, held, err := solveBoth(b, b.Problems, energy.WantEdgeMarginals)
+	if err != nil {
+		return err
+	}
+	for i := range b.Problems {
+		if free[i].LogZ != nil && held[i].LogZ != nil {
+			if math.IsInf(*held[i].LogZ, 0) {
+				continue // a forbidden truth is beyond mending
+			}
+			b.Losses[i] = *free[i].LogZ - *held[i].LogZ
+		}
+		p := &b.Problems[i]
+		if held[i].Marginals == nil {
+			addLabelling(b.Gradients[i], p, held[i].States, 1)
+		} else {
+			addMarginals(b.Gradients[i], p, &held[i], 1)
+		}
+		addMarginals(b.Gradients[i], p, &free[i], -1)
+	}
+	return nil
+}
