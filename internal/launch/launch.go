@@ -1,14 +1,16 @@
-// Package launch holds what host and plugin must agree on to start and stay in touch.
+// Package launch starts plugins and ends them: the host's side is [Start], and
+// the plugin's is [Serve]. Both rest on hashicorp/go-plugin.
+//
+// A plugin's standard input is its lifeline. The host holds the other end and
+// never writes, so the input ends exactly when the host does, however it ends.
 package launch
 
 import (
 	"context"
-	"math"
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
-	"github.com/potts/potts/internal/arena"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -17,42 +19,24 @@ var Handshake = plugin.HandshakeConfig{
 	ProtocolVersion: protocol.Version, MagicCookieKey: "POTTS_PLUGIN", MagicCookieValue: "stages",
 }
 
-// Name is the one service that a plugin offers.
-const Name = "stages"
+// service names the one service that a plugin offers.
+const service = "stages"
 
-// Stages adapts the service to go-plugin. Service is nil in the host.
-type Stages struct {
+// window is the flow-control window of both sides. Fixing it stops gRPC from
+// measuring the link, which costs a ping for nearly every message.
+const window = 1 << 24
+
+// stages adapts the service to go-plugin. server is nil in the host.
+type stages struct {
 	plugin.NetRPCUnsupportedPlugin
-	Service protocol.StagesServer
+	server protocol.StagesServer
 }
 
-// GRPCServer registers the service in a plugin.
-func (s Stages) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
-	protocol.RegisterStagesServer(server, s.Service)
+func (s stages) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
+	protocol.RegisterStagesServer(server, s.server)
 	return nil
 }
 
-// GRPCClient returns the host's [protocol.StagesClient].
-func (Stages) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
-	return protocol.NewStagesClient(conn), nil
-}
-
-// Serve runs a plugin's side.
-func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
-	memory, err := arena.Attach()
-	if err != nil {
-		return err
-	}
-	server, err := newServer(memory)
-	if err != nil {
-		return err
-	}
-	plugin.Serve(&plugin.ServeConfig{
-		HandshakeConfig: Handshake,
-		Plugins:         plugin.PluginSet{Name: Stages{Service: server}},
-		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32))...)
-		},
-	})
-	return nil
+func (stages) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
+	return conn, nil
 }

@@ -65,7 +65,11 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job,
 	}
 	reply, err := converse(ctx, open, request, room, nil)
 	if err != nil {
-		return nil, Timing{}, err
+		interruption := &Interruption{Err: err}
+		for i := range job.Examples {
+			interruption.Examples = append(interruption.Examples, job.Examples[i].Name)
+		}
+		return nil, Timing{}, interruption
 	}
 	sent.Release()
 	defer scope.Adopt(room.scope)

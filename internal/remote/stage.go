@@ -5,6 +5,8 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"google.golang.org/grpc/codes"
@@ -91,6 +93,23 @@ func (f *Failure) Error() string {
 }
 
 func (f *Failure) Unwrap() error { return f.Err }
+
+// An Interruption is a Forward or Backward call that ended without a reply.
+type Interruption struct {
+	Examples []string // the names of those in the batch
+	Err      error
+}
+
+func (i *Interruption) Error() string {
+	const mostNamed = 8
+	names := strings.Join(i.Examples[:min(len(i.Examples), mostNamed)], " or ")
+	if len(i.Examples) > mostNamed {
+		names += fmt.Sprintf(" or one of %d more", len(i.Examples)-mostNamed)
+	}
+	return "on " + names + ": " + i.Err.Error()
+}
+
+func (i *Interruption) Unwrap() error { return i.Err }
 
 // Traits has the plugin check the stage's options and state, and describe it under them.
 func (c *Conn) Traits(ctx context.Context, s *Stage) (*protocol.Traits, error) {

@@ -1,0 +1,186 @@
+// Package host finds plugins, and keeps them running for as long as they are needed.
+//
+// A plugin holds nothing that cannot be sent again. So it is started on first
+// use, started again if it dies, and killed without ceremony at the end.
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/internal/launch"
+	"github.com/potts/potts/internal/suggest"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// Config says where plugins are, beyond the usual places, and how they run.
+type Config struct {
+	Folders []string
+	Threads int // for each plugin; 0 for all processors
+}
+
+// A Host is a set of plugins and the memory that they share. It is safe for concurrent use.
+type Host struct {
+	options launch.Options
+	plugins []*Plugin
+	stages  []*Stage
+	startup stopwatch
+
+	life  context.Context // of the processes
+	end   context.CancelFunc
+	close sync.Once
+}
+
+// Open finds the executables named potts-plugin-* beside this program, in the
+// folders, and in those of POTTS_PLUGIN_PATH. It starts only the ones whose
+// descriptions it does not remember. A broken plugin is no error; see [Plugin].Err.
+func Open(ctx context.Context, config Config) (*Host, error) {
+	paths, err := discover(config.Folders)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{options: launch.Options{Threads: config.Threads}}
+	if text := os.Getenv(launch.TimeoutVariable); text != "" {
+		if h.options.Timeout, err = time.ParseDuration(text); err != nil || h.options.Timeout <= 0 {
+			return nil, fmt.Errorf("%s is %q, and must be a time such as 90s or 2h", launch.TimeoutVariable, text)
+		}
+	}
+	if h.options.Arena, err = arena.New(); err != nil {
+		return nil, err
+	}
+	h.life, h.end = context.WithCancel(context.Background())
+	defer context.AfterFunc(ctx, h.end)()
+	var asking sync.WaitGroup
+	for _, path := range paths {
+		p := &Plugin{Path: path, host: h}
+		h.plugins = append(h.plugins, p)
+		if !p.recall() {
+			asking.Go(func() { p.Err = p.describe(ctx) })
+		}
+	}
+	asking.Wait()
+	if ctx.Err() != nil {
+		h.Close()
+		return nil, ctx.Err()
+	}
+	for _, p := range h.plugins {
+		for _, info := range p.infos {
+			h.stages = append(h.stages, &Stage{Info: info, Plugin: p})
+		}
+	}
+	slices.SortStableFunc(h.stages, func(a, b *Stage) int {
+		return cmp.Or(cmp.Compare(a.Info.Kind, b.Info.Kind), cmp.Compare(a.Info.Name, b.Info.Name))
+	})
+	return h, nil
+}
+
+// Close ends every plugin and unmaps the arena, no slice of which may be used afterwards.
+func (h *Host) Close() {
+	h.close.Do(func() {
+		h.end()
+		for _, p := range h.plugins {
+			p.stop()
+		}
+		_ = h.options.Arena.Close() // nothing in it is wanted
+	})
+}
+
+// Arena is the memory shared with the plugins.
+func (h *Host) Arena() *arena.Arena { return h.options.Arena }
+
+// Plugins lists all that were found, broken ones included.
+func (h *Host) Plugins() []*Plugin { return h.plugins }
+
+// Stages lists the stages of all working plugins, by kind and name.
+func (h *Host) Stages() []*Stage { return h.stages }
+
+// Find returns the one stage of a kind and name.
+func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
+	var found *Stage
+	for _, s := range h.stages {
+		if s.Info.Kind != kind || s.Info.Name != name {
+			continue
+		}
+		if found != nil {
+			return nil, fmt.Errorf("two plugins have a %s stage named %q: %s and %s; remove one, or rename its stage",
+				kind.Word(), name, found.Plugin.Path, s.Plugin.Path)
+		}
+		found = s
+	}
+	if found == nil {
+		return nil, h.unknown(kind, name)
+	}
+	return found, nil
+}
+
+func (h *Host) unknown(kind protocol.Kind, name string) error {
+	if len(h.plugins) == 0 {
+		return fmt.Errorf("no %s stage is named %q, because no plugins were found: put the %s* programs beside potts "+
+			"(`go install ./cmd/...` in its source builds them all), or name their folder with --plugins or %s",
+			kind.Word(), name, prefix, pathVariable)
+	}
+	var names, notes []string
+	for _, s := range h.stages {
+		if s.Info.Kind == kind {
+			names = append(names, s.Info.Name)
+		} else if s.Info.Name == name {
+			notes = append(notes, fmt.Sprintf("%q is a %s stage", name, s.Info.Kind.Word()))
+		}
+	}
+	for _, p := range h.plugins {
+		if p.Err != nil {
+			notes = append(notes, fmt.Sprintf("it may be in %s, which is broken: %v", p.Path, p.Err))
+		}
+	}
+	if notes == nil {
+		notes = []string{"if it is in a plugin of your own, name that plugin's folder with --plugins"}
+	}
+	return errors.New(fmt.Sprintf("no %s stage is named %q; %s\n", kind.Word(), name, suggest.Hint(name, names)) + strings.Join(notes, "\n"))
+}
+
+// Start starts the stages' plugins in the background. A failure shows in [Stage.Call].
+func (h *Host) Start(stages ...*Stage) {
+	for _, s := range stages {
+		s.Plugin.current()
+	}
+}
+
+// Startup is the time for which at least one plugin has been starting.
+func (h *Host) Startup() time.Duration { return h.startup.total() }
+
+// A stopwatch measures the time covered by spans that may overlap.
+type stopwatch struct {
+	mu      sync.Mutex
+	open    int
+	since   time.Time
+	elapsed time.Duration
+}
+
+func (s *stopwatch) start() (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open++; s.open == 1 {
+		s.since = time.Now()
+	}
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.open--; s.open == 0 {
+			s.elapsed += time.Since(s.since)
+		}
+	}
+}
+
+func (s *stopwatch) total() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.elapsed
+}

@@ -1,0 +1,165 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/potts/potts/internal/launch"
+	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// A Plugin is an executable that serves stages.
+type Plugin struct {
+	Path string
+	Err  error // why it could not be described, in which case it has no stages
+
+	host  *Host
+	infos []*protocol.StageInfo
+
+	mu     sync.Mutex
+	latest *incarnation
+}
+
+// An incarnation is one attempt to run a plugin.
+type incarnation struct {
+	ready   chan struct{} // closed once one of the others is set
+	process *launch.Process
+	err     error
+}
+
+// A Stage is one of a plugin's stages.
+type Stage struct {
+	Info   *protocol.StageInfo
+	Plugin *Plugin
+}
+
+// attempts is how often one call may see its plugin die before the call is blamed.
+const attempts = 3
+
+// Call runs do with a connection to the stage's plugin. If the plugin dies, it
+// is restarted and do runs again from its beginning. Errors name the stage and
+// the plugin, apart from cancellation and a [remote.DataError], which are not their doing.
+func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
+	var err error
+	for range attempts {
+		if err = s.Plugin.call(ctx, do); err == nil {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if _, ok := errors.AsType[remote.DataError](err); ok {
+			return err
+		}
+		if !errors.Is(err, launch.ErrDied) {
+			break
+		}
+	}
+	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
+}
+
+func (p *Plugin) call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
+	running := p.current()
+	select {
+	case <-running.ready:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if running.err != nil {
+		return running.err
+	}
+	err := do(ctx, &remote.Conn{Client: running.process.Client, Arena: p.host.Arena()})
+	if _, data := errors.AsType[remote.DataError](err); err == nil || data || ctx.Err() != nil {
+		return err
+	}
+	if code := status.Code(err); code == codes.Unavailable || code == codes.Canceled {
+		cause := running.process.Lost(err)
+		if failure, ok := errors.AsType[*remote.Interruption](err); ok {
+			failure.Err = cause
+		} else {
+			err = cause
+		}
+	}
+	return running.process.WithOutput(err)
+}
+
+// current returns the incarnation that is running or starting, and begins one if there is none.
+func (p *Plugin) current() *incarnation {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.latest != nil && !p.latest.over() {
+		return p.latest
+	}
+	previous, next := p.latest, &incarnation{ready: make(chan struct{})}
+	p.latest = next
+	stop := p.host.startup.start()
+	go func() {
+		defer close(next.ready)
+		defer stop()
+		previous.stop()
+		if next.err = p.host.life.Err(); next.err == nil {
+			next.process, next.err = launch.Start(p.host.life, p.Path, p.host.options)
+		}
+	}()
+	return next
+}
+
+func (i *incarnation) over() bool {
+	select {
+	case <-i.ready:
+		return i.err != nil || i.process.Ended() != nil
+	default:
+		return false
+	}
+}
+
+func (i *incarnation) stop() {
+	if i == nil {
+		return
+	}
+	if <-i.ready; i.process != nil {
+		i.process.Stop()
+	}
+}
+
+func (p *Plugin) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.latest.stop()
+}
+
+// recall takes the plugin's description from the cache, if it is there.
+func (p *Plugin) recall() bool {
+	var description protocol.Description
+	content, ok := p.memo("stages").read()
+	if !ok || proto.Unmarshal(content, &description) != nil {
+		return false
+	}
+	p.infos = description.Stages
+	return true
+}
+
+// describe asks the plugin for its stages, and leaves it running for the calls to come.
+func (p *Plugin) describe(ctx context.Context) error {
+	memo := p.memo("stages")
+	err := p.call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		p.infos, err = conn.Stages(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	content, err := proto.Marshal(&protocol.Description{Stages: p.infos})
+	if err == nil {
+		memo.write(content)
+	}
+	return err
+}

@@ -1,0 +1,29 @@
+//go:build unix
+
+package launch
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// isolate gives the plugin a process group. Ctrl-C then reaches the host alone,
+// and whatever the plugin starts can be ended with it.
+func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+
+func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+
+// leave ends this process, and the group if it leads one.
+func leave() {
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	os.Exit(0)
+}
+
+// socketParent is the temporary folder, unless a socket's path there could pass the limit of 104 bytes.
+func socketParent() string {
+	if len(os.TempDir()) > 60 {
+		return "/tmp"
+	}
+	return os.TempDir()
+}

@@ -1,0 +1,86 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// A child is a plugin's operating-system process, as go-plugin's runner.Runner.
+// go-plugin's own runner would pass on the host's standard input, and fail on a stray line of output.
+type child struct {
+	cmd       *exec.Cmd
+	output    io.Writer
+	handshake *io.PipeReader
+	started   func()
+	// life is cancelled, with the reason, to end the process or because it has ended.
+	life context.Context
+	end  context.CancelCauseFunc
+	gone chan struct{} // closed once the process is reaped and its output read
+}
+
+// ErrDied marks the end of a plugin that the host did not bring about.
+var ErrDied = errors.New("the plugin died")
+
+func (c *child) Start(context.Context) error {
+	reader, writer := io.Pipe()
+	c.handshake = reader
+	stdout := &sieve{rest: c.output, found: func(line []byte, version string) {
+		if version != strconv.Itoa(protocol.Version) {
+			c.end(fmt.Errorf("it speaks version %s of the protocol, and this potts speaks version %d: rebuild it with this potts's SDK", version, protocol.Version))
+			return
+		}
+		_, _ = writer.Write(line) // go-plugin is waiting to read it
+	}}
+	c.cmd.Stdout, c.cmd.Stderr = stdout, c.output
+	c.cmd.WaitDelay = 200 * time.Millisecond // a process that it started may hold its output open
+	if _, err := c.cmd.StdinPipe(); err != nil {
+		return err
+	}
+	if err := c.cmd.Start(); err != nil {
+		return err
+	}
+	c.gone = make(chan struct{})
+	c.started()
+	context.AfterFunc(c.life, func() { killGroup(c.cmd.Process) })
+	go func() {
+		_ = c.cmd.Wait() // the state says more than the error
+		_, _ = c.output.Write(stdout.partial)
+		killGroup(c.cmd.Process)
+		c.end(fmt.Errorf("%w (%v)", ErrDied, c.cmd.ProcessState))
+		_ = writer.Close()
+		close(c.gone)
+	}()
+	return nil
+}
+
+func (c *child) Wait(context.Context) error {
+	<-c.gone
+	return nil
+}
+
+func (c *child) Kill(context.Context) error {
+	killGroup(c.cmd.Process)
+	return nil
+}
+
+func (c *child) Stdout() io.ReadCloser         { return c.handshake }
+func (*child) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
+func (c *child) Name() string                  { return c.cmd.Path }
+func (c *child) ID() string                    { return strconv.Itoa(c.cmd.Process.Pid) }
+func (*child) Diagnose(context.Context) string { return "" }
+
+func (*child) PluginToHost(network, address string) (string, string, error) {
+	return network, address, nil
+}
+
+func (*child) HostToPlugin(network, address string) (string, string, error) {
+	return network, address, nil
+}

@@ -1,0 +1,62 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/tap"
+
+	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// Serve runs a plugin's side, until the host ends.
+func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
+	if os.Getenv(Handshake.MagicCookieKey) != Handshake.MagicCookieValue {
+		return errors.New("this is a plugin, which potts starts itself: name its folder with --plugins, or try it with `potts plugin test`")
+	}
+	go followHost()
+	memory, err := arena.Attach()
+	if err != nil {
+		return err
+	}
+	server, err := newServer(memory)
+	if err != nil {
+		return err
+	}
+	// go-plugin diverts output to a gRPC stream, which loses a dying plugin's last words.
+	stdout, stderr := os.Stdout, os.Stderr
+	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: Handshake,
+		Plugins:         plugin.PluginSet{service: stages{server: server}},
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options,
+				grpc.MaxRecvMsgSize(math.MaxInt32), grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+				// Workers keep their grown stacks from call to call. go-plugin's own streams occupy two.
+				grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0)+3)),
+				grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
+					restoreOutput()
+					return ctx, nil
+				}),
+			)...)
+		},
+	})
+	return nil
+}
+
+// followHost ends the process when the lifeline does.
+func followHost() {
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	_ = os.RemoveAll(os.Getenv(plugin.EnvUnixSocketDir)) // still there if the host died before it connected
+	leave()
+}

@@ -1,0 +1,65 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// Stages asks the plugin what it serves. Each stage that it returns has Traits.
+func (c *Conn) Stages(ctx context.Context) ([]*protocol.StageInfo, error) {
+	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{})
+	if err != nil {
+		return nil, err
+	}
+	if len(description.Stages) == 0 {
+		return nil, errors.New("it serves no stages")
+	}
+	seen := map[string]bool{}
+	for _, info := range description.Stages {
+		if info.Traits == nil {
+			info.Traits = &protocol.Traits{}
+		}
+		title := fmt.Sprintf("%s stage %q", info.Kind.Word(), info.Name)
+		if seen[title] {
+			return nil, fmt.Errorf("it serves the %s twice", title)
+		}
+		seen[title] = true
+		if err := checkInfo(info); err != nil {
+			return nil, fmt.Errorf("its %s: %w", title, err)
+		}
+	}
+	return description.Stages, nil
+}
+
+var validName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+
+func checkInfo(info *protocol.StageInfo) error {
+	if info.Kind < protocol.Kind_KIND_FEATURES || info.Kind > protocol.Kind_KIND_SOLVER {
+		return errors.New("a plugin cannot serve that kind")
+	}
+	if !validName.MatchString(info.Name) {
+		return errors.New("a name must be a letter, and then letters, digits, - or _")
+	}
+	for _, option := range info.Options {
+		if option.Name == "use" || option.Name == "in" || option.Name == "params" {
+			return fmt.Errorf("an option cannot be named %q, which pipelines reserve", option.Name)
+		}
+		if option.Type < protocol.Option_TYPE_BOOL || option.Type > protocol.Option_TYPE_FOLDER {
+			return fmt.Errorf("option %s has no known type", option.Name)
+		}
+		if option.DefaultJson != "" && !json.Valid([]byte(option.DefaultJson)) {
+			return fmt.Errorf("the default of option %s is not JSON", option.Name)
+		}
+	}
+	for _, p := range info.Parameters {
+		if notFinite(p.Init) || p.Min != nil && p.Init < *p.Min || p.Max != nil && p.Init > *p.Max {
+			return fmt.Errorf("parameter %s starts at %v, outside its bounds", p.Name, p.Init)
+		}
+	}
+	return nil
+}

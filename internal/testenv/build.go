@@ -1,0 +1,90 @@
+package testenv
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
+)
+
+// Binaries returns a folder that holds potts and its bundled plugins, built from the source as it is.
+func Binaries(t testing.TB) string {
+	t.Helper()
+	commands, err := os.ReadDir(filepath.Join(Root(), "cmd"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packages []string
+	for _, command := range commands {
+		if command.Name() == "potts" || strings.HasPrefix(command.Name(), "potts-plugin-") {
+			packages = append(packages, "./cmd/"+command.Name())
+		}
+	}
+	return Build(t, "bundled", packages...)
+}
+
+// Build builds main packages, named from the module's root, into the folder of
+// that name which all tests share, and returns it. Tests must not write there.
+func Build(t testing.TB, name string, packages ...string) string {
+	t.Helper()
+	folder := filepath.Join(Root(), "bin", "test", name)
+	if err := build(folder, packages); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+func build(folder string, packages []string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	lock := flock.New(folder + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
+	stamp, err := sourceStamp(packages)
+	if err != nil {
+		return err
+	}
+	stampPath := filepath.Join(folder, "stamp")
+	if built, _ := os.ReadFile(stampPath); string(built) == stamp {
+		return nil
+	}
+	// Leaving out debugging information halves the time to link.
+	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", folder + string(filepath.Separator)}, packages...)...)
+	cmd.Dir = Root()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return os.WriteFile(stampPath, []byte(stamp), 0o666)
+}
+
+// sourceStamp changes with any file that a build could read. Looking at them
+// also tells `go test` that a cached result depends on them.
+func sourceStamp(packages []string) (string, error) {
+	listing := fmt.Append(nil, runtime.Version(), packages)
+	err := filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == Root() || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		if entry.IsDir() {
+			if name := entry.Name(); strings.HasPrefix(name, ".") || name == "bin" || name == "runs" || name == "docs" || name == "__pycache__" {
+				return filepath.SkipDir
+			}
+			return nil
+		}
+		if file, err := os.Stat(path); err == nil {
+			listing = fmt.Appendln(listing, path, file.Size(), file.ModTime().UnixNano())
+		}
+		return nil
+	})
+	return fmt.Sprint(xxh3.Hash(listing)), err
+}
