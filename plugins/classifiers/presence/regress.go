@@ -1,0 +1,99 @@
+package presence
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
+)
+
+// A regression predicts each column of y as bias + weights·x.
+type regression struct {
+	weights kernel.Matrix // a row for each column of y
+	bias    []float32
+	leftOut kernel.Matrix // each row's prediction, had it not been fitted on
+}
+
+// regress solves a ridge regression in its dual, whose size is the number of
+// rows and not of channels. It centres x in place.
+func regress(x, y kernel.Matrix, ridge float64) (r regression, ok bool) {
+	n := x.Rows
+	mean, _ := fit.Moments(x)
+	for i := range n {
+		kernel.Axpy(x.Row(i), -1, mean)
+	}
+	products := kernel.NewMatrix(n, n)
+	kernel.MulBT(products, x, x)
+	spread := 1e-30
+	for i := range n {
+		spread += float64(products.Row(i)[i]) / float64(n)
+	}
+	// A large constant in the kernel is an intercept with next to no penalty.
+	const intercept = 100
+	gram := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := i; j < n; j++ {
+			gram.SetSym(i, j, float64(products.Row(i)[j])/spread+intercept)
+		}
+		gram.SetSym(i, i, gram.At(i, i)+ridge)
+	}
+	var factors mat.Cholesky
+	var inverse mat.SymDense
+	if math.IsNaN(spread) || !factors.Factorize(gram) || factors.InverseTo(&inverse) != nil {
+		return r, false
+	}
+
+	r = regression{kernel.NewMatrix(y.Cols, x.Cols), make([]float32, y.Cols), kernel.NewMatrix(n, y.Cols)}
+	duals, column := kernel.NewMatrix(y.Cols, n), mat.NewVecDense(n, nil)
+	var dual mat.VecDense
+	for k := range y.Cols {
+		for i := range n {
+			column.SetVec(i, float64(y.Row(i)[k]))
+		}
+		dual.MulVec(&inverse, column)
+		for i := range n {
+			duals.Row(k)[i] = float32(dual.AtVec(i) / spread)
+			r.leftOut.Row(i)[k] = float32(column.AtVec(i) - dual.AtVec(i)/inverse.At(i, i))
+		}
+		r.bias[k] = float32(intercept * mat.Sum(&dual))
+	}
+	kernel.Mul(r.weights, duals, x)
+	for k := range r.bias {
+		r.bias[k] -= kernel.Dot(r.weights.Row(k), mean)
+	}
+	return r, true
+}
+
+// calibrate finds the line that turns estimates into log-odds of the truth, by
+// logistic regression. Its slope is zero unless the estimates beat each class's
+// own frequency, which the other evidence in a pipeline knows already.
+func calibrate(estimates, truth kernel.Matrix) (slope, offset float32) {
+	const leastSkill = 0.05 // the share of the variance that must be explained
+	_, deviations := fit.Moments(truth)
+	variance := float64(truth.Rows) * float64(kernel.Dot(deviations, deviations))
+	var errors float64
+	for i, estimate := range estimates.Data {
+		errors += math.Pow(float64(min(max(estimate, 0), 1)-truth.Data[i]), 2)
+	}
+	if errors >= (1-leastSkill)*variance {
+		return 0, 0
+	}
+	// Soft targets keep the line finite where the classes are separable.
+	softness := 1 / float64(len(truth.Data)+2)
+	var a, b float64
+	for range 30 {
+		var ga, gb, haa, hab, hbb float64
+		for i, estimate := range estimates.Data {
+			e, target := float64(estimate), softness+(1-2*softness)*float64(truth.Data[i])
+			p := 1 / (1 + math.Exp(-a*e-b))
+			ga, gb = ga+(p-target)*e, gb+p-target
+			haa, hab, hbb = haa+p*(1-p)*e*e, hab+p*(1-p)*e, hbb+p*(1-p)
+		}
+		haa, hbb = haa+1e-3, hbb+1e-3
+		determinant := haa*hbb - hab*hab
+		a, b = a-(hbb*ga-hab*gb)/determinant, b-(haa*gb-hab*ga)/determinant
+	}
+	return float32(a), float32(b)
+}

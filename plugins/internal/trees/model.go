@@ -1,0 +1,65 @@
+package trees
+
+import (
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Fill adds samples of a split to an empty table, and finishes it.
+func (t *Table) Fill(c *sdk.Call, split sdk.Split, how sdk.Sampling) error {
+	err := split.Stream(how, func(batch sdk.Samples) error {
+		t.Reserve(batch.Total)
+		t.Add(batch.Values, batch.Labels)
+		return nil
+	})
+	if err == nil {
+		t.Finish(c.Rand())
+	}
+	return err
+}
+
+// A Model is an ensemble that reads only the channels that it needs.
+type Model struct {
+	Ensemble
+	Reads [][]int32 // for [sdk.Traits]
+}
+
+// NewModel renumbers an ensemble that was fitted on all channels of the inputs.
+func NewModel(e Ensemble, inputs []raster.Field) Model {
+	var used []bool
+	for _, in := range inputs {
+		// Every input keeps a channel, since the finest one sets the lattice.
+		used = append(append(used, true), make([]bool, in.Channels-1)...)
+	}
+	e.eachNode(func(n *Node) { used[n.Feature] = true })
+
+	m := Model{Ensemble: e, Reads: make([][]int32, len(inputs))}
+	places := make([]int32, 0, len(used))
+	var place int32
+	for i, in := range inputs {
+		for channel := range int32(in.Channels) {
+			if places = append(places, place); used[len(places)-1] {
+				m.Reads[i] = append(m.Reads[i], channel)
+				place++
+			}
+		}
+	}
+	e.eachNode(func(n *Node) { n.Feature = places[n.Feature] })
+	return m
+}
+
+func (e *Ensemble) eachNode(visit func(*Node)) {
+	for _, tree := range e.Trees {
+		for i := range tree.Nodes {
+			visit(&tree.Nodes[i])
+		}
+	}
+}
+
+// Apply returns the ensemble's outputs, for inputs that have the channels in Reads.
+func (m *Model) Apply(c *sdk.Call, in []raster.Field) raster.Field {
+	joined := raster.Join(in)
+	out := c.NewField(joined.Lattice, len(m.Base))
+	m.Predict(out.Data, joined.Data, joined.Channels, c.Threads)
+	return out
+}

@@ -1,0 +1,101 @@
+package trees
+
+import (
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A Node sends a row to Left, or to Left+1 if its Feature is above Threshold.
+// A leaf's threshold is +Inf and its Left is itself, so that rows can descend
+// in step with no test for the end.
+type Node struct {
+	Feature   int32
+	Threshold float32
+	Left      int32
+	Leaf      int32 // a leaf's row in the tree's values
+}
+
+// A Tree has its root first.
+type Tree struct {
+	Nodes  []Node
+	Depth  int
+	Values []float32 // a padded vector for each leaf
+}
+
+// Padded is the length of a vector of n numbers as trees store it.
+func Padded(n int) int { return (n + lanes - 1) / lanes * lanes }
+
+// AddBinned adds the tree's output for each row of the table to scores, which
+// are vectors of the given width. The tree must come from a table with the same bins.
+func (t *Tree) AddBinned(scores []float32, width int, table *Table) {
+	const span = 2048
+	type test struct {
+		column    []uint8
+		bin, left int32
+	}
+	tests := make([]test, len(t.Nodes))
+	for i, n := range t.Nodes {
+		tests[i] = test{table.columns[n.Feature], int32(table.edges[n.Feature].bin(n.Threshold)), n.Left}
+	}
+	parallel.Spans(table.threads, table.Rows(), span, func(_, from, to int) {
+		var reached [span]int32
+		at := reached[:to-from]
+		for range t.Depth {
+			for i, node := range at {
+				test := &tests[node]
+				at[i] = test.left + int32(oneIf(int32(test.column[from+i]) > test.bin))
+			}
+		}
+		t.addLeaves(scores[from*width:], width, at)
+	})
+}
+
+// addLeaves adds the values of the nodes reached, whose list it spoils, to consecutive scores.
+func (t *Tree) addLeaves(scores []float32, width int, reached []int32) {
+	for i, node := range reached {
+		reached[i] = t.Nodes[node].Leaf
+	}
+	gather(scores, t.Values, width, reached)
+}
+
+// An Ensemble is a constant plus a sum of trees.
+type Ensemble struct {
+	Base  []float32 // one number for each output, not padded
+	Trees []Tree
+}
+
+// Predict writes the outputs for each row of the given number of features.
+func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
+	const span = 32 // rows that descend together, hiding each other's waits for memory
+	n, width := len(e.Base), Padded(len(e.Base))
+	scratch := make([]float32, max(threads, 1)*span*width)
+	parallel.Spans(threads, len(rows)/features, span, func(worker, from, to int) {
+		var reached [span]int32
+		at, scores := reached[:to-from], scratch[worker*span*width:][:span*width]
+		for i := range at {
+			copy(scores[i*width:], e.Base)
+		}
+		for i := range e.Trees {
+			tree := &e.Trees[i]
+			clear(at)
+			for range tree.Depth {
+				descend(at, tree.Nodes, rows[from*features:to*features], features)
+			}
+			tree.addLeaves(scores, width, at)
+		}
+		for i := range at {
+			copy(outputs[(from+i)*n:][:n], scores[i*width:])
+		}
+	})
+}
+
+// descend moves each row one step down from the node that it is at.
+//
+//go:noinline
+func descend(at []int32, nodes []Node, rows []float32, features int) {
+	row := 0
+	for i, node := range at {
+		n := &nodes[node]
+		at[i] = n.Left + int32(oneIf(rows[row+int(n.Feature)] > n.Threshold))
+		row += features
+	}
+}
