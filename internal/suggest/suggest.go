@@ -15,16 +15,20 @@ func Hint(word string, choices []string) string {
 	if len(choices) == 0 {
 		return "there are none to choose from"
 	}
-	sorted := slices.Compact(slices.Sorted(slices.Values(choices)))
+	if nearest, ok := Nearest(word, choices); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "choose from " + strings.Join(slices.Compact(slices.Sorted(slices.Values(choices))), ", ")
+}
+
+// Nearest returns the choice that the word could be a mistyping of, if there is one.
+func Nearest(word string, choices []string) (string, bool) {
 	nearest, least := "", max(2, len(word)/3)+1
-	for _, choice := range sorted {
+	for _, choice := range slices.Sorted(slices.Values(choices)) {
 		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice))
 		if distance < least && distance < len(choice) {
 			nearest, least = choice, distance
 		}
 	}
-	if nearest != "" {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "choose from " + strings.Join(sorted, ", ")
+	return nearest, nearest != ""
 }

@@ -1,0 +1,97 @@
+package score
+
+import (
+	"bytes"
+	"image"
+	"iter"
+
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Options are a pipeline's score key.
+type Options struct {
+	// Cell is the side, in pixels, of the cells in which detections are counted. 0 means 1.
+	Cell int `json:"cell"`
+	// FalsePositives, if set, is how many false positives an image a plain
+	// two-class classifier is thresholded to give.
+	FalsePositives *float64 `json:"false_positives,omitempty"`
+}
+
+// An Image holds one image's counts. They are sparse, since an image shows few of the classes.
+type Image struct {
+	Name   string  `json:"name"`
+	Pixels []Entry `json:"pixels"`
+	// Cells is the confusion of cells, for two classes only.
+	Cells Confusion `json:"cells,omitempty"`
+}
+
+// An Entry is one entry of a [Confusion] that is not zero.
+type Entry struct {
+	Truth     int   `json:"truth"`
+	Predicted int   `json:"predicted"`
+	Count     int64 `json:"count"`
+}
+
+// Compare counts one image. The masks must have one size.
+func Compare(name string, truth, predicted raster.Mask, classes int, o Options) Image {
+	result := Image{Name: name}
+	pixels := Count(truth, predicted, classes)
+	for i, count := range pixels {
+		if count > 0 {
+			result.Pixels = append(result.Pixels, Entry{i / classes, i % classes, count})
+		}
+	}
+	switch {
+	case classes != 2:
+	case o.Cell <= 1:
+		result.Cells = pixels
+	default:
+		result.Cells = make(Confusion, 4)
+		for box := range cells(truth.Frame, o.Cell) {
+			if t := commonest(truth, box); t != raster.Ignored {
+				result.Cells[2*t+commonest(predicted, box)]++
+			}
+		}
+	}
+	return result
+}
+
+// Errors returns how many of the image's labelled pixels are wrong, and how many there are.
+func (m Image) Errors() (wrong, labelled int64) {
+	for _, e := range m.Pixels {
+		if labelled += e.Count; e.Truth != e.Predicted {
+			wrong += e.Count
+		}
+	}
+	return wrong, labelled
+}
+
+func cells(f raster.Frame, side int) iter.Seq[image.Rectangle] {
+	return func(yield func(image.Rectangle) bool) {
+		for y := 0; y < f.Height; y += side {
+			for x := 0; x < f.Width; x += side {
+				if !yield(image.Rect(x, y, min(x+side, f.Width), min(y+side, f.Height))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// commonest returns the commonest value in a box of a two-class mask. Ignored
+// has a vote like the classes, and a tie goes to the lowest.
+func commonest(m raster.Mask, box image.Rectangle) int {
+	var zeros, ones int
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		row := m.Labels[y*m.Width:][box.Min.X:box.Max.X]
+		zeros += bytes.Count(row, []byte{0})
+		ones += bytes.Count(row, []byte{1})
+	}
+	switch ignored := box.Dx()*box.Dy() - zeros - ones; {
+	case ignored > max(zeros, ones):
+		return raster.Ignored
+	case ones > zeros:
+		return 1
+	}
+	return 0
+}
