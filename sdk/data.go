@@ -47,6 +47,7 @@ type Pass struct {
 	Orientations int
 	Views        int    // how many of its orientations each image is shown in, if not all
 	Seed         uint64 // another seed makes other random choices
+	MasksOnly    bool   // for [Split.Examples]: leave the inputs out, and spare computing them
 }
 
 // An Example is an image, or a tile of a large one, with its truth.
@@ -129,7 +130,7 @@ func (s Split) Sample(how Sampling) (Samples, error) {
 func (s Split) pull(pass Pass) *protocol.Pull {
 	return &protocol.Pull{
 		Validation: s.validation, Images: int32(pass.Images),
-		Orientations: int32(max(pass.Orientations, 1)), Views: int32(pass.Views), Seed: pass.Seed,
+		Orientations: int32(max(pass.Orientations, 1)), Views: int32(pass.Views), Seed: pass.Seed, MasksOnly: pass.MasksOnly,
 	}
 }
 

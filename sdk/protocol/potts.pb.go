@@ -2479,7 +2479,8 @@ type Pull struct {
 	Orientations  int32                  `protobuf:"varint,3,opt,name=orientations,proto3" json:"orientations,omitempty"` // 1, 2, 4 or 8.
 	Views         int32                  `protobuf:"varint,4,opt,name=views,proto3" json:"views,omitempty"`               // How many of those orientations each image is shown in; 0 for all.
 	Seed          uint64                 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
-	Sampling      *Sampling              `protobuf:"bytes,6,opt,name=sampling,proto3" json:"sampling,omitempty"` // Unset for whole examples.
+	Sampling      *Sampling              `protobuf:"bytes,6,opt,name=sampling,proto3" json:"sampling,omitempty"`                     // Unset for whole examples.
+	MasksOnly     bool                   `protobuf:"varint,7,opt,name=masks_only,json=masksOnly,proto3" json:"masks_only,omitempty"` // Whole examples without their inputs.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2554,6 +2555,13 @@ func (x *Pull) GetSampling() *Sampling {
 		return x.Sampling
 	}
 	return nil
+}
+
+func (x *Pull) GetMasksOnly() bool {
+	if x != nil {
+		return x.MasksOnly
+	}
+	return false
 }
 
 type Sampling struct {
@@ -3025,7 +3033,7 @@ const file_potts_proto_rawDesc = "" +
 	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
 	"\x06height\x18\x03 \x01(\x05R\x06height\x12\x16\n" +
 	"\x06pixels\x18\x04 \x01(\x03R\x06pixels\x12\x1a\n" +
-	"\blabelled\x18\x05 \x03(\x03R\blabelled\"\xbc\x01\n" +
+	"\blabelled\x18\x05 \x03(\x03R\blabelled\"\xdb\x01\n" +
 	"\x04Pull\x12\x1e\n" +
 	"\n" +
 	"validation\x18\x01 \x01(\bR\n" +
@@ -3034,7 +3042,9 @@ const file_potts_proto_rawDesc = "" +
 	"\forientations\x18\x03 \x01(\x05R\forientations\x12\x14\n" +
 	"\x05views\x18\x04 \x01(\x05R\x05views\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x12.\n" +
-	"\bsampling\x18\x06 \x01(\v2\x12.potts.v1.SamplingR\bsampling\"Z\n" +
+	"\bsampling\x18\x06 \x01(\v2\x12.potts.v1.SamplingR\bsampling\x12\x1d\n" +
+	"\n" +
+	"masks_only\x18\a \x01(\bR\tmasksOnly\"Z\n" +
 	"\bSampling\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x18\n" +
 	"\abalance\x18\x02 \x01(\x01R\abalance\x12\x1e\n" +

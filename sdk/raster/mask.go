@@ -1,5 +1,7 @@
 package raster
 
+import "slices"
+
 // Ignored marks a pixel that is neither trained on nor scored. Labels below it
 // are classes, which makes 255 the most that a data set can have.
 const Ignored = 255
@@ -14,6 +16,15 @@ type Mask struct {
 // the share of the cell's pixels that have it. A tie goes to the lowest class.
 // A cell is Ignored only if all its pixels are, so a thin scribble still counts.
 func (m Mask) CellLabels(cell int) (labels []uint8, shares []float32) {
+	if cell == 1 {
+		shares = make([]float32, len(m.Labels))
+		for i, label := range m.Labels {
+			if label != Ignored {
+				shares[i] = 1
+			}
+		}
+		return slices.Clone(m.Labels), shares
+	}
 	on := Lattice{m.Frame, cell}
 	labels, shares = make([]uint8, 0, on.Cells()), make([]float32, 0, on.Cells())
 	var votes [Ignored + 1]int32
