@@ -1,5 +1,5 @@
-// Package fit holds the unsupervised estimators that stages share: means and
-// deviations, principal components and k-means.
+// Package fit holds the estimators that stages share: means and deviations,
+// principal components, k-means, Gaussian mixtures and logistic regression.
 //
 // Samples are the rows of a matrix. What is fitted is a plain struct of exported
 // fields, so that it can be part of a stage's state. Results do not depend on

@@ -1,0 +1,187 @@
+package fit
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A Mixture is a weighted sum of Gaussians.
+//
+// A Gaussian's log-density is linear in x and its products, and those same
+// numbers are what EM sums. So both of its steps are matrix products. They work
+// in float32: give them samples that are centred, as [Scaler] and [Projection] do.
+type Mixture struct {
+	Weights   []float32
+	Means     kernel.Matrix // a row for each component
+	Variances kernel.Matrix // likewise; the covariances' diagonals
+	Full      bool          // covariances are not diagonal
+
+	// The log of a component's weighted density is its Offset, plus the expanded
+	// sample times its column of Coefficients.
+	Coefficients kernel.Matrix
+	Offset       []float32
+}
+
+// EM says how to fit a [Mixture].
+type EM struct {
+	Components, Rounds int
+	Full               bool
+	// Ridge is added to each variance, as a share of that column's variance over
+	// all samples. It must be positive: it stops a component from collapsing.
+	Ridge float64
+}
+
+// Fit runs expectation-maximisation from a k-means start. A round costs
+// rows·components·cols, times cols/2 more if Full.
+func (em EM) Fit(samples kernel.Matrix, random *rand.Rand, threads int) (Mixture, error) {
+	const kMeansRounds = 4
+	if samples.Rows == 0 {
+		return Mixture{}, errors.New("a Gaussian mixture needs at least one sample")
+	}
+	m := Mixture{
+		Weights: make([]float32, em.Components), Offset: make([]float32, em.Components), Full: em.Full,
+		Means: kernel.NewMatrix(em.Components, samples.Cols), Variances: kernel.NewMatrix(em.Components, samples.Cols),
+	}
+	m.Coefficients = kernel.NewMatrix(m.expandedSize(), em.Components)
+	_, deviations := Moments(samples)
+	ridge := make([]float64, samples.Cols)
+	for j, deviation := range deviations {
+		if ridge[j] = em.Ridge * float64(deviation*deviation); ridge[j] < 1e-12 {
+			ridge[j] = em.Ridge
+		}
+	}
+	centres := NewQuantiser(KMeans(samples, em.Components, kMeansRounds, random, threads))
+	assign := func(shares, expanded kernel.Matrix) {
+		nearest := make([]int32, shares.Rows)
+		centres.Nearest(nearest, expanded.ColSpan(0, samples.Cols))
+		for i, centre := range nearest {
+			shares.Row(i)[centre] = 1
+		}
+	}
+	for range em.Rounds + 1 {
+		sums := m.expect(samples, assign, threads)
+		for k := range em.Components {
+			if !m.maximise(k, sums.RawRowView(k), samples.Rows, ridge) {
+				return Mixture{}, errors.New("the samples fit no Gaussian mixture: some are not finite numbers, or they are far from centred")
+			}
+		}
+		assign = func(shares, expanded kernel.Matrix) {
+			m.score(shares, expanded)
+			kernel.Softmax(shares.Data, shares.Data, shares.Cols)
+		}
+	}
+	return m, nil
+}
+
+// LogJoint writes, for each sample and component, the log of the component's
+// weight times its density. A softmax of a row gives the components' shares.
+func (m *Mixture) LogJoint(dst, samples kernel.Matrix) {
+	expanded := kernel.NewMatrix(min(samples.Rows, mixtureBlock), m.expandedSize())
+	for from := 0; from < samples.Rows; from += mixtureBlock {
+		to := min(from+mixtureBlock, samples.Rows)
+		m.expand(expanded, samples.RowSpan(from, to))
+		m.score(dst.RowSpan(from, to), expanded.RowSpan(0, to-from))
+	}
+}
+
+const mixtureBlock = 512 // samples expanded at a time
+
+func (m *Mixture) expandedSize() int {
+	if m.Full {
+		return QuadraticSize(m.Means.Cols)
+	}
+	return 2 * m.Means.Cols
+}
+
+// expand writes each sample followed by its products, or by only its squares.
+func (m *Mixture) expand(dst, samples kernel.Matrix) {
+	if m.Full {
+		Quadratic(dst, samples)
+		return
+	}
+	for i := range samples.Rows {
+		x, out := samples.Row(i), dst.Row(i)
+		kernel.Times(out[copy(out, x):], x, x)
+	}
+}
+
+func (m *Mixture) score(dst, expanded kernel.Matrix) {
+	dst.Fill(m.Offset)
+	kernel.MulAdd(dst, expanded, m.Coefficients)
+}
+
+// expect returns a row for each component: the sum of the expanded samples,
+// weighted by its shares of them, and last the sum of those shares.
+func (m *Mixture) expect(samples kernel.Matrix, assign func(shares, expanded kernel.Matrix), threads int) *mat.Dense {
+	size, components := m.expandedSize(), len(m.Weights)
+	parts := make([]kernel.Matrix, (samples.Rows+mixtureBlock-1)/mixtureBlock)
+	rooms := make([]kernel.Matrix, max(threads, 1))
+	parallel.Spans(threads, samples.Rows, mixtureBlock, func(worker, from, to int) {
+		if rooms[worker].Data == nil {
+			rooms[worker] = kernel.NewMatrix(mixtureBlock, size+1)
+			rooms[worker].ColSpan(size, size+1).Fill([]float32{1})
+		}
+		expanded, shares := rooms[worker].RowSpan(0, to-from), kernel.NewMatrix(to-from, components)
+		m.expand(expanded.ColSpan(0, size), samples.RowSpan(from, to))
+		assign(shares, expanded.ColSpan(0, size))
+		// Vanishing shares would become denormal numbers, which are slow.
+		kernel.Clamp(shares.Data, shares.Data, 1e-15, 1)
+		parts[from/mixtureBlock] = kernel.NewMatrix(components, size+1)
+		kernel.MulAT(parts[from/mixtureBlock], shares, expanded)
+	})
+	sums := make([]float64, components*(size+1))
+	for _, part := range parts {
+		for i, v := range part.Data {
+			sums[i] += float64(v)
+		}
+	}
+	return mat.NewDense(components, size+1, sums)
+}
+
+// eachProduct visits the products of an expanded sample, with their places in it.
+func (m *Mixture) eachProduct(visit func(i, j, place int)) {
+	n, place := m.Means.Cols, m.Means.Cols
+	for i := range n {
+		for j := i; j == i || m.Full && j < n; j++ {
+			visit(i, j, place)
+			place++
+		}
+	}
+}
+
+// maximise sets the k-th component from its sums, and reports whether it could.
+func (m *Mixture) maximise(k int, sums []float64, samples int, ridge []float64) bool {
+	n, count := m.Means.Cols, sums[len(sums)-1]
+	mean, spread := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
+	mean.ScaleVec(1/count, mat.NewVecDense(n, sums[:n]))
+	m.eachProduct(func(i, j, place int) { spread.SetSym(i, j, sums[place]/count-mean.AtVec(i)*mean.AtVec(j)) })
+	for i := range n {
+		// The second term outweighs float32's rounding of the sums, for a component far out.
+		spread.SetSym(i, i, spread.At(i, i)+ridge[i]+1e-5*mean.AtVec(i)*mean.AtVec(i))
+		m.Means.Row(k)[i], m.Variances.Row(k)[i] = float32(mean.AtVec(i)), float32(spread.At(i, i))
+	}
+	var (
+		factors   mat.Cholesky
+		precision mat.SymDense
+		linear    mat.VecDense
+	)
+	if !factors.Factorize(spread) || factors.InverseTo(&precision) != nil {
+		return false
+	}
+	linear.MulVec(&precision, mean)
+	m.Weights[k] = float32(count / float64(samples))
+	m.Offset[k] = float32(math.Log(count/float64(samples)) - (float64(n)*math.Log(2*math.Pi)+factors.LogDet()+mat.Dot(&linear, mean))/2)
+	m.eachProduct(func(i, j, place int) {
+		if m.Coefficients.Row(place)[k] = float32(-precision.At(i, j)); i == j {
+			m.Coefficients.Row(place)[k] /= 2
+			m.Coefficients.Row(i)[k] = float32(linear.AtVec(i))
+		}
+	})
+	return !math.IsNaN(float64(m.Offset[k]))
+}
