@@ -9,7 +9,8 @@ import (
 	"github.com/potts/potts/sdk/kernel"
 )
 
-func isInfinite(cost float32) bool { return cost > math.MaxFloat32 }
+// isInfinite also holds for NaN, which a softmax gives if every state is forbidden.
+func isInfinite(cost float32) bool { return !(cost <= math.MaxFloat32) }
 
 func refuseKernels(b *Batch) error {
 	for _, p := range b.Problems {
@@ -45,12 +46,11 @@ func heldToTruth(p energy.Problem) energy.Problem {
 	return withNodeCosts(p, costs)
 }
 
-// solveBoth solves the rival problems, one for each example, and says what each
-// example's truth is. That is its true states if it has them all, and otherwise
-// the solver's answer for the rest, with the labelled nodes held.
-func solveBoth(b *Batch, rivals []energy.Problem, want energy.Want) (free, held []energy.Solution, err error) {
-	problems := slices.Clone(rivals)
-	for _, p := range b.Problems {
+// solveBoth solves each problem freely, and with its labelled nodes held to the
+// truth. If all are labelled, the second needs no solver and has no marginals.
+func solveBoth(b *Batch, given []energy.Problem, want energy.Want) (free, held []energy.Solution, err error) {
+	problems := slices.Clone(given)
+	for _, p := range given {
 		if slices.Contains(p.Truth, energy.Unknown) {
 			problems = append(problems, heldToTruth(p))
 		}
@@ -62,8 +62,8 @@ func solveBoth(b *Batch, rivals []energy.Problem, want energy.Want) (free, held 
 	if err != nil {
 		return nil, nil, err
 	}
-	free, completed := solutions[:len(rivals)], solutions[len(rivals):]
-	for _, p := range b.Problems {
+	free, completed := solutions[:len(given)], solutions[len(given):]
+	for _, p := range given {
 		if slices.Contains(p.Truth, energy.Unknown) {
 			held, completed = append(held, completed[0]), completed[1:]
 		} else {

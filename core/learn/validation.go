@@ -3,6 +3,8 @@ package learn
 import (
 	"context"
 	"math"
+
+	"github.com/potts/potts/core/score"
 )
 
 // A judge scores parameter values on validation examples.
@@ -46,27 +48,14 @@ func (j judge) try(ctx context.Context, values []float64) (verdict, error) {
 	return v, nil
 }
 
-// score averages over the classes that occur in the truth.
-func (j judge) score(confusion []int64) float64 {
-	classes := int(math.Sqrt(float64(len(confusion))))
-	var sum, count float64
-	for class := range classes {
-		var truth, predicted float64
-		for other := range classes {
-			truth += float64(confusion[class*classes+other])
-			predicted += float64(confusion[other*classes+class])
-		}
-		switch right := float64(confusion[class*classes+class]); {
-		case truth == 0:
-		case j.metric == "global_accuracy":
-			sum, count = sum+right, count+truth
-		case j.metric == "average_accuracy":
-			sum, count = sum+right/truth, count+1
-		default:
-			sum, count = sum+right/(truth+predicted-right), count+1
-		}
+func (j judge) score(confusion score.Confusion) float64 {
+	switch j.metric {
+	case "global_accuracy":
+		return confusion.GlobalAccuracy()
+	case "average_accuracy":
+		return confusion.AverageAccuracy()
 	}
-	return 100 * sum / max(count, 1)
+	return confusion.MeanIoU()
 }
 
 // beats reports whether v's score exceeds other's by more than so many standard
@@ -74,11 +63,11 @@ func (j judge) score(confusion []int64) float64 {
 func (v verdict) beats(other verdict, errors float64) bool {
 	n := float64(max(len(v.without), 1))
 	var mean, squares float64
-	for i, score := range v.without {
-		mean += (score - other.without[i]) / n
+	for i, mine := range v.without {
+		mean += (mine - other.without[i]) / n
 	}
-	for i, score := range v.without {
-		deviation := score - other.without[i] - mean
+	for i, mine := range v.without {
+		deviation := mine - other.without[i] - mean
 		squares += deviation * deviation
 	}
 	return v.score-other.score > errors*math.Sqrt(squares*(n-1)/n)

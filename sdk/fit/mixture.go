@@ -32,8 +32,7 @@ type Mixture struct {
 type EM struct {
 	Components, Rounds int
 	Full               bool
-	// Ridge is added to each variance, as a share of that column's variance over
-	// all samples. It must be positive: it stops a component from collapsing.
+	// Ridge is added to each variance. It must be positive, to stop a component from collapsing.
 	Ridge float64
 }
 
@@ -49,13 +48,6 @@ func (em EM) Fit(samples kernel.Matrix, random *rand.Rand, threads int) (Mixture
 		Means: kernel.NewMatrix(em.Components, samples.Cols), Variances: kernel.NewMatrix(em.Components, samples.Cols),
 	}
 	m.Coefficients = kernel.NewMatrix(m.expandedSize(), em.Components)
-	_, deviations := Moments(samples)
-	ridge := make([]float64, samples.Cols)
-	for j, deviation := range deviations {
-		if ridge[j] = em.Ridge * float64(deviation*deviation); ridge[j] < 1e-12 {
-			ridge[j] = em.Ridge
-		}
-	}
 	centres := NewQuantiser(KMeans(samples, em.Components, kMeansRounds, random, threads))
 	assign := func(shares, expanded kernel.Matrix) {
 		nearest := make([]int32, shares.Rows)
@@ -67,17 +59,18 @@ func (em EM) Fit(samples kernel.Matrix, random *rand.Rand, threads int) (Mixture
 	for range em.Rounds + 1 {
 		sums := m.expect(samples, assign, threads)
 		for k := range em.Components {
-			if !m.maximise(k, sums.RawRowView(k), samples.Rows, ridge) {
+			if !m.maximise(k, sums.RawRowView(k), samples.Rows, em.Ridge) {
 				return Mixture{}, errors.New("the samples fit no Gaussian mixture: some are not finite numbers, or they are far from centred")
 			}
 		}
-		assign = func(shares, expanded kernel.Matrix) {
-			m.score(shares, expanded)
-			kernel.Softmax(shares.Data, shares.Data, shares.Cols)
-		}
+		assign = m.share
 	}
 	return m, nil
 }
+
+// Statistics returns a row for each component: the sums over the samples of x, of
+// its squares (its products, if Full) and of 1, each weighted by the component's share.
+func (m *Mixture) Statistics(samples kernel.Matrix) *mat.Dense { return m.expect(samples, m.share, 1) }
 
 // LogJoint writes, for each sample and component, the log of the component's
 // weight times its density. A softmax of a row gives the components' shares.
@@ -116,8 +109,12 @@ func (m *Mixture) score(dst, expanded kernel.Matrix) {
 	kernel.MulAdd(dst, expanded, m.Coefficients)
 }
 
-// expect returns a row for each component: the sum of the expanded samples,
-// weighted by its shares of them, and last the sum of those shares.
+func (m *Mixture) share(shares, expanded kernel.Matrix) {
+	m.score(shares, expanded)
+	kernel.Softmax(shares.Data, shares.Data, shares.Cols)
+}
+
+// expect is [Mixture.Statistics], under any rule for sharing the samples out.
 func (m *Mixture) expect(samples kernel.Matrix, assign func(shares, expanded kernel.Matrix), threads int) *mat.Dense {
 	size, components := m.expandedSize(), len(m.Weights)
 	parts := make([]kernel.Matrix, (samples.Rows+mixtureBlock-1)/mixtureBlock)
@@ -156,14 +153,14 @@ func (m *Mixture) eachProduct(visit func(i, j, place int)) {
 }
 
 // maximise sets the k-th component from its sums, and reports whether it could.
-func (m *Mixture) maximise(k int, sums []float64, samples int, ridge []float64) bool {
+func (m *Mixture) maximise(k int, sums []float64, samples int, ridge float64) bool {
 	n, count := m.Means.Cols, sums[len(sums)-1]
 	mean, spread := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
 	mean.ScaleVec(1/count, mat.NewVecDense(n, sums[:n]))
 	m.eachProduct(func(i, j, place int) { spread.SetSym(i, j, sums[place]/count-mean.AtVec(i)*mean.AtVec(j)) })
 	for i := range n {
 		// The second term outweighs float32's rounding of the sums, for a component far out.
-		spread.SetSym(i, i, spread.At(i, i)+ridge[i]+1e-5*mean.AtVec(i)*mean.AtVec(i))
+		spread.SetSym(i, i, spread.At(i, i)+ridge+1e-5*mean.AtVec(i)*mean.AtVec(i))
 		m.Means.Row(k)[i], m.Variances.Row(k)[i] = float32(mean.AtVec(i)), float32(spread.At(i, i))
 	}
 	var (
@@ -175,8 +172,8 @@ func (m *Mixture) maximise(k int, sums []float64, samples int, ridge []float64) 
 		return false
 	}
 	linear.MulVec(&precision, mean)
-	m.Weights[k] = float32(count / float64(samples))
-	m.Offset[k] = float32(math.Log(count/float64(samples)) - (float64(n)*math.Log(2*math.Pi)+factors.LogDet()+mat.Dot(&linear, mean))/2)
+	m.Weights[k] = float32((count + 1) / float64(samples+len(m.Weights))) // never quite zero
+	m.Offset[k] = float32(math.Log(float64(m.Weights[k])) - (float64(n)*math.Log(2*math.Pi)+factors.LogDet()+mat.Dot(&linear, mean))/2)
 	m.eachProduct(func(i, j, place int) {
 		if m.Coefficients.Row(place)[k] = float32(-precision.At(i, j)); i == j {
 			m.Coefficients.Row(place)[k] /= 2

@@ -33,7 +33,7 @@ type fisher struct {
 type vocabulary struct {
 	Scaler     fit.Scaler
 	Projection fit.Projection
-	Mixture    fit.DiagonalMixture
+	Mixture    fit.Mixture
 }
 
 const (
@@ -69,8 +69,8 @@ func (f *fisher) fitVocabulary(c *sdk.Call, cells kernel.Matrix) (v vocabulary, 
 	if v.Projection, err = fit.PCA(cells, f.Dims); err != nil {
 		return v, err
 	}
-	v.Mixture = fit.Diagonal(v.project(cells), f.Components, rounds, leastVariance, c.Rand(), c.Threads)
-	return v, nil
+	v.Mixture, err = fit.EM{Components: f.Components, Rounds: rounds, Ridge: leastVariance}.Fit(v.project(cells), c.Rand(), c.Threads)
+	return v, err
 }
 
 func (v *vocabulary) project(scaled kernel.Matrix) kernel.Matrix {
@@ -110,12 +110,12 @@ func (v *vocabulary) encode(cells kernel.Matrix) []float32 {
 	statistics := m.Statistics(v.project(cells))
 	vector := make([]float32, 0, 2*dims*len(m.Weights))
 	for j, weight := range m.Weights {
-		sums, scale := statistics.Row(j), 1/math.Sqrt(float64(weight))
-		count := float64(sums[2*dims])
+		sums, scale := statistics.RawRowView(j), 1/math.Sqrt(float64(weight))
+		count := sums[2*dims]
 		for d := range dims {
 			mean, variance := float64(m.Means.Row(j)[d]), float64(m.Variances.Row(j)[d])
-			first := float64(sums[d]) - count*mean                                 // Σ (x − mean)
-			second := float64(sums[dims+d]) - mean*(2*float64(sums[d])-count*mean) // Σ (x − mean)²
+			first := sums[d] - count*mean                        // Σ (x − mean)
+			second := sums[dims+d] - mean*(2*sums[d]-count*mean) // Σ (x − mean)²
 			vector = append(vector, signedRoot(scale*first/math.Sqrt(variance)), signedRoot(scale*(second/variance-count)/math.Sqrt2))
 		}
 	}
