@@ -1,0 +1,160 @@
+//go:build ignore
+
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func pad() {
+	masks := GLOBL("laneMasks", RODATA|NOPTR)
+	for lane := range 16 {
+		DATA(4*lane, U32(math.MaxUint32*uint32(1-lane/8)))
+	}
+	begin("padAVX2")
+	dst, end := span(Param("dst"))
+	src, labels, width := load(Param("src").Base()), bytesOf(Param("labels")), bytesOf(Param("width"))
+	last, table := copyOf(width), GP64()
+	SUBQ(Imm(vectorBytes), last)
+	LEAQ(masks, table)
+	ADDQ(width, table)
+	SUBQ(labels, table)
+	mask, infinity := vector(Mem{Base: table}), constant(math.Inf(1))
+	until(dst, end, width, func() {
+		tail := YMM()
+		VMASKMOVPS(at(src, last), mask, tail)
+		VBLENDVPS(mask, tail, infinity, tail)
+		least, offset := vector(tail), zeroed()
+		until(offset, last, Imm(vectorBytes), func() { VMINPS(at(src, offset), least, least) })
+		reduce(least, VMINPS)
+		XORQ(offset, offset)
+		until(offset, last, Imm(vectorBytes), func() {
+			v := vector(at(src, offset))
+			VSUBPS(least, v, v)
+			VMOVUPS(v, at(dst, offset))
+		})
+		VSUBPS(least, tail, tail)
+		VMOVUPS(tail, at(dst, last))
+		ADDQ(labels, src)
+	})
+}
+
+// decay writes exp(−x) as 2ⁿ·exp(r), with |r| ≤ ln(2)/2 and a Taylor series for exp(r).
+func decay() {
+	begin("decayAVX2")
+	const ln2High = 355.0 / 512 // its product with n is exact
+	costs, end := span(Param("costs"))
+	negligible, perLn2 := constant(70), constant(-1/math.Ln2)
+	high, low := constant(-ln2High), constant(ln2High-math.Ln2)
+	one := constant(1)
+	series := []VecVirtual{one, one}
+	for n, factorial := 2.0, 2.0; n <= 6; n, factorial = n+1, factorial*(n+1) {
+		series = append(series, constant(1/factorial))
+	}
+	until(costs, end, Imm(vectorBytes), func() {
+		r, n, matters := vector(Mem{Base: costs}), YMM(), YMM()
+		VCMPPS(Imm(1), negligible, r, matters) // less than
+		VMINPS(negligible, r, r)
+		VMULPS(perLn2, r, n)
+		VROUNDPS(Imm(0), n, n)
+		VFMSUB231PS(high, n, r)
+		VFMADD231PS(low, n, r)
+		sum := vector(series[len(series)-1])
+		for i := len(series) - 2; i >= 0; i-- {
+			VFMADD213PS(series[i], r, sum)
+		}
+		VCVTPS2DQ(n, n)
+		VPSLLD(Imm(23), n, n)
+		VPADDD(n, sum, sum)
+		VANDPS(matters, sum, sum)
+		VMOVUPS(sum, Mem{Base: costs})
+	})
+}
+
+func lower()     { byRowTotal("lowerAVX2", math.Inf(1), VMINPS, VSUBPS) }
+func normalise() { byRowTotal("normaliseAVX2", 0, VADDPS, VDIVPS) }
+
+// byRowTotal combines each row's values, and applies the total to each of them.
+func byRowTotal(name string, start float64, combine, apply operation) {
+	begin(name)
+	row, end := span(Param("rows"))
+	width, first := bytesOf(Param("width")), constant(start)
+	until(row, end, width, func() {
+		total := vector(first)
+		eachVector(width, func(offset Register) { combine(at(row, offset), total, total) })
+		reduce(total, combine)
+		eachVector(width, func(offset Register) {
+			v := vector(at(row, offset))
+			apply(total, v, v)
+			VMOVUPS(v, at(row, offset))
+		})
+	})
+}
+
+func deduct() {
+	begin("deductAVX2")
+	shares, end := span(Param("shares"))
+	dst, src, width, zero := load(Param("dst").Base()), load(Param("src").Base()), bytesOf(Param("width")), zeros()
+	until(shares, end, Imm(4), func() {
+		share := broadcast(Mem{Base: shares})
+		eachVector(width, func(offset Register) {
+			v := vector(at(dst, offset))
+			VFNMADD231PS(at(src, offset), share, v)
+			VMAXPS(zero, v, v)
+			VMOVUPS(v, at(dst, offset))
+		})
+		ADDQ(width, dst)
+		ADDQ(width, src)
+	})
+}
+
+func gather() {
+	eachPointVector("gatherAVX2", func(point Mem, eachCorner cornerLoop) {
+		sum := zeros()
+		eachCorner(func(row Mem, weight VecVirtual) { VFMADD231PS(row, weight, sum) })
+		VMOVUPS(sum, point)
+	})
+}
+
+func scatter() {
+	eachPointVector("scatterAVX2", func(point Mem, eachCorner cornerLoop) {
+		v := vector(point)
+		eachCorner(func(row Mem, weight VecVirtual) {
+			VFMADD213PS(row, v, weight)
+			VMOVUPS(weight, row)
+		})
+	})
+}
+
+// A cornerLoop repeats its body for one vector of each of a point's rows of the table.
+type cornerLoop func(body func(row Mem, weight VecVirtual))
+
+// eachPointVector repeats body for each vector of each point of a stencil.
+func eachPointVector(name string, body func(point Mem, eachCorner cornerLoop)) {
+	begin(name)
+	s := Dereference(Param("s"))
+	rows, weights, corners := load(s.Field("Rows").Base()), load(s.Field("Weights").Base()), bytesOf(s.Field("Corners"))
+	point, end := span(Param("points"))
+	table, width := load(Param("table").Base()), bytesOf(Param("width"))
+	until(point, end, width, func() {
+		eachVector(width, func(offset Register) {
+			column := GP64()
+			LEAQ(at(table, offset), column)
+			body(at(point, offset), func(visit func(Mem, VecVirtual)) {
+				corner := zeroed()
+				repeat(corner, corners, Imm(4), func() {
+					row := GP64()
+					MOVLQSX(at(rows, corner), row)
+					IMULQ(width, row)
+					visit(at(column, row), broadcast(at(weights, corner)))
+				})
+			})
+		})
+		ADDQ(corners, rows)
+		ADDQ(corners, weights)
+	})
+}

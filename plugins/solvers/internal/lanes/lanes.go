@@ -1,0 +1,25 @@
+// Package lanes holds the inner loops of the message-passing solvers, each in
+// AVX2 and as a portable twin. It follows package kernel's choice between them.
+//
+// Most work on rows that hold one value for each label, padded to whole vectors.
+// The assembly checks no bounds, so the indices in a [Potts] or a [Stencil] must
+// lie within the rows that they are used with.
+package lanes
+
+import (
+	"math"
+
+	"github.com/potts/potts/sdk/kernel"
+)
+
+//go:generate go run -modfile=../../../../tools.mod generate/main.go generate/rows.go generate/tables.go generate/potts.go -out lanes_amd64.s
+
+var avx2 = kernel.Path() == "avx2"
+
+// Size is the number of values in a vector.
+const Size = 8
+
+// Width is the length of a padded row for that many labels.
+func Width(labels int) int { return (labels + Size - 1) &^ (Size - 1) }
+
+var infinity = float32(math.Inf(1))

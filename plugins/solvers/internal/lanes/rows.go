@@ -1,0 +1,147 @@
+package lanes
+
+import (
+	"math"
+	"slices"
+)
+
+// Pad copies rows of labels costs from src into the padded rows of dst, less
+// each row's minimum. The padding costs +Inf. Each row needs a finite cost.
+func Pad(dst, src []float32, labels int) {
+	width := Width(labels)
+	src = src[:len(dst)/width*labels]
+	if avx2 {
+		padAVX2(dst, src, labels, width)
+		return
+	}
+	for ; len(dst) > 0; dst, src = dst[width:], src[labels:] {
+		least := slices.Min(src[:labels])
+		for i, cost := range src[:labels] {
+			dst[i] = cost - least
+		}
+		for i := labels; i < width; i++ {
+			dst[i] = infinity
+		}
+	}
+}
+
+// negligible is the cost from which [Decay] gives zero, well before denormals.
+const negligible = 70
+
+// Decay replaces each cost, which must be above −80, with exp(−cost) to a
+// relative error of 3e-7. It takes whole vectors.
+func Decay(costs []float32) {
+	costs = costs[:Width(len(costs)):len(costs)]
+	if avx2 {
+		decayAVX2(costs)
+		return
+	}
+	for i, cost := range costs {
+		costs[i] = 0
+		if cost < negligible {
+			costs[i] = float32(math.Exp(float64(-cost)))
+		}
+	}
+}
+
+// Gibbs turns each padded row of costs into probabilities ∝ exp(−cost).
+// Each row needs a finite cost.
+func Gibbs(rows []float32, width int) {
+	// Three short loops overlap their rows better than one long one.
+	for block := range slices.Chunk(rows[:len(rows)/width*width], 64*width) {
+		lower(block, width)
+		Decay(block)
+		normalise(block, width)
+	}
+}
+
+// lower takes each row's minimum from it.
+func lower(rows []float32, width int) {
+	if avx2 {
+		lowerAVX2(rows, width)
+		return
+	}
+	for row := range slices.Chunk(rows, width) {
+		least := slices.Min(row)
+		for i := range row {
+			row[i] -= least
+		}
+	}
+}
+
+// normalise divides each row by its sum.
+func normalise(rows []float32, width int) {
+	if avx2 {
+		normaliseAVX2(rows, width)
+		return
+	}
+	for row := range slices.Chunk(rows, width) {
+		var sum float32
+		for _, v := range row {
+			sum += v
+		}
+		for i := range row {
+			row[i] /= sum
+		}
+	}
+}
+
+// Deduct takes shares[i] times row i of src from row i of dst, down to zero at most.
+func Deduct(dst, src, shares []float32, width int) {
+	dst, src = dst[:len(shares)*width], src[:len(shares)*width]
+	if avx2 {
+		deductAVX2(dst, src, shares, width)
+		return
+	}
+	for i, v := range src {
+		dst[i] = max(0, dst[i]-shares[i/width]*v)
+	}
+}
+
+// A Stencil ties each of its points to Corners rows of a table, with a weight for each.
+type Stencil struct {
+	Corners int
+	Rows    []int32
+	Weights []float32
+}
+
+// NewStencil returns a stencil whose weights are zero.
+func NewStencil(points, corners int) Stencil {
+	return Stencil{corners, make([]int32, points*corners), make([]float32, points*corners)}
+}
+
+// Span is the stencil of the points [from, to).
+func (s Stencil) Span(from, to int) Stencil {
+	return Stencil{s.Corners, s.Rows[from*s.Corners : to*s.Corners], s.Weights[from*s.Corners : to*s.Corners]}
+}
+
+// Gather sets each point's row to the weighted sum of its rows of the table.
+func (s Stencil) Gather(points, table []float32, width int) {
+	points = points[:len(s.Rows)/s.Corners*width]
+	if avx2 {
+		gatherAVX2(&s, points, table, width)
+		return
+	}
+	clear(points)
+	for i, row := range s.Rows {
+		addScaled(points[i/s.Corners*width:][:width], s.Weights[i], table[int(row)*width:])
+	}
+}
+
+// Scatter adds each point's row, weighted, to its rows of the table.
+func (s Stencil) Scatter(points, table []float32, width int) {
+	points = points[:len(s.Rows)/s.Corners*width]
+	if avx2 {
+		scatterAVX2(&s, points, table, width)
+		return
+	}
+	for i, row := range s.Rows {
+		addScaled(table[int(row)*width:][:width], s.Weights[i], points[i/s.Corners*width:])
+	}
+}
+
+func addScaled(dst []float32, scale float32, src []float32) {
+	for i, v := range src[:len(dst)] {
+		dst[i] += scale * v
+	}
+}

@@ -1,0 +1,51 @@
+package lanes
+
+import "math"
+
+// LargestMagnitude is the greatest absolute value, or NaN if any value is NaN.
+func LargestMagnitude(values []float32) float32 {
+	// Without their signs, floats are in the order of their bits, with NaN last.
+	var largest uint32
+	if body := len(values) &^ (2*Size - 1); avx2 {
+		largest, values = largestBitsAVX2(values[:body]), values[body:]
+	}
+	for _, v := range values {
+		largest = max(largest, math.Float32bits(v)&math.MaxInt32)
+	}
+	return math.Float32frombits(largest)
+}
+
+// doubles is the number of float64 values in a vector.
+const doubles = Size / 2
+
+// MinOverRows sets out[b] to the least in[a] + table[a][b].
+func MinOverRows(out, in []float64, table []float32) {
+	table = table[:len(in)*len(out)]
+	if avx2 && len(out) >= doubles {
+		minOverRowsAVX2(out, in, table)
+		return
+	}
+	for b := range out {
+		least := math.Inf(1)
+		for a, cost := range in {
+			least = min(least, cost+float64(table[a*len(out)+b]))
+		}
+		out[b] = least
+	}
+}
+
+// MinOverCols sets out[a] to the least in[b] + table[a][b].
+func MinOverCols(out, in []float64, table []float32) {
+	table = table[:len(in)*len(out)]
+	if avx2 && len(in) >= doubles {
+		minOverColsAVX2(out, in, table)
+		return
+	}
+	for a := range out {
+		least := math.Inf(1)
+		for b, cost := range in {
+			least = min(least, cost+float64(table[a*len(in)+b]))
+		}
+		out[a] = least
+	}
+}
