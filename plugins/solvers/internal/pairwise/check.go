@@ -1,11 +1,16 @@
 package pairwise
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk/energy"
 )
+
+// ErrForbidden is the answer of a solver that has proved that no labelling is allowed.
+var ErrForbidden = errors.New("every labelling has infinite energy: the infinite costs (zero factors) contradict each other")
 
 // A Range says how large the numbers in a problem's terms get, so that a solver
 // can tell whether its fast arithmetic is safe.
@@ -34,10 +39,22 @@ func Check(p *energy.Problem) (Range, error) {
 	return r, nil
 }
 
+// Recheck is [Check] for a model from [Gather], once the solver has read each
+// edge's [Model.Table]. It costs little unless some cost is not finite.
+func (m *Model) Recheck(p *energy.Problem) error {
+	if finite(m.Unary) && finite(m.Potts) && !m.unusualTable.Load() {
+		return nil
+	}
+	_, err := Check(p)
+	return err
+}
+
+func finite(costs []float32) bool { return lanes.LargestMagnitude(costs) <= math.MaxFloat32 }
+
 // include widens the range to hold costs. It returns the place of the first
 // that is NaN or −Inf, or −1.
 func (r *Range) include(costs []float32) int {
-	if largest := largestMagnitude(costs); largest <= math.MaxFloat32 {
+	if largest := lanes.LargestMagnitude(costs); largest <= math.MaxFloat32 {
 		r.Largest = max(r.Largest, largest)
 		return -1
 	}
@@ -52,16 +69,6 @@ func (r *Range) include(costs []float32) int {
 		}
 	}
 	return -1
-}
-
-// largestMagnitude is NaN if any value is. Without their signs, floats are in
-// the order of their bits, with NaN above infinity.
-func largestMagnitude(values []float32) float32 {
-	var largest uint32
-	for _, v := range values {
-		largest = max(largest, math.Float32bits(v)<<1)
-	}
-	return math.Float32frombits(largest >> 1)
 }
 
 // negativeInfinity is the place of the first weight whose product with an entry

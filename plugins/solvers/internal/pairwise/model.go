@@ -5,10 +5,17 @@
 package pairwise
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
 )
 
 // A Model is a problem with its terms gathered by form. An edge costs the sum
@@ -24,7 +31,8 @@ type Model struct {
 	Tables   [][]float32   // the edge tables, which [Model.Table] sums one edge at a time
 	Kernels  []energy.Term
 
-	offsets []int // of each edge's table; nil if all nodes have Classes states
+	unusualTable atomic.Bool // Table has met a cost that is not finite
+	offsets      []int       // of each edge's table; nil if all nodes have Classes states
 }
 
 // New checks a problem's costs and gathers its terms.
@@ -37,8 +45,8 @@ func New(p *energy.Problem) (*Model, error) {
 	return m, nil
 }
 
-// Gather is [New] for a solver that spots bad costs as it reads them, and calls
-// [Check] only then. It leaves the model's Range zero.
+// Gather is [New] for a solver that reads the edge tables once, and would be
+// slowed by a pass to check them. It must call [Model.Recheck], and has no Range.
 func Gather(p *energy.Problem) *Model {
 	m := &Model{Graph: p.Graph}
 	var unary, potts [][]float32
@@ -110,17 +118,99 @@ func (m *Model) Cost(edge int, a, b int32) float64 {
 
 // Table returns all of an edge's costs, with a row for each state of its From
 // node. That is a term's own memory where one table is all there is, and
-// otherwise scratch, which must hold MostStates² values.
+// otherwise scratch, which must hold LargestTable values.
 func (m *Model) Table(edge int, scratch []float32) []float32 {
+	table := m.quickTable(edge, scratch)
+	if finite(table) {
+		return table
+	}
+	m.unusualTable.Store(true)
+	if &table[0] == &scratch[0] { // the sum may have overflowed, or multiplied zero by infinity
+		cols := m.States(int(m.Edges[edge].To))
+		for i := range table {
+			table[i] = narrow(m.Cost(edge, int32(i/cols), int32(i%cols)))
+		}
+	}
+	return table
+}
+
+// quickTable is Table in plain float32 arithmetic.
+func (m *Model) quickTable(edge int, scratch []float32) []float32 {
 	from, to := m.TableOffset(edge), m.TableOffset(edge+1)
 	if m.Potts == nil && len(m.Matrices) == 0 && len(m.Tables) == 1 {
 		return m.Tables[0][from:to]
 	}
-	table, cols := scratch[:to-from], m.States(int(m.Edges[edge].To))
-	for i := range table {
-		table[i] = narrow(m.Cost(edge, int32(i/cols), int32(i%cols)))
+	table := scratch[:to-from]
+	clear(table)
+	if m.Potts != nil {
+		rows, cols := m.States(int(m.Edges[edge].From)), m.States(int(m.Edges[edge].To))
+		for i := range table {
+			table[i] = m.Potts[edge]
+		}
+		for state := range min(rows, cols) {
+			table[state*cols+state] = 0
+		}
+	}
+	for _, t := range m.Matrices {
+		kernel.Axpy(table, t.Values[edge], t.Matrix)
+	}
+	for _, values := range m.Tables {
+		kernel.Axpy(table, 1, values[from:to])
 	}
 	return table
+}
+
+// LargestTable is the number of costs in the largest edge's table.
+func (m *Model) LargestTable() int {
+	if m.offsets == nil {
+		return m.Classes * m.Classes
+	}
+	largest := 0
+	for edge := range m.Edges {
+		largest = max(largest, m.offsets[edge+1]-m.offsets[edge])
+	}
+	return largest
+}
+
+// Padded returns the unary costs in the rows of [lanes.Pad]. Every node must
+// have Classes states, and pass [Model.CheckNodes].
+func (m *Model) Padded(threads int) []float32 {
+	width := lanes.Width(m.Classes)
+	rows := pages.Make[float32](m.Nodes * width)
+	parallel.Spans(threads, m.Nodes, NodeSpan, func(_, from, to int) {
+		lanes.Pad(rows[from*width:to*width], m.Unary[from*m.Classes:], m.Classes)
+	})
+	return rows
+}
+
+// NodeSpan is how many nodes or edges are worth handing to a thread.
+const NodeSpan = 4096
+
+// CheckNodes returns [ErrForbidden] if some node has no state of finite cost.
+func (m *Model) CheckNodes() error {
+	for node := 0; m.Infinite && node < m.Nodes; node++ {
+		if slices.Min(m.Node(node)) > math.MaxFloat32 {
+			return fmt.Errorf("node %d has no state of finite cost, so %w", node, ErrForbidden)
+		}
+	}
+	return nil
+}
+
+// Tempered returns the problem with every cost divided by a temperature.
+func Tempered(p *energy.Problem, temperature float64) *energy.Problem {
+	if temperature == 1 {
+		return p
+	}
+	tempered := *p
+	tempered.Terms = slices.Clone(p.Terms)
+	for i, t := range p.Terms {
+		values := pages.Make[float32](len(t.Values))
+		for j, cost := range t.Values {
+			values[j] = narrow(float64(cost) / temperature)
+		}
+		tempered.Terms[i].Values = values
+	}
+	return &tempered
 }
 
 // Cheapest returns each node's state of least unary cost.
@@ -166,4 +256,20 @@ func narrow(cost float64) float32 {
 		return float32(math.Copysign(math.MaxFloat32, cost))
 	}
 	return float32(cost)
+}
+
+// MarginalOffset is where an edge's marginal starts in [energy.Solution].EdgeMarginals.
+func (m *Model) MarginalOffset(edge int) int {
+	if m.IsPotts() {
+		return edge
+	}
+	return m.TableOffset(edge)
+}
+
+// RefuseKernels returns an error if the model has a term that joins all pairs of nodes.
+func (m *Model) RefuseKernels() error {
+	if len(m.Kernels) > 0 {
+		return errors.New("this solver takes no Gaussian kernel terms; use meanfield")
+	}
+	return nil
 }
