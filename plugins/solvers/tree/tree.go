@@ -33,7 +33,7 @@ func (Solver) Traits(sdk.Setup) sdk.Traits {
 // Solve sends the least cost of each subtree up to the roots, and chooses states on the way down.
 func (Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	m := pairwise.Gather(p)
-	if err := m.RefuseKernels(); err != nil {
+	if err := m.RefuseKernels("tree"); err != nil {
 		return energy.Solution{}, err
 	}
 	f, err := newForest(c.Threads, m)

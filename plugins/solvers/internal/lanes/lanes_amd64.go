@@ -35,3 +35,6 @@ func minSumAVX2(p *Potts, r Run, scratch []float32) float64
 
 //go:noescape
 func sumProductAVX2(p *Potts, r Run, step float32, scratch []float32) float32
+
+//go:noescape
+func argMaxAVX2(places []int32, rows []float32, width int)

@@ -288,57 +288,59 @@ label17:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2(s *Stencil, points []float32, table []float32, width int)
-// Requires: AVX, FMA3
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-64
-	MOVQ s+0(FP), AX
-	MOVQ 8(AX), CX
-	MOVQ 32(AX), DX
-	MOVQ (AX), AX
-	SHLQ $0x02, AX
-	MOVQ points_base+8(FP), BX
-	MOVQ points_len+16(FP), SI
-	SHLQ $0x02, SI
-	ADDQ BX, SI
-	MOVQ table_base+32(FP), DI
-	MOVQ width+56(FP), R8
-	SHLQ $0x02, R8
-	CMPQ BX, SI
+// func argMaxAVX2(places []int32, rows []float32, width int)
+// Requires: AVX, CMOV
+TEXT ·argMaxAVX2(SB), NOSPLIT, $0-56
+	MOVQ places_base+0(FP), AX
+	MOVQ places_len+8(FP), CX
+	SHLQ $0x02, CX
+	ADDQ AX, CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ width+48(FP), BX
+	SHLQ $0x02, BX
+	CMPQ AX, CX
 	JGE  label20
 
 label21:
-	XORQ R9, R9
+	VMOVUPS (DX), Y0
+	XORQ    SI, SI
+	XORQ    DI, DI
 
 label22:
-	LEAQ   (DI)(R9*1), R10
-	VXORPS Y0, Y0, Y0
-	XORQ   R11, R11
+	VMAXPS     (DX)(DI*1), Y0, Y0
+	ADDQ       $0x20, DI
+	CMPQ       DI, BX
+	JL         label22
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VMAXPS     Y1, Y0, Y0
+	MOVQ       BX, DI
 
 label23:
-	MOVLQSX      (CX)(R11*1), R12
-	IMULQ        R8, R12
-	VBROADCASTSS (DX)(R11*1), Y1
-	VFMADD231PS  (R10)(R12*1), Y1, Y0
-	ADDQ         $0x04, R11
-	CMPQ         R11, AX
-	JL           label23
-	VMOVUPS      Y0, (BX)(R9*1)
-	ADDQ         $0x20, R9
-	CMPQ         R9, R8
-	JL           label22
-	ADDQ         AX, CX
-	ADDQ         AX, DX
-	ADDQ         R8, BX
-	CMPQ         BX, SI
-	JL           label21
+	VCMPPS    $0x00, -32(DX)(DI*1), Y0, Y1
+	VMOVMSKPS Y1, R8
+	BSFQ      R8, R8
+	LEAQ      -32(DI)(R8*4), R8
+	CMOVQNE   R8, SI
+	SUBQ      $0x20, DI
+	JG        label23
+	SHRQ      $0x02, SI
+	MOVL      SI, (AX)
+	ADDQ      BX, DX
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JL        label21
 
 label20:
 	VZEROUPPER
 	RET
 
-// func scatterAVX2(s *Stencil, points []float32, table []float32, width int)
+// func gatherAVX2(s *Stencil, points []float32, table []float32, width int)
 // Requires: AVX, FMA3
-TEXT ·scatterAVX2(SB), NOSPLIT, $0-64
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-64
 	MOVQ s+0(FP), AX
 	MOVQ 8(AX), CX
 	MOVQ 32(AX), DX
@@ -358,19 +360,19 @@ label25:
 	XORQ R9, R9
 
 label26:
-	LEAQ    (DI)(R9*1), R10
-	VMOVUPS (BX)(R9*1), Y0
-	XORQ    R11, R11
+	LEAQ   (DI)(R9*1), R10
+	VXORPS Y0, Y0, Y0
+	XORQ   R11, R11
 
 label27:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        R8, R12
 	VBROADCASTSS (DX)(R11*1), Y1
-	VFMADD213PS  (R10)(R12*1), Y0, Y1
-	VMOVUPS      Y1, (R10)(R12*1)
+	VFMADD231PS  (R10)(R12*1), Y1, Y0
 	ADDQ         $0x04, R11
 	CMPQ         R11, AX
 	JL           label27
+	VMOVUPS      Y0, (BX)(R9*1)
 	ADDQ         $0x20, R9
 	CMPQ         R9, R8
 	JL           label26
@@ -381,6 +383,54 @@ label27:
 	JL           label25
 
 label24:
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(s *Stencil, points []float32, table []float32, width int)
+// Requires: AVX, FMA3
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-64
+	MOVQ s+0(FP), AX
+	MOVQ 8(AX), CX
+	MOVQ 32(AX), DX
+	MOVQ (AX), AX
+	SHLQ $0x02, AX
+	MOVQ points_base+8(FP), BX
+	MOVQ points_len+16(FP), SI
+	SHLQ $0x02, SI
+	ADDQ BX, SI
+	MOVQ table_base+32(FP), DI
+	MOVQ width+56(FP), R8
+	SHLQ $0x02, R8
+	CMPQ BX, SI
+	JGE  label28
+
+label29:
+	XORQ R9, R9
+
+label30:
+	LEAQ    (DI)(R9*1), R10
+	VMOVUPS (BX)(R9*1), Y0
+	XORQ    R11, R11
+
+label31:
+	MOVLQSX      (CX)(R11*1), R12
+	IMULQ        R8, R12
+	VBROADCASTSS (DX)(R11*1), Y1
+	VFMADD213PS  (R10)(R12*1), Y0, Y1
+	VMOVUPS      Y1, (R10)(R12*1)
+	ADDQ         $0x04, R11
+	CMPQ         R11, AX
+	JL           label31
+	ADDQ         $0x20, R9
+	CMPQ         R9, R8
+	JL           label30
+	ADDQ         AX, CX
+	ADDQ         AX, DX
+	ADDQ         R8, BX
+	CMPQ         BX, SI
+	JL           label29
+
+label28:
 	VZEROUPPER
 	RET
 
@@ -397,18 +447,18 @@ TEXT ·largestBitsAVX2(SB), NOSPLIT, $0-28
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	CMPQ         AX, CX
-	JGE          label28
+	JGE          label32
 
-label29:
+label33:
 	VPAND   (AX), Y0, Y3
 	VPMAXUD Y3, Y1, Y1
 	VPAND   32(AX), Y0, Y3
 	VPMAXUD Y3, Y2, Y2
 	ADDQ    $0x40, AX
 	CMPQ    AX, CX
-	JL      label29
+	JL      label33
 
-label28:
+label32:
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y1
@@ -439,16 +489,16 @@ TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         CX, R8
 	SUBQ         $0x10, R8
 	CMPQ         DI, R8
-	JGE          label30
+	JGE          label34
 
-label31:
+label35:
 	VMOVUPS Y0, Y1
 	XORQ    R9, R9
 	LEAQ    (SI)(DI*1), R10
 	CMPQ    R9, BX
-	JGE     label32
+	JGE     label36
 
-label33:
+label37:
 	VCVTPS2PD    (R10), Y2
 	VBROADCASTSD (DX)(R9*2), Y3
 	VADDPD       Y3, Y2, Y2
@@ -456,22 +506,22 @@ label33:
 	ADDQ         CX, R10
 	ADDQ         $0x04, R9
 	CMPQ         R9, BX
-	JL           label33
+	JL           label37
 
-label32:
+label36:
 	VMOVUPD Y1, (AX)(DI*2)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JL      label31
+	JL      label35
 
-label30:
+label34:
 	VMOVUPS Y0, Y0
 	XORQ    DI, DI
 	LEAQ    (SI)(R8*1), SI
 	CMPQ    DI, BX
-	JGE     label34
+	JGE     label38
 
-label35:
+label39:
 	VCVTPS2PD    (SI), Y1
 	VBROADCASTSD (DX)(DI*2), Y2
 	VADDPD       Y2, Y1, Y1
@@ -479,9 +529,9 @@ label35:
 	ADDQ         CX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, BX
-	JL           label35
+	JL           label39
 
-label34:
+label38:
 	VMOVUPD Y0, (AX)(R8*2)
 	VZEROUPPER
 	RET
@@ -502,25 +552,25 @@ TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
 	VCVTPS2PD    X0, Y0
 	XORQ         DI, DI
 	CMPQ         DI, CX
-	JGE          label36
+	JGE          label40
 
-label37:
+label41:
 	VMOVUPS Y0, Y1
 	XORQ    R8, R8
 	MOVQ    BX, R9
 	SUBQ    $0x10, R9
 	CMPQ    R8, R9
-	JGE     label38
+	JGE     label42
 
-label39:
+label43:
 	VCVTPS2PD (SI)(R8*1), Y2
 	VADDPD    (DX)(R8*2), Y2, Y2
 	VMINPD    Y2, Y1, Y1
 	ADDQ      $0x10, R8
 	CMPQ      R8, R9
-	JL        label39
+	JL        label43
 
-label38:
+label42:
 	VCVTPS2PD    (SI)(R9*1), Y2
 	VADDPD       (DX)(R9*2), Y2, Y2
 	VMINPD       Y2, Y1, Y1
@@ -532,9 +582,9 @@ label38:
 	ADDQ         BX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, CX
-	JL           label37
+	JL           label41
 
-label36:
+label40:
 	VZEROUPPER
 	RET
 
@@ -561,12 +611,12 @@ TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label40
+	JZ           label44
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label40:
+label44:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -576,37 +626,37 @@ label40:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label41:
+label45:
 	DECQ         16(SP)
-	JL           label42
+	JL           label46
 	VMOVUPS      Y0, Y2
 	VBROADCASTSS 8(DI), Y3
 	XORQ         R9, R9
 
-label43:
+label47:
 	VMOVUPS (AX)(R9*1), Y4
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label44
+	JGE     label48
 
-label45:
+label49:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VADDPS  (R12)(R9*1), Y4, Y4
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label45
+	JL      label49
 
-label44:
+label48:
 	VMOVUPS    Y4, (SI)(R9*1)
 	VMINPS     Y4, Y2, Y2
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         label43
+	JL         label47
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMINPS     Y4, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y4
@@ -621,23 +671,23 @@ label44:
 	LEAQ       (DX)(R9*8), R9
 	LEAQ       (DX)(R10*8), R10
 	CMPQ       R9, R10
-	JGE        label46
+	JGE        label50
 
-label47:
+label51:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
 	VMOVUPS Y0, Y4
 	XORQ    R12, R12
 
-label48:
+label52:
 	VMOVUPS      (R11)(R12*1), Y5
 	VFMSUB231PS  (SI)(R12*1), Y3, Y5
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y5, (R11)(R12*1)
 	ADDQ         $0x20, R12
 	CMPQ         R12, CX
-	JL           label48
+	JL           label52
 	VPERM2F128   $0x01, Y4, Y4, Y5
 	VMINPS       Y5, Y4, Y4
 	VPERMILPS    $0x4e, Y4, Y5
@@ -648,23 +698,23 @@ label48:
 	VADDPS       Y5, Y4, Y4
 	XORQ         R12, R12
 
-label49:
+label53:
 	VMINPS  (R11)(R12*1), Y4, Y5
 	VSUBPS  Y2, Y5, Y5
 	VMOVUPS Y5, (R11)(R12*1)
 	ADDQ    $0x20, R12
 	CMPQ    R12, CX
-	JL      label49
+	JL      label53
 	ADDQ    $0x08, R9
 	CMPQ    R9, R10
-	JL      label47
+	JL      label51
 
-label46:
+label50:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label41
+	JMP  label45
 
-label42:
+label46:
 	VMOVSD X1, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -698,12 +748,12 @@ TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label50
+	JZ           label54
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label50:
+label54:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -713,42 +763,42 @@ label50:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label51:
+label55:
 	DECQ 16(SP)
-	JL   label52
+	JL   label56
 	XORQ R9, R9
 
-label53:
+label57:
 	VMOVUPS (AX)(R9*1), Y5
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label54
+	JGE     label58
 
-label55:
+label59:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VMULPS  (R12)(R9*1), Y5, Y5
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label55
+	JL      label59
 
-label54:
+label58:
 	VMOVUPS Y5, (SI)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, CX
-	JL      label53
+	JL      label57
 	MOVLQSX (DI)(R8*1), R9
 	MOVLQSX 4(DI)(R8*2), R10
 	LEAQ    (DX)(R9*8), R9
 	LEAQ    (DX)(R10*8), R10
 	CMPQ    R9, R10
-	JGE     label56
+	JGE     label60
 
-label57:
+label61:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
@@ -756,14 +806,14 @@ label57:
 	LEAQ    (SI)(CX*1), R12
 	XORQ    R13, R13
 
-label58:
+label62:
 	VMOVUPS      (SI)(R13*1), Y6
 	VDIVPS       (R11)(R13*1), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VMOVUPS      Y6, (R12)(R13*1)
 	ADDQ         $0x20, R13
 	CMPQ         R13, CX
-	JL           label58
+	JL           label62
 	VPERM2F128   $0x01, Y5, Y5, Y6
 	VADDPS       Y6, Y5, Y5
 	VPERMILPS    $0x4e, Y5, Y6
@@ -779,7 +829,7 @@ label58:
 	VDIVPS       Y5, Y7, Y7
 	XORQ         R13, R13
 
-label59:
+label63:
 	VMOVUPS     (R12)(R13*1), Y5
 	VMOVUPS     (R11)(R13*1), Y8
 	VFMADD213PS Y6, Y7, Y5
@@ -792,17 +842,17 @@ label59:
 	VMOVUPS     Y5, (R11)(R13*1)
 	ADDQ        $0x20, R13
 	CMPQ        R13, CX
-	JL          label59
+	JL          label63
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JL          label57
+	JL          label61
 
-label56:
+label60:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label51
+	JMP  label55
 
-label52:
+label56:
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VMAXPS     Y0, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y0

@@ -16,3 +16,4 @@ func minOverRowsAVX2(_, _ []float64, _ []float32)            { panic(noAVX2) }
 func minOverColsAVX2(_, _ []float64, _ []float32)            { panic(noAVX2) }
 func minSumAVX2(*Potts, Run, []float32) float64              { panic(noAVX2) }
 func sumProductAVX2(*Potts, Run, float32, []float32) float32 { panic(noAVX2) }
+func argMaxAVX2([]int32, []float32, int)                     { panic(noAVX2) }

@@ -45,6 +45,12 @@ func TestRowTwins(t *testing.T) {
 		Gibbs(shares, width)
 		rest := noise(r, rows*width, 0.2)
 		Deduct(rest, shares, noise(r, rows, 1), width)
+		places := make([]int32, rows)
+		clear(shares[:width]) // a tie
+		ArgMax(places, shares, width)
+		for _, place := range places {
+			rest = append(rest, float32(place))
+		}
 		return slices.Concat(costs, shares, rest)
 	})
 }

@@ -145,3 +145,16 @@ func addScaled(dst []float32, scale float32, src []float32) {
 		dst[i] += scale * v
 	}
 }
+
+// ArgMax writes the first place of each padded row's greatest value.
+func ArgMax(places []int32, rows []float32, width int) {
+	rows = rows[:len(places)*width]
+	if avx2 {
+		argMaxAVX2(places, rows, width)
+		return
+	}
+	for i := range places {
+		row := rows[i*width:][:width]
+		places[i] = int32(slices.Index(row, slices.Max(row)))
+	}
+}

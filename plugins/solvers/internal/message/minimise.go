@@ -104,7 +104,7 @@ func prepare(c *sdk.Call, p *energy.Problem) (*pairwise.Model, Order, error) {
 	if err != nil {
 		return nil, Order{}, err
 	}
-	if err := m.RefuseKernels(); err != nil {
+	if err := m.RefuseKernels("message passing"); err != nil {
 		return nil, Order{}, err
 	}
 	return m, NewOrder(c.Threads, pairwise.NewAdjacency(m.Graph), nil), m.CheckNodes()

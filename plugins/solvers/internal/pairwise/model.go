@@ -5,7 +5,6 @@
 package pairwise
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -264,12 +263,4 @@ func (m *Model) MarginalOffset(edge int) int {
 		return edge
 	}
 	return m.TableOffset(edge)
-}
-
-// RefuseKernels returns an error if the model has a term that joins all pairs of nodes.
-func (m *Model) RefuseKernels() error {
-	if len(m.Kernels) > 0 {
-		return errors.New("this solver takes no Gaussian kernel terms; use meanfield")
-	}
-	return nil
 }

@@ -158,3 +158,27 @@ func eachPointVector(name string, body func(point Mem, eachCorner cornerLoop)) {
 		ADDQ(corners, weights)
 	})
 }
+
+func argMax() {
+	begin("argMaxAVX2")
+	place, end := span(Param("places"))
+	row, width := load(Param("rows").Base()), bytesOf(Param("width"))
+	until(place, end, Imm(4), func() {
+		most, first := vector(Mem{Base: row}), zeroed()
+		eachVector(width, func(offset Register) { VMAXPS(at(row, offset), most, most) })
+		reduce(most, VMAXPS)
+		// The vectors go from last to first, so that the first match is the one that stays.
+		offset, top, equal, found := copyOf(width), newLabel(), YMM(), GP64()
+		Label(top)
+		VCMPPS(Imm(0), Mem{Base: row, Index: offset, Scale: 1, Disp: -vectorBytes}, most, equal)
+		VMOVMSKPS(equal, found.As32())
+		BSFQ(found, found)
+		LEAQ(Mem{Base: offset, Index: found, Scale: 4, Disp: -vectorBytes}, found)
+		CMOVQNE(found, first)
+		SUBQ(Imm(vectorBytes), offset)
+		JG(LabelRef(top))
+		SHRQ(Imm(2), first)
+		MOVL(first.(GPVirtual).As32(), Mem{Base: place})
+		ADDQ(width, row)
+	})
+}

@@ -1,0 +1,48 @@
+package gauss
+
+import (
+	"math"
+
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// mostExactNodes is where listing all pairs starts to take milliseconds.
+const mostExactNodes = 768
+
+// exact holds the weight of every pair.
+type exact struct {
+	direct
+	pairs kernel.Matrix
+}
+
+func newExact(l *Layout, points kernel.Matrix) *exact {
+	pairs := kernel.NewMatrix(l.Nodes, lanes.Width(l.Nodes))
+	scales := make([]float32, l.Nodes)
+	parallel.Spans(l.Threads, l.Nodes, 64, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			row, own := pairs.Row(i)[:l.Nodes], points.Row(i)
+			for j := range row {
+				for d, other := range points.Row(j) {
+					row[j] += (own[d] - other) * (own[d] - other) / 2
+				}
+			}
+			lanes.Decay(pairs.Row(i))
+			scales[i] = inverseRoot(kernel.Sum(row))
+			row[i] = 0
+		}
+	})
+	pairs = pairs.ColSpan(0, l.Nodes)
+	for i, scale := range scales {
+		kernel.Times(pairs.Row(i), pairs.Row(i), scales)
+		kernel.Scale(pairs.Row(i), scale, pairs.Row(i))
+	}
+	return &exact{pairs: pairs}
+}
+
+func (f *exact) Sum(dst kernel.Matrix, b Block, values kernel.Matrix) {
+	kernel.Mul(dst, b.Rows(f.pairs), values)
+}
+
+func inverseRoot(degree float32) float32 { return 1 / float32(math.Sqrt(float64(degree))) }

@@ -1,0 +1,109 @@
+// Package gauss sums values over all pairs of points under a Gaussian kernel,
+// in time that grows in proportion to the number of points.
+package gauss
+
+import (
+	"fmt"
+
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A Filter gives each node i the sum over the other nodes j of k(i,j)/√(dᵢdⱼ)
+// times j's padded row of values, with k and d as in [energy.Kernel].
+//
+// It works a block at a time, so that a caller can read one round's sums, make
+// new values and hand them in while the block is still in the cache.
+type Filter interface {
+	// Absorb takes in a block's values for the next round. values has all the nodes.
+	Absorb(b Block, values kernel.Matrix)
+	// Spread starts a round, once every block has been absorbed.
+	Spread()
+	// Sum writes a block's sums. values are those that the round absorbed, none negative.
+	Sum(dst kernel.Matrix, b Block, values kernel.Matrix)
+}
+
+// The limits of a kernel's points.
+const (
+	mostDims          = 32
+	largestCoordinate = 1e8
+)
+
+// New returns the best filter for a Kernel term, for rows of the given width:
+// exact for a few nodes, separable for a narrow kernel on a grid's positions,
+// and otherwise the permutohedral lattice's approximation.
+func New(l *Layout, t energy.Term, width int) (Filter, error) {
+	if t.Dims < 1 || t.Dims > mostDims || len(t.Points) != l.Nodes*t.Dims {
+		return nil, fmt.Errorf("it has %d coordinates in %d dimensions for %d nodes; each node needs 1 to %d", len(t.Points), t.Dims, l.Nodes, mostDims)
+	}
+	if largest := lanes.LargestMagnitude(t.Points); !(largest <= largestCoordinate) {
+		return nil, fmt.Errorf("a point has a coordinate of size %v, and the limit is %v; check the kernel's inputs and widths", largest, largestCoordinate)
+	}
+	points := kernel.View(t.Points, l.Nodes, t.Dims)
+	if l.Nodes <= mostExactNodes {
+		return newExact(l, points), nil
+	}
+	if f := newSeparable(l, points, width); f != nil {
+		return f, nil
+	}
+	return newLattice(l, points, width), nil
+}
+
+// A Layout cuts a graph's nodes into blocks, which on a grid are its rows, and
+// groups the blocks into bands. One thread does all of a band, in order, and
+// the bands do not depend on the number of threads.
+type Layout struct {
+	Nodes, BlockNodes int
+	Threads           int
+	bandNodes         int
+	grid              bool
+}
+
+// A Block is the nodes [From, To), and the thread that is working on them.
+type Block struct{ Worker, From, To int }
+
+// Rows is the block's part of a matrix that has a row for every node.
+func (b Block) Rows(all kernel.Matrix) kernel.Matrix { return all.RowSpan(b.From, b.To) }
+
+// NewLayout lays out a graph.
+func NewLayout(threads int, g *energy.Graph) *Layout {
+	const blockNodes, leastBandNodes, mostBands = 256, 8192, 32
+	l := &Layout{Nodes: g.Nodes, BlockNodes: blockNodes, Threads: max(1, threads), grid: g.Cell != 0}
+	if l.grid {
+		l.BlockNodes = g.Lattice().Cols()
+	}
+	bands := min(max(1, g.Nodes/leastBandNodes), mostBands)
+	l.bandNodes = max(1, ceilDiv(l.Blocks(), bands)) * l.BlockNodes
+	return l
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Blocks is the number of blocks.
+func (l *Layout) Blocks() int { return ceilDiv(l.Nodes, l.BlockNodes) }
+
+// Each visits every block.
+func (l *Layout) Each(visit func(Block)) {
+	parallel.Spans(l.Threads, l.Nodes, l.bandNodes, func(worker, from, to int) {
+		for ; from < to; from += l.BlockNodes {
+			visit(Block{worker, from, min(from+l.BlockNodes, to)})
+		}
+	})
+}
+
+// Scratch returns a block of rows for each thread.
+func (l *Layout) Scratch(width int) []kernel.Matrix {
+	blocks := make([]kernel.Matrix, l.Threads)
+	for i := range blocks {
+		blocks[i] = kernel.NewMatrix(l.BlockNodes, width)
+	}
+	return blocks
+}
+
+// direct is embedded by the filters that read the values only when they sum them.
+type direct struct{}
+
+func (direct) Absorb(Block, kernel.Matrix) {}
+func (direct) Spread()                     {}

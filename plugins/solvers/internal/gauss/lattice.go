@@ -1,0 +1,136 @@
+package gauss
+
+import (
+	"slices"
+
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// lattice is the filter of Adams, Baek and Davis (2010). It splats values onto
+// the vertices around each point, blurs along each direction of the lattice, and
+// slices the result at the points. Only vertices next to a point are kept.
+//
+// Each band splats onto its own copy of the vertices that it touches. So bands
+// need no locks, their sums have a fixed order, and their vertices fit the cache.
+type lattice struct {
+	*Layout
+	width   int
+	corners lanes.Stencil // of each node, among its band's vertices; divided by √degree
+	own     []float32     // the weight of each node on itself
+	bands   []band
+	blurs   []lanes.Stencil // for each direction: a vertex and its two neighbours
+	tables  [2][]float32    // a row for each vertex, before and after a blur
+}
+
+type band struct {
+	shared            lanes.Stencil // where each of its vertices is among all
+	splatted, blurred []float32
+}
+
+// vertexSpan is how many vertices are worth handing to a thread.
+const vertexSpan = 4096
+
+func newLattice(l *Layout, points kernel.Matrix, width int) *lattice {
+	g, corners := newGeometry(points.Cols), points.Cols+1
+	f := &lattice{
+		Layout: l, width: width, own: pages.Make[float32](l.Nodes), bands: make([]band, ceilDiv(l.Nodes, l.bandNodes)),
+		corners: lanes.Stencil{Corners: corners, Rows: pages.Make[int32](l.Nodes * corners), Weights: pages.Make[float32](l.Nodes * corners)},
+	}
+	keys := make([][]key, len(f.bands))
+	parallel.Spans(l.Threads, l.Nodes, l.bandNodes, func(_, from, to int) {
+		vertices := newVertexSet()
+		g.embed(points.RowSpan(from, to), f.corners.Span(from, to), vertices)
+		keys[from/l.bandNodes] = vertices.keys
+	})
+	all := newVertexSet()
+	for i, keys := range keys {
+		f.bands[i] = newBand(keys, all, width)
+	}
+	f.blurs = make([]lanes.Stencil, corners)
+	parallel.For(l.Threads, corners, func(_, direction int) { f.blurs[direction] = newBlur(all, g.steps[direction]) })
+	for i := range f.tables {
+		f.tables[i] = pages.Make[float32](len(all.keys) * width)
+	}
+	f.normalise()
+	return f
+}
+
+func newBand(keys []key, all *vertexSet, width int) band {
+	b := band{lanes.NewStencil(len(keys), 1), make([]float32, len(keys)*width), make([]float32, len(keys)*width)}
+	for i, k := range keys {
+		row := all.find(k)
+		if row < 0 {
+			row = all.add(k)
+		}
+		b.shared.Rows[i], b.shared.Weights[i] = row, 1
+	}
+	return b
+}
+
+func newBlur(all *vertexSet, step key) lanes.Stencil {
+	const before, self, after = 0, 1, 2
+	blur := lanes.NewStencil(len(all.keys), 3)
+	for i, k := range all.keys {
+		blur.Rows[3*i+self], blur.Weights[3*i+self] = int32(i), 1
+		if next := int(all.find(k + step)); next >= 0 {
+			blur.Rows[3*i+after], blur.Weights[3*i+after] = int32(next), 0.5
+			blur.Rows[3*next+before], blur.Weights[3*next+before] = int32(i), 0.5
+		}
+	}
+	return blur
+}
+
+// normalise finds the degrees by filtering ones, and folds them into the weights.
+func (f *lattice) normalise() {
+	ones, degrees := slices.Repeat([]float32{1}, f.BlockNodes*lanes.Size), f.Scratch(lanes.Size)
+	f.Each(func(b Block) { f.corners.Span(b.From, b.To).Scatter(ones, f.band(b).splatted, lanes.Size) })
+	f.blur(lanes.Size)
+	f.Each(func(b Block) {
+		corners, sums := f.corners.Span(b.From, b.To), degrees[b.Worker].Data
+		corners.Gather(sums, f.band(b).blurred, lanes.Size)
+		for i := range b.To - b.From {
+			weights, degree := corners.Weights[i*corners.Corners:][:corners.Corners], sums[i*lanes.Size]
+			f.own[b.From+i] = min(1, ownWeight(weights)/degree)
+			scale := inverseRoot(degree)
+			for corner := range weights {
+				weights[corner] *= scale
+			}
+		}
+	})
+}
+
+func (f *lattice) band(b Block) *band { return &f.bands[b.From/f.bandNodes] }
+
+// blur carries what the bands have splatted through the lattice and back to them.
+func (f *lattice) blur(width int) {
+	in, out, vertices := f.tables[0], f.tables[1], len(f.tables[0])/f.width
+	clear(in)
+	for _, b := range f.bands {
+		b.shared.Scatter(b.splatted, in, width)
+	}
+	for _, blur := range f.blurs {
+		parallel.Spans(f.Threads, vertices, vertexSpan, func(_, from, to int) {
+			blur.Span(from, to).Gather(out[from*width:], in, width)
+		})
+		in, out = out, in
+	}
+	parallel.For(f.Threads, len(f.bands), func(_, i int) {
+		b := f.bands[i]
+		b.shared.Gather(b.blurred, in, width)
+		clear(b.splatted)
+	})
+}
+
+func (f *lattice) Absorb(b Block, values kernel.Matrix) {
+	f.corners.Span(b.From, b.To).Scatter(b.Rows(values).Data, f.band(b).splatted, f.width)
+}
+
+func (f *lattice) Spread() { f.blur(f.width) }
+
+func (f *lattice) Sum(dst kernel.Matrix, b Block, values kernel.Matrix) {
+	f.corners.Span(b.From, b.To).Gather(dst.Data, f.band(b).blurred, f.width)
+	lanes.Deduct(dst.Data, b.Rows(values).Data, f.own[b.From:b.To], f.width)
+}

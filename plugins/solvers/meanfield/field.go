@@ -1,0 +1,192 @@
+package meanfield
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/potts/potts/plugins/solvers/internal/gauss"
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/sdk/kernel"
+)
+
+// A field holds a distribution over each node's labels, in padded rows. An
+// update sets a node's to exp(−cost), normalised, where each label's cost is its
+// expectation under the other nodes' distributions.
+//
+// Kernel terms update all nodes at once, as a filter must. Terms on edges would
+// oscillate under that, so they see each neighbour's newest distribution.
+type field struct {
+	*gauss.Layout
+	model   *pairwise.Model
+	q, next kernel.Matrix // next holds costs until they become the new q
+	kernels []kernelTerm
+	edges   *edgeTerms      // nil if nothing lies on the edges
+	sums    []kernel.Matrix // for each thread
+}
+
+func newField(threads int, m *pairwise.Model) (*field, error) {
+	if err := m.CheckNodes(); err != nil {
+		return nil, err
+	}
+	width := lanes.Width(m.Classes)
+	rows := func() kernel.Matrix { return kernel.View(pages.Make[float32](m.Nodes*width), m.Nodes, width) }
+	f := &field{Layout: gauss.NewLayout(threads, m.Graph), model: m, q: rows(), next: rows(), edges: newEdgeTerms(threads, m)}
+	f.sums = f.Scratch(width)
+	for i, t := range m.Kernels {
+		if t.Values[0] == 0 {
+			continue
+		}
+		term, err := newKernelTerm(f.Layout, t, m.Classes)
+		if err != nil {
+			return nil, fmt.Errorf("kernel term %d: %w", i+1, err)
+		}
+		f.kernels = append(f.kernels, term)
+	}
+	return f, nil
+}
+
+// flat is the values of a matrix whose rows have no gaps.
+func flat(m kernel.Matrix) []float32 { return m.Data[:m.Rows*m.Cols] }
+
+// ownCosts writes a block's rows of the node table.
+func (f *field) ownCosts(dst kernel.Matrix, b gauss.Block) {
+	lanes.Pad(flat(dst), f.model.Unary[b.From*f.model.Classes:], f.model.Classes)
+}
+
+// start makes each node certain of a state, or if states is nil gives it the
+// distribution of its own costs.
+func (f *field) start(states []int32) {
+	f.Each(func(b gauss.Block) {
+		q := b.Rows(f.q)
+		if states == nil {
+			f.ownCosts(q, b)
+			lanes.Gibbs(flat(q), q.Cols)
+		} else {
+			clear(flat(q))
+			for i, state := range states[b.From:b.To] {
+				q.Row(i)[state] = 1
+			}
+		}
+		f.absorb(b, f.q)
+	})
+	f.spread()
+}
+
+func (f *field) absorb(b gauss.Block, q kernel.Matrix) {
+	for _, k := range f.kernels {
+		k.Absorb(b, q)
+	}
+}
+
+func (f *field) spread() {
+	for _, k := range f.kernels {
+		k.Spread()
+	}
+}
+
+// iterate updates every node once.
+func (f *field) iterate() {
+	f.Each(func(b gauss.Block) {
+		costs := b.Rows(f.next)
+		f.ownCosts(costs, b)
+		for _, k := range f.kernels {
+			k.addCosts(costs, f.filter(k, b))
+		}
+		if f.edges == nil {
+			lanes.Gibbs(flat(costs), costs.Cols)
+			f.absorb(b, f.next)
+		}
+	})
+	if f.edges == nil {
+		f.q, f.next = f.next, f.q
+	} else {
+		f.edges.update(f.q, f.next)
+		f.Each(func(b gauss.Block) { f.absorb(b, f.q) })
+	}
+	f.spread()
+}
+
+// filter returns the sum of the other nodes' distributions under a kernel, for a block.
+func (f *field) filter(k kernelTerm, b gauss.Block) kernel.Matrix {
+	sums := f.sums[b.Worker].RowSpan(0, b.To-b.From)
+	k.Sum(sums, b, f.q)
+	return sums
+}
+
+// labels returns each node's most probable label.
+func (f *field) labels() []int32 {
+	states := make([]int32, f.Nodes)
+	f.Each(func(b gauss.Block) { lanes.ArgMax(states[b.From:b.To], b.Rows(f.q).Data, f.q.Cols) })
+	return states
+}
+
+// total adds up a value for each block, in a fixed order.
+func (f *field) total(value func(gauss.Block) float64) (sum float64) {
+	values := make([]float64, f.Blocks())
+	f.Each(func(b gauss.Block) { values[b.From/f.BlockNodes] = value(b) })
+	for _, v := range values {
+		sum += v
+	}
+	return sum
+}
+
+// kernelEnergy is the expected energy of the kernel terms.
+func (f *field) kernelEnergy() float64 {
+	costs := f.Scratch(f.q.Cols)
+	return f.total(func(b gauss.Block) (sum float64) {
+		for _, k := range f.kernels {
+			sum += k.expected(b.Rows(f.q), f.filter(k, b), costs[b.Worker]) / 2 // each pair is met twice
+		}
+		return sum
+	})
+}
+
+// nodeFreeEnergy writes the marginals, and returns the expected energy of the
+// node table less the entropy.
+func (f *field) nodeFreeEnergy(marginals []float32) float64 {
+	return f.total(func(b gauss.Block) (sum float64) {
+		for node := b.From; node < b.To; node++ {
+			costs := f.model.Node(node)
+			q := f.q.Row(node)[:len(costs)]
+			copy(marginals[node*len(q):], q)
+			for label, share := range q {
+				if share > 0 {
+					sum += float64(share) * (float64(costs[label]) + math.Log(float64(share)))
+				}
+			}
+		}
+		return sum
+	})
+}
+
+// edgeEnergy writes the edges' marginals unless they are nil, and returns their expected energy.
+func (f *field) edgeEnergy(marginals []float32) (sum float64) {
+	m := f.model
+	if f.edges == nil && marginals == nil {
+		return 0
+	}
+	scratch, joint := make([]float32, m.LargestTable()), make([]float32, m.MarginalOffset(1))
+	for edge, e := range m.Edges {
+		from, to := f.q.Row(int(e.From))[:m.Classes], f.q.Row(int(e.To))[:m.Classes]
+		if marginals != nil {
+			joint = marginals[m.MarginalOffset(edge):m.MarginalOffset(edge+1)]
+		}
+		var costs []float32
+		if m.IsPotts() {
+			costs, joint[0] = m.Potts[edge:], max(0, 1-kernel.Dot(from, to))
+		} else {
+			costs = m.Table(edge, scratch)
+			for label, share := range from {
+				kernel.Scale(joint[label*len(to):][:len(to)], share, to)
+			}
+		}
+		for i, share := range joint {
+			if share > 0 {
+				sum += float64(share) * float64(costs[i])
+			}
+		}
+	}
+	return sum
+}

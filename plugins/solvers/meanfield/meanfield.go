@@ -1,0 +1,72 @@
+// Package meanfield approximates a random field by independent nodes. With
+// Gaussian kernel terms it is the dense CRF of Krähenbühl and Koltun (2011).
+package meanfield
+
+import (
+	"errors"
+	"math"
+
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/energy"
+)
+
+// Stage is the solver "meanfield".
+var Stage = sdk.Solver[Solver]("meanfield").Doc(`Mean-field inference, the solver for Gaussian kernels over all pairs of nodes.
+It takes any other terms beside them, estimates marginals, and gives each node its most probable label.
+On more than 768 nodes a kernel's sums, and so its energy, are a fast filter's approximation.`)
+
+// Solver holds the options of meanfield.
+type Solver struct {
+	Iterations  int     `default:"5" min:"1" doc:"how often every node is updated"`
+	Temperature float64 `default:"1" min:"1e-6" doc:"it takes P ∝ exp(−energy / temperature)"`
+}
+
+// Traits implements [sdk.Describer].
+func (Solver) Traits(sdk.Setup) sdk.Traits {
+	return sdk.Traits{
+		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.Kernel},
+		Needs:   []sdk.Property{sdk.LabelStates},
+		Offers:  []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals},
+	}
+}
+
+// Solve runs a fixed number of iterations, from the problem's start or else from
+// the node tables alone. With marginals it gives the variational lower bound on LogZ.
+func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
+	if p.First != nil {
+		return energy.Solution{}, errors.New("meanfield needs the same labels at every node; use bp or trws")
+	}
+	m, err := pairwise.New(pairwise.Tempered(p, s.Temperature))
+	if err != nil {
+		return energy.Solution{}, err
+	}
+	f, err := newField(c.Threads, m)
+	if err != nil {
+		return energy.Solution{}, err
+	}
+	f.start(p.Start)
+	for range s.Iterations {
+		if err := c.Err(); err != nil {
+			return energy.Solution{}, err
+		}
+		f.iterate()
+	}
+	solution := energy.Solution{Iterations: s.Iterations, States: f.labels()}
+	if p.Want >= energy.WantNodeMarginals {
+		solution.Marginals = sdk.Make[float32](c, len(m.Unary))
+		if p.Want >= energy.WantEdgeMarginals {
+			solution.EdgeMarginals = sdk.Make[float32](c, m.MarginalOffset(len(m.Edges)))
+		}
+		logZ := -f.nodeFreeEnergy(solution.Marginals) - f.edgeEnergy(solution.EdgeMarginals) - f.kernelEnergy()
+		if !math.IsInf(logZ, 0) {
+			solution.LogZ = &logZ
+		}
+	}
+	solution.Energy = p.Energy(solution.States)
+	if len(f.kernels) > 0 {
+		f.start(solution.States)
+		solution.Energy += s.Temperature * f.kernelEnergy()
+	}
+	return solution, nil
+}
