@@ -56,31 +56,7 @@ type Sweeper struct {
 // NewSweeper prepares to sweep a model.
 func NewSweeper(m *pairwise.Model) *Sweeper {
 	adjacency := pairwise.NewAdjacency(m.Graph)
-	return &Sweeper{m, adjacency, codingSets(adjacency, m.Nodes)}
-}
-
-// codingSets divides the nodes into sets with no edge inside, whose nodes can
-// therefore change all at once. On a grid of 4 neighbours they are a chessboard.
-func codingSets(adjacency pairwise.Adjacency, nodes int) [][]int32 {
-	var sets [][]int32
-	var barred []int // for each set, the last node that has a neighbour in it
-	setOf := make([]int32, nodes)
-	for node := range nodes {
-		for _, arc := range adjacency.Of(node) {
-			if int(arc.Node) < node {
-				barred[setOf[arc.Node]] = node
-			}
-		}
-		set := 0
-		for set < len(sets) && barred[set] == node {
-			set++
-		}
-		if set == len(sets) {
-			sets, barred = append(sets, nil), append(barred, -1)
-		}
-		sets[set], setOf[node] = append(sets[set], int32(node)), int32(set)
-	}
-	return sets
+	return &Sweeper{m, adjacency, adjacency.IndependentSets()}
 }
 
 // Improve sweeps until nothing changes, the limit is reached or the call is

@@ -52,7 +52,7 @@ func TestNoSingleChangeHelps(t *testing.T) {
 
 func TestCodingSetsOfAGridAreAChessboard(t *testing.T) {
 	p := synthetic.Scene{Cols: 4, Rows: 2, Neighbours: 4, Classes: 2}.Problem(0)
-	sets := codingSets(pairwise.NewAdjacency(p.Graph), p.Nodes)
+	sets := pairwise.NewAdjacency(p.Graph).IndependentSets()
 	if !slices.EqualFunc(sets, [][]int32{{0, 2, 5, 7}, {1, 3, 4, 6}}, slices.Equal) {
 		t.Errorf("sets = %v", sets)
 	}

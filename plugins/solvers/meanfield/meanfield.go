@@ -41,6 +41,11 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	if err != nil {
 		return energy.Solution{}, err
 	}
+	if p.Start != nil {
+		if _, err := m.Starting(p.Start); err != nil {
+			return energy.Solution{}, err
+		}
+	}
 	f, err := newField(c.Threads, m)
 	if err != nil {
 		return energy.Solution{}, err

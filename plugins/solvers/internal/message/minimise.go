@@ -2,7 +2,6 @@ package message
 
 import (
 	"math"
-	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
@@ -54,7 +53,10 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 
 	var best energy.Solution
 	if p.Start != nil {
-		best.States, best.Energy = slices.Clone(p.Start), p.Energy(p.Start)
+		if best.States, err = m.Starting(p.Start); err != nil {
+			return energy.Solution{}, err
+		}
+		best.Energy = p.Energy(p.Start)
 	}
 	bound, earlier := -infinity, -infinity
 	for !best.Converged && best.Iterations < limits.Iterations {

@@ -54,3 +54,28 @@ func (m *Model) ArcCost(a Arc, own, other int32) float64 {
 	}
 	return m.Cost(a.Edge(), other, own)
 }
+
+// IndependentSets divides the nodes into sets with no edge inside, whose nodes can
+// therefore change all at once. On a grid of 4 neighbours they are a chessboard.
+func (a Adjacency) IndependentSets() [][]int32 {
+	nodes := len(a.First) - 1
+	var sets [][]int32
+	var barred []int // for each set, the last node that has a neighbour in it
+	setOf := make([]int32, nodes)
+	for node := range nodes {
+		for _, arc := range a.Of(node) {
+			if int(arc.Node) < node {
+				barred[setOf[arc.Node]] = node
+			}
+		}
+		set := 0
+		for set < len(sets) && barred[set] == node {
+			set++
+		}
+		if set == len(sets) {
+			sets, barred = append(sets, nil), append(barred, -1)
+		}
+		sets[set], setOf[node] = append(sets[set], int32(node)), int32(set)
+	}
+	return sets
+}
