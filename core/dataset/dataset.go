@@ -11,6 +11,7 @@ import (
 	"image/color"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -172,4 +173,19 @@ func firstFew(errs []error) error {
 		errs = append(errs[:shown], fmt.Errorf("and %d more", len(errs)-shown))
 	}
 	return errors.Join(errs...)
+}
+
+// AllForTraining returns the data set with every labelled example in Train.
+func (d *Dataset) AllForTraining() *Dataset {
+	all := *d
+	all.Train, all.Validation, all.Test = slices.Concat(d.Train, d.Validation, d.Test), nil, nil
+	return &all
+}
+
+// AbsoluteSpec returns a spec for [Open] that means the same from any folder.
+func AbsoluteSpec(spec string) (string, error) {
+	if IsSynthetic(spec) {
+		return spec, nil
+	}
+	return filepath.Abs(spec)
 }

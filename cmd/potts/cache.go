@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/host"
+)
+
+// openCache returns the user's cache, or nil if they have no folder for one.
+func openCache() (*cache.Cache, error) {
+	if host.CacheDir() == "" {
+		return nil, nil
+	}
+	store := &cache.Cache{Folder: filepath.Join(host.CacheDir(), "results"), Limit: cache.DefaultLimit}
+	if text := os.Getenv("POTTS_CACHE_SIZE"); text != "" {
+		limit, err := humanize.ParseBytes(text)
+		if err != nil {
+			return nil, fmt.Errorf("POTTS_CACHE_SIZE is %q; give a size such as 10GB", text)
+		}
+		store.Limit = int64(min(limit, 1<<60))
+	}
+	return store, nil
+}
+
+func cacheCommand() *cobra.Command {
+	show := func(command *cobra.Command, _ []string) error {
+		store, err := openCache()
+		if store == nil {
+			return errors.Join(err, errors.New("there is no cache; set POTTS_CACHE_DIR to have one"))
+		}
+		if command.Name() == "clear" {
+			if err := store.Clear(); err != nil {
+				return err
+			}
+		}
+		entries, size, err := store.Usage()
+		if err == nil {
+			fmt.Printf("%s: %d entries, %s of at most %s\n", store.Folder, entries, humanize.IBytes(uint64(size)), humanize.IBytes(uint64(store.Limit)))
+		}
+		return err
+	}
+	command := &cobra.Command{
+		Use:   "cache",
+		Short: "Show or clear the cache of training results",
+		Long:  "Cache shows where training results are kept, and how much there is.\n\nPOTTS_CACHE_DIR moves the cache, and POTTS_CACHE_SIZE bounds it.",
+		Args:  cobra.NoArgs,
+		RunE:  show,
+	}
+	command.AddCommand(
+		&cobra.Command{Use: "show", Short: "Show the cache's folder and size", Args: cobra.NoArgs, RunE: show},
+		&cobra.Command{Use: "clear", Short: "Remove everything from the cache", Args: cobra.NoArgs, RunE: show},
+	)
+	return command
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/run"
+)
+
+func evalCommand(o *options) *cobra.Command {
+	var (
+		spec   string
+		split  splitName
+		asJSON bool
+	)
+	command := &cobra.Command{
+		Use:     "eval MODEL --data DATASET",
+		Short:   "Score a saved model on labelled images",
+		Example: "  potts eval runs/default-1/model.potts --data dataset.yaml --split validation",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			m, _, err := model.Load(args[0])
+			if err != nil {
+				return err
+			}
+			// The model's seed gives automatic splits as they were in training.
+			data, err := dataset.Open(spec, m.Pipeline.Seed)
+			if err != nil {
+				return err
+			}
+			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
+				found, err := run.Score(command.Context(), config, m, run.Scoring{Data: data, Split: string(split)})
+				if err != nil {
+					return err
+				}
+				if warn(found.Notes); m.Pipeline.Refit {
+					warn([]string{"This model was refitted on all labelled images of its data set, so no split of that set is new to it."})
+				}
+				if asJSON {
+					return printJSON(found.Metrics)
+				}
+				fmt.Print(found.Metrics.Text())
+				return nil
+			})
+		},
+	}
+	command.Flags().StringVar(&spec, "data", "", `a dataset file, a folder of images and labels, or "synthetic"`)
+	command.Flags().Var(&split, "split", splitUsage)
+	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as in metrics.json")
+	cobra.CheckErr(command.MarkFlagRequired("data"))
+	return command
+}
+
+func printJSON[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

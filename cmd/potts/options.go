@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/host"
+)
+
+// options are the flags that every command has.
+type options struct {
+	threads int
+	plugins []string
+	memory  byteSize
+}
+
+func (o *options) register(root *cobra.Command) {
+	o.memory = flow.DefaultMemory
+	flags := root.PersistentFlags()
+	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "how many processors to use; results do not depend on it")
+	flags.StringArrayVar(&o.plugins, "plugins", nil, "a `folder` of further potts-plugin-* programs (repeatable)")
+	flags.Var(&o.memory, "memory", "memory budget over all processes, such as 2GB; larger images are tiled")
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if o.threads < 1 {
+			return fmt.Errorf("--threads must be at least 1, not %d", o.threads)
+		}
+		runtime.GOMAXPROCS(o.threads)
+		return nil
+	}
+}
+
+// openHost finds the plugins, in the given folders too. The caller closes the host.
+func (o *options) openHost(ctx context.Context, folders ...string) (*host.Host, error) {
+	return host.Open(ctx, host.Config{Folders: slices.Concat(o.plugins, folders), Threads: o.threads})
+}
+
+// withFlow runs work with the plugins, and with progress bars if there is a terminal.
+func (o *options) withFlow(ctx context.Context, folders []string, work func(flow.Config) error) error {
+	h, err := o.openHost(ctx, folders...)
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	bars := newProgress()
+	defer bars.close()
+	return work(flow.Config{Host: h, Threads: o.threads, Memory: int(o.memory), Progress: bars.update})
+}
+
+// byteSize is a flag such as 512MB or 2GiB.
+type byteSize int
+
+const leastMemory = 100_000_000
+
+func (s *byteSize) String() string { return humanize.IBytes(uint64(*s)) }
+func (s *byteSize) Type() string   { return "size" }
+
+func (s *byteSize) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size < leastMemory || size > 1<<50 {
+		return fmt.Errorf("give a size of at least %s, such as 512MB or 4GB", humanize.Bytes(leastMemory))
+	}
+	*s = byteSize(size)
+	return nil
+}

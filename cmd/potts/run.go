@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/run"
+	"github.com/potts/potts/pipelines"
+)
+
+// runFlags are shared by run and check, so that check shows exactly what run would do.
+type runFlags struct {
+	data, out string
+	split     splitName
+	sets      []string
+	noCache   bool
+}
+
+func (f *runFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.data, "data", "", "a dataset file, or a folder of images and labels (default: the pipeline's, else synthetic scenes)")
+	flags.StringArrayVar(&f.sets, "set", nil, "replace the pipeline's value at a path, as `PATH=VALUE` (repeatable)")
+	flags.Var(&f.split, "split", splitUsage)
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
+}
+
+// splitName is the --split flag.
+type splitName string
+
+const splitUsage = "the images to score: train, validation, test or all (default test)"
+
+func (s *splitName) String() string { return string(*s) }
+func (s *splitName) Type() string   { return "split" }
+
+func (s *splitName) Set(text string) error {
+	if !slices.Contains([]string{"train", "validation", "test", "all"}, text) {
+		return errors.New("choose from train, validation, test, all")
+	}
+	*s = splitName(text)
+	return nil
+}
+
+// withSource loads the pipeline or experiment that args names, and opens its plugins.
+func (f *runFlags) withSource(ctx context.Context, o *options, args []string, work func(run.Env, *pipeline.Source) error) error {
+	source, err := pipeline.Load(append(args, "default")[0], f.sets)
+	if err != nil {
+		return err
+	}
+	return o.withFlow(ctx, source.PluginFolders(), func(config flow.Config) (err error) {
+		env := run.Env{Config: config}
+		if !f.noCache {
+			if env.Cache, err = openCache(); err != nil {
+				return err
+			}
+		}
+		return work(env, source)
+	})
+}
+
+func (f *runFlags) prepare(ctx context.Context, env run.Env, source *pipeline.Source) (*run.Run, error) {
+	p, err := source.Resolve(flow.Catalog{Host: env.Host})
+	if err != nil {
+		return nil, err
+	}
+	data, err := dataset.Open(cmp.Or(f.data, p.Data), p.Seed)
+	if err != nil {
+		return nil, err
+	}
+	if p.Data, err = dataset.AbsoluteSpec(cmp.Or(f.data, p.Data)); err != nil {
+		return nil, err
+	}
+	warn(data.Notes())
+	return run.Prepare(ctx, env, run.Job{Pipeline: p, Data: data, Split: string(f.split), Out: f.out})
+}
+
+func runCommand(o *options) *cobra.Command {
+	flags := &runFlags{}
+	command := &cobra.Command{
+		Use:   "run [PIPELINE]",
+		Short: "Train a pipeline and score it",
+		Long: "Run trains a pipeline, scores one split, and writes the model, the predictions and a report to a new folder.\n\n" +
+			"PIPELINE is a pipeline or experiment file, or one of: " + strings.Join(pipelines.Names(), ", ") + ".",
+		Example: "  potts run --data dataset.yaml\n  potts run drf --set potentials.smooth='{use: ising}'",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx := command.Context()
+			return flags.withSource(ctx, o, args, func(env run.Env, source *pipeline.Source) error {
+				prepared, err := flags.prepare(ctx, env, source)
+				if err != nil {
+					return err
+				}
+				told := prepared.Data.Notes()
+				found, err := prepared.Execute(ctx)
+				if err != nil {
+					return err
+				}
+				warn(slices.DeleteFunc(found.Notes, func(note string) bool { return slices.Contains(told, note) }))
+				if found.Reused {
+					warn([]string{"This run came from the cache, and its times are those of the first; --no-cache computes it again."})
+				}
+				fmt.Printf("%s\nThe model, predictions and report are in %s\n", found.Metrics.Text(), found.Folder)
+				return nil
+			})
+		},
+	}
+	flags.register(command)
+	command.Flags().StringVar(&flags.out, "out", "", "a new or empty `folder` for the run (default runs/NAME-N)")
+	return command
+}

@@ -1,0 +1,149 @@
+package flow
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/energy"
+)
+
+// A batch is some pieces on their way through the nodes.
+type batch struct {
+	flow   *Flow
+	pieces []piece
+	first  int // where its pieces start among those of the pass
+
+	trial   map[*stage][][]float64 // parameters that a learner is trying
+	want    energy.Want            // of the solver
+	keepAll bool                   // Backward will need every value
+
+	values  map[*node][]wire.Value // for each piece; the zero Value if not computed
+	scopes  map[*node]*arena.Scope
+	scratch *arena.Scope
+}
+
+func (f *Flow) newBatch(pieces []piece, first int) *batch {
+	return &batch{
+		flow: f, pieces: pieces, first: first,
+		values: map[*node][]wire.Value{}, scopes: map[*node]*arena.Scope{}, scratch: f.Host.Arena().NewScope(),
+	}
+}
+
+func (b *batch) parameters(s *stage) [][]float64 {
+	if values, ok := b.trial[s]; ok {
+		return values
+	}
+	return s.learned
+}
+
+// all lists the indices of the batch's pieces.
+func (b *batch) all() []int { return upTo(len(b.pieces)) }
+
+func upTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
+// evaluate computes the targets' values for every piece. Other values are
+// freed as soon as their last reader is done.
+func (b *batch) evaluate(ctx context.Context, targets ...*node) error {
+	order := inOrder(targets)
+	missing := b.missing(order, targets)
+	lastReader := map[*node]*node{}
+	for _, n := range order {
+		for _, input := range n.inputs {
+			if len(missing[n]) > 0 {
+				lastReader[input] = n
+			}
+		}
+	}
+	for _, n := range order {
+		if len(missing[n]) == 0 {
+			continue
+		}
+		if err := b.compute(ctx, n, missing[n]); err != nil {
+			return err
+		}
+		for _, input := range n.inputs {
+			if !b.keepAll && lastReader[input] == n && !slices.Contains(targets, input) {
+				b.drop(input)
+			}
+		}
+	}
+	return nil
+}
+
+// missing lists the pieces for which each node must be computed, and takes
+// from the memo what need not be.
+func (b *batch) missing(order, targets []*node) map[*node][]int {
+	needed := map[*node][]bool{}
+	for _, n := range order {
+		needed[n] = slices.Repeat([]bool{slices.Contains(targets, n)}, len(b.pieces))
+		if b.values[n] == nil {
+			b.values[n] = make([]wire.Value, len(b.pieces))
+		}
+	}
+	missing := map[*node][]int{}
+	for _, n := range slices.Backward(order) {
+		folds, isFolded := n.operation.(partition)
+		values := b.values[n]
+		for i, need := range needed[n] {
+			if need && values[i] == (wire.Value{}) {
+				values[i] = b.flow.memo.get(n, b.pieces[i])
+			}
+			if !need || values[i] != (wire.Value{}) {
+				continue
+			}
+			missing[n] = append(missing[n], i)
+			for at, input := range n.inputs {
+				if !isFolded || folds.reads(b.pieces[i], at) {
+					needed[input][i] = true
+				}
+			}
+		}
+	}
+	return missing
+}
+
+func (b *batch) compute(ctx context.Context, n *node, which []int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	scope, start := b.flow.Host.Arena().NewScope(), time.Now()
+	values, err := n.compute(ctx, b, n, which, scope)
+	if err != nil {
+		scope.Release()
+		return err
+	}
+	pieces := make([]piece, len(which))
+	for at, i := range which {
+		b.values[n][i], pieces[at] = values[at], b.pieces[i]
+	}
+	b.flow.memo.offer(n, pieces, values, scope, time.Since(start))
+	if earlier := b.scopes[n]; earlier != nil {
+		scope.Adopt(earlier)
+	}
+	b.scopes[n] = scope
+	return nil
+}
+
+func (b *batch) drop(n *node) {
+	if scope := b.scopes[n]; scope != nil {
+		scope.Release()
+	}
+	delete(b.scopes, n)
+	clear(b.values[n])
+}
+
+func (b *batch) release() {
+	for n := range b.scopes {
+		b.drop(n)
+	}
+	b.scratch.Release()
+}

@@ -1,0 +1,138 @@
+package flow
+
+import (
+	"image"
+	"math"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+const (
+	// leastTile is the side below which tiles would be mostly halo.
+	leastTile = 384
+	// globalReach is the context given to a solver, or to any stage that would see
+	// the whole image if it could. Its influence fades well within that.
+	globalReach = 32
+	// innerCell is a multiple of the cell sizes that stages are likely to use inside.
+	innerCell = 32
+)
+
+// A tiling cuts large images into overlapping tiles. It depends on the pipeline
+// and the memory budget alone, never on the threads.
+type tiling struct {
+	side  int // the most, halo included
+	halo  int
+	align int // tiles start at multiples of this, so that their cells are the whole image's
+}
+
+// tiling fits two tiles for the targets into the working memory.
+func (f *Flow) tiling(targets []*node) tiling {
+	order := inOrder(targets)
+	t := tiling{align: lcm(innerCell, max(f.pipeline.Score.Cell, 1))}
+	reach := map[*node]int{}
+	for _, n := range order {
+		cell := f.shape(n).Cell
+		if cell == raster.WholeImage {
+			continue // see [Flow.imageWide]
+		}
+		t.align = lcm(t.align, max(cell, 1))
+		for _, input := range n.inputs {
+			reach[n] = max(reach[n], reach[input])
+		}
+		if _, calls := n.operation.(callStage); calls {
+			reach[n] += ownReach(n.stage) + cell
+		}
+		t.halo = max(t.halo, reach[n])
+	}
+	t.side = max(int(math.Sqrt(float64(f.working)/2/f.footprint(order))), leastTile, 3*t.align)
+	// The outer part of a long reach matters little, and would cost more than the tile's core.
+	t.halo = min(roundUp(t.halo, t.align), roundUp(t.side/12, t.align))
+	return t
+}
+
+func ownReach(s *stage) int {
+	if reach := int(s.traits.Reach); reach < raster.WholeImage && s.Kind != protocol.Kind_KIND_SOLVER {
+		return reach
+	}
+	return globalReach
+}
+
+// footprint estimates the most bytes for each pixel that computing the nodes, in
+// order, holds at once. A running stage is taken to need as much again as its output.
+func (f *Flow) footprint(order []*node) float64 {
+	lastRead := map[*node]int{}
+	for i, n := range order {
+		for _, input := range n.inputs {
+			lastRead[input] = i
+		}
+	}
+	held, peak := 0.0, 0.01
+	for i, n := range order {
+		size := f.shape(n).BytesPerPixel
+		held += size
+		peak = max(peak, held+size)
+		for _, input := range order[:i] {
+			if last, read := lastRead[input]; read && last == i && !n.varies {
+				held -= f.shape(input).BytesPerPixel
+			}
+		}
+	}
+	return peak
+}
+
+// cut returns an image whole if it fits, and otherwise in tiles of about equal size.
+func (t tiling) cut(e *dataset.Example, o orientation) []piece {
+	whole := wholePiece(e, o)
+	if whole.frame.Pixels() <= t.side*t.side {
+		return []piece{whole}
+	}
+	step := func(length int) int {
+		if length <= t.side {
+			return length
+		}
+		most := max((t.side-2*t.halo)/t.align, 1) * t.align
+		count := (length + most - 1) / most
+		return roundUp((length+count-1)/count, t.align)
+	}
+	width, height := step(whole.frame.Width), step(whole.frame.Height)
+	var tiles []piece
+	for y := 0; y < whole.frame.Height; y += height {
+		for x := 0; x < whole.frame.Width; x += width {
+			tiles = append(tiles, whole.cut(image.Rect(x, y, x+width, y+height), t.halo))
+		}
+	}
+	return tiles
+}
+
+// cutAll cuts each image, the right way up.
+func (t tiling) cutAll(examples []*dataset.Example) []piece {
+	var pieces []piece
+	for _, e := range examples {
+		pieces = append(pieces, t.cut(e, 0)...)
+	}
+	return pieces
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+func lcm(a, b int) int {
+	product := a * b
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return product / a
+}
+
+// spread picks at most count of the items, evenly. phase, from 0 to 1, shifts the choice.
+func spread[T any](items []T, count int, phase float64) []T {
+	if count <= 0 || count >= len(items) {
+		return items
+	}
+	picked := make([]T, count)
+	for i := range picked {
+		picked[i] = items[int((float64(i)+phase)*float64(len(items))/float64(count))]
+	}
+	return picked
+}

@@ -1,0 +1,182 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+	"time"
+
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Record is what training has to tell, beside the model.
+type Record struct {
+	Curves []Curve
+	// Cached names the stages, and "learner", whose results came from the cache,
+	// and Saved is how long they took when they were computed.
+	Cached []string
+	Saved  time.Duration
+}
+
+// A Curve is a series that a stage or the learner recorded as it trained.
+type Curve struct {
+	Stage  string    `json:"stage"`
+	Name   string    `json:"name"`
+	Values []float64 `json:"values"`
+}
+
+func addPoint(curves []Curve, stage, name string, value float64) []Curve {
+	if value-value != 0 {
+		return curves // neither JSON nor a plot can hold it
+	}
+	i := slices.IndexFunc(curves, func(c Curve) bool { return c.Name == name })
+	if i < 0 {
+		return append(curves, Curve{stage, name, []float64{value}})
+	}
+	curves[i].Values = append(curves[i].Values, value)
+	return curves
+}
+
+// Train fits each stage in turn, then runs the learner. A plan trains once.
+func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
+	if err := p.makeKeys(); err != nil {
+		return nil, Record{}, err
+	}
+	// The rest of the budget is for what stages hold while they fit.
+	p.working, p.memo = p.Memory*3/10, newMemo(p.Host.Arena(), p.Memory*4/10)
+	p.pictures = newPictures(p.data.Bands, picture.Levels{}, p.Memory/8)
+	defer p.memo.clear()
+	if err := p.measureLevels(); err != nil {
+		return nil, Record{}, err
+	}
+	p.trial = p.newTrial()
+	defer p.trial.release()
+	for i, s := range p.stages {
+		if err := p.fitStage(ctx, s, p.stages[i:]); err != nil {
+			return nil, Record{}, err
+		}
+		if err := p.probe(ctx, s); err != nil {
+			return nil, Record{}, err
+		}
+	}
+	if err := p.learn(ctx); err != nil {
+		return nil, Record{}, err
+	}
+	sharpness, err := p.calibrate(ctx)
+	if err != nil {
+		return nil, Record{}, err
+	}
+	return p.model(sharpness), p.record, nil
+}
+
+// measureLevels finds how to scale deep images, from a few of the training images.
+func (p *Plan) measureLevels() error {
+	const images, pixels = 12, 50_000_000
+	defer p.clock.since(ReadingImages)()
+	var sample []*picture.Image
+	seen := 0
+	for _, e := range spread(p.data.Train, images, 0.5) {
+		decoded, err := p.pictures.images.get(e)
+		if err != nil {
+			return err
+		}
+		if sample, seen = append(sample, decoded), seen+e.Width*e.Height; seen > pixels {
+			break
+		}
+	}
+	p.pictures.levels = picture.MeasureLevels(sample)
+	return nil
+}
+
+// newTrial returns a batch with the corner of one image, which keeps its values.
+func (p *Plan) newTrial() *batch {
+	const side = 256
+	example := slices.Concat(p.data.Validation, p.data.Train)[0]
+	b := p.newBatch([]piece{wholePiece(example, 0).cut(image.Rect(0, 0, side, side), 0)}, 0)
+	b.keepAll = true
+	return b
+}
+
+// probe learns the shape of a fitted stage's output by trying it once.
+func (p *Plan) probe(ctx context.Context, s *stage) error {
+	if s.Kind == protocol.Kind_KIND_SOLVER {
+		for _, input := range s.inputs {
+			s.shape.BytesPerPixel += 2 * input.shape.BytesPerPixel
+		}
+		return nil
+	}
+	n := p.node(s, view{})
+	if err := p.trial.evaluate(ctx, n); err != nil {
+		return err
+	}
+	s.shape = shapeOf(p.trial.values[n][0], p.trial.pieces[0].frame)
+	return nil
+}
+
+func shapeOf(value wire.Value, frame raster.Frame) model.Shape {
+	perPixel := func(words int) float64 { return float64(4*words) / float64(frame.Pixels()) }
+	switch f, g, t := value.Field, value.Graph, value.Term; {
+	case f != nil:
+		return model.Shape{Cell: f.Cell, Channels: f.Channels, BytesPerPixel: float64(4*f.Channels) / float64(f.Cell) / float64(f.Cell)}
+	case g != nil:
+		return model.Shape{Cell: g.Cell, BytesPerPixel: perPixel(2*len(g.Edges) + len(g.Regions) + 2*g.Nodes)}
+	default:
+		return model.Shape{BytesPerPixel: perPixel(len(t.Values) + len(t.Points))}
+	}
+}
+
+func (p *Plan) model(sharpness float64) *model.Model {
+	resolved := *p.pipeline
+	resolved.Steps = nil
+	m := &model.Model{
+		Pipeline: &resolved, Classes: p.data.Classes, Bands: p.pictures.bands, Levels: p.pictures.levels, Sharpness: sharpness,
+	}
+	for _, s := range p.stages {
+		step := *s.Step
+		step.Options = s.remote.Options
+		saved := model.Stage{State: slices.Clone(s.remote.State), StateVersion: s.plugin.Info.StateVersion, Shape: s.shape}
+		for i, declared := range s.plugin.Info.Parameters {
+			parameter := model.Parameter{Name: declared.Name, Alone: s.remote.Parameters[i].Values}
+			if s.joint {
+				parameter.Learned = s.learned[i]
+			}
+			saved.Parameters = append(saved.Parameters, parameter)
+		}
+		resolved.Steps, m.Stages = append(resolved.Steps, &step), append(m.Stages, saved)
+	}
+	return m
+}
+
+// restore gives a stage what a model saved for it.
+func (f *Flow) restore(ctx context.Context, s *stage, saved model.Stage) error {
+	const remedy = "train the model again, or use the version of the plugin that trained it"
+	info, as := s.plugin.Info, s.remote
+	if saved.StateVersion != info.StateVersion {
+		return fmt.Errorf("stage %s: the model has version %d of %s's state, and %s reads version %d; %s",
+			s.Name, saved.StateVersion, s.Use, s.plugin.Plugin.Path, info.StateVersion, remedy)
+	}
+	if !slices.EqualFunc(saved.Parameters, info.Parameters, func(a model.Parameter, b *protocol.Parameter) bool { return a.Name == b.Name }) {
+		return fmt.Errorf("stage %s: %s in %s has other parameters than the model; %s", s.Name, s.Use, s.plugin.Plugin.Path, remedy)
+	}
+	var alone [][]float64
+	for _, parameter := range saved.Parameters {
+		alone, s.learned = append(alone, parameter.Alone), append(s.learned, parameter.Final())
+		s.joint = s.joint || parameter.Learned != nil
+	}
+	var err error
+	if info.Fits || len(saved.State) > 0 {
+		if as, err = as.Fitted(f.states, s.Options, saved.State); err != nil {
+			return err
+		}
+	}
+	s.shape = saved.Shape
+	if s.fitted, err = s.describe(ctx, withValues(as, alone)); err != nil {
+		return err
+	}
+	return nil
+}

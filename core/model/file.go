@@ -1,0 +1,161 @@
+package model
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A model file is, in order: the magic bytes; the version and the header's
+// length, as little-endian uint32; the header, which is the [Model] as JSON;
+// each stage's state; and the XXH3-128 of all that.
+const (
+	// Version is the format that this program writes, and the newest that it reads.
+	Version = 1
+	// MaxSize is the largest model file, in bytes.
+	MaxSize = 2 << 30
+
+	magic        = "\x89potts\r\n" // a text-mode transfer would damage it
+	preambleSize = len(magic) + 8
+	checksumSize = 16
+)
+
+// Encode returns the content of the model's file. Equal models give equal bytes.
+func (m *Model) Encode() ([]byte, error) {
+	size := preambleSize + checksumSize
+	for i := range m.Stages {
+		m.Stages[i].StateSize = len(m.Stages[i].State)
+		size += len(m.Stages[i].State)
+	}
+	header, err := json.Marshal(m)
+	if err != nil {
+		return nil, err
+	}
+	if size += len(header); size > MaxSize {
+		return nil, fmt.Errorf("the model would take %d MB, and the limit is %d; use smaller classifiers", size>>20, MaxSize>>20)
+	}
+	content := append(make([]byte, 0, size), magic...)
+	content = binary.LittleEndian.AppendUint32(content, Version)
+	content = binary.LittleEndian.AppendUint32(content, uint32(len(header)))
+	content = append(content, header...)
+	for _, stage := range m.Stages {
+		content = append(content, stage.State...)
+	}
+	checksum := xxh3.Hash128(content).Bytes()
+	return append(content, checksum[:]...), nil
+}
+
+// Save writes the model's file, whole or not at all.
+func (m *Model) Save(path string) error {
+	content, err := m.Encode()
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteDurably(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// Load reads a model file. It also returns the file's checksum, which identifies the model.
+func Load(path string) (*Model, string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, "", fmt.Errorf("cannot read the model: %w", err)
+	case info.IsDir():
+		return nil, "", fmt.Errorf("%s is a folder; name the model.potts file of a run", path)
+	case info.Size() > MaxSize:
+		return nil, "", fmt.Errorf("%s: at %d MB it is past the limit of %d MB for a model", path, info.Size()>>20, MaxSize>>20)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, "", fmt.Errorf("cannot read the model: %w", err)
+	}
+	m, err := Decode(content)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: %w", path, err)
+	}
+	return m, fmt.Sprintf("%x", content[len(content)-checksumSize:]), nil
+}
+
+// Decode is the reverse of [Model.Encode]. The states share content's memory.
+func Decode(content []byte) (*Model, error) {
+	if !bytes.HasPrefix(content, []byte(magic)) {
+		return nil, errors.New("this is not a potts model; name the model.potts file of a run")
+	}
+	if len(content) < preambleSize+checksumSize {
+		return nil, damaged(errors.New("it is cut short"))
+	}
+	if version := binary.LittleEndian.Uint32(content[len(magic):]); version > Version {
+		return nil, fmt.Errorf("the model has format version %d, and this potts reads up to %d; upgrade potts", version, Version)
+	}
+	body, stored := content[:len(content)-checksumSize], content[len(content)-checksumSize:]
+	if checksum := xxh3.Hash128(body).Bytes(); !bytes.Equal(checksum[:], stored) {
+		return nil, damaged(errors.New("its checksum does not match"))
+	}
+	m, err := decodeBody(body[preambleSize:], int(binary.LittleEndian.Uint32(body[len(magic)+4:])))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return m, nil
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("the model is damaged (%w); copy it again, or train it again", cause)
+}
+
+func decodeBody(body []byte, headerSize int) (*Model, error) {
+	if headerSize > len(body) {
+		return nil, errors.New("its header is cut short")
+	}
+	m := &Model{}
+	if err := json.Unmarshal(body[:headerSize], m); err != nil {
+		return nil, err
+	}
+	states := body[headerSize:]
+	for i, stage := range m.Stages {
+		if stage.StateSize < 0 || stage.StateSize > len(states) {
+			return nil, errors.New("a stage's state is cut short")
+		}
+		m.Stages[i].State, states = states[:stage.StateSize], states[stage.StateSize:]
+	}
+	return m, m.check()
+}
+
+// check refuses a header that no run would have written.
+func (m *Model) check() error {
+	if m.Pipeline == nil || len(m.Stages) == 0 || len(m.Pipeline.Steps) != len(m.Stages) {
+		return errors.New("its stages do not match its pipeline")
+	}
+	if len(m.Classes) < 1 || len(m.Classes) > dataset.MaxClasses || m.Bands < 1 || m.Bands > picture.MaxBands {
+		return errors.New("its number of classes or bands is out of range")
+	}
+	known := map[string]bool{"": true, "image": true}
+	for i, step := range m.Pipeline.Steps {
+		if step == nil {
+			return errors.New("a stage is missing")
+		}
+		for _, input := range append([]string{step.Start}, step.In...) {
+			if !known[input] {
+				return fmt.Errorf("stage %q reads %q, which does not come before it", step.Name, input)
+			}
+		}
+		if shape := m.Stages[i].Shape; shape.Cell < 0 || shape.Cell > raster.WholeImage || shape.Channels < 0 || shape.BytesPerPixel < 0 {
+			return fmt.Errorf("stage %q has an impossible shape", step.Name)
+		}
+		known[step.Name] = true
+	}
+	return nil
+}

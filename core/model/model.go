@@ -1,0 +1,68 @@
+// Package model reads and writes model.potts: a trained pipeline in one file
+// that works on any machine with the same stages.
+package model
+
+import (
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/pipeline"
+)
+
+// A Model is all that labelling an image needs. It names stages, never programs.
+type Model struct {
+	// Pipeline has the options that training derived filled in.
+	Pipeline *pipeline.Pipeline `json:"pipeline"`
+	// Stages has an entry for each of the pipeline's steps.
+	Stages []Stage `json:"stages"`
+
+	Classes []dataset.Class `json:"classes"`
+	Bands   int             `json:"bands"`
+	Levels  picture.Levels  `json:"levels"`
+
+	// Sharpness multiplies log-probabilities to calibrate them.
+	Sharpness float64 `json:"sharpness"`
+	// Threshold, if set, is the log-odds above which a plain two-class classifier gives the second class.
+	Threshold *float32 `json:"threshold,omitempty"`
+}
+
+// A Stage is what training found for one step.
+type Stage struct {
+	State        []byte `json:"-"` // opaque, and stored after the header
+	StateSize    int    `json:"state_size"`
+	StateVersion uint32 `json:"state_version"`
+
+	Parameters []Parameter `json:"parameters,omitempty"`
+	Shape      Shape       `json:"shape"`
+}
+
+// A Parameter has the values that its stage's Fit gave it, and those that the
+// learner then found. A solver's start uses the first.
+type Parameter struct {
+	Name    string    `json:"name"`
+	Alone   []float64 `json:"alone"`
+	Learned []float64 `json:"learned,omitempty"`
+}
+
+// Final is the values that the energy uses.
+func (p Parameter) Final() []float64 {
+	if p.Learned != nil {
+		return p.Learned
+	}
+	return p.Alone
+}
+
+// Shape describes a stage's output, for cutting large images into tiles.
+type Shape struct {
+	Cell          int     `json:"cell,omitempty"` // of a field or grid
+	Channels      int     `json:"channels,omitempty"`
+	BytesPerPixel float64 `json:"bytes_per_pixel"`
+}
+
+// ClassNames lists the classes' names in label order.
+func ClassNames(classes []dataset.Class) []string {
+	names := make([]string, len(classes))
+	for i, class := range classes {
+		names[i] = class.Name
+	}
+	return names
+}

@@ -1,0 +1,81 @@
+// Package result is what a run found, as its folder keeps it.
+package result
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/score"
+)
+
+// The contents of a run's folder.
+const (
+	ModelFile    = "model.potts"
+	PipelineFile = "pipeline.yaml"
+	MetricsFile  = "metrics.json"
+	ResultsFile  = "results.json"
+	ReportFile   = "report.html"
+	Predictions  = "predictions"
+)
+
+// Metrics is the content of metrics.json.
+type Metrics struct {
+	Pipeline  string `json:"pipeline"`
+	Data      string `json:"data"`
+	Synthetic bool   `json:"synthetic"`
+	Split     string `json:"split"`
+	// Refit says that the saved model was trained again, on all labelled images,
+	// after these figures were taken.
+	Refit bool `json:"refit,omitempty"`
+
+	score.Summary
+	Megapixels float64 `json:"megapixels"` // of the scored images
+
+	Threads int    `json:"threads"`
+	Kernels string `json:"kernels"` // the tuned path or the portable one
+	// OverheadSeconds is the cost of separate processes: starting the plugins, and
+	// each call's time in the host less its time in the stage, over all threads.
+	OverheadSeconds float64     `json:"overhead_seconds"`
+	Stages          []StageTime `json:"stages"`
+}
+
+// A StageTime is the time in one stage's own code, or in one of the host's jobs, over all threads.
+type StageTime struct {
+	Name           string  `json:"name"`
+	Use            string  `json:"use,omitempty"`
+	TrainSeconds   float64 `json:"train_seconds"`
+	PredictSeconds float64 `json:"predict_seconds"`
+	Cached         bool    `json:"cached,omitempty"`
+}
+
+// A Result is the content of results.json: the metrics, and the detail that reports and comparisons need.
+type Result struct {
+	Metrics   Metrics         `json:"metrics"`
+	Classes   []dataset.Class `json:"classes"`
+	Images    []score.Image   `json:"images"` // in the split's order
+	Curves    []flow.Curve    `json:"curves,omitempty"`
+	Detection []score.Point   `json:"detection,omitempty"` // for two classes
+	Notes     []string        `json:"notes,omitempty"`
+
+	Folder string `json:"-"`
+	// Reused says that the whole run came from the cache.
+	Reused bool `json:"-"`
+}
+
+// Read returns the result of the run in a folder.
+func Read(folder string) (*Result, error) {
+	path := filepath.Join(folder, ResultsFile)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not the folder of a finished run: %w", folder, err)
+	}
+	r := &Result{Folder: folder}
+	if err := json.Unmarshal(content, r); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return r, nil
+}

@@ -1,0 +1,33 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/potts/potts/internal/table"
+)
+
+// Text returns the figures as a terminal shows them.
+func (m Metrics) Text() string {
+	var text strings.Builder
+	data := m.Data
+	if m.Synthetic && !strings.Contains(data, "synthetic") {
+		data += " (synthetic)"
+	}
+	fmt.Fprintf(&text, "%s on %s: %d %s images\n\n%s\n", m.Pipeline, data, m.Images, m.Split, m.Table())
+
+	times := table.Table{Header: []string{"stage", "use", "training, s", "predicting, s"}, Labels: 2}
+	add := func(name, use string, training, predicting float64) {
+		times.Add(name, use, fmt.Sprintf("%.2f", training), fmt.Sprintf("%.2f", predicting))
+	}
+	for _, s := range m.Stages {
+		if s.Cached {
+			s.Use += " (cached)"
+		}
+		add(s.Name, s.Use, s.TrainSeconds, s.PredictSeconds)
+	}
+	add(fmt.Sprintf("elapsed, with --threads %d", m.Threads), "", m.TrainSeconds, m.PredictSeconds)
+	text.WriteString(times.Text())
+	fmt.Fprintf(&text, "\nStage times add up all threads. Separate processes cost %.2f s. Kernels: %s.\n", m.OverheadSeconds, m.Kernels)
+	return text.String()
+}

@@ -1,0 +1,86 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"github.com/potts/potts/core/result"
+)
+
+// unfinished marks a folder that a run is writing, or was when it was killed.
+// A live run holds a lock on it.
+const unfinished = "UNFINISHED"
+
+// CheckFolder refuses a folder that holds anything but an unfinished run.
+func CheckFolder(path string) error {
+	if path == "" {
+		return nil
+	}
+	entries, err := os.ReadDir(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return fmt.Errorf("cannot use --out: %w", err)
+	case len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == unfinished }):
+		return fmt.Errorf("%s is not empty, and a run never overwrites anything; choose another --out", path)
+	}
+	return nil
+}
+
+// NewFolder makes runs/NAME-N, for the first N that is free.
+func NewFolder(name string) (string, error) {
+	if err := os.MkdirAll("runs", 0o777); err != nil {
+		return "", fmt.Errorf("%w; name another place with --out", err)
+	}
+	for n := 1; ; n++ {
+		path := filepath.Join("runs", fmt.Sprintf("%s-%d", name, n))
+		if err := os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
+			return path, err
+		}
+	}
+}
+
+// A folder is a run's folder, held against other runs.
+type folder struct {
+	path string
+	lock *flock.Flock
+}
+
+func claimFolder(path, name string) (*folder, error) {
+	var err error
+	if path == "" {
+		path, err = NewFolder(name)
+	}
+	if err == nil {
+		err = errors.Join(CheckFolder(path), os.MkdirAll(path, 0o777))
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &folder{path, flock.New(filepath.Join(path, unfinished), flock.SetPermissions(0o666))}
+	if locked, err := f.lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot write to %s: %w", path, err)
+	} else if !locked {
+		return nil, fmt.Errorf("another run is writing to %s; choose another --out", path)
+	}
+	// A killed run may have had other images than this one.
+	if err := os.RemoveAll(filepath.Join(path, result.Predictions)); err != nil {
+		f.release()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *folder) release() { _ = f.lock.Close() } // the lock ends with the process anyway
+
+func (f *folder) finish() error {
+	f.release()
+	return os.Remove(f.lock.Path())
+}

@@ -1,0 +1,106 @@
+package run
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// largestKept is the most bytes of a run's folder that the cache keeps whole.
+// A larger run is labelled and scored again, from its cached training.
+const largestKept = 128 << 20
+
+// A keptFile is one file of a run's folder, as the cache holds it.
+type keptFile struct {
+	Path    string
+	Content []byte
+}
+
+// key names the whole run in the cache.
+func (r *Run) key() (cache.Key, error) {
+	if r.env.Cache == nil {
+		return "", nil
+	}
+	covered := r.scored
+	if r.Pipeline.Refit {
+		covered = r.Data.AllForTraining().Train
+	}
+	work, err := r.Plan.Key(covered)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := r.Pipeline.YAML()
+	if err != nil {
+		return "", err
+	}
+	classes, err := json.Marshal(r.Data.Classes)
+	return cache.KeyOf(string(work), r.Pipeline.Name, string(resolved), r.Data.Name, string(classes), r.Split), err
+}
+
+// Cached reports whether the cache has the whole run.
+func (r *Run) Cached() (bool, error) {
+	key, err := r.key()
+	_, found := r.env.Cache.Get(key)
+	return found, err
+}
+
+// reuse writes the run's folder from the cache. It returns nil if that lacks the run.
+func (r *Run) reuse(key cache.Key) (*result.Result, error) {
+	var files []keptFile
+	if content, ok := r.env.Cache.Get(key); !ok || cbor.Unmarshal(content, &files) != nil {
+		return nil, nil
+	}
+	out, err := claimFolder(r.Out, r.Pipeline.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer out.release()
+	failures := make([]error, len(files))
+	parallel.For(r.env.Threads, len(files), func(_, i int) {
+		failures[i] = atomicfile.WriteBytes(filepath.Join(out.path, filepath.FromSlash(files[i].Path)), files[i].Content)
+	})
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
+	}
+	found, err := result.Read(out.path)
+	if err != nil {
+		return nil, err
+	}
+	found.Reused = true
+	return found, out.finish()
+}
+
+// keep puts a finished run's folder in the cache, if it can.
+func (r *Run) keep(key cache.Key, path string) {
+	if r.env.Cache == nil {
+		return
+	}
+	var files []keptFile
+	size, folder := 0, os.DirFS(path)
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || name == unfinished {
+			return err
+		}
+		content, err := fs.ReadFile(folder, name)
+		if files, size = append(files, keptFile{name, content}), size+len(content); size > largestKept {
+			return errors.ErrUnsupported
+		}
+		return err
+	})
+	if err != nil {
+		return
+	}
+	if content, err := cbor.Marshal(files); err == nil {
+		r.env.Cache.Put(key, content)
+	}
+}

@@ -1,0 +1,199 @@
+// Package run trains a pipeline, scores it, and writes the run's folder.
+package run
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// An Env is what runs share.
+type Env struct {
+	flow.Config
+	Cache *cache.Cache // nil to compute everything
+}
+
+// A Job says what to run.
+type Job struct {
+	Pipeline *pipeline.Pipeline
+	Data     *dataset.Dataset
+	// Split is the one to score. If empty, it is the first of test, validation and train that has images.
+	Split string
+	// Out is the run's folder. If empty, it is a new one below ./runs.
+	Out string
+}
+
+// A Run is a job that has been checked and planned.
+type Run struct {
+	Job
+	Plan *flow.Plan
+
+	env    Env
+	scored []*dataset.Example
+	notes  []string
+}
+
+// Prepare finds every mistake that can be found without doing the work.
+func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
+	r := &Run{Job: job, env: env}
+	var err error
+	if r.Split, r.scored, err = ChooseSplit(job.Data, job.Split); err != nil {
+		return nil, err
+	}
+	if job.Split == "" && r.Split != "test" {
+		r.notes = append(r.notes, fmt.Sprintf("There are no test images, so the %s images are scored; expect less on new ones.", r.Split))
+	}
+	if err := CheckFolder(job.Out); err != nil {
+		return nil, err
+	}
+	r.Plan, err = flow.NewPlan(ctx, env.Config, job.Pipeline, job.Data, env.Cache)
+	return r, err
+}
+
+// ChooseSplit returns a split that has images. Without a name, it takes the most held out.
+func ChooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example, error) {
+	switch {
+	case name != "":
+	case len(data.Test) > 0:
+		name = "test"
+	case len(data.Validation) > 0:
+		name = "validation"
+	default:
+		name = "train"
+	}
+	examples, err := data.Split(name)
+	if err == nil && len(examples) == 0 {
+		err = fmt.Errorf("%s has no images in its %s split; choose another with --split", data.Name, name)
+	}
+	return name, examples, err
+}
+
+// Execute does the run, or copies it from the cache. A Run executes once.
+func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
+	defer r.Plan.Close()
+	key, err := r.key()
+	if err != nil {
+		return nil, err
+	}
+	if found, err := r.reuse(key); found != nil || err != nil {
+		return found, err
+	}
+
+	start := time.Now()
+	trained, record, err := r.Plan.Train(ctx)
+	if err != nil {
+		return nil, err
+	}
+	training, took := r.Plan.Times(), time.Since(start)+record.Saved
+
+	out, err := claimFolder(r.Out, r.Pipeline.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer out.release()
+	scoring := Scoring{Data: r.Data, Split: r.Split, Predictions: filepath.Join(out.path, result.Predictions), SetThreshold: true}
+	found, err := Score(ctx, r.env.Config, trained, scoring)
+	if err != nil {
+		return nil, err
+	}
+	found.Folder, found.Curves, found.Notes = out.path, record.Curves, append(r.notes, found.Notes...)
+	addTraining(&found.Metrics, training, record, took)
+	found.Metrics.OverheadSeconds = seconds(found.Metrics.OverheadSeconds + training.Calls.Seconds())
+
+	if found.Metrics.Refit = r.Pipeline.Refit; r.Pipeline.Refit {
+		if trained, err = r.refit(ctx, trained); err != nil {
+			return nil, fmt.Errorf("refitting on all labelled images: %w", err)
+		}
+	}
+	if err := r.write(trained, found); err != nil {
+		return nil, err
+	}
+	r.keep(key, out.path)
+	return found, out.finish()
+}
+
+func seconds(s float64) float64 { return math.Round(s*1000) / 1000 }
+
+func addTraining(m *result.Metrics, times flow.Times, record flow.Record, took time.Duration) {
+	m.TrainSeconds = seconds(took.Seconds())
+	if _, learned := times.Stages["learner"]; learned || slices.Contains(record.Cached, "learner") {
+		m.Stages = slices.Insert(m.Stages, len(m.Stages)-1, result.StageTime{Name: "learner"})
+	}
+	for i := range m.Stages {
+		s := &m.Stages[i]
+		s.TrainSeconds, s.Cached = seconds(times.Stages[s.Name].Seconds()), slices.Contains(record.Cached, s.Name)
+	}
+}
+
+// refit trains the scored model's pipeline, with the options that it derived, on every labelled image.
+func (r *Run) refit(ctx context.Context, scored *model.Model) (*model.Model, error) {
+	plan, err := flow.NewPlan(ctx, r.env.Config, scored.Pipeline, r.Data.AllForTraining(), r.env.Cache)
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	final, _, err := plan.Train(ctx)
+	if err == nil {
+		// Nothing is held out now, so the first model's calibration is the better guide.
+		final.Threshold, final.Sharpness = scored.Threshold, scored.Sharpness
+	}
+	return final, err
+}
+
+// write fills the run's folder, apart from the predictions.
+func (r *Run) write(trained *model.Model, found *result.Result) error {
+	in := func(name string) string { return filepath.Join(found.Folder, name) }
+	resolved, err := trained.Pipeline.YAML()
+	if err != nil {
+		return err
+	}
+	// A model is handed to others, and the data's place on this machine is no use to them.
+	portable := *trained.Pipeline
+	portable.Data, trained.Pipeline = "", &portable
+	if err := cmp.Or(trained.Save(in(result.ModelFile)), atomicfile.WriteBytes(in(result.PipelineFile), resolved)); err != nil {
+		return err
+	}
+	results, err := json.Marshal(found)
+	if err != nil {
+		return err
+	}
+	metrics, err := json.MarshalIndent(found.Metrics, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(in(result.ResultsFile), results); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(in(result.MetricsFile), append(metrics, '\n'))
+}
+
+// CheckMasks decodes every mask that the run will read, and reports the first few that are wrong.
+func (r *Run) CheckMasks() error {
+	const mostReported = 10
+	examples := slices.Concat(r.Data.Train, r.Data.Validation)
+	if r.Split == "test" || r.Split == "all" || r.Pipeline.Refit {
+		examples = append(examples, r.Data.Test...)
+	}
+	failures := make([]error, len(examples))
+	parallel.For(r.env.Threads, len(examples), func(_, i int) { _, failures[i] = examples[i].Mask() })
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	if more := len(failures) - mostReported; more > 0 {
+		failures = append(failures[:mostReported], fmt.Errorf("and %d more masks", more))
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,149 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Scoring says what to score a model on.
+type Scoring struct {
+	Data  *dataset.Dataset
+	Split string // as in [Job]
+	// Predictions is the folder for the label images; if empty, none are written.
+	Predictions string
+	// SetThreshold first gives the model the threshold at which it has, on these
+	// images, the false positives that its pipeline asks for.
+	SetThreshold bool
+}
+
+// Score labels a split with a model, and compares the labels with the truth.
+func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring) (*result.Result, error) {
+	split, examples, err := ChooseSplit(how.Data, how.Split)
+	if err != nil {
+		return nil, err
+	}
+	s := &scorer{model: m, how: how, images: make([]score.Image, len(examples)), place: map[*dataset.Example]int{}}
+	if s.relabel, err = matchClasses(how.Data, m); err != nil {
+		return nil, err
+	}
+	pixels := 0
+	for i, e := range examples {
+		s.place[e], pixels = i, pixels+e.Width*e.Height
+	}
+	request := flow.Request{Labels: s.compare}
+	if len(m.Classes) == 2 {
+		request.Tile, request.Beliefs = s.detect, true
+	}
+	if wanted := m.Pipeline.Score.FalsePositives; wanted != nil && how.SetThreshold {
+		if _, err := predict(ctx, config, m, examples, flow.Request{Tile: s.detect, Beliefs: true}); err != nil {
+			return nil, err
+		}
+		m.Threshold, request.Tile = new(s.detection.Threshold(*wanted)), nil
+	}
+	start := time.Now()
+	times, err := predict(ctx, config, m, examples, request)
+	if err != nil {
+		return nil, err
+	}
+	metrics := result.Metrics{
+		Pipeline: m.Pipeline.Name, Data: how.Data.Name, Synthetic: how.Data.Synthetic, Split: split,
+		Summary: score.Summarise(s.images, model.ClassNames(m.Classes)), Megapixels: float64(pixels) / 1e6,
+		Threads: config.Threads, Kernels: kernel.Path(),
+		OverheadSeconds: seconds((config.Host.Startup() + times.Calls).Seconds()), Stages: stageTimes(m, times),
+	}
+	metrics.PredictSeconds = seconds(time.Since(start).Seconds())
+	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(), Notes: how.Data.Notes()}, nil
+}
+
+func predict(ctx context.Context, config flow.Config, m *model.Model, examples []*dataset.Example, request flow.Request) (flow.Times, error) {
+	predictor, err := flow.NewPredictor(ctx, config, m)
+	if err != nil {
+		return flow.Times{}, err
+	}
+	defer predictor.Close()
+	err = predictor.Predict(ctx, examples, request)
+	return predictor.Times(), err
+}
+
+func stageTimes(m *model.Model, times flow.Times) []result.StageTime {
+	stages := []result.StageTime{{Name: flow.ReadingImages}}
+	for _, step := range m.Pipeline.Steps {
+		stages = append(stages, result.StageTime{Name: step.Name, Use: step.Use})
+	}
+	stages = append(stages, result.StageTime{Name: flow.WritingLabels})
+	for i := range stages {
+		stages[i].PredictSeconds = seconds(times.Stages[stages[i].Name].Seconds())
+	}
+	return stages
+}
+
+// matchClasses maps a data set's labels to the model's by name, or is nil if they are the same.
+func matchClasses(data *dataset.Dataset, m *model.Model) (*[256]uint8, error) {
+	known, given := model.ClassNames(m.Classes), model.ClassNames(data.Classes)
+	if slices.Equal(known, given) {
+		return nil, nil
+	}
+	relabel := &[256]uint8{raster.Ignored: raster.Ignored}
+	for label, name := range given {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("%s has the class %q, and the model only %s; rename the class in the dataset file, or ignore it",
+				data.Name, name, strings.Join(known, ", "))
+		}
+		relabel[label] = uint8(i)
+	}
+	return relabel, nil
+}
+
+type scorer struct {
+	model     *model.Model
+	how       Scoring
+	relabel   *[256]uint8
+	place     map[*dataset.Example]int
+	images    []score.Image
+	detection score.Detection
+}
+
+func (s *scorer) inModelsLabels(truth raster.Mask) raster.Mask {
+	if s.relabel != nil {
+		truth.Labels = slices.Clone(truth.Labels)
+		for i, label := range truth.Labels {
+			truth.Labels[i] = s.relabel[label]
+		}
+	}
+	return truth
+}
+
+func (s *scorer) detect(tile flow.Tile) error {
+	truth, err := tile.Truth()
+	if err == nil {
+		s.detection.Add(s.inModelsLabels(truth), tile.LogOdds(), s.model.Pipeline.Score.Cell)
+	}
+	return err
+}
+
+func (s *scorer) compare(labelled flow.Labelled) error {
+	e := labelled.Example
+	truth, err := labelled.Truth()
+	if err != nil {
+		return err
+	}
+	s.images[s.place[e]] = score.Compare(e.Name, s.inModelsLabels(truth), labelled.Mask, len(s.model.Classes), s.model.Pipeline.Score)
+	if s.how.Predictions == "" {
+		return nil
+	}
+	return picture.WriteLabels(filepath.Join(s.how.Predictions, filepath.FromSlash(e.Output())), labelled.Mask, dataset.Colours(s.model.Classes))
+}
