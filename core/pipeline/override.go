@@ -13,6 +13,25 @@ import (
 // An Override replaces the value at a dotted path. A null value removes it.
 type Override struct{ Path, Value *yamlfile.Node }
 
+// Overrides reads a map of paths to values, leaving out some keys. Below score and the keys
+// that hold several stages, each entry is an override of its own, so that the others stay.
+func Overrides(n *yamlfile.Node, except ...string) []Override {
+	var overrides []Override
+	for _, pair := range n.Pairs {
+		switch key := pair.Key.Text; {
+		case slices.Contains(except, key):
+		case pair.Value.Kind == yamlfile.Map && (key == "score" || isStage([]string{key, ""})):
+			for _, entry := range pair.Value.Pairs {
+				path := &yamlfile.Node{Place: entry.Key.Place, Kind: yamlfile.Scalar, Text: key + "." + entry.Key.Text}
+				overrides = append(overrides, Override{path, entry.Value})
+			}
+		default:
+			overrides = append(overrides, Override{pair.Key, pair.Value})
+		}
+	}
+	return overrides
+}
+
 func parseSet(set string) (Override, error) {
 	path, text, _ := strings.Cut(set, "=")
 	if path = strings.TrimSpace(path); path == "" || strings.TrimSpace(text) == "" {
@@ -63,8 +82,8 @@ func (s *Source) replace(parent *yamlfile.Node, o Override, path []string, depth
 		}
 	}
 	switch {
-	case last && o.Value.Kind == yamlfile.Null && strings.Trim(o.Value.Comment, "#") != "" && o.Value.Line == 0:
-		return nil, o.Value.Expected("a value")
+	case last && o.Value.Absent() && o.Value.Text == "":
+		return nil, o.Path.Errorf("%s has no value; write null to remove it, and put a value that starts with # in quotes", o.Path.Text)
 	case last && o.Value.Absent():
 		return parent.With(key, nil), nil
 	case last:

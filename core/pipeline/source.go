@@ -24,7 +24,7 @@ type Source struct {
 }
 
 // ExperimentKeys are the keys that make a file an experiment. Its others override its base.
-var ExperimentKeys = []string{"base", "rows", "matrix", "published"}
+var ExperimentKeys = []string{"base", "rows", "matrix", "published", "note"}
 
 // Load reads a shipped pipeline or a file, and applies the PATH=VALUE of each --set flag.
 func Load(spec string, sets []string) (*Source, error) {
@@ -34,11 +34,7 @@ func Load(spec string, sets []string) (*Source, error) {
 	}
 	var own []Override
 	if s.IsExperiment() {
-		for _, pair := range s.Root.Pairs {
-			if !slices.Contains(ExperimentKeys, pair.Key.Text) {
-				s.shared = append(s.shared, Override{pair.Key, pair.Value})
-			}
-		}
+		s.shared = Overrides(s.Root, ExperimentKeys...)
 	}
 	for _, set := range sets {
 		o, err := parseSet(set)
