@@ -9,34 +9,21 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
-// slots is the size of the table that stands in for an arctangent.
-const slots = 2048
-
 // A binner sorts gradients by orientation. Bin 0 is centred on horizontal gradients.
 type binner struct {
 	bins              int
 	bell, derivative  []float32
-	binOfSlot         [slots]uint8
+	binOfSlot         [slotCount]uint8
 	reusableGradients sync.Pool
 }
 
 func newBinner(bins int, sigma float64) *binner {
 	b := &binner{bins: bins, bell: kernel.Gaussian(sigma, 0), derivative: kernel.Gaussian(sigma, 1)}
 	b.reusableGradients.New = func() any { return new([]float32) }
-	for slot := range slots {
-		x := (float64(slot)+0.5)*2/slots - 1
-		b.binOfSlot[slot] = uint8(int(math.Round(math.Atan2(1-math.Abs(x), x)/math.Pi*float64(bins))) % bins)
+	for slot := range slotCount {
+		b.binOfSlot[slot] = uint8(int(math.Round(angleOf(slot)/math.Pi*float64(bins))) % bins)
 	}
 	return b
-}
-
-// slotOf turns a gradient into the upper half plane and onto the diamond
-// |x| + |y| = 1, where x alone gives its angle.
-func slotOf(dx, dy float32) int {
-	const sign = 1 << 31
-	x, y := math.Float32bits(dx), math.Float32bits(dy)
-	length := math.Float32frombits(x&^sign) + math.Float32frombits(y&^sign) + 1e-20
-	return int((math.Float32frombits(x^y&sign)/length+1)*(slots/2-0.01)) & (slots - 1)
 }
 
 // histograms sums the gradient's magnitude by orientation, in squares of block pixels.
@@ -49,8 +36,10 @@ func (b *binner) histograms(image raster.Field, block, threads int) kernel.Grid 
 		defer b.reusableGradients.Put(room)
 		top, bottom := max(from-len(b.bell)/2, 0), min(to+len(b.bell)/2, image.Height)
 		dx, dy := b.gradients(room, image, top, bottom)
+		slots := make([]int32, image.Width)
 		for y := from; y < to; y++ {
-			b.addLine(sums.Line(y/block), block, dx.Row(y-top), dy.Row(y-top))
+			polar(slots, dx.Row(y-top), dy.Row(y-top))
+			b.addLine(sums.Line(y/block).Data, block, slots, dx.Row(y-top))
 		}
 	})
 	return sums
@@ -71,14 +60,14 @@ func (b *binner) gradients(room *[]float32, image raster.Field, top, bottom int)
 	return plane(1).Lines(), plane(2).Lines()
 }
 
-func (b *binner) addLine(sums kernel.Matrix, block int, dx, dy []float32) {
-	for col := range sums.Rows {
-		histogram, from := sums.Row(col), col*block
-		xs := dx[from:min(from+block, len(dx))]
-		for i, y := range dy[from:][:len(xs)] {
-			x := xs[i]
-			histogram[b.binOfSlot[slotOf(x, y)]] += float32(math.Sqrt(float64(x*x + y*y)))
+func (b *binner) addLine(histograms []float32, block int, slots []int32, magnitudes []float32) {
+	magnitudes = magnitudes[:len(slots)]
+	first, next := 0, block
+	for x, slot := range slots {
+		if x == next {
+			first, next = first+b.bins, next+block
 		}
+		histograms[first+int(b.binOfSlot[slot&(slotCount-1)])] += magnitudes[x]
 	}
 }
 
