@@ -2,6 +2,8 @@ package sdk
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
@@ -61,7 +63,8 @@ func localStage[T any](name string, form energy.Form, value localFunction[T]) St
 	d := &definition[T]{kind: protocol.Kind_KIND_POTENTIAL, name: name}
 	d.complete = func(t *Traits) { t.Form, t.Needs = form, append(t.Needs, LabelStates) }
 	d.forward = func(self *T, c *Call, e *wire.Example) (wire.Value, error) {
-		nodes, term := pool(e.Graph, e.Inputs), c.NewTerm(e.Graph, form)
+		nodes, term := pool(c, e.Graph, e.Inputs), c.NewTerm(e.Graph, form)
+		defer nodes.release()
 		parallel.Spans(c.Threads, len(term.Values), localSpan, func(_, from, to int) {
 			for i := from; i < to; i++ {
 				term.Values[i] = float32(value(self, nodes, i))
@@ -70,7 +73,8 @@ func localStage[T any](name string, form energy.Form, value localFunction[T]) St
 		return wire.Value{Term: &term}, nil
 	}
 	d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
-		by := differences[T]{self, value, pool(e.Graph, e.Inputs), form, e.Gradient.Term.Values}
+		by := differences[T]{self, value, pool(c, e.Graph, e.Inputs), form, e.Gradient.Term.Values}
+		defer by.nodes.release()
 		by.parameters(c, d.schema, into.Parameters)
 		by.inputs(into.Inputs)
 		return nil
@@ -87,21 +91,42 @@ type pooled struct {
 
 func (p *pooled) at(node int) Node { return p.values[node*p.channels:][:p.channels] }
 
-func pool(g *energy.Graph, inputs []raster.Field) *pooled {
-	p := &pooled{Graph: g}
+// spareVectors are reused because fresh pages cost more than filling them.
+var spareVectors = sync.Pool{New: func() any { return new(pooled) }}
+
+// pool returns the inputs' means over the nodes. Release it after use.
+func pool(c *Call, g *energy.Graph, inputs []raster.Field) *pooled {
+	p, _ := spareVectors.Get().(*pooled)
+	p.Graph, p.channels = g, 0
 	for _, in := range inputs {
 		p.channels += in.Channels
 	}
-	p.values = make([]float64, g.Nodes*p.channels)
+	p.values = slices.Grow(p.values[:0], g.Nodes*p.channels)[:g.Nodes*p.channels]
 	first := 0
 	for _, in := range inputs {
 		means := g.Pool(in)
-		for node := range g.Nodes {
-			for channel, mean := range means[node*in.Channels:][:in.Channels] {
-				p.values[node*p.channels+first+channel] = float64(mean)
+		parallel.Spans(c.Threads, g.Nodes, localSpan, func(_, from, to int) {
+			if in.Channels == p.channels {
+				widen(p.values[from*in.Channels:], means[from*in.Channels:to*in.Channels])
+				return
 			}
-		}
+			for node := from; node < to; node++ {
+				widen(p.at(node)[first:], means[node*in.Channels:][:in.Channels])
+			}
+		})
 		first += in.Channels
 	}
 	return p
+}
+
+func (p *pooled) release() {
+	p.Graph = nil
+	spareVectors.Put(p)
+}
+
+func widen(dst []float64, src []float32) {
+	dst = dst[:len(src)]
+	for i, v := range src {
+		dst[i] = float64(v)
+	}
 }
