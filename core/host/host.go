@@ -87,7 +87,7 @@ func (h *Host) Close() {
 	h.close.Do(func() {
 		h.end()
 		for _, p := range h.plugins {
-			p.stop()
+			p.Stop()
 		}
 		_ = h.options.Arena.Close() // nothing in it is wanted
 	})

@@ -50,7 +50,7 @@ const attempts = 3
 func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
 	var err error
 	for range attempts {
-		if err = s.Plugin.call(ctx, do); err == nil {
+		if err = s.Plugin.Call(ctx, do); err == nil {
 			return nil
 		}
 		if ctx.Err() != nil {
@@ -66,7 +66,8 @@ func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn)
 	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
 }
 
-func (p *Plugin) call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
+// Call is one attempt of [Stage.Call]. Its errors name neither stage nor plugin.
+func (p *Plugin) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
 	running := p.current()
 	select {
 	case <-running.ready:
@@ -130,7 +131,15 @@ func (i *incarnation) stop() {
 	}
 }
 
-func (p *Plugin) stop() {
+// Working reports whether the plugin's process can be seen to use the processor.
+func (p *Plugin) Working() bool {
+	running := p.current()
+	<-running.ready
+	return running.err == nil && running.process.Working()
+}
+
+// Stop ends the plugin's process. The next call starts another.
+func (p *Plugin) Stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.latest.stop()
@@ -150,7 +159,7 @@ func (p *Plugin) recall() bool {
 // describe asks the plugin for its stages, and leaves it running for the calls to come.
 func (p *Plugin) describe(ctx context.Context) error {
 	memo := p.memo("stages")
-	err := p.call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+	err := p.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		p.infos, err = conn.Stages(ctx)
 		return err
 	})

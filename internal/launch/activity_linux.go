@@ -14,6 +14,8 @@ type activity struct {
 	ticks int // of processor time, at the last look
 }
 
+const activityIsVisible = true
+
 // Places in /proc/PID/stat, counted from the field after the command's name.
 const statState, statGroup, statUserTime, statSystemTime = 0, 2, 11, 12
 

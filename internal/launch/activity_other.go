@@ -6,3 +6,5 @@ package launch
 type activity struct{ group int }
 
 func (*activity) seen() bool { return true }
+
+const activityIsVisible = false

@@ -57,6 +57,14 @@ func (p *Process) watch(limit patience) (stop func() bool) {
 	}
 }
 
+// Working reports whether the process can be seen to use the processor, over a moment.
+func (p *Process) Working() bool {
+	activity := activity{group: p.ID()}
+	activity.seen()
+	time.Sleep(20 * time.Millisecond)
+	return activityIsVisible && activity.seen()
+}
+
 func (p *Process) hung(evidence string) {
 	p.child.end(fmt.Errorf("the plugin hangs: %s (if it needs longer, set %s to a time such as 2h)", evidence, TimeoutVariable))
 }

@@ -78,7 +78,7 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job,
 		if failure.Example >= 0 && int(failure.Example) < len(job.Examples) {
 			name = job.Examples[failure.Example].Name
 		}
-		return nil, Timing{}, &Failure{name, errors.New(failure.Message)}
+		return nil, Timing{}, &Failure{name, Refusal(failure.Message)}
 	}
 	if len(reply.Results) != len(job.Examples) {
 		return nil, Timing{}, &Failure{Err: fmt.Errorf("it gave %d results for %d examples", len(reply.Results), len(job.Examples))}

@@ -62,7 +62,7 @@ func (c *Conn) Fit(ctx context.Context, s *Stage, training Training) (*Fitted, T
 	}
 	defer room.scope.Release()
 	if reply.Failure != nil {
-		return nil, Timing{}, &Failure{Err: errors.New(reply.Failure.Message)}
+		return nil, Timing{}, &Failure{Err: Refusal(reply.Failure.Message)}
 	}
 	codec := &wire.Codec{Memory: c.Arena.Memory, Receivable: room.hold}
 	fitted := &Fitted{

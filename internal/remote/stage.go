@@ -4,7 +4,6 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -85,6 +84,11 @@ type Failure struct {
 	Err     error
 }
 
+// A Refusal is the cause of a [Failure] that the stage reported itself.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
 func (f *Failure) Error() string {
 	if f.Example == "" {
 		return f.Err.Error()
@@ -115,7 +119,7 @@ func (i *Interruption) Unwrap() error { return i.Err }
 func (c *Conn) Traits(ctx context.Context, s *Stage) (*protocol.Traits, error) {
 	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{Stage: c.message(s)})
 	if status.Code(err) == codes.InvalidArgument {
-		return nil, &Failure{Err: errors.New(status.Convert(err).Message())}
+		return nil, &Failure{Err: Refusal(status.Convert(err).Message())}
 	}
 	if err == nil && description.Traits == nil {
 		return &protocol.Traits{}, nil
