@@ -48,9 +48,6 @@ func (e *Example) Image() (*picture.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Width != e.Width || m.Height != e.Height {
-		return nil, fmt.Errorf("%s has changed since the run began", e.Path)
-	}
 	if e.truth.read != nil && e.pixelDigest.Load() == nil {
 		e.pixelDigest.Store(new(digestOf(m.Width, xxh3.Hash(m.Uint8), hashSamples(m.Uint16), hashSamples(m.Float))))
 	}
@@ -103,7 +100,7 @@ func fileDigest(path string) func() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		defer file.Close()
+		defer func() { _ = file.Close() }()
 		hash := xxh3.New()
 		_, err = io.Copy(hash, file)
 		return fmt.Sprintf("%x", hash.Sum128().Bytes()), err
@@ -125,17 +122,19 @@ type imageFile struct {
 	pages      []*Example
 }
 
-func (f *imageFile) inspect() (err error) {
-	if f.headers, err = picture.Inspect(f.path); err != nil {
+func (f *imageFile) inspect() error {
+	file, err := picture.Open(f.path)
+	if err != nil {
 		return err
 	}
+	f.headers = file.Headers()
 	digest := fileDigest(f.path)
 	for page, header := range f.headers {
 		e := &Example{Name: f.name, Path: f.path, Width: header.Width, Height: header.Height, Bands: header.Bands}
 		if len(f.headers) > 1 {
 			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
 		}
-		e.image.read = func() (*picture.Image, error) { return picture.Read(f.path, page) }
+		e.image.read = func() (*picture.Image, error) { return file.Image(page) }
 		e.image.digest = derived(digest, page)
 		f.pages = append(f.pages, e)
 	}

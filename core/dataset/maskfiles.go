@@ -114,26 +114,22 @@ func (m *maskFiles) attach(items []*item) error {
 	for _, mask := range masks {
 		digest := fileDigest(mask.path)
 		for page, e := range mask.item.pages {
-			turn := mask.turns[page]
-			e.truth.digest = derived(digest, page, turn, m.legend.digest)
-			e.truth.read = func() (raster.Mask, error) { return m.read(e, mask.path, page, turn) }
+			e.truth.digest = derived(digest, page, mask.turns[page], m.legend.digest)
+			e.truth.read = func() (raster.Mask, error) { return m.read(e, mask, page) }
 		}
 	}
 	return nil
 }
 
-func (m *maskFiles) read(e *Example, path string, page int, turn picture.Orientation) (raster.Mask, error) {
-	stored, err := picture.ReadStored(path, page)
+func (m *maskFiles) read(e *Example, mask maskFile, page int) (raster.Mask, error) {
+	stored, err := mask.file.Stored(page)
 	if err != nil {
 		return raster.Mask{}, err
 	}
-	stored.Image = stored.Turned(turn)
-	if stored.Width != e.Width || stored.Height != e.Height {
-		return raster.Mask{}, fmt.Errorf("%s has changed since the run began", path)
-	}
+	stored.Image = stored.Turned(mask.turns[page])
 	labels, found, err := m.legend.labels(stored)
 	if err != nil {
-		return raster.Mask{}, fmt.Errorf("%s: %w", path, err)
+		return raster.Mask{}, fmt.Errorf("%s: %w", mask.path, err)
 	}
 	e.strays.Store(&found)
 	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: labels}, nil
@@ -143,15 +139,17 @@ func (m *maskFiles) read(e *Example, path string, page int, turn picture.Orienta
 type maskFile struct {
 	item    *item
 	path    string
+	file    *picture.File
 	headers []picture.Header
 	turns   []picture.Orientation // still to be applied to each page
 }
 
 func (m *maskFile) inspect(it *item, path string) (err error) {
 	m.item, m.path = it, path
-	if m.headers, err = picture.Inspect(path); err != nil {
+	if m.file, err = picture.Open(path); err != nil {
 		return err
 	}
+	m.headers = m.file.Headers()
 	if len(m.headers) != len(it.headers) {
 		return fmt.Errorf("%s has %s but its image %s has %d", path, count(len(m.headers), "page"), it.path, len(it.headers))
 	}

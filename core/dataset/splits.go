@@ -53,7 +53,7 @@ func (s *splitRules) readList(path string, split int) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	for number := 1; lines.Scan(); number++ {
 		for line := range strings.SplitSeq(lines.Text(), "\r") {

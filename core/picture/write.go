@@ -17,10 +17,10 @@ import (
 )
 
 // WriteLabels saves a mask as a palette PNG in which each pixel's index is its
-// label. Labels past the colours, such as [raster.Ignored], show as black.
+// label. There is a colour for each class; [raster.Ignored] shows as black.
 func WriteLabels(path string, mask raster.Mask, colours []color.RGBA) error {
 	entries := len(colours)
-	if !allBelow(mask.Labels, entries) {
+	if bytes.IndexByte(mask.Labels, raster.Ignored) >= 0 {
 		entries = 256
 	}
 	palette := make([]byte, 3*entries)
@@ -38,39 +38,6 @@ func WritePNG(path string, m *Image) error {
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, nil) })
 }
-
-// allBelow skips the rows' worth of repeats that make up most of a mask.
-func allBelow(labels []uint8, limit int) bool {
-	const block = 64
-	for at := 0; at < len(labels); at += block {
-		part := labels[at:min(at+block, len(labels))]
-		if bytes.Equal(part[1:], part[:len(part)-1]) {
-			part = part[:1]
-		}
-		if int(slices.Max(part)) >= limit {
-			return false
-		}
-	}
-	return true
-}
-
-const pngSignature = "\x89PNG\r\n\x1a\n"
-
-// PNG's colour types are made of these bits.
-const (
-	pngPalette = 1
-	pngColour  = 2
-	pngAlpha   = 4
-)
-
-// PNG's row filters.
-const (
-	filterNone = iota
-	filterSub
-	filterUp
-	filterAverage
-	filterPaeth
-)
 
 // Setting a compressor up costs more than compressing a small mask.
 var compressors = sync.Pool{New: func() any {
