@@ -35,7 +35,7 @@ type Host struct {
 	startup stopwatch
 
 	life  context.Context // of the processes
-	end   context.CancelFunc
+	end   context.CancelCauseFunc
 	close sync.Once
 }
 
@@ -56,8 +56,8 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	if h.options.Arena, err = arena.New(); err != nil {
 		return nil, err
 	}
-	h.life, h.end = context.WithCancel(context.Background())
-	defer context.AfterFunc(ctx, h.end)()
+	h.life, h.end = context.WithCancelCause(context.Background())
+	defer context.AfterFunc(ctx, func() { h.end(ctx.Err()) })()
 	var asking sync.WaitGroup
 	for _, path := range paths {
 		p := &Plugin{Path: path, host: h}
@@ -85,7 +85,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 // Close ends every plugin and unmaps the arena, no slice of which may be used afterwards.
 func (h *Host) Close() {
 	h.close.Do(func() {
-		h.end()
+		h.end(errors.New("the host is closed"))
 		for _, p := range h.plugins {
 			p.Stop()
 		}

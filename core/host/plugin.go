@@ -106,7 +106,7 @@ func (p *Plugin) current() *incarnation {
 		defer close(next.ready)
 		defer stop()
 		previous.stop()
-		if next.err = p.host.life.Err(); next.err == nil {
+		if next.err = context.Cause(p.host.life); next.err == nil {
 			next.process, next.err = launch.Start(p.host.life, p.Path, p.host.options)
 		}
 	}()

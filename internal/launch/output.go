@@ -61,7 +61,7 @@ func (t *tail) lines() []string {
 // greeting matches go-plugin's handshake line, and captures the protocol's version.
 var greeting = regexp.MustCompile(`1\|(\d+)\|(?:unix|tcp)\|.*\n`)
 
-// A sieve picks the handshake out of a plugin's standard output, so that it
+// A sieve picks the handshake out of a plugin's output, so that it
 // does not matter what else is printed, or when.
 type sieve struct {
 	found   func(handshake []byte, version string) // nil once it has been called
