@@ -25,7 +25,7 @@ func evalCommand(o *options) *cobra.Command {
 		Example: "  potts eval runs/default-1/model.potts --data dataset.yaml --split validation",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			m, _, err := model.Load(args[0])
+			m, err := model.Load(args[0])
 			if err != nil {
 				return err
 			}

@@ -80,7 +80,7 @@ func WriteSynthetic(folder, spec string) (string, error) {
 			return err
 		}
 		mask, _ := all[i].truth.read()
-		return picture.WriteLabels(filepath.Join(folder, "masks", path.Base(all[i].Name)), mask, Colours(d.Classes))
+		return picture.WriteLabels(filepath.Join(folder, "masks", path.Base(all[i].Name)), mask, Colours(d.Classes), "")
 	})
 	text := []byte("# Synthetic scenes.\nimages: images/*.png\nmasks: masks/*.png\nclasses:\n")
 	for _, class := range d.Classes {

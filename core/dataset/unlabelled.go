@@ -13,7 +13,8 @@ import (
 // Unlabelled lists the images in files, stacks and folders, for prediction.
 // A file's example is named after it, and a folder's by their paths below it.
 // What cannot be read is returned as errors, beside all that can.
-func Unlabelled(paths []string) ([]*Example, []error) {
+// passOver says which of the folders' files to leave out.
+func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []error) {
 	var (
 		files []*imageFile
 		errs  []error
@@ -36,7 +37,7 @@ func Unlabelled(paths []string) ([]*Example, []error) {
 			add(given, filepath.Base(given))
 		default:
 			names, failures := listAll(given)
-			names = slices.DeleteFunc(names, func(name string) bool { return !isImageName(name) })
+			names = slices.DeleteFunc(names, func(name string) bool { return !isImageName(name) || passOver(filepath.Join(given, name)) })
 			if errs = append(errs, failures...); len(names) == 0 {
 				errs = append(errs, fmt.Errorf("there are no images in %s", given))
 			}

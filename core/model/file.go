@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,6 +54,7 @@ func (m *Model) Encode() ([]byte, error) {
 		content = append(content, stage.State...)
 	}
 	checksum := xxh3.Hash128(content).Bytes()
+	m.Checksum = hex.EncodeToString(checksum[:])
 	return append(content, checksum[:]...), nil
 }
 
@@ -68,26 +70,26 @@ func (m *Model) Save(path string) error {
 	})
 }
 
-// Load reads a model file. It also returns the file's checksum, which identifies the model.
-func Load(path string) (*Model, string, error) {
+// Load reads a model file.
+func Load(path string) (*Model, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, "", fmt.Errorf("cannot read the model: %w", err)
+		return nil, fmt.Errorf("cannot read the model: %w", err)
 	case info.IsDir():
-		return nil, "", fmt.Errorf("%s is a folder; name the model.potts file of a run", path)
+		return nil, fmt.Errorf("%s is a folder; name the model.potts file of a run", path)
 	case info.Size() > MaxSize:
-		return nil, "", fmt.Errorf("%s: at %d MB it is past the limit of %d MB for a model", path, info.Size()>>20, MaxSize>>20)
+		return nil, fmt.Errorf("%s: at %d MB it is past the limit of %d MB for a model", path, info.Size()>>20, MaxSize>>20)
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil, "", fmt.Errorf("cannot read the model: %w", err)
+		return nil, fmt.Errorf("cannot read the model: %w", err)
 	}
 	m, err := Decode(content)
 	if err != nil {
-		return nil, "", fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return m, fmt.Sprintf("%x", content[len(content)-checksumSize:]), nil
+	return m, nil
 }
 
 // Decode is the reverse of [Model.Encode]. The states share content's memory.
@@ -109,6 +111,7 @@ func Decode(content []byte) (*Model, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
+	m.Checksum = hex.EncodeToString(stored)
 	return m, nil
 }
 

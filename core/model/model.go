@@ -23,6 +23,9 @@ type Model struct {
 	Sharpness float64 `json:"sharpness"`
 	// Threshold, if set, is the log-odds above which a plain two-class classifier gives the second class.
 	Threshold *float32 `json:"threshold,omitempty"`
+
+	// Checksum identifies the model as it was last encoded or decoded.
+	Checksum string `json:"-"`
 }
 
 // A Stage is what training found for one step.

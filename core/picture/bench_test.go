@@ -58,7 +58,7 @@ func BenchmarkWriteLabels(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "labels.png")
 	b.Run("potts", func(b *testing.B) {
 		for b.Loop() {
-			if err := WriteLabels(path, mask, make([]color.RGBA, 3)); err != nil {
+			if err := WriteLabels(path, mask, make([]color.RGBA, 3), ""); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -18,7 +18,8 @@ import (
 
 // WriteLabels saves a mask as a palette PNG in which each pixel's index is its
 // label. There is a colour for each class; [raster.Ignored] shows as black.
-func WriteLabels(path string, mask raster.Mask, colours []color.RGBA) error {
+// [ReadStamp] finds the stamp again; it may be empty.
+func WriteLabels(path string, mask raster.Mask, colours []color.RGBA, stamp string) error {
 	entries := len(colours)
 	if bytes.IndexByte(mask.Labels, raster.Ignored) >= 0 {
 		entries = 256
@@ -28,7 +29,7 @@ func WriteLabels(path string, mask raster.Mask, colours []color.RGBA) error {
 		palette[3*i], palette[3*i+1], palette[3*i+2] = c.R, c.G, c.B
 	}
 	m := &Image{Width: mask.Width, Height: mask.Height, Bands: 1, Uint8: mask.Labels}
-	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, palette) })
+	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, palette, stamp) })
 }
 
 // WritePNG saves a grey or colour image of 8 or 16 bits.
@@ -36,7 +37,7 @@ func WritePNG(path string, m *Image) error {
 	if m.Float != nil || m.Bands != 1 && m.Bands != 3 {
 		return fmt.Errorf("cannot write %s: a PNG holds one or three bands of integers", path)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, nil) })
+	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, nil, "") })
 }
 
 // Setting a compressor up costs more than compressing a small mask.
@@ -45,7 +46,7 @@ var compressors = sync.Pool{New: func() any {
 	return w
 }}
 
-func encodePNG(w io.Writer, m *Image, palette []byte) error {
+func encodePNG(w io.Writer, m *Image, palette []byte, stamp string) error {
 	depth, kind := 8, byte(0)
 	if m.Uint16 != nil {
 		depth = 16
@@ -58,6 +59,9 @@ func encodePNG(w io.Writer, m *Image, palette []byte) error {
 	header := binary.BigEndian.AppendUint32(nil, uint32(m.Width))
 	header = binary.BigEndian.AppendUint32(header, uint32(m.Height))
 	file := appendChunk([]byte(pngSignature), "IHDR", append(header, byte(depth), kind, 0, 0, 0))
+	if stamp != "" {
+		file = appendChunk(file, "tEXt", []byte(stampKeyword+stamp))
+	}
 	if palette != nil {
 		file = appendChunk(file, "PLTE", palette)
 	}

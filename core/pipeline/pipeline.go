@@ -28,7 +28,7 @@ type Catalog interface {
 // leaves out the plugin folders, so that a model never names a program to run.
 type Pipeline struct {
 	Name    string        `json:"name"`
-	Data    string        `json:"data,omitempty"` // an absolute path, or empty
+	Data    string        `json:"-"` // an absolute path, or empty
 	Seed    uint64        `json:"seed"`
 	Plugins []string      `json:"-"` // absolute paths
 	Score   score.Options `json:"score"`

@@ -162,9 +162,6 @@ func (r *Run) write(trained *model.Model, found *result.Result) error {
 	if err != nil {
 		return err
 	}
-	// A model is handed to others, and the data's place on this machine is no use to them.
-	portable := *trained.Pipeline
-	portable.Data, trained.Pipeline = "", &portable
 	if err := cmp.Or(trained.Save(in(result.ModelFile)), atomicfile.WriteBytes(in(result.PipelineFile), resolved)); err != nil {
 		return err
 	}

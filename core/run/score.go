@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/kernel"
@@ -48,13 +47,16 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 		request.Tile, request.Beliefs = s.detect, true
 	}
 	if wanted := m.Pipeline.Score.FalsePositives; wanted != nil && how.SetThreshold {
-		if _, err := predict(ctx, config, m, examples, flow.Request{Tile: s.detect, Beliefs: true}); err != nil {
+		if _, err := label(ctx, config, m, examples, flow.Request{Tile: s.detect, Beliefs: true}); err != nil {
 			return nil, err
 		}
 		m.Threshold, request.Tile = new(s.detection.Threshold(*wanted)), nil
 	}
+	if _, err := m.Encode(); err != nil { // for the checksum that stamps the label images
+		return nil, err
+	}
 	start := time.Now()
-	times, err := predict(ctx, config, m, examples, request)
+	times, err := label(ctx, config, m, examples, request)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +70,7 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(), Notes: how.Data.Notes()}, nil
 }
 
-func predict(ctx context.Context, config flow.Config, m *model.Model, examples []*dataset.Example, request flow.Request) (flow.Times, error) {
+func label(ctx context.Context, config flow.Config, m *model.Model, examples []*dataset.Example, request flow.Request) (flow.Times, error) {
 	predictor, err := flow.NewPredictor(ctx, config, m)
 	if err != nil {
 		return flow.Times{}, err
@@ -145,5 +147,5 @@ func (s *scorer) compare(labelled flow.Labelled) error {
 	if s.how.Predictions == "" {
 		return nil
 	}
-	return picture.WriteLabels(filepath.Join(s.how.Predictions, filepath.FromSlash(e.Output())), labelled.Mask, dataset.Colours(s.model.Classes))
+	return predict.LabelWriter{Model: s.model, Folder: s.how.Predictions}.Write(labelled)
 }

@@ -27,44 +27,77 @@ func WriteBytes(path string, content []byte) error {
 	})
 }
 
-func write(path string, fill func(io.Writer) error, durably bool) (err error) {
-	defer func() {
-		if failed, ok := errors.AsType[*fs.PathError](err); ok {
-			err = failed.Err // its path is the draft's, which the user never sees
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot write %s: %w", path, err)
-		}
-	}()
-	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	draft := filepath.Join(folder, ".potts-"+rand.Text()+".tmp")
-	file, name, err := create(draft)
+func write(path string, fill func(io.Writer) error, durably bool) error {
+	draft, err := Create(path)
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(file, 1<<16)
+	buffered := bufio.NewWriter(draft.file)
 	if err = fill(buffered); err == nil {
 		err = buffered.Flush()
 	}
 	if err == nil && durably {
-		err = file.Sync()
-	}
-	if err == nil {
-		err = name()
-	}
-	if closed := file.Close(); err == nil {
-		err = closed
-	}
-	if err == nil {
-		err = os.Rename(draft, path)
+		err = draft.file.Sync()
 	}
 	if err != nil {
-		_ = os.Remove(draft) // the first failure is the one to report
+		draft.Discard()
+		return failure(path, err)
 	}
-	return err
+	return draft.Commit()
+}
+
+// A Draft is a file that is written in any order, and has no place until it is committed.
+type Draft struct {
+	file            *os.File
+	path, temporary string
+	name            func() error // gives the file its temporary name, if it has none yet
+}
+
+// Create makes path's folder and starts a draft for it.
+func Create(path string) (*Draft, error) {
+	folder := filepath.Dir(path)
+	d := &Draft{path: path, temporary: filepath.Join(folder, ".potts-"+rand.Text()+".tmp")}
+	err := os.MkdirAll(folder, 0o777)
+	if err == nil {
+		d.file, d.name, err = create(d.temporary)
+	}
+	if err != nil {
+		return nil, failure(path, err)
+	}
+	return d, nil
+}
+
+// WriteAt is safe for concurrent use.
+func (d *Draft) WriteAt(content []byte, offset int64) (int, error) {
+	n, err := d.file.WriteAt(content, offset)
+	return n, failure(d.path, err)
+}
+
+// Commit puts the file in its place.
+func (d *Draft) Commit() error {
+	err := errors.Join(d.name(), d.file.Close())
+	if err == nil {
+		err = os.Rename(d.temporary, d.path)
+	}
+	if err != nil {
+		d.Discard()
+	}
+	return failure(d.path, err)
+}
+
+// Discard drops the draft. It does nothing after Commit.
+func (d *Draft) Discard() {
+	_, _ = d.file.Close(), os.Remove(d.temporary) // whatever led here is the failure to report
+}
+
+func failure(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err // its path is the draft's, which the user never sees
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
 // createNamed opens a draft that has its name from the start.

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/predict"
+)
+
+func predictCommand(o *options) *cobra.Command {
+	var job predict.Job
+	command := &cobra.Command{
+		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
+		Short: "Label images with a saved model",
+		Long: "Predict writes a palette PNG for each image: DIR/NAME.png for a file, and the same path below DIR for an image in a folder.\n\n" +
+			"It goes on past a file that it cannot label. Run again, it skips what this model has already labelled.",
+		Example: "  potts predict runs/default-1/model.potts photos --out labels --overlays",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if job.Model, err = model.Load(args[0]); err != nil {
+				return err
+			}
+			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
+				inputs, unreadable := predict.Inputs(args[1:], job.Out)
+				summary, err := job.Run(command.Context(), config, inputs)
+				if err != nil {
+					return err
+				}
+				fmt.Printf("Labelled %d images into %s", summary.Labelled, job.Out)
+				if summary.Skipped > 0 {
+					fmt.Printf("; %d more were already there", summary.Skipped)
+				}
+				fmt.Println()
+				return listFailures(append(unreadable, summary.Failures...))
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&job.Out, "out", "", "the `folder` for the results")
+	flags.BoolVar(&job.Probabilities, "probabilities", false, "also write NAME.npy: calibrated probabilities, height × width × classes")
+	flags.BoolVar(&job.Overlays, "overlays", false, "also write NAME.overlay.jpg: the labels drawn over the image")
+	flags.BoolVar(&job.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
+	flags.BoolVar(&job.Areas, "areas", false, "also write areas.csv: each image's pixels in each class")
+	flags.Var(&job.Shard, "shard", "label only the I-th of N equal shares, I from 1")
+	cobra.CheckErr(command.MarkFlagRequired("out"))
+	return command
+}
+
+func listFailures(failures []error) error {
+	if len(failures) == 0 {
+		return nil
+	}
+	for _, failure := range failures {
+		fmt.Fprintln(os.Stderr, failure)
+	}
+	return fmt.Errorf("%d of the inputs could not be labelled", len(failures))
+}

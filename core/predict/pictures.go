@@ -1,0 +1,84 @@
+package predict
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// overlaySide is the longest side of an overlay, which is only for looking at.
+const overlaySide = 4096
+
+// writeOverlay tints the image with its labels' colours, and draws their boundaries in full.
+func writeOverlay(path string, labelled flow.Labelled, classes []dataset.Class) error {
+	decoded, err := labelled.Image()
+	if err != nil {
+		return err
+	}
+	preview := decoded.Preview(overlaySide)
+	overlay := image.NewRGBA(preview.Bounds())
+	draw.Draw(overlay, overlay.Rect, preview, preview.Bounds().Min, draw.Src)
+	width, height, mask := overlay.Rect.Dx(), overlay.Rect.Dy(), labelled.Mask
+	labelAt := func(x, y int) uint8 {
+		x, y = min(max(x, 0), width-1), min(max(y, 0), height-1)
+		return mask.Labels[y*mask.Height/height*mask.Width+x*mask.Width/width]
+	}
+	for y := range height {
+		for x := range width {
+			label, tint := labelAt(x, y), 100
+			if label != labelAt(x+1, y) || label != labelAt(x, y+1) || label != labelAt(x-1, y) || label != labelAt(x, y-1) {
+				tint = 256
+			}
+			c, pixel := classes[label].Colour, overlay.Pix[y*overlay.Stride+4*x:][:3]
+			for band, v := range [3]uint8{c.R, c.G, c.B} {
+				pixel[band] = uint8((int(v)*tint + int(pixel[band])*(256-tint)) >> 8)
+			}
+		}
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return jpeg.Encode(w, overlay, &jpeg.Options{Quality: 90}) })
+}
+
+// writeMask saves labels in the values that the training masks had: grey if they
+// were all numbers, and otherwise in colour.
+func writeMask(path string, mask raster.Mask, classes []dataset.Class) error {
+	numbers, colours := make([]uint16, len(classes)), make([]color.RGBA, len(classes))
+	deep, coloured := false, false
+	for label, class := range classes {
+		numbers[label], colours[label] = uint16(label), class.Colour
+		if n, err := strconv.ParseUint(class.Value, 10, 16); err == nil {
+			numbers[label], colours[label] = uint16(n), color.RGBA{uint8(n), uint8(n), uint8(n), 255}
+		}
+		deep, coloured = deep || numbers[label] > 255, coloured || strings.HasPrefix(class.Value, "#")
+	}
+	m := &picture.Image{Width: mask.Width, Height: mask.Height, Bands: 1}
+	switch {
+	case coloured:
+		m.Bands, m.Uint8 = 3, make([]uint8, 0, 3*len(mask.Labels))
+		for _, label := range mask.Labels {
+			m.Uint8 = append(m.Uint8, colours[label].R, colours[label].G, colours[label].B)
+		}
+	case deep:
+		m.Uint16 = lookUp[uint16](numbers, mask.Labels)
+	default:
+		m.Uint8 = lookUp[uint8](numbers, mask.Labels)
+	}
+	return picture.WritePNG(path, m)
+}
+
+func lookUp[T uint8 | uint16](numbers []uint16, labels []uint8) []T {
+	values := make([]T, len(labels))
+	for i, label := range labels {
+		values[i] = T(numbers[label])
+	}
+	return values
+}

@@ -1,0 +1,181 @@
+// Package predict labels a batch of image files with a saved model.
+//
+// Each label image is stamped with the model and the input that it came from.
+// That alone tells a finished output from a stale one or from a user's own
+// file, so a batch can be resumed or shared among machines with no other record.
+package predict
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A Job says where a model's predictions go, and what beside the label images.
+type Job struct {
+	Model *model.Model
+	Out   string
+	Extras
+	Shard Shard
+}
+
+// Extras are the outputs that are written on request.
+type Extras struct {
+	Probabilities bool // NAME.npy
+	Overlays      bool // NAME.overlay.jpg
+	Masks         bool // NAME.mask.png, in the data set's own values
+	Areas         bool // areas.csv
+}
+
+// A Summary tells what became of a batch.
+type Summary struct {
+	Labelled int
+	Skipped  int     // the same model had already labelled them
+	Failures []error // one for each file that failed, in the inputs' order
+}
+
+// Inputs lists the images in files and folders, less those that earlier batches wrote to out.
+func Inputs(paths []string, out string) ([]*dataset.Example, []error) {
+	return dataset.Unlabelled(paths, func(path string) bool { return isOutput(path, out) })
+}
+
+// A batch is a job in progress.
+type batch struct {
+	Job
+	labels LabelWriter
+
+	mu       sync.Mutex
+	failures map[*dataset.Example]error
+	areas    map[*dataset.Example][]int64
+	drafts   map[*dataset.Example]*probabilityFile
+}
+
+// Run labels the job's share of the inputs, going on past those that fail.
+func (j Job) Run(ctx context.Context, config flow.Config, inputs []*dataset.Example) (Summary, error) {
+	b := &batch{
+		Job: j, labels: LabelWriter{j.Model, j.Out}, failures: map[*dataset.Example]error{},
+		areas: map[*dataset.Example][]int64{}, drafts: map[*dataset.Example]*probabilityFile{},
+	}
+	defer b.discardDrafts()
+	if err := b.checkOutputs(inputs); err != nil {
+		return Summary{}, err
+	}
+	share := j.Shard.of(inputs)
+	pending := b.pending(share, config.Threads)
+	summary := Summary{Skipped: len(share) - len(pending) - len(b.failures)}
+	if err := b.label(ctx, config, pending); err != nil {
+		return Summary{}, err
+	}
+	for _, e := range share {
+		if err := b.failures[e]; err != nil {
+			summary.Failures = append(summary.Failures, err)
+		}
+	}
+	summary.Labelled = len(share) - summary.Skipped - len(summary.Failures)
+	if j.Areas {
+		return summary, b.writeAreas(share)
+	}
+	return summary, nil
+}
+
+// pending returns the examples whose outputs are missing or stale.
+func (b *batch) pending(examples []*dataset.Example, threads int) []*dataset.Example {
+	pending := slices.Clone(examples)
+	parallel.For(threads, len(examples), func(_, i int) {
+		done, err := b.finished(examples[i])
+		if done && b.Areas {
+			err = b.recount(examples[i])
+		}
+		if err != nil {
+			b.fail(examples[i], err)
+		}
+		if done || err != nil {
+			pending[i] = nil
+		}
+	})
+	return slices.DeleteFunc(pending, func(e *dataset.Example) bool { return e == nil })
+}
+
+func (b *batch) label(ctx context.Context, config flow.Config, examples []*dataset.Example) error {
+	if len(examples) == 0 {
+		return nil
+	}
+	predictor, err := flow.NewPredictor(ctx, config, b.Model)
+	if err != nil {
+		return err
+	}
+	defer predictor.Close()
+	request := flow.Request{Labels: b.write, Failed: b.fail}
+	if b.Probabilities {
+		request.Tile, request.Beliefs = b.addProbabilities, true
+	}
+	return predictor.Predict(ctx, examples, request)
+}
+
+func (b *batch) fail(e *dataset.Example, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.failures[e] = naming(e, err)
+}
+
+// write saves an image's outputs. The label image goes first, since its stamp vouches for the others.
+func (b *batch) write(labelled flow.Labelled) error {
+	e := labelled.Example
+	if err := b.labels.Write(labelled); err != nil {
+		return err
+	}
+	var probabilities, overlay, mask error
+	if b.Probabilities {
+		probabilities = b.commitProbabilities(e)
+	}
+	if b.Overlays {
+		overlay = writeOverlay(b.path(e, overlaySuffix), labelled, b.Model.Classes)
+	}
+	if b.Masks {
+		mask = writeMask(b.path(e, maskSuffix), labelled.Mask, b.Model.Classes)
+	}
+	if b.Areas {
+		b.count(e, labelled.Mask.Labels)
+	}
+	return cmp.Or(probabilities, overlay, mask)
+}
+
+// A Shard is the Index-th of Count equal shares of a batch, from 1. The zero Shard is all of it.
+type Shard struct{ Index, Count int }
+
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}
+
+// Set reads a shard from a flag such as 3/10.
+func (s *Shard) Set(text string) error {
+	if _, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); err != nil || s.String() != text || s.Index < 1 || s.Index > s.Count {
+		return fmt.Errorf("write I/N with I from 1 to N, such as 3/10")
+	}
+	return nil
+}
+
+// Type names the flag's value in usage messages.
+func (*Shard) Type() string { return "I/N" }
+
+// of deals the examples out in turn, which balances folders of unlike images.
+func (s Shard) of(examples []*dataset.Example) []*dataset.Example {
+	if s.Count == 0 {
+		return examples
+	}
+	var share []*dataset.Example
+	for i := s.Index - 1; i < len(examples); i += s.Count {
+		share = append(share, examples[i])
+	}
+	return share
+}
