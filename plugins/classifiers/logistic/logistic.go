@@ -18,7 +18,7 @@ It is first fitted alone, on sampled cells. A learner that uses gradients then t
 Its weights apply to standardised inputs, which are also decorrelated if there are at most 512 channels.`)
 
 type logistic struct {
-	Samples     int     `default:"50000" min:"1" doc:"most cells to fit on"`
+	Samples     int     `default:"30000" min:"1" doc:"most cells to fit on"`
 	Balance     float64 `default:"0.5" min:"0" max:"1" doc:"0 weighs classes by their frequency, and 1 weighs them alike"`
 	Prior       float64 `default:"1" min:"0" doc:"strength (one over the variance) of the Gaussian prior on the weights, when fitted alone"`
 	Evaluations int     `default:"40" min:"1" doc:"most passes over the samples"`

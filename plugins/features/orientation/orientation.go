@@ -28,7 +28,7 @@ type orientation struct {
 	Moments   int     `default:"auto" min:"1" max:"3" doc:"moments for each window: by default 3 with one window, and 2 with more"`
 	Bins      int     `default:"50" min:"4" max:"256" doc:"bins of the histogram, over half a turn"`
 	Sigma     float64 `default:"0.5" min:"0.1" max:"32" doc:"scale of the gradient, in pixels"`
-	Smoothing float64 `default:"1.5" min:"0.1" max:"32" doc:"deviation of the Gaussian that smooths the histogram, in bins"`
+	Smoothing float64 `default:"0.7" min:"0.1" max:"32" doc:"deviation of the Gaussian that smooths the histogram, in bins"`
 
 	block    int // the side of the squares that every window is made of
 	binner   *binner
