@@ -34,8 +34,14 @@ func Mirror(i, n int) int {
 // t − len(taps)/2. Nil taps leave that axis alone. dst has the shape of src, and
 // may be src itself only if down is nil.
 func Convolve(dst, src Grid, across, down []float32) {
+	dst.Lines().mustBe(src.Height, src.Width*src.Channels)
+	ConvolveLines(dst, src, 0, across, down)
+}
+
+// ConvolveLines is [Convolve] for only as many lines as dst has, from top on.
+func ConvolveLines(dst, src Grid, top int, across, down []float32) {
 	in, out := src.Lines(), dst.Lines()
-	out.mustBe(in.Rows, in.Cols)
+	out.mustBe(out.Rows, in.Cols)
 	if in.Cols == 0 {
 		return
 	}
@@ -56,10 +62,10 @@ func Convolve(dst, src Grid, across, down []float32) {
 		horizontal.Add(t, weight)
 	}
 	horizontal.EndRow()
-	for y := range src.Height {
+	for y := range dst.Height {
 		vertical.Reset()
 		for t, weight := range down {
-			vertical.Add(Mirror(y+t-len(down)/2, src.Height), weight)
+			vertical.Add(Mirror(top+y+t-len(down)/2, src.Height), weight)
 		}
 		vertical.EndRow()
 		vertical.MulRow(line, 0, in)

@@ -68,6 +68,18 @@ func Times(dst, a, b []float32) {
 	}
 }
 
+// Divide sets dst[i] = a[i]/b[i].
+func Divide(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	if !portable {
+		f32.Div(dst, a, b)
+		return
+	}
+	for i := range dst {
+		dst[i] = a[i] / b[i]
+	}
+}
+
 // Clamp limits src to [low, high].
 func Clamp(dst, src []float32, low, high float32) {
 	src = src[:len(dst)]

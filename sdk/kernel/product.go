@@ -48,6 +48,12 @@ func Pack(b Matrix) *Packed { return new(Packed).fill(plain(b)) }
 // PackT lays out bᵀ.
 func PackT(b Matrix) *Packed { return new(Packed).fill(transposed(b)) }
 
+// Repack lays out b in p's memory, in place of what was there.
+func (p *Packed) Repack(b Matrix) { p.fill(plain(b)) }
+
+// MulAT sets c = aᵀ·p.
+func (p *Packed) MulAT(c, a Matrix) { product(c, transposed(a), p.factor(), false) }
+
 // Mul sets c = a·p.
 func (p *Packed) Mul(c, a Matrix) { product(c, plain(a), p.factor(), false) }
 

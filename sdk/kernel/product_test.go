@@ -82,6 +82,7 @@ func TestProductsMatchTheDefinition(t *testing.T) {
 				false: {
 					func(c Matrix) { Mul(c, a, b) }, func(c Matrix) { MulAT(c, at, b) },
 					func(c Matrix) { MulBT(c, a, bt) }, func(c Matrix) { Pack(b).Mul(c, a) },
+					func(c Matrix) { p := Pack(a); p.Repack(b); p.MulAT(c, at) },
 				},
 				true: {
 					func(c Matrix) { MulAdd(c, a, b) }, func(c Matrix) { MulATAdd(c, at, b) },

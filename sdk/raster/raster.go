@@ -63,3 +63,23 @@ func (f *Field) Row(row int) []float32 {
 	stride := f.Cols() * f.Channels
 	return f.Data[row*stride:][:stride:stride]
 }
+
+// Channel is a field of one of the channels. It may share the field's memory.
+func (f Field) Channel(channel int) Field {
+	if f.Channels == 1 {
+		return f
+	}
+	plane := NewField(f.Lattice, 1)
+	for i := range plane.Data {
+		plane.Data[i] = f.Data[i*f.Channels+channel]
+	}
+	return plane
+}
+
+// Strip is the field of rows [from, to). It shares the field's memory.
+func (f Field) Strip(from, to int) Field {
+	stride := f.Cols() * f.Channels
+	f.Data = f.Data[from*stride : to*stride]
+	f.Y, f.Height = f.Y+from*f.Cell, min(to*f.Cell, f.Height)-from*f.Cell
+	return f
+}

@@ -1,0 +1,42 @@
+package mlp
+
+import (
+	"math"
+
+	"github.com/potts/potts/sdk/kernel"
+)
+
+// adam is the optimiser of Kingma and Ba (2015), with the decoupled weight decay
+// of Loshchilov and Hutter (2019).
+type adam struct {
+	values, grad, mean, square []float32
+}
+
+func newAdam(values []float32) *adam {
+	n := len(values)
+	return &adam{values, make([]float32, n), make([]float32, n), make([]float32, n)}
+}
+
+// step updates values[from:to] for the given step, counted from 0. It overwrites grad.
+func (a *adam) step(from, to, step int, rate, decay float64) {
+	const (
+		beta1, beta2 = 0.9, 0.99
+		cached       = 1024 // values that go through all the passes below at once
+	)
+	unbias := math.Sqrt(1-math.Pow(beta2, float64(step+1))) / (1 - math.Pow(beta1, float64(step+1)))
+	for ; from < to; from += cached {
+		end := min(from+cached, to)
+		values, grad, mean, square := a.values[from:end], a.grad[from:end], a.mean[from:end], a.square[from:end]
+		kernel.Axpy(grad, 1e-9, values) // else a dead unit's moments fade into denormals, which are slow
+		kernel.Scale(mean, beta1, mean)
+		kernel.Axpy(mean, 1-beta1, grad)
+		kernel.Times(grad, grad, grad)
+		kernel.Scale(square, beta2, square)
+		kernel.Axpy(square, 1-beta2, grad)
+		kernel.Clamp(square, square, 1e-12, math.MaxFloat32)
+		kernel.Sqrt(grad, square)
+		kernel.Divide(grad, mean, grad)
+		kernel.Scale(values, float32(1-rate*decay), values)
+		kernel.Axpy(values, float32(-rate*unbias), grad)
+	}
+}

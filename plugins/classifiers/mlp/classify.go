@@ -1,0 +1,85 @@
+package mlp
+
+import (
+	"fmt"
+
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A part is an input with its rows of the first layer's weights.
+type part struct {
+	raster.Field
+	weights *kernel.Packed
+}
+
+// Classify runs the network. Resampling is linear, so a coarse input can be
+// multiplied by its weights first and resampled after, to the same effect.
+func (m *MLP) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	on, channels := raster.Finest(in)
+	if want := m.Network[0].Weights.Rows; channels != want {
+		return raster.Field{}, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)
+	}
+	fine, coarse := m.project(c.Threads, in, on.Cell)
+	later := make([]*kernel.Packed, len(m.Network))
+	for i := 1; i < len(later); i++ {
+		later[i] = kernel.Pack(m.Network[i].Weights)
+	}
+	out := c.NewField(on, c.Classes)
+	rooms := make([][]kernel.Matrix, max(c.Threads, 1))
+	parallel.For(c.Threads, on.Rows(), func(worker, y int) {
+		if rooms[worker] == nil {
+			rooms[worker] = m.room(on.Cols())
+		}
+		scratch, outputs := rooms[worker][0], rooms[worker][1:]
+		outputs[0].Fill(m.Network[0].Bias)
+		for _, p := range fine {
+			p.weights.MulAdd(outputs[0], p.Grid().Line(y))
+		}
+		for _, hidden := range coarse {
+			hidden.AddRow(outputs[0], y, scratch.Data)
+		}
+		for i := 1; i < len(outputs); i++ {
+			rectify(outputs[i-1].Data)
+			outputs[i].Fill(m.Network[i].Bias)
+			later[i].MulAdd(outputs[i], outputs[i-1])
+		}
+		kernel.LogSoftmax(out.Row(y), outputs[len(outputs)-1].Data, c.Classes)
+	})
+	return out, nil
+}
+
+// room is scratch space for resampling a row of cells, then the row's output from each layer.
+func (m *MLP) room(cols int) []kernel.Matrix {
+	room := []kernel.Matrix{kernel.NewMatrix(cols, len(m.Network[0].Bias))}
+	for _, layer := range m.Network {
+		room = append(room, kernel.NewMatrix(cols, len(layer.Bias)))
+	}
+	return room
+}
+
+// project returns the inputs that have the given cell size, and for each coarser
+// lattice what its inputs add to the first layer.
+func (m *MLP) project(threads int, in []raster.Field, cell int) (fine []part, coarse []raster.Resampler) {
+	weights, first := m.Network[0].Weights, 0
+	sums := map[int]raster.Field{}
+	for _, field := range in {
+		p := part{field, kernel.Pack(weights.RowSpan(first, first+field.Channels))}
+		first += field.Channels
+		if p.Cell == cell {
+			fine = append(fine, p)
+			continue
+		}
+		sum, ok := sums[p.Cell]
+		if !ok {
+			sum = raster.NewField(p.Lattice, weights.Cols)
+			sums[p.Cell], coarse = sum, append(coarse, sum.Resampler(cell))
+		}
+		parallel.Spans(threads, p.Cells(), 960, func(_, from, to int) {
+			p.weights.MulAdd(sum.Matrix().RowSpan(from, to), p.Matrix().RowSpan(from, to))
+		})
+	}
+	return fine, coarse
+}

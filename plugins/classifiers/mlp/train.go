@@ -1,0 +1,203 @@
+package mlp
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A step has two parallel halves. Threads first take spans of the batch through
+// the network and back, then take spans of the weights and update them from the
+// whole batch. No sum is split between threads, so their number changes nothing.
+const (
+	batchSpan  = 48 // samples that a thread takes at once
+	mostSpans  = 10 // in a batch
+	weightSpan = 96 // rows of weights that a thread takes at once
+	leastSteps = 150
+	maskStarts = 1 << 14 // places in the dropout pattern where a sample's mask can start
+)
+
+type trainer struct {
+	*MLP
+	call    *sdk.Call
+	random  *rand.Rand
+	inputs  []raster.Field
+	layers  []*learning
+	pattern []float32 // zeros and 1/(1−Dropout), at random
+}
+
+// learning is a layer with what training adds to it.
+type learning struct {
+	Layer
+	weights, bias      *adam
+	packed, packedGrad kernel.Packed
+	in, grad           kernel.Matrix // for each sample: the layer's input, and the loss's gradient for its output
+}
+
+func newTrainer(m *MLP, c *sdk.Call, widths []int, inputs []raster.Field) *trainer {
+	t := &trainer{MLP: m, call: c, random: c.Rand(), inputs: inputs, pattern: make([]float32, maskStarts+widths[0])}
+	for i := range t.pattern {
+		if t.random.Float64() >= m.Dropout {
+			t.pattern[i] = float32(1 / (1 - m.Dropout))
+		}
+	}
+	for i, width := range widths[1:] {
+		l := &learning{Layer: Layer{kernel.NewMatrix(widths[i], width), make([]float32, width)}}
+		for j := range l.Weights.Data {
+			l.Weights.Data[j] = float32(t.random.NormFloat64() / math.Sqrt(float64(widths[i])))
+		}
+		l.weights, l.bias = newAdam(l.Weights.Data), newAdam(l.Bias)
+		t.layers = append(t.layers, l)
+	}
+	return t
+}
+
+// run trains on standardised samples, and returns the network.
+func (t *trainer) run(samples kernel.Matrix, labels []uint8) ([]Layer, error) {
+	size := batchSpan * min(max(2, samples.Rows*t.Epochs/(1000*batchSpan)&^1), mostSpans)
+	steps := max(leastSteps, samples.Rows*t.Epochs/size)
+	for _, l := range t.layers {
+		l.in, l.grad = kernel.NewMatrix(size, l.Weights.Rows), kernel.NewMatrix(size, l.Weights.Cols)
+	}
+	var queue []int
+	losses, loss, period := make([]float32, size/batchSpan), 0.0, steps/25
+	for step := range steps {
+		for len(queue) < size {
+			queue = append(queue, t.random.Perm(samples.Rows)...)
+		}
+		batch, seed := queue[:size], t.random.Uint64()
+		queue = queue[size:]
+		parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
+		parallel.Spans(t.call.Threads, size, batchSpan, func(_, from, to int) {
+			t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
+			t.forward(from, to)
+			losses[from/batchSpan] = t.compare(labels, batch[from:to], from)
+			t.backward(from, to)
+		})
+		t.update(step, steps)
+		if loss += float64(kernel.Sum(losses)) / float64(size*period); (step+1)%period == 0 {
+			if math.IsNaN(loss) {
+				return nil, errors.New("training diverged: an input is not a finite number, or rate is too high")
+			}
+			t.call.Record("training loss", loss)
+			t.call.Progress(step+1, steps)
+			loss = 0
+		}
+		if err := t.call.Err(); err != nil {
+			return nil, err
+		}
+	}
+	network := make([]Layer, len(t.layers))
+	for i, l := range t.layers {
+		network[i] = l.Layer
+	}
+	return network, nil
+}
+
+// load copies the chosen samples into the batch from row first on, with parts of each hidden.
+func (t *trainer) load(samples kernel.Matrix, chosen []int, first int, random *rand.Rand) {
+	for i, sample := range chosen {
+		row := t.layers[0].in.Row(first + i)
+		kernel.Times(row, samples.Row(sample), t.pattern[random.IntN(maskStarts):])
+		if t.Blackout == 0 {
+			continue
+		}
+		for _, in := range t.inputs {
+			if values := row[:in.Channels]; random.Float64() < t.Blackout {
+				clear(values)
+			} else {
+				kernel.Scale(values, float32(1/(1-t.Blackout)), values)
+			}
+			row = row[in.Channels:]
+		}
+	}
+}
+
+// rows is the samples [from, to) of a batch, with no data beyond them.
+func rows(batch kernel.Matrix, from, to int) kernel.Matrix {
+	return kernel.View(batch.Data[from*batch.Cols:], to-from, batch.Cols)
+}
+
+// forward leaves the scores in the last layer's grad.
+func (t *trainer) forward(from, to int) {
+	for i, l := range t.layers {
+		last := i == len(t.layers)-1
+		out := rows(l.grad, from, to)
+		if !last {
+			out = rows(t.layers[i+1].in, from, to)
+		}
+		out.Fill(l.Bias)
+		l.packed.MulAdd(out, rows(l.in, from, to))
+		if !last {
+			rectify(out.Data)
+		}
+	}
+}
+
+// compare turns scores into the gradient of the cross-entropy, and returns its sum.
+func (t *trainer) compare(labels []uint8, chosen []int, first int) (loss float32) {
+	grad := rows(t.layers[len(t.layers)-1].grad, first, first+len(chosen))
+	kernel.Softmax(grad.Data, grad.Data, grad.Cols)
+	spread := float32(t.Smoothing) / float32(grad.Cols)
+	for i, sample := range chosen {
+		row, label := grad.Row(i), labels[sample]
+		loss -= float32(math.Log(float64(row[label])))
+		for class := range row {
+			row[class] -= spread
+		}
+		row[label] -= 1 - float32(t.Smoothing)
+	}
+	return loss
+}
+
+func (t *trainer) backward(from, to int) {
+	var room [1024]float32
+	for i := len(t.layers) - 1; i > 0; i-- {
+		l, below := t.layers[i], rows(t.layers[i-1].grad, from, to)
+		kernel.MulBT(below, rows(l.grad, from, to), l.Weights)
+		// A unit passes the gradient if it was active: its output, scaled up and clamped, is 1 or 0.
+		outputs := rows(l.in, from, to).Data
+		for at := 0; at < len(outputs); at += len(room) {
+			active := room[:min(len(room), len(outputs)-at)]
+			kernel.Scale(active, 1e20, outputs[at:])
+			kernel.Clamp(active, active, 0, 1)
+			kernel.Times(below.Data[at:][:len(active)], active, below.Data[at:])
+		}
+	}
+}
+
+// update moves the weights. The rate rises over the first twentieth of the steps, then falls to zero.
+func (t *trainer) update(step, steps int) {
+	progress := (float64(step) + 0.5) / float64(steps)
+	rate := t.Rate * min(20*progress, 1-progress)
+	parallel.For(t.call.Threads, len(t.layers), func(_, i int) {
+		l := t.layers[i]
+		l.packedGrad.Repack(l.grad)
+		clear(l.bias.grad)
+		for sample := range l.grad.Rows {
+			kernel.Axpy(l.bias.grad, 1, l.grad.Row(sample))
+		}
+		l.bias.step(0, len(l.Bias), step, rate, 0)
+	})
+	type span struct {
+		*learning
+		from, to int
+	}
+	var spans []span
+	for _, l := range t.layers {
+		for from := 0; from < l.Weights.Rows; from += weightSpan {
+			spans = append(spans, span{l, from, min(from+weightSpan, l.Weights.Rows)})
+		}
+	}
+	parallel.For(t.call.Threads, len(spans), func(_, i int) {
+		s := spans[i]
+		width := s.Weights.Cols
+		s.packedGrad.MulAT(kernel.View(s.weights.grad[s.from*width:], s.to-s.from, width), s.in.ColSpan(s.from, s.to))
+		s.weights.step(s.from*width, s.to*width, step, rate, t.Decay)
+	})
+}

@@ -1,0 +1,107 @@
+// Package bands brings any image to one form, so that later stages need not know
+// whether it was grey, colour or multispectral, nor how it was exposed.
+package bands
+
+import (
+	"math"
+
+	"github.com/potts/potts/plugins/internal/survey"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Stage is the features stage "bands".
+var Stage = sdk.Features[Bands]("bands").Doc(`The image with brightness first, at a standard contrast and a working resolution.
+Three bands become CIE Lab, and any other number their principal components. Channels that are flat over the
+training set, such as the colour of grey images saved as RGB, are left out.`)
+
+// Bands is an affine map of each pixel, after conversion to Lab if it has three bands.
+type Bands struct {
+	Cell int `default:"auto" min:"1" doc:"side of a cell, in pixels; above 1 only for large images whose masks have no fine detail"`
+	Keep int `default:"8" min:"1" doc:"the most channels to keep"`
+
+	Map fit.Projection `state:""`
+}
+
+const (
+	workingSide = 400  // cells that the shorter side of an image keeps at least
+	faint       = 0.25 // channels weaker than this share of the first are not raised to its level
+	flat        = 2e-3 // and those weaker than this share are left out
+)
+
+// Traits implements [sdk.Describer].
+func (*Bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{MaxInputs: 1} }
+
+// Fit implements [sdk.Fitter].
+func (b *Bands) Fit(_ *sdk.Call, data *sdk.Data) error {
+	if b.Cell == 0 {
+		// Descriptors lie four cells apart, so it is that lattice that must fit the masks.
+		unit, side := data.Inputs[0].Cell, min(data.Train.Width, data.Train.Height)
+		spacing, err := survey.Coarsest(data.Train, 4*unit, 4*side/workingSide, 0.93)
+		if err != nil {
+			return err
+		}
+		b.Cell = spacing / 4
+	}
+	pass := sdk.Pass{Images: survey.Images(data.Train, 8)}
+	samples, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: 50_000, Unlabelled: true})
+	if err != nil {
+		return err
+	}
+	pixels := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
+	if pixels.Cols == 3 {
+		b.Map = labAxes(pixels)
+	} else if b.Map, err = fit.PCA(pixels, b.Keep); err != nil {
+		return err
+	}
+	b.Map = levelled(b.Map, b.Keep)
+	return nil
+}
+
+// labAxes centres L, a and b, and does not turn them.
+func labAxes(pixels kernel.Matrix) fit.Projection {
+	kernel.Lab(pixels.Data, pixels.Data, 3)
+	mean, deviation := fit.Moments(pixels)
+	kernel.Scale(mean, -1, mean)
+	kernel.Times(deviation, deviation, deviation)
+	return fit.Projection{Axes: kernel.View([]float32{1, 0, 0, 0, 1, 0, 0, 0, 1}, 3, 3), Offset: mean, Variance: deviation}
+}
+
+// levelled scales the axes toward a deviation of 1, and drops the flat ones.
+func levelled(p fit.Projection, keep int) fit.Projection {
+	var kept []int
+	for axis, variance := range p.Variance {
+		if axis == 0 || len(kept) < keep && variance > flat*flat*p.Variance[0] {
+			kept = append(kept, axis)
+		}
+	}
+	out := fit.Projection{Axes: kernel.NewMatrix(p.Axes.Rows, len(kept))}
+	for i, axis := range kept {
+		scale := float32(1 / math.Sqrt(float64(max(p.Variance[axis], faint*faint*p.Variance[0], 1e-20))))
+		for band := range p.Axes.Rows {
+			out.Axes.Row(band)[i] = scale * p.Axes.Row(band)[axis]
+		}
+		out.Offset = append(out.Offset, scale*p.Offset[axis])
+	}
+	return out
+}
+
+// Extract maps each cell.
+func (b *Bands) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	const span = 2048
+	image := in[0].Resample(b.Cell)
+	out := c.NewField(image.Lattice, b.Map.Axes.Cols)
+	lab := kernel.NewMatrix(max(c.Threads, 1), 3*span)
+	parallel.Spans(c.Threads, image.Cells(), span, func(worker, from, to int) {
+		pixels := image.Matrix().RowSpan(from, to)
+		if image.Channels == 3 {
+			kernel.Lab(lab.Row(worker)[:3*pixels.Rows], pixels.Data, 3)
+			pixels.Data = lab.Row(worker)
+		}
+		b.Map.Apply(out.Matrix().RowSpan(from, to), pixels)
+	})
+	return out, nil
+}

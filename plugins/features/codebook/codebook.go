@@ -1,0 +1,106 @@
+// Package codebook turns descriptors into counts of visual words.
+package codebook
+
+import (
+	"cmp"
+
+	"github.com/potts/potts/plugins/internal/survey"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Stage is the features stage "codebook".
+var Stage = sdk.Features[Codebook]("codebook").Doc(`Histograms of visual words, with a k-means codebook for each input.
+The inputs are read on the coarsest of their lattices, and each vector counts for its nearest word. Follow it with pool.`)
+
+// Codebook has the same number of words for each input.
+type Codebook struct {
+	Words int `default:"160" min:"2" max:"4096" doc:"words for each input"`
+	Cell  int `default:"auto" min:"1" doc:"side of the cell that a histogram covers, in pixels; auto is two cells of the coarsest input"`
+
+	Unit    int             `state:""` // the cell size at which words are found
+	Centres []kernel.Matrix `state:""`
+
+	quantisers []fit.Quantiser
+}
+
+// Traits implements [sdk.Describer].
+func (*Codebook) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{} }
+
+// Prepare implements [sdk.Preparer].
+func (b *Codebook) Prepare() error {
+	b.quantisers = nil
+	for _, centres := range b.Centres {
+		b.quantisers = append(b.quantisers, fit.NewQuantiser(centres))
+	}
+	return nil
+}
+
+// Fit implements [sdk.Fitter]. Rare classes are drawn more often, so they get words of their own.
+func (b *Codebook) Fit(c *sdk.Call, data *sdk.Data) error {
+	const samplesPerWord, rounds = 200, 10
+	b.Unit = 0
+	for _, in := range data.Inputs {
+		b.Unit = max(b.Unit, in.Cell)
+	}
+	b.Cell = cmp.Or(b.Cell, min(2*b.Unit, raster.WholeImage))
+	samples, err := data.Train.Sample(sdk.Sampling{
+		Pass:  sdk.Pass{Images: survey.Images(data.Train, 6)},
+		Count: samplesPerWord * b.Words, Balance: 0.5, Unlabelled: survey.Scribbled(data.Train),
+	})
+	if err != nil {
+		return err
+	}
+	all, first, random := kernel.View(samples.Values, len(samples.Labels), samples.Channels), 0, c.Rand()
+	b.Centres = nil
+	for _, in := range data.Inputs {
+		own := kernel.NewMatrix(all.Rows, in.Channels)
+		own.CopyFrom(all.ColSpan(first, first+in.Channels))
+		b.Centres = append(b.Centres, fit.KMeans(own, b.Words, rounds, random, c.Threads))
+		first += in.Channels
+	}
+	return b.Prepare()
+}
+
+// Extract gives each cell, for each input, the share of its vectors that went to each word.
+func (b *Codebook) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	out := c.NewField(in[0].WithCell(b.Cell), len(in)*b.Words)
+	on := out.WithCell(min(b.Unit, b.Cell))
+	across, down := owners(on.Width, on.Cell, b.Cell), owners(on.Height, on.Cell, b.Cell)
+	words := make([]int32, on.Cells())
+	for i, input := range in {
+		vectors := input.Resample(on.Cell).Matrix()
+		parallel.Spans(c.Threads, vectors.Rows, 4096, func(_, from, to int) {
+			b.quantisers[i].Nearest(words[from:to], vectors.RowSpan(from, to))
+		})
+		for y, row := range down {
+			line := out.Row(row.cell)[i*b.Words:]
+			for x, col := range across {
+				line[col.cell*out.Channels+int(words[y*len(across)+x])] += row.share * col.share
+			}
+		}
+	}
+	return out, nil
+}
+
+// An owner is the large cell in which a small one starts, and the small one's share of it.
+type owner struct {
+	cell  int
+	share float32
+}
+
+func owners(length, small, large int) []owner {
+	var all []owner
+	counts := make([]float32, (length+large-1)/large)
+	for start := 0; start < length; start += small {
+		all = append(all, owner{cell: start / large})
+		counts[start/large]++
+	}
+	for i := range all {
+		all[i].share = 1 / counts[all[i].cell]
+	}
+	return all
+}

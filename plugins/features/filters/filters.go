@@ -1,0 +1,105 @@
+// Package filters computes Gaussian derivatives at several scales, and the
+// quantities made from them that do not change when the image turns.
+package filters
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/potts/potts/plugins/internal/survey"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Stage is the features stage "filters".
+var Stage = sdk.Features[Filters]("filters").Doc(`Multiscale filters: smoothed values, gradients, Hessians and structure tensors.
+At each scale, every channel gives its value, its gradient's length and its Hessian's two eigenvalues. The first channel
+also gives its oriented derivatives and its structure tensor. Responses finer than the lattice are averaged over each cell.`)
+
+// Filters is a bank of filters on one lattice.
+type Filters struct {
+	Scales []float64 `default:"0.7,1.4,2.8" min:"0.3" max:"256" doc:"the Gaussians' deviations, in cells of the input"`
+	Cell   int       `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is the coarsest that keeps the detail of the masks and of the finest scale"`
+
+	Unit int `state:""` // the input's cell size
+}
+
+const (
+	fidelity      = 0.95 // the mean IoU that masks must keep on an automatic lattice
+	scoresPerCell = 6    // classes × cells for each cell of the input: bounds what classifiers will cost
+	stripPixels   = 32   // the least height that is filtered at once, in cells of the input
+)
+
+// Traits implements [sdk.Describer].
+func (f *Filters) Traits(sdk.Setup) sdk.Traits {
+	widest := slices.Max(append([]float64{1}, f.Scales...))
+	return sdk.Traits{MaxInputs: 1, Reach: (kernel.GaussianRadius(widest) + 3*int(widest+1)) * f.Unit}
+}
+
+// Prepare implements [sdk.Preparer].
+func (f *Filters) Prepare() error {
+	if len(f.Scales) == 0 {
+		return errors.New("scales is empty; give at least one")
+	}
+	return nil
+}
+
+// Fit implements [sdk.Fitter].
+func (f *Filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
+	f.Unit = data.Inputs[0].Cell
+	if f.Cell == 0 {
+		finest := 1
+		for finest < 4 && (float64(2*finest) <= slices.Min(f.Scales) || c.Classes > scoresPerCell*finest*finest) {
+			finest *= 2
+		}
+		f.Cell, err = survey.Coarsest(data.Train, finest*f.Unit, 4*f.Unit, fidelity)
+	}
+	if err == nil && f.Cell%f.Unit != 0 {
+		return fmt.Errorf("cell is %d, which is not a multiple of the input's %d", f.Cell, f.Unit)
+	}
+	return err
+}
+
+// Extract computes, for each scale in turn, the responses of each channel in turn.
+func (f *Filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	image := in[0]
+	var probes []probe
+	channels := 0
+	pyramid := map[int][]raster.Field{}
+	for _, scale := range f.Scales {
+		for channel := range image.Channels {
+			step := f.step(scale, channel)
+			if pyramid[step] == nil {
+				pyramid[step] = make([]raster.Field, image.Channels)
+			}
+			plane := &pyramid[step][channel]
+			if plane.Data == nil {
+				*plane = image.Resample(step * f.Unit).Channel(channel)
+			}
+			p := newProbe(*plane, scale, step, channel == 0)
+			p.first, channels = channels, channels+p.responses()
+			probes = append(probes, p)
+		}
+	}
+	out := c.NewField(image.WithCell(f.Cell), channels)
+	rooms := make([]room, max(c.Threads, 1))
+	parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
+		for _, p := range probes {
+			p.respond(out.Strip(from, to), &rooms[worker])
+		}
+	})
+	return out, nil
+}
+
+// step is how much the image is reduced before a channel is filtered at a scale.
+// Only the first channel is filtered more finely than the output's lattice.
+func (f *Filters) step(scale float64, channel int) int {
+	step := 1
+	for f.Cell%(2*step*f.Unit) == 0 && (channel > 0 || scale >= 2.5*float64(step)) {
+		step *= 2
+	}
+	return step
+}

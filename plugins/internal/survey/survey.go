@@ -1,0 +1,153 @@
+// Package survey measures the masks of a training set, for the options that
+// stages derive from the data: how fine the structures are, and whether the
+// images have an up and a down.
+package survey
+
+import (
+	"math"
+
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Images is how many of the split's images hold about that many megapixels, and
+// at least four. It bounds the cost of a pass whatever the size of the data.
+func Images(split sdk.Split, megapixels float64) int {
+	return max(4, int(megapixels*1e6*float64(split.Images)/float64(max(split.Pixels, 1))))
+}
+
+// Labelled is the number of labelled pixels in the split.
+func Labelled(split sdk.Split) (pixels int64) {
+	for _, count := range split.Labelled {
+		pixels += count
+	}
+	return pixels
+}
+
+// Scribbled reports whether so little is labelled that the masks show strokes
+// and not the shapes of things.
+func Scribbled(split sdk.Split) bool { return 4*Labelled(split) < split.Pixels }
+
+func eachMask(split sdk.Split, images int, visit func(raster.Mask)) error {
+	return split.Examples(sdk.Pass{Images: images, MasksOnly: true}, func(batch []sdk.Example) error {
+		for _, example := range batch {
+			visit(example.Mask)
+		}
+		return nil
+	})
+}
+
+// Coarsest doubles the cell size from finest to at most limit, for as long as
+// giving each cell one label would keep a mean IoU of at least fidelity.
+func Coarsest(split sdk.Split, finest, limit int, fidelity float64) (int, error) {
+	var losses []overlap
+	for cell := 2 * finest; cell <= limit; cell *= 2 {
+		losses = append(losses, overlap{cell: cell})
+	}
+	if len(losses) == 0 || Scribbled(split) {
+		return finest, nil
+	}
+	err := eachMask(split, Images(split, 6), func(mask raster.Mask) {
+		for i := range losses {
+			losses[i].add(mask)
+		}
+	})
+	for _, loss := range losses {
+		if loss.meanIoU() < fidelity {
+			break
+		}
+		finest = loss.cell
+	}
+	return finest, err
+}
+
+// overlap compares masks with themselves drawn in cells.
+type overlap struct {
+	cell         int
+	both, either [raster.Ignored]int64
+}
+
+func (o *overlap) add(mask raster.Mask) {
+	cells, _ := mask.CellLabels(o.cell)
+	cols := raster.Lattice{Frame: mask.Frame, Cell: o.cell}.Cols()
+	for y := range mask.Height {
+		line := mask.Labels[y*mask.Width:][:mask.Width]
+		for col, drawn := range cells[y/o.cell*cols:][:cols] {
+			for _, label := range line[col*o.cell : min((col+1)*o.cell, mask.Width)] {
+				switch label {
+				case raster.Ignored:
+				case drawn:
+					o.both[label]++
+					o.either[label]++
+				default:
+					o.either[label]++
+					o.either[drawn]++
+				}
+			}
+		}
+	}
+}
+
+func (o *overlap) meanIoU() float64 {
+	sum, classes := 0.0, 0.0
+	for class, either := range o.either {
+		if either > 0 {
+			sum += float64(o.both[class]) / float64(either)
+			classes++
+		}
+	}
+	return sum / max(classes, 1)
+}
+
+// Orientations is 2 if the images have an up and a down, so that only mirror
+// images are like them, and otherwise 8.
+func Orientations(split sdk.Split) (int, error) {
+	var all []halves
+	err := eachMask(split, min(200, Images(split, 30)), func(mask raster.Mask) {
+		all = append(all, halvesOf(mask, len(split.Labelled)))
+	})
+	if upright(all) {
+		return 2, err
+	}
+	return 8, err
+}
+
+// halves are the shares of an image that each class takes, in its top half and
+// in its bottom half.
+type halves [][2]float64
+
+func halvesOf(mask raster.Mask, classes int) halves {
+	h := make(halves, classes)
+	for y := range mask.Height {
+		var counts [raster.Ignored + 1]int32
+		for _, label := range mask.Labels[y*mask.Width:][:mask.Width] {
+			counts[label]++
+		}
+		for class := range h {
+			h[class][2*y/mask.Height] += float64(counts[class]) / float64(mask.Pixels())
+		}
+	}
+	return h
+}
+
+// upright reports whether some class keeps to one half, by a wide margin and in
+// too many images for it to be chance.
+func upright(images []halves) bool {
+	const leaning, standardErrors = 0.3, 3
+	if len(images) == 0 {
+		return false
+	}
+	for class := range images[0] {
+		var excess, squares, total float64
+		for _, h := range images {
+			difference := h[class][0] - h[class][1]
+			excess += difference
+			squares += difference * difference
+			total += h[class][0] + h[class][1]
+		}
+		if math.Abs(excess) > max(leaning*total, standardErrors*math.Sqrt(squares)) {
+			return true
+		}
+	}
+	return false
+}
