@@ -12,5 +12,6 @@ potentials:
   association: {use: evidence, in: site, params: {weight: {fixed: 1}}}
   smooth: {use: drf, in: structure}
 solver: {use: icm, start: site}
-learner: {use: pseudolikelihood}
+# ICM is indifferent to the last few per cent of this loss, which take most of the passes.
+learner: {use: pseudolikelihood, evaluations: 15}
 score: {cell: 16}

@@ -21,7 +21,7 @@ type Logistic struct {
 // The softmax of the rows' scores gives the probabilities. It uses L-BFGS, which
 // needs few passes if the columns are standardised and fewer if they are whitened.
 func (l Logistic) Fit(samples kernel.Matrix, labels []uint8, threads int) ([]float64, error) {
-	const tolerance = 2e-4
+	const tolerance = 1e-3
 	loss := crossEntropy{samples, labels, l.classWeights(labels), threads}
 	return lbfgs.Minimise(func(coefficients []float64) (float64, []float64, error) {
 		value, gradient := loss.at(coefficients)
