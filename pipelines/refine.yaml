@@ -1,0 +1,14 @@
+# Sharpens another model's probabilities with a dense CRF, whose weights and
+# widths are learned on the validation split:
+#
+#   potts run refine --data DATASET --set classifiers.network.folder=PROBABILITIES
+version: 1
+classifiers:
+  network: {use: precomputed}
+graph: {use: grid, cell: 1}
+potentials:
+  evidence: {use: evidence, in: network, params: {weight: {fixed: 1}}}
+  appearance: {use: dense}
+  smoothness: {use: dense, colour: false, params: {distance: 3, difference: {fixed: 1}}}
+solver: {use: meanfield}
+learner: {use: search}
