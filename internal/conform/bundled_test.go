@@ -1,18 +1,40 @@
 package conform_test
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/internal/conform"
 	"github.com/potts/potts/internal/testenv"
+	"github.com/potts/potts/sdk/npy"
 	"github.com/potts/potts/sdk/protocol"
 )
 
 // configs are for the stages that cannot run, or would be slow, under their defaults.
 var configs = map[string]conform.Config{}
 
+// savedScores sets a stage up to read each scene's scores from a folder of .npy files.
+func savedScores(t *testing.T) conform.Config {
+	folder := t.TempDir()
+	return conform.Config{Options: fmt.Sprintf(`{"folder":%q}`, folder), Files: func(name string, scene conform.Scene) {
+		var file bytes.Buffer
+		scores := scene.Scores.Resample(1)
+		err := npy.Write(&file, []int{scores.Height, scores.Width, scores.Channels}, scores.Data)
+		name = filepath.Join(folder, strings.TrimSuffix(name, ".png")+".npy")
+		if err := errors.Join(err, os.WriteFile(name, file.Bytes(), 0o600)); err != nil {
+			t.Error(err)
+		}
+	}}
+}
+
 func TestBundledStagesConform(t *testing.T) {
+	configs["precomputed"] = savedScores(t)
 	folder := testenv.Binaries(t)
 	t.Setenv("POTTS_CACHE_DIR", t.TempDir())
 	h, err := host.Open(t.Context(), host.Config{Folders: []string{folder}})

@@ -23,6 +23,8 @@ type Config struct {
 	// Inputs makes the stage's inputs. If nil, the stage gets the first that it
 	// takes of the image, the scores, and both.
 	Inputs func(Scene) []raster.Field
+	// Files writes whatever the stage reads from disk for the scene of that name.
+	Files func(name string, scene Scene)
 }
 
 // A Verdict is the outcome of one check.
@@ -144,6 +146,9 @@ func (s *suite) want() energy.Want {
 func (s *suite) labelled(seed uint64, width, height int) wire.Example {
 	scene := NewScene(seed, width, height, s.Classes)
 	e := wire.Example{Name: fmt.Sprintf("synthetic-%d-%dx%d.png", seed, width, height), Seed: seed, Frame: scene.Mask.Frame, Mask: scene.Mask.Labels}
+	if s.Files != nil {
+		s.Files(e.Name, scene)
+	}
 	if s.takesInputs() {
 		e.Inputs = s.Inputs(scene)
 	}

@@ -19,6 +19,7 @@ type edgeTerms struct {
 	model   *pairwise.Model
 	arcs    pairwise.Adjacency
 	sets    [][]int32
+	others  kernel.Matrix // each node's costs under all the other terms
 	workers []scratch
 
 	// careful is set if there are tables, or costs too large for float32 sums.
@@ -42,7 +43,7 @@ func newEdgeTerms(threads int, m *pairwise.Model) *edgeTerms {
 		return nil
 	}
 	e := &edgeTerms{model: m, arcs: pairwise.NewAdjacency(m.Graph), careful: len(m.Tables) > 0 || strongest > largestPotts}
-	e.sets = e.arcs.IndependentSets()
+	e.sets, e.others = e.arcs.IndependentSets(), nodeRows(m)
 	for _, t := range m.Matrices {
 		e.careful = e.careful || !(largestOf(t) <= largestCost)
 		matrix := padded(t.Matrix, m.Classes, 1)
@@ -55,14 +56,14 @@ func newEdgeTerms(threads int, m *pairwise.Model) *edgeTerms {
 	return e
 }
 
-// update renews q, given each node's costs under all the other terms.
-func (e *edgeTerms) update(q, others kernel.Matrix) {
+// update renews every node's distribution.
+func (e *edgeTerms) update(q kernel.Matrix) {
 	for _, set := range e.sets {
 		parallel.Spans(len(e.workers), len(set), batch, func(worker, from, to int) {
 			s, nodes := &e.workers[worker], set[from:to]
 			costs := s.costs.RowSpan(0, len(nodes))
 			for i, node := range nodes {
-				copy(costs.Row(i), others.Row(int(node)))
+				copy(costs.Row(i), e.others.Row(int(node)))
 			}
 			if e.careful {
 				e.addTables(s, costs, nodes, q)

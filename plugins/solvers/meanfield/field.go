@@ -19,11 +19,11 @@ import (
 // oscillate under that, so they see each neighbour's newest distribution.
 type field struct {
 	*gauss.Layout
-	model   *pairwise.Model
-	q, next kernel.Matrix // next holds costs until they become the new q
-	kernels []kernelTerm
-	edges   *edgeTerms      // nil if nothing lies on the edges
-	sums    []kernel.Matrix // for each thread
+	model       *pairwise.Model
+	q           kernel.Matrix
+	kernels     []kernelTerm
+	edges       *edgeTerms      // nil if nothing lies on the edges
+	costs, sums []kernel.Matrix // for each thread
 }
 
 func newField(threads int, m *pairwise.Model) (*field, error) {
@@ -31,9 +31,8 @@ func newField(threads int, m *pairwise.Model) (*field, error) {
 		return nil, err
 	}
 	width := lanes.Width(m.Classes)
-	rows := func() kernel.Matrix { return kernel.View(pages.Make[float32](m.Nodes*width), m.Nodes, width) }
-	f := &field{Layout: gauss.NewLayout(threads, m.Graph), model: m, q: rows(), next: rows(), edges: newEdgeTerms(threads, m)}
-	f.sums = f.Scratch(width)
+	f := &field{Layout: gauss.NewLayout(threads, m.Graph), model: m, q: nodeRows(m), edges: newEdgeTerms(threads, m)}
+	f.costs, f.sums = f.Scratch(width), f.Scratch(width)
 	for i, t := range m.Kernels {
 		if t.Values[0] == 0 {
 			continue
@@ -45,6 +44,12 @@ func newField(threads int, m *pairwise.Model) (*field, error) {
 		f.kernels = append(f.kernels, term)
 	}
 	return f, nil
+}
+
+// nodeRows returns a padded row for each node.
+func nodeRows(m *pairwise.Model) kernel.Matrix {
+	width := lanes.Width(m.Classes)
+	return kernel.View(pages.Make[float32](m.Nodes*width), m.Nodes, width)
 }
 
 // flat is the values of a matrix whose rows have no gaps.
@@ -69,14 +74,14 @@ func (f *field) start(states []int32) {
 				q.Row(i)[state] = 1
 			}
 		}
-		f.absorb(b, f.q)
+		f.absorb(b)
 	})
 	f.spread()
 }
 
-func (f *field) absorb(b gauss.Block, q kernel.Matrix) {
+func (f *field) absorb(b gauss.Block) {
 	for _, k := range f.kernels {
-		k.Absorb(b, q)
+		k.Absorb(b, b.Rows(f.q))
 	}
 }
 
@@ -86,32 +91,39 @@ func (f *field) spread() {
 	}
 }
 
-// iterate updates every node once.
-func (f *field) iterate() {
+// iterate updates every node once. Unless the kernels' sums will be read again,
+// it saves filtering the result.
+func (f *field) iterate(again bool) {
 	f.Each(func(b gauss.Block) {
-		costs := b.Rows(f.next)
+		costs := f.costs[b.Worker].RowSpan(0, b.To-b.From)
 		f.ownCosts(costs, b)
 		for _, k := range f.kernels {
 			k.addCosts(costs, f.filter(k, b))
 		}
-		if f.edges == nil {
-			lanes.Gibbs(flat(costs), costs.Cols)
-			f.absorb(b, f.next)
+		if f.edges != nil {
+			copy(b.Rows(f.edges.others).Data, flat(costs))
+			return
+		}
+		lanes.Gibbs(flat(costs), costs.Cols)
+		copy(b.Rows(f.q).Data, flat(costs))
+		if again {
+			f.absorb(b)
 		}
 	})
-	if f.edges == nil {
-		f.q, f.next = f.next, f.q
-	} else {
-		f.edges.update(f.q, f.next)
-		f.Each(func(b gauss.Block) { f.absorb(b, f.q) })
+	if f.edges != nil {
+		if f.edges.update(f.q); again {
+			f.Each(f.absorb)
+		}
 	}
-	f.spread()
+	if again {
+		f.spread()
+	}
 }
 
 // filter returns the sum of the other nodes' distributions under a kernel, for a block.
 func (f *field) filter(k kernelTerm, b gauss.Block) kernel.Matrix {
 	sums := f.sums[b.Worker].RowSpan(0, b.To-b.From)
-	k.Sum(sums, b, f.q)
+	k.Sum(sums, b, b.Rows(f.q))
 	return sums
 }
 
@@ -125,7 +137,7 @@ func (f *field) labels() []int32 {
 // total adds up a value for each block, in a fixed order.
 func (f *field) total(value func(gauss.Block) float64) (sum float64) {
 	values := make([]float64, f.Blocks())
-	f.Each(func(b gauss.Block) { values[b.From/f.BlockNodes] = value(b) })
+	f.Each(func(b gauss.Block) { values[b.From/gauss.BlockNodes] = value(b) })
 	for _, v := range values {
 		sum += v
 	}
@@ -134,10 +146,9 @@ func (f *field) total(value func(gauss.Block) float64) (sum float64) {
 
 // kernelEnergy is the expected energy of the kernel terms.
 func (f *field) kernelEnergy() float64 {
-	costs := f.Scratch(f.q.Cols)
 	return f.total(func(b gauss.Block) (sum float64) {
 		for _, k := range f.kernels {
-			sum += k.expected(b.Rows(f.q), f.filter(k, b), costs[b.Worker]) / 2 // each pair is met twice
+			sum += k.expected(b.Rows(f.q), f.filter(k, b), f.costs[b.Worker]) / 2 // each pair is met twice
 		}
 		return sum
 	})

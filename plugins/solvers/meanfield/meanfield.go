@@ -51,11 +51,11 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 		return energy.Solution{}, err
 	}
 	f.start(p.Start)
-	for range s.Iterations {
+	for i := range s.Iterations {
 		if err := c.Err(); err != nil {
 			return energy.Solution{}, err
 		}
-		f.iterate()
+		f.iterate(i+1 < s.Iterations || p.Want != energy.WantLabels)
 	}
 	solution := energy.Solution{Iterations: s.Iterations, States: f.labels()}
 	if p.Want >= energy.WantNodeMarginals {

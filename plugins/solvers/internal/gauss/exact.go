@@ -13,11 +13,10 @@ const mostExactNodes = 768
 
 // exact holds the weight of every pair.
 type exact struct {
-	direct
-	pairs kernel.Matrix
+	pairs, values, sums kernel.Matrix
 }
 
-func newExact(l *Layout, points kernel.Matrix) *exact {
+func newExact(l *Layout, points kernel.Matrix, width int) *exact {
 	pairs := kernel.NewMatrix(l.Nodes, lanes.Width(l.Nodes))
 	scales := make([]float32, l.Nodes)
 	parallel.Spans(l.Threads, l.Nodes, 64, func(_, from, to int) {
@@ -38,11 +37,13 @@ func newExact(l *Layout, points kernel.Matrix) *exact {
 		kernel.Times(pairs.Row(i), pairs.Row(i), scales)
 		kernel.Scale(pairs.Row(i), scale, pairs.Row(i))
 	}
-	return &exact{pairs: pairs}
+	return &exact{pairs, kernel.NewMatrix(l.Nodes, width), kernel.NewMatrix(l.Nodes, width)}
 }
 
-func (f *exact) Sum(dst kernel.Matrix, b Block, values kernel.Matrix) {
-	kernel.Mul(dst, b.Rows(f.pairs), values)
-}
+func (f *exact) Absorb(b Block, values kernel.Matrix) { b.Rows(f.values).CopyFrom(values) }
+
+func (f *exact) Spread() { kernel.Mul(f.sums, f.pairs, f.values) }
+
+func (f *exact) Sum(dst kernel.Matrix, b Block, _ kernel.Matrix) { dst.CopyFrom(b.Rows(f.sums)) }
 
 func inverseRoot(degree float32) float32 { return 1 / float32(math.Sqrt(float64(degree))) }

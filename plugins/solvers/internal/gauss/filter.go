@@ -17,11 +17,11 @@ import (
 // It works a block at a time, so that a caller can read one round's sums, make
 // new values and hand them in while the block is still in the cache.
 type Filter interface {
-	// Absorb takes in a block's values for the next round. values has all the nodes.
+	// Absorb takes in a block's values for the next round.
 	Absorb(b Block, values kernel.Matrix)
 	// Spread starts a round, once every block has been absorbed.
 	Spread()
-	// Sum writes a block's sums. values are those that the round absorbed, none negative.
+	// Sum writes a block's sums. values are the block's own in this round, none negative.
 	Sum(dst kernel.Matrix, b Block, values kernel.Matrix)
 }
 
@@ -43,7 +43,7 @@ func New(l *Layout, t energy.Term, width int) (Filter, error) {
 	}
 	points := kernel.View(t.Points, l.Nodes, t.Dims)
 	if l.Nodes <= mostExactNodes {
-		return newExact(l, points), nil
+		return newExact(l, points, width), nil
 	}
 	if f := newSeparable(l, points, width); f != nil {
 		return f, nil
@@ -51,15 +51,17 @@ func New(l *Layout, t energy.Term, width int) (Filter, error) {
 	return newLattice(l, points, width), nil
 }
 
-// A Layout cuts a graph's nodes into blocks, which on a grid are its rows, and
-// groups the blocks into bands. One thread does all of a band, in order, and
+// A Layout cuts a graph's nodes into blocks, which fit the first-level cache,
+// and groups the blocks into bands. One thread does all of a band, in order, and
 // the bands do not depend on the number of threads.
 type Layout struct {
-	Nodes, BlockNodes int
-	Threads           int
-	bandNodes         int
-	grid              bool
+	*energy.Graph
+	Threads   int
+	bandNodes int
 }
+
+// BlockNodes is the number of nodes in every block but the last.
+const BlockNodes = 64
 
 // A Block is the nodes [From, To), and the thread that is working on them.
 type Block struct{ Worker, From, To int }
@@ -69,26 +71,23 @@ func (b Block) Rows(all kernel.Matrix) kernel.Matrix { return all.RowSpan(b.From
 
 // NewLayout lays out a graph.
 func NewLayout(threads int, g *energy.Graph) *Layout {
-	const blockNodes, leastBandNodes, mostBands = 256, 8192, 32
-	l := &Layout{Nodes: g.Nodes, BlockNodes: blockNodes, Threads: max(1, threads), grid: g.Cell != 0}
-	if l.grid {
-		l.BlockNodes = g.Lattice().Cols()
-	}
+	const leastBandNodes, mostBands = 8192, 32
+	l := &Layout{Graph: g, Threads: max(1, threads)}
 	bands := min(max(1, g.Nodes/leastBandNodes), mostBands)
-	l.bandNodes = max(1, ceilDiv(l.Blocks(), bands)) * l.BlockNodes
+	l.bandNodes = max(1, ceilDiv(l.Blocks(), bands)) * BlockNodes
 	return l
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Blocks is the number of blocks.
-func (l *Layout) Blocks() int { return ceilDiv(l.Nodes, l.BlockNodes) }
+func (l *Layout) Blocks() int { return ceilDiv(l.Nodes, BlockNodes) }
 
 // Each visits every block.
 func (l *Layout) Each(visit func(Block)) {
 	parallel.Spans(l.Threads, l.Nodes, l.bandNodes, func(worker, from, to int) {
-		for ; from < to; from += l.BlockNodes {
-			visit(Block{worker, from, min(from+l.BlockNodes, to)})
+		for ; from < to; from += BlockNodes {
+			visit(Block{worker, from, min(from+BlockNodes, to)})
 		}
 	})
 }
@@ -97,13 +96,7 @@ func (l *Layout) Each(visit func(Block)) {
 func (l *Layout) Scratch(width int) []kernel.Matrix {
 	blocks := make([]kernel.Matrix, l.Threads)
 	for i := range blocks {
-		blocks[i] = kernel.NewMatrix(l.BlockNodes, width)
+		blocks[i] = kernel.NewMatrix(BlockNodes, width)
 	}
 	return blocks
 }
-
-// direct is embedded by the filters that read the values only when they sum them.
-type direct struct{}
-
-func (direct) Absorb(Block, kernel.Matrix) {}
-func (direct) Spread()                     {}

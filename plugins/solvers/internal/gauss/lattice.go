@@ -85,7 +85,7 @@ func newBlur(all *vertexSet, step key) lanes.Stencil {
 
 // normalise finds the degrees by filtering ones, and folds them into the weights.
 func (f *lattice) normalise() {
-	ones, degrees := slices.Repeat([]float32{1}, f.BlockNodes*lanes.Size), f.Scratch(lanes.Size)
+	ones, degrees := slices.Repeat([]float32{1}, BlockNodes*lanes.Size), f.Scratch(lanes.Size)
 	f.Each(func(b Block) { f.corners.Span(b.From, b.To).Scatter(ones, f.band(b).splatted, lanes.Size) })
 	f.blur(lanes.Size)
 	f.Each(func(b Block) {
@@ -125,12 +125,12 @@ func (f *lattice) blur(width int) {
 }
 
 func (f *lattice) Absorb(b Block, values kernel.Matrix) {
-	f.corners.Span(b.From, b.To).Scatter(b.Rows(values).Data, f.band(b).splatted, f.width)
+	f.corners.Span(b.From, b.To).Scatter(values.Data, f.band(b).splatted, f.width)
 }
 
 func (f *lattice) Spread() { f.blur(f.width) }
 
 func (f *lattice) Sum(dst kernel.Matrix, b Block, values kernel.Matrix) {
 	f.corners.Span(b.From, b.To).Gather(dst.Data, f.band(b).blurred, f.width)
-	lanes.Deduct(dst.Data, b.Rows(values).Data, f.own[b.From:b.To], f.width)
+	lanes.Deduct(dst.Data, values.Data, f.own[b.From:b.To], f.width)
 }

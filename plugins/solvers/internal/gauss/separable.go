@@ -5,22 +5,25 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
 )
 
 const (
 	// reach is the distance, in kernel widths, at which the kernel is cut off.
 	reach = 3
 	// mostTaps is where the lattice becomes the faster filter.
-	mostTaps = 21
+	mostTaps = 11
 )
 
-// separable filters down a grid's columns and then along its rows. The degrees
+// separable filters along a grid's rows and then down its columns. The degrees
 // are a product of one factor for each axis, so they fold into the taps.
 type separable struct {
-	direct
-	across, down axis
-	lines, own   []kernel.Matrix // for each thread
+	across, down      axis
+	absorbed, halfway kernel.Grid     // the values, before and after filtering across
+	own               []kernel.Matrix // for each thread
+	threads           int
 }
 
 // An axis is the normalised kernel between a grid's columns, or between its rows.
@@ -32,17 +35,17 @@ type axis struct {
 // newSeparable returns nil unless the points are the crossings of a grid's
 // columns and rows, and the kernel spans few of them.
 func newSeparable(l *Layout, points kernel.Matrix, width int) *separable {
-	if !l.grid || points.Cols != 2 {
+	if l.Cell == 0 || points.Cols != 2 {
 		return nil
 	}
-	xs, ys := make([]float32, l.BlockNodes), make([]float32, l.Blocks())
+	xs, ys := make([]float32, l.Lattice().Cols()), make([]float32, l.Lattice().Rows())
 	for col := range xs {
 		xs[col] = points.Row(col)[0]
 	}
 	for row := range ys {
 		ys[row] = points.Row(row * len(xs))[1]
 	}
-	f := &separable{lines: l.Scratch(width), own: l.Scratch(1)}
+	f := &separable{threads: l.Threads, own: l.Scratch(1)}
 	if !f.across.set(xs) || !f.down.set(ys) {
 		return nil
 	}
@@ -54,6 +57,10 @@ func newSeparable(l *Layout, points kernel.Matrix, width int) *separable {
 			}
 		}
 	}
+	grid := func() kernel.Grid {
+		return kernel.Grid{Width: len(xs), Height: len(ys), Channels: width, Data: pages.Make[float32](l.Nodes * width)}
+	}
+	f.absorbed, f.halfway = grid(), grid()
 	return f
 }
 
@@ -95,10 +102,26 @@ func (a *axis) set(positions []float32) bool {
 	return true
 }
 
+func (f *separable) Absorb(b Block, values kernel.Matrix) {
+	copy(f.absorbed.Data[b.From*values.Cols:b.To*values.Cols], values.Data)
+}
+
+func (f *separable) Spread() {
+	parallel.Spans(f.threads, f.halfway.Height, 16, func(_, from, to int) {
+		for row := from; row < to; row++ {
+			f.across.taps.Mul(f.halfway.Line(row), f.absorbed.Line(row))
+		}
+	})
+}
+
 func (f *separable) Sum(dst kernel.Matrix, b Block, values kernel.Matrix) {
-	line, own, row := f.lines[b.Worker], f.own[b.Worker].Data, b.From/dst.Rows
-	f.down.taps.MulRow(line.Data, row, kernel.View(values.Data, len(f.down.own), len(line.Data)))
-	f.across.taps.Mul(dst, line)
-	kernel.Scale(own, f.down.own[row], f.across.own)
-	lanes.Deduct(dst.Data, b.Rows(values).Data, own, dst.Cols)
+	own := f.own[b.Worker].Data
+	for done, width := 0, dst.Cols; done < dst.Rows; { // a block may run on into the next row
+		row, col := (b.From+done)/f.halfway.Width, (b.From+done)%f.halfway.Width
+		count := min(dst.Rows-done, f.halfway.Width-col)
+		f.down.taps.MulRow(dst.Data[done*width:], row, f.halfway.Lines().ColSpan(col*width, (col+count)*width))
+		kernel.Scale(own[done:done+count], f.down.own[row], f.across.own[col:])
+		done += count
+	}
+	lanes.Deduct(dst.Data, values.Data, own[:dst.Rows], dst.Cols)
 }

@@ -21,7 +21,7 @@ DATA laneMasks<>+60(SB)/4, $0x00000000
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $64
 
 // func padAVX2(dst []float32, src []float32, labels int, width int)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·padAVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
@@ -45,6 +45,8 @@ TEXT ·padAVX2(SB), NOSPLIT, $0-64
 	JGE          label1
 
 label2:
+	PREFETCHT0 6144(DX)
+	PREFETCHT0 6208(DX)
 	VMASKMOVPS (DX)(DI*1), Y0, Y2
 	VBLENDVPS  Y0, Y2, Y1, Y2
 	VMOVUPS    Y2, Y3
@@ -341,96 +343,446 @@ label20:
 // func gatherAVX2(s *Stencil, points []float32, table []float32, width int)
 // Requires: AVX, FMA3
 TEXT ·gatherAVX2(SB), NOSPLIT, $0-64
-	MOVQ s+0(FP), AX
-	MOVQ 8(AX), CX
-	MOVQ 32(AX), DX
-	MOVQ (AX), AX
+	MOVQ width+56(FP), AX
 	SHLQ $0x02, AX
-	MOVQ points_base+8(FP), BX
-	MOVQ points_len+16(FP), SI
-	SHLQ $0x02, SI
-	ADDQ BX, SI
-	MOVQ table_base+32(FP), DI
-	MOVQ width+56(FP), R8
-	SHLQ $0x02, R8
-	CMPQ BX, SI
+	XORQ CX, CX
+	MOVQ AX, DX
+	SUBQ $0x60, DX
+	CMPQ CX, DX
 	JGE  label24
 
 label25:
-	XORQ R9, R9
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label26
+
+label27:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R11, R11
+
+label28:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y4
+	VFMADD231PS  (R12), Y4, Y0
+	VFMADD231PS  32(R12), Y4, Y1
+	VFMADD231PS  64(R12), Y4, Y2
+	VFMADD231PS  96(R12), Y4, Y3
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           label28
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	VMOVUPS      Y3, 96(R8)
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label27
 
 label26:
-	LEAQ   (DI)(R9*1), R10
+	ADDQ $0x00000080, CX
+	CMPQ CX, DX
+	JL   label25
+
+label24:
+	MOVQ AX, DX
+	SUBQ $0x40, DX
+	CMPQ CX, DX
+	JGE  label29
+
+label30:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label31
+
+label32:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   R11, R11
+
+label33:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y3
+	VFMADD231PS  (R12), Y3, Y0
+	VFMADD231PS  32(R12), Y3, Y1
+	VFMADD231PS  64(R12), Y3, Y2
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           label33
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	VMOVUPS      Y2, 64(R8)
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label32
+
+label31:
+	ADDQ $0x00000060, CX
+	CMPQ CX, DX
+	JL   label30
+
+label29:
+	MOVQ AX, DX
+	SUBQ $0x20, DX
+	CMPQ CX, DX
+	JGE  label34
+
+label35:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label36
+
+label37:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R11, R11
+
+label38:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y2
+	VFMADD231PS  (R12), Y2, Y0
+	VFMADD231PS  32(R12), Y2, Y1
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           label38
+	VMOVUPS      Y0, (R8)
+	VMOVUPS      Y1, 32(R8)
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label37
+
+label36:
+	ADDQ $0x00000040, CX
+	CMPQ CX, DX
+	JL   label35
+
+label34:
+	MOVQ AX, DX
+	SUBQ $0x00, DX
+	CMPQ CX, DX
+	JGE  label39
+
+label40:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label41
+
+label42:
 	VXORPS Y0, Y0, Y0
 	XORQ   R11, R11
 
-label27:
-	MOVLQSX      (CX)(R11*1), R12
-	IMULQ        R8, R12
-	VBROADCASTSS (DX)(R11*1), Y1
-	VFMADD231PS  (R10)(R12*1), Y1, Y0
+label43:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y1
+	VFMADD231PS  (R12), Y1, Y0
 	ADDQ         $0x04, R11
-	CMPQ         R11, AX
-	JL           label27
-	VMOVUPS      Y0, (BX)(R9*1)
-	ADDQ         $0x20, R9
-	CMPQ         R9, R8
-	JL           label26
-	ADDQ         AX, CX
-	ADDQ         AX, DX
-	ADDQ         R8, BX
-	CMPQ         BX, SI
-	JL           label25
+	CMPQ         R11, BX
+	JL           label43
+	VMOVUPS      Y0, (R8)
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label42
 
-label24:
+label41:
+	ADDQ $0x00000020, CX
+	CMPQ CX, DX
+	JL   label40
+
+label39:
 	VZEROUPPER
 	RET
 
 // func scatterAVX2(s *Stencil, points []float32, table []float32, width int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·scatterAVX2(SB), NOSPLIT, $0-64
-	MOVQ s+0(FP), AX
-	MOVQ 8(AX), CX
-	MOVQ 32(AX), DX
-	MOVQ (AX), AX
+	MOVQ width+56(FP), AX
 	SHLQ $0x02, AX
-	MOVQ points_base+8(FP), BX
-	MOVQ points_len+16(FP), SI
-	SHLQ $0x02, SI
-	ADDQ BX, SI
-	MOVQ table_base+32(FP), DI
-	MOVQ width+56(FP), R8
-	SHLQ $0x02, R8
-	CMPQ BX, SI
-	JGE  label28
+	XORQ CX, CX
+	MOVQ AX, DX
+	SUBQ $0x60, DX
+	CMPQ CX, DX
+	JGE  label44
 
-label29:
-	XORQ R9, R9
+label45:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label46
 
-label30:
-	LEAQ    (DI)(R9*1), R10
-	VMOVUPS (BX)(R9*1), Y0
-	XORQ    R11, R11
+label47:
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	PREFETCHT0 6208(R8)
+	VMOVUPS    96(R8), Y3
+	XORQ       R11, R11
 
-label31:
-	MOVLQSX      (CX)(R11*1), R12
-	IMULQ        R8, R12
-	VBROADCASTSS (DX)(R11*1), Y1
-	VFMADD213PS  (R10)(R12*1), Y0, Y1
-	VMOVUPS      Y1, (R10)(R12*1)
+label48:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y4
+	VMOVUPS      (R12), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R12)
+	VMOVUPS      32(R12), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R12)
+	VMOVUPS      64(R12), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R12)
+	VMOVUPS      96(R12), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R12)
 	ADDQ         $0x04, R11
-	CMPQ         R11, AX
-	JL           label31
-	ADDQ         $0x20, R9
-	CMPQ         R9, R8
-	JL           label30
-	ADDQ         AX, CX
-	ADDQ         AX, DX
-	ADDQ         R8, BX
-	CMPQ         BX, SI
-	JL           label29
+	CMPQ         R11, BX
+	JL           label48
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label47
 
-label28:
+label46:
+	ADDQ $0x00000080, CX
+	CMPQ CX, DX
+	JL   label45
+
+label44:
+	MOVQ AX, DX
+	SUBQ $0x40, DX
+	CMPQ CX, DX
+	JGE  label49
+
+label50:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label51
+
+label52:
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	PREFETCHT0 6208(R8)
+	XORQ       R11, R11
+
+label53:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y3
+	VMOVUPS      (R12), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R12)
+	VMOVUPS      32(R12), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R12)
+	VMOVUPS      64(R12), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R12)
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           label53
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label52
+
+label51:
+	ADDQ $0x00000060, CX
+	CMPQ CX, DX
+	JL   label50
+
+label49:
+	MOVQ AX, DX
+	SUBQ $0x20, DX
+	CMPQ CX, DX
+	JGE  label54
+
+label55:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label56
+
+label57:
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	VMOVUPS    32(R8), Y1
+	XORQ       R11, R11
+
+label58:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y2
+	VMOVUPS      (R12), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R12)
+	VMOVUPS      32(R12), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R12)
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           label58
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label57
+
+label56:
+	ADDQ $0x00000040, CX
+	CMPQ CX, DX
+	JL   label55
+
+label54:
+	MOVQ AX, DX
+	SUBQ $0x00, DX
+	CMPQ CX, DX
+	JGE  label59
+
+label60:
+	MOVQ s+0(FP), BX
+	MOVQ 8(BX), SI
+	MOVQ 32(BX), DI
+	MOVQ (BX), BX
+	SHLQ $0x02, BX
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	MOVQ table_base+32(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R10
+	CMPQ R8, R9
+	JGE  label61
+
+label62:
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	XORQ       R11, R11
+
+label63:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        AX, R12
+	ADDQ         R10, R12
+	VBROADCASTSS (DI)(R11*1), Y1
+	VMOVUPS      (R12), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R12)
+	ADDQ         $0x04, R11
+	CMPQ         R11, BX
+	JL           label63
+	ADDQ         BX, SI
+	ADDQ         BX, DI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label62
+
+label61:
+	ADDQ $0x00000020, CX
+	CMPQ CX, DX
+	JL   label60
+
+label59:
 	VZEROUPPER
 	RET
 
@@ -447,18 +799,18 @@ TEXT ·largestBitsAVX2(SB), NOSPLIT, $0-28
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	CMPQ         AX, CX
-	JGE          label32
+	JGE          label64
 
-label33:
+label65:
 	VPAND   (AX), Y0, Y3
 	VPMAXUD Y3, Y1, Y1
 	VPAND   32(AX), Y0, Y3
 	VPMAXUD Y3, Y2, Y2
 	ADDQ    $0x40, AX
 	CMPQ    AX, CX
-	JL      label33
+	JL      label65
 
-label32:
+label64:
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y1
@@ -489,16 +841,16 @@ TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         CX, R8
 	SUBQ         $0x10, R8
 	CMPQ         DI, R8
-	JGE          label34
+	JGE          label66
 
-label35:
+label67:
 	VMOVUPS Y0, Y1
 	XORQ    R9, R9
 	LEAQ    (SI)(DI*1), R10
 	CMPQ    R9, BX
-	JGE     label36
+	JGE     label68
 
-label37:
+label69:
 	VCVTPS2PD    (R10), Y2
 	VBROADCASTSD (DX)(R9*2), Y3
 	VADDPD       Y3, Y2, Y2
@@ -506,22 +858,22 @@ label37:
 	ADDQ         CX, R10
 	ADDQ         $0x04, R9
 	CMPQ         R9, BX
-	JL           label37
+	JL           label69
 
-label36:
+label68:
 	VMOVUPD Y1, (AX)(DI*2)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JL      label35
+	JL      label67
 
-label34:
+label66:
 	VMOVUPS Y0, Y0
 	XORQ    DI, DI
 	LEAQ    (SI)(R8*1), SI
 	CMPQ    DI, BX
-	JGE     label38
+	JGE     label70
 
-label39:
+label71:
 	VCVTPS2PD    (SI), Y1
 	VBROADCASTSD (DX)(DI*2), Y2
 	VADDPD       Y2, Y1, Y1
@@ -529,9 +881,9 @@ label39:
 	ADDQ         CX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, BX
-	JL           label39
+	JL           label71
 
-label38:
+label70:
 	VMOVUPD Y0, (AX)(R8*2)
 	VZEROUPPER
 	RET
@@ -552,25 +904,25 @@ TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
 	VCVTPS2PD    X0, Y0
 	XORQ         DI, DI
 	CMPQ         DI, CX
-	JGE          label40
+	JGE          label72
 
-label41:
+label73:
 	VMOVUPS Y0, Y1
 	XORQ    R8, R8
 	MOVQ    BX, R9
 	SUBQ    $0x10, R9
 	CMPQ    R8, R9
-	JGE     label42
+	JGE     label74
 
-label43:
+label75:
 	VCVTPS2PD (SI)(R8*1), Y2
 	VADDPD    (DX)(R8*2), Y2, Y2
 	VMINPD    Y2, Y1, Y1
 	ADDQ      $0x10, R8
 	CMPQ      R8, R9
-	JL        label43
+	JL        label75
 
-label42:
+label74:
 	VCVTPS2PD    (SI)(R9*1), Y2
 	VADDPD       (DX)(R9*2), Y2, Y2
 	VMINPD       Y2, Y1, Y1
@@ -582,9 +934,9 @@ label42:
 	ADDQ         BX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, CX
-	JL           label41
+	JL           label73
 
-label40:
+label72:
 	VZEROUPPER
 	RET
 
@@ -611,12 +963,12 @@ TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label44
+	JZ           label76
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label44:
+label76:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -626,37 +978,37 @@ label44:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label45:
+label77:
 	DECQ         16(SP)
-	JL           label46
+	JL           label78
 	VMOVUPS      Y0, Y2
 	VBROADCASTSS 8(DI), Y3
 	XORQ         R9, R9
 
-label47:
+label79:
 	VMOVUPS (AX)(R9*1), Y4
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label48
+	JGE     label80
 
-label49:
+label81:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VADDPS  (R12)(R9*1), Y4, Y4
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label49
+	JL      label81
 
-label48:
+label80:
 	VMOVUPS    Y4, (SI)(R9*1)
 	VMINPS     Y4, Y2, Y2
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         label47
+	JL         label79
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMINPS     Y4, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y4
@@ -671,23 +1023,23 @@ label48:
 	LEAQ       (DX)(R9*8), R9
 	LEAQ       (DX)(R10*8), R10
 	CMPQ       R9, R10
-	JGE        label50
+	JGE        label82
 
-label51:
+label83:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
 	VMOVUPS Y0, Y4
 	XORQ    R12, R12
 
-label52:
+label84:
 	VMOVUPS      (R11)(R12*1), Y5
 	VFMSUB231PS  (SI)(R12*1), Y3, Y5
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y5, (R11)(R12*1)
 	ADDQ         $0x20, R12
 	CMPQ         R12, CX
-	JL           label52
+	JL           label84
 	VPERM2F128   $0x01, Y4, Y4, Y5
 	VMINPS       Y5, Y4, Y4
 	VPERMILPS    $0x4e, Y4, Y5
@@ -698,23 +1050,23 @@ label52:
 	VADDPS       Y5, Y4, Y4
 	XORQ         R12, R12
 
-label53:
+label85:
 	VMINPS  (R11)(R12*1), Y4, Y5
 	VSUBPS  Y2, Y5, Y5
 	VMOVUPS Y5, (R11)(R12*1)
 	ADDQ    $0x20, R12
 	CMPQ    R12, CX
-	JL      label53
+	JL      label85
 	ADDQ    $0x08, R9
 	CMPQ    R9, R10
-	JL      label51
+	JL      label83
 
-label50:
+label82:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label45
+	JMP  label77
 
-label46:
+label78:
 	VMOVSD X1, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -748,12 +1100,12 @@ TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label54
+	JZ           label86
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label54:
+label86:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -763,42 +1115,42 @@ label54:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label55:
+label87:
 	DECQ 16(SP)
-	JL   label56
+	JL   label88
 	XORQ R9, R9
 
-label57:
+label89:
 	VMOVUPS (AX)(R9*1), Y5
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label58
+	JGE     label90
 
-label59:
+label91:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VMULPS  (R12)(R9*1), Y5, Y5
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label59
+	JL      label91
 
-label58:
+label90:
 	VMOVUPS Y5, (SI)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, CX
-	JL      label57
+	JL      label89
 	MOVLQSX (DI)(R8*1), R9
 	MOVLQSX 4(DI)(R8*2), R10
 	LEAQ    (DX)(R9*8), R9
 	LEAQ    (DX)(R10*8), R10
 	CMPQ    R9, R10
-	JGE     label60
+	JGE     label92
 
-label61:
+label93:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
@@ -806,14 +1158,14 @@ label61:
 	LEAQ    (SI)(CX*1), R12
 	XORQ    R13, R13
 
-label62:
+label94:
 	VMOVUPS      (SI)(R13*1), Y6
 	VDIVPS       (R11)(R13*1), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VMOVUPS      Y6, (R12)(R13*1)
 	ADDQ         $0x20, R13
 	CMPQ         R13, CX
-	JL           label62
+	JL           label94
 	VPERM2F128   $0x01, Y5, Y5, Y6
 	VADDPS       Y6, Y5, Y5
 	VPERMILPS    $0x4e, Y5, Y6
@@ -829,7 +1181,7 @@ label62:
 	VDIVPS       Y5, Y7, Y7
 	XORQ         R13, R13
 
-label63:
+label95:
 	VMOVUPS     (R12)(R13*1), Y5
 	VMOVUPS     (R11)(R13*1), Y8
 	VFMADD213PS Y6, Y7, Y5
@@ -842,17 +1194,17 @@ label63:
 	VMOVUPS     Y5, (R11)(R13*1)
 	ADDQ        $0x20, R13
 	CMPQ        R13, CX
-	JL          label63
+	JL          label95
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JL          label61
+	JL          label93
 
-label60:
+label92:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label55
+	JMP  label87
 
-label56:
+label88:
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VMAXPS     Y0, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y0

@@ -204,8 +204,10 @@ func Tempered(p *energy.Problem, temperature float64) *energy.Problem {
 	tempered.Terms = slices.Clone(p.Terms)
 	for i, t := range p.Terms {
 		values := pages.Make[float32](len(t.Values))
-		for j, cost := range t.Values {
-			values[j] = narrow(float64(cost) / temperature)
+		if kernel.Scale(values, float32(1/temperature), t.Values); !finite(values) {
+			for j, cost := range t.Values {
+				values[j] = narrow(float64(cost) / temperature)
+			}
 		}
 		tempered.Terms[i].Values = values
 	}

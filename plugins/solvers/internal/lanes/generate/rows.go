@@ -10,6 +10,10 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
+// ahead is how many bytes early a stream is fetched. Callers work in blocks too
+// short for the processor to notice the stream itself.
+const ahead = 6 << 10
+
 func pad() {
 	masks := GLOBL("laneMasks", RODATA|NOPTR)
 	for lane := range 16 {
@@ -26,6 +30,8 @@ func pad() {
 	mask, infinity := vector(Mem{Base: table}), constant(math.Inf(1))
 	until(dst, end, width, func() {
 		tail := YMM()
+		PREFETCHT0(Mem{Base: src, Disp: ahead})
+		PREFETCHT0(Mem{Base: src, Disp: ahead + 64})
 		VMASKMOVPS(at(src, last), mask, tail)
 		VBLENDVPS(mask, tail, infinity, tail)
 		least, offset := vector(tail), zeroed()
@@ -113,50 +119,77 @@ func deduct() {
 }
 
 func gather() {
-	eachPointVector("gatherAVX2", func(point Mem, eachCorner cornerLoop) {
-		sum := zeros()
-		eachCorner(func(row Mem, weight VecVirtual) { VFMADD231PS(row, weight, sum) })
-		VMOVUPS(sum, point)
+	eachPoint("gatherAVX2", func(point Register, vectors int, eachCorner cornerLoop) {
+		sums := make([]VecVirtual, vectors)
+		for i := range sums {
+			sums[i] = zeros()
+		}
+		eachCorner(func(row Register, weight VecVirtual) {
+			for i, sum := range sums {
+				VFMADD231PS(nth(row, i), weight, sum)
+			}
+		})
+		for i, sum := range sums {
+			VMOVUPS(sum, nth(point, i))
+		}
 	})
 }
 
 func scatter() {
-	eachPointVector("scatterAVX2", func(point Mem, eachCorner cornerLoop) {
-		v := vector(point)
-		eachCorner(func(row Mem, weight VecVirtual) {
-			VFMADD213PS(row, v, weight)
-			VMOVUPS(weight, row)
+	eachPoint("scatterAVX2", func(point Register, vectors int, eachCorner cornerLoop) {
+		values := make([]VecVirtual, vectors)
+		for i := range values {
+			values[i] = vector(nth(point, i))
+			if i%2 == 0 {
+				PREFETCHT0(nth(point, i).Offset(ahead))
+			}
+		}
+		eachCorner(func(row Register, weight VecVirtual) {
+			for i, value := range values {
+				sum := vector(nth(row, i))
+				VFMADD231PS(value, weight, sum)
+				VMOVUPS(sum, nth(row, i))
+			}
 		})
 	})
 }
 
-// A cornerLoop repeats its body for one vector of each of a point's rows of the table.
-type cornerLoop func(body func(row Mem, weight VecVirtual))
+func nth(row Register, i int) Mem { return Mem{Base: row, Disp: i * vectorBytes} }
 
-// eachPointVector repeats body for each vector of each point of a stencil.
-func eachPointVector(name string, body func(point Mem, eachCorner cornerLoop)) {
+// A cornerLoop repeats its body for each of a point's rows of the table.
+type cornerLoop func(body func(row Register, weight VecVirtual))
+
+// eachPoint repeats body for each point of a stencil, on as many of a row's
+// vectors as registers hold, until all of the row is done.
+func eachPoint(name string, body func(point Register, vectors int, eachCorner cornerLoop)) {
 	begin(name)
-	s := Dereference(Param("s"))
-	rows, weights, corners := load(s.Field("Rows").Base()), load(s.Field("Weights").Base()), bytesOf(s.Field("Corners"))
-	point, end := span(Param("points"))
-	table, width := load(Param("table").Base()), bytesOf(Param("width"))
-	until(point, end, width, func() {
-		eachVector(width, func(offset Register) {
-			column := GP64()
-			LEAQ(at(table, offset), column)
-			body(at(point, offset), func(visit func(Mem, VecVirtual)) {
-				corner := zeroed()
-				repeat(corner, corners, Imm(4), func() {
-					row := GP64()
-					MOVLQSX(at(rows, corner), row)
-					IMULQ(width, row)
-					visit(at(column, row), broadcast(at(weights, corner)))
+	width, done := bytesOf(Param("width")), zeroed()
+	for vectors := 4; vectors > 0; vectors-- {
+		limit := copyOf(width)
+		SUBQ(Imm(uint64(vectors-1)*vectorBytes), limit)
+		until(done, limit, U32(vectors*vectorBytes), func() {
+			s := Dereference(Param("s"))
+			rows, weights, corners := load(s.Field("Rows").Base()), load(s.Field("Weights").Base()), bytesOf(s.Field("Corners"))
+			point, end := span(Param("points"))
+			table := load(Param("table").Base())
+			ADDQ(done, point)
+			ADDQ(done, table)
+			until(point, end, width, func() {
+				body(point, vectors, func(visit func(Register, VecVirtual)) {
+					corner := zeroed()
+					repeat(corner, corners, Imm(4), func() {
+						row := GP64()
+						MOVLQSX(at(rows, corner), row)
+						IMULQ(width, row)
+						ADDQ(table, row)
+						visit(row, broadcast(at(weights, corner)))
+					})
 				})
+				ADDQ(corners, rows)
+				ADDQ(corners, weights)
 			})
 		})
-		ADDQ(corners, rows)
-		ADDQ(corners, weights)
-	})
+	}
 }
 
 func argMax() {
