@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -18,13 +19,16 @@ It is a ridge regression from the inputs' means over the image, usually a fisher
 Where those show no skill, as with a handful of images or classes that are in all of them, it favours no class.`)
 
 type presence struct {
-	Ridge        float64 `default:"0.3" min:"0.001" doc:"the penalty on the weights, relative to the spread of the inputs"`
+	Ridge        float64 `default:"0.1" min:"0.001" doc:"the penalty on the weights, relative to the spread of the inputs"`
+	Balance      float64 `default:"0.4" min:"0" max:"1" doc:"0 gives the probability that a class is present, and 1 divides it by the share of images that hold the class"`
 	Images       int     `default:"1500" min:"1" max:"10000" doc:"the most images that it trains on; time grows with the cube"`
 	Orientations int     `default:"1" choices:"1,2,4,8" doc:"2 adds mirror images, 4 upside-down ones too, and 8 quarter turns"`
 
 	// Log-odds of presence are Bias + Weights·x, with a row for each class.
 	Weights kernel.Matrix `state:""`
 	Bias    []float32     `state:""`
+	// Rarity is added to the log-probabilities, for Balance.
+	Rarity []float32 `state:""`
 }
 
 // leastImages is the fewest from which skill can be told from luck.
@@ -33,7 +37,8 @@ const leastImages = 10
 func (p *presence) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reach: raster.WholeImage} }
 
 func (p *presence) Fit(c *sdk.Call, data *sdk.Data) error {
-	p.Weights, p.Bias = kernel.NewMatrix(c.Classes, data.Channels()), make([]float32, c.Classes)
+	p.Weights = kernel.NewMatrix(c.Classes, data.Channels())
+	p.Bias, p.Rarity = make([]float32, c.Classes), make([]float32, c.Classes)
 	if data.Train.Images < leastImages {
 		return nil
 	}
@@ -57,9 +62,14 @@ func (p *presence) fit(x, holds kernel.Matrix) error {
 		return errors.New("its inputs are not finite")
 	}
 	slope, offset := calibrate(r.leftOut, holds)
+	if slope <= 0 {
+		return nil
+	}
+	shares, _ := fit.Moments(holds)
 	kernel.Scale(p.Weights.Data, slope, r.weights.Data)
 	for class, bias := range r.bias {
 		p.Bias[class] = slope*bias + offset
+		p.Rarity[class] = float32(-p.Balance * math.Log(float64(shares[class])+1/float64(holds.Rows)))
 	}
 	return nil
 }
@@ -68,7 +78,7 @@ func (p *presence) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error
 	x, out := describe(in), c.NewField(in[0].WithCell(raster.WholeImage), len(p.Bias))
 	for class, bias := range p.Bias {
 		odds := float64(bias + kernel.Dot(p.Weights.Row(class), x))
-		out.Data[class] = float32(min(odds, 0) - math.Log1p(math.Exp(-math.Abs(odds))))
+		out.Data[class] = p.Rarity[class] + float32(min(odds, 0)-math.Log1p(math.Exp(-math.Abs(odds))))
 	}
 	kernel.LogSoftmax(out.Data, out.Data, out.Channels)
 	return out, nil
