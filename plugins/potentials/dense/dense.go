@@ -23,7 +23,7 @@ type dense struct {
 }
 
 func (s *dense) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{NoInputs: !s.Colour, Form: energy.Kernel, Reach: raster.WholeImage, Needs: []sdk.Property{sdk.LabelStates}}
+	return sdk.Traits{Form: energy.Kernel, Reach: raster.WholeImage, Needs: []sdk.Property{sdk.LabelStates}}
 }
 
 // span is how many nodes one thread takes at a time.
