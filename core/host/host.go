@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -47,7 +48,28 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{options: launch.Options{Threads: config.Threads}}
+	return open(ctx, paths, config.Threads, (*Plugin).recall)
+}
+
+// OpenPlugin is [Open] for one executable alone, which is asked afresh and must work.
+func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if file, err := os.Stat(absolute); err != nil || file.IsDir() {
+		return nil, fmt.Errorf("%s is not a file: name the plugin's executable, as `go build` made it", path)
+	}
+	h, err := open(ctx, []string{absolute}, threads, func(*Plugin) bool { return false })
+	if err == nil && h.plugins[0].Err != nil {
+		h.Close()
+		return nil, fmt.Errorf("%s: %w", path, h.plugins[0].Err)
+	}
+	return h, err
+}
+
+func open(ctx context.Context, paths []string, threads int, recall func(*Plugin) bool) (h *Host, err error) {
+	h = &Host{options: launch.Options{Threads: threads}}
 	if text := os.Getenv(launch.TimeoutVariable); text != "" {
 		if h.options.Timeout, err = time.ParseDuration(text); err != nil || h.options.Timeout <= 0 {
 			return nil, fmt.Errorf("%s is %q, and must be a time such as 90s or 2h", launch.TimeoutVariable, text)
@@ -62,7 +84,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	for _, path := range paths {
 		p := &Plugin{Path: path, host: h}
 		h.plugins = append(h.plugins, p)
-		if !p.recall() {
+		if !recall(p) {
 			asking.Go(func() { p.Err = p.describe(ctx) })
 		}
 	}

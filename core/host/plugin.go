@@ -107,7 +107,7 @@ func (p *Plugin) current() *incarnation {
 		defer stop()
 		previous.stop()
 		if next.err = context.Cause(p.host.life); next.err == nil {
-			next.process, next.err = launch.Start(p.host.life, p.Path, p.host.options)
+			next.process, next.err = p.launch()
 		}
 	}()
 	return next

@@ -12,6 +12,9 @@ import (
 	"github.com/potts/potts/sdk/protocol"
 )
 
+// ErrNeedsOption marks a stage that cannot be tested without a required option.
+var ErrNeedsOption = errors.New("it needs the option")
+
 // description sets the stage up, and checks what it says of itself.
 func (s *suite) description(ctx context.Context, plugin Plugin, info *protocol.StageInfo) (err error) {
 	given := map[string]json.RawMessage{}
@@ -20,7 +23,7 @@ func (s *suite) description(ctx context.Context, plugin Plugin, info *protocol.S
 	}
 	for _, option := range info.Options {
 		if option.Required && given[option.Name] == nil {
-			return fmt.Errorf("option %s is required, so the test must be given it", option.Name)
+			return fmt.Errorf("%w %s", ErrNeedsOption, option.Name)
 		}
 		if err := checkDefault(option); err != nil {
 			return fmt.Errorf("the default of option %s, %s, %w", option.Name, option.DefaultJson, err)

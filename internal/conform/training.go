@@ -30,6 +30,12 @@ func newTraining(train, validation []wire.Example, classes, threads int) remote.
 		if pull.Sampling != nil {
 			return samples(examples, pull)
 		}
+		if pull.MasksOnly {
+			examples = slices.Clone(examples)
+			for i := range examples {
+				examples[i].Inputs = nil
+			}
+		}
 		return func(yield func(remote.Batch, error) bool) {
 			for batch := range slices.Chunk(examples, 2) {
 				if !yield(remote.Batch{Examples: batch}, nil) {
