@@ -5,6 +5,7 @@ package protocol
 import "strings"
 
 //go:generate protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative potts.proto
+//go:generate protoc --python_out=../../python/potts_plugin --pyi_out=../../python/potts_plugin potts.proto
 
 // Version is the protocol's major version, which host and plugin must share.
 const Version = 1
