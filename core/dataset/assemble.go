@@ -21,8 +21,16 @@ type labels interface {
 	isLabel(written string) bool
 	// find returns an error that says where the item's labels were looked for, if it has none.
 	find(it *item) error
-	// attach checks the labels against the items' headers and gives each page its truth.
-	attach(items []*item) error
+	// truth reads the headers of each item's labels.
+	truth(items []*item) ([]*truthFile, error)
+	notes() []string
+}
+
+func openLabels(f *file, images pattern) (labels, error) {
+	if isJSON(f.masks.text) {
+		return openShapeFiles(f, images)
+	}
+	return openMaskFiles(f, images)
 }
 
 // assemble checks a dataset file against the files that it names.
@@ -33,9 +41,9 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.Classes = source.classes()
+	d.Classes, d.notes = source.classes(), source.notes()
 	if len(d.Classes) < 2 {
-		return nil, f.errorf(nil, "there must be at least two classes to tell apart, and there %s; "+
+		return nil, f.errorf("there must be at least two classes to tell apart, and there %s; "+
 			"`potts init FOLDER` lists what the labels hold", []string{"are none", "is one"}[len(d.Classes)])
 	}
 	chooseColours(d.Classes)
@@ -54,7 +62,11 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err := firstFew(each(len(items), func(i int) error { return items[i].inspect() })); err != nil {
 		return nil, err
 	}
-	if err := source.attach(items); err != nil {
+	truth, err := source.truth(items)
+	if err != nil {
+		return nil, err
+	}
+	if err := attachTruth(f, truth); err != nil {
 		return nil, err
 	}
 	if err := d.divide(f, items, rules, seed); err != nil {
@@ -83,9 +95,9 @@ func (d *Dataset) findItems(f *file, images pattern, source labels) ([]*item, er
 	const remedy = "end the pattern in .* to take every kind of image"
 	switch {
 	case len(items) == 0 && len(near) > 0:
-		return nil, f.errorf(f.images.node, "no image matches %s, but %s would with another extension; %s", f.images.text, some(near), remedy)
+		return nil, f.images.Errorf("no image matches %s, but %s would with another extension; %s", f.images.text, some(near), remedy)
 	case len(items) == 0:
-		return nil, f.errorf(f.images.node, "no image matches %s; the pattern is relative to the dataset file's folder", f.images.text)
+		return nil, f.images.Errorf("no image matches %s; the pattern is relative to the dataset file's folder", f.images.text)
 	case len(near) > 0:
 		d.notef("left out %s with another extension than %s (%s); %s", count(len(near), "image"), f.images.text, some(near), remedy)
 	}
@@ -113,7 +125,7 @@ func (d *Dataset) keepLabelled(f *file, items []*item, rules splitRules) ([]*ite
 		return nil, firstFew(errs)
 	}
 	if len(kept) == 0 {
-		return nil, f.errorf(f.masks.node, "no image has labels: %v", items[0].missing)
+		return nil, f.masks.Errorf("no image has labels: %v", items[0].missing)
 	}
 	if len(unlabelled) > 0 {
 		d.notef("left out %s with no mask (%s)", count(len(unlabelled), "image"), some(unlabelled))

@@ -1,15 +1,13 @@
 package dataset
 
 import (
-	"fmt"
-	"os"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"github.com/potts/potts/internal/suggest"
+	"github.com/potts/potts/internal/yamlfile"
 )
 
 // A file is what a dataset file says, checked for form but not against the data.
@@ -25,15 +23,15 @@ type file struct {
 	maskTurn      entry // viewed or stored
 }
 
-// An entry is a scalar of the file, with its place.
+// An entry is a single value of the file. Its text is empty if it is absent.
 type entry struct {
+	yamlfile.Place
 	text string
-	node *yaml.Node
 }
 
 type classEntry struct {
 	name   entry
-	values []entry
+	values []entry // none if the classes are a list of names
 }
 
 // A splitEntry has a file of names or patterns on the images' paths.
@@ -42,160 +40,125 @@ type splitEntry struct {
 	patterns []entry
 }
 
-func (f *file) errorf(at *yaml.Node, format string, args ...any) error {
-	if at == nil {
-		return fmt.Errorf("%s: %s", f.path, fmt.Sprintf(format, args...))
-	}
-	return fmt.Errorf("%s:%d: %s", f.path, at.Line, fmt.Sprintf(format, args...))
-}
-
 func readFile(path string) (*file, error) {
-	text, err := os.ReadFile(path)
+	root, err := yamlfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	return parseFile(path, filepath.Dir(path), text)
+	return parseFile(path, filepath.Dir(path), root)
 }
 
-var fileKeys = []string{"images", "masks", "classes", "ignore", "splits", "group", "mask_orientation"}
-
-func parseFile(path, folder string, text []byte) (*file, error) {
+func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 	f := &file{path: path, folder: folder}
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 {
-		return nil, f.errorf(nil, "not a dataset file: %v", err)
+	if root.Kind == yamlfile.Map {
+		if err := root.CheckKeys("images", "masks", "classes", "ignore", "splits", "group", "mask_orientation"); err != nil {
+			return nil, err
+		}
 	}
-	err := f.eachKey(document.Content[0], "a dataset file", func(key entry, node *yaml.Node) (err error) {
-		switch key.text {
-		case "images":
-			f.images, err = f.scalar(node, key.text)
-		case "masks":
-			f.masks, err = f.scalar(node, key.text)
-		case "group":
-			f.group, err = f.scalar(node, key.text)
-		case "mask_orientation":
-			if f.maskTurn, err = f.scalar(node, key.text); err == nil && !slices.Contains(maskTurns, f.maskTurn.text) {
-				err = f.errorf(node, "mask_orientation cannot be %q; %s", f.maskTurn.text, suggest.Hint(f.maskTurn.text, maskTurns))
-			}
-		case "classes":
-			err = f.parseClasses(node)
-		case "ignore":
-			if !isBlank(node) || commentedColour(key.node, node) != "" {
-				f.ignore, err = f.values(key, node)
-			}
-		case "splits":
-			err = f.parseSplits(node)
-		default:
-			err = f.errorf(key.node, "unknown key %q; %s", key.text, suggest.Hint(key.text, fileKeys))
+	if root.Get("images") == nil || root.Get("masks") == nil {
+		return nil, f.errorf("a dataset file needs both images and masks, such as `images: images/*.jpg` and `masks: masks/*.png`")
+	}
+	read := func(key string, into *entry) (err error) {
+		if node := root.Get(key); node != nil {
+			*into, err = scalar(node, key)
 		}
 		return err
-	})
-	if err == nil && (f.images.node == nil || f.masks.node == nil) {
-		err = f.errorf(nil, "a dataset file needs both images and masks, such as `images: images/*.jpg` and `masks: masks/*.png`")
 	}
-	return f, err
+	errs := []error{
+		read("images", &f.images), read("masks", &f.masks), read("group", &f.group), read("mask_orientation", &f.maskTurn),
+		f.parseClasses(root.Get("classes")), f.parseSplits(root.Get("splits")),
+	}
+	if turn := f.maskTurn; turn.text != "" && !slices.Contains(maskTurns, turn.text) {
+		errs = append(errs, turn.Errorf("mask_orientation cannot be %q; %s", turn.text, suggest.Hint(turn.text, maskTurns)))
+	}
+	var err error
+	f.ignore, err = scalars(root.Get("ignore"), "ignore")
+	return f, errors.Join(append(errs, err)...)
 }
 
-func isBlank(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Value == "" }
-
-func (f *file) eachKey(node *yaml.Node, what string, use func(key entry, value *yaml.Node) error) error {
-	if node.Kind != yaml.MappingNode {
-		return f.errorf(node, "%s must be lines of `key: value`", what)
-	}
-	for i := 0; i < len(node.Content); i += 2 {
-		key, err := f.scalar(node.Content[i], "a key of "+what)
-		if err == nil {
-			err = use(key, node.Content[i+1])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func (f *file) errorf(format string, args ...any) error {
+	return yamlfile.Place{File: f.path}.Errorf(format, args...)
 }
 
-func (f *file) scalar(node *yaml.Node, what string) (entry, error) {
-	if node.Kind != yaml.ScalarNode {
-		return entry{}, f.errorf(node, "%s must be a single value", what)
+func scalar(node *yamlfile.Node, what string) (entry, error) {
+	if colour := commentedColour(node); colour != "" {
+		return entry{}, node.Errorf("%s has no value, because YAML took the unquoted %s for a comment; write %[2]q", what, colour)
 	}
-	text := strings.TrimSpace(node.Value)
-	if text == "" {
-		return entry{}, f.errorf(node, "%s is empty", what)
+	text := strings.TrimSpace(node.Text)
+	switch {
+	case node.Kind == yamlfile.List || node.Kind == yamlfile.Map:
+		return entry{}, node.Errorf("%s needs a single value here, not %s", what, node.Flow())
+	case node.Kind == yamlfile.Null || text == "":
+		return entry{}, node.Errorf("%s has no value", what)
 	}
-	return entry{text, node}, nil
+	return entry{node.Place, text}, nil
 }
 
-// values reads one scalar or a list of them.
-func (f *file) values(key entry, node *yaml.Node) ([]entry, error) {
-	items := []*yaml.Node{node}
-	if node.Kind == yaml.SequenceNode {
-		items = node.Content
+// scalars reads one value, a list of them, or none.
+func scalars(node *yamlfile.Node, what string) ([]entry, error) {
+	items := node.List()
+	if node != nil && commentedColour(node) != "" {
+		items = []*yamlfile.Node{node}
 	}
 	entries := make([]entry, len(items))
 	for i, item := range items {
-		if isBlank(item) {
-			colour := commentedColour(key.node, node, item)
-			if colour == "" {
-				colour = "#rrggbb"
-			}
-			return nil, f.errorf(item, "%s has no value; YAML takes an unquoted %s for a comment, so write %q", key.text, colour, colour)
-		}
 		var err error
-		if entries[i], err = f.scalar(item, "each value of "+key.text); err != nil {
+		if entries[i], err = scalar(item, what); err != nil {
 			return nil, err
 		}
 	}
 	return entries, nil
 }
 
-// commentedColour finds a colour that YAML took for a comment.
-func commentedColour(nodes ...*yaml.Node) string {
-	for _, node := range nodes {
-		word, _, _ := strings.Cut(strings.ReplaceAll(node.LineComment, ",", " "), " ")
-		if v, ok := parseValue(word); ok && v.isColour() {
-			return word
-		}
+func commentedColour(node *yamlfile.Node) string {
+	word, _, _ := strings.Cut(strings.ReplaceAll(node.Comment, ",", " "), " ")
+	if v, ok := parseValue(word); ok && v.isColour() && node.Kind == yamlfile.Null {
+		return word
 	}
 	return ""
 }
 
-func (f *file) parseClasses(node *yaml.Node) error {
-	if isBlank(node) {
+func (f *file) parseClasses(node *yamlfile.Node) error {
+	if node.Absent() {
 		return nil
 	}
-	if node.Kind != yaml.MappingNode {
-		return f.errorf(node, "classes must be lines of `name: value`, such as `grass: \"#008000\"` or `cell: 255`")
+	if n := len(node.Pairs) + len(node.Items); n > MaxClasses {
+		return node.Errorf("%d classes is past the limit of %d", n, MaxClasses)
 	}
-	if len(node.Content)/2 > MaxClasses {
-		return f.errorf(node, "%d classes is past the limit of %d", len(node.Content)/2, MaxClasses)
+	if node.Kind == yamlfile.Scalar || slices.ContainsFunc(node.Items, func(item *yamlfile.Node) bool { return item.Kind == yamlfile.Map }) {
+		return node.Errorf("classes must be lines of `name: value` with no dashes, such as `grass: \"#008000\"` or `cell: 255`")
 	}
-	return f.eachKey(node, "classes", func(name entry, node *yaml.Node) error {
-		values, err := f.values(name, node)
-		if err == nil && len(values) == 0 {
-			err = f.errorf(node, "class %s has no value", name.text)
-		}
-		f.classes = append(f.classes, classEntry{name, values})
-		return err
-	})
+	var errs []error
+	for _, item := range node.Items {
+		name, err := scalar(item, "a class")
+		f.classes, errs = append(f.classes, classEntry{name: name}), append(errs, err)
+	}
+	for _, pair := range node.Pairs {
+		name, err := scalar(pair.Key, "a class")
+		values, valuesErr := scalars(pair.Value, "class "+name.text)
+		f.classes, errs = append(f.classes, classEntry{name, values}), append(errs, err, valuesErr)
+	}
+	return firstFew(errs)
 }
 
-func (f *file) parseSplits(node *yaml.Node) error {
-	if isBlank(node) {
+func (f *file) parseSplits(node *yamlfile.Node) error {
+	if node.Absent() {
 		return nil
 	}
+	if node.Get("val") != nil {
+		return node.Get("val").Errorf(`unknown key "val"; did you mean "validation"?`)
+	}
+	err := node.CheckKeys(splitNames...)
 	f.splits = map[string]splitEntry{}
-	return f.eachKey(node, "splits", func(name entry, node *yaml.Node) (err error) {
+	for i := 0; i < len(node.Pairs) && err == nil; i++ {
+		name, value := node.Pairs[i].Key.Text, node.Pairs[i].Value
 		var split splitEntry
-		switch {
-		case !slices.Contains(splitNames, name.text):
-			return f.errorf(name.node, "unknown split %q; %s", name.text, suggest.Hint(name.text, splitNames))
-		case isBlank(node):
-		case node.Kind == yaml.SequenceNode || strings.ContainsAny(node.Value, "*?") || isImageName(node.Value):
-			split.patterns, err = f.values(name, node)
-		default:
-			split.list, err = f.scalar(node, name.text)
+		if value.Kind != yamlfile.Scalar || strings.ContainsAny(value.Text, "*?") || isImageName(value.Text) {
+			split.patterns, err = scalars(value, name)
+		} else {
+			split.list, err = scalar(value, name)
 		}
-		f.splits[name.text] = split
-		return err
-	})
+		f.splits[name] = split
+	}
+	return err
 }

@@ -12,7 +12,3 @@ func openFolder(folder string, seed uint64) (*Dataset, error) {
 	}
 	return assemble(f, seed)
 }
-
-func openLabels(f *file, images pattern) (labels, error) {
-	return openMaskFiles(f, images)
-}

@@ -15,6 +15,9 @@ type legend struct {
 	declared map[value]uint8
 	digest   string
 	file     string // that declares it, for messages
+
+	shades []shade
+	gap    int // the least distance between shades of different labels
 }
 
 func newLegend(f *file) (*legend, error) {
@@ -22,15 +25,18 @@ func newLegend(f *file) (*legend, error) {
 	declare := func(e entry, label uint8) error {
 		v, ok := parseValue(e.text)
 		if !ok {
-			return f.errorf(e.node, "%q is no mask value; write a colour as \"#rrggbb\", or a grey value or palette index as a whole number", e.text)
+			return e.Errorf("%q is no mask value; write a colour as \"#rrggbb\", or a grey value or palette index as a whole number", e.text)
 		}
 		if earlier, taken := l.declared[v]; taken {
-			return f.errorf(e.node, "%s is listed already, under %s; a list holds several values, and a colour is written \"#rrggbb\"", v, l.nameOf(earlier))
+			return e.Errorf("%s is listed already, under %s; a list holds several values, and a colour is written \"#rrggbb\"", v, l.nameOf(earlier))
 		}
 		l.declared[v] = label
 		return nil
 	}
 	for label, class := range f.classes {
+		if len(class.values) == 0 {
+			return nil, class.name.Errorf("class %s has no value; write its colour or number after its name, such as `%[1]s: 1`", class.name.text)
+		}
 		first, _ := parseValue(class.values[0].text)
 		l.classes = append(l.classes, Class{Name: class.name.text, Value: first.String()})
 		for _, e := range class.values {
@@ -44,6 +50,7 @@ func newLegend(f *file) (*legend, error) {
 			return nil, err
 		}
 	}
+	l.measureShades()
 	l.digest = digestOf(l.declared)
 	return l, nil
 }
@@ -63,9 +70,12 @@ func (l *legend) lookUp(v value) (label uint8, ok bool) {
 	return label, ok
 }
 
-func (l *legend) undeclared(what string, at, width int) error {
-	return fmt.Errorf("the value %s, at x=%d y=%d, is in neither classes nor ignore; add it to one of them in %s",
-		what, at%width, at/width, l.file)
+// lookUpDeep also takes an 8-bit value that was scaled up to 16 bits.
+func (l *legend) lookUpDeep(v value) (label uint8, ok bool) {
+	if label, ok = l.lookUp(v); !ok && v.narrowed() != v {
+		label, ok = l.lookUp(v.narrowed())
+	}
+	return label, ok
 }
 
 // labels turns a mask's pixels into labels.
@@ -75,10 +85,16 @@ func (l *legend) labels(mask *picture.Stored) ([]uint8, strays, error) {
 		return nil, strays{}, err
 	}
 	lookUp := l.lookUp
-	if mask.Palette != nil {
-		if lookUp, err = l.readPalette(mask); err != nil {
-			return nil, strays{}, err
-		}
+	switch {
+	case mask.Lossy && l.gap < leastForJPEG:
+		err = fmt.Errorf("JPEG does not keep apart class values that differ by only %d; export the masks again as PNG", l.gap)
+	case mask.Palette != nil:
+		lookUp, err = l.readPalette(mask)
+	case mask.Uint16 != nil:
+		lookUp = l.lookUpDeep
+	}
+	if err != nil {
+		return nil, strays{}, err
 	}
 	labels := make([]uint8, mask.Width*mask.Height)
 	var unknown []run
@@ -92,7 +108,7 @@ func (l *legend) labels(mask *picture.Stored) ([]uint8, strays, error) {
 	if unknown == nil {
 		return labels, strays{}, nil
 	}
-	found, err := l.mendStrays(pixels, labels, unknown)
+	found, err := l.mendStrays(pixels, labels, unknown, func(v value) bool { _, ok := lookUp(v); return ok })
 	return labels, found, err
 }
 
@@ -108,10 +124,10 @@ func setAll(labels []uint8, label uint8) {
 // shrink a grey file give it a palette, a grey value; the reading that explains
 // the whole palette wins, and failing that the one that explains the pixels.
 func (l *legend) readPalette(mask *picture.Stored) (func(value) (uint8, bool), error) {
-	shade := func(index value) value { return paletteValue(mask.Palette, index) }
-	byColour := func(index value) (uint8, bool) { return l.lookUp(shade(index)) }
+	look := func(index value) value { return paletteValue(mask.Palette, index) }
+	byColour := func(index value) (uint8, bool) { return l.lookUp(look(index)) }
 	byIndex := func(index value) (label uint8, ok bool) {
-		if label, ok = l.declared[shade(index)]; !ok {
+		if label, ok = l.declared[look(index)]; !ok {
 			label, ok = l.declared[index]
 		}
 		return label, ok
@@ -134,7 +150,7 @@ func (l *legend) readPalette(mask *picture.Stored) (func(value) (uint8, bool), e
 	}
 	switch {
 	case !explains(byIndex, used):
-		if slices.ContainsFunc(used, func(index value) bool { _, ok := byColour(index); return !ok && !isGrey(shade(index)) }) {
+		if slices.ContainsFunc(used, func(index value) bool { _, ok := byColour(index); return !ok && !isGrey(look(index)) }) {
 			return byIndex, nil
 		}
 		return byColour, nil
@@ -145,7 +161,7 @@ func (l *legend) readPalette(mask *picture.Stored) (func(value) (uint8, bool), e
 		asGrey, _ := byColour(index)
 		if asIndex, _ := byIndex(index); asGrey == raster.Ignored && asIndex != raster.Ignored {
 			return nil, fmt.Errorf("its palette entry %s could be the index of %s or the ignored grey %s; "+
-				"save it as 8-bit grey, or take %[3]s out of ignore", index, l.nameOf(asIndex), shade(index).twin())
+				"save it as 8-bit grey, or take %[3]s out of ignore", index, l.nameOf(asIndex), look(index).twin())
 		}
 	}
 	return byColour, nil

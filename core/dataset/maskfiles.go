@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/picture"
-	"github.com/potts/potts/sdk/raster"
 )
 
 // pairing finds the label file that goes with each image file.
@@ -21,7 +20,7 @@ type pairing struct {
 func newPairing(f *file, images pattern) (*pairing, error) {
 	p := &pairing{f.folder, newPattern(f.masks.text), map[string][]string{}, map[string]string{}}
 	if images.stars() != p.pattern.stars() {
-		return nil, f.errorf(f.masks.node, "images and masks must have as many * as each other, since each stands for "+
+		return nil, f.masks.Errorf("images and masks must have as many * as each other, since each stands for "+
 			"the same text in both; they have %d and %d", images.stars(), p.pattern.stars())
 	}
 	matches, _, err := p.pattern.find(f.folder)
@@ -84,7 +83,6 @@ func (p *pairing) paths(items []*item) ([]string, error) {
 // maskFiles are labels kept as an image for each image.
 type maskFiles struct {
 	*pairing
-	file   *file
 	legend *legend
 }
 
@@ -94,70 +92,36 @@ func openMaskFiles(f *file, images pattern) (*maskFiles, error) {
 		return nil, err
 	}
 	pairs, err := newPairing(f, images)
-	return &maskFiles{pairs, f, legend}, err
+	return &maskFiles{pairs, legend}, err
 }
 
 func (m *maskFiles) classes() []Class { return m.legend.classes }
 
-func (m *maskFiles) attach(items []*item) error {
+func (m *maskFiles) notes() []string { return nil }
+
+func (m *maskFiles) truth(items []*item) ([]*truthFile, error) {
 	paths, err := m.paths(items)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	masks := make([]maskFile, len(items))
-	if err := firstFew(each(len(items), func(i int) error { return masks[i].inspect(items[i], paths[i]) })); err != nil {
-		return err
-	}
-	if err := settleTurns(m.file, masks); err != nil {
-		return err
-	}
-	for _, mask := range masks {
-		digest := fileDigest(mask.path)
-		for page, e := range mask.item.pages {
-			e.truth.digest = derived(digest, page, mask.turns[page], m.legend.digest)
-			e.truth.read = func() (raster.Mask, error) { return m.read(e, mask, page) }
+	files := make([]*truthFile, len(items))
+	return files, firstFew(each(len(items), func(i int) error {
+		mask, err := picture.Open(paths[i])
+		if err != nil {
+			return err
 		}
-	}
-	return nil
-}
-
-func (m *maskFiles) read(e *Example, mask maskFile, page int) (raster.Mask, error) {
-	stored, err := mask.file.Stored(page)
-	if err != nil {
-		return raster.Mask{}, err
-	}
-	stored.Image = stored.Turned(mask.turns[page])
-	labels, found, err := m.legend.labels(stored)
-	if err != nil {
-		return raster.Mask{}, fmt.Errorf("%s: %w", mask.path, err)
-	}
-	e.strays.Store(&found)
-	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: labels}, nil
-}
-
-// A maskFile has a page for each page of its item.
-type maskFile struct {
-	item    *item
-	path    string
-	file    *picture.File
-	headers []picture.Header
-	turns   []picture.Orientation // still to be applied to each page
-}
-
-func (m *maskFile) inspect(it *item, path string) (err error) {
-	m.item, m.path = it, path
-	if m.file, err = picture.Open(path); err != nil {
-		return err
-	}
-	m.headers = m.file.Headers()
-	if len(m.headers) != len(it.headers) {
-		return fmt.Errorf("%s has %s but its image %s has %d", path, count(len(m.headers), "page"), it.path, len(it.headers))
-	}
-	m.turns = make([]picture.Orientation, len(m.headers))
-	for page, mask := range m.headers {
-		if image := it.headers[page]; !fitsViewed(mask, image) && !fitsStored(mask, image) {
-			return fmt.Errorf("%s is %d×%d but its image %s is %d×%d", path, mask.Width, mask.Height, it.path, image.Width, image.Height)
+		files[i] = &truthFile{item: items[i], path: paths[i], headers: mask.Headers(), digest: derived(fileDigest(paths[i]), m.legend.digest)}
+		files[i].read = func(page int) ([]uint8, strays, error) {
+			stored, err := mask.Stored(page)
+			if err != nil {
+				return nil, strays{}, err
+			}
+			labels, found, err := m.legend.labels(stored)
+			if err != nil {
+				err = fmt.Errorf("%s: %w", paths[i], err)
+			}
+			return labels, found, err
 		}
-	}
-	return nil
+		return nil
+	}))
 }

@@ -36,7 +36,23 @@ func newPixels(mask *picture.Stored) (pixels, error) {
 				v, at/mask.Bands%mask.Width, at/mask.Bands/mask.Width, 1<<24)
 		}
 	}
+	if mask.Alpha && p.alphaIsUnused() {
+		opaque := *mask
+		opaque.Alpha = false
+		p.Stored = &opaque
+	}
 	return p, nil
+}
+
+// alphaIsUnused recognises a file with labels in it but zero opacity throughout.
+func (p pixels) alphaIsUnused() bool {
+	runs := 0
+	for r := range p.runs() {
+		if runs++; r.value != transparent {
+			return false
+		}
+	}
+	return runs > 1
 }
 
 // at is a pixel's value; for a palette image, its index.

@@ -28,10 +28,10 @@ func (d *Dataset) divideAtRandom(f *file, items []*item, seed uint64) error {
 	for _, it := range items {
 		for page, e := range it.pages {
 			group := fmt.Sprint(key(it.match.stars), "#", page)
-			if f.group.node != nil {
+			if f.group.text != "" {
 				found := start.FindStringSubmatch(composed(it.match.written))
 				if len(found) < 2 || strings.HasSuffix(f.group.text, "*") {
-					return f.errorf(f.group.node, "group must fit the start of every image's path, with a * for the group's name "+
+					return f.group.Errorf("group must fit the start of every image's path, with a * for the group's name "+
 						"and the text that ends it, such as \"%s/*_\"; %s does not fit %s", path.Dir(it.match.written), f.group.text, it.match.written)
 				}
 				group = key(found[1:])

@@ -33,12 +33,12 @@ func readRules(f *file) (splitRules, error) {
 	rules := splitRules{listed: map[string][]*rule{}}
 	for split, name := range splitNames {
 		for _, p := range f.splits[name].patterns {
-			r := &rule{split: split, text: composed(tidy(p.text)), place: fmt.Sprintf("%s:%d", f.path, p.node.Line)}
+			r := &rule{split: split, text: composed(tidy(p.text)), place: p.Position()}
 			rules.patterns, rules.all = append(rules.patterns, r), append(rules.all, r)
 		}
 		if list := f.splits[name].list; list.text != "" {
 			if err := rules.readList(resolve(f.folder, tidy(list.text)), split); errors.Is(err, fs.ErrNotExist) {
-				return rules, f.errorf(list.node, "there is no list of names %s; patterns go in brackets, such as [\"images/a*\"]", list.text)
+				return rules, list.Errorf("there is no list of names %s; patterns go in brackets, such as [\"images/a*\"]", list.text)
 			} else if err != nil {
 				return rules, err
 			}
@@ -119,8 +119,8 @@ func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) 
 	if f.splits == nil {
 		return d.divideAtRandom(f, items, seed)
 	}
-	if f.group.node != nil {
-		return f.errorf(f.group.node, "group applies to automatic splits only; remove it or splits")
+	if f.group.text != "" {
+		return f.group.Errorf("group applies to automatic splits only; remove it or splits")
 	}
 	_, hasTrain := f.splits["train"]
 	var (
@@ -154,7 +154,7 @@ func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) 
 		}
 	}
 	if len(d.Train) == 0 && len(errs) == 0 {
-		return f.errorf(nil, "the train split has no images")
+		return f.errorf("the train split has no images")
 	}
 	if len(unnamed) > 0 {
 		d.notef("left out %s that no split names (%s)", count(len(unnamed), "image"), some(unnamed))

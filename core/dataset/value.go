@@ -67,6 +67,16 @@ func (v value) twin() value {
 	}
 }
 
+// narrowed is the 8-bit value that scales up to this 16-bit one, if there is one.
+func (v value) narrowed() value {
+	if v > 0 && v <= math.MaxUint16 && v%257 == 0 {
+		return v / 257
+	}
+	return v
+}
+
+func rgb(samples []uint8) color.RGBA { return color.RGBA{samples[0], samples[1], samples[2], 255} }
+
 // distance is the largest difference between the colours' channels.
 func distance(a, b color.RGBA) int {
 	gap := func(x, y uint8) int { return int(max(x, y) - min(x, y)) }

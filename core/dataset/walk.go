@@ -86,3 +86,11 @@ func resolve(folder, written string) string {
 	}
 	return filepath.Join(folder, written)
 }
+
+// sharedEnd counts the equal elements at the ends of two lists.
+func sharedEnd(a, b []string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
+}

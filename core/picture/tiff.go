@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,10 +72,14 @@ func tiffPages(src *io.SectionReader) ([]page, error) {
 	if len(found) == 0 {
 		return nil, errors.New("it holds no full-size image")
 	}
+	description, _ := found[0].bytes(src, tagDescription) // a damaged one implies nothing
 	if len(found) == 1 {
-		if found, err = found[0].impliedPages(src); err != nil {
+		if found, err = found[0].impliedPages(src, description); err != nil {
 			return nil, err
 		}
+	}
+	if rows := pagesAsRows(found, description); rows != nil {
+		return rows, nil
 	}
 	// The pages of a stack are read alike, so one look decides.
 	first := slices.IndexFunc(found, func(p *tiffPage) bool { return p.alpha })
@@ -181,31 +184,6 @@ func (p *tiffPage) readMeaning(src *io.SectionReader) error {
 		p.alpha = (extra == 1 || extra == 2) && (p.samples == 2 || p.samples == 4 && p.photometric == photometricRGB)
 	}
 	return nil
-}
-
-var imageJCount = regexp.MustCompile(`(?s)^ImageJ=.*\nimages=(\d+)`)
-
-// impliedPages finds the pages of a large ImageJ stack, which has one directory
-// and the rest of its pixels in a row behind the first page's.
-func (p *tiffPage) impliedPages(src *io.SectionReader) ([]*tiffPage, error) {
-	pages := []*tiffPage{p}
-	description, _ := p.bytes(src, tagDescription) // a damaged one implies nothing
-	stated := imageJCount.FindSubmatch(description)
-	if stated == nil || p.compression != uncompressed {
-		return pages, nil
-	}
-	count, err := strconv.Atoi(string(stated[1]))
-	if err != nil || count > MaxPages {
-		return nil, errTooManyPages
-	}
-	// A page that was cut out of a stack keeps the description but not the pixels.
-	size := int64(p.Width * p.Height * p.samples * p.bits / 8)
-	for i := 1; i < count && size*int64(count) <= src.Size(); i++ {
-		next := *p
-		next.shift = int64(i) * size
-		pages = append(pages, &next)
-	}
-	return pages, nil
 }
 
 // lastBandIsOpacity checks a TIFF's claim. Common writers call any fourth band
