@@ -20,6 +20,9 @@ func checkCommand(o *options) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			return flags.withSource(ctx, o, args, func(env run.Env, source *pipeline.Source) error {
+				if source.IsExperiment() {
+					return flags.checkExperiment(ctx, env, source)
+				}
 				prepared, err := flags.prepare(ctx, env, source)
 				if err != nil {
 					return err

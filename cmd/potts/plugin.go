@@ -4,6 +4,6 @@ import "github.com/spf13/cobra"
 
 func pluginCommand(o *options) *cobra.Command {
 	command := &cobra.Command{Use: "plugin", Short: "List, document, write and test plugins"}
-	command.AddCommand(pluginNewCommand(o), pluginTestCommand(o))
+	command.AddCommand(pluginListCommand(o), pluginDocCommand(o), pluginNewCommand(o), pluginTestCommand(o))
 	return command
 }

@@ -23,9 +23,18 @@ type runFlags struct {
 	split     splitName
 	sets      []string
 	noCache   bool
+
+	opened map[dataKey]*dataset.Dataset // shared by an experiment's rows
+	told   []string                     // the notes that have been printed
+}
+
+type dataKey struct {
+	spec string
+	seed uint64
 }
 
 func (f *runFlags) register(command *cobra.Command) {
+	f.opened, command.ValidArgsFunction = map[dataKey]*dataset.Dataset{}, completePipeline
 	flags := command.Flags()
 	flags.StringVar(&f.data, "data", "", "a dataset file, or a folder of images and labels (default: the pipeline's, else synthetic scenes)")
 	flags.StringArrayVar(&f.sets, "set", nil, "replace the pipeline's value at a path, as `PATH=VALUE` (repeatable)")
@@ -71,15 +80,28 @@ func (f *runFlags) prepare(ctx context.Context, env run.Env, source *pipeline.So
 	if err != nil {
 		return nil, err
 	}
-	data, err := dataset.Open(cmp.Or(f.data, p.Data), p.Seed)
-	if err != nil {
+	return f.plan(ctx, env, p)
+}
+
+func (f *runFlags) plan(ctx context.Context, env run.Env, p *pipeline.Pipeline) (_ *run.Run, err error) {
+	key := dataKey{cmp.Or(f.data, p.Data), p.Seed}
+	if f.opened[key] == nil {
+		if f.opened[key], err = dataset.Open(key.spec, key.seed); err != nil {
+			return nil, err
+		}
+	}
+	if p.Data, err = dataset.AbsoluteSpec(key.spec); err != nil {
 		return nil, err
 	}
-	if p.Data, err = dataset.AbsoluteSpec(cmp.Or(f.data, p.Data)); err != nil {
-		return nil, err
-	}
-	warn(data.Notes())
-	return run.Prepare(ctx, env, run.Job{Pipeline: p, Data: data, Split: string(f.split), Out: f.out})
+	f.tell(f.opened[key].Notes())
+	return run.Prepare(ctx, env, run.Job{Pipeline: p, Data: f.opened[key], Split: string(f.split), Out: f.out})
+}
+
+// tell prints the notes that are new.
+func (f *runFlags) tell(notes []string) {
+	fresh := slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return slices.Contains(f.told, note) })
+	f.told = append(f.told, fresh...)
+	warn(fresh)
 }
 
 func runCommand(o *options) *cobra.Command {
@@ -94,16 +116,18 @@ func runCommand(o *options) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			return flags.withSource(ctx, o, args, func(env run.Env, source *pipeline.Source) error {
+				if source.IsExperiment() {
+					return flags.runExperiment(ctx, env, source)
+				}
 				prepared, err := flags.prepare(ctx, env, source)
 				if err != nil {
 					return err
 				}
-				told := prepared.Data.Notes()
 				found, err := prepared.Execute(ctx)
 				if err != nil {
 					return err
 				}
-				warn(slices.DeleteFunc(found.Notes, func(note string) bool { return slices.Contains(told, note) }))
+				flags.tell(found.Notes)
 				if found.Reused {
 					warn([]string{"This run came from the cache, and its times are those of the first; --no-cache computes it again."})
 				}

@@ -112,6 +112,16 @@ var topKeys = []string{
 	"features", "classifiers", "graph", "potentials", "solver", "learner",
 }
 
+// path is where the step stands in a file, as --set spells it.
+func (s *Step) path() string {
+	for _, section := range Sections {
+		if section.Kind == s.Kind && section.Named {
+			return section.Key + "." + s.Name
+		}
+	}
+	return s.Name
+}
+
 func isField(kind protocol.Kind) bool {
 	return kind == protocol.Kind_KIND_FEATURES || kind == protocol.Kind_KIND_CLASSIFIER
 }

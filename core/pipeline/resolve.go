@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/protocol"
@@ -81,7 +82,7 @@ func (r *resolver) settings(root *yamlfile.Node) *Pipeline {
 	if version, ok := read(r, root.Get("version"), (*yamlfile.Node).Int); ok && version != 1 {
 		r.fail(root.Get("version").Place, "this potts reads version 1, not %d", version)
 	}
-	p.Data, _ = read(r, root.Get("data"), absolute)
+	p.Data, _ = read(r, root.Get("data"), dataOf)
 	p.Refit, _ = read(r, root.Get("refit"), (*yamlfile.Node).Bool)
 	seed, _ := read(r, root.Get("seed"), wholeNumber(0))
 	p.Seed = uint64(seed)
@@ -91,6 +92,14 @@ func (r *resolver) settings(root *yamlfile.Node) *Pipeline {
 		}
 	}
 	return p
+}
+
+// dataOf reads a path, or the name of generated scenes.
+func dataOf(n *yamlfile.Node) (string, error) {
+	if n.Kind == yamlfile.Scalar && dataset.IsSynthetic(n.Text) {
+		return n.Text, nil
+	}
+	return absolute(n)
 }
 
 func (r *resolver) score(n *yamlfile.Node) score.Options {

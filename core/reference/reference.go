@@ -4,7 +4,6 @@ package reference
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,15 +12,15 @@ import (
 	"github.com/potts/potts/sdk/protocol"
 )
 
-var sentenceEnd = regexp.MustCompile(`\.( \P{Ll}|$)`)
-
 // Summary is the first sentence of a stage's documentation.
 func Summary(info *protocol.StageInfo) string {
-	text := oneLine(info.Doc)
-	if end := sentenceEnd.FindStringIndex(text); end != nil {
-		return text[:end[0]+1]
+	words := strings.Fields(info.Doc)
+	for i, word := range words {
+		if strings.HasSuffix(word, ".") && !slices.Contains([]string{"e.g.", "i.e.", "al.", "eq.", "vs."}, word) {
+			return strings.Join(words[:i+1], " ")
+		}
 	}
-	return text
+	return oneLine(info.Doc)
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

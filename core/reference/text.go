@@ -4,14 +4,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
-
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/internal/table"
 	"github.com/potts/potts/sdk/protocol"
 )
 
-const lineWidth = 100
 
 // List returns a line for each stage: its kind, its name, what serves it, and its summary.
 func List(infos []*protocol.StageInfo, server func(*protocol.StageInfo) string) string {
@@ -27,36 +24,20 @@ func List(infos []*protocol.StageInfo, server func(*protocol.StageInfo) string) 
 // Text documents one stage for a terminal.
 func Text(info *protocol.StageInfo, server string) string {
 	var text strings.Builder
-	text.WriteString(wrap(fmt.Sprintf("%s (%s, in %s)", info.Name, info.Kind.Word(), server), ""))
+	text.WriteString(table.Wrap(fmt.Sprintf("%s (%s, in %s)", info.Name, info.Kind.Word(), server), ""))
 	for _, paragraph := range paragraphs(info.Doc + "\n\n" + facts(info)) {
-		text.WriteString("\n" + wrap(paragraph, ""))
+		text.WriteString("\n" + table.Wrap(paragraph, ""))
 	}
 	for _, t := range []table.Table{optionTable(info), parameterTable(info)} {
 		if len(t.Rows) > 0 {
 			fmt.Fprintf(&text, "\n%ss:\n", t.Header[0])
 		}
 		for _, row := range t.Rows {
-			text.WriteString(wrap(fmt.Sprintf("%s (%s; %s: %s)", row[0], row[2], strings.ToLower(t.Header[1]), row[1]), "  "))
-			text.WriteString(wrap(row[3], "      "))
+			text.WriteString(table.Wrap(fmt.Sprintf("%s (%s; %s: %s)", row[0], row[2], strings.ToLower(t.Header[1]), row[1]), "  "))
+			text.WriteString(table.Wrap(row[3], "      "))
 		}
 	}
 	return text.String()
-}
-
-func wrap(text, indent string) string {
-	var lines strings.Builder
-	line := ""
-	for _, word := range strings.Fields(table.Printable(text)) {
-		if line != "" && runewidth.StringWidth(indent+line+word) > lineWidth {
-			lines.WriteString(indent + strings.TrimSpace(line) + "\n")
-			line = ""
-		}
-		line += word + " "
-	}
-	if line != "" {
-		lines.WriteString(indent + strings.TrimSpace(line) + "\n")
-	}
-	return lines.String()
 }
 
 const preface = `# Stages

@@ -2,6 +2,7 @@
 package result
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -74,7 +75,7 @@ func Read(folder string) (*Result, error) {
 		return nil, fmt.Errorf("%s is not the folder of a finished run: %w", folder, err)
 	}
 	r := &Result{Folder: folder}
-	if err := json.Unmarshal(content, r); err != nil {
+	if err := cmp.Or(json.Unmarshal(content, r), score.Check(r.Images, len(r.Classes))); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	return r, nil

@@ -7,14 +7,19 @@ import (
 	"github.com/potts/potts/internal/table"
 )
 
-// Text returns the figures as a terminal shows them.
-func (m Metrics) Text() string {
-	var text strings.Builder
+// Scored says what the figures were measured on.
+func (m Metrics) Scored() string {
 	data := m.Data
 	if m.Synthetic && !strings.Contains(data, "synthetic") {
 		data += " (synthetic)"
 	}
-	fmt.Fprintf(&text, "%s on %s: %d %s images\n\n%s\n", m.Pipeline, data, m.Images, m.Split, m.Table())
+	return fmt.Sprintf("%s: %d %s images", data, m.Images, m.Split)
+}
+
+// Text returns the figures as a terminal shows them.
+func (m Metrics) Text() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s on %s\n\n%s\n", m.Pipeline, m.Scored(), m.Table())
 
 	times := table.Table{Header: []string{"stage", "use", "training, s", "predicting, s"}, Labels: 2}
 	add := func(name, use string, training, predicting float64) {

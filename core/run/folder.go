@@ -47,13 +47,14 @@ func NewFolder(name string) (string, error) {
 	}
 }
 
-// A folder is a run's folder, held against other runs.
-type folder struct {
-	path string
+// A Folder is the folder of a run or an experiment, held against other runs.
+type Folder struct {
+	Path string
 	lock *flock.Flock
 }
 
-func claimFolder(path, name string) (*folder, error) {
+// ClaimFolder makes and holds the folder at path or, if that is empty, a new one below ./runs.
+func ClaimFolder(path, name string) (*Folder, error) {
 	var err error
 	if path == "" {
 		path, err = NewFolder(name)
@@ -64,7 +65,7 @@ func claimFolder(path, name string) (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{path, flock.New(filepath.Join(path, unfinished), flock.SetPermissions(0o666))}
+	f := &Folder{path, flock.New(filepath.Join(path, unfinished), flock.SetPermissions(0o666))}
 	if locked, err := f.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("cannot write to %s: %w", path, err)
 	} else if !locked {
@@ -72,15 +73,26 @@ func claimFolder(path, name string) (*folder, error) {
 	}
 	// A killed run may have had other images than this one.
 	if err := os.RemoveAll(filepath.Join(path, result.Predictions)); err != nil {
-		f.release()
+		f.Release()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *folder) release() { _ = f.lock.Close() } // the lock ends with the process anyway
+// Release lets go of the folder, which stays unfinished.
+func (f *Folder) Release() { _ = f.lock.Close() } // the lock ends with the process anyway
 
-func (f *folder) finish() error {
-	f.release()
+// Finish marks the folder as complete, so that no run will write to it again.
+func (f *Folder) Finish() error {
+	f.Release()
 	return os.Remove(f.lock.Path())
+}
+
+// Reopen lets a run write again to the folder of a finished one. It is for
+// the rows of an experiment that was itself left unfinished.
+func Reopen(path string) error {
+	if _, err := os.Stat(filepath.Join(path, result.ResultsFile)); err != nil {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(path, unfinished), nil, 0o666)
 }

@@ -60,24 +60,24 @@ func (r *Run) reuse(key cache.Key) (*result.Result, error) {
 	if content, ok := r.env.Cache.Get(key); !ok || cbor.Unmarshal(content, &files) != nil {
 		return nil, nil
 	}
-	out, err := claimFolder(r.Out, r.Pipeline.Name)
+	out, err := ClaimFolder(r.Out, r.Pipeline.Name)
 	if err != nil {
 		return nil, err
 	}
-	defer out.release()
+	defer out.Release()
 	failures := make([]error, len(files))
 	parallel.For(r.env.Threads, len(files), func(_, i int) {
-		failures[i] = atomicfile.WriteBytes(filepath.Join(out.path, filepath.FromSlash(files[i].Path)), files[i].Content)
+		failures[i] = atomicfile.WriteBytes(filepath.Join(out.Path, filepath.FromSlash(files[i].Path)), files[i].Content)
 	})
 	if err := cmp.Or(failures...); err != nil {
 		return nil, err
 	}
-	found, err := result.Read(out.path)
+	found, err := result.Read(out.Path)
 	if err != nil {
 		return nil, err
 	}
 	found.Reused = true
-	return found, out.finish()
+	return found, out.Finish()
 }
 
 // keep puts a finished run's folder in the cache, if it can.

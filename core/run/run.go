@@ -101,21 +101,26 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 	training, took := r.Plan.Times(), time.Since(start)+record.Saved
 
-	out, err := claimFolder(r.Out, r.Pipeline.Name)
+	out, err := ClaimFolder(r.Out, r.Pipeline.Name)
 	if err != nil {
 		return nil, err
 	}
-	defer out.release()
-	scoring := Scoring{Data: r.Data, Split: r.Split, Predictions: filepath.Join(out.path, result.Predictions), SetThreshold: true}
+	defer out.Release()
+	scoring := Scoring{Data: r.Data, Split: r.Split, Predictions: filepath.Join(out.Path, result.Predictions), SetThreshold: true}
 	found, err := Score(ctx, r.env.Config, trained, scoring)
 	if err != nil {
 		return nil, err
 	}
-	found.Folder, found.Curves, found.Notes = out.path, record.Curves, append(r.notes, found.Notes...)
+	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, append(r.notes, found.Notes...)
 	addTraining(&found.Metrics, training, record, took)
 	found.Metrics.OverheadSeconds = seconds(found.Metrics.OverheadSeconds + training.Calls.Seconds())
 
-	if found.Metrics.Refit = r.Pipeline.Refit; r.Pipeline.Refit {
+	found.Metrics.Refit = r.Pipeline.Refit
+	if err := r.report(ctx, trained, found); err != nil {
+		return nil, fmt.Errorf("writing the report: %w", err)
+	}
+
+	if r.Pipeline.Refit {
 		if trained, err = r.refit(ctx, trained); err != nil {
 			return nil, fmt.Errorf("refitting on all labelled images: %w", err)
 		}
@@ -123,8 +128,8 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	if err := r.write(trained, found); err != nil {
 		return nil, err
 	}
-	r.keep(key, out.path)
-	return found, out.finish()
+	r.keep(key, out.Path)
+	return found, out.Finish()
 }
 
 func seconds(s float64) float64 { return math.Round(s*1000) / 1000 }

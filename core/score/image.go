@@ -2,8 +2,11 @@ package score
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/potts/potts/sdk/raster"
 )
@@ -64,6 +67,32 @@ func (m Image) Errors() (wrong, labelled int64) {
 		}
 	}
 	return wrong, labelled
+}
+
+// Check reports counts, read from a file, that [Compare] cannot have made.
+func Check(images []Image, classes int) error {
+	if classes > raster.Ignored {
+		return fmt.Errorf("it has %d classes", classes)
+	}
+	for _, m := range images {
+		outside := func(e Entry) bool { return min(e.Truth, e.Predicted) < 0 || max(e.Truth, e.Predicted) >= classes }
+		if slices.ContainsFunc(m.Pixels, outside) || len(m.Cells) != 0 && len(m.Cells) != 4 {
+			return fmt.Errorf("the counts of %s do not fit the classes", m.Name)
+		}
+	}
+	return nil
+}
+
+// Pair puts two runs' images in one order, and reports whether they are the same
+// images with the same numbers of labelled pixels.
+func Pair(a, b []Image) (sortedA, sortedB []Image, same bool) {
+	byName := func(x, y Image) int { return strings.Compare(x.Name, y.Name) }
+	a, b = slices.SortedFunc(slices.Values(a), byName), slices.SortedFunc(slices.Values(b), byName)
+	return a, b, slices.EqualFunc(a, b, func(x, y Image) bool {
+		_, inX := x.Errors()
+		_, inY := y.Errors()
+		return x.Name == y.Name && inX == inY
+	})
 }
 
 func cells(f raster.Frame, side int) iter.Seq[image.Rectangle] {

@@ -78,15 +78,20 @@ func share(part, whole int64) *float64 {
 
 func round(x float64) float64 { return math.RoundToEven(100*x) / 100 }
 
-// Table returns the per-class figures as text, with the overall ones below.
-func (s Summary) Table() string {
+// Share is a class's percentage of the labelled pixels.
+func (s Summary) Share(c Class) *float64 {
 	var all int64
 	for _, class := range s.Classes {
 		all += class.Pixels
 	}
+	return share(c.Pixels, all)
+}
+
+// Table returns the per-class figures as text, with the overall ones below.
+func (s Summary) Table() string {
 	t := table.Table{Header: []string{"class", "pixels %", "accuracy %", "precision %", "IoU %"}, Labels: 1}
 	for _, c := range s.Classes {
-		t.Add(c.Name, Format(share(c.Pixels, all)), Format(c.Accuracy), Format(c.Precision), Format(c.IoU))
+		t.Add(c.Name, Format(s.Share(c)), Format(c.Accuracy), Format(c.Precision), Format(c.IoU))
 	}
 	text := fmt.Sprintf("%s\nglobal accuracy %.2f%%, average accuracy %.2f%%, mean IoU %.2f%%\n",
 		t.Text(), s.GlobalAccuracy, s.AverageAccuracy, s.MeanIoU)

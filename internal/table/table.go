@@ -37,9 +37,12 @@ func (t *Table) Text() string {
 var markup = strings.NewReplacer(
 	`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "[", `\[`, "<", `\<`, "&", `\&`, "~", `\~`, "$", `\$`)
 
+// Escape makes one line of text safe within Markdown.
+func Escape(text string) string { return markup.Replace(Printable(text)) }
+
 // Markdown returns the table in GitHub's Markdown.
 func (t *Table) Markdown() string {
-	rows := t.aligned(func(cell string) string { return markup.Replace(Printable(cell)) })
+	rows := t.aligned(Escape)
 	rule := make([]string, len(t.Header))
 	for i, title := range rows[0] {
 		rule[i] = strings.Repeat("-", max(runewidth.StringWidth(title), 2))
@@ -76,6 +79,24 @@ func Printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// Wrap breaks a paragraph, such as a table's note, into indented lines for a terminal.
+func Wrap(text, indent string) string {
+	const lineWidth = 100
+	var lines strings.Builder
+	line := ""
+	for _, word := range strings.Fields(text) {
+		if line != "" && runewidth.StringWidth(indent+line+word) > lineWidth {
+			lines.WriteString(indent + strings.TrimSpace(line) + "\n")
+			line = ""
+		}
+		line += Printable(word) + " "
+	}
+	if line != "" {
+		lines.WriteString(indent + strings.TrimSpace(line) + "\n")
+	}
+	return lines.String()
 }
 
 // escaped returns the header and the rows.

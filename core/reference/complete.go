@@ -1,0 +1,77 @@
+package reference
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/internal/yamlfile"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// Complete returns the ways to go on with a --set flag: to the end of the path's next part, or to a value.
+func Complete(source *pipeline.Source, infos []*protocol.StageInfo, typed string) []string {
+	var found []string
+	for _, setting := range settings(source.Root, infos) {
+		rest, ok := strings.CutPrefix(setting, typed)
+		if end := strings.IndexAny(rest, ".="); end >= 0 && !strings.Contains(typed, "=") {
+			rest = rest[:end+1]
+		}
+		if ok && rest != "" {
+			found = append(found, typed+rest)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// settings lists each path as PATH=, or as PATH=VALUE where the values are few.
+func settings(root *yamlfile.Node, infos []*protocol.StageInfo) []string {
+	all := []string{"seed=", "refit=true", "refit=false", "score.cell=", "score.false_positives="}
+	for _, name := range root.Get("classifiers").Keys() {
+		all = append(all, "output="+name)
+	}
+	for _, section := range pipeline.Sections {
+		stages := root.Get(section.Key)
+		if !section.Named {
+			all = append(all, stageSettings(section.Key, stages, ofKind(infos, section.Kind))...)
+			continue
+		}
+		for _, name := range stages.Keys() {
+			all = append(all, stageSettings(section.Key+"."+name, stages.Get(name), ofKind(infos, section.Kind))...)
+		}
+	}
+	return all
+}
+
+func stageSettings(path string, stage *yamlfile.Node, choices []*protocol.StageInfo) []string {
+	var all []string
+	add := func(key string, values ...string) {
+		all = append(all, path+"."+key+"=")
+		for _, value := range values {
+			all = append(all, path+"."+key+"="+value)
+		}
+	}
+	if use := stage.Get("use"); use != nil {
+		stage = use
+	}
+	for _, info := range choices {
+		if add("use", info.Name); stage.Absent() || stage.Text != info.Name {
+			continue
+		}
+		for _, key := range pipeline.HostKeys(info.Kind) {
+			if key != "params" {
+				add(key)
+			}
+		}
+		for _, option := range info.Options {
+			if add(option.Name, option.Choices...); option.Type == protocol.Option_TYPE_BOOL {
+				add(option.Name, "true", "false")
+			}
+		}
+		for _, parameter := range info.Parameters {
+			add("params." + parameter.Name)
+		}
+	}
+	return all
+}

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/internal/table"
+)
+
+// An Experiment is what an experiment's report is made from.
+type Experiment struct {
+	Name, Caption, Note string
+	Table               *table.Table
+	Lines               [][]Trial // for each row of the table, a run for each seed
+}
+
+// A Trial is one run of an experiment.
+type Trial struct {
+	Name, Folder string
+	Result       *result.Result // nil if it failed
+	Failure      string
+	Match        *result.Result // the run at whose false positives it was scored, if any
+}
+
+// Write saves the report in the experiment's folder. Its plots show each line's first seed.
+func (e Experiment) Write(folder string) error {
+	const mostPlotted = 2 * colours
+	var firsts []Trial
+	var scatters []chart
+	var baseline *result.Result
+	for _, line := range e.Lines[:min(len(e.Lines), mostPlotted)] {
+		t := line[0]
+		firsts, baseline = append(firsts, t), cmp.Or(baseline, t.Result)
+		switch {
+		case t.Result == nil || t.Result == baseline && t.Match == nil:
+		case t.Match != nil:
+			scatters = append(scatters, scatter(t.Match, t.Result)...)
+		default:
+			scatters = append(scatters, scatter(t.Result, baseline)...)
+		}
+	}
+	return write(folder, "experiment.html", struct {
+		Experiment
+		Detection *chart
+		Scatters  []chart
+	}{e, detectionChart(firsts), scatters})
+}
+
+// scatter plots each image's figure in one run against another's, as in figure 4 of
+// Kumar and Hebert's paper. It returns no chart unless they scored the same images.
+func scatter(across, up *result.Result) []chart {
+	const mostDots = 500
+	xs, ys, same := score.Pair(across.Images, up.Images)
+	if !same || len(across.Classes) != len(up.Classes) {
+		return nil
+	}
+	title, measure := "Pixels right", func(m score.Image) (float64, bool) { return accuracy(m), len(m.Pixels) > 0 }
+	if len(across.Classes) == 2 {
+		title, measure = "Detection", detected
+	}
+	var dots []mark
+	var better, worse int
+	for i := range xs {
+		x, defined := measure(xs[i])
+		y, _ := measure(ys[i])
+		if !defined {
+			continue
+		}
+		dots = append(dots, mark{point: point{x, y}, Label: fmt.Sprintf("%s: %.1f against %.1f", xs[i].Name, x, y)})
+		if x > y {
+			better++
+		} else if x < y {
+			worse++
+		}
+	}
+	percent := func(r *result.Result) axis { return around(0, 100, 0).titled(shortened(r.Metrics.Pipeline, 36)) }
+	title = fmt.Sprintf("%s, %%: %s is higher on %d and lower on %d of %d images", title, across.Metrics.Pipeline, better, worse, len(dots))
+	c := newChart(title, square, percent(across), percent(up))
+	c.line(-1, []point{{0, 0}, {100, 100}})
+	for _, dot := range spread(dots, mostDots) {
+		c.dot(0, dot.point, dot.Label)
+	}
+	return []chart{c}
+}
+
+// detected is the detection rate of an image that has a positive cell.
+func detected(m score.Image) (rate float64, defined bool) {
+	found, positives, _ := m.Cells.Class(1)
+	return 100 * float64(found) / float64(max(positives, 1)), positives > 0
+}

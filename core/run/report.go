@@ -1,0 +1,45 @@
+package run
+
+import (
+	"context"
+	"slices"
+
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/report"
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/sdk"
+)
+
+// report writes report.html for the model that was scored.
+func (r *Run) report(ctx context.Context, scored *model.Model, found *result.Result) error {
+	parses, err := r.parses(ctx, scored, found)
+	if err != nil {
+		return err
+	}
+	return report.Run{Result: found, Model: scored, Examples: r.scored, Parses: parses, Threads: r.env.Threads}.Write()
+}
+
+// parses labels a few images again, if the graph's states are templates: which
+// are worth showing is known only once all have been scored.
+func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Result) ([]report.Parse, error) {
+	graph := r.Pipeline.Step("graph")
+	if graph == nil || !slices.Contains(graph.Info.GetTraits().GetOffers(), string(sdk.PartStates)) {
+		return nil, nil
+	}
+	chosen := report.ToParse(found, r.scored)
+	drawn := make([]*report.Parse, len(chosen))
+	_, err := label(ctx, r.env.Config, scored, chosen, flow.Request{Tile: func(t flow.Tile) error {
+		if e := t.Example; t.Graph.Parts != nil && t.Frame.Pixels() == e.Width*e.Height {
+			drawn[slices.Index(chosen, e)] = new(report.NewParse(e, t.Graph, t.Solution.States, found.Classes))
+		}
+		return nil
+	}})
+	var parses []report.Parse
+	for _, parse := range drawn {
+		if parse != nil {
+			parses = append(parses, *parse)
+		}
+	}
+	return parses, err
+}
