@@ -23,6 +23,8 @@ type Config struct {
 	// Inputs makes the stage's inputs for Check. If it is nil, the stage gets
 	// the first that it takes of the scene's Image, its Scores, and both.
 	Inputs func(Scene) []raster.Field
+	// Files writes whatever the stage reads from disk for the scene of that name, for Check.
+	Files func(name string, scene Scene)
 }
 
 // A Scene is a small synthetic example: an Image of three bands, its Mask, and
