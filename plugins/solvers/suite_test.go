@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/potts/potts/plugins/solvers/bp"
+	"github.com/potts/potts/plugins/solvers/expansion"
 	"github.com/potts/potts/plugins/solvers/icm"
 	"github.com/potts/potts/plugins/solvers/internal/synthetic"
 	"github.com/potts/potts/plugins/solvers/meanfield"
+	"github.com/potts/potts/plugins/solvers/mincut"
 	"github.com/potts/potts/plugins/solvers/tree"
 	"github.com/potts/potts/plugins/solvers/trws"
 	"github.com/potts/potts/sdk"
@@ -36,6 +38,7 @@ func always(family) bool     { return true }
 func never(family) bool      { return false }
 func forests(f family) bool  { return f.shape == "forest" }
 func labelled(f family) bool { return f.states != "ragged" }
+func cuttable(f family) bool { return f.states == "two" && f.edges == "potts" }
 
 var entrants = []entrant{
 	{name: "tree", solver: tree.Solver{}, takes: forests, optimal: always, exact: true},
@@ -45,6 +48,8 @@ var entrants = []entrant{
 	{name: "trws", solver: trws.Solver{Iterations: 100, Tolerance: 1e-7}, takes: always, optimal: forests, descends: true},
 	{name: "meanfield", solver: meanfield.Solver{Iterations: 5, Temperature: 1}, takes: labelled, optimal: never},
 	{name: "icm", solver: icm.Solver{Iterations: 100}, takes: always, optimal: never, descends: true},
+	{name: "mincut", solver: mincut.Solver{}, takes: cuttable, optimal: always, descends: true},
+	{name: "expansion", solver: expansion.Solver{Iterations: 50}, takes: always, optimal: cuttable, descends: true},
 }
 
 func (e entrant) offers(property sdk.Property) bool {

@@ -1,0 +1,240 @@
+package expansion
+
+import (
+	"math"
+	"slices"
+
+	"github.com/potts/potts/plugins/solvers/internal/maxflow"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A level is a Potts grid with integer costs, and a labelling of it.
+type level struct {
+	cols, rows, degree, classes int
+
+	unary []int32 // a plane for each label; no cost is negative
+	// weights has degree values for each node, in order of direction. They are
+	// even, and zero where the grid ends.
+	weights []int32
+	steps   []int // from a node to its neighbour in each direction
+
+	// labels has node i's label at margin+i. The margins let a node read its
+	// neighbours without asking whether they exist.
+	labels []int32
+	margin int
+	paid   []int32 // the unary cost of each node's label
+}
+
+func newLevel(cols, rows, degree, classes int) *level {
+	l := &level{cols: cols, rows: rows, degree: degree, classes: classes, margin: cols + 1}
+	l.paid = pages.Make[int32](cols * rows)
+	l.unary = pages.Make[int32](l.planeSize() * classes)
+	l.weights = pages.Make[int32](cols * rows * degree)
+	l.labels = pages.Make[int32](cols*rows + 2*l.margin)
+	for _, step := range maxflow.Steps[:degree] {
+		l.steps = append(l.steps, step.Y*cols+step.X)
+	}
+	return l
+}
+
+// planeSize is an odd number of cache lines, so that a node's costs fall in different cache sets.
+func (l *level) planeSize() int { return ((len(l.paid)+15)/16 | 1) * 16 }
+
+func (l *level) plane(label int32) []int32 { return l.unary[int(label)*l.planeSize():][:len(l.paid)] }
+func (l *level) states() []int32           { return l.labels[l.margin:][:len(l.paid)] }
+func (l *level) arcs(node int) []int32     { return l.weights[node*l.degree:][:l.degree] }
+func (l *level) first(s maxflow.Span) int  { return s.Row*l.cols + s.From }
+
+// eachRow visits the rows in parallel.
+func (l *level) eachRow(threads int, visit func(row int)) {
+	parallel.Spans(threads, l.rows, 16, func(_, from, to int) {
+		for row := from; row < to; row++ {
+			visit(row)
+		}
+	})
+}
+
+const (
+	// weightBits is the size of the greatest integer weight. With coarseLevels,
+	// each of which can double a node's costs, it keeps them below maxflow.Limit.
+	weightBits   = 18
+	coarseLevels = 4
+)
+
+// quantise returns the finest level of a model, or nil unless that is a Potts
+// grid whose weights are finite, not negative and not all zero.
+func quantise(m *pairwise.Model, threads int) *level {
+	if m.Cell == 0 || !m.IsPotts() || m.First != nil {
+		return nil
+	}
+	var heaviest float32
+	for _, weight := range m.Potts {
+		if weight < 0 {
+			return nil
+		}
+		if weight > heaviest {
+			heaviest = weight
+		}
+	}
+	_, exponent := math.Frexp(float64(heaviest))
+	scale := float32(math.Ldexp(1, weightBits-exponent))
+	if heaviest == 0 || heaviest > math.MaxFloat32 || scale > math.MaxFloat32 {
+		return nil
+	}
+	l := newLevel(m.Lattice().Cols(), m.Lattice().Rows(), m.Neighbours, m.Classes)
+	l.eachRow(threads, func(row int) {
+		for node := row * l.cols; node < (row+1)*l.cols; node++ {
+			l.quantiseNode(node, m.Unary[node*l.classes:][:l.classes], scale)
+		}
+		for edges := range maxflow.RowEdges(l.cols, l.rows, l.degree, row) {
+			tail, head := l.first(edges.Span), l.first(edges.Heads())
+			for i, weight := range m.Potts[edges.First:][:edges.To-edges.From] {
+				even := int32(weight*scale) &^ 1
+				l.arcs(tail + i)[edges.Direction], l.arcs(head + i)[edges.Direction^1] = even, even
+			}
+		}
+	})
+	return l
+}
+
+// quantiseNode stores a node's costs less the least of them. A label that costs
+// more than all of the node's edges is never kept, so it matters not how much more.
+func (l *level) quantiseNode(node int, costs []float32, scale float32) {
+	least := leastOf(costs)
+	if least > math.MaxFloat32 {
+		return // every label is forbidden, so they are equal
+	}
+	// Floats that are not negative are in the order of their bits, which compare without a branch.
+	ceiling := math.Float32bits(float32(l.degree << weightBits))
+	unary, planeSize := l.unary, l.planeSize()
+	for _, cost := range costs {
+		unary[node] = int32(math.Float32frombits(min(math.Float32bits((cost-least)*scale)<<1>>1, ceiling)))
+		node += planeSize
+	}
+}
+
+// leastOf is slices.Min for costs that are not NaN, at a third of the time.
+func leastOf(costs []float32) float32 {
+	ordered := func(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) } // its own inverse
+	least := int32(math.MaxInt32)
+	for _, cost := range costs {
+		least = min(least, ordered(int32(math.Float32bits(cost))))
+	}
+	return math.Float32frombits(uint32(ordered(least)))
+}
+
+// coarsen returns the level whose nodes are this one's 2×2 blocks. Its energy is
+// half of this one's, but for the edges that join blocks only at their corners.
+func (l *level) coarsen(threads int) *level {
+	c := newLevel((l.cols+1)/2, (l.rows+1)/2, 4, l.classes)
+	c.eachRow(threads, func(row int) {
+		for y := 2 * row; y < min(2*row+2, l.rows); y++ {
+			for label := range int32(l.classes) {
+				addPairs(c.plane(label)[row*c.cols:][:c.cols], l.plane(label)[y*l.cols:][:l.cols])
+			}
+			for x := range l.cols {
+				block, exits := c.arcs(row*c.cols+x/2), &exits[y&1][x&1]
+				for d, weight := range l.arcs(y*l.cols + x) {
+					if exits[d] >= 0 {
+						block[exits[d]] += weight >> 1 &^ 1
+					}
+				}
+			}
+		}
+	})
+	return c
+}
+
+// addPairs adds to each sum the mean of two costs. An odd one out is paired with zero.
+func addPairs(sums, costs []int32) {
+	for i := 1; i < len(costs); i += 2 {
+		sums[i>>1] += (costs[i-1] + costs[i]) >> 1
+	}
+	if len(costs)%2 == 1 {
+		sums[len(sums)-1] += costs[len(costs)-1] >> 1
+	}
+}
+
+// exits is the side by which an arc leaves a block, or −1, for the row and
+// column of its node within the block and its direction.
+var exits = func() (sides [2][2][8]int) {
+	for corner := range 4 {
+		x, y := corner%2, corner/2
+		for d, step := range maxflow.Steps {
+			step.X, step.Y = (x+step.X)>>1, (y+step.Y)>>1
+			sides[y][x][d] = slices.Index(maxflow.Steps[:4], step)
+		}
+	}
+	return sides
+}()
+
+// inherit gives each node the label of its block.
+func (l *level) inherit(c *level, threads int) {
+	states, blocks, planeSize := l.states(), c.states(), l.planeSize()
+	l.eachRow(threads, func(row int) {
+		for col := range l.cols {
+			node, label := row*l.cols+col, blocks[row/2*c.cols+col/2]
+			states[node], l.paid[node] = label, l.unary[int(label)*planeSize+node]
+		}
+	})
+}
+
+// takeCheapest gives each node its label of least unary cost.
+func (l *level) takeCheapest() {
+	copy(l.paid, l.plane(0))
+	for label := range int32(l.classes) {
+		for node, cost := range l.plane(label) {
+			if cost < l.paid[node] {
+				l.states()[node], l.paid[node] = label, cost
+			}
+		}
+	}
+}
+
+// releaseStrays gives its cheapest label to each node that pays more for its own
+// than its like neighbours are worth. A tile can hide such a node from the moves,
+// and its cost may be one that quantising lowered, even an infinite one.
+func (l *level) releaseStrays() {
+	states := l.states()
+	for node, paid := range l.paid {
+		for d, weight := range l.arcs(node) {
+			if paid > 0 && l.labels[l.margin+node+l.steps[d]] == states[node] {
+				paid -= weight
+			}
+		}
+		for label := int32(0); paid > 0 && int(label) < l.classes; label++ {
+			if l.plane(label)[node] == 0 {
+				states[node], l.paid[node], paid = label, 0, 0
+			}
+		}
+	}
+}
+
+func mean(values []int32) float64 {
+	var sum int64
+	for _, value := range values {
+		sum += int64(value)
+	}
+	return float64(sum) / float64(len(values))
+}
+
+// precise reports whether rounding is small beside the labelling's energy. It
+// is not where a few huge weights have set the scale.
+func (l *level) precise() bool {
+	const unitsPerNode = 64
+	missing := unitsPerNode * len(l.paid)
+	for node, label := range l.states() {
+		missing -= int(l.paid[node])
+		for d, weight := range l.arcs(node) {
+			if l.labels[l.margin+node+l.steps[d]] != label {
+				missing -= int(weight / 2)
+			}
+		}
+		if missing <= 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,151 @@
+package maxflow
+
+import (
+	"math"
+	"slices"
+)
+
+// augment sends all it can from a source tree's root, through tail and across
+// its arc bridge, to a sink tree's root. Then it repairs the trees.
+func (s *search[C]) augment(tail, bridge int32) {
+	l := s.link(bridge)
+	head := tail + l.node
+	flow := min(s.residual[bridge], s.bottleneck(tail, source), s.bottleneck(head, sink))
+	s.residual[bridge] -= flow
+	s.residual[bridge+l.arc] += flow
+
+	s.orphans = s.orphans[:0]
+	s.carry(tail, source, flow)
+	s.carry(head, sink, flow)
+	// Those nearest a root go first, as their descendants can then follow them.
+	slices.Reverse(s.orphans)
+	s.tick()
+	for i := 0; i < len(s.orphans); i++ {
+		s.adopt(s.orphans[i])
+	}
+}
+
+// bottleneck is the most flow that can pass between a node and its root.
+func (s *search[C]) bottleneck(node int32, own side) C {
+	least, in := 16*Limit[C](), ^outward(own)
+	for p := &s.places[node]; p.role == child; p = &s.places[node] {
+		l := s.link(p.parent)
+		least = min(least, s.residual[p.parent+l.arc&in])
+		node += l.node
+	}
+	return min(least, max(s.excess[node], -s.excess[node]))
+}
+
+// carry passes flow between a node and its root. Nodes whose arc to their parent
+// fills up become orphans, and so does the root if it has nothing left.
+func (s *search[C]) carry(node int32, own side, flow C) {
+	out, p := outward(own), &s.places[node]
+	for ; p.role == child; p = &s.places[node] {
+		l := s.link(p.parent)
+		s.residual[p.parent+l.arc&out] += flow
+		room := &s.residual[p.parent+l.arc&^out]
+		if *room -= flow; *room == 0 {
+			s.disown(node)
+		}
+		node += l.node
+	}
+	if own == source {
+		flow = -flow
+	}
+	if s.excess[node] += flow; s.excess[node] == 0 {
+		s.disown(node)
+	}
+}
+
+func (s *search[C]) disown(node int32) {
+	s.places[node].role = orphan
+	s.orphans = append(s.orphans, node)
+}
+
+// tick makes every recorded depth out of date.
+func (s *search[C]) tick() {
+	if s.clock == math.MaxInt32 {
+		for node := s.bounds.from; node < s.bounds.to; node++ {
+			s.places[node].stamp, s.places[node].depth = 0, 0
+		}
+		s.clock = 0
+	}
+	s.clock++
+}
+
+const rootless = math.MaxInt32
+
+// adopt gives an orphan the parent that is nearest a root, or else frees it.
+func (s *search[C]) adopt(node int32) {
+	own := s.sides[node]
+	in := ^outward(own)
+	best, least := int32(0), int32(rootless)
+	for arc, end := s.arcs(node); arc < end; arc++ {
+		l := s.link(arc)
+		next := node + l.node
+		if !s.bounds.holds(next) || s.sides[next] != own || s.residual[arc+l.arc&in] == 0 {
+			continue
+		}
+		if depth := s.depth(next); depth < least {
+			best, least = arc, depth
+		}
+	}
+	if least == rootless {
+		s.release(node)
+		return
+	}
+	p := &s.places[node]
+	p.parent, p.depth, p.stamp, p.role = best, least+1, s.clock, child
+}
+
+// depth counts the arcs to a node's root, and records the count along the way.
+// It is rootless if the way ends at an orphan.
+func (s *search[C]) depth(node int32) int32 {
+	var depth int32
+	for at := node; ; depth++ {
+		p := &s.places[at]
+		if p.role == orphan {
+			return rootless
+		}
+		if p.role == root {
+			p.stamp = s.clock
+		}
+		if p.stamp == s.clock {
+			depth += p.depth
+			break
+		}
+		at += s.link(p.parent).node
+	}
+	for left := depth; s.places[node].stamp != s.clock; left-- {
+		p := &s.places[node]
+		p.stamp, p.depth = s.clock, left
+		node += s.link(p.parent).node
+	}
+	return depth
+}
+
+// release frees an orphan, orphans its children, and queues the neighbours that
+// could grow into it again.
+func (s *search[C]) release(node int32) {
+	own := s.sides[node]
+	in := ^outward(own)
+	s.sides[node] = free
+	s.patience--
+	for arc, end := s.arcs(node); arc < end; arc++ {
+		l := s.link(arc)
+		next := node + l.node
+		if !s.bounds.holds(next) {
+			s.fringe = append(s.fringe, next)
+			continue
+		}
+		if s.sides[next] != own {
+			continue
+		}
+		if s.residual[arc+l.arc&in] != 0 {
+			s.enqueue(next)
+		}
+		if p := &s.places[next]; p.role == child && p.parent == arc+l.arc {
+			s.disown(next)
+		}
+	}
+}

@@ -1,0 +1,220 @@
+package maxflow
+
+import (
+	"fmt"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/sdk"
+	"math"
+
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A Binary is an energy over the labels 0 and 1. Costs may be of any size, or +Inf.
+type Binary struct {
+	graph *energy.Graph
+	nodes [][2]float64 // the cost of each label
+	edges [][2]float64 // the cost of From alone having label 1, and of To alone
+
+	// Either grid is set, or general and each edge's arc in it.
+	grid    *Grid[int64]
+	general network[int64]
+	arcs    []int32
+}
+
+// Fits refuses a graph that has more arcs than a network can number.
+func Fits(g *energy.Graph) error {
+	arcs := 2 * len(g.Edges)
+	if g.Cell != 0 {
+		arcs = (g.Lattice().Cols() + 2) * (g.Lattice().Rows() + 4) * g.Neighbours
+	}
+	if arcs > MaxArcs {
+		return fmt.Errorf("the graph has about %d edges, and a cut can take %d; use larger cells, or the solver icm", arcs/2, MaxArcs/2)
+	}
+	return nil
+}
+
+// NewBinary returns the zero energy on a graph that [Fits].
+func NewBinary(g *energy.Graph) *Binary {
+	b := &Binary{graph: g, nodes: pages.Make[[2]float64](g.Nodes), edges: pages.Make[[2]float64](len(g.Edges))}
+	if g.Cell != 0 {
+		b.grid = NewGrid[int64](g.Lattice().Cols(), g.Lattice().Rows(), g.Neighbours)
+	} else {
+		b.general, b.arcs = newGraph[int64](g)
+	}
+	return b
+}
+
+// Reset makes the energy zero again.
+func (b *Binary) Reset() {
+	clear(b.nodes)
+	clear(b.edges)
+}
+
+// AddNode adds to the costs of a node's labels.
+func (b *Binary) AddNode(node int, zero, one float64) {
+	b.nodes[node][0] += zero
+	b.nodes[node][1] += one
+}
+
+// SetPotts makes an edge cost weight, which is not negative, for unequal labels.
+func (b *Binary) SetPotts(edge int, weight float64) { b.edges[edge] = [2]float64{weight, weight} }
+
+// SetEdge gives an edge its costs: e01 is that of label 0 at From and 1 at To.
+//
+// It returns by how much e00+e11 exceeds e01+e10, or zero if the edge is
+// submodular. No cut can stand for that surplus, so it is charged to the
+// nodes: e01 and e10 rise, and e00 and e11 stay as they are.
+func (b *Binary) SetEdge(edge int, e00, e01, e10, e11 float64) (surplus float64) {
+	// Moving the least of each row and column to the nodes leaves a zero in each.
+	// Unlike the usual differences, it never adds a huge cost to a small one.
+	from0, from1 := lower(&e00, &e01), lower(&e10, &e11)
+	to0, to1 := lower(&e00, &e10), lower(&e01, &e11)
+	// What the nodes now forbid, the edge need not.
+	e00, e01 = unlessForbidden(e00, from0+to0), unlessForbidden(e01, from0+to1)
+	e10, e11 = unlessForbidden(e10, from1+to0), unlessForbidden(e11, from1+to1)
+	e := b.graph.Edges[edge]
+	b.AddNode(int(e.From), from0+e00/2, from1+e11/2)
+	b.AddNode(int(e.To), to0+e00/2, to1+e11/2)
+	b.edges[edge] = [2]float64{e10, e01}
+	return e00 + e11
+}
+
+// lower takes the lesser of two costs from both, and returns it. Two infinite costs stay.
+func lower(a, b *float64) float64 {
+	least := min(*a, *b)
+	if !math.IsInf(least, 1) {
+		*a, *b = *a-least, *b-least
+	}
+	return least
+}
+
+func unlessForbidden(cost, ofNodes float64) float64 {
+	if math.IsInf(ofNodes, 1) {
+		return 0
+	}
+	return cost
+}
+
+// gain is what a node saves by taking label 1.
+func (b *Binary) gain(node int) float64 {
+	if zero, one := b.nodes[node][0], b.nodes[node][1]; zero != one {
+		return zero - one
+	}
+	return 0 // even if both are infinite
+}
+
+// Minimise writes the best labelling into labels. Of equally good ones, it is
+// the one with the fewest 1s.
+//
+// Costs are counted in integers, in which a ceiling above the best labelling's
+// cost is nearly [Limit]; greater costs are lowered to the ceiling, which changes
+// no optimum. If the labelling found costs far less than the ceiling, then huge
+// costs that it avoids were blurring the small ones, and it is cut again under a
+// lower ceiling. So the unit is at most 2⁻⁴⁰ of what the optimum pays above each
+// term's least cost.
+func (b *Binary) Minimise(c *sdk.Call, labels []int32) error {
+	const slack = 1 << 16
+	ceiling := 2*b.finiteTotal() + math.SmallestNonzeroFloat32
+	for {
+		if err := b.cut(c, newScale(ceiling), labels); err != nil {
+			return err
+		}
+		cost := b.cost(labels)
+		if cost == 0 || cost*slack >= ceiling {
+			return nil
+		}
+		ceiling = 2 * cost
+	}
+}
+
+func (b *Binary) finiteTotal() float64 {
+	var total float64
+	add := func(cost float64) {
+		if cost <= math.MaxFloat64 {
+			total += cost
+		}
+	}
+	for node := range b.nodes {
+		add(math.Abs(b.gain(node)))
+	}
+	for _, costs := range b.edges {
+		add(costs[0])
+		add(costs[1])
+	}
+	return total
+}
+
+// cost is the capacity of a labelling's cut.
+func (b *Binary) cost(labels []int32) float64 {
+	var cost float64
+	for node, label := range labels {
+		if gain := b.gain(node); (gain > 0) != (label == 1) {
+			cost += math.Abs(gain)
+		}
+	}
+	for i, e := range b.graph.Edges {
+		if to := labels[e.To]; labels[e.From] != to {
+			cost += b.edges[i][to]
+		}
+	}
+	return cost
+}
+
+// A scale turns costs into capacities. Its factor is a power of two, and so
+// only costs below the unit's precision are rounded.
+type scale struct{ ceiling, factor float64 }
+
+func newScale(ceiling float64) scale {
+	_, exponent := math.Frexp(ceiling)
+	return scale{ceiling, math.Ldexp(float64(Limit[int64]()), -exponent)}
+}
+
+func (s scale) of(cost float64) int64 {
+	if math.Abs(cost) > s.ceiling {
+		cost = math.Copysign(s.ceiling, cost)
+	}
+	return int64(cost * s.factor)
+}
+
+func (b *Binary) cut(c *sdk.Call, s scale, labels []int32) error {
+	if b.grid != nil {
+		return b.cutGrid(c, s, labels)
+	}
+	n := &b.general
+	clear(n.places)
+	for node := range b.nodes {
+		n.excess[node] = s.of(b.gain(node))
+	}
+	for i, costs := range b.edges {
+		n.join(b.arcs[i], s.of(costs[0]), s.of(costs[1]))
+	}
+	var runs []run
+	for from := 0; from < len(b.nodes); from += stripNodes {
+		runs = append(runs, run{int32(from), int32(min(from+stripNodes, len(b.nodes)))})
+	}
+	err := n.maximise(c, strips(runs, c.Threads), false)
+	for node, side := range n.sides {
+		labels[node] = int32(side & source)
+	}
+	return err
+}
+
+func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {
+	g := b.grid
+	g.Reset()
+	parallel.For(c.Threads, g.rows, func(_, row int) {
+		excess, _ := g.Row(Span{row, 0, g.cols})
+		for col := range excess {
+			excess[col] = s.of(b.gain(row*g.cols + col))
+		}
+		for edges := range RowEdges(g.cols, g.rows, int(g.degree), row) {
+			arc := g.run(edges.Span).from*g.degree + edges.Direction
+			for _, costs := range b.edges[edges.First:][:edges.To-edges.From] {
+				g.join(arc, s.of(costs[0]), s.of(costs[1]))
+				arc += g.degree
+			}
+		}
+	})
+	return g.Cut(c, labels)
+}

@@ -1,0 +1,127 @@
+package mincut
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/plugins/solvers/internal/synthetic"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/energy"
+)
+
+var inf = float32(math.Inf(1))
+
+func solve(t testing.TB, p *energy.Problem, threads int) energy.Solution {
+	t.Helper()
+	s, err := Solver{}.Solve(&sdk.Call{Threads: threads}, p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestCostsOfEverySize(t *testing.T) {
+	sizes := []float32{0, 1e-30, 1e-6, 1, 1, 1, 1, 1, 1, 1e9, 1e30, math.MaxFloat32, inf}
+	for seed := range uint64(1500) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		p := synthetic.Tables(random, 8, 10, 2, func() float32 { return sizes[random.IntN(len(sizes))] * (0.1 + 0.9*random.Float32()) })
+		makeSubmodular(p)
+		want := synthetic.Least(p, func(node int) [2]int32 { return [2]int32{0, int32(p.States(node) - 1)} })
+		s, err := Solver{}.Solve(&sdk.Call{}, p)
+		if math.IsInf(want, 1) && errors.Is(err, pairwise.ErrForbidden) {
+			continue
+		}
+		if err != nil || s.Energy > want*(1+1e-12) {
+			t.Fatalf("seed %d: energy %v, optimum %v, error %v", seed, s.Energy, want, err)
+		}
+	}
+}
+
+// makeSubmodular swaps the columns of each 2×2 table that favours unequal labels.
+func makeSubmodular(p *energy.Problem) {
+	offsets := p.EdgeOffsets()
+	for edge := range p.Edges {
+		table := p.Terms[1].Values[offsets[edge]:offsets[edge+1]]
+		if len(table) == 4 && float64(table[0])+float64(table[3]) > float64(table[1])+float64(table[2]) {
+			table[0], table[1], table[2], table[3] = table[1], table[0], table[3], table[2]
+		}
+	}
+}
+
+func scaled(p *energy.Problem, factor float32) *energy.Problem {
+	out := &energy.Problem{Graph: p.Graph}
+	for _, term := range p.Terms {
+		term.Values = slices.Clone(term.Values)
+		for i := range term.Values {
+			term.Values[i] *= factor
+		}
+		out.Terms = append(out.Terms, term)
+	}
+	return out
+}
+
+func TestEveryPathGivesTheSameLabels(t *testing.T) {
+	for _, scene := range []synthetic.Scene{
+		{Cols: 201, Rows: 131, Neighbours: 4, Strength: 150},
+		{Cols: 160, Rows: 128, Neighbours: 8, Strength: 500},
+		{Cols: 1, Rows: 500, Neighbours: 8, Strength: 100},
+		{Cols: 500, Rows: 1, Neighbours: 4, Strength: 100},
+		{Cols: 1, Rows: 1, Neighbours: 4},
+	} {
+		scene.Classes = 2
+		p := scene.Problem(1)
+		want := solve(t, synthetic.General(p), 1)
+		for name, same := range map[string]*energy.Problem{"whole": p, "real": scaled(p, 0x1p-9), "large": scaled(p, 0x1p15), "general": synthetic.General(p)} {
+			for _, threads := range []int{1, 3} {
+				if s := solve(t, same, threads); !slices.Equal(s.States, want.States) || s.Energy != same.Energy(s.States) {
+					t.Errorf("%+v, %s, %d threads: energy %v, of labels that cost %v against %v",
+						scene, name, threads, s.Energy, p.Energy(s.States), want.Energy)
+				}
+			}
+		}
+	}
+}
+
+func TestHardConstraintsOnAGrid(t *testing.T) {
+	constrained := func(hard float32) *energy.Problem {
+		p := synthetic.Scene{Cols: 60, Rows: 50, Neighbours: 4, Classes: 2, Strength: 300}.Problem(2)
+		for i := 200; i < 5900; i += 97 {
+			p.Terms[0].Values[i], p.Terms[1].Values[i] = hard, hard
+		}
+		return p
+	}
+	want := solve(t, constrained(1e7), 1)
+	for _, hard := range []float32{1e12, 1e30, inf} {
+		if s := solve(t, constrained(hard), 1); !slices.Equal(s.States, want.States) {
+			t.Errorf("with constraints of %v the energy is %v, not %v", hard, s.Energy, want.Energy)
+		}
+	}
+}
+
+func TestTermsAreNotRoundedTogether(t *testing.T) {
+	p := &energy.Problem{Graph: &energy.Graph{Nodes: 1, Classes: 2}, Terms: []energy.Term{
+		{Form: energy.NodeTable, Values: []float32{1e9, 1e9}}, {Form: energy.NodeTable, Values: []float32{1, 0}},
+	}}
+	if s := solve(t, p, 1); s.States[0] != 1 {
+		t.Errorf("energy %v", s.Energy)
+	}
+}
+
+func BenchmarkGrid(b *testing.B) {
+	for _, side := range []int{1024, 3240} {
+		for _, strength := range []float64{200, 2000} {
+			b.Run(fmt.Sprintf("side=%d/strength=%v", side, strength), func(b *testing.B) {
+				p := synthetic.Scene{Cols: side, Rows: side, Neighbours: 4, Classes: 2, Strength: strength}.Problem(1)
+				for b.Loop() {
+					solve(b, p, runtime.GOMAXPROCS(0))
+				}
+			})
+		}
+	}
+}
