@@ -17,6 +17,7 @@ func evalCommand(o *options) *cobra.Command {
 	var (
 		spec   string
 		split  splitName
+		sets   []string
 		asJSON bool
 	)
 	command := &cobra.Command{
@@ -35,6 +36,9 @@ func evalCommand(o *options) *cobra.Command {
 				return err
 			}
 			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
+				if err := m.SetFolders(flow.Catalog{Host: config.Host}, sets); err != nil {
+					return err
+				}
 				found, err := run.Score(command.Context(), config, m, run.Scoring{Data: data, Split: string(split)})
 				if err != nil {
 					return err
@@ -53,6 +57,7 @@ func evalCommand(o *options) *cobra.Command {
 	command.Flags().StringVar(&spec, "data", "", `a dataset file, a folder of images and labels, or "synthetic"`)
 	command.Flags().Var(&split, "split", splitUsage)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as in metrics.json")
+	command.Flags().StringArrayVar(&sets, "set", nil, setFolderUsage)
 	cobra.CheckErr(command.MarkFlagRequired("data"))
 	return command
 }

@@ -11,8 +11,13 @@ import (
 	"github.com/potts/potts/core/predict"
 )
 
+const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
+
 func predictCommand(o *options) *cobra.Command {
-	var job predict.Job
+	var (
+		job  predict.Job
+		sets []string
+	)
 	command := &cobra.Command{
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
@@ -25,6 +30,9 @@ func predictCommand(o *options) *cobra.Command {
 				return err
 			}
 			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
+				if err := job.Model.SetFolders(flow.Catalog{Host: config.Host}, sets); err != nil {
+					return err
+				}
 				inputs, unreadable := predict.Inputs(args[1:], job.Out)
 				summary, err := job.Run(command.Context(), config, inputs)
 				if err != nil {
@@ -46,6 +54,7 @@ func predictCommand(o *options) *cobra.Command {
 	flags.BoolVar(&job.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
 	flags.BoolVar(&job.Areas, "areas", false, "also write areas.csv: each image's pixels in each class")
 	flags.Var(&job.Shard, "shard", "label only the I-th of N equal shares, I from 1")
+	flags.StringArrayVar(&sets, "set", nil, setFolderUsage)
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	return command
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -42,6 +43,11 @@ func NewPredictor(ctx context.Context, config Config, m *model.Model) (*Predicto
 		}
 	}
 	return &Predictor{f}, nil
+}
+
+// ReadsByName reports whether a stage finds a file of its own for each image, by the image's name.
+func (f *Predictor) ReadsByName(step string) bool {
+	return slices.ContainsFunc(f.named(step).traits.Files, func(path string) bool { return strings.Contains(path, "{name}") })
 }
 
 // A Request says what to do with predictions. Its functions are called from

@@ -26,6 +26,8 @@ type Model struct {
 
 	// Checksum identifies the model as it was last encoded or decoded.
 	Checksum string `json:"-"`
+	// Moved names the steps whose folders have been set since it was loaded.
+	Moved []string `json:"-"`
 }
 
 // A Stage is what training found for one step.

@@ -112,11 +112,26 @@ func (b *batch) label(ctx context.Context, config flow.Config, examples []*datas
 		return err
 	}
 	defer predictor.Close()
+	if err := b.checkFolders(predictor); err != nil {
+		return err
+	}
 	request := flow.Request{Labels: b.write, Failed: b.fail}
 	if b.Probabilities {
 		request.Tile, request.Beliefs = b.addProbabilities, true
 	}
 	return predictor.Predict(ctx, examples, request)
+}
+
+// checkFolders keeps a new image from being matched with a file that was made
+// for a training image of the same name.
+func (b *batch) checkFolders(predictor *flow.Predictor) error {
+	folders, err := b.Model.Folders(flow.Catalog{Host: predictor.Host})
+	for _, folder := range folders {
+		if name := folder.Step.Name; predictor.ReadsByName(name) && !slices.Contains(b.Model.Moved, name) {
+			return fmt.Errorf("stage %s reads a file for each image; say where those of these images are, with --set %s=FOLDER", name, folder.Path)
+		}
+	}
+	return err
 }
 
 func (b *batch) fail(e *dataset.Example, err error) {

@@ -1,0 +1,310 @@
+package flow
+
+import (
+	"bytes"
+	"context"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/core/learn"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/internal/testenv"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// config runs the real plugins, and the spies, in their own processes.
+func config(t *testing.T, threads int) Config {
+	t.Helper()
+	folders := []string{testenv.Binaries(t), testenv.Build(t, "spies", "./core/flow/testdata/potts-plugin-spies")}
+	t.Setenv("POTTS_CACHE_DIR", t.TempDir())
+	h := must(host.Open(t.Context(), host.Config{Folders: folders, Threads: threads}))
+	t.Cleanup(h.Close)
+	return Config{Host: h, Threads: threads, Memory: DefaultMemory}
+}
+
+func scenes(spec string) *dataset.Dataset { return must(dataset.Open("synthetic:"+spec, 1)) }
+
+// plan takes a shipped name or a pipeline's text.
+func plan(t *testing.T, c Config, text string, data *dataset.Dataset, sets ...string) *Plan {
+	t.Helper()
+	if strings.Contains(text, ":") {
+		path := filepath.Join(t.TempDir(), "test.yaml")
+		if err := os.WriteFile(path, []byte("version: 1\n"+text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		text = path
+	}
+	resolved := must(must(pipeline.Load(text, sets)).Resolve(Catalog{c.Host}))
+	return must(NewPlan(t.Context(), c, resolved, data, nil))
+}
+
+func train(t *testing.T, p *Plan) (*model.Model, Record) {
+	t.Helper()
+	defer p.Close()
+	m, record, err := p.Train(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m, record
+}
+
+func labels(t *testing.T, c Config, m *model.Model, examples []*dataset.Example) (all []uint8, tiles int) {
+	t.Helper()
+	predictor := must(NewPredictor(t.Context(), c, m))
+	defer predictor.Close()
+	var mu sync.Mutex
+	found := make([][]uint8, len(examples))
+	err := predictor.Predict(t.Context(), examples, Request{
+		Tile: func(Tile) error {
+			mu.Lock()
+			defer mu.Unlock()
+			tiles++
+			return nil
+		},
+		Labels: func(l Labelled) error {
+			found[slices.Index(examples, l.Example)] = l.Mask.Labels
+			return nil
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.Concat(found...), tiles
+}
+
+func curve(r Record, name string) []float64 {
+	return r.Curves[slices.IndexFunc(r.Curves, func(c Curve) bool { return c.Name == name })].Values
+}
+
+// squares is half the sum of the squares of every term's values: a loss that
+// owes nothing to any learner.
+func squares(b *learn.Batch) error {
+	for i, problem := range b.Problems {
+		for t, term := range problem.Terms {
+			copy(b.Gradients[i][t].Values, term.Values)
+			copy(b.Gradients[i][t].Matrix, term.Matrix)
+			for _, v := range slices.Concat(term.Values, term.Matrix) {
+				b.Losses[i] += float64(v) * float64(v) / 2
+			}
+		}
+	}
+	return nil
+}
+
+// inspector stands in for a learner, to get at the model that one sees.
+type inspector struct {
+	learn.Learner
+	inspect func(learn.Model)
+}
+
+func (l inspector) Learn(_ context.Context, m learn.Model) ([]float64, error) {
+	l.inspect(m)
+	return make([]float64, len(m.Parameters())), nil
+}
+
+// The gradient passes from the host through three plugins' processes, through a
+// classifier stacked on another, across lattices, and sums over two readers.
+func TestGradientMatchesEndToEndDifferences(t *testing.T) {
+	p := plan(t, config(t, 2), `
+features:
+  structure: {use: orientation, cell: 16, windows: [16, 32]}
+classifiers:
+  first: {use: logistic, in: structure}
+  second: {use: logistic, in: [first, structure]}
+graph: {use: grid, cell: 8, neighbours: 8}
+potentials:
+  one: {use: evidence, in: first}
+  two: {use: evidence, in: second}
+  smooth: {use: drf, in: structure}
+  matrix: {use: compatibility}
+  edges: {use: contrast}
+solver: {use: icm, start: first}
+learner: {use: pseudolikelihood}
+`, scenes("count=6,width=72,height=56,classes=3"))
+	checked := map[string]bool{}
+	p.learner = inspector{p.learner, func(m learn.Model) {
+		random, all := rand.New(rand.NewPCG(1, 2)), upTo(len(m.Training()))
+		var at []float64
+		for _, parameter := range m.Parameters() {
+			at = append(at, max(0.2+0.4*random.Float64(), parameter.Low+0.1))
+			if parameter.Prior {
+				at[len(at)-1] = 0.2 * random.NormFloat64()
+			}
+		}
+		_, gradient, err := m.Gradient(t.Context(), at, all, squares)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, named := range m.Parameters() {
+			if checked[named.Name] {
+				continue
+			}
+			checked[named.Name] = true
+			// Move all of one parameter's elements at once, along a random direction.
+			const step = 2e-3
+			above, below, want := slices.Clone(at), slices.Clone(at), 0.0
+			for i, parameter := range m.Parameters() {
+				if direction := 0.5 + random.Float64(); parameter.Name == named.Name {
+					above[i], below[i], want = at[i]+step*direction, at[i]-step*direction, want+gradient[i]*direction
+				}
+			}
+			high, _, _ := m.Gradient(t.Context(), above, all, squares)
+			low, _, _ := m.Gradient(t.Context(), below, all, squares)
+			if got := (high - low) / (2 * step); want == 0 || math.Abs(got-want) > 5e-3*math.Abs(want) {
+				t.Errorf("%s: differences give %g, and the backward pass %g", named.Name, got, want)
+			}
+		}
+	}}
+	train(t, p)
+	for _, name := range []string{"first.weights", "second.weights", "one.weight", "smooth.beta", "smooth.k", "smooth.v"} {
+		if !checked[name] {
+			t.Errorf("%s was not learned; only %v were", name, checked)
+		}
+	}
+}
+
+func TestResultsDoNotDependOnThreadsOrMemory(t *testing.T) {
+	data := scenes("count=16,width=100,height=75,classes=3")
+	var firstModel, firstLabels []byte
+	for i, threads := range []int{1, 5, 2} {
+		c := config(t, threads)
+		if i == 2 {
+			c.Memory = 200_000 // too little to keep anything between passes
+		}
+		m, _ := train(t, plan(t, c, "drf", data))
+		predicted, _ := labels(t, c, m, data.Test)
+		if encoded := must(m.Encode()); i == 0 {
+			firstModel, firstLabels = encoded, predicted
+		} else if !bytes.Equal(encoded, firstModel) || !bytes.Equal(predicted, firstLabels) {
+			t.Errorf("%d threads and %d bytes gave another model or other labels", threads, c.Memory)
+		}
+		if now, _ := c.Host.Arena().Usage(); now != 0 {
+			t.Errorf("%d bytes of shared memory were never freed", now)
+		}
+	}
+}
+
+func TestWhatIsFittedOnAClassifierSeesHeldOutOutputs(t *testing.T) {
+	const stacked = "classifiers:\n  first: {use: rote}\n  second: {use: witness, in: first}\n"
+	const pixels = 48 * 40
+	c, full := config(t, 2), scenes("count=20,width=48,height=40")
+	only := func(images int) *dataset.Dataset {
+		data := full.AllForTraining()
+		data.Train = data.Train[:images]
+		return data
+	}
+	for name, test := range map[string]struct {
+		data   *dataset.Dataset
+		sets   []string
+		images int
+	}{
+		"the validation split": {full, nil, len(full.Validation)},
+		"folds on request":     {full, []string{"classifiers.first.folds=2"}, len(full.Train)},
+		"folds of images":      {only(9), nil, 9},
+		"blocks of one image":  {only(1), nil, 1},
+	} {
+		_, record := train(t, plan(t, c, stacked, test.data, test.sets...))
+		if seen, unseen := curve(record, "seen")[0], curve(record, "unseen")[0]; seen != 0 || int(unseen) != test.images*pixels {
+			t.Errorf("%s: fitted on %v seen and %v unseen pixels, want 0 and %d", name, seen, unseen, test.images*pixels)
+		}
+	}
+}
+
+func TestWideFieldsAreComputedOnlyWhereTheyAreRead(t *testing.T) {
+	c, data := config(t, 2), scenes("count=8,width=300,height=280,classes=3")
+	m, record := train(t, plan(t, c, `
+features:
+  wide: {use: coordinates}
+  coarse: {use: brightness, cell: 8}
+classifiers:
+  picky: {use: picky, in: [wide, coarse]}
+`, data))
+	if got := curve(record, "samples"); !slices.Equal(got, []float64{100, 100, 100}) {
+		t.Errorf("300 balanced samples were %v by class", got)
+	}
+	if predicted, _ := labels(t, c, m, data.Test); len(predicted) != len(data.Test)*300*280 {
+		t.Errorf("%d pixels were labelled", len(predicted))
+	}
+}
+
+func TestTilesAgreeWithTheWholeImage(t *testing.T) {
+	c, large := config(t, 2), scenes("count=1,width=1100,height=900,classes=3").Train
+	for name, text := range map[string]string{
+		"drf": "drf",
+		"with whole-image evidence": `
+features:
+  local: {use: brightness, cell: 4}
+  global: {use: brightness}
+classifiers:
+  site: {use: logistic, in: [local, global]}
+`} {
+		m, _ := train(t, plan(t, c, text, scenes("count=12,width=160,height=120,classes=3")))
+		whole, one := labels(t, c, m, large)
+		small := c
+		small.Memory = 20_000_000
+		tiled, many := labels(t, small, m, large)
+		same := 0
+		for i := range whole {
+			if whole[i] == tiled[i] {
+				same++
+			}
+		}
+		if one != 1 || many < 4 || same < len(whole)*99/100 {
+			t.Errorf("%s: %d tile and %d tiles agree on %d of %d pixels", name, one, many, same, len(whole))
+		}
+	}
+}
+
+func TestAStageWithoutBackwardFreezesWhatItReads(t *testing.T) {
+	p := plan(t, config(t, 1), `
+classifiers:
+  site: {use: logistic}
+features:
+  blurred: {use: brightness, in: site, cell: 8}
+graph: {use: grid, cell: 8}
+potentials:
+  association: {use: evidence, in: site}
+  smooth: {use: drf, in: blurred}
+solver: {use: icm}
+learner: {use: pseudolikelihood}
+`, scenes("count=10,width=32,height=32"))
+	work := map[string]string{}
+	for _, task := range must(p.Tasks()) {
+		work[task.Name] = task.Work
+	}
+	if work["site"] != "fit on train; frozen, as blurred has no Backward" || work["learner"] != "learns on validation" {
+		t.Errorf("the plan is %q", work)
+	}
+}
+
+func TestAModelWhoseStageHasChangedSaysSo(t *testing.T) {
+	c := config(t, 1)
+	trained, _ := train(t, plan(t, c, "drf", scenes("count=5,width=48,height=48")))
+	for want, change := range map[string]func(*model.Model){
+		"version 7 of quadratic's state": func(m *model.Model) { m.Stages[1].StateVersion = 7 },
+		"cannot read its saved state":    func(m *model.Model) { m.Stages[1].State = []byte("rubbish") },
+		"other parameters":               func(m *model.Model) { m.Stages[2].Parameters[0].Name = "gone" },
+		`"vanished"`:                     func(m *model.Model) { m.Pipeline.Steps[0].Use = "vanished" },
+	} {
+		m := must(model.Decode(must(trained.Encode())))
+		change(m)
+		if _, err := NewPredictor(t.Context(), c, m); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
