@@ -171,7 +171,7 @@ learner: {use: pseudolikelihood}
 		}
 	}}
 	train(t, p)
-	for _, name := range []string{"first.weights", "second.weights", "one.weight", "smooth.beta", "smooth.k", "smooth.v"} {
+	for _, name := range []string{"first.w", "second.w", "one.weight", "smooth.beta", "smooth.k", "smooth.v"} {
 		if !checked[name] {
 			t.Errorf("%s was not learned; only %v were", name, checked)
 		}

@@ -11,10 +11,10 @@ import (
 
 // imageWide settles, for a tiled image, the fields that have one cell an image.
 // Left to itself each tile would get its own, and seams would show. So they are
-// averaged over a sample of the tiles, and put in the memo for all.
+// averaged over the tiles, or a sample of a very large image's, and put in the memo for all.
 func (f *Flow) imageWide(ctx context.Context, tiles []piece, targets []*node) error {
-	const leastTiles, shareOfTiles = 4, 16
-	sample := spread(tiles, max(leastTiles, len(tiles)/shareOfTiles), 0.5)
+	const leastTiles, pixels = 4, 6_000_000
+	sample := spread(tiles, max(leastTiles, pixels*len(tiles)/(tiles[0].example.Width*tiles[0].example.Height)), 0.5)
 	whole := func(n *node) bool { return f.shape(n).Cell == raster.WholeImage }
 	order := inOrder(targets)
 	for _, n := range order {

@@ -1,0 +1,129 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"image/png"
+	"math"
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/npy"
+)
+
+// trained returns a user with model/model.potts, and a.png, b.png and deep/a.png in photos/.
+func trained(t *testing.T, sets ...string) user {
+	t.Helper()
+	u := newUser(t, small)
+	u.potts(append([]string{"run", "drf", "--data", data, "--out", "model"}, sets...)...)
+	for i, name := range []string{"a.png", "b.png", "deep/a.png"} {
+		u.write("photos/"+name, u.read("data/images/"+u.named("test", i)))
+	}
+	return u
+}
+
+func (u user) predict(status int, args ...string) string {
+	u.Helper()
+	return u.exits(status, append([]string{"predict", "model/model.potts"}, args...)...)
+}
+
+func (u user) labels(name string) *image.Paletted {
+	u.Helper()
+	decoded, err := png.Decode(bytes.NewReader(u.read(name)))
+	u.check(err)
+	paletted, ok := decoded.(*image.Paletted)
+	if !ok {
+		u.Fatalf("%s has no palette", name)
+	}
+	return paletted
+}
+
+func TestPredictGoesOnPastBadFilesAndResumes(t *testing.T) {
+	u := trained(t)
+	whole := u.read("photos/b.png")
+	u.write("photos/b.png", whole[:len(whole)/2])
+	u.write("photos/notes.png", []byte("no image"))
+	u.says(u.predict(1, "photos", "--out", "out"), "Labelled 2 images", "photos/b.png", "photos/notes.png", "2 of the inputs")
+
+	u.write("photos/b.png", whole)
+	u.check(os.Remove(u.path("photos/notes.png")))
+	u.says(u.predict(0, "photos", "--out", "out"), "Labelled 1 images", "2 more")
+
+	// A changed input, a cut output and another model each mean new work.
+	u.write("photos/a.png", whole)
+	u.write("out/deep/a.png", u.read("out/deep/a.png")[:200])
+	u.says(u.predict(0, "photos", "--out", "out"), "Labelled 2 images")
+	u.potts("run", "drf", "--data", data, "--out", "other", "--set", "output=site")
+	u.says(u.potts("predict", "other/model.potts", "photos", "--out", "out"), "Labelled 3 images")
+}
+
+func TestPredictNeverReplacesAUsersFile(t *testing.T) {
+	u := trained(t)
+	u.check(os.CopyFS(u.path("before"), os.DirFS(u.path("photos"))))
+	u.says(u.predict(1, "photos", "--out", "photos/deep/.."), "would replace the input")
+	u.says(u.predict(1, "photos/a.png", "--out", "photos/deep"), "potts did not write it")
+	u.sameFiles("before", "photos")
+
+	u.says(u.predict(0, "photos/a.png", "photos/deep/a.png", "--out", "both"), "Labelled 2 images")
+	if n := len(u.files("both")); n != 2 {
+		t.Errorf("two inputs of one name gave %d outputs", n)
+	}
+}
+
+func TestOutputsInsideTheInputFolderAreNotInputs(t *testing.T) {
+	u := trained(t)
+	args := []string{"photos", "--out", "photos/labels", "--probabilities", "--overlays", "--masks"}
+	u.says(u.predict(0, args...), "Labelled 3 images")
+	u.says(u.predict(0, args...), "Labelled 0 images", "3 more")
+}
+
+func TestShardsShareOutTheImages(t *testing.T) {
+	u := trained(t)
+	u.predict(0, "data/images", "--out", "whole")
+	for _, shard := range []string{"3/3", "1/3", "2/3"} {
+		u.says(u.predict(0, "data/images", "--out", "shared", "--shard", shard), "Labelled 5 images")
+	}
+	u.says(u.predict(0, "data/images", "--out", "shared", "--shard", "2/3"), "Labelled 0 images")
+	u.sameFiles("whole", "shared")
+}
+
+func TestExtrasAgreeWithTheLabels(t *testing.T) {
+	u := trained(t, "--set", "output=site", "--set", "score.cell=1")
+	u.check(os.Rename(u.path("photos/b.png"), u.path("photos/=b.png")))
+	u.predict(0, "photos/a.png", "--out", "out")
+	u.says(u.predict(0, "photos", "--out", "out", "--probabilities", "--overlays", "--masks", "--areas"), "Labelled 3 images")
+	labels := u.labels("out/a.png")
+
+	probabilities, shape, err := npy.ReadFile[float32](u.path("out/a.npy"))
+	u.check(err)
+	mask, err := png.Decode(bytes.NewReader(u.read("out/a.mask.png")))
+	u.check(err)
+	overlay, err := jpeg.DecodeConfig(bytes.NewReader(u.read("out/a.overlay.jpg")))
+	u.check(err)
+	if fmt.Sprint(shape, overlay.Width, overlay.Height) != "[96 128 2] 128 96" {
+		t.Fatalf("the probabilities are %v, and the overlay %d×%d", shape, overlay.Width, overlay.Height)
+	}
+	for pixel, label := range labels.Pix {
+		p := probabilities[2*pixel:][:2]
+		if math.Abs(float64(p[0]+p[1])-1) > 1e-5 || kernel.ArgMax(p) != int(label) && math.Abs(float64(p[0]-p[1])) > 1e-5 {
+			t.Fatalf("pixel %d has label %d and probabilities %v", pixel, label, p)
+		}
+		if got := color.RGBAModel.Convert(mask.At(pixel%128, pixel/128)); got != color.RGBAModel.Convert(labels.Palette[label]) {
+			t.Fatalf("pixel %d has label %d and mask value %v", pixel, label, got)
+		}
+	}
+
+	first := u.read("out/areas.csv")
+	u.says(u.predict(0, "photos", "--out", "out", "--areas"), "Labelled 0 images")
+	rows, err := csv.NewReader(bytes.NewReader(u.read("out/areas.csv"))).ReadAll()
+	u.check(err)
+	if buildings := strconv.Itoa(bytes.Count(labels.Pix, []byte{1})); len(rows) != 4 || rows[1][0] != "'=b.png" || rows[2][4] != buildings || !bytes.Equal(first, u.read("out/areas.csv")) {
+		t.Errorf("with %s pixels of building in a.png, the areas are %q", buildings, rows)
+	}
+}
