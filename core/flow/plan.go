@@ -63,13 +63,15 @@ func NewPlan(ctx context.Context, config Config, p *pipeline.Pipeline, data *dat
 		return nil, err
 	}
 	plan := &Plan{Flow: f, data: data, cache: store, counted: map[censusKey][]int{}}
-	if err := plan.check(ctx); err != nil {
-		return nil, err
-	}
 	if p.Learner != nil {
 		if plan.learner, err = learn.New(p.Learner.Use, p.Learner.Options); err != nil {
 			return nil, p.Learner.Place.Errorf("%v", err)
 		}
+	}
+	if err := plan.check(ctx); err != nil {
+		return nil, err
+	}
+	if plan.learner != nil {
 		plan.chooseJoint()
 	}
 	plan.choosePools()
@@ -78,6 +80,9 @@ func NewPlan(ctx context.Context, config Config, p *pipeline.Pipeline, data *dat
 
 func (p *Plan) check(ctx context.Context) error {
 	traits := map[string]*protocol.Traits{}
+	if p.learner != nil {
+		traits[p.pipeline.Learner.Name] = &protocol.Traits{Needs: p.learner.Needs().Solver}
+	}
 	var findings []error
 	for _, s := range p.stages {
 		parameters, err := s.parameters(nil)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/learn"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
@@ -62,7 +63,7 @@ func (f *Flow) beliefNodes(output *node) ([]*node, energy.Want) {
 		return targets, energy.WantNodeMarginals
 	default:
 		for _, input := range output.inputs {
-			if input.stage.traits.Form == protocol.Form_FORM_NODE_TABLE {
+			if input.stage.Kind == protocol.Kind_KIND_POTENTIAL {
 				targets = append(targets, input)
 			}
 		}
@@ -84,20 +85,25 @@ func (f *Flow) finestClassifier(solver *node) (finest *node) {
 }
 
 // beliefs are log-probabilities up to a constant for each cell, before
-// calibration: the solver's marginals, else its node terms, else a classifier's output.
+// calibration: the solver's marginals, else each node's conditionals given its
+// neighbours' labels, or a classifier's output where states are not labels.
 func (t Tile) beliefs() raster.Field {
 	f, g := t.batch.flow, t.Graph
 	targets, want := f.beliefNodes(t.output)
 	if last := t.batch.values[targets[len(targets)-1]][t.index].Field; last != nil {
 		return *last
 	}
-	table := make([]float32, g.Nodes*g.Classes)
+	var table []float32
 	if want == energy.WantNodeMarginals {
+		table = make([]float32, len(t.Solution.Marginals))
 		kernel.Clamp(table, t.Solution.Marginals, 1e-30, 1)
 		kernel.Log(table, table)
-	}
-	for _, term := range targets[2:] {
-		kernel.Axpy(table, -1, t.batch.values[term][t.index].Term.Values)
+	} else {
+		var terms []energy.Term
+		for _, term := range targets[2:] {
+			terms = append(terms, *t.batch.values[term][t.index].Term)
+		}
+		table = learn.Conditionals(g, terms, t.Solution.States)
 	}
 	if g.Cell != 0 {
 		return raster.Field{Lattice: g.Lattice(), Channels: g.Classes, Data: table}

@@ -34,12 +34,8 @@ func pseudolikelihoodLoss(b *Batch) error {
 	}
 	for i := range b.Problems {
 		p := &b.Problems[i]
-		scores := make([]float32, p.Length(energy.NodeTable))
-		for t := range p.Terms {
-			subtractConditionalCosts(scores, p.Graph, &p.Terms[t])
-		}
 		var residuals []float32
-		b.Losses[i], residuals = crossEntropy(p.Graph, scores)
+		b.Losses[i], residuals = crossEntropy(p.Graph, Conditionals(p.Graph, p.Terms, p.Truth))
 		for t := range p.Terms {
 			if grad := &b.Gradients[i][t]; grad.Values != nil {
 				addConditionalGradient(grad, p.Graph, &p.Terms[t], residuals)
@@ -47,6 +43,19 @@ func pseudolikelihoodLoss(b *Batch) error {
 		}
 	}
 	return nil
+}
+
+// Conditionals returns the log-probability of each node's states, up to a constant
+// for the node, given the states of its neighbours. It leaves Kernel terms out.
+func Conditionals(g *energy.Graph, terms []energy.Term, states []int32) []float32 {
+	given, scores := *g, make([]float32, g.Length(energy.NodeTable))
+	given.Truth = states
+	for t := range terms {
+		if terms[t].Form != energy.Kernel {
+			subtractConditionalCosts(scores, &given, &terms[t])
+		}
+	}
+	return scores
 }
 
 // subtractConditionalCosts takes from each state's score what the term charges

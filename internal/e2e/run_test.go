@@ -83,7 +83,7 @@ func TestMistakesAreReportedBeforeAnyWork(t *testing.T) {
 	for text, phrases := range map[string][]string{
 		start + "sovler: {use: icm}\n":                           {"mine.yaml:4", `"solver"`},
 		start + "  top: {use: logistik, in: site}\n":             {"mine.yaml:4", `"logistic"`},
-		start + "  top: {use: logistic, in: sight}\n":            {"mine.yaml:4", `"site"`},
+		start + "  top: {use: logistic, in: sit}\n":            {"mine.yaml:4", `"site"`},
 		start + "graph: {use: grid, cell: 2.7}\n":                {"mine.yaml:4", "2.7"},
 		start + "features:\n  f: {use: quadratic, in: f}\n":      {"mine.yaml:5", "cycle"},
 		field + "solver: {use: mincut}\n":                        {"mine.yaml:8", "expansion"},
