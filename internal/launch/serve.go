@@ -24,6 +24,7 @@ func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 		return errors.New("this is a plugin, which potts starts itself: name its folder with --plugins, or try it with `potts plugin test`")
 	}
 	go followHost()
+	RaiseHeapFloor()
 	memory, err := arena.Attach()
 	if err != nil {
 		return err

@@ -1,6 +1,9 @@
 package raster
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+)
 
 // Ignored marks a pixel that is neither trained on nor scored. Labels below it
 // are classes, which makes 255 the most that a data set can have.
@@ -27,28 +30,54 @@ func (m Mask) CellLabels(cell int) (labels []uint8, shares []float32) {
 	}
 	on := Lattice{m.Frame, cell}
 	labels, shares = make([]uint8, 0, on.Cells()), make([]float32, 0, on.Cells())
-	var votes [Ignored + 1]int32
+	var votes ballot
 	for top := 0; top < m.Height; top += cell {
 		bottom := min(top+cell, m.Height)
 		for left := 0; left < m.Width; left += cell {
 			right := min(left+cell, m.Width)
-			best, most, highest := uint8(Ignored), int32(0), uint8(0)
 			for y := top; y < bottom; y++ {
-				for _, label := range m.Labels[y*m.Width+left : y*m.Width+right] {
-					if label == Ignored {
-						continue
-					}
-					votes[label]++
-					highest = max(highest, label)
-					if n := votes[label]; n > most || n == most && label < best {
-						best, most = label, n
-					}
-				}
+				votes.cast(m.Labels[y*m.Width+left : y*m.Width+right])
 			}
-			clear(votes[:highest+1])
-			labels = append(labels, best)
-			shares = append(shares, float32(most)/float32((bottom-top)*(right-left)))
+			label, pixels := votes.winner()
+			labels = append(labels, label)
+			shares = append(shares, float32(pixels)/float32((bottom-top)*(right-left)))
 		}
 	}
 	return labels, shares
+}
+
+// A ballot counts one cell's pixels by class.
+type ballot struct {
+	counts  [Ignored + 1]int
+	present []uint8
+}
+
+func (b *ballot) cast(row []uint8) {
+	if bytes.Equal(row[1:], row[:len(row)-1]) { // as nearly all rows are
+		b.add(row[0], len(row))
+		return
+	}
+	for _, label := range row {
+		b.add(label, 1)
+	}
+}
+
+func (b *ballot) add(label uint8, pixels int) {
+	if b.counts[label] == 0 {
+		b.present = append(b.present, label)
+	}
+	b.counts[label] += pixels
+}
+
+// winner returns the commonest class and its pixels, and empties the ballot.
+func (b *ballot) winner() (best uint8, most int) {
+	best = Ignored
+	for _, label := range b.present {
+		if n := b.counts[label]; label != Ignored && (n > most || n == most && label < best) {
+			best, most = label, n
+		}
+		b.counts[label] = 0
+	}
+	b.present = b.present[:0]
+	return best, most
 }
