@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"iter"
@@ -96,8 +97,14 @@ func (f *feed) census(from source, pieces []piece, cell int) ([][]int, error) {
 		var labels []uint8
 		var all [raster.Ignored + 1]int
 		labels, failures[i] = f.cellLabels(from, pieces[i], cell)
-		for _, label := range labels {
-			all[label]++
+		for run := range slices.Chunk(labels, 32) {
+			if bytes.Equal(run[1:], run[:len(run)-1]) { // as most are, and counting them singly is slow
+				all[run[0]] += len(run)
+				continue
+			}
+			for _, label := range run {
+				all[label]++
+			}
 		}
 		counts[i] = slices.Clone(all[:len(f.classes)])
 	})

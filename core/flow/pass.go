@@ -15,7 +15,7 @@ import (
 
 // batchBytes is about how much a batch of several pieces may compute. More would
 // save little in calls, and fall out of the processor's cache.
-const batchBytes = 16 << 20
+const batchBytes = 32 << 20
 
 // A job is the pieces [from, to) of a pass, and the memory that they need.
 type job struct{ from, to, bytes int }

@@ -113,6 +113,7 @@ var sdkModules = []string{
 	"github.com/fatih/color", "github.com/fxamacker/cbor/v2", "github.com/golang/protobuf",
 	"github.com/hashicorp/go-hclog", "github.com/hashicorp/go-plugin", "github.com/hashicorp/yamux",
 	"github.com/mattn/go-colorable", "github.com/mattn/go-isatty", "github.com/oklog/run",
+	"github.com/planetscale/vtprotobuf",
 	"github.com/tphakala/simd", "github.com/x448/float16", "golang.org/x/net", "golang.org/x/sys", "golang.org/x/text",
 	"gonum.org/v1/gonum", "google.golang.org/genproto/googleapis/rpc", "google.golang.org/grpc", "google.golang.org/protobuf",
 }

@@ -1,7 +1,6 @@
 package arena
 
 import (
-	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -16,10 +15,5 @@ func openNameless() (*os.File, error) {
 	return os.NewFile(uintptr(fd), "potts"), nil
 }
 
-func (f mappedFile) back(_ []byte, from, to int) error {
-	for {
-		if err := unix.Fallocate(int(f.Fd()), 0, int64(from), int64(to-from)); !errors.Is(err, unix.EINTR) {
-			return err
-		}
-	}
-}
+// back has nothing to claim: no file system bounds a memfd, whose pages are ordinary memory.
+func (mappedFile) back([]byte, int, int) error { return nil }

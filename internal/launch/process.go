@@ -95,6 +95,7 @@ func (p *Process) connect() error {
 		GRPCDialOptions: []grpc.DialOption{
 			grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
 			grpc.WithNoProxy(), grpc.WithDisableRetry(), grpc.WithIdleTimeout(0),
+			grpc.WithDefaultCallOptions(grpc.ForceCodecV2(newCodec())),
 			grpc.WithUnaryInterceptor(p.watchCall), grpc.WithStreamInterceptor(p.watchStream),
 		},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, folder string) (runner.Runner, error) {

@@ -40,7 +40,7 @@ func (c *child) Start(context.Context) error {
 		_, _ = writer.Write(line) // go-plugin is waiting to read it
 	}}
 	c.cmd.Stdout, c.cmd.Stderr = stdout, stdout // one pipe keeps the two in order
-	c.cmd.WaitDelay = 200 * time.Millisecond // a process that it started may hold its output open
+	c.cmd.WaitDelay = 200 * time.Millisecond    // a process that it started may hold its output open
 	if _, err := c.cmd.StdinPipe(); err != nil {
 		return err
 	}

@@ -42,7 +42,8 @@ func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,
-				grpc.MaxRecvMsgSize(math.MaxInt32), grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+				grpc.ForceServerCodecV2(newCodec()), grpc.MaxRecvMsgSize(math.MaxInt32),
+				grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
 				// Workers keep their grown stacks from call to call. go-plugin's own streams occupy two.
 				grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0)+3)),
 				grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
