@@ -92,6 +92,15 @@ func Clamp(dst, src []float32, low, high float32) {
 	}
 }
 
+// Abs takes absolute values.
+func Abs(dst, src []float32) {
+	if portable {
+		each(dst, src, math.Abs)
+		return
+	}
+	f32.Abs(dst, src[:len(dst)])
+}
+
 // Sqrt takes square roots.
 func Sqrt(dst, src []float32) {
 	if portable {

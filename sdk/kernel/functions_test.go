@@ -57,7 +57,7 @@ func TestElementwiseFunctions(t *testing.T) {
 			scale float32
 		}{
 			"Exp": {Exp, math.Exp, -20}, "Log": {Log, math.Log, 50}, "Sqrt": {Sqrt, math.Sqrt, 50},
-			"Tanh": {Tanh, math.Tanh, 6}, "negative Tanh": {Tanh, math.Tanh, -60},
+			"Tanh": {Tanh, math.Tanh, 6}, "negative Tanh": {Tanh, math.Tanh, -60}, "Abs": {Abs, math.Abs, -5},
 		} {
 			src, got, want := noise(r, 203), make([]float32, 203), make([]float32, 203)
 			Times(src, src, src)

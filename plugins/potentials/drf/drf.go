@@ -27,7 +27,7 @@ With K below ½ that can be negative, which mincut does not take. v starts from 
 whether neighbours' labels agree.`)
 
 type drf struct {
-	Pair        string `default:"concatenation" choices:"concatenation,difference" doc:"whether μ is [1, fᵢ, fⱼ] or [1, |fᵢ−fⱼ|]"`
+	Pair        string `default:"difference" choices:"difference,concatenation" doc:"whether μ is [1, |fᵢ−fⱼ|] or [1, fᵢ, fⱼ]"`
 	Anisotropic bool   `doc:"give each direction of a grid's edges its own beta, k and v"`
 
 	// Each has an entry, or a vector, for each direction.

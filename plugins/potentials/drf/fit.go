@@ -73,12 +73,13 @@ func (s *drf) regress(sample edgeSample, channels, threads int) ([]float64, erro
 	if p.scaler = s.Scaler; p.difference {
 		size = channels
 	}
-	vectors := make([]float32, 0, edges*size)
+	vectors, pairings := kernel.NewMatrix(edges, size), make([]energy.Edge, edges)
 	for i := range int32(edges) {
-		vectors = p.appendVector(vectors, energy.Edge{From: 2 * i, To: 2*i + 1})
+		pairings[i] = energy.Edge{From: 2 * i, To: 2*i + 1}
 	}
+	p.vectors(vectors, pairings)
 	regression := fit.Logistic{Shares: []float64{1, 1}, Prior: startPrior, Evaluations: startEvaluations}
-	rows, err := regression.Fit(kernel.View(vectors, edges, size), sample.agree, threads)
+	rows, err := regression.Fit(vectors, sample.agree, threads)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,6 @@
 package drf
 
 import (
-	"math"
-	"slices"
-
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
@@ -57,28 +54,61 @@ func poolAll(g *energy.Graph, in []raster.Field) kernel.Matrix {
 	return nodes
 }
 
-// appendVector appends an edge's μ, less its constant.
-func (p pairs) appendVector(dst []float32, e energy.Edge) []float32 {
-	from, to := p.nodes.Row(int(e.From)), p.nodes.Row(int(e.To))
+// vectors writes the edges' μ, less the constant, to the rows of dst.
+func (p pairs) vectors(dst kernel.Matrix, edges []energy.Edge) {
 	if p.difference {
-		for c, scale := range p.scaler.Scale {
-			dst = append(dst, scale*float32(math.Abs(float64(from[c]-to[c]))))
+		p.gaps(dst, edges)
+		for i := range edges {
+			kernel.Times(dst.Row(i), dst.Row(i), p.scaler.Scale)
 		}
-		return dst
+		return
 	}
-	both := kernel.View(slices.Concat(from, to), 2, len(from))
-	p.scaler.Apply(both, both)
-	return append(dst, both.Data...)
+	for i, e := range edges {
+		both := kernel.View(dst.Row(i), 2, p.nodes.Cols)
+		copy(both.Row(0), p.nodes.Row(int(e.From)))
+		copy(both.Row(1), p.nodes.Row(int(e.To)))
+		p.scaler.Apply(both, both)
+	}
+}
+
+// gaps writes |fᵢ−fⱼ| to the rows of dst, which has no space between them.
+func (p pairs) gaps(dst kernel.Matrix, edges []energy.Edge) {
+	n := p.nodes.Cols
+	for first, last := 0, 0; first < len(edges); first = last {
+		// On a grid, long stretches of edges join consecutive nodes, and make one vector operation.
+		for last++; last < len(edges) && edges[last] == (energy.Edge{From: edges[last-1].From + 1, To: edges[last-1].To + 1}); {
+			last++
+		}
+		gaps := dst.Data[first*n : last*n]
+		copy(gaps, p.nodes.Data[int(edges[first].From)*n:])
+		kernel.Axpy(gaps, -1, p.nodes.Data[int(edges[first].To)*n:])
+		kernel.Abs(gaps, gaps)
+	}
+}
+
+// eachGapBlock visits the edges' gaps, a cacheful at a time.
+func (p pairs) eachGapBlock(edges []energy.Edge, visit func(first int, gaps kernel.Matrix)) {
+	const block = 96
+	room := kernel.NewMatrix(block, p.nodes.Cols)
+	for first := 0; first < len(edges); first += block {
+		gaps := room.RowSpan(0, min(block, len(edges)-first))
+		p.gaps(gaps, edges[first:][:gaps.Rows])
+		visit(first, gaps)
+	}
 }
 
 // dots writes vᵀμ for each edge of a run.
 func (p pairs) dots(dst []float32, r run, v []float32) {
 	edges, n, constant := p.graph.Edges[r.from:r.to], p.nodes.Cols, v[len(v)-1]
 	if p.difference {
-		mu := make([]float32, n)
-		for i, e := range edges {
-			dst[i] = constant + kernel.Dot(p.appendVector(mu[:0], e), v)
+		scaled := kernel.NewMatrix(n, 1)
+		kernel.Times(scaled.Data, v, p.scaler.Scale)
+		for i := range dst {
+			dst[i] = constant
 		}
+		p.eachGapBlock(edges, func(first int, gaps kernel.Matrix) {
+			kernel.MulAdd(kernel.View(dst[first:], gaps.Rows, 1), gaps, scaled)
+		})
 		return
 	}
 	// Each node has a share as an edge's From and a share as its To.
@@ -97,11 +127,12 @@ func (p pairs) dots(dst []float32, r run, v []float32) {
 func (p pairs) weightedSum(r run, weights []float32) []float32 {
 	edges, n, total := p.graph.Edges[r.from:r.to], p.nodes.Cols, kernel.Sum(weights)
 	if p.difference {
-		mu, sum := make([]float32, n), make([]float32, n)
-		for i, e := range edges {
-			kernel.Axpy(sum, weights[i], p.appendVector(mu[:0], e))
-		}
-		return append(sum, total)
+		sum := kernel.NewMatrix(1, n)
+		p.eachGapBlock(edges, func(first int, gaps kernel.Matrix) {
+			kernel.MulAdd(sum, kernel.View(weights[first:], 1, gaps.Rows), gaps)
+		})
+		kernel.Times(sum.Data, sum.Data, p.scaler.Scale)
+		return append(sum.Data, total)
 	}
 	halves, shares := kernel.NewMatrix(2, n), kernel.NewMatrix(p.nodes.Rows, 2)
 	for i, e := range edges {
