@@ -189,3 +189,12 @@ func AbsoluteSpec(spec string) (string, error) {
 	}
 	return filepath.Abs(spec)
 }
+
+// collect applies a function to each element.
+func collect[T, U any](all []T, f func(T) U) []U {
+	results := make([]U, len(all))
+	for i, element := range all {
+		results[i] = f(element)
+	}
+	return results
+}

@@ -1,14 +1,172 @@
 package dataset
 
-import "path/filepath"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/potts/potts/internal/yamlfile"
+	"github.com/potts/potts/sdk/raster"
+)
 
 // FileName is the usual name of a folder's dataset file.
 const FileName = "dataset.yaml"
 
+// openFolder uses the folder's own dataset file, or else the one that [Discover] would draft.
 func openFolder(folder string, seed uint64) (*Dataset, error) {
-	f, err := readFile(filepath.Join(folder, FileName))
+	if own := filepath.Join(folder, FileName); exists(own) {
+		return Open(own, seed)
+	}
+	draft, err := Discover(folder, seed)
 	if err != nil {
 		return nil, err
 	}
-	return assemble(f, seed)
+	d := draft.Data
+	d.notes = slices.Concat([]string{fmt.Sprintf("found images %s and labels %s with %d classes; `potts init` writes these choices "+
+		"into a file that you can change", draft.images, draft.masks, len(d.Classes))}, draft.Choices, d.notes)
+	return d, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Discover works out a dataset file for a folder of images and labels. It reads every mask.
+func Discover(folder string, seed uint64) (*Draft, error) {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("there is no folder %s", folder)
+	}
+	// A folder that cannot be read is reported later, if the data turns out to need it.
+	files, _ := list(folder, func(sub string) bool { return !exists(filepath.Join(folder, sub, "model.potts")) })
+	d := &Draft{folder: folder, seed: seed}
+	if err := d.findLayout(files); err != nil {
+		return nil, err
+	}
+	labelled, masks, err := d.pair()
+	if err != nil {
+		return nil, err
+	}
+	if !isJSON(d.masks) {
+		found, err := surveyMasks(masks)
+		if err != nil {
+			return nil, err
+		}
+		if err := d.guessClasses(found, files); err != nil {
+			return nil, err
+		}
+		if len(d.Classes) < 2 {
+			return nil, fmt.Errorf("the masks %s in %s hold only one class, and it takes two to learn from", d.masks, folder)
+		}
+	}
+	err = d.open()
+	if unsure, ok := errors.AsType[unsureTurnError](err); ok {
+		d.maskTurn = "viewed"
+		d.choose("masks are taken to match photographs as a viewer shows them; %s fits %s either way round", unsure.mask, unsure.image)
+		err = d.open()
+	}
+	if err == nil && isJSON(d.masks) {
+		err = d.measureShapes()
+	}
+	if err == nil {
+		d.chooseSplits(guessSplits(files, labelled))
+	}
+	return d, err
+}
+
+// pair returns the images that have labels and, if those are masks, their paths.
+func (d *Draft) pair() (labelled []*item, masks []string, err error) {
+	f, images := &file{path: d.folder, folder: d.folder, images: entry{text: d.images}, masks: entry{text: d.masks}}, newPattern(d.images)
+	var source labels
+	if isJSON(d.masks) {
+		source, err = openShapeFiles(f, images)
+	} else {
+		pairs, failure := newPairing(f, images)
+		source, err = &maskFiles{pairing: pairs}, failure
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	labelled, err = new(Dataset).findItems(f, images, source)
+	labelled = slices.DeleteFunc(labelled, func(it *item) bool { return it.missing != nil })
+	if files, ok := source.(*maskFiles); ok && err == nil {
+		masks, err = files.paths(labelled)
+	}
+	return labelled, masks, err
+}
+
+// open reads the draft as any dataset file is read, so that both give the same data.
+func (d *Draft) open() error {
+	root, err := yamlfile.Parse(d.folder, d.text(""))
+	if err != nil {
+		return err
+	}
+	f, err := parseFile(d.folder, d.folder, root)
+	if err != nil {
+		return err
+	}
+	data, err := assemble(f, d.seed)
+	if err == nil {
+		d.Data = data
+	}
+	return err
+}
+
+// measureShapes draws all shapes, to list the classes with their shares.
+func (d *Draft) measureShapes() error {
+	all, _ := d.Data.Split("all")
+	counts := make([][raster.Ignored + 1]int64, len(all))
+	err := firstFew(each(len(all), func(i int) error {
+		mask, err := all[i].Mask()
+		for _, label := range mask.Labels {
+			counts[i][label]++
+		}
+		return err
+	}))
+	share := func(label int) float64 {
+		var own, total int64
+		for i, e := range all {
+			own, total = own+counts[i][label], total+int64(e.Width*e.Height)
+		}
+		return 100 * float64(own) / float64(total)
+	}
+	for label, class := range d.Data.Classes {
+		d.Classes = append(d.Classes, DraftClass{class.Name, []string{class.Name}, share(label)})
+	}
+	d.Classes[0].Values = []string{backgroundLabel}
+	if share(raster.Ignored) > 0 {
+		d.Ignored = []DraftClass{{"", []string{voidLabel}, share(raster.Ignored)}}
+	}
+	d.choose("pixels outside every shape are the class background; move %s to ignore if only parts of the images were labelled", backgroundLabel)
+	return err
+}
+
+// chooseSplits takes the first of the folder's own ways of splitting that works.
+func (d *Draft) chooseSplits(ways [][3]string) {
+	const train, validation, test = 0, 1, 2
+	var failure error
+	for _, way := range ways {
+		tries := [][3]string{way, {way[train], "", way[validation]}} // a test list often names images that have no labels
+		for i, splits := range tries {
+			if d.splits = splits; splits[train] == "" || splits[test] == "" {
+				continue
+			}
+			if err := d.open(); err != nil {
+				failure = cmp.Or(failure, err)
+				continue
+			}
+			if i > 0 {
+				d.choose("%s is the test split, since there is no other with labels", splits[test])
+			}
+			return
+		}
+	}
+	if d.splits = [3]string{}; failure != nil {
+		first, _, _ := strings.Cut(failure.Error(), "\n")
+		d.choose("the splits are automatic, since the folder's own do not fit: %s", first)
+	}
 }

@@ -46,9 +46,9 @@ func newPattern(text string) pattern {
 	p.base = literal[:strings.LastIndex(literal, "/")+1]
 	rest = composed(rest[len(p.base):])
 
-	wildcards := strings.NewReplacer(`\*\*/`, `((?:[^/]+/)*)`, `\*\*`, `([^/]*)`, `\*`, `([^/]*)`)
+	toRegexp := strings.NewReplacer(`\*\*/`, `((?:[^/]+/)*)`, `\*\*`, `([^/]*)`, `\*`, `([^/]*)`)
 	compile := func(text string) *regexp.Regexp {
-		return regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(text, "\uFFFD"))) + "$")
+		return regexp.MustCompile("^" + toRegexp.Replace(regexp.QuoteMeta(strings.ToValidUTF8(text, "\uFFFD"))) + "$")
 	}
 	p.stem = compile(rest)
 	parts := strings.Split(rest, "/")
@@ -121,10 +121,12 @@ func (p pattern) localBase() string {
 	return ""
 }
 
+var wildcards = regexp.MustCompile(`\*\*/|\*+`)
+
 // spell is the pattern with its wildcards filled in.
 func (p pattern) spell(stars []string) string {
 	next := 0
-	return regexp.MustCompile(`\*\*/|\*+`).ReplaceAllStringFunc(p.text, func(wildcard string) string {
+	return wildcards.ReplaceAllStringFunc(p.text, func(wildcard string) string {
 		if next++; next > min(len(stars), p.stars()) {
 			return wildcard
 		}

@@ -106,6 +106,11 @@ func (s *shapeFiles) declare() error {
 			s.declared[composed(e.text)] = uint8(label)
 		}
 	}
+	if label, ok := s.declared[backgroundLabel]; ok {
+		if _, ok := s.declared["background"]; !ok {
+			s.declared["background"] = label
+		}
+	}
 	if _, ok := s.declared[voidLabel]; !ok {
 		s.declared[voidLabel] = raster.Ignored
 	}

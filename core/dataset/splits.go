@@ -1,12 +1,12 @@
 package dataset
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +25,7 @@ type rule struct {
 // splitRules say which split the dataset file puts an image in.
 type splitRules struct {
 	patterns []*rule
-	listed   map[string][]*rule // by the folded name, less any extension
+	listed   map[string][]*rule // by the folded name, with and without any extension
 	all      []*rule
 }
 
@@ -47,31 +47,46 @@ func readRules(f *file) (splitRules, error) {
 	return rules, nil
 }
 
-// readList reads one name a line, passing over blank lines and comments.
 func (s *splitRules) readList(path string, split int) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
+	lines, err := readLines(path)
+	for _, l := range lines {
+		r := &rule{split: split, text: l.text, place: l.place}
+		name := strings.TrimPrefix(fold(tidy(l.text)), "/")
+		if first := firstColumn.FindStringSubmatch(name); first != nil {
+			name = first[1]
+		}
+		// What follows the last dot may be an extension or part of the name.
+		if extension.MatchString(name) {
+			s.listed[stem(name)] = append(s.listed[stem(name)], r)
+		}
+		s.listed[name], s.all = append(s.listed[name], r), append(s.all, r)
 	}
-	defer func() { _ = file.Close() }()
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	for number := 1; lines.Scan(); number++ {
-		for line := range strings.SplitSeq(lines.Text(), "\r") {
-			if line = strings.Trim(strings.TrimSpace(line), `"`); line == "" || line == "#" || strings.HasPrefix(line, "# ") {
-				continue
-			}
-			r := &rule{split: split, text: line, place: fmt.Sprintf("%s:%d", path, number)}
-			name := fold(tidy(line))
-			if isImageName(name) || strings.HasSuffix(name, ".json") {
-				name = stem(name)
-			}
-			s.listed[name], s.all = append(s.listed[name], r), append(s.all, r)
+	return err
+}
+
+var (
+	extension = regexp.MustCompile(`\.[a-z][a-z0-9]{1,4}$`)
+	// Some lists give each image's mask after it.
+	firstColumn = regexp.MustCompile(`^(.+?\.(?:png|jpe?g|bmp|tiff?|webp))"?[\s,;]`)
+)
+
+type line struct{ text, place string }
+
+// readLines reads a text file of names, passing over blank lines.
+func readLines(path string) (lines []line, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+		if text = strings.Trim(strings.TrimSpace(text), `"`); text != "" {
+			lines = append(lines, line{text, fmt.Sprintf("%s:%d", path, i+1)})
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return fmt.Errorf("cannot read %s as one name a line: %w", path, err)
-	}
-	return nil
+	return lines, nil
 }
 
 // matching returns the rules that name a path. A list may leave leading folders out.

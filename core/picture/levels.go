@@ -32,6 +32,9 @@ var (
 	wholeFloat  = Range{0, 1}
 )
 
+// nearlyBlack is the part of 16 bits that a 12-bit camera uses.
+const nearlyBlack = 1.0 / 16
+
 // MeasureLevels finds the levels that spread a sample of the training images
 // over 0 to 1. Data that already uses most of its type's range is left alone.
 func MeasureLevels(sample []*Image) Levels {
@@ -49,7 +52,12 @@ func MeasureLevels(sample []*Image) Levels {
 		floats = gather(floats, m.Float, m.Bands, bands, len(sample))
 		bytes = bytes || m.Uint8 != nil
 	}
-	levels := Levels{Uint16: spread(words, wholeUint16), Float: spread(floats, wholeFloat)}
+	// Beside 8-bit images, deep ones are probably on the same scale unless they are nearly black.
+	enough := float32(0.5)
+	if bytes {
+		enough = nearlyBlack
+	}
+	levels := Levels{Uint16: spread(words, wholeUint16, enough), Float: spread(floats, wholeFloat, enough)}
 	levels.NoUint8 = !bytes && (stretches(levels.Uint16, wholeUint16) || stretches(levels.Float, wholeFloat))
 	return levels
 }
@@ -75,12 +83,12 @@ func gather[T sample](values [][]float32, samples []T, own, bands, images int) [
 	return values
 }
 
-func spread(values [][]float32, whole Range) []Range {
+func spread(values [][]float32, whole Range, enough float32) []Range {
 	var ranges []Range
 	wide := true
 	for _, band := range values {
 		used := usedRange(band)
-		wide = wide && used.fills(whole, 0.5)
+		wide = wide && used.fills(whole, enough)
 		// The margin leaves room for images a little darker or brighter than these.
 		margin := (used.High - used.Low) / 16
 		if margin == 0 {
@@ -164,7 +172,7 @@ func deepRanges[T sample](m *Image, samples []T, measured []Range, whole Range, 
 		if used := roughRange(samples, m.Bands); slices.ContainsFunc(other, used.resembles) {
 			return other, nil
 		}
-	} else if used := roughRange(samples, m.Bands); used.fills(whole, 0) && used.High > whole.High/16 {
+	} else if used := roughRange(samples, m.Bands); used.fills(whole, 0) && used.High > nearlyBlack*whole.High {
 		return []Range{whole}, nil
 	}
 	used := roughRange(samples, m.Bands)

@@ -127,10 +127,12 @@ func (c *canvas) disc(centre point, radius float64) {
 func (c *canvas) stroke(from, to point) {
 	from, to = point{math.Trunc(from.x), math.Trunc(from.y)}, point{math.Trunc(to.x), math.Trunc(to.y)}
 	length := max(1, math.Hypot(to.x-from.x, to.y-from.y))
-	beside := func(p point, by float64) point {
-		return point{math.Round(p.x - by*(to.y-from.y)/length), math.Round(p.y + by*(to.x-from.x)/length)}
-	}
-	c.polygon([]point{beside(from, penRadius), beside(to, penRadius), beside(to, 1-penRadius), beside(from, 1-penRadius)})
+	dx, dy := (to.x-from.x)/length, (to.y-from.y)/length
+	// An even width leaves one side a pixel thinner.
+	left := point{-math.Round((penRadius - 1) * dy), math.Round(penRadius * dx)}
+	right := point{math.Round(penRadius * dy), -math.Round((penRadius - 1) * dx)}
+	beside := func(p, by point) point { return point{p.x + by.x, p.y + by.y} }
+	c.polygon([]point{beside(from, left), beside(to, left), beside(to, right), beside(from, right)})
 }
 
 // stencil paints where a PNG, laid with its corner at a point, is not black.
