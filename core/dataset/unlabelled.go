@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Unlabelled lists the images in files, stacks and folders, for prediction.
@@ -16,14 +17,16 @@ import (
 // passOver says which of the folders' files to leave out.
 func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []error) {
 	var (
-		files []*imageFile
-		errs  []error
+		files   []*imageFile
+		folders []string // that each file's name is relative to
+		errs    []error
 	)
 	seen := map[string]bool{}
 	add := func(path, name string) {
 		if full, _ := filepath.Abs(path); !seen[full] {
 			seen[full] = true
 			files = append(files, &imageFile{path: path, name: name})
+			folders = append(folders, strings.TrimSuffix(full, filepath.FromSlash(name)))
 		}
 	}
 	for _, given := range paths {
@@ -46,6 +49,7 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 			}
 		}
 	}
+	nameAfterFolders(files, folders)
 	var examples []*Example
 	for i, err := range each(len(files), func(i int) error { return files[i].inspect() }) {
 		if examples = append(examples, files[i].pages...); err != nil {
@@ -54,4 +58,21 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 	}
 	assignOutputs(examples)
 	return examples, errs
+}
+
+// nameAfterFolders tells equal names from different folders apart by putting the folder's name first.
+func nameAfterFolders(files []*imageFile, folders []string) {
+	first, clashes := map[string]string{}, map[string]bool{}
+	for i, file := range files {
+		name := fold(stem(file.name))
+		if _, seen := first[name]; !seen {
+			first[name] = folders[i]
+		}
+		clashes[name] = clashes[name] || first[name] != folders[i]
+	}
+	for i, file := range files {
+		if folder := filepath.Base(folders[i]); clashes[fold(stem(file.name))] && filepath.IsLocal(folder) {
+			file.name = folder + "/" + file.name
+		}
+	}
 }

@@ -163,7 +163,7 @@ func (m *Image) Fill(dst raster.Field, levels Levels) error {
 // deepRanges chooses the ranges for 16-bit or float samples, given those that
 // were measured for their type, if any.
 func deepRanges[T sample](m *Image, samples []T, measured []Range, whole Range, levels Levels) ([]Range, error) {
-	if measured != nil {
+	if len(measured) > 0 {
 		return measured, nil
 	}
 	if levels.NoUint8 {
