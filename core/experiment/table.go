@@ -72,7 +72,12 @@ func (e *Experiment) columns(forPeople bool) []column {
 		if !forPeople {
 			columns = append(columns, column{"", m.Key + "_deviation", func(l *Line) string { return text(l.figure(m).Deviation, 2) }})
 		}
-		columns = append(columns, column{"published", m.Key + "_published", func(l *Line) string { return text(l.figure(m).Published, -1) }})
+		decimals := 0 // as many as the published figures have
+		for _, l := range e.Lines {
+			_, fraction, _ := strings.Cut(text(l.figure(m).Published, -1), ".")
+			decimals = max(decimals, len(fraction))
+		}
+		columns = append(columns, column{"published", m.Key + "_published", func(l *Line) string { return text(l.figure(m).Published, decimals) }})
 	}
 	columns = append(columns, column{"failed", "failed", (*Line).failures})
 	return slices.DeleteFunc(columns, func(c column) bool {

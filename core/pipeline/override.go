@@ -75,6 +75,13 @@ func (s *Source) replace(parent *yamlfile.Node, o Override, path []string, depth
 	if parent.Kind != yamlfile.Map {
 		return nil, o.Path.Errorf("%s is %s, which has no keys; replace it as a whole", strings.Join(path[:depth], "."), parent.Flow())
 	}
+	// The keys of a row and of the matrix are paths themselves.
+	if s.IsExperiment() && (path[0] == "rows" && depth == 2 || path[0] == "matrix" && depth == 1) {
+		path = append(slices.Clone(path[:depth]), strings.Join(path[depth:], "."))
+		if parent.Get(path[depth]) == nil && path[0] == "rows" {
+			return parent.With(scalar(path[depth]), o.Value), nil
+		}
+	}
 	key, last := scalar(path[depth]), depth == len(path)-1
 	if parent.Get(key.Text) == nil {
 		if err := s.admit(parent, key, o, path, depth); err != nil {
@@ -104,8 +111,10 @@ func (s *Source) admit(parent, key *yamlfile.Node, o Override, path []string, de
 	switch {
 	case depth == 0:
 		if !slices.Contains(topKeys, key.Text) && !s.IsExperiment() {
-			return key.Errorf("unknown key %q; %s", key.Text, suggest.Hint(key.Text, topKeys))
+			return key.Errorf("unknown key %q; %s", key.Text, suggest.Hint(key.Text, slices.Concat(topKeys, s.alsoMeant)))
 		}
+	case s.IsExperiment() && path[0] == "rows" && depth == 1 && !last:
+		return key.Errorf("there is no row %q; %s", key.Text, hint)
 	case last && o.Value.Absent():
 		return key.Errorf("%s has no %q to remove; %s", where, key.Text, hint)
 	case depth == 1 && isStage(path[:2]):

@@ -19,8 +19,9 @@ type Source struct {
 	Name string // the file's, less its extension
 	Root *yamlfile.Node
 
-	added  []*yamlfile.Node // the names of the stages that overrides added
-	shared []Override       // an experiment's overrides for each of its bases
+	added     []*yamlfile.Node // the names of the stages that overrides added
+	shared    []Override       // an experiment's overrides for each of its bases
+	alsoMeant []string         // what else an unknown top-level key could be a mistyping of
 }
 
 // ExperimentKeys are the keys that make a file an experiment. Its others override its base.
@@ -90,6 +91,7 @@ func (s *Source) Base(name *yamlfile.Node) (*Source, error) {
 	if base.IsExperiment() {
 		return nil, name.Errorf("%s is an experiment, and a base must be a pipeline", name.Text)
 	}
+	base.alsoMeant = ExperimentKeys
 	return base.With(s.shared...)
 }
 

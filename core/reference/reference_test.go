@@ -67,3 +67,21 @@ func TestTheSchemaAgreesWithResolve(t *testing.T) {
 		}
 	}
 }
+
+func TestCompletionGoesOnePartAtATime(t *testing.T) {
+	source, err := pipeline.Load(pipelinetest.File(t, "p.yaml", pipelinetest.Valid), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for typed, want := range map[string]string{
+		"s":                         "score. seed= solver.",
+		"features.edges.b":          "features.edges.bank= features.edges.border=",
+		"features.edges.border=":    "features.edges.border=mirror features.edges.border=zero",
+		"solver.use=c":              "solver.use=cut",
+		"potentials.smooth.params.": "potentials.smooth.params.k=",
+	} {
+		if got := strings.Join(Complete(source, catalog.Infos(), typed), " "); got != want {
+			t.Errorf("%s: got %s, want %s", typed, got, want)
+		}
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/potts/potts/sdk/protocol"
 )
 
-
 // List returns a line for each stage: its kind, its name, what serves it, and its summary.
 func List(infos []*protocol.StageInfo, server func(*protocol.StageInfo) string) string {
 	t := table.Table{Header: []string{"KIND", "NAME", "PLUGIN", "SUMMARY"}, Labels: 4}

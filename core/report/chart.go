@@ -21,7 +21,7 @@ type size struct{ Width, Height float64 }
 
 var (
 	small  = size{340, 220}
-	square = size{300, 290}
+	square = size{276, 252}
 	large  = size{620, 360}
 )
 

@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 )
 
@@ -27,7 +29,10 @@ func detectionChart(trials []Trial) *chart {
 	c := newChart("", large, x, around(0, 100, 0).titled("detection rate, %"))
 	for series, t := range shown {
 		m := t.Result.Metrics
-		c.line(series, upTo(t.Result.Detection, x.high))
+		// Among many runs, a solver's line would often repeat its classifier's.
+		if len(shown) == 1 || !slices.ContainsFunc(m.Stages, func(s result.StageTime) bool { return s.Name == "solver" }) {
+			c.line(series, upTo(t.Result.Detection, x.high))
+		}
 		label := fmt.Sprintf("%s: %.2f%% at %.2f", t.Name, *m.DetectionRate, *m.FalsePositives)
 		c.dot(series, point{*m.FalsePositives, *m.DetectionRate}, label)
 		c.Legend = append(c.Legend, mark{Series: series % colours, Label: label})

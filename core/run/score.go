@@ -130,9 +130,6 @@ func (s *scorer) inModelsLabels(truth raster.Mask) raster.Mask {
 }
 
 func (s *scorer) detect(tile flow.Tile) error {
-	if tile.Solution != nil && len(tile.Solution.Marginals) == 0 {
-		return nil // a curve of the evidence alone would say nothing of the solver's labels
-	}
 	truth, err := tile.Truth()
 	if err == nil {
 		s.detection.Add(s.inModelsLabels(truth), tile.LogOdds(), s.model.Pipeline.Score.Cell)

@@ -1,0 +1,160 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/pipeline/pipelinetest"
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/internal/table"
+)
+
+const markup = `</script></title>"'><i id=injected>`
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func madeUpPipeline(t *testing.T) *pipeline.Pipeline {
+	return must(must(pipeline.Load(pipelinetest.File(t, "p.yaml", pipelinetest.Valid), nil)).Resolve(pipelinetest.Catalog{}))
+}
+
+// madeUpRun has 5,000 images, each worse than the one before, and markup in every name.
+func madeUpRun(t *testing.T) Run {
+	const count = 5000
+	data := must(dataset.Open("synthetic:count=8,width=48,height=32,classes=2", 1))
+	e, classes := data.Train[0], slices.Clone(data.Classes)
+	classes[1].Name = markup
+	r := Run{
+		Model: &model.Model{Pipeline: madeUpPipeline(t)}, Examples: slices.Repeat([]*dataset.Example{e}, count), Threads: 2,
+		Result: &result.Result{
+			Classes: classes, Folder: t.TempDir(), Notes: []string{markup},
+			Curves:    []flow.Curve{{Stage: "site", Name: markup, Values: []float64{3, 2, 2}}, {Name: "flat", Values: []float64{0}}},
+			Detection: []score.Point{{}, {FalsePositives: 9, DetectionRate: 100}},
+		},
+	}
+	for i := range int64(count) {
+		r.Result.Images = append(r.Result.Images, score.Image{
+			Name:   fmt.Sprintf("image %d %s", i, markup),
+			Pixels: []score.Entry{{Count: count}, {Truth: 1, Count: i + 1}}, Cells: score.Confusion{1, 1, i, 1},
+		})
+	}
+	r.Result.Metrics = result.Metrics{Pipeline: markup, Data: markup, Summary: score.Summarise(r.Result.Images, model.ClassNames(classes))}
+	if err := picture.WriteLabels(filepath.Join(r.Result.Folder, result.Predictions, e.Output()), must(e.Mask()), dataset.Colours(classes), ""); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// seen is what testdata/probe.js found.
+type seen struct {
+	Errors, Fetched, Exhibits []string
+	Injected, Pictures, Dots  int
+	Text, Opacity             string
+	Overflows                 bool
+	Rows                      []int
+}
+
+// browse opens a folder's report in Chromium, and checks what must hold of any report.
+func browse(t *testing.T, folder string) seen {
+	t.Helper()
+	page := string(must(os.ReadFile(filepath.Join(folder, result.ReportFile))))
+	if len(page) > 2<<20 || strings.Contains(page, "ZgotmplZ") || regexp.MustCompile(`\b(NaN|Inf)\b[ ",]`).MatchString(page) {
+		t.Errorf("the page, of %d bytes, is too large or has a value that failed to print", len(page))
+	}
+	browser, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("chromium is not installed")
+	}
+	probed := pipelinetest.File(t, "probed.html", strings.Replace(page, "<head>", "<head><script>"+string(must(os.ReadFile("testdata/probe.js")))+"</script>", 1))
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--window-size=600,800", "--dump-dom", probed,
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // Chromium will not start as root without it
+	}
+	dom := must(exec.Command(browser, args...).Output())
+	var s seen
+	if err := json.Unmarshal([]byte(must(url.PathUnescape(string(regexp.MustCompile(`%7B[^<]*`).Find(dom))))), &s); err != nil {
+		t.Fatalf("%v in %.300s", err, dom)
+	}
+	if len(s.Errors)+len(s.Fetched)+s.Injected > 0 || s.Overflows || !strings.Contains(s.Text, markup) {
+		t.Errorf("errors %q, fetched %q, injected %d, overflows %v", s.Errors, s.Fetched, s.Injected, s.Overflows)
+	}
+	return s
+}
+
+func TestARunOfThousandsOfImagesInABrowser(t *testing.T) {
+	r := madeUpRun(t)
+	if err := r.Write(); err != nil {
+		t.Fatal(err)
+	}
+	s := browse(t, r.Result.Folder)
+	const shown = worstShown + othersShown
+	if len(s.Exhibits) != shown || s.Pictures != 3*shown {
+		t.Fatalf("%d exhibits with %d pictures", len(s.Exhibits), s.Pictures)
+	}
+	if s.Exhibits[0] != "image 4999 "+markup || s.Exhibits[shown-1] != "image 0 "+markup {
+		t.Errorf("the gallery runs from %s to %s", s.Exhibits[0], s.Exhibits[shown-1])
+	}
+	if !slices.Equal(s.Rows, []int{25, 50, 1}) || s.Opacity != "0.25" {
+		t.Errorf("the list had %v rows, and the labels' opacity is %s", s.Rows, s.Opacity)
+	}
+}
+
+func TestAnExperimentInABrowser(t *testing.T) {
+	a := madeUpRun(t).Result
+	b := *a
+	b.Images = slices.Clone(a.Images)
+	b.Images[7].Cells = score.Confusion{1, 1, 0, 8}
+	e := Experiment{
+		Name: markup, Note: markup, Table: &table.Table{Header: []string{"row"}, Rows: [][]string{{markup}, {"b"}, {"c"}}, Labels: 1},
+		Lines: [][]Trial{{{Name: markup, Folder: "a", Result: a}}, {{Name: "b", Folder: "b", Result: &b}}, {{Name: "c", Failure: markup}}},
+	}
+	if err := e.Write(a.Folder); err != nil {
+		t.Fatal(err)
+	}
+	if s := browse(t, a.Folder); s.Dots != 2+500 || !strings.Contains(s.Text, "higher on 1 and lower on 0 of 5000 images") {
+		t.Errorf("%d dots in\n%s", s.Dots, s.Text)
+	}
+}
+
+func TestEveryWireOfTheDiagramJoinsNeighbouringColumns(t *testing.T) {
+	var got []string
+	for _, column := range layOut(madeUpPipeline(t)) {
+		var slots []string
+		for _, s := range column {
+			var from []string
+			for _, input := range s.from {
+				from = append(from, input.name)
+			}
+			slots = append(slots, fmt.Sprint(s.name, from))
+		}
+		got = append(got, strings.Join(slots, " "))
+	}
+	want := []string{
+		"image[]", "edges[image] graph[image]", "kernel[edges] graph[graph] smooth[graph]", "site[kernel] graph[graph] smooth[smooth]",
+		"unary[site graph] smooth[smooth] site[site]", "solver[unary smooth site]",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+}
