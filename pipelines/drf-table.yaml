@@ -1,5 +1,5 @@
 # Tables 1 and 2 of Kumar and Hebert, "Discriminative Random Fields" (ICCV 2003),
-# its result with exact inference, and a learner that suits exact inference better.
+# its result with exact inference, and two learners that do better than its pseudolikelihood.
 version: 1
 base: drf
 note: >-
@@ -32,6 +32,22 @@ rows:
   DRF, min-cut:
     potentials.smooth.params.k: {min: 0.5}
     solver: {use: mincut}
+
+  # Not in the paper: learners that see what the solver does.
+  Logistic, beside min-cut:
+    output: site
+    score.false_positives: DRF, min-cut, perceptron
+  DRF, min-cut, perceptron:
+    potentials.smooth.params.k: {min: 0.5}
+    solver: {use: mincut}
+    learner: {use: perceptron}
+  Logistic, beside BP:
+    output: site
+    score.false_positives: DRF, BP, likelihood
+  DRF, BP, likelihood:
+    potentials.smooth.params.beta: 0.3
+    solver: {use: bp}
+    learner: {use: likelihood}
 published:
   MRF: {false_positives_per_image: 2.36, detection_rate: 57.2}
   Logistic, single-site: {false_positives_per_image: 2.24, detection_rate: 45.5}

@@ -101,4 +101,4 @@ func (c *chart) dot(series int, p point, label string) {
 }
 
 // colours is how many series style.css has colours for.
-const colours = 12
+const colours = 14

@@ -229,7 +229,7 @@ func (n *Node) Flow() string {
 	switch {
 	case n.Absent():
 		return "null"
-	case n.Kind == Scalar && n.Quoted:
+	case n.Kind == Scalar && (n.Quoted || strings.ContainsAny(n.Text, ",[]{}")):
 		return strconv.Quote(n.Text)
 	case n.Kind == Scalar:
 		return n.Text
