@@ -43,7 +43,7 @@ func Open(path string) (*File, error) {
 func findPages(src *io.SectionReader) (pages []page, err error) {
 	start := make([]byte, 12)
 	n, err := src.ReadAt(start, 0)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	begins := func(magics ...string) bool {

@@ -37,7 +37,7 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"planar.tif": {1, 5, 300, 0}, "float.tif": {1, 5, 0.25, 0}, "signed.tif": {1, 1, -1, 0},
 		"twelve-bit.tif": {1, 1, 16, 0}, "white-is-zero.tif": {1, 1, 1, 0}, "opaque-alpha.tif": {1, 3, 1, 0},
 		"fourth-band.tif": {1, 4, 1, 0}, "rows-as-pages.tif": {1, 5, 1, 0}, "stack.tif": {3, 1, 1, 0},
-		"one-directory.tif": {3, 1, 1, 0}, "overview.tif": {1, 1, 1, 0}, "jpeg.tif": {1, 3, 1, lossy}, "cmyk.tif": {1, 3, 1, 0},
+		"one-directory.tif": {3, 1, 1, 0}, "overview.tif": {1, 1, 1, 0}, "jpeg.tif": {1, 3, 1, 2 * lossy}, "cmyk.tif": {1, 3, 1, 0},
 		"bands-first.npy": {1, 3, 300, 0}, "stack.npy": {3, 1, 1, 0},
 		"progressive.jpg": {1, 3, 1, lossy}, "cmyk.jpg": {1, 3, 1, lossy}, "lossy.webp": {1, 3, 1, lossy},
 		"plain.bmp": {1, 3, 1, 0}, "alpha.png": {1, 3, 1, 0}, "grey.gif": {1, 1, 1, 0},

@@ -3,6 +3,7 @@ package picture
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -47,6 +48,9 @@ func (c codec) pages(src *io.SectionReader, orientation Orientation) ([]page, er
 }
 
 func explain(err error) error {
+	if errors.Is(err, jpeg.FormatError("short Huffman data")) {
+		return errTruncated
+	}
 	return fmt.Errorf("%w; if other programs open it, save it again as a PNG", err)
 }
 

@@ -3,6 +3,7 @@ package inflate
 import (
 	"bytes"
 	"compress/flate"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -42,10 +43,10 @@ func TestUndoesEveryLevel(t *testing.T) {
 			if err := Fill(got[:size], packed); err != nil || !bytes.Equal(got[:size], data) {
 				t.Errorf("%d bytes at level %d come back wrong: %v", size, level, err)
 			}
-			if err := Fill(got, packed); err != ErrTruncated {
+			if err := Fill(got, packed); !errors.Is(err, ErrTruncated) {
 				t.Errorf("asking for more than %d bytes at level %d gives %v", size, level, err)
 			}
-			if size > 20 && Fill(got[:size], packed[:len(packed)/2]) != ErrTruncated {
+			if size > 20 && !errors.Is(Fill(got[:size], packed[:len(packed)/2]), ErrTruncated) {
 				t.Errorf("half of %d bytes at level %d passes", size, level)
 			}
 		}
