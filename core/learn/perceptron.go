@@ -17,7 +17,7 @@ type perceptron struct {
 	Epochs     int     `default:"5" min:"1" doc:"passes over the training examples"`
 	Batch      int     `default:"4" min:"1" doc:"most examples in one step"`
 	Rate       float64 `default:"0.2" min:"0" doc:"length of a parameter's first step, as a share of its size"`
-	Margin     float64 `default:"1" min:"0" doc:"energy by which the truth should win for each wrong node; 0 is the classic perceptron"`
+	Margin     float64 `default:"0.25" min:"0" doc:"energy by which the truth should win for each wrong node; 0 is the classic perceptron"`
 	Prior      float64 `default:"0" min:"0" doc:"strength (one over the variance) of the Gaussian prior on weights"`
 	Metric     string  `default:"mean_iou" choices:"mean_iou,global_accuracy,average_accuracy" doc:"what chooses the best epoch"`
 	Megapixels float64 `default:"0" min:"0" doc:"size in all of the images drawn for each epoch, and for validation; 0 for all images"`

@@ -1,6 +1,9 @@
 package energy
 
-import "github.com/potts/potts/sdk/raster"
+import (
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
+)
 
 // Paint returns the pixel labels that a state for each node gives.
 func (g *Graph) Paint(states []int32) raster.Mask {
@@ -43,6 +46,11 @@ func (g *Graph) Pool(f raster.Field) []float32 {
 	if g.Cell != 0 {
 		return f.Resample(g.Cell).Data
 	}
+	if g.Regions != nil {
+		means := kernel.NewMatrix(g.Nodes, f.Channels)
+		g.poolRegions(means, f)
+		return means.Data
+	}
 	pixels, means := f.Resample(1), make([]float32, g.Nodes*f.Channels)
 	g.eachPixel(func(node, pixel int, share float32) {
 		for c, v := range pixels.Vector(pixel) {
@@ -50,6 +58,42 @@ func (g *Graph) Pool(f raster.Field) []float32 {
 		}
 	})
 	return means
+}
+
+// poolRegions works a line of pixels at a time, and sums each run of one region in a sparse product.
+func (g *Graph) poolRegions(means kernel.Matrix, f raster.Field) {
+	resampler, scratch := f.Resampler(1), make([]float32, f.Cols()*f.Channels)
+	pixels, sums := kernel.NewMatrix(g.Width, f.Channels), kernel.NewMatrix(g.Width, f.Channels)
+	var (
+		runs   kernel.Sparse
+		owners []int32
+		areas  = make([]int, g.Nodes)
+	)
+	for y := range g.Height {
+		if f.Cell == 1 {
+			pixels = f.Grid().Line(y)
+		} else {
+			clear(pixels.Data)
+			resampler.AddRow(pixels, y, scratch)
+		}
+		runs.Reset()
+		owners = owners[:0]
+		line := g.Regions[y*g.Width:][:g.Width]
+		for x, node := range line {
+			runs.Add(x, 1)
+			if areas[node]++; x+1 == len(line) || line[x+1] != node {
+				runs.EndRow()
+				owners = append(owners, node)
+			}
+		}
+		runs.Mul(sums.RowSpan(0, len(owners)), pixels)
+		for run, node := range owners {
+			kernel.Axpy(means.Row(int(node)), 1, sums.Row(run))
+		}
+	}
+	for node, area := range areas {
+		kernel.Scale(means.Row(node), 1/float32(max(area, 1)), means.Row(node))
+	}
 }
 
 // Unpool is the backward pass of [Graph.Pool]: it adds the gradient for the
