@@ -77,6 +77,13 @@ published:
 	}
 }
 
+func TestARowsOwnChangesFollowThoseThatItMerges(t *testing.T) {
+	e, err := read(t, "rows:\n  a: &a {potentials.smooth.params.k: 1}\n  b: {<<: *a, potentials.smooth: null}")
+	if err != nil || e.Trials()[1].Pipeline.Step("smooth") != nil {
+		t.Errorf("the potential was not removed: %v", err)
+	}
+}
+
 func TestBadShapes(t *testing.T) {
 	const ten = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
 	for text, want := range map[string]string{

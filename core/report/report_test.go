@@ -1,8 +1,12 @@
 package report
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"image"
+	"image/color"
+	"image/png"
 	"net/url"
 	"os"
 	"os/exec"
@@ -21,6 +25,7 @@ import (
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/table"
+	"github.com/potts/potts/sdk/energy"
 )
 
 const markup = `</script></title>"'><i id=injected>`
@@ -134,6 +139,25 @@ func TestAnExperimentInABrowser(t *testing.T) {
 	}
 	if s := browse(t, a.Folder); s.Dots != 2+500 || !strings.Contains(s.Text, "higher on 1 and lower on 0 of 5000 images") {
 		t.Errorf("%d dots in\n%s", s.Dots, s.Text)
+	}
+}
+
+func TestAParseHasAPictureForEachLevel(t *testing.T) {
+	classes := []dataset.Class{{Colour: color.RGBA{R: 255, A: 255}}, {Colour: color.RGBA{B: 255, A: 255}}}
+	red, blue := energy.State{}, energy.State{Classes: [energy.MaxParts]uint8{1, 1, 1}}
+	g := &energy.Graph{First: []int32{0, 2, 4, 6}, Parts: &energy.Parts{
+		Boxes:  []energy.Box{{Right: 8, Bottom: 4}, {Right: 4, Bottom: 4, Level: 1}, {Left: 4, Right: 8, Bottom: 4, Level: 1}},
+		States: []energy.State{red, blue, red, blue, red, blue}, Side: 1, Templates: []uint8{0},
+	}}
+	p := NewParse(&dataset.Example{Width: 8, Height: 4}, g, []int32{0, 0, 1}, classes)
+	var got [][]uint8
+	for _, level := range p.levels {
+		_, encoded, _ := strings.Cut(string(level), ",")
+		m := must(png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))).(*image.Paletted)
+		got = append(got, []uint8{m.ColorIndexAt(60, 60), m.ColorIndexAt(120, 60), m.ColorIndexAt(180, 60)})
+	}
+	if fmt.Sprint(got) != "[[0 0 0] [0 255 1]]" {
+		t.Errorf("the left, middle and right of each level are %v", got)
 	}
 }
 

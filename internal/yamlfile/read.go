@@ -139,8 +139,8 @@ func (b *builder) fill(n *Node, raw *yaml.Node, children []*Node) (err error) {
 	return err
 }
 
-// pairUp makes pairs of alternating keys and values. Keys that are written out
-// win over those that a merge key brings.
+// pairUp makes pairs of alternating keys and values. Those that a merge key brings come
+// first, so that the ones written out, which win over them, also apply after them.
 func pairUp(children []*Node) ([]Pair, error) {
 	var pairs, merged []Pair
 	seen := map[string]*Node{}
@@ -166,13 +166,14 @@ func pairUp(children []*Node) ([]Pair, error) {
 			pairs = append(pairs, Pair{seen[key.Text], value})
 		}
 	}
+	var inherited []Pair
 	for _, pair := range merged {
 		if seen[pair.Key.Text] == nil {
 			seen[pair.Key.Text] = pair.Key
-			pairs = append(pairs, pair)
+			inherited = append(inherited, pair)
 		}
 	}
-	return pairs, nil
+	return append(inherited, pairs...), nil
 }
 
 // commentAt returns the comment that stands at a place, where a value could have been.
