@@ -24,7 +24,8 @@ type differences[T any] struct {
 // straddle returns two points close around x, and within the bounds, where alone
 // the function need be defined.
 func straddle(x, low, high float64) (below, above float64) {
-	step := 1e-6 * max(1, math.Abs(x))
+	// The step shrinks with x, which may be a small scale, but not so far that rounding takes over.
+	step := 1e-6 * max(1e-3, math.Abs(x))
 	return max(x-step, low), min(x+step, high)
 }
 
@@ -55,7 +56,10 @@ func (d differences[T]) change(threads int, before, after *T) float64 {
 		var sum float64
 		for i := from; i < to; i++ {
 			if d.grad[i] != 0 {
-				sum += float64(d.grad[i]) * (d.value(after, d.nodes, i) - d.value(before, d.nodes, i))
+				// A cost that stays infinite has no slope.
+				if a, b := d.value(after, d.nodes, i), d.value(before, d.nodes, i); a != b {
+					sum += float64(d.grad[i]) * (a - b)
+				}
 			}
 		}
 		sums[from/localSpan] = sum

@@ -40,4 +40,9 @@
 //
 // A stage may also be a [Fitter], a [Preparer], a [Describer], a [Selector], a
 // [FieldBackward] or a [TermBackward].
+//
+// # Getting started
+//
+// `potts plugin new NAME --kind KIND` writes a working plugin to start from.
+// Package sdktest checks a stage against the contract, and runs it in a test.
 package sdk

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 
 	"github.com/potts/potts/internal/wire"
@@ -42,6 +43,9 @@ func (b *bound[T]) fit(c *Call, data *Data) (*protocol.Fitted, error) {
 	if err := c.host.timed(func() error { return fitter.Fit(c, data) }); err != nil {
 		return nil, err
 	}
+	if err := b.checkNothingIsLost(); err != nil {
+		return nil, err
+	}
 	state, err := b.schema.GetState(b.value())
 	if err != nil {
 		return nil, err
@@ -53,6 +57,19 @@ func (b *bound[T]) fit(c *Call, data *Data) (*protocol.Fitted, error) {
 	}
 	fitted.OptionsJson, err = b.schema.GetOptions(b.value())
 	return fitted, errors.Join(err, codec.Err)
+}
+
+// checkNothingIsLost refuses a Fit whose findings the stage would silently run without.
+func (b *bound[T]) checkNothingIsLost() error {
+	if is[Preparer, T]() {
+		return nil // it may fill its unexported fields again
+	}
+	for field, value := range b.value().Fields() {
+		if !field.IsExported() && !value.IsZero() {
+			return fmt.Errorf("its Fit set the field %s, which is not saved: export it and tag it `state:\"\"`", field.Name)
+		}
+	}
+	return nil
 }
 
 func (b *bound[T]) forward(c *Call, e *wire.Example) (result wire.Result, err error) {

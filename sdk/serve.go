@@ -9,6 +9,7 @@ import (
 )
 
 // Serve offers the stages to the host that started this program, until that host ends.
+// It does not return. What the stages print is shown only beside an error.
 func Serve(stages ...Stage) {
 	err := launch.Serve(func(memory []byte) (protocol.StagesServer, error) { return NewServer(memory, stages...) })
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -53,16 +52,6 @@ func (s *server) load(m *protocol.Stage) (instance, error) {
 		return s.stages[i].definition.load(m, state)
 	}
 	return nil, fmt.Errorf("this plugin has no %s named %q", m.GetKind().Word(), m.GetName())
-}
-
-// guarded turns a stage's panic into an error, so that the plugin's other calls go on.
-func guarded(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
-		}
-	}()
-	return run()
 }
 
 func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) (*protocol.Description, error) {

@@ -54,7 +54,9 @@ type definition[T any] struct {
 	// complete fills in the traits that follow from how the stage was made.
 	complete func(*Traits)
 
-	schema *schema.Schema // set by describe
+	reflected sync.Once // describe sets the next two
+	schema    *schema.Schema
+	badSchema error
 
 	mu     sync.Mutex
 	loaded []*loaded[T] // the most recently added last
@@ -80,20 +82,20 @@ func is[I, T any]() bool {
 }
 
 func (d *definition[T]) describe() (*protocol.StageInfo, error) {
-	var err error
-	if d.schema, err = schema.Of(reflect.TypeFor[T]()); err != nil {
-		return nil, err
+	if d.reflected.Do(func() { d.schema, d.badSchema = schema.Of(reflect.TypeFor[T]()) }); d.badSchema != nil {
+		return nil, d.badSchema
 	}
 	info := &protocol.StageInfo{
 		Kind: d.kind, Name: d.name, Options: d.schema.Options, Parameters: d.schema.Parameters,
 		Fits: is[Fitter, T](), Backward: d.backward != nil, Selects: is[Selector, T](),
 	}
 	// A mistyped optional method would otherwise be passed over without a word.
-	_, fit := reflect.TypeFor[*T]().MethodByName("Fit")
-	_, backward := reflect.TypeFor[*T]().MethodByName("Backward")
-	_, traits := reflect.TypeFor[*T]().MethodByName("Traits")
-	if fit && !info.Fits || backward && !info.Backward || traits && !is[Describer, T]() {
-		return nil, fmt.Errorf("stage %s has a Fit, Backward or Traits method whose signature is not the one in package sdk", d.name)
+	for method, usable := range map[string]bool{
+		"Fit": info.Fits, "Backward": info.Backward, "Select": info.Selects, "Traits": is[Describer, T](), "Prepare": is[Preparer, T](),
+	} {
+		if _, declared := reflect.TypeFor[*T]().MethodByName(method); declared && !usable {
+			return nil, fmt.Errorf("the %s method of stage %s does not have the signature that package sdk gives for its kind", method, d.name)
+		}
 	}
 	defaults := &bound[T]{definition: d, self: new(T), classes: 2, parameters: schema.Start(d.schema.Parameters)}
 	if err := d.schema.SetOptions(defaults.value(), ""); err != nil {

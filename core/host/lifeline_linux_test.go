@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"bufio"
 	"fmt"
 	"os"
 	"os/exec"
@@ -95,4 +96,28 @@ func TestOtherUsersHaveNoWayIn(t *testing.T) {
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {
 		t.Errorf("the socket is still there after connecting: %v", left)
 	}
+}
+
+func TestDebuggedPluginWaitsAndHasNoLimits(t *testing.T) {
+	folder, notes := faultyFolder(t), t.TempDir()
+	cmd := exec.Command(os.Args[0], "-test.run=^TestAsHost$")
+	cmd.Env = append(os.Environ(), "HOST_NOTES="+notes, "HOST_PLUGINS="+folder, "POTTS_PLUGIN_DEBUG=faulty", "POTTS_PLUGIN_TIMEOUT=1ms")
+	keyboard, err := cmd.StdinPipe()
+	must(t, err)
+	stderr, err := cmd.StderrPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+
+	screen, plugin := bufio.NewScanner(stderr), 0
+	screen.Scan()
+	_, err = fmt.Sscanf(screen.Text(), "potts-plugin-faulty is process %d.", &plugin)
+	must(t, err)
+	_, err = fmt.Fprintln(keyboard)
+	must(t, err)
+	if screen.Scan(); screen.Text() != "about to misbehave" || awaitNote(t, notes, "busy") != plugin {
+		t.Errorf("process %d printed %q", plugin, screen.Text())
+	}
+	time.Sleep(700 * time.Millisecond) // more than two of the watchdog's ticks
+	must(t, syscall.Kill(plugin, 0))
 }

@@ -48,22 +48,25 @@ const attempts = 3
 // is restarted and do runs again from its beginning. Errors name the stage and
 // the plugin, apart from cancellation and a [remote.DataError], which are not their doing.
 func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
-	var err error
+	err := s.Plugin.persist(ctx, do)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if _, data := errors.AsType[remote.DataError](err); err == nil || data {
+		return err
+	}
+	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
+}
+
+func (p *Plugin) persist(ctx context.Context, do func(context.Context, *remote.Conn) error) (err error) {
 	for range attempts {
-		if err = s.Plugin.Call(ctx, do); err == nil {
-			return nil
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if _, ok := errors.AsType[remote.DataError](err); ok {
-			return err
-		}
-		if !errors.Is(err, launch.ErrDied) {
+		err = p.Call(ctx, do)
+		// A death within a DataError is that of a stage upstream, which has had its attempts.
+		if _, data := errors.AsType[remote.DataError](err); data || !errors.Is(err, launch.ErrDied) {
 			break
 		}
 	}
-	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
+	return err
 }
 
 // Call is one attempt of [Stage.Call]. Its errors name neither stage nor plugin.
@@ -159,7 +162,7 @@ func (p *Plugin) recall() bool {
 // describe asks the plugin for its stages, and leaves it running for the calls to come.
 func (p *Plugin) describe(ctx context.Context) error {
 	memo := p.memo("stages")
-	err := p.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+	err := p.persist(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		p.infos, err = conn.Stages(ctx)
 		return err
 	})

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"iter"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,21 +23,34 @@ const statState, statGroup, statUserTime, statSystemTime = 0, 2, 11, 12
 // seen reports whether the group has used the processor since the last look,
 // or is waiting for the processor or a disk. When in doubt it says yes.
 func (a *activity) seen() bool {
-	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
 	ticks, members, waiting := 0, 0, false
-	for _, path := range paths {
-		stat, _ := os.ReadFile(path) // the process may have ended
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) <= statSystemTime || fields[statGroup] != strconv.Itoa(a.group) {
+	for folder, process := range stats("/proc") {
+		if process[statGroup] != strconv.Itoa(a.group) {
 			continue
 		}
-		user, _ := strconv.Atoi(fields[statUserTime])
-		system, _ := strconv.Atoi(fields[statSystemTime])
+		user, _ := strconv.Atoi(process[statUserTime])
+		system, _ := strconv.Atoi(process[statSystemTime])
 		ticks, members = ticks+user+system, members+1
-		waiting = waiting || fields[statState] == "R" || fields[statState] == "D"
+		for _, thread := range stats(filepath.Join(folder, "task")) {
+			waiting = waiting || thread[statState] == "R" || thread[statState] == "D"
+		}
 	}
 	used := ticks - a.ticks
 	a.ticks = ticks
 	// A runtime's housekeeping takes a single tick now and then.
 	return members == 0 || waiting || used > 1 || used < 0
+}
+
+// stats yields the folder and the status fields of each process or thread in a folder of /proc.
+func stats(parent string) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		folders, _ := filepath.Glob(filepath.Join(parent, "[0-9]*"))
+		for _, folder := range folders {
+			stat, _ := os.ReadFile(filepath.Join(folder, "stat")) // it may have ended
+			fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+			if len(fields) > statSystemTime && !yield(folder, fields) {
+				return
+			}
+		}
+	}
 }

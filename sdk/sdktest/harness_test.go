@@ -1,0 +1,56 @@
+package sdktest_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/raster"
+	"github.com/potts/potts/sdk/sdktest"
+)
+
+// census counts its samples, and then passes on the one channel that it says it reads.
+type census struct {
+	Count   int `default:"auto"`
+	Balance float64
+	Seen    []float64 `learn:""`
+	Fitted  bool      `state:""`
+}
+
+func (s *census) Fit(c *sdk.Call, data *sdk.Data) error {
+	samples, err := data.Train.Sample(sdk.Sampling{Count: 100, Balance: s.Balance})
+	s.Count, s.Seen, s.Fitted = len(samples.Labels), make([]float64, c.Classes), true
+	for _, label := range samples.Labels {
+		s.Seen[label]++
+	}
+	return err
+}
+
+func (s *census) Traits(sdk.Setup) (traits sdk.Traits) {
+	if s.Fitted {
+		traits.Reads = [][]int32{{2}}
+	}
+	return traits
+}
+
+func (*census) Extract(_ *sdk.Call, in []raster.Field) (raster.Field, error) { return in[0], nil }
+
+func TestHarnessSamplesAndNarrowsAsTheHostDoes(t *testing.T) {
+	scene := sdktest.NewScene(1, 100, 100, 2)
+	for pixel := range scene.Mask.Labels {
+		scene.Mask.Labels[pixel] = uint8(min(pixel/500, 1)) // one in twenty has the first class
+	}
+	for balance, rare := range map[string][2]float64{"0": {0, 15}, "1": {35, 65}} {
+		h := sdktest.New(t, sdk.Features[census]("census"), sdktest.Config{Options: `{"balance":` + balance + `}`})
+		if err := h.Fit([]sdk.Example{{Inputs: []raster.Field{scene.Image}, Mask: scene.Mask}}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if seen := h.Parameter("seen")[0]; seen < rare[0] || seen > rare[1] || h.Options() != `{"balance":`+balance+`,"count":100}` {
+			t.Errorf("options %s gave %v samples of the rare class", h.Options(), seen)
+		}
+		out, err := h.Field(scene.Image)
+		if err != nil || !slices.Equal(out.Vector(7), scene.Image.Vector(7)[2:]) {
+			t.Errorf("got %d channels, and %v", out.Channels, err)
+		}
+	}
+}
