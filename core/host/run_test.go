@@ -37,9 +37,9 @@ classifiers:
 
 func TestRunEndsTheSameThoughItsPluginIsKilled(t *testing.T) {
 	notes := t.TempDir()
-	calm, err := runPipeline(t, "", notes)
-	must(t, err)
 	troubled, err := runPipeline(t, "killed once", notes)
+	must(t, err)
+	calm, err := runPipeline(t, "killed once", notes) // it has now had its deaths
 	must(t, err)
 	if len(calm) == 0 || !bytes.Equal(calm, troubled) || awaitNote(t, notes, "fit") == awaitNote(t, notes, "forward") {
 		t.Errorf("the predictions have %d and %d bytes", len(calm), len(troubled))
@@ -50,6 +50,5 @@ func TestRunNamesAFault(t *testing.T) {
 	for fault, cause := range map[string]string{"exit": "died (exit status 3)", "nan": "holds NaN"} {
 		_, err := runPipeline(t, fault, t.TempDir())
 		wantError(t, err, "exit status 1", "mine", "features faulty (potts-plugin-faulty): on ", ".png", cause, "| about to misbehave")
-		t.Log(err)
 	}
 }
