@@ -143,11 +143,13 @@ func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
 	return found, nil
 }
 
+// ErrNoPlugins says how to get them.
+var ErrNoPlugins = errors.New("no plugins were found: put the " + prefix + "* programs beside potts " +
+	"(`go install ./cmd/...` in its source builds them all), or name their folder with --plugins or " + pathVariable)
+
 func (h *Host) unknown(kind protocol.Kind, name string) error {
 	if len(h.plugins) == 0 {
-		return fmt.Errorf("no %s stage is named %q, because no plugins were found: put the %s* programs beside potts "+
-			"(`go install ./cmd/...` in its source builds them all), or name their folder with --plugins or %s",
-			kind.Word(), name, prefix, pathVariable)
+		return fmt.Errorf("no %s stage is named %q, because %w", kind.Word(), name, ErrNoPlugins)
 	}
 	var names, notes []string
 	for _, s := range h.stages {
