@@ -28,6 +28,7 @@ type Example struct {
 	Width, Height, Bands int
 
 	output string
+	page   int
 	image  source[*picture.Image]
 	truth  source[raster.Mask] // zero if unlabelled
 
@@ -130,7 +131,7 @@ func (f *imageFile) inspect() error {
 	f.headers = file.Headers()
 	digest := fileDigest(f.path)
 	for page, header := range f.headers {
-		e := &Example{Name: f.name, Path: f.path, Width: header.Width, Height: header.Height, Bands: header.Bands}
+		e := &Example{Name: f.name, Path: f.path, Width: header.Width, Height: header.Height, Bands: header.Bands, page: page}
 		if len(f.headers) > 1 {
 			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/run"
 	"github.com/potts/potts/core/score"
 )
@@ -33,19 +34,33 @@ func (e *Experiment) Prepare(prepare func(*pipeline.Pipeline) (*run.Run, error))
 // Execute runs the prepared trials, each in a folder below out, and writes the table there. It
 // calls done after each trial. A trial that fails does not stop the others; the folder then stays
 // unfinished, so that the same command can complete it.
-func (e *Experiment) Execute(ctx context.Context, out *run.Folder, done func(*Trial)) error {
+func (e *Experiment) Execute(ctx context.Context, out *run.Folder, runner run.Runner, done func(*Trial)) error {
 	all := e.Trials()
 	matched := func(t *Trial) bool { return t.Match != nil }
 	first := slices.DeleteFunc(slices.Clone(all), matched)
 	then := slices.DeleteFunc(slices.Clone(all), func(t *Trial) bool { return !matched(t) })
 
 	failed := 0
-	for _, t := range slices.Concat(first, then) {
-		if t.Err = t.execute(ctx, out.Path); ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if done(t); t.Err != nil {
+	finish := func(t *Trial, found *result.Result, err error) {
+		t.Result, t.Err, t.Run = found, err, nil // its plan holds the fitted stages
+		if done(t); err != nil {
 			failed++
+		}
+	}
+	for _, wave := range [][]*Trial{first, then} {
+		var (
+			ready []*Trial
+			runs  []*run.Run
+		)
+		for _, t := range wave {
+			if err := t.ready(out.Path); err != nil {
+				finish(t, nil, err)
+			} else {
+				ready, runs = append(ready, t), append(runs, t.Run)
+			}
+		}
+		if err := runner(ctx, runs, func(i int, found *result.Result, err error) { finish(ready[i], found, err) }); err != nil {
+			return err
 		}
 	}
 	if err := e.write(out.Path); err != nil {
@@ -60,7 +75,8 @@ func (e *Experiment) Execute(ctx context.Context, out *run.Folder, done func(*Tr
 // ErrFailed says that the table was written, but lacks some of its runs.
 var ErrFailed = errors.New("failed")
 
-func (t *Trial) execute(ctx context.Context, parent string) (err error) {
+// ready gives a trial its folder, and the false positives that it is to match.
+func (t *Trial) ready(parent string) error {
 	if t.Match != nil {
 		if t.Match.Result == nil {
 			return fmt.Errorf("it needs the false positives of %q, which failed", t.Match.Name)
@@ -71,12 +87,7 @@ func (t *Trial) execute(ctx context.Context, parent string) (err error) {
 		t.Pipeline.Score.FalsePositives = new(float64(cells[1]) / float64(len(images)))
 	}
 	t.Run.Out = filepath.Join(parent, t.Folder)
-	if err := run.Reopen(t.Run.Out); err != nil {
-		return err
-	}
-	t.Result, err = t.Run.Execute(ctx)
-	t.Run = nil // its plan holds the fitted stages
-	return err
+	return run.Reopen(t.Run.Out)
 }
 
 // Work names the stages that a prepared trial has to train, and those that the cache has.

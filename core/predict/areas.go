@@ -40,6 +40,13 @@ func (b *batch) recount(e *dataset.Example) error {
 	return err
 }
 
+// WriteAreas writes the areas of the examples that others have labelled.
+func (j Job) WriteAreas(examples []*dataset.Example, threads int) error {
+	b := j.newBatch()
+	b.pending(examples, threads)
+	return b.writeAreas(examples)
+}
+
 // writeAreas lists each labelled image's pixels by class. Each shard has a file of its own.
 func (b *batch) writeAreas(examples []*dataset.Example) error {
 	path := filepath.Join(b.Out, "areas.csv")
@@ -51,7 +58,7 @@ func (b *batch) writeAreas(examples []*dataset.Example) error {
 	}
 	areas := table.Table{Header: append(areaColumns[:len(areaColumns):len(areaColumns)], model.ClassNames(b.Model.Classes)...), Labels: 1}
 	for _, e := range examples {
-		if b.failures[e] != nil {
+		if b.areas[e] == nil {
 			continue
 		}
 		row := []string{e.Name, strconv.Itoa(e.Width), strconv.Itoa(e.Height)}

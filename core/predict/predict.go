@@ -57,17 +57,26 @@ type batch struct {
 	drafts   map[*dataset.Example]*probabilityFile
 }
 
-// Run labels the job's share of the inputs, going on past those that fail.
-func (j Job) Run(ctx context.Context, config flow.Config, inputs []*dataset.Example) (Summary, error) {
-	b := &batch{
+func (j Job) newBatch() *batch {
+	return &batch{
 		Job: j, labels: LabelWriter{j.Model, j.Out}, failures: map[*dataset.Example]error{},
 		areas: map[*dataset.Example][]int64{}, drafts: map[*dataset.Example]*probabilityFile{},
 	}
+}
+
+// Share returns the inputs of the job's shard, once it is sure that the outputs of all have a place.
+func (j Job) Share(inputs []*dataset.Example) ([]*dataset.Example, error) {
+	return j.Shard.of(inputs), j.newBatch().checkOutputs(inputs)
+}
+
+// Run labels the job's share of the inputs, going on past those that fail.
+func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Example) (Summary, error) {
+	b := j.newBatch()
 	defer b.discardDrafts()
-	if err := b.checkOutputs(inputs); err != nil {
+	share, err := j.Share(inputs)
+	if err != nil {
 		return Summary{}, err
 	}
-	share := j.Shard.of(inputs)
 	pending := b.pending(share, config.Threads)
 	summary := Summary{Skipped: len(share) - len(pending) - len(b.failures)}
 	if err := b.label(ctx, config, pending); err != nil {

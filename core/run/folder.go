@@ -47,6 +47,9 @@ func NewFolder(name string) (string, error) {
 	}
 }
 
+// ErrBusy says that a live run holds a folder.
+var ErrBusy = errors.New("another run is writing")
+
 // A Folder is the folder of a run or an experiment, held against other runs.
 type Folder struct {
 	Path string
@@ -69,7 +72,7 @@ func ClaimFolder(path, name string) (*Folder, error) {
 	if locked, err := f.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("cannot write to %s: %w", path, err)
 	} else if !locked {
-		return nil, fmt.Errorf("another run is writing to %s; choose another --out", path)
+		return nil, fmt.Errorf("%w to %s; choose another --out", ErrBusy, path)
 	}
 	// A killed run may have had other images than this one.
 	if err := os.RemoveAll(filepath.Join(path, result.Predictions)); err != nil {

@@ -17,7 +17,7 @@ func (r *Run) report(ctx context.Context, scored *model.Model, found *result.Res
 	if err != nil {
 		return err
 	}
-	return report.Run{Result: found, Model: scored, Examples: r.scored, Parses: parses, Threads: r.env.Threads}.Write()
+	return report.Run{Result: found, Model: scored, Examples: r.scored, Parses: parses, Threads: r.Env.Threads}.Write()
 }
 
 // parses labels a few images again, if the graph's states are templates: which
@@ -29,7 +29,7 @@ func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Res
 	}
 	chosen := report.ToParse(found, r.scored)
 	drawn := make([]*report.Parse, len(chosen))
-	_, err := label(ctx, r.env.Config, scored, chosen, flow.Request{Tile: func(t flow.Tile) error {
+	_, err := label(ctx, r.Env.Config, scored, chosen, flow.Request{Tile: func(t flow.Tile) error {
 		if e := t.Example; t.Graph.Parts != nil && t.Frame.Pixels() == e.Width*e.Height {
 			drawn[slices.Index(chosen, e)] = new(report.NewParse(e, t.Graph, t.Solution.States, found.Classes))
 		}

@@ -28,7 +28,7 @@ type keptFile struct {
 
 // key names the whole run in the cache.
 func (r *Run) key() (cache.Key, error) {
-	if r.env.Cache == nil {
+	if r.Env.Cache == nil {
 		return "", nil
 	}
 	covered := r.scored
@@ -50,14 +50,14 @@ func (r *Run) key() (cache.Key, error) {
 // Cached reports whether the cache has the whole run.
 func (r *Run) Cached() (bool, error) {
 	key, err := r.key()
-	_, found := r.env.Cache.Get(key)
+	_, found := r.Env.Cache.Get(key)
 	return found, err
 }
 
 // reuse writes the run's folder from the cache. It returns nil if that lacks the run.
 func (r *Run) reuse(key cache.Key) (*result.Result, error) {
 	var files []keptFile
-	if content, ok := r.env.Cache.Get(key); !ok || cbor.Unmarshal(content, &files) != nil {
+	if content, ok := r.Env.Cache.Get(key); !ok || cbor.Unmarshal(content, &files) != nil {
 		return nil, nil
 	}
 	out, err := ClaimFolder(r.Out, r.Pipeline.Name)
@@ -66,7 +66,7 @@ func (r *Run) reuse(key cache.Key) (*result.Result, error) {
 	}
 	defer out.Release()
 	failures := make([]error, len(files))
-	parallel.For(r.env.Threads, len(files), func(_, i int) {
+	parallel.For(r.Env.Threads, len(files), func(_, i int) {
 		failures[i] = atomicfile.WriteBytes(filepath.Join(out.Path, filepath.FromSlash(files[i].Path)), files[i].Content)
 	})
 	if err := cmp.Or(failures...); err != nil {
@@ -82,7 +82,7 @@ func (r *Run) reuse(key cache.Key) (*result.Result, error) {
 
 // keep puts a finished run's folder in the cache, if it can.
 func (r *Run) keep(key cache.Key, path string) {
-	if r.env.Cache == nil {
+	if r.Env.Cache == nil {
 		return
 	}
 	var files []keptFile
@@ -101,6 +101,6 @@ func (r *Run) keep(key cache.Key, path string) {
 		return
 	}
 	if content, err := cbor.Marshal(files); err == nil {
-		r.env.Cache.Put(key, content)
+		r.Env.Cache.Put(key, content)
 	}
 }

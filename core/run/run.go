@@ -43,14 +43,14 @@ type Run struct {
 	Job
 	Plan *flow.Plan
 
-	env    Env
+	Env    Env
 	scored []*dataset.Example
 	notes  []string
 }
 
 // Prepare finds every mistake that can be found without doing the work.
 func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
-	r := &Run{Job: job, env: env}
+	r := &Run{Job: job, Env: env}
 	var err error
 	if r.Split, r.scored, err = ChooseSplit(job.Data, job.Split); err != nil {
 		return nil, err
@@ -83,6 +83,22 @@ func ChooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example
 	return name, examples, err
 }
 
+// A Runner executes runs, here or elsewhere, and calls done for each in turn as it ends.
+// Its own error means that it could not go on.
+type Runner func(ctx context.Context, runs []*Run, done func(i int, found *result.Result, err error)) error
+
+// InTurn is the Runner that executes runs in this process, one after another.
+func InTurn(ctx context.Context, runs []*Run, done func(int, *result.Result, error)) error {
+	for i, r := range runs {
+		found, err := r.Execute(ctx)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		done(i, found, err)
+	}
+	return nil
+}
+
 // Execute does the run, or copies it from the cache. A Run executes once.
 func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	defer r.Plan.Close()
@@ -107,7 +123,7 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 	defer out.Release()
 	scoring := Scoring{Data: r.Data, Split: r.Split, Predictions: filepath.Join(out.Path, result.Predictions), SetThreshold: true}
-	found, err := Score(ctx, r.env.Config, trained, scoring)
+	found, err := Score(ctx, r.Env.Config, trained, scoring)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +163,7 @@ func addTraining(m *result.Metrics, times flow.Times, record flow.Record, took t
 
 // refit trains the scored model's pipeline, with the options that it derived, on every labelled image.
 func (r *Run) refit(ctx context.Context, scored *model.Model) (*model.Model, error) {
-	plan, err := flow.NewPlan(ctx, r.env.Config, scored.Pipeline, r.Data.AllForTraining(), r.env.Cache)
+	plan, err := flow.NewPlan(ctx, r.Env.Config, scored.Pipeline, r.Data.AllForTraining(), r.Env.Cache)
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +208,7 @@ func (r *Run) CheckMasks() error {
 		examples = append(examples, r.Data.Test...)
 	}
 	failures := make([]error, len(examples))
-	parallel.For(r.env.Threads, len(examples), func(_, i int) { _, failures[i] = examples[i].Mask() })
+	parallel.For(r.Env.Threads, len(examples), func(_, i int) { _, failures[i] = examples[i].Mask() })
 	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
 	if more := len(failures) - mostReported; more > 0 {
 		failures = append(failures[:mostReported], fmt.Errorf("and %d more masks", more))

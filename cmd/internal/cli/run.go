@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/run"
 	"github.com/potts/potts/pipelines"
 )
@@ -104,7 +105,7 @@ func (f *runFlags) tell(notes []string) {
 	warn(fresh)
 }
 
-func runCommand(o *options) *cobra.Command {
+func runCommand(o *options, runner run.Runner) *cobra.Command {
 	flags := &runFlags{}
 	command := &cobra.Command{
 		Use:   "run [PIPELINE]",
@@ -117,26 +118,34 @@ func runCommand(o *options) *cobra.Command {
 			ctx := command.Context()
 			return flags.withSource(ctx, o, args, func(env run.Env, source *pipeline.Source) error {
 				if source.IsExperiment() {
-					return flags.runExperiment(ctx, env, source)
+					return flags.runExperiment(ctx, env, source, runner)
 				}
-				prepared, err := flags.prepare(ctx, env, source)
-				if err != nil {
-					return err
-				}
-				found, err := prepared.Execute(ctx)
-				if err != nil {
-					return err
-				}
-				flags.tell(found.Notes)
-				if found.Reused {
-					warn([]string{"This run came from the cache, and its times are those of the first; --no-cache computes it again."})
-				}
-				fmt.Printf("%s\nThe model, predictions and report are in %s\n", found.Metrics.Text(), found.Folder)
-				return nil
+				return flags.runPipeline(ctx, env, source, runner)
 			})
 		},
 	}
 	flags.register(command)
 	command.Flags().StringVar(&flags.out, "out", "", "a new or empty `folder` for the run (default runs/NAME-N)")
 	return command
+}
+
+func (f *runFlags) runPipeline(ctx context.Context, env run.Env, source *pipeline.Source, runner run.Runner) error {
+	prepared, err := f.prepare(ctx, env, source)
+	if err != nil {
+		return err
+	}
+	var (
+		found   *result.Result
+		failure error
+	)
+	err = runner(ctx, []*run.Run{prepared}, func(_ int, r *result.Result, err error) { found, failure = r, err })
+	if err = cmp.Or(err, failure); err != nil {
+		return err
+	}
+	f.tell(found.Notes)
+	if found.Reused {
+		warn([]string{"This run came from the cache, and its times are those of the first; --no-cache computes it again."})
+	}
+	fmt.Printf("%s\nThe model, predictions and report are in %s\n", found.Metrics.Text(), found.Folder)
+	return nil
 }

@@ -1,11 +1,13 @@
-package main
+package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/predict"
@@ -13,7 +15,10 @@ import (
 
 const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
 
-func predictCommand(o *options) *cobra.Command {
+// A labeller does a job on this machine or on a cluster.
+type labeller func(context.Context, flow.Config, predict.Job, []*dataset.Example) (predict.Summary, error)
+
+func predictCommand(o *options, label labeller) *cobra.Command {
 	var (
 		job  predict.Job
 		sets []string
@@ -34,7 +39,7 @@ func predictCommand(o *options) *cobra.Command {
 					return err
 				}
 				inputs, unreadable := predict.Inputs(args[1:], job.Out)
-				summary, err := job.Run(command.Context(), config, inputs)
+				summary, err := label(command.Context(), config, job, inputs)
 				if err != nil {
 					return err
 				}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -28,7 +28,7 @@ func (f *runFlags) prepareExperiment(ctx context.Context, env run.Env, source *p
 	return e, e.Prepare(func(p *pipeline.Pipeline) (*run.Run, error) { return f.plan(ctx, env, p) })
 }
 
-func (f *runFlags) runExperiment(ctx context.Context, env run.Env, source *pipeline.Source) error {
+func (f *runFlags) runExperiment(ctx context.Context, env run.Env, source *pipeline.Source, runner run.Runner) error {
 	e, err := f.prepareExperiment(ctx, env, source)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (f *runFlags) runExperiment(ctx context.Context, env run.Env, source *pipel
 	}
 	defer out.Release()
 	done, total := 0, len(e.Trials())
-	err = e.Execute(ctx, out, func(t *experiment.Trial) {
+	err = e.Execute(ctx, out, runner, func(t *experiment.Trial) {
 		outcome := "done"
 		if t.Err != nil {
 			outcome = "failed: " + t.Err.Error()
