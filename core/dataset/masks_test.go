@@ -54,6 +54,7 @@ func TestUndeclaredAndAmbiguousValuesAreErrors(t *testing.T) {
 	for want, f := range map[string]files{
 		"value 128, at x=6":    oneMask(binary, asPNG(greys(0, 128, 255))),
 		"value 77, at x=2 y=3": oneMask(binary, asPNG(speck)),
+		"no mask of these":     oneMask(binary, photograph(0)),
 		"value 120":            oneMask(binary, asJPEG(greys(0, 120))),
 		"value #0000c8":        oneMask(binary, asPNG(colours(color.Black, blue))),
 		"palette index 2":      oneMask("classes: {a: 0, b: 1}", asPNG(paletted(color.Palette{color.Black, red, blue}, 0, 2))),

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"image/color"
 	"maps"
@@ -38,7 +39,7 @@ func (l *legend) mendStrays(p pixels, labels []uint8, unknown []run, known func(
 		found.ignored += r.to - r.from
 	}
 	soft := p.isSoft(opaque, known)
-	matches := map[value]nearest{}
+	matches, distant := map[value]nearest{}, 0
 	for _, r := range opaque {
 		near, ok := matches[r.value]
 		if !ok {
@@ -48,6 +49,11 @@ func (l *legend) mendStrays(p pixels, labels []uint8, unknown []run, known func(
 		for at := r.from; at < r.to; at++ {
 			if near.distance == math.MaxInt || soft && l.isRegion(p, at, near.distance) || !soft && !p.isBlend(at, known) {
 				return found, l.undeclared(p, at)
+			}
+		}
+		if near.distance > snapReach {
+			if distant += r.to - r.from; 2*distant > len(labels) {
+				return found, errors.New("most of its pixels are far from every declared value, so it is no mask of these classes")
 			}
 		}
 		// Between just two values there is no third that a blend could be taken for.

@@ -59,6 +59,9 @@ func tallyMask(mask *picture.Stored) (tally, error) {
 			t.firm[r.value] = !p.isBlend(at, known)
 		}
 	}
+	if t.soft && p.Palette == nil {
+		t.foldShades()
+	}
 	if p.Palette != nil {
 		t.indices = map[value]value{}
 		for index := range t.pixels {
@@ -66,6 +69,30 @@ func tallyMask(mask *picture.Stored) (tally, error) {
 		}
 	}
 	return t, nil
+}
+
+// foldShades keeps a soft mask's tally small: of its thousands of odd shades,
+// the commonest stands for all that are alike.
+func (t *tally) foldShades() {
+	const coarse = 0xe0e0e0 // the top three bits of each channel
+	bucket := func(v value) value {
+		if !v.isColour() {
+			v = v.twin()
+		}
+		return v & coarse
+	}
+	commonest := map[value]value{}
+	for _, v := range slices.Sorted(maps.Keys(t.pixels)) {
+		if best, ok := commonest[bucket(v)]; v != transparent && (!ok || t.pixels[v] > t.pixels[best]) {
+			commonest[bucket(v)] = v
+		}
+	}
+	t.rename(func(v value) value {
+		if t.firm[v] || v == transparent {
+			return v
+		}
+		return commonest[bucket(v)]
+	})
 }
 
 // rename counts each value under another.
