@@ -37,7 +37,7 @@ func newLattice(l *Layout, points kernel.Matrix, width int) *lattice {
 	g, corners := newGeometry(points.Cols), points.Cols+1
 	f := &lattice{
 		Layout: l, width: width, own: pages.Make[float32](l.Nodes), bands: make([]band, ceilDiv(l.Nodes, l.bandNodes)),
-		corners: lanes.Stencil{Corners: corners, Rows: pages.Make[int32](l.Nodes * corners), Weights: pages.Make[float32](l.Nodes * corners)},
+		corners: lanes.NewStencil(l.Nodes, corners),
 	}
 	keys := make([][]key, len(f.bands))
 	parallel.Spans(l.Threads, l.Nodes, l.bandNodes, func(_, from, to int) {
@@ -59,7 +59,7 @@ func newLattice(l *Layout, points kernel.Matrix, width int) *lattice {
 }
 
 func newBand(keys []key, all *vertexSet, width int) band {
-	b := band{lanes.NewStencil(len(keys), 1), make([]float32, len(keys)*width), make([]float32, len(keys)*width)}
+	b := band{lanes.NewStencil(len(keys), 1), pages.Make[float32](len(keys) * width), pages.Make[float32](len(keys) * width)}
 	for i, k := range keys {
 		row := all.find(k)
 		if row < 0 {

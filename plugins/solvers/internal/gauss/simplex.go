@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
 )
 
@@ -120,8 +121,8 @@ func (s *vertexSet) find(k key) int32 { return s.locate(k).number - 1 }
 
 // add numbers a key that is not in the set.
 func (s *vertexSet) add(k key) int32 {
-	if 4*len(s.keys) >= len(s.slots) {
-		s.slots, s.shift = make([]slot, 4*len(s.slots)), s.shift-2
+	if 3*len(s.keys) >= len(s.slots) {
+		s.slots, s.shift = pages.Make[slot](2*len(s.slots)), s.shift-1
 		for i, known := range s.keys {
 			*s.locate(known) = slot{known, int32(i + 1)}
 		}

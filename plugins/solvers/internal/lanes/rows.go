@@ -3,6 +3,8 @@ package lanes
 import (
 	"math"
 	"slices"
+
+	"github.com/potts/potts/plugins/solvers/internal/pages"
 )
 
 // Pad copies rows of labels costs from src into the padded rows of dst, less
@@ -107,7 +109,7 @@ type Stencil struct {
 
 // NewStencil returns a stencil whose weights are zero.
 func NewStencil(points, corners int) Stencil {
-	return Stencil{corners, make([]int32, points*corners), make([]float32, points*corners)}
+	return Stencil{corners, pages.Make[int32](points * corners), pages.Make[float32](points * corners)}
 }
 
 // Span is the stencil of the points [from, to).
