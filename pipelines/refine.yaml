@@ -9,6 +9,7 @@ graph: {use: grid, cell: 1}
 potentials:
   evidence: {use: evidence, in: network, params: {weight: {fixed: 1}}}
   appearance: {use: dense}
-  smoothness: {use: dense, colour: false, params: {distance: 3, difference: {fixed: 1}}}
+  rarity: {use: prior, params: {balance: 0.25}}
 solver: {use: meanfield}
-learner: {use: search}
+# Four parameters can hardly overfit, so every gain is kept.
+learner: {use: search, evaluations: 18, caution: 0}

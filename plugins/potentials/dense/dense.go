@@ -17,8 +17,8 @@ normalised so that each node's add up to about 1. It needs the solver meanfield,
 type dense struct {
 	Colour bool `default:"true" doc:"whether the inputs count; if not, the kernel is on position alone"`
 
-	Weight     float64 `learn:"init=3,min=0" doc:"about the cost of a label that all similar nodes disagree with"`
-	Distance   float64 `learn:"init=30,min=0.25,log" doc:"the kernel's width in position, in pixels"`
+	Weight     float64 `learn:"init=2,min=0" doc:"about the cost of a label that all similar nodes disagree with"`
+	Distance   float64 `learn:"init=8,min=0.25,log" doc:"the kernel's width in position, in pixels"`
 	Difference float64 `learn:"init=0.15,min=0.001,log" doc:"the kernel's width in the inputs' values; an image's run from 0 to 1"`
 }
 

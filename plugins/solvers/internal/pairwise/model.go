@@ -242,11 +242,19 @@ func sum(parts [][]float32, length int) []float32 {
 	case 1:
 		return parts[0]
 	}
-	total := slices.Clone(parts[0])
-	for _, part := range parts[1:] {
-		for i, cost := range part {
-			total[i] = narrow(float64(total[i]) + float64(cost))
+	total := pages.Make[float32](length)
+	for _, part := range parts {
+		kernel.Axpy(total, 1, part)
+	}
+	if finite(total) {
+		return total
+	}
+	for i := range total { // a sum may have overflowed
+		var exact float64
+		for _, part := range parts {
+			exact += float64(part[i])
 		}
+		total[i] = narrow(exact)
 	}
 	return total
 }
