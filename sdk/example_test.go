@@ -110,7 +110,7 @@ func ExampleGraph() {
 	_ = sdk.Graph[rows]("rows") // for Serve
 
 	g, _ := rows{}.Build(&sdk.Call{Classes: 2, Frame: raster.WholeFrame(2, 3)}, nil, nil)
-	fmt.Println(g.Edges, g.Paint([]int32{1, 0, 1}).Labels)
+	fmt.Printf("%v %d\n", g.Edges, g.Paint([]int32{1, 0, 1}).Labels)
 	// Output: [{0 1} {1 2}] [1 1 0 0 1 1]
 }
 

@@ -73,6 +73,24 @@ func TestNothingOutlivesTheHost(t *testing.T) {
 	}
 }
 
+func TestHostKilledWhileItsPluginStartsLeavesNothing(t *testing.T) {
+	target, folder := filepath.Join(faultyFolder(t), "potts-plugin-faulty"), t.TempDir()
+	notes, temporary := t.TempDir(), shortTempDir(t)
+	script(t, folder, "slow", fmt.Sprintf("printf $$ > '%s/busy'; read -r nothing; exec '%s'", notes, target))
+	cmd := exec.Command(os.Args[0], "-test.run=^TestAsHost$")
+	cmd.Env = append(os.Environ(), "HOST_NOTES="+notes, "HOST_PLUGINS="+folder, "TMPDIR="+temporary)
+	must(t, cmd.Start())
+	plugin := awaitNote(t, notes, "busy")
+	must(t, cmd.Process.Kill())
+	if wantError(t, cmd.Wait(), "signal"); t.Failed() {
+		return
+	}
+	awaitEnd(t, plugin)
+	if left, _ := os.ReadDir(temporary); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
 func TestCloseEndsWhatAPluginStarted(t *testing.T) {
 	h, notes, ended := open(t, faultyFolder(t)), t.TempDir(), make(chan error)
 	go func() { ended <- run(t.Context(), h, "child", notes) }()
@@ -88,7 +106,11 @@ func TestOtherUsersHaveNoWayIn(t *testing.T) {
 	seen, temporary := filepath.Join(folder, "seen"), shortTempDir(t)
 	t.Setenv("TMPDIR", temporary)
 	defer syscall.Umask(syscall.Umask(0))
-	script(t, folder, "spy", fmt.Sprintf(`{ stat -c %%a "$PLUGIN_UNIX_SOCKET_DIR"; readlink /proc/$$/fd/3; } > '%s'; exec '%s'`, seen, target))
+	script(t, folder, "spy", fmt.Sprintf(`'%s' | {
+		read -r handshake
+		{ stat -c %%a "$PLUGIN_UNIX_SOCKET_DIR"; readlink /proc/$$/fd/3; } > '%s'
+		echo "$handshake"; cat
+	}`, target, seen))
 	must(t, run(t.Context(), open(t, folder), "", ""))
 	if text, _ := os.ReadFile(seen); string(text) != "700\n/memfd:potts (deleted)\n" {
 		t.Errorf("want a private folder for the socket and a nameless file for the memory, got %q", text)

@@ -34,9 +34,10 @@ type Options struct {
 type Process struct {
 	Client protocol.StagesClient
 
-	child   child
-	tail    tail
-	timeout time.Duration
+	child        child
+	tail         tail
+	socketFolder string
+	timeout      time.Duration
 }
 
 var errStopped = errors.New("the plugin was stopped")
@@ -49,6 +50,8 @@ func Start(ctx context.Context, path string, options Options) (*Process, error) 
 	if options.Echo != nil {
 		p.child.output = io.MultiWriter(&p.tail, options.Echo)
 	}
+	// With the socket gone, nobody else can connect, and no ending can leave it behind.
+	defer func() { _ = os.RemoveAll(p.socketFolder) }()
 	err := p.connect()
 	if err == nil {
 		return p, nil
@@ -76,9 +79,6 @@ func command(path string, options Options) *exec.Cmd {
 }
 
 func (p *Process) connect() error {
-	// With the socket gone, nobody else can connect, and no ending can leave it behind.
-	var socketFolder string
-	defer func() { _ = os.RemoveAll(socketFolder) }()
 	watching := func() bool { return false }
 	defer func() { watching() }()
 	client := plugin.NewClient(&plugin.ClientConfig{
@@ -99,10 +99,11 @@ func (p *Process) connect() error {
 			grpc.WithUnaryInterceptor(p.watchCall), grpc.WithStreamInterceptor(p.watchStream),
 		},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, folder string) (runner.Runner, error) {
-			socketFolder = folder
+			p.socketFolder = folder
 			p.child.cmd.Env = append(p.child.cmd.Env, spec.Env...)
 			p.child.started = func() { watching = p.watch(starting) }
-			return &p.child, nil
+			// The plugin makes the folder again, once it is ready to clean up after a killed host.
+			return &p.child, os.Remove(folder)
 		},
 	})
 	connection, err := client.Client() // it opens a stream, so the socket has been dialled
@@ -136,7 +137,7 @@ func (p *Process) Lost(symptom error) error {
 	select {
 	case <-p.child.gone:
 	case <-time.After(2 * time.Second):
-		p.child.end(fmt.Errorf("%w (%v)", ErrDied, symptom))
+		p.child.end(fmt.Errorf("%w (%w)", ErrDied, symptom))
 		<-p.child.gone
 	}
 	return p.Ended()

@@ -6,8 +6,10 @@ import (
 	"io"
 	"math"
 	"os"
+	"os/signal"
 	"runtime"
 	"sync"
+	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -23,7 +25,6 @@ func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	if os.Getenv(Handshake.MagicCookieKey) != Handshake.MagicCookieValue {
 		return errors.New("this is a plugin, which potts starts itself: name its folder with --plugins, or try it with `potts plugin test`")
 	}
-	go followHost()
 	RaiseHeapFloor()
 	memory, err := arena.Attach()
 	if err != nil {
@@ -33,6 +34,14 @@ func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	if err != nil {
 		return err
 	}
+	// A host that has died must not cost the process its chance to clean up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	socketFolder := os.Getenv(plugin.EnvUnixSocketDir)
+	if err := os.Mkdir(socketFolder, 0o700); err != nil {
+		return err
+	}
+	defer removeSocket(socketFolder)
+	go followHost(socketFolder)
 	// go-plugin diverts output to a gRPC stream, which loses a dying plugin's last words.
 	stdout, stderr := os.Stdout, os.Stderr
 	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
@@ -57,8 +66,15 @@ func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 }
 
 // followHost ends the process when the lifeline does.
-func followHost() {
+func followHost(socketFolder string) {
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	_ = os.RemoveAll(os.Getenv(plugin.EnvUnixSocketDir)) // still there if the host died before it connected
+	removeSocket(socketFolder) // still there if the host died before it connected
 	leave()
+}
+
+// removeSocket tries more than once, because go-plugin may be filling the folder at that moment.
+func removeSocket(folder string) {
+	for tries := 0; tries < 3 && os.RemoveAll(folder) != nil; {
+		tries++
+	}
 }

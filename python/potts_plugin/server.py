@@ -127,12 +127,15 @@ def serve(*stages: type[Stage]) -> None:
     )
     folder = os.environ["PLUGIN_UNIX_SOCKET_DIR"]
     socket = os.path.join(folder, "plugin")
-    server.add_insecure_port("unix:" + socket)
-    server.start()
+    os.mkdir(folder, 0o700)
     try:
+        server.add_insecure_port("unix:" + socket)
+        server.start()
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         print(f"1|{_PROTOCOL}|unix|{socket}|grpc")
         sys.stdin.buffer.read()  # the lifeline, which ends when the host does
+    except Exception:  # noqa: BLE001 - the exit below would hide it
+        traceback.print_exc()
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         if os.getpgrp() == os.getpid():  # then the group is this process and those it started
