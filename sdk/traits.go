@@ -51,6 +51,8 @@ const (
 	NodeMarginals Property = "node marginals"   // of a solver
 	EdgeMarginals Property = "edge marginals"
 	LowerBound    Property = "a lower bound"
+	// BareGrids is offered by a solver that can be given a grid whose Edges are nil.
+	BareGrids Property = "grids without an edge list"
 )
 
 // Setup is what traits may depend on, beside options and state.

@@ -87,7 +87,7 @@ func (f *File) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, error
 			return err
 		}
 		start := time.Now()
-		graph, err := f.sharedGraph(scope)
+		graph, err := f.graphFor(traits, scope)
 		if err != nil {
 			return err
 		}
@@ -104,9 +104,9 @@ func (f *File) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, error
 	return f.answer(solution, job, elapsed)
 }
 
-// sharedGraph lists a grid's edges, straight into shared memory.
-func (f *File) sharedGraph(scope *arena.Scope) (*energy.Graph, error) {
-	if f.Cell == 0 || len(f.pair.rounded) == 0 {
+// graphFor lists a grid's edges, straight into shared memory, if the solver needs them.
+func (f *File) graphFor(traits *protocol.Traits, scope *arena.Scope) (*energy.Graph, error) {
+	if f.Cell == 0 || len(f.pair.rounded) == 0 || slices.Contains(traits.GetOffers(), string(sdk.BareGrids)) {
 		return f.Graph, nil
 	}
 	edges, err := arena.Make[energy.Edge](scope, len(f.pair.rounded))

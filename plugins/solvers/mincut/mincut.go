@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
+	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
@@ -24,7 +25,7 @@ func (Solver) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
 		Needs:   []sdk.Property{sdk.LabelStates, sdk.TwoLabels, sdk.Submodular},
-		Offers:  []sdk.Property{sdk.LowerBound},
+		Offers:  []sdk.Property{sdk.LowerBound, sdk.BareGrids},
 	}
 }
 
@@ -49,6 +50,7 @@ func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, er
 		err := grid.Cut(c, states)
 		return float64(allZero - grid.Gain()), err
 	}
+	p = withEdges(p)
 	// Summing terms would round them to float32, so here they are all kept apart.
 	apart := pairwise.Gather(&energy.Problem{Graph: p.Graph, Terms: ofForm(p, energy.EdgeTables, energy.Kernel)})
 	apart.Potts, apart.Matrices = nil, ofForm(p, energy.EdgeWeights)
@@ -68,6 +70,16 @@ func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, er
 	}
 	err = binary.Minimise(c, states)
 	return p.Energy(states), err
+}
+
+// withEdges lists the edges of a bare grid.
+func withEdges(p *energy.Problem) *energy.Problem {
+	if p.Cell == 0 || p.Edges != nil {
+		return p
+	}
+	g := *p.Graph
+	g.Edges = energy.GridEdges(pages.Make[energy.Edge](g.Nodes * g.Neighbours / 2)[:0], g.Lattice().Cols(), g.Lattice().Rows(), g.Neighbours)
+	return &energy.Problem{Graph: &g, Terms: p.Terms}
 }
 
 func ofForm(p *energy.Problem, forms ...energy.Form) []energy.Term {

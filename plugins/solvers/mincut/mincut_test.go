@@ -77,6 +77,11 @@ func TestEveryPathGivesTheSameLabels(t *testing.T) {
 		scene.Classes = 2
 		p := scene.Problem(1)
 		want := solve(t, synthetic.General(p), 1)
+		bare := *p.Graph
+		bare.Edges = nil
+		if s := solve(t, &energy.Problem{Graph: &bare, Terms: scaled(p, 0x1p-9).Terms}, 1); !slices.Equal(s.States, want.States) {
+			t.Errorf("%+v: other labels without the list of edges", scene)
+		}
 		for name, same := range map[string]*energy.Problem{"whole": p, "real": scaled(p, 0x1p-9), "large": scaled(p, 0x1p15), "general": synthetic.General(p)} {
 			for _, threads := range []int{1, 3} {
 				if s := solve(t, same, threads); !slices.Equal(s.States, want.States) || s.Energy != same.Energy(s.States) {

@@ -80,10 +80,11 @@ func (s *search[C]) adopt(node int32) {
 	own := s.sides[node]
 	in := ^outward(own)
 	best, least := int32(0), int32(rootless)
-	for arc, end := s.arcs(node); arc < end; arc++ {
+	kin := s.findKin(node, own)
+	for _, arc := range kin {
 		l := s.link(arc)
 		next := node + l.node
-		if !s.bounds.holds(next) || s.sides[next] != own || s.residual[arc+l.arc&in] == 0 {
+		if s.places[next].role == orphan || s.residual[arc+l.arc&in] == 0 {
 			continue
 		}
 		if depth := s.depth(next); depth < least {
@@ -91,11 +92,29 @@ func (s *search[C]) adopt(node int32) {
 		}
 	}
 	if least == rootless {
-		s.release(node)
+		s.release(node, kin)
 		return
 	}
 	p := &s.places[node]
-	p.parent, p.depth, p.stamp, p.role = best, least+1, s.clock, child
+	p.parent, p.depth, p.stamp, p.role = best, uint16(least+1), s.clock, child
+}
+
+// findKin lists a node's arcs to nodes of its own side.
+func (s *search[C]) findKin(node int32, own side) []int32 {
+	arc, end := s.arcs(node)
+	s.kin = slices.Grow(s.kin, int(end-arc))
+	kin, found := s.kin[:end-arc], 0
+	for ; arc < end; arc++ {
+		next := node + s.link(arc).node
+		if !s.bounds.holds(next) {
+			s.fringe = append(s.fringe, next)
+			continue
+		}
+		// Written before it is known to be wanted, which saves an unpredictable branch.
+		kin[found] = arc
+		found += int(uint32(s.sides[next]^own)-1) >> 31
+	}
+	return kin[:found]
 }
 
 // depth counts the arcs to a node's root, and records the count along the way.
@@ -111,14 +130,14 @@ func (s *search[C]) depth(node int32) int32 {
 			p.stamp = s.clock
 		}
 		if p.stamp == s.clock {
-			depth += p.depth
+			depth += int32(p.depth)
 			break
 		}
 		at += s.link(p.parent).node
 	}
 	for left := depth; s.places[node].stamp != s.clock; left-- {
 		p := &s.places[node]
-		p.stamp, p.depth = s.clock, left
+		p.stamp, p.depth = s.clock, uint16(left)
 		node += s.link(p.parent).node
 	}
 	return depth
@@ -126,21 +145,14 @@ func (s *search[C]) depth(node int32) int32 {
 
 // release frees an orphan, orphans its children, and queues the neighbours that
 // could grow into it again.
-func (s *search[C]) release(node int32) {
+func (s *search[C]) release(node int32, kin []int32) {
 	own := s.sides[node]
 	in := ^outward(own)
 	s.sides[node] = free
 	s.patience--
-	for arc, end := s.arcs(node); arc < end; arc++ {
+	for _, arc := range kin {
 		l := s.link(arc)
 		next := node + l.node
-		if !s.bounds.holds(next) {
-			s.fringe = append(s.fringe, next)
-			continue
-		}
-		if s.sides[next] != own {
-			continue
-		}
 		if s.residual[arc+l.arc&in] != 0 {
 			s.enqueue(next)
 		}

@@ -36,9 +36,9 @@ const (
 
 // A place is a node's position in its tree. The zero place is a root's.
 type place struct {
-	parent int32 // the arc to a child's parent
-	depth  int32 // as it was at the time of stamp
-	stamp  int32
+	parent int32  // the arc to a child's parent
+	stamp  int32  // when a way to a root was last known
+	depth  uint16 // as it was then; it only ranks parents, so it may wrap round
 	role   role
 	queued bool
 }
@@ -57,8 +57,8 @@ type search[C Capacity] struct {
 	patience int   // how many more nodes it may free before it gives up
 	clock    int32 // counts augmentations
 
-	seeds, queue, spare, postponed, orphans []int32
-	fringe                                  []int32 // nodes to queue once the bounds are lifted
+	seeds, queue, spare, postponed, orphans, kin []int32
+	fringe                                       []int32 // nodes to queue once the bounds are lifted
 }
 
 func (r run) holds(node int32) bool { return uint32(node-r.from) < uint32(r.to-r.from) }
