@@ -1,12 +1,10 @@
 package expansion
 
 import (
-	"math"
 	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pages"
-	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/parallel"
 )
 
@@ -56,84 +54,20 @@ func (l *level) eachRow(threads int, visit func(row int)) {
 	})
 }
 
-const (
-	// weightBits is the size of the greatest integer weight. With coarseLevels,
-	// each of which can double a node's costs, it keeps them below maxflow.Limit.
-	weightBits   = 18
-	coarseLevels = 4
-)
-
-// quantise returns the finest level of a model, or nil unless that is a Potts
-// grid whose weights are finite, not negative and not all zero.
-func quantise(m *pairwise.Model, threads int) *level {
-	if m.Cell == 0 || !m.IsPotts() || m.First != nil {
-		return nil
-	}
-	var heaviest float32
-	for _, weight := range m.Potts {
-		if weight < 0 {
-			return nil
-		}
-		if weight > heaviest {
-			heaviest = weight
-		}
-	}
-	_, exponent := math.Frexp(float64(heaviest))
-	scale := float32(math.Ldexp(1, weightBits-exponent))
-	if heaviest == 0 || heaviest > math.MaxFloat32 || scale > math.MaxFloat32 {
-		return nil
-	}
-	l := newLevel(m.Lattice().Cols(), m.Lattice().Rows(), m.Neighbours, m.Classes)
-	l.eachRow(threads, func(row int) {
-		for node := row * l.cols; node < (row+1)*l.cols; node++ {
-			l.quantiseNode(node, m.Unary[node*l.classes:][:l.classes], scale)
-		}
-		for edges := range maxflow.RowEdges(l.cols, l.rows, l.degree, row) {
-			tail, head := l.first(edges.Span), l.first(edges.Heads())
-			for i, weight := range m.Potts[edges.First:][:edges.To-edges.From] {
-				even := int32(weight*scale) &^ 1
-				l.arcs(tail + i)[edges.Direction], l.arcs(head + i)[edges.Direction^1] = even, even
-			}
-		}
-	})
-	return l
-}
-
-// quantiseNode stores a node's costs less the least of them. A label that costs
-// more than all of the node's edges is never kept, so it matters not how much more.
-func (l *level) quantiseNode(node int, costs []float32, scale float32) {
-	least := leastOf(costs)
-	if least > math.MaxFloat32 {
-		return // every label is forbidden, so they are equal
-	}
-	// Floats that are not negative are in the order of their bits, which compare without a branch.
-	ceiling := math.Float32bits(float32(l.degree << weightBits))
-	unary, planeSize := l.unary, l.planeSize()
-	for _, cost := range costs {
-		unary[node] = int32(math.Float32frombits(min(math.Float32bits((cost-least)*scale)<<1>>1, ceiling)))
-		node += planeSize
-	}
-}
-
-// leastOf is slices.Min for costs that are not NaN, at a third of the time.
-func leastOf(costs []float32) float32 {
-	ordered := func(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) } // its own inverse
-	least := int32(math.MaxInt32)
-	for _, cost := range costs {
-		least = min(least, ordered(int32(math.Float32bits(cost))))
-	}
-	return math.Float32frombits(uint32(ordered(least)))
-}
-
 // coarsen returns the level whose nodes are this one's 2×2 blocks. Its energy is
 // half of this one's, but for the edges that join blocks only at their corners.
 func (l *level) coarsen(threads int) *level {
 	c := newLevel((l.cols+1)/2, (l.rows+1)/2, 4, l.classes)
+	zeros := make([]int32, l.cols)
 	c.eachRow(threads, func(row int) {
-		for y := 2 * row; y < min(2*row+2, l.rows); y++ {
-			for label := range int32(l.classes) {
-				addPairs(c.plane(label)[row*c.cols:][:c.cols], l.plane(label)[y*l.cols:][:l.cols])
+		for label := range int32(l.classes) {
+			upper, lower := l.plane(label)[2*row*l.cols:], zeros
+			if 2*row+1 < l.rows {
+				lower = upper[l.cols:]
 			}
+			halfSums(c.plane(label)[row*c.cols:], upper[:l.cols], lower[:l.cols])
+		}
+		for y := 2 * row; y < min(2*row+2, l.rows); y++ {
 			for x := range l.cols {
 				block, exits := c.arcs(row*c.cols+x/2), &exits[y&1][x&1]
 				for d, weight := range l.arcs(y*l.cols + x) {
@@ -147,13 +81,14 @@ func (l *level) coarsen(threads int) *level {
 	return c
 }
 
-// addPairs adds to each sum the mean of two costs. An odd one out is paired with zero.
-func addPairs(sums, costs []int32) {
-	for i := 1; i < len(costs); i += 2 {
-		sums[i>>1] += (costs[i-1] + costs[i]) >> 1
+// halfSums stores half the sum of each 2×2 block of two rows.
+func halfSums(sums, upper, lower []int32) {
+	lower = lower[:len(upper)]
+	for i := 1; i < len(upper); i += 2 {
+		sums[i>>1] = (upper[i-1] + upper[i] + lower[i-1] + lower[i]) >> 1
 	}
-	if len(costs)%2 == 1 {
-		sums[len(sums)-1] += costs[len(costs)-1] >> 1
+	if last := len(upper) - 1; last%2 == 0 {
+		sums[last/2] = (upper[last] + lower[last]) >> 1
 	}
 }
 
@@ -218,23 +153,4 @@ func mean(values []int32) float64 {
 		sum += int64(value)
 	}
 	return float64(sum) / float64(len(values))
-}
-
-// precise reports whether rounding is small beside the labelling's energy. It
-// is not where a few huge weights have set the scale.
-func (l *level) precise() bool {
-	const unitsPerNode = 64
-	missing := unitsPerNode * len(l.paid)
-	for node, label := range l.states() {
-		missing -= int(l.paid[node])
-		for d, weight := range l.arcs(node) {
-			if l.labels[l.margin+node+l.steps[d]] != label {
-				missing -= int(weight / 2)
-			}
-		}
-		if missing <= 0 {
-			return true
-		}
-	}
-	return false
 }
