@@ -45,18 +45,32 @@ func (Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	return energy.Solution{States: states, Energy: least, Bound: &least, Iterations: 1, Converged: true}, nil
 }
 
+// minimise takes the leanest of three ways that is exact for the problem.
 func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, err error) {
 	if grid, allZero := integerGrid(p, c.Threads); grid != nil {
 		err := grid.Cut(c, states)
 		return float64(allZero - grid.Gain()), err
 	}
 	p = withEdges(p)
+	costs, err := pairwise.Check(p)
+	if err != nil {
+		return 0, err
+	}
+	if least, precise, err := cutRealGrid(c, p, costs, states); precise || err != nil {
+		return least, err
+	}
+	return cutAnyGraph(c, p, states)
+}
+
+// binaryPotts reports whether every node has two labels, and the only other terms are Potts weights.
+func binaryPotts(p *energy.Problem) bool {
+	return p.First == nil && p.Classes == 2 && p.Potts() && len(ofForm(p, energy.Kernel)) == 0
+}
+
+func cutAnyGraph(c *sdk.Call, p *energy.Problem, states []int32) (least float64, err error) {
 	// Summing terms would round them to float32, so here they are all kept apart.
 	apart := pairwise.Gather(&energy.Problem{Graph: p.Graph, Terms: ofForm(p, energy.EdgeTables, energy.Kernel)})
 	apart.Potts, apart.Matrices = nil, ofForm(p, energy.EdgeWeights)
-	if _, err := pairwise.Check(p); err != nil {
-		return 0, err
-	}
 	if err := apart.RefuseKernels("mincut"); err != nil {
 		return 0, err
 	}
@@ -65,7 +79,7 @@ func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, er
 	}
 	binary := maxflow.NewBinary(p.Graph)
 	addNodes(binary, p)
-	if err := setEdges(binary, apart, p.Potts() && p.First == nil && p.Classes == 2); err != nil {
+	if err := setEdges(binary, apart, binaryPotts(p)); err != nil {
 		return 0, err
 	}
 	err = binary.Minimise(c, states)
@@ -98,11 +112,7 @@ func addNodes(b *maxflow.Binary, p *energy.Problem) {
 func setEdges(b *maxflow.Binary, m *pairwise.Model, potts bool) error {
 	for i, e := range m.Edges {
 		if potts {
-			var weight float64
-			for t := range m.Matrices {
-				weight += float64(m.Matrices[t].Values[i])
-			}
-			if weight >= 0 {
+			if weight := total(m.Matrices, i); weight >= 0 {
 				b.SetPotts(i, weight)
 				continue
 			}

@@ -13,11 +13,11 @@ import (
 const largest = 1 << 25
 
 // integerGrid fills a network straight from a Potts grid whose costs are whole
-// numbers, in a third of the memory that real costs need. It also returns the
+// numbers, in little more than half the memory that real costs need. It also returns the
 // energy of labelling every node 0. The network is nil for any other problem.
 func integerGrid(p *energy.Problem, threads int) (*maxflow.Grid[int32], int64) {
 	oneOfEach := len(p.Terms) == 2 && len(ofForm(p, energy.NodeTable)) == 1 && len(ofForm(p, energy.EdgeWeights)) == 1
-	if !oneOfEach || !p.Potts() || p.Cell == 0 || p.First != nil || p.Classes != 2 {
+	if !oneOfEach || p.Cell == 0 || !binaryPotts(p) {
 		return nil, 0
 	}
 	m := pairwise.Gather(p)
