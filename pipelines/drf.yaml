@@ -5,7 +5,8 @@ features:
   structure: {use: orientation, cell: 16, windows: [16, 32, 64]}
   kernel: {use: quadratic, in: structure}
 classifiers:
-  site: {use: logistic, in: kernel, balance: 1}
+  # Smoothing removes detections as well as false ones, so start by favouring the rare class a little.
+  site: {use: logistic, in: kernel, balance: 1.15}
 graph: {use: grid, cell: 16}
 potentials:
   # The classifier's own weights already set this term's scale.

@@ -19,7 +19,7 @@ Its weights apply to standardised inputs, which are also decorrelated if there a
 
 type logistic struct {
 	Samples     int     `default:"30000" min:"1" doc:"most cells to fit on"`
-	Balance     float64 `default:"0.5" min:"0" max:"1" doc:"0 weighs classes by their frequency, and 1 weighs them alike"`
+	Balance     float64 `default:"0.5" min:"0" max:"2" doc:"0 weighs classes by their frequency, 1 weighs them alike, and more favours the rare ones"`
 	Prior       float64 `default:"1" min:"0" doc:"strength (one over the variance) of the Gaussian prior on the weights, when fitted alone"`
 	Evaluations int     `default:"40" min:"1" doc:"most passes over the samples"`
 
@@ -32,7 +32,7 @@ type logistic struct {
 const span = 4096
 
 func (s *logistic) Fit(c *sdk.Call, data *sdk.Data) error {
-	cells, err := data.Train.Sample(sdk.Sampling{Count: s.Samples, Balance: s.Balance})
+	cells, err := data.Train.Sample(sdk.Sampling{Count: s.Samples, Balance: min(s.Balance, 1)})
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (s *logistic) Fit(c *sdk.Call, data *sdk.Data) error {
 	}
 	regression := fit.Logistic{Prior: s.Prior, Evaluations: s.Evaluations}
 	for _, pixels := range data.Train.Labelled {
-		regression.Shares = append(regression.Shares, math.Pow(float64(pixels), 1-s.Balance))
+		regression.Shares = append(regression.Shares, math.Pow(float64(max(pixels, 1)), 1-s.Balance))
 	}
 	s.W, err = regression.Fit(samples, cells.Labels, c.Threads)
 	return err
