@@ -1,6 +1,8 @@
 package expansion
 
 import (
+	"sync/atomic"
+
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/parallel"
@@ -37,25 +39,31 @@ func (m gridMover) expand(c *sdk.Call, label int32, spans []maxflow.Span) (moved
 	if len(spans) == 0 {
 		return false, nil
 	}
-	for _, s := range spans {
+	eachSpan := func(visit func(maxflow.Span)) {
+		parallel.Spans(c.Threads, len(spans), 512, func(_, from, to int) {
+			for _, s := range spans[from:to] {
+				visit(s)
+			}
+		})
+	}
+	eachSpan(func(s maxflow.Span) {
 		labels := m.states()[m.first(s):][:s.To-s.From]
 		for i := range labels {
 			labels[i] |= movable
 		}
-	}
-	parallel.Spans(c.Threads, len(spans), 256, func(_, from, to int) {
-		for _, s := range spans[from:to] {
-			m.fill(s, label)
-		}
 	})
+	eachSpan(func(s maxflow.Span) { m.fill(s, label) })
 	if err := m.network.CutSpans(c, spans); err != nil {
 		return false, err
 	}
-	for _, s := range spans {
-		moved = m.apply(s, label) || moved
-	}
-	m.network.Reset()
-	return moved, nil
+	var changed atomic.Bool
+	eachSpan(func(s maxflow.Span) {
+		if m.apply(s, label) && !changed.Load() {
+			changed.Store(true)
+		}
+	})
+	m.network.Reset(c.Threads)
+	return changed.Load(), nil
 }
 
 // fill states the move for a span. The source's side takes the label.

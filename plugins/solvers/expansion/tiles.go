@@ -2,6 +2,7 @@ package expansion
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/sdk/parallel"
@@ -60,7 +61,7 @@ func (t *tiling) plan(label int32, threads int) []maxflow.Span {
 	}
 	t.moves++
 	t.lastMove[label] = t.moves
-	parallel.Spans(threads, t.down, 1+(8<<10)/t.across, func(_, from, to int) {
+	parallel.Spans(threads, t.down, 1+(2<<10)/t.across, func(_, from, to int) {
 		for y := from; y < to; y++ {
 			tiles, due := t.tiles[y*t.across:][:t.across], t.due[y*t.across:][:t.across]
 			for x := range tiles {
@@ -159,5 +160,9 @@ func (t *tiling) appendSpans(y int) {
 	}
 }
 
-// touch notes that the present move has changed a node.
-func (t *tiling) touch(col, row int) { t.tiles[row>>tileBits*t.across+col>>tileBits].changed = t.moves }
+// touch notes that the present move has changed a node. Several threads may share a tile.
+func (t *tiling) touch(col, row int) {
+	if changed := &t.tiles[row>>tileBits*t.across+col>>tileBits].changed; atomic.LoadInt32(changed) != t.moves {
+		atomic.StoreInt32(changed, t.moves)
+	}
+}

@@ -202,7 +202,7 @@ func (b *Binary) cut(c *sdk.Call, s scale, labels []int32) error {
 
 func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {
 	g := b.grid
-	g.Reset()
+	g.Reset(c.Threads)
 	parallel.For(c.Threads, g.rows, func(_, row int) {
 		excess, _ := g.Row(Span{row, 0, g.cols})
 		for col := range excess {

@@ -18,7 +18,7 @@ func (g *Grid[C]) startFromCoarse(c *sdk.Call, fewSources bool) error {
 		g.coarse.given = pages.Make[[2]C](len(g.coarse.excess))
 	}
 	coarse := g.coarse
-	coarse.Reset()
+	coarse.Reset(c.Threads)
 	coarse.cover(halve(coarse.spans[:0], g.spans))
 	blocks := strips(coarse.runs, c.Threads)
 	eachRun(blocks, g.merge)

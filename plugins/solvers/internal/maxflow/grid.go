@@ -177,9 +177,7 @@ func (g *Grid[C]) Gain() int64 {
 }
 
 // Reset empties the part of the grid that was last cut.
-func (g *Grid[C]) Reset() {
-	for _, r := range g.runs {
-		g.erase(r)
-	}
+func (g *Grid[C]) Reset(threads int) {
+	eachRun(strips(g.runs, threads), g.erase)
 	g.runs = g.runs[:0]
 }

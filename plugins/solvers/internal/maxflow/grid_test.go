@@ -100,7 +100,7 @@ func checkCut(t *testing.T, g *Grid[int32], random *rand.Rand, threads int, exce
 			}
 		}
 	}
-	g.Reset()
+	g.Reset(threads)
 }
 
 func TestSpansAgainstReference(t *testing.T) {
