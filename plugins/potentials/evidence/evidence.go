@@ -29,7 +29,7 @@ func (s *evidence) Traits(sdk.Setup) sdk.Traits {
 
 func (s *evidence) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Term, error) {
 	if in[0].Channels != g.Classes {
-		return energy.Term{}, fmt.Errorf("its input has %d channels for %d classes; name a classifier with in:", in[0].Channels, g.Classes)
+		return energy.Term{}, fmt.Errorf("its input has %d channels for %d classes; set in to the name of a classifier", in[0].Channels, g.Classes)
 	}
 	term := c.NewTerm(g, energy.NodeTable)
 	kernel.Clamp(term.Values, g.Pool(in[0]), floor, -floor)
