@@ -3,6 +3,7 @@ package problem
 import (
 	"archive/zip"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -96,7 +97,7 @@ func (a array) expect(unary array, shape ...int) error {
 func readValues[T npy.Number](a array) ([]T, error) {
 	values, err := npy.ReadValues[T](a.values, a.Header)
 	if err == nil {
-		if _, err = io.ReadFull(a.values, make([]byte, 1)); err == io.EOF {
+		if _, err = io.ReadFull(a.values, make([]byte, 1)); errors.Is(err, io.EOF) {
 			return values, nil
 		}
 	}
