@@ -57,7 +57,7 @@ func newEdgeTerms(threads int, m *pairwise.Model) *edgeTerms {
 }
 
 // update renews every node's distribution.
-func (e *edgeTerms) update(q kernel.Matrix) {
+func (e *edgeTerms) update(q kernel.Matrix, temperature float32) {
 	for _, set := range e.sets {
 		parallel.Spans(len(e.workers), len(set), batch, func(worker, from, to int) {
 			s, nodes := &e.workers[worker], set[from:to]
@@ -71,7 +71,7 @@ func (e *edgeTerms) update(q kernel.Matrix) {
 				e.addPotts(costs, nodes, q)
 				e.addMatrices(s, costs, nodes, q)
 			}
-			lanes.Gibbs(flat(costs), costs.Cols)
+			lanes.Gibbs(flat(costs), costs.Cols, temperature)
 			for i, node := range nodes {
 				copy(q.Row(int(node)), costs.Row(i))
 			}

@@ -12,7 +12,7 @@ import (
 )
 
 // A field holds a distribution over each node's labels, in padded rows. An
-// update sets a node's to exp(−cost), normalised, where each label's cost is its
+// update sets a node's to exp(−cost/T), normalised, where each label's cost is its
 // expectation under the other nodes' distributions.
 //
 // Kernel terms update all nodes at once, as a filter must. Terms on edges would
@@ -20,18 +20,19 @@ import (
 type field struct {
 	*gauss.Layout
 	model       *pairwise.Model
+	temperature float32
 	q           kernel.Matrix
 	kernels     []kernelTerm
 	edges       *edgeTerms      // nil if nothing lies on the edges
 	costs, sums []kernel.Matrix // for each thread
 }
 
-func newField(threads int, m *pairwise.Model) (*field, error) {
+func newField(threads int, m *pairwise.Model, temperature float32) (*field, error) {
 	if err := m.CheckNodes(); err != nil {
 		return nil, err
 	}
 	width := lanes.Width(m.Classes)
-	f := &field{Layout: gauss.NewLayout(threads, m.Graph), model: m, q: nodeRows(m), edges: newEdgeTerms(threads, m)}
+	f := &field{Layout: gauss.NewLayout(threads, m.Graph), model: m, temperature: temperature, q: nodeRows(m), edges: newEdgeTerms(threads, m)}
 	f.costs, f.sums = f.Scratch(width), f.Scratch(width)
 	for i, t := range m.Kernels {
 		if t.Values[0] == 0 {
@@ -67,7 +68,7 @@ func (f *field) start(states []int32) {
 		q := b.Rows(f.q)
 		if states == nil {
 			f.ownCosts(q, b)
-			lanes.Gibbs(flat(q), q.Cols)
+			lanes.Gibbs(flat(q), q.Cols, f.temperature)
 		} else {
 			clear(flat(q))
 			for i, state := range states[b.From:b.To] {
@@ -104,14 +105,14 @@ func (f *field) iterate(again bool) {
 			copy(b.Rows(f.edges.others).Data, flat(costs))
 			return
 		}
-		lanes.Gibbs(flat(costs), costs.Cols)
+		lanes.Gibbs(flat(costs), costs.Cols, f.temperature)
 		copy(b.Rows(f.q).Data, flat(costs))
 		if again {
 			f.absorb(b)
 		}
 	})
 	if f.edges != nil {
-		if f.edges.update(f.q); again {
+		if f.edges.update(f.q, f.temperature); again {
 			f.Each(f.absorb)
 		}
 	}
@@ -155,7 +156,7 @@ func (f *field) kernelEnergy() float64 {
 }
 
 // nodeFreeEnergy writes the marginals, and returns the expected energy of the
-// node table less the entropy.
+// node table less the temperature times the entropy.
 func (f *field) nodeFreeEnergy(marginals []float32) float64 {
 	return f.total(func(b gauss.Block) (sum float64) {
 		for node := b.From; node < b.To; node++ {
@@ -164,7 +165,7 @@ func (f *field) nodeFreeEnergy(marginals []float32) float64 {
 			copy(marginals[node*len(q):], q)
 			for label, share := range q {
 				if share > 0 {
-					sum += float64(share) * (float64(costs[label]) + math.Log(float64(share)))
+					sum += float64(share) * (float64(costs[label]) + float64(f.temperature)*math.Log(float64(share)))
 				}
 			}
 		}

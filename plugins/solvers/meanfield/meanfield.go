@@ -19,7 +19,7 @@ On more than 768 nodes a kernel's sums, and so its energy, are a fast filter's a
 // Solver holds the options of meanfield.
 type Solver struct {
 	Iterations  int     `default:"5" min:"1" doc:"how often every node is updated"`
-	Temperature float64 `default:"1" min:"1e-6" doc:"it takes P ∝ exp(−energy / temperature)"`
+	Temperature float64 `default:"1" min:"1e-6" max:"1e6" doc:"it takes P ∝ exp(−energy / temperature)"`
 }
 
 // Traits implements [sdk.Describer].
@@ -37,7 +37,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	if p.First != nil {
 		return energy.Solution{}, errors.New("meanfield needs the same labels at every node; use bp or trws")
 	}
-	m, err := pairwise.New(pairwise.Tempered(p, s.Temperature))
+	m, err := pairwise.New(p)
 	if err != nil {
 		return energy.Solution{}, err
 	}
@@ -46,7 +46,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 			return energy.Solution{}, err
 		}
 	}
-	f, err := newField(c.Threads, m)
+	f, err := newField(c.Threads, m, float32(s.Temperature))
 	if err != nil {
 		return energy.Solution{}, err
 	}
@@ -63,7 +63,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 		if p.Want >= energy.WantEdgeMarginals {
 			solution.EdgeMarginals = sdk.Make[float32](c, m.MarginalOffset(len(m.Edges)))
 		}
-		logZ := -f.nodeFreeEnergy(solution.Marginals) - f.edgeEnergy(solution.EdgeMarginals) - f.kernelEnergy()
+		logZ := -(f.nodeFreeEnergy(solution.Marginals) + f.edgeEnergy(solution.EdgeMarginals) + f.kernelEnergy()) / s.Temperature
 		if !math.IsInf(logZ, 0) {
 			solution.LogZ = &logZ
 		}
@@ -71,7 +71,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	solution.Energy = p.Energy(solution.States)
 	if len(f.kernels) > 0 {
 		f.start(solution.States)
-		solution.Energy += s.Temperature * f.kernelEnergy()
+		solution.Energy += f.kernelEnergy()
 	}
 	return solution, nil
 }

@@ -72,7 +72,7 @@ func (b Block) Rows(all kernel.Matrix) kernel.Matrix { return all.RowSpan(b.From
 // NewLayout lays out a graph.
 func NewLayout(threads int, g *energy.Graph) *Layout {
 	// More bands would suit more threads, but each repeats its neighbours' vertices.
-	const leastBandNodes, mostBands = 16384, 8
+	const leastBandNodes, mostBands = 32768, 8
 	l := &Layout{Graph: g, Threads: max(1, threads)}
 	bands := min(max(1, g.Nodes/leastBandNodes), mostBands)
 	l.bandNodes = max(1, ceilDiv(l.Blocks(), bands)) * BlockNodes

@@ -108,7 +108,7 @@ func TestALonePointHearsNothing(t *testing.T) {
 }
 
 func TestBandsAndThreadsChangeNothing(t *testing.T) {
-	g, term := picture(250, 200, 10, 3)
+	g, term := picture(330, 200, 10, 3)
 	_, one := apply(t, 1, g, term, patches(g))
 	if _, three := apply(t, 3, g, term, patches(g)); !slices.Equal(one, three) {
 		t.Error("one thread and three differ")

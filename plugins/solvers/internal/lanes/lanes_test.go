@@ -42,7 +42,7 @@ func TestRowTwins(t *testing.T) {
 		costs := make([]float32, rows*width)
 		Pad(costs, noise(r, rows*labels, 10), labels)
 		shares := slices.Clone(costs)
-		Gibbs(shares, width)
+		Gibbs(shares, width, 2)
 		rest := noise(r, rows*width, 0.2)
 		Deduct(rest, shares, noise(r, rows, 1), width)
 		places := make([]int32, rows)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/sdk/kernel"
 )
 
 // Pad copies rows of labels costs from src into the padded rows of dst, less
@@ -46,12 +47,15 @@ func Decay(costs []float32) {
 	}
 }
 
-// Gibbs turns each padded row of costs into probabilities ∝ exp(−cost).
+// Gibbs turns each padded row of costs into probabilities ∝ exp(−cost / temperature).
 // Each row needs a finite cost.
-func Gibbs(rows []float32, width int) {
+func Gibbs(rows []float32, width int, temperature float32) {
 	// Three short loops overlap their rows better than one long one.
 	for block := range slices.Chunk(rows[:len(rows)/width*width], 64*width) {
 		lower(block, width)
+		if temperature != 1 {
+			kernel.Scale(block, 1/temperature, block)
+		}
 		Decay(block)
 		normalise(block, width)
 	}
