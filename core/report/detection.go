@@ -25,7 +25,7 @@ func detectionChart(trials []Trial) *chart {
 		return nil
 	}
 	// Far to the right of the dots every curve is flat.
-	x := around(0, max(mostAtDots, min(most, max(2*mostAtDots, most/10)), 1e-3), 0).titled("false positives per image")
+	x := around(0, max(mostAtDots, min(most, max(3*mostAtDots, most/100)), 1e-3), 0).titled("false positives per image")
 	c := newChart("", large, x, around(0, 100, 0).titled("detection rate, %"))
 	for series, t := range shown {
 		m := t.Result.Metrics

@@ -16,6 +16,7 @@ type diagram struct {
 	Width, Height float64
 	Boxes         []box
 	Wires         []wire
+	Starts bool // the solver has a start
 }
 
 type box struct {
@@ -45,7 +46,7 @@ type slot struct {
 
 func diagramOf(p *pipeline.Pipeline, times []result.StageTime) diagram {
 	columns := layOut(p)
-	d := diagram{Width: float64(len(columns)*(boxWidth+columnGap) - columnGap + 2)}
+	d := diagram{Width: float64(len(columns)*(boxWidth+columnGap) - columnGap + 2), Starts: p.Output().Start != ""}
 	for _, column := range columns {
 		d.Height = max(d.Height, stack(column, 0))
 	}
