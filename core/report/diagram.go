@@ -16,7 +16,7 @@ type diagram struct {
 	Width, Height float64
 	Boxes         []box
 	Wires         []wire
-	Starts bool // the solver has a start
+	Starts        bool // the solver has a start
 }
 
 type box struct {

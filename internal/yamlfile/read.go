@@ -60,6 +60,9 @@ func parse(origin Place, text []byte) (*Node, error) {
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	b := &builder{origin: origin, lines: strings.Split(string(text), "\n"), built: map[*yaml.Node]sized{}}
 
+	if err := checkPasted(origin, b.lines); err != nil {
+		return nil, err
+	}
 	root := &Node{Place: origin}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node

@@ -38,6 +38,21 @@ var slips = []slip{
 	},
 }
 
+var noBreakSpace = regexp.MustCompile(`^[ -]*([\pL\pN_.-]+:)?\x{a0}`)
+
+// checkPasted reports what copying from a web page leaves behind. YAML would take it for part of a key or value.
+func checkPasted(origin Place, lines []string) error {
+	for i, line := range lines {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return origin.at(i+1, 0).Errorf("this is a Markdown code fence, not YAML; remove the lines that start with ```")
+		case strings.ContainsRune(line, '\u00a0') && noBreakSpace.MatchString(line):
+			return origin.at(i+1, 0).Errorf("this line has a no-break space where YAML needs an ordinary one; type it again")
+		}
+	}
+	return nil
+}
+
 // explain rewrites a syntax error of yaml.v3 with its place and, if it is a common one, its cause.
 func explain(err error, origin Place, lines []string) error {
 	parts := yamlError.FindStringSubmatch(err.Error())
