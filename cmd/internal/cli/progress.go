@@ -9,6 +9,8 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
+
+	"github.com/potts/potts/internal/table"
 )
 
 // progress shows tasks on standard error: as bars on a terminal, and elsewhere
@@ -80,6 +82,6 @@ func (p *progress) close() {
 // warn prints notes on standard error.
 func warn(notes []string) {
 	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, "note:", note)
+		fmt.Fprintln(os.Stderr, "note:", table.Printable(note))
 	}
 }

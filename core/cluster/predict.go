@@ -1,0 +1,96 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/predict"
+)
+
+// Predict does on the workers what [predict.Run] does here.
+func (c *Cluster) Predict(ctx context.Context, config flow.Config, job predict.Job, inputs []*dataset.Example) (summary predict.Summary, err error) {
+	if inputs, err = job.Share(inputs); err != nil || len(inputs) == 0 {
+		return summary, err
+	}
+	connection, err := c.dial(ctx)
+	if err != nil {
+		return summary, err
+	}
+	defer connection.Close()
+	files, err := newFolder(job.Out)
+	if err != nil {
+		return summary, err
+	}
+	defer files.remove()
+	shards := cut(inputs)
+	if err := files.writeShards(config, job, shards); err != nil {
+		return summary, err
+	}
+
+	failures, ended := make([][]error, len(shards)), 0
+	defer config.Progress("labelling", 1, 1)
+	err = c.submit(ctx, connection, files, len(shards), func(i int, o outcome) {
+		summary.Labelled, summary.Skipped, ended = summary.Labelled+o.Labelled, summary.Skipped+o.Skipped, ended+len(shards[i])
+		for _, failure := range o.Failures {
+			failures[i] = append(failures[i], errors.New(failure))
+		}
+		config.Progress("labelling", ended, len(inputs))
+	})
+	if summary.Failures = slices.Concat(failures...); err == nil && job.Areas {
+		err = job.WriteAreas(inputs, config.Threads)
+	}
+	return summary, err
+}
+
+// cut makes shards of about equal work: enough of them to keep workers evenly
+// busy to the end, and small enough that little is lost with a worker.
+func cut(inputs []*dataset.Example) [][]*dataset.Example {
+	const leastShards, mostImages, mostPixels = 32, 1000, 200_000_000
+	total := 0
+	for _, e := range inputs {
+		total += e.Width * e.Height
+	}
+	var shards [][]*dataset.Example
+	first, pixels := 0, 0
+	for i, e := range inputs {
+		pixels += e.Width * e.Height
+		if pixels >= min(total/leastShards, mostPixels) || i+1-first == mostImages || i+1 == len(inputs) {
+			shards, first, pixels = append(shards, inputs[first:i+1]), i+1, 0
+		}
+	}
+	return shards
+}
+
+func (f folder) writeShards(config flow.Config, job predict.Job, shards [][]*dataset.Example) error {
+	needs, err := programsOf(config.Host, job.Model.Pipeline)
+	if err != nil {
+		return err
+	}
+	out, err := filepath.Abs(job.Out)
+	if err != nil {
+		return err
+	}
+	// Workers get a copy, so that training again meanwhile cannot mix two models.
+	if err := job.Model.Save(f.model()); err != nil {
+		return err
+	}
+	job.Areas = false // the client writes one file for all
+	for i, examples := range shards {
+		s := &shard{Out: out, Extras: job.Extras, Moved: job.Model.Moved}
+		for _, e := range examples {
+			listing := e.Listing()
+			if listing.Path, err = filepath.Abs(listing.Path); err != nil {
+				return err
+			}
+			s.Images = append(s.Images, listing)
+		}
+		if err := writeJSON(f.task(i), task{Needs: needs, Memory: config.Memory, Shard: s}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
