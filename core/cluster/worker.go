@@ -32,7 +32,8 @@ func (c *Cluster) Work(ctx context.Context, env run.Env) error {
 	w := worker.New(connection, c.TaskQueue, worker.Options{
 		MaxConcurrentActivityExecutionSize: 1, DisableEagerActivities: true,
 		WorkerStopTimeout: time.Minute, BackgroundActivityContext: ctx,
-		OnFatalError: func(err error) { fatal <- err },
+		DeadlockDetectionTimeout: time.Minute, // the usual second is too short on cores that a task keeps busy
+		OnFatalError:             func(err error) { fatal <- err },
 	})
 	w.RegisterWorkflowWithOptions(spread, workflow.RegisterOptions{Name: workflowName})
 	w.RegisterActivityWithOptions(func(ctx context.Context, a assignment) error {

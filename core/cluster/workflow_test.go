@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/potts/potts/core/dataset"
@@ -22,7 +23,7 @@ import (
 func simulate(s span, do func(assignment) error) error {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
-	env := suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute)
+	env := suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute).SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
 	env.RegisterWorkflowWithOptions(spread, workflow.RegisterOptions{Name: workflowName})
 	env.RegisterActivityWithOptions(do, activity.RegisterOptions{Name: activityName})
 	env.ExecuteWorkflow(workflowName, s)
@@ -38,9 +39,10 @@ func TestALongJobDoesEachTaskOnceInBoundedHistories(t *testing.T) {
 		done[a.Task]++
 		return nil
 	}
-	next, ok := errors.AsType[*workflow.ContinueAsNewError](simulate(span{To: len(done)}, count))
+	err := simulate(span{To: len(done)}, count)
+	next, ok := errors.AsType[*workflow.ContinueAsNewError](err)
 	if !ok || done[tasksPerHistory] != 0 {
-		t.Fatal("the first history did not end at its limit")
+		t.Fatalf("the first history did not end at its limit: %v", err)
 	}
 	var rest span
 	if err := errors.Join(converter.GetDefaultDataConverter().FromPayloads(next.Input, &rest), simulate(rest, count)); err != nil {
