@@ -61,26 +61,16 @@ func newTrainer(m *MLP, c *sdk.Call, widths []int, inputs []raster.Field) *train
 func (t *trainer) run(samples kernel.Matrix, labels []uint8) ([]Layer, error) {
 	size := batchSpan * min(max(2, samples.Rows*t.Epochs/(1000*batchSpan)&^1), mostSpans)
 	steps := max(leastSteps, samples.Rows*t.Epochs/size)
-	for _, l := range t.layers {
-		l.in, l.grad = kernel.NewMatrix(size, l.Weights.Rows), kernel.NewMatrix(size, l.Weights.Cols)
-	}
+	t.allocate(size)
 	var queue []int
-	losses, loss, period := make([]float32, size/batchSpan), 0.0, steps/25
+	loss, period := 0.0, steps/25
 	for step := range steps {
 		for len(queue) < size {
 			queue = append(queue, t.random.Perm(samples.Rows)...)
 		}
-		batch, seed := queue[:size], t.random.Uint64()
+		loss += float64(t.differentiate(samples, labels, queue[:size])) / float64(size*period)
 		queue = queue[size:]
-		parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
-		parallel.Spans(t.call.Threads, size, batchSpan, func(_, from, to int) {
-			t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
-			t.forward(from, to)
-			losses[from/batchSpan] = t.compare(labels, batch[from:to], from)
-			t.backward(from, to)
-		})
-		t.update(step, steps)
-		if loss += float64(kernel.Sum(losses)) / float64(size*period); (step+1)%period == 0 {
+		if t.update(step, steps); (step+1)%period == 0 {
 			if math.IsNaN(loss) {
 				return nil, errors.New("training diverged: an input is not a finite number, or rate is too high")
 			}
@@ -97,6 +87,25 @@ func (t *trainer) run(samples kernel.Matrix, labels []uint8) ([]Layer, error) {
 		network[i] = l.Layer
 	}
 	return network, nil
+}
+
+func (t *trainer) allocate(batch int) {
+	for _, l := range t.layers {
+		l.in, l.grad = kernel.NewMatrix(batch, l.Weights.Rows), kernel.NewMatrix(batch, l.Weights.Cols)
+	}
+}
+
+// differentiate fills each layer's in and grad for a batch of the samples, and returns its loss.
+func (t *trainer) differentiate(samples kernel.Matrix, labels []uint8, batch []int) float32 {
+	seed, losses := t.random.Uint64(), make([]float32, mostSpans)
+	parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
+	parallel.Spans(t.call.Threads, len(batch), batchSpan, func(_, from, to int) {
+		t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
+		t.forward(from, to)
+		losses[from/batchSpan] = t.compare(labels, batch[from:to], from)
+		t.backward(from, to)
+	})
+	return kernel.Sum(losses)
 }
 
 // load copies the chosen samples into the batch from row first on, with parts of each hidden.

@@ -15,10 +15,10 @@ import (
 
 // Stage is the features stage "bands".
 var Stage = sdk.Features[Bands]("bands").Doc(`The image with brightness first, at a standard contrast and a working resolution.
-Three bands become CIE Lab, and any other number their principal components. Channels that are flat over the
+One or three bands become CIE Lab, and any other number their principal components. Channels that are flat over the
 training set, such as the colour of grey images saved as RGB, are left out.`)
 
-// Bands is an affine map of each pixel, after conversion to Lab if it has three bands.
+// Bands is an affine map of each pixel, after conversion to Lab if it is grey or colour.
 type Bands struct {
 	Cell int `default:"auto" min:"1" doc:"side of a cell, in pixels; above 1 only for large images whose masks have no fine detail"`
 	Keep int `default:"8" min:"1" doc:"the most channels to keep"`
@@ -52,7 +52,7 @@ func (b *Bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 		return err
 	}
 	pixels := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
-	if pixels.Cols == 3 {
+	if inLab(pixels.Cols) {
 		b.Map = labAxes(pixels)
 	} else if b.Map, err = fit.PCA(pixels, b.Keep); err != nil {
 		return err
@@ -61,10 +61,14 @@ func (b *Bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	return nil
 }
 
+// inLab is true of grey as well as colour, so that it does not matter how a grey image was saved.
+func inLab(bands int) bool { return bands == 1 || bands == 3 }
+
 // labAxes centres L, a and b, and does not turn them.
 func labAxes(pixels kernel.Matrix) fit.Projection {
-	kernel.Lab(pixels.Data, pixels.Data, 3)
-	mean, deviation := fit.Moments(pixels)
+	lab := kernel.NewMatrix(pixels.Rows, 3)
+	kernel.Lab(lab.Data, pixels.Data, pixels.Cols)
+	mean, deviation := fit.Moments(lab)
 	kernel.Scale(mean, -1, mean)
 	kernel.Times(deviation, deviation, deviation)
 	return fit.Projection{Axes: kernel.View([]float32{1, 0, 0, 0, 1, 0, 0, 0, 1}, 3, 3), Offset: mean, Variance: deviation}
@@ -97,9 +101,10 @@ func (b *Bands) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	lab := kernel.NewMatrix(max(c.Threads, 1), 3*span)
 	parallel.Spans(c.Threads, image.Cells(), span, func(worker, from, to int) {
 		pixels := image.Matrix().RowSpan(from, to)
-		if image.Channels == 3 {
-			kernel.Lab(lab.Row(worker)[:3*pixels.Rows], pixels.Data, 3)
-			pixels.Data = lab.Row(worker)
+		if inLab(image.Channels) {
+			converted := kernel.View(lab.Row(worker), pixels.Rows, 3)
+			kernel.Lab(converted.Data, pixels.Data, image.Channels)
+			pixels = converted
 		}
 		b.Map.Apply(out.Matrix().RowSpan(from, to), pixels)
 	})

@@ -1,0 +1,79 @@
+package mlp
+
+import (
+	"testing"
+
+	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
+	"github.com/potts/potts/sdk/sdktest"
+)
+
+func TestConforms(t *testing.T) {
+	sdktest.Check(t, Stage, sdktest.Config{Options: `{"hidden": 16, "layers": 2, "samples": 2000, "dropout": 0.1, "blackout": 0.1}`})
+}
+
+func TestItLearnsExclusiveOrAcrossLattices(t *testing.T) {
+	example := func(seed uint64) sdk.Example {
+		fine, coarse := stagetest.Noise(seed, 96, 96, 1, 1), stagetest.Noise(seed+1, 96, 96, 4, 1)
+		joined := raster.Join([]raster.Field{fine, coarse})
+		return stagetest.Example(func(x, y int) int {
+			if v := joined.Vector(y*96 + x); v[0] > 0.5 != (v[1] > 0.5) {
+				return 1
+			}
+			return 0
+		}, fine, coarse)
+	}
+	h, unseen := stagetest.Fit(t, Stage, `{"hidden": 32, "rate": 0.02}`, example(1)), example(3)
+	out, right := stagetest.Run(t, h, unseen.Inputs...), 0
+	for cell, label := range unseen.Mask.Labels {
+		if kernel.ArgMax(out.Vector(cell)) == int(label) {
+			right++
+		}
+	}
+	if right < out.Cells()*95/100 {
+		t.Errorf("%d of %d are right", right, out.Cells())
+	}
+}
+
+func TestProjectingFirstIsTheSameAsJoiningFirst(t *testing.T) {
+	var in []raster.Field
+	for i, cell := range []int{8, 2, raster.WholeImage, 8, 3} {
+		in = append(in, stagetest.Noise(uint64(i), 37, 29, cell, 3))
+	}
+	c, m := &sdk.Call{Classes: 4}, &MLP{}
+	for _, l := range newTrainer(m, c, []int{15, 20, 10, 4}, nil).layers {
+		m.Network = append(m.Network, l.Layer)
+	}
+	got, err := m.Classify(c, in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, _ := m.Classify(c, []raster.Field{raster.Join(in)})
+	stagetest.Near(t, "log-probabilities", got.Data, want.Data, 1e-5)
+}
+
+func TestGradientsMatchDifferences(t *testing.T) {
+	samples, labels := stagetest.Noise(1, 4, 1, 1, 5).Matrix(), []uint8{0, 2, 1, 2}
+	tr := newTrainer(&MLP{}, &sdk.Call{Classes: 3}, []int{5, 8, 6, 3}, nil)
+	tr.allocate(samples.Rows)
+	loss := func() float32 { return tr.differentiate(samples, labels, []int{0, 1, 2, 3}) }
+	for _, l := range tr.layers {
+		loss()
+		got, want := kernel.NewMatrix(l.Weights.Rows, l.Weights.Cols), make([]float32, len(l.Weights.Data))
+		kernel.MulAT(got, l.in, l.grad)
+		for i, weight := range l.Weights.Data {
+			const step = 1e-3
+			l.Weights.Data[i] = weight + step
+			higher := loss()
+			l.Weights.Data[i] = weight - step
+			want[i], l.Weights.Data[i] = (higher-loss())/(2*step), weight
+		}
+		stagetest.Near(t, "gradient", got.Data, want, 0.01)
+	}
+}
+
+func BenchmarkClassify(b *testing.B) {
+	stagetest.Benchmark(b, Stage, `{"layers": 2, "samples": 1000}`, stagetest.Noise(1, 512, 512, 1, 36), stagetest.Noise(2, 512, 512, 4, 212))
+}

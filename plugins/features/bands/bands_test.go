@@ -1,0 +1,48 @@
+package bands
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/sdktest"
+)
+
+func TestConforms(t *testing.T) { sdktest.Check(t, Stage, sdktest.Config{}) }
+
+func TestAnyBandsComeOutAtStandardContrast(t *testing.T) {
+	for bands, want := range map[int]int{1: 1, 2: 2, 3: 3, 12: 8} {
+		dim := stagetest.Noise(1, 64, 48, 1, bands)
+		kernel.Scale(dim.Data, 0.01, dim.Data)
+		out := stagetest.Run(t, stagetest.FitOn(t, Stage, "", dim), dim)
+		if out.Channels != want || out.Cell != 1 {
+			t.Fatalf("%d bands gave %d channels on cells of %d", bands, out.Channels, out.Cell)
+		}
+		mean, deviation := fit.Moments(out.Matrix())
+		stagetest.Near(t, "mean", mean, make([]float32, want), 0.01)
+		stagetest.Near(t, "deviation", deviation, slices.Repeat([]float32{1}, want), 0.01)
+	}
+}
+
+func TestGreySavedAsRGBIsTheSameAsGrey(t *testing.T) {
+	ramp := func(x, y, _ int) float64 { return float64(x+y) / 80 }
+	grey, rgb := stagetest.Paint(40, 40, 1, 1, ramp), stagetest.Paint(40, 40, 1, 3, ramp)
+	want := stagetest.Run(t, stagetest.FitOn(t, Stage, "", grey), grey)
+	stagetest.Near(t, "RGB", stagetest.Run(t, stagetest.FitOn(t, Stage, "", rgb), rgb).Data, want.Data, 1e-3)
+}
+
+func TestLargeImagesAreReducedUnlessTheirMasksAreFine(t *testing.T) {
+	image := stagetest.Noise(1, 900, 820, 1, 1)
+	for stripe, want := range map[int]int{3: 1, 400: 2} {
+		h := stagetest.Fit(t, Stage, "", stagetest.Example(func(x, _ int) int { return x / stripe % 2 }, image))
+		if got := stagetest.Run(t, h, image).Cell; got != want {
+			t.Errorf("stripes of %d pixels gave cells of %d, want %d", stripe, got, want)
+		}
+	}
+}
+
+func BenchmarkBands(b *testing.B) {
+	stagetest.Benchmark(b, Stage, "", stagetest.Noise(1, 512, 512, 1, 3))
+}

@@ -1,0 +1,30 @@
+package codebook
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk/sdktest"
+)
+
+func TestConforms(t *testing.T) { sdktest.Check(t, Stage, sdktest.Config{Options: `{"words": 8}`}) }
+
+func TestHistogramsCountEachKindOfVector(t *testing.T) {
+	// One pixel in each 2×2 cell is odd, but the last column of cells is cut short and has none.
+	image := stagetest.Paint(9, 8, 1, 1, func(x, y, _ int) float64 { return float64(x & y & 1) })
+	out := stagetest.Run(t, stagetest.FitOn(t, Stage, `{"words": 2}`, image, image), image, image)
+	for cell := range out.Cells() {
+		want := []float32{0.25, 0.75}
+		if cell%5 == 4 {
+			want = []float32{0, 1}
+		}
+		for shares := range slices.Chunk(out.Vector(cell), 2) {
+			stagetest.Near(t, "shares", slices.Sorted(slices.Values(shares)), want, 1e-6)
+		}
+	}
+}
+
+func BenchmarkCodebook(b *testing.B) {
+	stagetest.Benchmark(b, Stage, "", stagetest.Noise(1, 512, 512, 4, 48))
+}
