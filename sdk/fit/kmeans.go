@@ -87,8 +87,7 @@ func (q Quantiser) Nearest(words []int32, samples kernel.Matrix) {
 	room := kernel.NewMatrix(blockRows, len(q.offsets))
 	for from := 0; from < samples.Rows; from += blockRows {
 		scores := room.RowSpan(0, min(blockRows, samples.Rows-from))
-		scores.Fill(q.offsets)
-		q.centres.MulAdd(scores, samples.RowSpan(from, from+scores.Rows))
+		q.centres.Affine(scores, samples.RowSpan(from, from+scores.Rows), q.offsets)
 		for i := range scores.Rows {
 			words[from+i] = int32(kernel.ArgMax(scores.Row(i)))
 		}

@@ -66,6 +66,5 @@ func covariance(samples kernel.Matrix, mean []float32) *mat.SymDense {
 
 // Apply projects the rows of src into dst.
 func (p Projection) Apply(dst, src kernel.Matrix) {
-	dst.Fill(p.Offset)
-	kernel.MulAdd(dst, src, p.Axes)
+	kernel.Pack(p.Axes).Affine(dst, src, p.Offset)
 }

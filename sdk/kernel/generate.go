@@ -39,13 +39,12 @@ func copyOf(r Register) Register {
 	return c
 }
 
-// startSums zeroes the sums, and calls load if the product is added to C.
-func startSums(name string, sums []VecVirtual, load func()) {
+// startSums zeroes the sums, and calls load unless the test that it is given sets the zero flag.
+func startSums(name string, sums []VecVirtual, test, load func()) {
 	for _, sum := range sums {
 		VXORPS(sum, sum, sum)
 	}
-	add := Load(Dereference(Param("p")).Field("add"), GP8())
-	TESTB(add, add)
+	test()
 	JZ(LabelRef(name + "_started"))
 	load()
 	Label(name + "_started")
@@ -72,23 +71,25 @@ func densePanel(name string, vectors int, masks *Mem) {
 		VMOVDQU(Mem{Base: table, Index: cols, Scale: 4, Disp: 32}, mask)
 		move = func(from, to Op) { VMASKMOVPS(from, mask, to) }
 	}
-	a, c, rows := field("a"), field("c"), field("rows")
-	aDown, aAcross, bDown, cDown := step("aDown"), step("aAcross"), step("bDown"), step("cDown")
+	a, c, start, rows := field("a"), field("c"), field("start"), field("rows")
+	aDown, aAcross, bDown := step("aDown"), step("aAcross"), step("bDown")
 	for _, height := range []int{6, 4, 2, 1} {
 		tile := fmt.Sprint("rows", height)
 		Label(tile)
 		CMPQ(rows, Imm(uint64(height)))
 		JL(LabelRef(tile + "_done"))
 		sums := registers(height*vectors, YMM)
-		eachSum := func(row Register, do func(at Mem, sum VecVirtual)) {
+		eachSum := func(row, down Register, do func(at Mem, sum VecVirtual)) {
 			for i := range height {
 				for v := range vectors {
 					do(Mem{Base: row, Disp: 32 * v}, sums[i*vectors+v])
 				}
-				ADDQ(cDown, row)
+				ADDQ(down, row)
 			}
 		}
-		startSums(tile, sums, func() { eachSum(copyOf(c), func(at Mem, sum VecVirtual) { move(at, sum) }) })
+		startSums(tile, sums, func() { TESTQ(start, start) }, func() {
+			eachSum(start, step("startDown"), func(at Mem, sum VecVirtual) { move(at, sum) })
+		})
 
 		b, depth := field("b"), field("depth")
 		thirds := []Register{copyOf(a)} // each addresses three rows of A
@@ -119,7 +120,7 @@ func densePanel(name string, vectors int, masks *Mem) {
 		DECQ(depth)
 		JNZ(LabelRef(tile + "_deeper"))
 
-		eachSum(c, func(at Mem, sum VecVirtual) { move(sum, at) })
+		eachSum(c, step("cDown"), func(at Mem, sum VecVirtual) { move(sum, at) })
 		for range height {
 			ADDQ(aDown, a)
 		}
@@ -153,7 +154,8 @@ func sparseProduct() {
 		CMPQ(cols, Imm(uint64(width)))
 		JL(LabelRef(run + "_done"))
 		sums := registers(max(1, width/8), vector)
-		startSums(run, sums, func() {
+		add := Load(Dereference(Param("p")).Field("add"), GP8())
+		startSums(run, sums, func() { TESTB(add, add) }, func() {
 			for v, sum := range sums {
 				move(Mem{Base: c, Disp: 32 * v}, sum)
 			}

@@ -30,8 +30,7 @@ TEXT ·widePanelAVX2(SB), NOSPLIT, $0-8
 	MOVQ p+0(FP), DX
 	MOVQ 24(DX), DX
 	MOVQ p+0(FP), BX
-	MOVQ 48(BX), BX
-	SHLQ $0x02, BX
+	MOVQ 32(BX), BX
 	MOVQ p+0(FP), SI
 	MOVQ 56(SI), SI
 	SHLQ $0x02, SI
@@ -43,7 +42,7 @@ TEXT ·widePanelAVX2(SB), NOSPLIT, $0-8
 	SHLQ $0x02, R8
 
 rows6:
-	CMPQ    DX, $0x06
+	CMPQ    BX, $0x06
 	JL      rows6_done
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -57,38 +56,38 @@ rows6:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    p+0(FP), R9
-	MOVB    80(R9), R9
-	TESTB   R9, R9
+	TESTQ   DX, DX
 	JZ      rows6_started
-	MOVQ    CX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y8
-	VMOVUPS 32(R9), Y9
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y10
-	VMOVUPS 32(R9), Y11
-	ADDQ    R8, R9
+	MOVQ    p+0(FP), R9
+	MOVQ    88(R9), R9
+	SHLQ    $0x02, R9
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(DX), Y3
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y6
+	VMOVUPS 32(DX), Y7
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y8
+	VMOVUPS 32(DX), Y9
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y10
+	VMOVUPS 32(DX), Y11
+	ADDQ    R9, DX
 
 rows6_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
-	LEAQ (AX)(BX*2), R12
-	ADDQ BX, R12
+	LEAQ (AX)(SI*2), R12
+	ADDQ SI, R12
 
 rows6_deeper:
 	VMOVUPS      (R9), Y12
@@ -96,56 +95,59 @@ rows6_deeper:
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R11)(BX*1), Y14
+	VBROADCASTSS (R11)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R11)(BX*2), Y14
+	VBROADCASTSS (R11)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
 	VBROADCASTSS (R12), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R12)(BX*1), Y14
+	VBROADCASTSS (R12)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R12)(BX*2), Y14
+	VBROADCASTSS (R12)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows6_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y2, (CX)
 	VMOVUPS      Y3, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y4, (CX)
 	VMOVUPS      Y5, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y6, (CX)
 	VMOVUPS      Y7, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y8, (CX)
 	VMOVUPS      Y9, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y10, (CX)
 	VMOVUPS      Y11, 32(CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	SUBQ         $0x06, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	SUBQ         $0x06, BX
 	JMP          rows6
 
 rows6_done:
 rows4:
-	CMPQ    DX, $0x04
+	CMPQ    BX, $0x04
 	JL      rows4_done
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -155,32 +157,32 @@ rows4:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	MOVQ    p+0(FP), R9
-	MOVB    80(R9), R9
-	TESTB   R9, R9
+	TESTQ   DX, DX
 	JZ      rows4_started
-	MOVQ    CX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y4
-	VMOVUPS 32(R9), Y5
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y6
-	VMOVUPS 32(R9), Y7
-	ADDQ    R8, R9
+	MOVQ    p+0(FP), R9
+	MOVQ    88(R9), R9
+	SHLQ    $0x02, R9
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(DX), Y3
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y4
+	VMOVUPS 32(DX), Y5
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y6
+	VMOVUPS 32(DX), Y7
+	ADDQ    R9, DX
 
 rows4_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
-	LEAQ (AX)(BX*2), R12
-	ADDQ BX, R12
+	LEAQ (AX)(SI*2), R12
+	ADDQ SI, R12
 
 rows4_deeper:
 	VMOVUPS      (R9), Y8
@@ -188,64 +190,67 @@ rows4_deeper:
 	VBROADCASTSS (R11), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R11)(BX*1), Y10
+	VBROADCASTSS (R11)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R11)(BX*2), Y10
+	VBROADCASTSS (R11)(SI*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
 	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows4_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y2, (CX)
 	VMOVUPS      Y3, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y4, (CX)
 	VMOVUPS      Y5, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y6, (CX)
 	VMOVUPS      Y7, 32(CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	SUBQ         $0x04, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	SUBQ         $0x04, BX
 	JMP          rows4
 
 rows4_done:
 rows2:
-	CMPQ    DX, $0x02
+	CMPQ    BX, $0x02
 	JL      rows2_done
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	MOVQ    p+0(FP), R9
-	MOVB    80(R9), R9
-	TESTB   R9, R9
+	TESTQ   DX, DX
 	JZ      rows2_started
-	MOVQ    CX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R8, R9
-	VMOVUPS (R9), Y2
-	VMOVUPS 32(R9), Y3
-	ADDQ    R8, R9
+	MOVQ    p+0(FP), R9
+	MOVQ    88(R9), R9
+	SHLQ    $0x02, R9
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ    R9, DX
+	VMOVUPS (DX), Y2
+	VMOVUPS 32(DX), Y3
+	ADDQ    R9, DX
 
 rows2_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
 
 rows2_deeper:
@@ -254,44 +259,47 @@ rows2_deeper:
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(BX*1), Y6
+	VBROADCASTSS (R11)(SI*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         SI, R11
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows2_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMOVUPS      Y2, (CX)
 	VMOVUPS      Y3, 32(CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	SUBQ         $0x02, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	SUBQ         $0x02, BX
 	JMP          rows2
 
 rows2_done:
 rows1:
-	CMPQ    DX, $0x01
+	CMPQ    BX, $0x01
 	JL      rows1_done
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	MOVQ    p+0(FP), R9
-	MOVB    80(R9), R9
-	TESTB   R9, R9
+	TESTQ   DX, DX
 	JZ      rows1_started
-	MOVQ    CX, R9
-	VMOVUPS (R9), Y0
-	VMOVUPS 32(R9), Y1
-	ADDQ    R8, R9
+	MOVQ    p+0(FP), R9
+	MOVQ    88(R9), R9
+	SHLQ    $0x02, R9
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	ADDQ    R9, DX
 
 rows1_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
 
 rows1_deeper:
@@ -300,15 +308,18 @@ rows1_deeper:
 	VBROADCASTSS (R11), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         SI, R11
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows1_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	SUBQ         $0x01, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	SUBQ         $0x01, BX
 	JMP          rows1
 
 rows1_done:
@@ -319,7 +330,7 @@ rows1_done:
 // Requires: AVX, FMA3
 TEXT ·narrowPanelAVX2(SB), NOSPLIT, $0-8
 	MOVQ    p+0(FP), AX
-	MOVQ    32(AX), CX
+	MOVQ    40(AX), CX
 	LEAQ    laneMasks<>+0(SB), AX
 	NEGQ    CX
 	VMOVDQU 32(AX)(CX*4), Y0
@@ -330,8 +341,7 @@ TEXT ·narrowPanelAVX2(SB), NOSPLIT, $0-8
 	MOVQ    p+0(FP), DX
 	MOVQ    24(DX), DX
 	MOVQ    p+0(FP), BX
-	MOVQ    48(BX), BX
-	SHLQ    $0x02, BX
+	MOVQ    32(BX), BX
 	MOVQ    p+0(FP), SI
 	MOVQ    56(SI), SI
 	SHLQ    $0x02, SI
@@ -343,7 +353,7 @@ TEXT ·narrowPanelAVX2(SB), NOSPLIT, $0-8
 	SHLQ    $0x02, R8
 
 rows6:
-	CMPQ       DX, $0x06
+	CMPQ       BX, $0x06
 	JL         rows6_done
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
@@ -351,208 +361,220 @@ rows6:
 	VXORPS     Y4, Y4, Y4
 	VXORPS     Y5, Y5, Y5
 	VXORPS     Y6, Y6, Y6
-	MOVQ       p+0(FP), R9
-	MOVB       80(R9), R9
-	TESTB      R9, R9
+	TESTQ      DX, DX
 	JZ         rows6_started
-	MOVQ       CX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y3
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y4
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y5
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y6
-	ADDQ       R8, R9
+	MOVQ       p+0(FP), R9
+	MOVQ       88(R9), R9
+	SHLQ       $0x02, R9
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y2
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y3
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y4
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y5
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y6
+	ADDQ       R9, DX
 
 rows6_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
-	LEAQ (AX)(BX*2), R12
-	ADDQ BX, R12
+	LEAQ (AX)(SI*2), R12
+	ADDQ SI, R12
 
 rows6_deeper:
 	VMASKMOVPS   (R9), Y0, Y7
 	VBROADCASTSS (R11), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R11)(BX*1), Y8
+	VBROADCASTSS (R11)(SI*1), Y8
 	VFMADD231PS  Y7, Y8, Y2
-	VBROADCASTSS (R11)(BX*2), Y8
+	VBROADCASTSS (R11)(SI*2), Y8
 	VFMADD231PS  Y7, Y8, Y3
 	VBROADCASTSS (R12), Y8
 	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (R12)(BX*1), Y8
+	VBROADCASTSS (R12)(SI*1), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VBROADCASTSS (R12)(BX*2), Y8
+	VBROADCASTSS (R12)(SI*2), Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows6_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMASKMOVPS   Y1, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y2, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y3, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y4, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y5, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y6, Y0, (CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	SUBQ         $0x06, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	SUBQ         $0x06, BX
 	JMP          rows6
 
 rows6_done:
 rows4:
-	CMPQ       DX, $0x04
+	CMPQ       BX, $0x04
 	JL         rows4_done
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
-	MOVQ       p+0(FP), R9
-	MOVB       80(R9), R9
-	TESTB      R9, R9
+	TESTQ      DX, DX
 	JZ         rows4_started
-	MOVQ       CX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y3
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y4
-	ADDQ       R8, R9
+	MOVQ       p+0(FP), R9
+	MOVQ       88(R9), R9
+	SHLQ       $0x02, R9
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y2
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y3
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y4
+	ADDQ       R9, DX
 
 rows4_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
-	LEAQ (AX)(BX*2), R12
-	ADDQ BX, R12
+	LEAQ (AX)(SI*2), R12
+	ADDQ SI, R12
 
 rows4_deeper:
 	VMASKMOVPS   (R9), Y0, Y5
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(BX*1), Y6
+	VBROADCASTSS (R11)(SI*1), Y6
 	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R11)(BX*2), Y6
+	VBROADCASTSS (R11)(SI*2), Y6
 	VFMADD231PS  Y5, Y6, Y3
 	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         SI, R11
-	ADDQ         SI, R12
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows4_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMASKMOVPS   Y1, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y2, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y3, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y4, Y0, (CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	SUBQ         $0x04, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	SUBQ         $0x04, BX
 	JMP          rows4
 
 rows4_done:
 rows2:
-	CMPQ       DX, $0x02
+	CMPQ       BX, $0x02
 	JL         rows2_done
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
-	MOVQ       p+0(FP), R9
-	MOVB       80(R9), R9
-	TESTB      R9, R9
+	TESTQ      DX, DX
 	JZ         rows2_started
-	MOVQ       CX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R8, R9
-	VMASKMOVPS (R9), Y0, Y2
-	ADDQ       R8, R9
+	MOVQ       p+0(FP), R9
+	MOVQ       88(R9), R9
+	SHLQ       $0x02, R9
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R9, DX
+	VMASKMOVPS (DX), Y0, Y2
+	ADDQ       R9, DX
 
 rows2_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
 
 rows2_deeper:
 	VMASKMOVPS   (R9), Y0, Y3
 	VBROADCASTSS (R11), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (R11)(BX*1), Y4
+	VBROADCASTSS (R11)(SI*1), Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         SI, R11
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows2_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMASKMOVPS   Y1, Y0, (CX)
-	ADDQ         R8, CX
+	ADDQ         R9, CX
 	VMASKMOVPS   Y2, Y0, (CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	ADDQ         BX, AX
-	SUBQ         $0x02, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	ADDQ         SI, AX
+	SUBQ         $0x02, BX
 	JMP          rows2
 
 rows2_done:
 rows1:
-	CMPQ       DX, $0x01
+	CMPQ       BX, $0x01
 	JL         rows1_done
 	VXORPS     Y1, Y1, Y1
-	MOVQ       p+0(FP), R9
-	MOVB       80(R9), R9
-	TESTB      R9, R9
+	TESTQ      DX, DX
 	JZ         rows1_started
-	MOVQ       CX, R9
-	VMASKMOVPS (R9), Y0, Y1
-	ADDQ       R8, R9
+	MOVQ       p+0(FP), R9
+	MOVQ       88(R9), R9
+	SHLQ       $0x02, R9
+	VMASKMOVPS (DX), Y0, Y1
+	ADDQ       R9, DX
 
 rows1_started:
 	MOVQ p+0(FP), R9
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
-	MOVQ 40(R10), R10
+	MOVQ 48(R10), R10
 	MOVQ AX, R11
 
 rows1_deeper:
 	VMASKMOVPS   (R9), Y0, Y2
 	VBROADCASTSS (R11), Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         SI, R11
-	ADDQ         DI, R9
+	ADDQ         DI, R11
+	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows1_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
 	VMASKMOVPS   Y1, Y0, (CX)
-	ADDQ         R8, CX
-	ADDQ         BX, AX
-	SUBQ         $0x01, DX
+	ADDQ         R9, CX
+	ADDQ         SI, AX
+	SUBQ         $0x01, BX
 	JMP          rows1
 
 rows1_done:
@@ -587,6 +609,8 @@ row:
 cols64:
 	CMPQ    R11, $0x40
 	JL      cols64_done
+	MOVQ    p+0(FP), R12
+	MOVB    72(R12), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -595,8 +619,6 @@ cols64:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	MOVQ    p+0(FP), R12
-	MOVB    72(R12), R12
 	TESTB   R12, R12
 	JZ      cols64_started
 	VMOVUPS (R10), Y0
@@ -648,12 +670,12 @@ cols64_done:
 cols32:
 	CMPQ    R11, $0x20
 	JL      cols32_done
+	MOVQ    p+0(FP), R12
+	MOVB    72(R12), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	MOVQ    p+0(FP), R12
-	MOVB    72(R12), R12
 	TESTB   R12, R12
 	JZ      cols32_started
 	VMOVUPS (R10), Y0
@@ -693,10 +715,10 @@ cols32_done:
 cols16:
 	CMPQ    R11, $0x10
 	JL      cols16_done
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
 	MOVQ    p+0(FP), R12
 	MOVB    72(R12), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	TESTB   R12, R12
 	JZ      cols16_started
 	VMOVUPS (R10), Y0
@@ -730,9 +752,9 @@ cols16_done:
 cols8:
 	CMPQ    R11, $0x08
 	JL      cols8_done
-	VXORPS  Y0, Y0, Y0
 	MOVQ    p+0(FP), R12
 	MOVB    72(R12), R12
+	VXORPS  Y0, Y0, Y0
 	TESTB   R12, R12
 	JZ      cols8_started
 	VMOVUPS (R10), Y0
@@ -763,9 +785,9 @@ cols8_done:
 cols4:
 	CMPQ    R11, $0x04
 	JL      cols4_done
-	VXORPS  X0, X0, X0
 	MOVQ    p+0(FP), R12
 	MOVB    72(R12), R12
+	VXORPS  X0, X0, X0
 	TESTB   R12, R12
 	JZ      cols4_started
 	VMOVUPS (R10), X0
@@ -796,9 +818,9 @@ cols4_done:
 cols1:
 	CMPQ   R11, $0x01
 	JL     cols1_done
-	VXORPS X0, X0, X0
 	MOVQ   p+0(FP), R12
 	MOVB   72(R12), R12
+	VXORPS X0, X0, X0
 	TESTB  R12, R12
 	JZ     cols1_started
 	VMOVSS (R10), X0

@@ -18,22 +18,22 @@ const (
 )
 
 // Mul sets c = a·b. In all products, c must not overlap a or b.
-func Mul(c, a, b Matrix) { mul(c, plain(a), b, false) }
+func Mul(c, a, b Matrix) { mul(c, plain(a), b, Matrix{}) }
 
 // MulAdd adds a·b to c.
-func MulAdd(c, a, b Matrix) { mul(c, plain(a), b, true) }
+func MulAdd(c, a, b Matrix) { mul(c, plain(a), b, c) }
 
 // MulAT sets c = aᵀ·b.
-func MulAT(c, a, b Matrix) { mul(c, transposed(a), b, false) }
+func MulAT(c, a, b Matrix) { mul(c, transposed(a), b, Matrix{}) }
 
 // MulATAdd adds aᵀ·b to c.
-func MulATAdd(c, a, b Matrix) { mul(c, transposed(a), b, true) }
+func MulATAdd(c, a, b Matrix) { mul(c, transposed(a), b, c) }
 
 // MulBT sets c = a·bᵀ.
-func MulBT(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), false) }
+func MulBT(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), Matrix{}) }
 
 // MulBTAdd adds a·bᵀ to c.
-func MulBTAdd(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), true) }
+func MulBTAdd(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), c) }
 
 // Packed is a right-hand factor laid out for repeated products. It holds a
 // copy of the values, and is safe for concurrent use.
@@ -52,13 +52,18 @@ func PackT(b Matrix) *Packed { return new(Packed).fill(transposed(b)) }
 func (p *Packed) Repack(b Matrix) { p.fill(plain(b)) }
 
 // MulAT sets c = aᵀ·p.
-func (p *Packed) MulAT(c, a Matrix) { product(c, transposed(a), p.factor(), false) }
+func (p *Packed) MulAT(c, a Matrix) { product(c, transposed(a), p.factor(), Matrix{}) }
 
 // Mul sets c = a·p.
-func (p *Packed) Mul(c, a Matrix) { product(c, plain(a), p.factor(), false) }
+func (p *Packed) Mul(c, a Matrix) { product(c, plain(a), p.factor(), Matrix{}) }
 
 // MulAdd adds a·p to c.
-func (p *Packed) MulAdd(c, a Matrix) { product(c, plain(a), p.factor(), true) }
+func (p *Packed) MulAdd(c, a Matrix) { product(c, plain(a), p.factor(), c) }
+
+// Affine sets c = a·p, plus offset in every row.
+func (p *Packed) Affine(c, a Matrix, offset []float32) {
+	product(c, plain(a), p.factor(), Matrix{Rows: c.Rows, Cols: len(offset), Data: offset})
+}
 
 // operand is a matrix whose element (i, j) is data[i*down+j*across].
 type operand struct {
@@ -107,47 +112,57 @@ func (p *Packed) fill(b operand) *Packed {
 
 var packings = sync.Pool{New: func() any { return new(Packed) }}
 
-func packAndMul(c Matrix, a, b operand, add bool) {
+func packAndMul(c Matrix, a, b operand, start Matrix) {
 	p := packings.Get().(*Packed)
-	product(c, a, p.fill(b).factor(), add)
+	product(c, a, p.fill(b).factor(), start)
 	packings.Put(p)
 }
 
-func mul(c Matrix, a operand, b Matrix, add bool) {
+func mul(c Matrix, a operand, b Matrix, start Matrix) {
 	right := plain(b)
 	if a.rows >= packRows && b.Stride > 2*panelCols {
-		packAndMul(c, a, right, add)
+		packAndMul(c, a, right, start)
 		return
 	}
-	product(c, a, factor{b.Rows, b.Cols, b.Stride, panelCols, b.Data}, add)
+	product(c, a, factor{b.Rows, b.Cols, b.Stride, panelCols, b.Data}, start)
 }
 
 // A panel is the product of some rows of A and a few columns of B.
 // Steps are in values.
 type panel struct {
-	a, b, c                      *float32
-	rows, cols, depth            int
-	aDown, aAcross, bDown, cDown int
-	add                          bool
+	a, b, c, start                          *float32 // start is what the sums start from, or nil
+	rows, cols, depth                       int
+	aDown, aAcross, bDown, cDown, startDown int
 }
 
-func product(c Matrix, a operand, b factor, add bool) {
+// product sets c = start + a·b. The zero Matrix stands for a start of zeros.
+func product(c Matrix, a operand, b factor, start Matrix) {
 	if a.cols != b.rows {
 		panic("kernel: the factors' inner sizes differ")
 	}
 	c.mustBe(a.rows, b.cols)
+	if start.Data != nil {
+		start.mustBe(c.Rows, c.Cols)
+	}
 	if !avx2 || a.cols == 0 {
-		productPortable(c, a, b, add)
+		productPortable(c, a, b, start)
 		return
 	}
 	p := panel{aDown: a.down, aAcross: a.across, bDown: b.down, cDown: c.Stride}
 	for top := 0; top < a.rows; top += blockRows {
 		p.rows = min(blockRows, a.rows-top)
 		for k := 0; k < a.cols; k += blockDepth {
-			p.a, p.depth, p.add = &a.data[top*a.down+k*a.across], min(blockDepth, a.cols-k), add || k > 0
+			from := start
+			if k > 0 {
+				from = c
+			}
+			p.a, p.depth, p.startDown = &a.data[top*a.down+k*a.across], min(blockDepth, a.cols-k), from.Stride
 			for left := 0; left < b.cols; left += p.cols {
 				p.b = &b.data[left/panelCols*b.panel+k*b.down+left%panelCols]
-				p.c = &c.Data[top*c.Stride+left]
+				p.c, p.start = &c.Data[top*c.Stride+left], nil
+				if from.Data != nil {
+					p.start = &from.Data[top*from.Stride+left]
+				}
 				if b.cols-left >= panelCols {
 					p.cols = panelCols
 					widePanelAVX2(&p)
@@ -161,12 +176,14 @@ func product(c Matrix, a operand, b factor, add bool) {
 }
 
 // productPortable keeps four sums in registers, and adds to each in order.
-func productPortable(c Matrix, a operand, b factor, add bool) {
+func productPortable(c Matrix, a operand, b factor, start Matrix) {
 	if b.cols == 0 {
 		return
 	}
-	if !add {
+	if start.Data == nil {
 		c.Clear()
+	} else {
+		c.CopyFrom(start)
 	}
 	for i := range a.rows {
 		out := c.Row(i)

@@ -100,6 +100,17 @@ func TestProductsMatchTheDefinition(t *testing.T) {
 	})
 }
 
+func TestAffineAddsTheOffsetToEveryRow(t *testing.T) {
+	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+		a, b, offset := randomMatrix(r, 107, 300), randomMatrix(r, 300, 45), noise(r, 45)
+		got, want := NewMatrix(107, 45), NewMatrix(107, 45)
+		want.Fill(offset)
+		MulAdd(want, a, b)
+		Pack(b).Affine(got, a, offset)
+		mustBeNear(t, "Affine", got.Data, want.Data, 0)
+	})
+}
+
 func TestARowDoesNotDependOnTheOthers(t *testing.T) {
 	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
 		a, b := randomMatrix(r, 107, 300), randomMatrix(r, 300, 45)

@@ -34,8 +34,8 @@ func (m *MLP) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 			rooms[worker] = m.room(on.Cols())
 		}
 		scratch, outputs := rooms[worker][0], rooms[worker][1:]
-		outputs[0].Fill(m.Network[0].Bias)
-		for _, p := range fine {
+		fine[0].weights.Affine(outputs[0], fine[0].Grid().Line(y), m.Network[0].Bias)
+		for _, p := range fine[1:] {
 			p.weights.MulAdd(outputs[0], p.Grid().Line(y))
 		}
 		for _, hidden := range coarse {
@@ -43,8 +43,7 @@ func (m *MLP) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 		}
 		for i := 1; i < len(outputs); i++ {
 			rectify(outputs[i-1].Data)
-			outputs[i].Fill(m.Network[i].Bias)
-			later[i].MulAdd(outputs[i], outputs[i-1])
+			later[i].Affine(outputs[i], outputs[i-1], m.Network[i].Bias)
 		}
 		kernel.LogSoftmax(out.Row(y), outputs[len(outputs)-1].Data, c.Classes)
 	})

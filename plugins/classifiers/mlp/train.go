@@ -140,8 +140,7 @@ func (t *trainer) forward(from, to int) {
 		if !last {
 			out = rows(t.layers[i+1].in, from, to)
 		}
-		out.Fill(l.Bias)
-		l.packed.MulAdd(out, rows(l.in, from, to))
+		l.packed.Affine(out, rows(l.in, from, to), l.Bias)
 		if !last {
 			rectify(out.Data)
 		}

@@ -37,9 +37,7 @@ func (l Layout) Extract(c *sdk.Call, image raster.Field, p fit.Projection) raste
 	out := c.NewField(image.WithCell(l.Cell), p.Axes.Cols)
 	axes := kernel.Pack(p.Axes)
 	l.eachRow(c, image, 1, func(row int, descriptors kernel.Matrix) {
-		line := out.Grid().Line(row)
-		line.Fill(p.Offset)
-		axes.MulAdd(line, descriptors)
+		axes.Affine(out.Grid().Line(row), descriptors, p.Offset)
 	})
 	return out
 }
