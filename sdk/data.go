@@ -47,7 +47,10 @@ type Pass struct {
 	Orientations int
 	Views        int    // how many of its orientations each image is shown in, if not all
 	Seed         uint64 // another seed makes other random choices
-	MasksOnly    bool   // for [Split.Examples]: leave the inputs out, and spare computing them
+	// Zoom, if above 1, enlarges or reduces each view by up to that factor. Views can then exceed Orientations.
+	Zoom      float64
+	Exposure  float64 // if above 1, brightens or darkens each view by up to about that factor
+	MasksOnly bool    // for [Split.Examples]: leave the inputs out, and spare computing them
 }
 
 // An Example is an image, or a tile of a large one, with its truth.
@@ -131,6 +134,7 @@ func (s Split) pull(pass Pass) *protocol.Pull {
 	return &protocol.Pull{
 		Validation: s.validation, Images: int32(pass.Images),
 		Orientations: int32(max(pass.Orientations, 1)), Views: int32(pass.Views), Seed: pass.Seed, MasksOnly: pass.MasksOnly,
+		Zoom: pass.Zoom, Exposure: pass.Exposure,
 	}
 }
 

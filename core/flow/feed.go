@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -147,22 +148,29 @@ func (f *feed) pass(ctx context.Context, pull *protocol.Pull) iter.Seq2[remote.B
 
 // pieces chooses the images of a pass and their orientations, and cuts large ones into tiles.
 func (f *feed) pieces(from source, pull *protocol.Pull, random *rand.Rand) []piece {
-	orientations := min(max(int(pull.Orientations), 1), 8)
+	orientations, zoom := min(max(int(pull.Orientations), 1), 8), min(max(pull.Zoom, 1), 4)
 	if slices.ContainsFunc(f.stage.upstream(), func(s *stage) bool { return len(s.traits.Files) > 0 }) {
-		orientations = 1 // what a stage reads from a file would not turn with the image
+		orientations, zoom = 1, 1 // what a stage reads from a file would not turn with the image
 	}
 	views := int(pull.Views)
-	if views <= 0 || views > orientations {
+	if views <= 0 || views > orientations && zoom == 1 {
 		views = orientations
 	}
 	tiles := f.tiling(f.inputs)
 	var pieces []piece
 	// Passes over the same number of images take the same ones, so that the memo serves them.
 	for _, e := range spread(from.examples, int(pull.Images), 0.5) {
-		chosen := random.Perm(orientations)[:views]
+		chosen := random.Perm(orientations)[:min(views, orientations)]
 		slices.Sort(chosen)
-		for _, o := range chosen {
-			pieces = append(pieces, tiles.cut(e, orientation(o))...)
+		for view := range views {
+			whole := wholePiece(e, orientation(chosen[view%len(chosen)]))
+			if zoom > 1 { // each view takes its own part of the range
+				whole = whole.zoomed(math.Pow(zoom, 2*(float64(view)+random.Float64())/float64(views)-1))
+			}
+			if pull.Exposure > 1 {
+				whole.exposure = drawExposure(pull.Exposure, random)
+			}
+			pieces = append(pieces, tiles.cutPiece(whole)...)
 		}
 	}
 	return pieces

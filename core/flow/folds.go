@@ -52,7 +52,7 @@ func (p partition) foldAt(of piece, x, y int) int {
 	}
 	if p.blocks {
 		// Blocks are small enough that a scribble crosses several, and each fold still sees its class.
-		side, at := min(max(min(of.example.Width, of.example.Height)/8, 4), 64), of.stored(x, y)
+		side, at := min(max(min(of.example.Width, of.example.Height)/8, 4), 64), of.unzoomed(of.stored(x, y))
 		place += at.X/side + at.Y/side
 	}
 	return place % p.folds

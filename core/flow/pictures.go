@@ -38,9 +38,16 @@ func (ps *pictures) fill(dst raster.Field, p piece) error {
 	if p.orientation != 0 {
 		stored = raster.NewField(raster.Lattice{Frame: p.storedFrame(), Cell: 1}, dst.Channels)
 	}
-	if err := decoded.Fill(stored, ps.levels); err != nil {
+	read := func(part raster.Field) error { return decoded.Fill(part, ps.levels) }
+	if p.isZoomed() {
+		err = zoomImage(stored, raster.WholeFrame(p.example.Width, p.example.Height), read)
+	} else {
+		err = read(stored)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", p.example.Path, err)
 	}
+	p.exposure.apply(stored)
 	if p.orientation != 0 {
 		orient(dst.Data, stored.Data, dst.Channels, p, stored.Frame)
 	}
@@ -50,8 +57,11 @@ func (ps *pictures) fill(dst raster.Field, p piece) error {
 // mask returns the piece's truth, which is Ignored outside its core. Do not write to it.
 func (ps *pictures) mask(p piece) (raster.Mask, error) {
 	whole, err := ps.masks.get(p.example)
-	if err != nil || p.orientation == 0 && !p.tiled() {
+	if err != nil || p.orientation == 0 && !p.tiled() && !p.isZoomed() {
 		return whole, err
+	}
+	if p.isZoomed() {
+		whole = zoomMask(whole, p)
 	}
 	mask := raster.Mask{Frame: p.frame, Labels: make([]uint8, p.frame.Pixels())}
 	orient(mask.Labels, whole.Labels, 1, p, whole.Frame)

@@ -8,10 +8,11 @@ import (
 )
 
 // A piece is what goes through the stages at one time: an image or a tile of
-// one, in one orientation. Its coordinates are those of the oriented image.
+// one, in one orientation and perhaps zoomed. Its coordinates are those of that view.
 type piece struct {
 	example     *dataset.Example
 	orientation orientation
+	exposure    exposure
 	frame       raster.Frame
 	core        image.Rectangle // the part of the frame that counts; the rest is context
 }
@@ -30,7 +31,7 @@ func wholePiece(e *dataset.Example, o orientation) piece {
 	if o&transposed != 0 {
 		width, height = height, width
 	}
-	return piece{e, o, raster.WholeFrame(width, height), image.Rect(0, 0, width, height)}
+	return piece{e, o, exposure{}, raster.WholeFrame(width, height), image.Rect(0, 0, width, height)}
 }
 
 // cut returns the part of the piece's image with the given core, and a halo of context around it.
@@ -72,7 +73,7 @@ func (p piece) stored(x, y int) image.Point {
 func (p piece) storedFrame() raster.Frame {
 	corners := image.Rectangle{p.stored(0, 0), p.stored(p.frame.Width-1, p.frame.Height-1)}.Canon()
 	corners.Max = corners.Max.Add(image.Pt(1, 1))
-	return reframe(raster.WholeFrame(p.example.Width, p.example.Height), corners)
+	return reframe(raster.WholeFrame(p.storedSize()), corners)
 }
 
 // orient copies the piece's pixels, of n values each, from src, which covers from in the stored image.

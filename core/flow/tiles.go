@@ -83,8 +83,9 @@ func (f *Flow) footprint(order []*node) float64 {
 }
 
 // cut returns an image whole if it fits, and otherwise in tiles of about equal size.
-func (t tiling) cut(e *dataset.Example, o orientation) []piece {
-	whole := wholePiece(e, o)
+func (t tiling) cut(e *dataset.Example, o orientation) []piece { return t.cutPiece(wholePiece(e, o)) }
+
+func (t tiling) cutPiece(whole piece) []piece {
 	if whole.frame.Pixels() <= t.side*t.side {
 		return []piece{whole}
 	}

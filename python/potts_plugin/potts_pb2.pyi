@@ -271,7 +271,8 @@ class Progress(_message.Message):
     def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., curve: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
 
 class Pull(_message.Message):
-    __slots__ = ["images", "masks_only", "orientations", "sampling", "seed", "validation", "views"]
+    __slots__ = ["exposure", "images", "masks_only", "orientations", "sampling", "seed", "validation", "views", "zoom"]
+    EXPOSURE_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     MASKS_ONLY_FIELD_NUMBER: _ClassVar[int]
     ORIENTATIONS_FIELD_NUMBER: _ClassVar[int]
@@ -279,6 +280,8 @@ class Pull(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     VALIDATION_FIELD_NUMBER: _ClassVar[int]
     VIEWS_FIELD_NUMBER: _ClassVar[int]
+    ZOOM_FIELD_NUMBER: _ClassVar[int]
+    exposure: float
     images: int
     masks_only: bool
     orientations: int
@@ -286,7 +289,8 @@ class Pull(_message.Message):
     seed: int
     validation: bool
     views: int
-    def __init__(self, validation: bool = ..., images: _Optional[int] = ..., orientations: _Optional[int] = ..., views: _Optional[int] = ..., seed: _Optional[int] = ..., sampling: _Optional[_Union[Sampling, _Mapping]] = ..., masks_only: bool = ...) -> None: ...
+    zoom: float
+    def __init__(self, validation: bool = ..., images: _Optional[int] = ..., orientations: _Optional[int] = ..., views: _Optional[int] = ..., seed: _Optional[int] = ..., sampling: _Optional[_Union[Sampling, _Mapping]] = ..., masks_only: bool = ..., zoom: _Optional[float] = ..., exposure: _Optional[float] = ...) -> None: ...
 
 class Reply(_message.Message):
     __slots__ = ["failure", "fitted", "results", "stage_nanoseconds"]

@@ -2481,6 +2481,8 @@ type Pull struct {
 	Seed          uint64                 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
 	Sampling      *Sampling              `protobuf:"bytes,6,opt,name=sampling,proto3" json:"sampling,omitempty"`                     // Unset for whole examples.
 	MasksOnly     bool                   `protobuf:"varint,7,opt,name=masks_only,json=masksOnly,proto3" json:"masks_only,omitempty"` // Whole examples without their inputs.
+	Zoom          float64                `protobuf:"fixed64,8,opt,name=zoom,proto3" json:"zoom,omitempty"`                           // Above 1, each view is enlarged or reduced by up to this factor, and views may outnumber orientations.
+	Exposure      float64                `protobuf:"fixed64,9,opt,name=exposure,proto3" json:"exposure,omitempty"`                   // Above 1, each view is brightened or darkened by up to about this factor, with a slight cast.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2562,6 +2564,20 @@ func (x *Pull) GetMasksOnly() bool {
 		return x.MasksOnly
 	}
 	return false
+}
+
+func (x *Pull) GetZoom() float64 {
+	if x != nil {
+		return x.Zoom
+	}
+	return 0
+}
+
+func (x *Pull) GetExposure() float64 {
+	if x != nil {
+		return x.Exposure
+	}
+	return 0
 }
 
 type Sampling struct {
@@ -3033,7 +3049,7 @@ const file_potts_proto_rawDesc = "" +
 	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
 	"\x06height\x18\x03 \x01(\x05R\x06height\x12\x16\n" +
 	"\x06pixels\x18\x04 \x01(\x03R\x06pixels\x12\x1a\n" +
-	"\blabelled\x18\x05 \x03(\x03R\blabelled\"\xdb\x01\n" +
+	"\blabelled\x18\x05 \x03(\x03R\blabelled\"\x8b\x02\n" +
 	"\x04Pull\x12\x1e\n" +
 	"\n" +
 	"validation\x18\x01 \x01(\bR\n" +
@@ -3044,7 +3060,9 @@ const file_potts_proto_rawDesc = "" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x12.\n" +
 	"\bsampling\x18\x06 \x01(\v2\x12.potts.v1.SamplingR\bsampling\x12\x1d\n" +
 	"\n" +
-	"masks_only\x18\a \x01(\bR\tmasksOnly\"Z\n" +
+	"masks_only\x18\a \x01(\bR\tmasksOnly\x12\x12\n" +
+	"\x04zoom\x18\b \x01(\x01R\x04zoom\x12\x1a\n" +
+	"\bexposure\x18\t \x01(\x01R\bexposure\"Z\n" +
 	"\bSampling\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x18\n" +
 	"\abalance\x18\x02 \x01(\x01R\abalance\x12\x1e\n" +

@@ -2255,6 +2255,18 @@ func (m *Pull) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Exposure != 0 {
+		i -= 8
+		binary.LittleEndian.PutUint64(dAtA[i:], uint64(math.Float64bits(float64(m.Exposure))))
+		i--
+		dAtA[i] = 0x49
+	}
+	if m.Zoom != 0 {
+		i -= 8
+		binary.LittleEndian.PutUint64(dAtA[i:], uint64(math.Float64bits(float64(m.Zoom))))
+		i--
+		dAtA[i] = 0x41
+	}
 	if m.MasksOnly {
 		i--
 		if m.MasksOnly {
@@ -3472,6 +3484,12 @@ func (m *Pull) SizeVT() (n int) {
 	}
 	if m.MasksOnly {
 		n += 2
+	}
+	if m.Zoom != 0 {
+		n += 9
+	}
+	if m.Exposure != 0 {
+		n += 9
 	}
 	n += len(m.unknownFields)
 	return n
@@ -9343,6 +9361,28 @@ func (m *Pull) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.MasksOnly = bool(v != 0)
+		case 8:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Zoom", wireType)
+			}
+			var v uint64
+			if (iNdEx + 8) > l {
+				return io.ErrUnexpectedEOF
+			}
+			v = uint64(binary.LittleEndian.Uint64(dAtA[iNdEx:]))
+			iNdEx += 8
+			m.Zoom = float64(math.Float64frombits(v))
+		case 9:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Exposure", wireType)
+			}
+			var v uint64
+			if (iNdEx + 8) > l {
+				return io.ErrUnexpectedEOF
+			}
+			v = uint64(binary.LittleEndian.Uint64(dAtA[iNdEx:]))
+			iNdEx += 8
+			m.Exposure = float64(math.Float64frombits(v))
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
