@@ -1,6 +1,11 @@
+# The default pipeline: for photographs, aerial tiles and micrographs alike.
+# Options that are left out are derived from the data; a run's pipeline.yaml shows them.
 version: 1
+
 features:
   bands: {use: bands}
+
+  # What is at each place.
   fine: {use: filters, in: bands, scales: [0.7, 1.4, 2.8]}
   broad: {use: filters, in: bands, scales: [5, 10, 20]}
   sift3: {use: sift, in: bands, bin: 3}
@@ -8,14 +13,34 @@ features:
   sift12: {use: sift, in: bands, bin: 12}
   colour: {use: colour, in: bands}
   position: {use: position}
-  words: {use: codebook, in: [sift3, sift6, sift12, colour, fine]}
-  near: {use: pool, in: words, radius: 1.5}
-  around: {use: pool, in: words, radius: 4.5}
+
+  # What is around it.
+  words: {use: codebook, in: [sift3, sift6, sift12, colour, fine], words: 224}
+  near: {use: pool, in: words, radius: 4}
   far: {use: pool, in: words}
-  fisher: {use: fisher, in: [sift3, sift6, sift12, colour, fine]}
-  votes: {use: vote, in: [bands, detail, context]}
+
+  # What is in the whole image.
+  fisher: {use: fisher, in: [sift3, sift6, colour]}
+  votes: {use: vote, in: context}
+
 classifiers:
-  detail: {use: mlp, in: [fine, broad, sift3, sift6, sift12, colour, position], layers: 2, epochs: 3, dropout: 0.05}
-  context: {use: mlp, in: [sift3, sift6, sift12, colour, broad, near, around, far, position], dropout: 0.4, blackout: 0.15, rate: 0.001, smoothing: 0.05}
-  presence: {use: presence, in: fisher, orientations: 2}
+  # Narrow, on a lattice as fine as the masks need.
+  detail:
+    use: mlp
+    in: [fine, broad, sift3, sift6, sift12, colour, position]
+    hidden: 96
+    layers: 2
+    megapixels: 20
+    rate: 0.006
+    dropout: 0.03
+  # Wide, on every fourth pixel.
+  context:
+    use: mlp
+    in: [sift3, sift6, sift12, colour, broad, near, far, position]
+    decay: 1
+    dropout: 0.5
+    blackout: 0.15
+    smoothing: 0.05
+  presence: {use: presence, in: fisher, orientations: 2, balance: 0.7}
+  # Weighs the others on images that they have not seen.
   final: {use: stack, in: [detail, context, presence, votes]}

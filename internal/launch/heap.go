@@ -8,6 +8,6 @@ var ballast []byte
 // single call would start a collection.
 func RaiseHeapFloor() {
 	if ballast == nil {
-		ballast = make([]byte, 24<<20)
+		ballast = make([]byte, 48<<20)
 	}
 }

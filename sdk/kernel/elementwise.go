@@ -101,6 +101,24 @@ func Abs(dst, src []float32) {
 	f32.Abs(dst, src[:len(dst)])
 }
 
+// Extend lowers low[i] and raises high[i] as far as row[i], unless that is NaN.
+func Extend(low, high, row []float32) {
+	low, high = low[:len(row)], high[:len(row)]
+	done := 0
+	if avx2 && len(row) >= lanes {
+		done = len(row) &^ (lanes - 1)
+		extendAVX2(low, high, row[:done])
+	}
+	for i := done; i < len(row); i++ {
+		if row[i] < low[i] {
+			low[i] = row[i]
+		}
+		if row[i] > high[i] {
+			high[i] = row[i]
+		}
+	}
+}
+
 // Sqrt takes square roots.
 func Sqrt(dst, src []float32) {
 	if portable {

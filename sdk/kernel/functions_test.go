@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -79,6 +80,23 @@ func TestElementwiseFunctions(t *testing.T) {
 			mustBeNear(t, "Dot and Sum", []float32{Dot(a, b), Sum(a)}, []float32{dot, sum}, 1e-5)
 			Axpy(a, 3, b)
 			mustBeNear(t, "Axpy", a, want, 1e-6)
+		}
+	})
+}
+
+func TestExtendDivideAndArgMax(t *testing.T) {
+	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+		for n := 1; n < 40; n++ {
+			a, b, quotients := noise(r, n), noise(r, n), make([]float32, n)
+			low, high := slices.Clone(a), slices.Clone(a)
+			Extend(low, high, b)
+			Divide(quotients, a, b)
+			for i := range a {
+				mustBeNear(t, "results", []float32{low[i], high[i], quotients[i]}, []float32{min(a[i], b[i]), max(a[i], b[i]), a[i] / b[i]}, 0)
+			}
+			if a[ArgMax(a)] != slices.Max(a) {
+				t.Fatalf("ArgMax(%v) = %d", a, ArgMax(a))
+			}
 		}
 	})
 }

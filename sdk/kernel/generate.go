@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program writes the AVX2 forms of the dense and sparse products.
+// This program writes the AVX2 forms of the dense and sparse products, and of Extend.
 package main
 
 import (
@@ -20,6 +20,7 @@ func main() {
 	densePanel("widePanelAVX2", 2, nil)
 	densePanel("narrowPanelAVX2", 1, &masks)
 	sparseProduct()
+	extend()
 	Generate()
 }
 
@@ -190,6 +191,27 @@ func sparseProduct() {
 	ADDQ(step("cDown"), row)
 	DECQ(rows)
 	JNZ(LabelRef("row"))
+	VZEROUPPER()
+	RET()
+}
+
+// extend widens bounds to hold a row, whose length is a positive multiple of 8.
+func extend() {
+	TEXT("extendAVX2", NOSPLIT, "func(low, high, row []float32)")
+	Pragma("noescape")
+	i, value, bound := Load(Param("row").Len(), GP64()), YMM(), YMM()
+	last := func(name string) Mem {
+		return Mem{Base: Load(Param(name).Base(), GP64()), Index: i, Scale: 4, Disp: -32}
+	}
+	low, high, row := last("low"), last("high"), last("row")
+	Label("vector")
+	VMOVUPS(row, value)
+	VMINPS(low, value, bound)
+	VMOVUPS(bound, low)
+	VMAXPS(high, value, bound)
+	VMOVUPS(bound, high)
+	SUBQ(Imm(8), i)
+	JNZ(LabelRef("vector"))
 	VZEROUPPER()
 	RET()
 }

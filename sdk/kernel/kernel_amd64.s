@@ -859,3 +859,22 @@ next:
 	JNZ  row
 	VZEROUPPER
 	RET
+
+// func extendAVX2(low []float32, high []float32, row []float32)
+// Requires: AVX
+TEXT ·extendAVX2(SB), NOSPLIT, $0-72
+	MOVQ row_len+56(FP), AX
+	MOVQ low_base+0(FP), CX
+	MOVQ high_base+24(FP), DX
+	MOVQ row_base+48(FP), BX
+
+vector:
+	VMOVUPS -32(BX)(AX*4), Y0
+	VMINPS  -32(CX)(AX*4), Y0, Y1
+	VMOVUPS Y1, -32(CX)(AX*4)
+	VMAXPS  -32(DX)(AX*4), Y0, Y1
+	VMOVUPS Y1, -32(DX)(AX*4)
+	SUBQ    $0x08, AX
+	JNZ     vector
+	VZEROUPPER
+	RET

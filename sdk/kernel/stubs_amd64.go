@@ -10,3 +10,6 @@ func narrowPanelAVX2(p *panel)
 
 //go:noescape
 func sparseAVX2(p *sparseBlock)
+
+//go:noescape
+func extendAVX2(low []float32, high []float32, row []float32)

@@ -6,14 +6,11 @@ import (
 	"errors"
 	"math"
 	"runtime/debug"
-	"slices"
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
-	"github.com/potts/potts/sdk/raster"
 )
 
 // Stage is the classifier "mlp".
@@ -26,9 +23,13 @@ type MLP struct {
 	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	Layers       int     `default:"1" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before"`
 	Samples      int     `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
-	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 adds mirror images, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
+	Megapixels   float64 `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image"`
+	Views        int     `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, more for a small set, and fewer to keep within megapixels"`
+	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
+	Zoom         float64 `default:"auto" min:"1" max:"4" doc:"the most that a view is enlarged or reduced; auto is 1.5 with fewer than 4 orientations, as for photographs, else 1"`
+	Exposure     float64 `default:"auto" min:"1" max:"4" doc:"about the most that a view is brightened or darkened; auto is 1.3 with fewer than 4 orientations, else 1"`
 	Balance      float64 `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
-	Epochs       int     `default:"5" min:"1" doc:"passes over the samples; very small sets get more"`
+	Epochs       int     `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
 	Rate         float64 `default:"0.003" min:"0" doc:"the highest learning rate"`
 	Decay        float64 `default:"0.05" min:"0" doc:"weight decay"`
 	Dropout      float64 `default:"0" min:"0" max:"0.95" doc:"share of the input values hidden from each sample"`
@@ -44,10 +45,13 @@ type Layer struct {
 	Bias    []float32
 }
 
+// What auto means. Samples are counted in values, as wide ones cost more.
 const (
-	valuesPerRootMegapixel = 80e6  // sample values for one labelled megapixel; four give twice as many
-	mostValues             = 300e6 // 1.2 GB
-	passMegapixels         = 50    // of images and their views, read to draw the samples
+	valuesPerRootMegapixel = 180e6 // for one labelled megapixel; four give twice as many
+	mostValues             = 1e9
+	narrowest              = 600 // channels; narrower samples cost little less
+	usualViews             = 3
+	smallSet               = 6 // megapixels up to which more views are shown
 )
 
 // Traits implements [sdk.Describer].
@@ -64,58 +68,47 @@ func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
 
 // derive sets the options that were left on auto.
 func (m *MLP) derive(classes int, data *sdk.Data) (err error) {
-	m.Hidden = cmp.Or(m.Hidden, min(256, 96+32*(classes/4)))
+	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
 	values := min(valuesPerRootMegapixel*math.Sqrt(float64(survey.Labelled(data.Train))/1e6), mostValues)
-	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), 128)))
+	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrowest)))
+	megapixels := float64(max(data.Train.Pixels, 1)) / 1e6
+	m.Views = cmp.Or(m.Views, max(1, int(min(max(usualViews, smallSet/megapixels), m.Megapixels/megapixels, 8))))
 	if m.Orientations == 0 {
 		m.Orientations, err = survey.Orientations(data.Train)
 	}
+	zoom, exposure := 1.0, 1.0
+	if m.Orientations < 4 { // photographs, which are taken from any distance and in any light
+		zoom, exposure = 1.5, 1.3
+	}
+	m.Zoom, m.Exposure = cmp.Or(m.Zoom, zoom), cmp.Or(m.Exposure, exposure)
 	return err
 }
 
 func (m *MLP) train(c *sdk.Call, data *sdk.Data) error {
-	pass := sdk.Pass{Images: survey.Images(data.Train, 2*passMegapixels), Orientations: m.Orientations}
-	pass.Views = min(max(1, int(passMegapixels*1e6/float64(max(data.Train.Pixels, 1)))), m.Orientations)
-	samples, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: m.Samples, Balance: m.Balance})
+	pass := sdk.Pass{
+		Images:       survey.Images(data.Train, m.Megapixels/float64(m.Views)),
+		Orientations: m.Orientations, Views: m.Views, Zoom: m.Zoom, Exposure: m.Exposure,
+	}
+	samples := newStore(data.Channels())
+	if err := data.Train.Stream(sdk.Sampling{Pass: pass, Count: m.Samples, Balance: m.Balance}, samples.add); err != nil {
+		return err
+	}
+	if len(samples.labels) == 0 {
+		return errors.New("the training images have no labelled pixels")
+	}
+	scaler, err := samples.standardise(data.Inputs)
 	if err != nil {
 		return err
 	}
-	if len(samples.Labels) == 0 {
-		return errors.New("the training images have no labelled pixels")
-	}
-	inputs := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
-	scaler := standardise(inputs, data.Inputs)
-	parallel.Spans(c.Threads, inputs.Rows, 1024, func(_, from, to int) {
-		scaler.Apply(inputs.RowSpan(from, to), inputs.RowSpan(from, to))
-	})
-	widths := []int{inputs.Cols}
+	widths := []int{data.Channels()}
 	for layer := range m.Layers {
 		widths = append(widths, max(1, m.Hidden>>layer))
 	}
-	if m.Network, err = newTrainer(m, c, append(widths, c.Classes), data.Inputs).run(inputs, samples.Labels); err != nil {
+	if m.Network, err = newTrainer(m, c, append(widths, c.Classes), data.Inputs).run(samples); err != nil {
 		return err
 	}
 	m.Network[0].absorb(scaler)
 	return nil
-}
-
-// standardise measures a spread of the samples. A channel that hardly varied is
-// not raised far above the others of its input: in other images it may vary more.
-func standardise(samples kernel.Matrix, inputs []raster.Field) fit.Scaler {
-	const measured, mostGain = 20_000, 10
-	every := (samples.Rows + measured - 1) / measured
-	samples.Rows, samples.Stride = (samples.Rows+every-1)/every, samples.Stride*every
-	scaler := fit.Standardise(samples)
-	rest := scaler.Scale
-	for _, in := range inputs {
-		scales := rest[:in.Channels]
-		varied := slices.DeleteFunc(slices.Sorted(slices.Values(scales)), func(scale float32) bool { return scale == 0 })
-		if len(varied) > 0 {
-			kernel.Clamp(scales, scales, 0, mostGain*varied[len(varied)/2])
-		}
-		rest = rest[in.Channels:]
-	}
-	return scaler
 }
 
 // absorb makes the layer do the scaling of its inputs itself.

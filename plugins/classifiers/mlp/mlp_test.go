@@ -5,6 +5,7 @@ import (
 
 	"github.com/potts/potts/plugins/internal/stagetest"
 	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 	"github.com/potts/potts/sdk/sdktest"
@@ -55,10 +56,12 @@ func TestProjectingFirstIsTheSameAsJoiningFirst(t *testing.T) {
 }
 
 func TestGradientsMatchDifferences(t *testing.T) {
-	samples, labels := stagetest.Noise(1, 4, 1, 1, 5).Matrix(), []uint8{0, 2, 1, 2}
+	samples := newStore(5)
+	_ = samples.add(sdk.Samples{Channels: 5, Values: stagetest.Noise(1, 4, 1, 1, 5).Data, Labels: []uint8{0, 2, 1, 2}})
+	samples.seal()
 	tr := newTrainer(&MLP{}, &sdk.Call{Classes: 3}, []int{5, 8, 6, 3}, nil)
-	tr.allocate(samples.Rows)
-	loss := func() float32 { return tr.differentiate(samples, labels, []int{0, 1, 2, 3}) }
+	tr.allocate(4)
+	loss := func() float32 { return tr.differentiate(samples, []int{0, 1, 2, 3}) }
 	for _, l := range tr.layers {
 		loss()
 		got, want := kernel.NewMatrix(l.Weights.Rows, l.Weights.Cols), make([]float32, len(l.Weights.Data))
@@ -71,6 +74,25 @@ func TestGradientsMatchDifferences(t *testing.T) {
 			want[i], l.Weights.Data[i] = (higher-loss())/(2*step), weight
 		}
 		stagetest.Near(t, "gradient", got.Data, want, 0.01)
+	}
+}
+
+func TestStoredSamplesComeBackStandardised(t *testing.T) {
+	const count = blockRows + 77
+	values := stagetest.Noise(1, count, 1, 1, 3)
+	for i := range count {
+		v := values.Vector(i)
+		v[0], v[1], v[2] = 1000+v[0], v[1]/1000, 7
+	}
+	samples, row := newStore(3), make([]float32, 3)
+	_ = samples.add(sdk.Samples{Channels: 3, Values: values.Data, Labels: make([]uint8, count)})
+	if _, err := samples.standardise([]raster.Field{{Channels: 1}, {Channels: 2}}); err != nil {
+		t.Fatal(err)
+	}
+	fit.Standardise(values.Matrix()).Apply(values.Matrix(), values.Matrix())
+	for i := range count {
+		samples.read(row, i)
+		stagetest.Near(t, "sample", row, values.Vector(i), 0.02)
 	}
 }
 

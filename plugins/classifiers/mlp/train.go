@@ -58,21 +58,22 @@ func newTrainer(m *MLP, c *sdk.Call, widths []int, inputs []raster.Field) *train
 }
 
 // run trains on standardised samples, and returns the network.
-func (t *trainer) run(samples kernel.Matrix, labels []uint8) ([]Layer, error) {
-	size := batchSpan * min(max(2, samples.Rows*t.Epochs/(1000*batchSpan)&^1), mostSpans)
-	steps := max(leastSteps, samples.Rows*t.Epochs/size)
+func (t *trainer) run(samples *store) ([]Layer, error) {
+	count := len(samples.labels)
+	size := batchSpan * min(max(2, count*t.Epochs/(1500*batchSpan)&^1), mostSpans)
+	steps := max(leastSteps, count*t.Epochs/size)
 	t.allocate(size)
 	var queue []int
 	loss, period := 0.0, steps/25
 	for step := range steps {
 		for len(queue) < size {
-			queue = append(queue, t.random.Perm(samples.Rows)...)
+			queue = append(queue, t.random.Perm(count)...)
 		}
-		loss += float64(t.differentiate(samples, labels, queue[:size])) / float64(size*period)
+		loss += float64(t.differentiate(samples, queue[:size])) / float64(size*period)
 		queue = queue[size:]
 		if t.update(step, steps); (step+1)%period == 0 {
 			if math.IsNaN(loss) {
-				return nil, errors.New("training diverged: an input is not a finite number, or rate is too high")
+				return nil, errors.New("training diverged: lower its rate")
 			}
 			t.call.Record("training loss", loss)
 			t.call.Progress(step+1, steps)
@@ -96,23 +97,24 @@ func (t *trainer) allocate(batch int) {
 }
 
 // differentiate fills each layer's in and grad for a batch of the samples, and returns its loss.
-func (t *trainer) differentiate(samples kernel.Matrix, labels []uint8, batch []int) float32 {
+func (t *trainer) differentiate(samples *store, batch []int) float32 {
 	seed, losses := t.random.Uint64(), make([]float32, mostSpans)
 	parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
 	parallel.Spans(t.call.Threads, len(batch), batchSpan, func(_, from, to int) {
 		t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
 		t.forward(from, to)
-		losses[from/batchSpan] = t.compare(labels, batch[from:to], from)
+		losses[from/batchSpan] = t.compare(samples.labels, batch[from:to], from)
 		t.backward(from, to)
 	})
 	return kernel.Sum(losses)
 }
 
 // load copies the chosen samples into the batch from row first on, with parts of each hidden.
-func (t *trainer) load(samples kernel.Matrix, chosen []int, first int, random *rand.Rand) {
+func (t *trainer) load(samples *store, chosen []int, first int, random *rand.Rand) {
 	for i, sample := range chosen {
 		row := t.layers[0].in.Row(first + i)
-		kernel.Times(row, samples.Row(sample), t.pattern[random.IntN(maskStarts):])
+		samples.read(row, sample)
+		kernel.Times(row, row, t.pattern[random.IntN(maskStarts):])
 		if t.Blackout == 0 {
 			continue
 		}

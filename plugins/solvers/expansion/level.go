@@ -3,8 +3,8 @@ package expansion
 import (
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/sdk/parallel"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/gauss"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/kernel"
 )

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"

@@ -3,8 +3,8 @@ package gauss
 import (
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 )

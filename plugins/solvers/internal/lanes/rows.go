@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
 )
 

@@ -2,7 +2,7 @@ package maxflow
 
 import (
 	"fmt"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"math"
 

@@ -1,7 +1,7 @@
 package maxflow
 
 import (
-	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 )
 

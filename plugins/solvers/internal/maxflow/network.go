@@ -14,7 +14,7 @@
 package maxflow
 
 import (
-	"github.com/potts/potts/plugins/solvers/internal/pages"
+	"github.com/potts/potts/plugins/internal/pages"
 	"math"
 	"slices"
 	"unsafe"

@@ -3,8 +3,8 @@ package message
 import (
 	"math"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
-	"github.com/potts/potts/plugins/solvers/internal/pages"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"

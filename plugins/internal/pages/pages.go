@@ -1,4 +1,4 @@
-// Package pages allocates the solvers' large arrays.
+// Package pages allocates large arrays.
 package pages
 
 import "unsafe"

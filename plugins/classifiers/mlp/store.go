@@ -1,0 +1,113 @@
+package mlp
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tphakala/simd/i8"
+
+	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+const blockRows = 2048
+
+// A store keeps samples in a byte a value, which lets four times as many fit in
+// memory. Each block of samples spreads the 255 levels over its own range of each
+// channel, so nothing is clipped and no range need be known beforehand.
+type store struct {
+	channels int
+	labels   []uint8
+	levels   []int8
+	blocks   []block
+	open     []float32 // the samples that are not yet in a block
+}
+
+// In a block, a value is centre + step × level.
+type block struct{ centre, step []float32 }
+
+func newStore(channels int) *store {
+	return &store{channels: channels, open: make([]float32, 0, blockRows*channels)}
+}
+
+func (s *store) add(batch sdk.Samples) error {
+	if s.levels == nil {
+		s.levels = pages.Make[int8](batch.Total * s.channels)[:0]
+	}
+	s.labels = append(s.labels, batch.Labels...)
+	for values := batch.Values[:len(batch.Labels)*s.channels]; len(values) > 0; {
+		n := min(len(values), cap(s.open)-len(s.open))
+		if s.open, values = append(s.open, values[:n]...), values[n:]; len(s.open) == cap(s.open) {
+			s.seal()
+		}
+	}
+	return nil
+}
+
+// seal makes a block of the open samples. Only the last block may be short.
+func (s *store) seal() {
+	if len(s.open) == 0 {
+		return
+	}
+	low, high := slices.Clone(s.open[:s.channels]), slices.Clone(s.open[:s.channels])
+	for row := range slices.Chunk(s.open, s.channels) {
+		kernel.Extend(low, high, row)
+	}
+	b, inverse := block{low, high}, make([]float32, s.channels)
+	for i := range inverse {
+		b.centre[i], b.step[i] = (low[i]+high[i])/2, (high[i]-low[i])/254
+		if b.step[i] > 1e-30 {
+			inverse[i] = 1 / b.step[i]
+		}
+	}
+	for row := range slices.Chunk(s.open, s.channels) {
+		kernel.Axpy(row, -1, b.centre)
+		kernel.Times(row, row, inverse)
+		end := len(s.levels) + s.channels
+		s.levels = slices.Grow(s.levels, s.channels)[:end]
+		i8.Quantize(s.levels[end-s.channels:], row, 1, 0)
+	}
+	s.blocks, s.open = append(s.blocks, b), s.open[:0]
+}
+
+func (s *store) read(dst []float32, sample int) {
+	b := s.blocks[sample/blockRows]
+	i8.Dequantize(dst, s.levels[sample*s.channels:][:s.channels], 1, 0)
+	kernel.Times(dst, dst, b.step)
+	kernel.Axpy(dst, 1, b.centre)
+}
+
+// standardise ends the adding, and has read give each channel a mean of 0 and a
+// deviation of 1. A channel that hardly varied is not raised far above the others
+// of its input, since in other images it may vary more.
+func (s *store) standardise(inputs []raster.Field) (fit.Scaler, error) {
+	const measured, mostGain = 8192, 10
+	s.seal()
+	spread := kernel.NewMatrix(min(measured, len(s.labels)), s.channels)
+	for i := range spread.Rows {
+		s.read(spread.Row(i), i*len(s.labels)/spread.Rows)
+	}
+	scaler := fit.Standardise(spread)
+	if total := float64(kernel.Sum(scaler.Mean)); math.IsNaN(total - total) {
+		return scaler, errors.New("its inputs hold values that are not finite numbers")
+	}
+	rest := scaler.Scale
+	for _, in := range inputs {
+		scales := rest[:in.Channels]
+		varied := slices.DeleteFunc(slices.Sorted(slices.Values(scales)), func(scale float32) bool { return scale == 0 })
+		if len(varied) > 0 {
+			kernel.Clamp(scales, scales, 0, mostGain*varied[len(varied)/2])
+		}
+		rest = rest[in.Channels:]
+	}
+	for _, b := range s.blocks {
+		centre := kernel.View(b.centre, 1, s.channels)
+		scaler.Apply(centre, centre)
+		kernel.Times(b.step, b.step, scaler.Scale)
+	}
+	return scaler, nil
+}
