@@ -3,6 +3,7 @@ package learn
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
@@ -18,6 +19,7 @@ type perceptron struct {
 	Batch      int     `default:"4" min:"1" doc:"most examples in one step"`
 	Rate       float64 `default:"0.2" min:"0" doc:"length of a parameter's first step, as a share of its size"`
 	Margin     float64 `default:"0.25" min:"0" doc:"energy by which the truth should win for each wrong node; 0 is the classic perceptron"`
+	Ramp       bool    `doc:"learn toward the best labelling within the margin's reach, not the truth; errors that no weights can mend then count for nothing"`
 	Prior      float64 `default:"0" min:"0" doc:"strength (one over the variance) of the Gaussian prior on weights"`
 	Metric     string  `default:"mean_iou" choices:"mean_iou,global_accuracy,average_accuracy" doc:"what chooses the best epoch"`
 	Megapixels float64 `default:"0" min:"0" doc:"size in all of the images drawn for each epoch, and for validation; 0 for all images"`
@@ -37,9 +39,9 @@ func (l *perceptron) loss(b *Batch) error {
 	if err := refuseKernels(b); err != nil {
 		return err
 	}
-	rivals := make([]energy.Problem, len(b.Problems))
-	for i, p := range b.Problems {
-		rivals[i] = withNodeCosts(p, l.headStarts(p.Graph))
+	rivals := withErrors(b.Problems, -l.Margin)
+	if l.Ramp {
+		return rampLoss(b, rivals, withErrors(b.Problems, l.Margin))
 	}
 	free, held, err := solveBoth(b, rivals, energy.WantLabels)
 	if err != nil {
@@ -57,11 +59,40 @@ func (l *perceptron) loss(b *Batch) error {
 	return nil
 }
 
-// headStarts is a node table that favours each state by the margin times its error.
-func (l *perceptron) headStarts(g *energy.Graph) []float32 {
+// rampLoss is the lowest energy with errors penalised, less the lowest with them
+// favoured. It is bounded, so where the evidence is
+// wrong over a whole region it does not drag all the weights down, as the truth would.
+func rampLoss(b *Batch, rivals, hopes []energy.Problem) error {
+	problems := slices.Concat(rivals, hopes)
+	for i := range problems {
+		problems[i].Want = energy.WantLabels
+	}
+	solutions, err := b.Solve(problems)
+	if err != nil {
+		return err
+	}
+	for i := range b.Problems {
+		rival, hope := solutions[i].States, solutions[len(rivals)+i].States
+		b.Losses[i] = hopes[i].Energy(hope) - rivals[i].Energy(rival)
+		addLabelling(b.Gradients[i], &b.Problems[i], hope, 1)
+		addLabelling(b.Gradients[i], &b.Problems[i], rival, -1)
+	}
+	return nil
+}
+
+// withErrors returns the problems with each state costing scale times its error more.
+func withErrors(problems []energy.Problem, scale float64) []energy.Problem {
+	changed := make([]energy.Problem, len(problems))
+	for i, p := range problems {
+		changed[i] = withNodeCosts(p, errorCosts(p.Graph, float32(scale)))
+	}
+	return changed
+}
+
+func errorCosts(g *energy.Graph, scale float32) []float32 {
 	costs := make([]float32, g.Length(energy.NodeTable))
 	if g.Loss != nil {
-		kernel.Scale(costs, float32(-l.Margin), g.Loss)
+		kernel.Scale(costs, scale, g.Loss)
 		return costs
 	}
 	for node, truth := range g.Truth {
@@ -70,7 +101,7 @@ func (l *perceptron) headStarts(g *energy.Graph) []float32 {
 		}
 		row := costs[g.Offset(node):g.Offset(node+1)]
 		for state := range row {
-			row[state] = float32(-l.Margin) * g.Weights[node]
+			row[state] = scale * g.Weights[node]
 		}
 		row[truth] = 0
 	}
