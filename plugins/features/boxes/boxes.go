@@ -22,9 +22,9 @@ The output has all channels of the first box, then all of the second, and so on.
 
 type boxes struct {
 	Cell       int   `default:"4" min:"1" doc:"side of the output's cells, in pixels; the other sizes are in these cells"`
-	Centred    []int `default:"0,1,2,4,8,16,32" min:"0" max:"4096" doc:"radii of the boxes that are centred on the cell"`
-	Distances  []int `default:"2,4,7,12,20,30" min:"1" max:"4096" doc:"distance of each ring of boxes"`
-	Radii      []int `default:"1,2,3,5,9,14" min:"0" max:"4096" doc:"radius of each ring's boxes"`
+	Centred    []int `default:"0,1,2,3,5,9,16" min:"0" max:"4096" doc:"radii of the boxes that are centred on the cell"`
+	Distances  []int `default:"1,2,4,6,9,14" min:"1" max:"4096" doc:"distance of each ring of boxes"`
+	Radii      []int `default:"0,1,2,3,4,7" min:"0" max:"4096" doc:"radius of each ring's boxes"`
 	Directions int   `default:"8" min:"1" max:"64" doc:"boxes in a ring"`
 }
 

@@ -137,7 +137,8 @@ func (t *Table) binHeld() {
 }
 
 // quantiles sorts the values and puts edges between them at even steps of rank.
-// An edge that falls among equal values moves up to the end of their run.
+// An edge that falls among equal values moves up to the end of their run, so rare
+// values above a common one get bins of their own.
 func quantiles(values []float32) edges {
 	slices.Sort(values)
 	var e edges
