@@ -1,5 +1,7 @@
 package energy
 
+import "slices"
+
 // MaxParts is the most parts that a template cuts a box into.
 const MaxParts = 3
 
@@ -17,11 +19,37 @@ type Parts struct {
 // depth in a hierarchy.
 type Box struct{ Left, Top, Right, Bottom, Level int32 }
 
+// Area is the number of pixels in the box.
+func (b Box) Area() int { return int(b.Right-b.Left) * int(b.Bottom-b.Top) }
+
 // A State is a template and a class for each of its parts. The class of a part
 // that the template lacks repeats that of part 0.
 type State struct {
 	Template uint8
 	Classes  [MaxParts]uint8
+}
+
+// Present returns the state's different classes, which are the first n.
+func (s State) Present() (classes [MaxParts]uint8, n int) {
+	for _, class := range s.Classes {
+		if !slices.Contains(classes[:n], class) {
+			classes[n] = class
+			n++
+		}
+	}
+	return classes, n
+}
+
+// Count is the number of templates.
+func (p *Parts) Count() int { return len(p.Templates) / (p.Side * p.Side) }
+
+// Levels is the depth of the hierarchy, counting the root.
+func (p *Parts) Levels() int {
+	var deepest int32
+	for _, box := range p.Boxes {
+		deepest = max(deepest, box.Level)
+	}
+	return int(deepest) + 1
 }
 
 // Template returns the Side × Side cells of a template.
@@ -45,3 +73,6 @@ func (p *Parts) PaintBox(labels []uint8, width, node int, state State) {
 		}
 	}
 }
+
+// StatesOf returns the states of a node of a graph that has Parts.
+func (g *Graph) StatesOf(node int) []State { return g.Parts.States[g.Offset(node):g.Offset(node+1)] }

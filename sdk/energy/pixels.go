@@ -10,13 +10,10 @@ func (g *Graph) Paint(states []int32) raster.Mask {
 	labels := make([]uint8, g.Pixels())
 	switch {
 	case g.Parts != nil:
-		var deepest int32
-		for _, box := range g.Parts.Boxes {
-			deepest = max(deepest, box.Level)
-		}
+		deepest := int32(g.Parts.Levels() - 1)
 		for node, box := range g.Parts.Boxes {
 			if box.Level == deepest {
-				g.Parts.PaintBox(labels, g.Width, node, g.Parts.States[g.Offset(node)+int(states[node])])
+				g.Parts.PaintBox(labels, g.Width, node, g.StatesOf(node)[states[node]])
 			}
 		}
 	case g.Regions != nil:
@@ -116,7 +113,7 @@ func (g *Graph) Unpool(dst raster.Field, grad []float32) {
 func (g *Graph) eachPixel(visit func(node, pixel int, share float32)) {
 	if g.Parts != nil {
 		for node, box := range g.Parts.Boxes {
-			share := 1 / float32((box.Right-box.Left)*(box.Bottom-box.Top))
+			share := 1 / float32(box.Area())
 			for y := box.Top; y < box.Bottom; y++ {
 				for x := box.Left; x < box.Right; x++ {
 					visit(node, int(y)*g.Width+int(x), share)

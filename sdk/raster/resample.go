@@ -58,6 +58,9 @@ func (f Field) Resampler(cell int) Resampler {
 	return Resampler{f.Grid(), axisRule(f.Width, f.Cell, cell), axisRule(f.Height, f.Cell, cell)}
 }
 
+// Axes returns the rule along each axis: a row for each new cell, and a column for each of the field's.
+func (r Resampler) Axes() (across, down *kernel.Sparse) { return r.across, r.down }
+
 // AddRow adds one row of resampled cells to dst, which has a row for each.
 // scratch has room for a row of the source field.
 func (r Resampler) AddRow(dst kernel.Matrix, row int, scratch []float32) {
