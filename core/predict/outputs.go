@@ -20,6 +20,9 @@ const (
 	probabilitySuffix = ".npy"
 	overlaySuffix     = ".overlay.jpg"
 	maskSuffix        = ".mask.png"
+
+	parsePictureSuffix = ".parse.png"
+	parseTreeSuffix    = ".parse.json"
 )
 
 // A LabelWriter writes a model's label images below a folder, for run and predict alike.
@@ -58,6 +61,9 @@ func (x Extras) suffixes() (suffixes []string) {
 	if x.Masks {
 		suffixes = append(suffixes, maskSuffix)
 	}
+	if x.Parse {
+		suffixes = append(suffixes, parsePictureSuffix, parseTreeSuffix)
+	}
 	return suffixes
 }
 
@@ -66,7 +72,7 @@ func isOutput(path, out string) bool {
 	if !strings.HasPrefix(resolved(path), strings.TrimSuffix(resolved(out), string(filepath.Separator))+string(filepath.Separator)) {
 		return false
 	}
-	for _, suffix := range []string{labelSuffix, probabilitySuffix, overlaySuffix, maskSuffix} {
+	for _, suffix := range []string{labelSuffix, probabilitySuffix, overlaySuffix, maskSuffix, parsePictureSuffix, parseTreeSuffix} {
 		if name, ok := strings.CutSuffix(path, suffix); ok && !isInputArray(path, suffix) {
 			if stamp, _, _ := picture.ReadStamp(name + labelSuffix); stamp != "" {
 				return true

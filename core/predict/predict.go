@@ -8,6 +8,7 @@ package predict
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/sdk/parallel"
 )
 
@@ -32,6 +34,7 @@ type Extras struct {
 	Overlays      bool // NAME.overlay.jpg
 	Masks         bool // NAME.mask.png, in the data set's own values
 	Areas         bool // areas.csv
+	Parse         bool // NAME.parse.png and NAME.parse.json, of a hierarchical model
 }
 
 // A Summary tells what became of a batch.
@@ -55,12 +58,14 @@ type batch struct {
 	failures map[*dataset.Example]error
 	areas    map[*dataset.Example][]int64
 	drafts   map[*dataset.Example]*probabilityFile
+	parses   map[*dataset.Example]*parse.Tree
 }
 
 func (j Job) newBatch() *batch {
 	return &batch{
 		Job: j, labels: LabelWriter{j.Model, j.Out}, failures: map[*dataset.Example]error{},
 		areas: map[*dataset.Example][]int64{}, drafts: map[*dataset.Example]*probabilityFile{},
+		parses: map[*dataset.Example]*parse.Tree{},
 	}
 }
 
@@ -124,11 +129,21 @@ func (b *batch) label(ctx context.Context, config flow.Config, examples []*datas
 	if err := b.checkFolders(predictor); err != nil {
 		return err
 	}
-	request := flow.Request{Labels: b.write, Failed: b.fail}
-	if b.Probabilities {
-		request.Tile, request.Beliefs = b.addProbabilities, true
+	if b.Parse && !predictor.Parses() {
+		return errors.New("--parse needs a model whose graph is a hierarchy of templates, such as that of the him pipeline")
 	}
-	return predictor.Predict(ctx, examples, request)
+	return predictor.Predict(ctx, examples, flow.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
+}
+
+func (b *batch) addTile(t flow.Tile) error {
+	var probabilities, tree error
+	if b.Probabilities {
+		probabilities = b.addProbabilities(t)
+	}
+	if b.Parse {
+		tree = b.keepParse(t)
+	}
+	return cmp.Or(probabilities, tree)
 }
 
 // checkFolders keeps a new image from being matched with a file that was made
@@ -155,7 +170,7 @@ func (b *batch) write(labelled flow.Labelled) error {
 	if err := b.labels.Write(labelled); err != nil {
 		return err
 	}
-	var probabilities, overlay, mask error
+	var probabilities, overlay, mask, tree error
 	if b.Probabilities {
 		probabilities = b.commitProbabilities(e)
 	}
@@ -168,7 +183,10 @@ func (b *batch) write(labelled flow.Labelled) error {
 	if b.Areas {
 		b.count(e, labelled.Mask.Labels)
 	}
-	return cmp.Or(probabilities, overlay, mask)
+	if b.Parse {
+		tree = b.writeParse(e)
+	}
+	return cmp.Or(probabilities, overlay, mask, tree)
 }
 
 // A Shard is the Index-th of Count equal shares of a batch, from 1. The zero Shard is all of it.

@@ -26,6 +26,7 @@ import (
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/table"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/raster"
 )
 
 const markup = `</script></title>"'><i id=injected>`
@@ -145,7 +146,7 @@ func TestAnExperimentInABrowser(t *testing.T) {
 func TestAParseHasAPictureForEachLevel(t *testing.T) {
 	classes := []dataset.Class{{Colour: color.RGBA{R: 255, A: 255}}, {Colour: color.RGBA{B: 255, A: 255}}}
 	red, blue := energy.State{}, energy.State{Classes: [energy.MaxParts]uint8{1, 1, 1}}
-	g := &energy.Graph{First: []int32{0, 2, 4, 6}, Parts: &energy.Parts{
+	g := &energy.Graph{Frame: raster.WholeFrame(8, 4), First: []int32{0, 2, 4, 6}, Parts: &energy.Parts{
 		Boxes:  []energy.Box{{Right: 8, Bottom: 4}, {Right: 4, Bottom: 4, Level: 1}, {Left: 4, Right: 8, Bottom: 4, Level: 1}},
 		States: []energy.State{red, blue, red, blue, red, blue}, Side: 1, Templates: []uint8{0},
 	}}

@@ -58,6 +58,7 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 	flags.BoolVar(&job.Overlays, "overlays", false, "also write NAME.overlay.jpg: the labels drawn over the image")
 	flags.BoolVar(&job.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
 	flags.BoolVar(&job.Areas, "areas", false, "also write areas.csv: each image's pixels in each class")
+	flags.BoolVar(&job.Parse, "parse", false, "also write NAME.parse.png and NAME.parse.json: a hierarchical model's templates and labels at each level")
 	flags.Var(&job.Shard, "shard", "label only the I-th of N equal shares, I from 1")
 	flags.StringArrayVar(&sets, "set", nil, setFolderUsage)
 	cobra.CheckErr(command.MarkFlagRequired("out"))

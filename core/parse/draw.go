@@ -1,0 +1,75 @@
+package parse
+
+import (
+	"image"
+	"image/color"
+
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/raster"
+)
+
+const (
+	outline   = raster.Ignored // the one label that no class has
+	leastSide = 6              // of a box whose outline would not hide its content
+	gap       = 8              // between the levels of a sheet
+)
+
+// Draw paints one level's states in the classes' colours, and outlines its boxes
+// in white. The picture's longer side has the given length.
+func (t *Tree) Draw(level, side int, colours []color.RGBA) *image.Paletted {
+	picture := blank(t.bounds(side), colours)
+	t.paint(picture.Pix, picture.Stride, level, side)
+	return picture
+}
+
+// Sheet draws all levels side by side, from the root on the left.
+func (t *Tree) Sheet(side int, colours []color.RGBA) *image.Paletted {
+	one := t.bounds(side)
+	sheet := blank(image.Rect(0, 0, t.Levels()*(one.Dx()+gap)-gap, one.Dy()), colours)
+	for level := range t.Levels() {
+		t.paint(sheet.Pix[level*(one.Dx()+gap):], sheet.Stride, level, side)
+	}
+	return sheet
+}
+
+func (t *Tree) bounds(side int) image.Rectangle {
+	longer := max(t.width, t.height)
+	return image.Rect(0, 0, max(1, t.width*side/longer), max(1, t.height*side/longer))
+}
+
+func blank(bounds image.Rectangle, colours []color.RGBA) *image.Paletted {
+	palette := make(color.Palette, outline+1)
+	for i := range palette {
+		if palette[i] = color.White; i < len(colours) {
+			palette[i] = colours[i]
+		}
+	}
+	picture := image.NewPaletted(bounds, palette)
+	for i := range picture.Pix {
+		picture.Pix[i] = outline
+	}
+	return picture
+}
+
+func (t *Tree) paint(pixels []uint8, stride, level, side int) {
+	bounds, scaled := t.bounds(side), t.parts
+	across := func(x int32) int32 { return int32(int(x) * bounds.Dx() / t.width) }
+	down := func(y int32) int32 { return int32(int(y) * bounds.Dy() / t.height) }
+	for node, box := range t.parts.Boxes {
+		if int(box.Level) != level {
+			continue
+		}
+		b := energy.Box{Left: across(box.Left), Top: down(box.Top), Right: across(box.Right), Bottom: down(box.Bottom)}
+		scaled.Boxes = []energy.Box{b}
+		scaled.PaintBox(pixels, stride, 0, t.parts.States[node])
+		if min(b.Right-b.Left, b.Bottom-b.Top) < leastSide {
+			continue
+		}
+		for x := b.Left; x < b.Right && b.Top > 0; x++ {
+			pixels[int(b.Top)*stride+int(x)] = outline
+		}
+		for y := b.Top; y < b.Bottom && b.Left > 0; y++ {
+			pixels[int(y)*stride+int(b.Left)] = outline
+		}
+	}
+}

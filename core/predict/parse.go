@@ -1,0 +1,38 @@
+package predict
+
+import (
+	"cmp"
+	"errors"
+	"image/png"
+	"io"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/parse"
+	"github.com/potts/potts/internal/atomicfile"
+)
+
+// keepParse holds an image's parse until its labels are written.
+func (b *batch) keepParse(t flow.Tile) error {
+	if t.Frame.Pixels() != t.Example.Width*t.Example.Height {
+		return errors.New("it is so large that it is labelled in tiles, which have no one parse; leave out --parse")
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.parses[t.Example] = parse.New(t.Graph, t.Solution.States)
+	return nil
+}
+
+func (b *batch) writeParse(e *dataset.Example) error {
+	const leastSide, mostSide = 320, 1024 // of each level's picture
+	b.mu.Lock()
+	tree := b.parses[e]
+	delete(b.parses, e)
+	b.mu.Unlock()
+	sheet := tree.Sheet(min(max(e.Width, e.Height, leastSide), mostSide), dataset.Colours(b.Model.Classes))
+	return cmp.Or(
+		atomicfile.Write(b.path(e, parsePictureSuffix), func(w io.Writer) error { return png.Encode(w, sheet) }),
+		atomicfile.Write(b.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, model.ClassNames(b.Model.Classes)) }),
+	)
+}
