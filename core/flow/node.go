@@ -85,6 +85,9 @@ func (f *Flow) inputNodes(s *stage, v view) []*node {
 // select them is asked for just those.
 func channelsOf(n *node, channels []int32) *node {
 	channels = append([]int32{}, channels...) // none at all is not nil
+	if len(channels) == 0 {
+		return &node{operation: pickChannels(channels), stage: n.stage} // so n need not be computed at all
+	}
 	if call, ok := n.selector(); ok {
 		call.channels = channels
 		return &node{operation: call, inputs: n.inputs, stage: n.stage}

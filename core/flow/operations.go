@@ -51,6 +51,9 @@ type pickChannels []int32
 
 func (picked pickChannels) compute(_ context.Context, b *batch, n *node, which []int, scope *arena.Scope) ([]wire.Value, error) {
 	return eachField(which, func(i int) (raster.Field, error) {
+		if len(picked) == 0 {
+			return newField(scope, raster.Lattice{Frame: b.pieces[i].frame, Cell: b.flow.shape(n).Cell}, 0)
+		}
 		in := b.values[n.inputs[0]][i].Field
 		out, err := newField(scope, in.Lattice, len(picked))
 		if err != nil {

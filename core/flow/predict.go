@@ -24,8 +24,8 @@ func NewPredictor(ctx context.Context, config Config, m *model.Model) (*Predicto
 	if err != nil {
 		return nil, err
 	}
-	// The rest of the budget is for a large image itself, and for its labels.
-	f.working, f.pictures = f.Memory*6/10, newPictures(m.Bands, m.Levels, 0)
+	// The rest of the budget is for a large image itself, its labels, and the stages' scratch space.
+	f.working, f.pictures = f.Memory*3/10, newPictures(m.Bands, m.Levels, 0)
 	f.sharpness, f.threshold = m.Sharpness, m.Threshold
 	failures := make([]error, len(f.stages))
 	var restoring sync.WaitGroup

@@ -22,12 +22,13 @@ const (
 // A tiling cuts large images into overlapping tiles. It depends on the pipeline
 // and the memory budget alone, never on the threads.
 type tiling struct {
-	side  int // the most, halo included
+	whole int // the most pixels that go through uncut
+	side  int // the most for a tile, halo included
 	halo  int
 	align int // tiles start at multiples of this, so that their cells are the whole image's
 }
 
-// tiling fits two tiles for the targets into the working memory.
+// tiling fits one whole image for the targets, or two tiles, into the working memory.
 func (f *Flow) tiling(targets []*node) tiling {
 	order := inOrder(targets)
 	t := tiling{align: lcm(innerCell, max(f.pipeline.Score.Cell, 1))}
@@ -48,7 +49,8 @@ func (f *Flow) tiling(targets []*node) tiling {
 	}
 	t.side = max(int(math.Sqrt(float64(f.working)/2/f.footprint(order))), leastTile, 3*t.align)
 	// The outer part of a long reach matters little, and would cost more than the tile's core.
-	t.halo = min(roundUp(t.halo, t.align), roundUp(t.side/12, t.align))
+	t.halo = min(roundUp(t.halo, t.align), roundUp(t.side/16, t.align))
+	t.whole = 2 * t.side * t.side
 	return t
 }
 
@@ -86,7 +88,7 @@ func (f *Flow) footprint(order []*node) float64 {
 func (t tiling) cut(e *dataset.Example, o orientation) []piece { return t.cutPiece(wholePiece(e, o)) }
 
 func (t tiling) cutPiece(whole piece) []piece {
-	if whole.frame.Pixels() <= t.side*t.side {
+	if whole.frame.Pixels() <= t.whole {
 		return []piece{whole}
 	}
 	step := func(length int) int {

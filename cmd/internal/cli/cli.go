@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,7 @@ func Potts() int {
 
 func execute(root *cobra.Command, o *options) int {
 	launch.RaiseHeapFloor()
+	debug.SetGCPercent(50) // the heap is mostly large images, which are cheap to collect and dear to keep
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 
