@@ -5,7 +5,8 @@ base: him
 note: >-
   The published figures are for the test split of MSRC-21, and compare only with a run on that. Every
   row has the same classifiers. The paper's model has its six terms, with one weight each. Ours adds
-  three terms, and gives each level its own weights.
+  three terms, and gives each level its own weights. Terms are removed from its starting weights, with
+  nothing learned again.
 rows:
   Classifier alone:
     output: local
@@ -19,23 +20,31 @@ rows:
     potentials.consistency.per_level: false
     potentials.template.per_level: false
     potentials.template-class.per_level: false
-  Classifier and presence at each pixel:
-    graph: {use: grid, cell: 1}
+  Classifier and presence with no edges:
+    graph: {use: grid, cell: 2}
     potentials:
       evidence: {use: evidence, in: local, params: {weight: {fixed: 1}}}
       presence: {use: evidence, in: scene}
+      contrast: null
+      consistency: null
+      cooccurrence: null
+      template: null
+      template-class: null
+      location: null
+      ancestors: null
     solver: {use: icm}
-    learner: {use: search, caution: 0}
+    learner: {use: search, caution: 0, evaluations: 16}
   HIM, ours: {}
-  Without E1, evidence: {potentials.evidence: null}
-  Without E2, contrast: {potentials.contrast: null}
-  Without E3, consistency: {potentials.consistency: null}
-  Without E4, co-occurrence: {potentials.cooccurrence: null}
-  Without E5, template prior: {potentials.template: null}
-  Without E6, template and class: {potentials.template-class: null}
-  Without presence: {potentials.presence: null, graph.in: [local, place]}
-  Without location: {potentials.location: null, graph.in: [local, scene]}
-  Without ancestors: {potentials.ancestors: null}
+  Ours, with its starting weights: &start {learner: null}
+  Without E1, evidence: {<<: *start, potentials.evidence: null}
+  Without E2, contrast: {<<: *start, potentials.contrast: null}
+  Without E3, consistency: {<<: *start, potentials.consistency: null}
+  Without E4, co-occurrence: {<<: *start, potentials.cooccurrence: null}
+  Without E5, template prior: {<<: *start, potentials.template: null}
+  Without E6, template and class: {<<: *start, potentials.template-class: null}
+  Without presence: {<<: *start, potentials.presence: null}
+  Without location: {<<: *start, potentials.location: null}
+  Without ancestors: {<<: *start, potentials.ancestors: null}
 published:
   Classifier alone: {global_accuracy: 75.9, average_accuracy: 67.2}
   HIM, the paper's six terms: {global_accuracy: 81.2, average_accuracy: 74.1}

@@ -10,7 +10,7 @@ features:
   whole: {use: fisher, in: [gradients, colours, filters]}
 classifiers:
   # Folds let the weights be learned on all training images, each unseen by its classifier.
-  local: {use: boost, in: shapes, folds: 3}
+  local: {use: boost, in: shapes, samples: 160000, tries: 96, balance: 0.4, folds: 3}
   scene: {use: presence, in: whole, orientations: 2, folds: 3}
   place: {use: location, folds: 3}
 graph: {use: quadtree, in: [local, scene, place]}
@@ -27,4 +27,4 @@ potentials:
   location: {use: template-evidence, in: place}
   ancestors: {use: ancestor-evidence, in: local}
 solver: {use: tree}
-learner: {use: perceptron, ramp: true, margin: 1, epochs: 3}
+learner: {use: perceptron, ramp: true, margin: 1, epochs: 2}

@@ -65,7 +65,7 @@ type Ensemble struct {
 
 // Predict writes the outputs for each row of the given number of features.
 func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
-	const span = 32 // rows that descend together, hiding each other's waits for memory
+	const span = 16 // rows that descend together, hiding each other's waits for memory
 	n, width := len(e.Base), Padded(len(e.Base))
 	scratch := make([]float32, max(threads, 1)*span*width)
 	parallel.Spans(threads, len(rows)/features, span, func(worker, from, to int) {

@@ -110,3 +110,23 @@ func TestATreeFindsAnExactRuleAndStops(t *testing.T) {
 		t.Error("three threads grew another tree")
 	}
 }
+
+// BenchmarkPredict has the sizes of the him pipeline: one image's cells, through 500 trees of depth 5.
+func BenchmarkPredict(b *testing.B) {
+	const rows, features, classes, depth = 4320, 2585, 21, 5
+	random, e := rand.New(rand.NewPCG(1, 1)), Ensemble{Base: make([]float32, classes)}
+	for range 500 {
+		tree := Tree{Depth: depth, Values: randomValues(random, Padded(classes)<<depth)}
+		for i := range int32(1<<depth - 1) {
+			tree.Nodes = append(tree.Nodes, Node{Feature: random.Int32N(features), Threshold: float32(random.NormFloat64()), Left: 2*i + 1})
+		}
+		for leaf := range int32(1 << depth) {
+			tree.Nodes = append(tree.Nodes, Node{Threshold: float32(math.Inf(1)), Left: int32(len(tree.Nodes)), Leaf: leaf})
+		}
+		e.Trees = append(e.Trees, tree)
+	}
+	values, outputs := randomValues(random, rows*features), make([]float32, rows*classes)
+	for b.Loop() {
+		e.Predict(outputs, values, features, 1)
+	}
+}
