@@ -1,13 +1,16 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/potts/potts/internal/arena"
 	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/parallel"
 )
 
 // A batch is some pieces on their way through the nodes.
@@ -21,6 +24,7 @@ type batch struct {
 	keepAll bool                   // Backward will need every value
 
 	values  map[*node][]wire.Value // for each piece; the zero Value if not computed
+	mu      sync.Mutex             // guards scopes during a wave
 	scopes  map[*node]*arena.Scope
 	scratch *arena.Scope
 }
@@ -55,28 +59,41 @@ func upTo(n int) []int {
 func (b *batch) evaluate(ctx context.Context, targets ...*node) error {
 	order := inOrder(targets)
 	missing := b.missing(order, targets)
-	lastReader := map[*node]*node{}
-	for _, n := range order {
-		for _, input := range n.inputs {
-			if len(missing[n]) > 0 {
-				lastReader[input] = n
-			}
-		}
-	}
-	for _, n := range order {
-		if len(missing[n]) == 0 {
-			continue
-		}
-		if err := b.compute(ctx, n, missing[n]); err != nil {
+	pending := slices.DeleteFunc(order, func(n *node) bool { return len(missing[n]) == 0 })
+	for len(pending) > 0 {
+		wave := b.nextWave(pending)
+		failures := make([]error, len(wave))
+		threads := b.flow.threadsPerBatch()
+		b.flow.active.Add(int32(min(threads, len(wave)) - 1))
+		parallel.For(threads, len(wave), func(_, i int) { failures[i] = b.compute(ctx, wave[i], missing[wave[i]]) })
+		b.flow.active.Add(-int32(min(threads, len(wave)) - 1))
+		if err := cmp.Or(failures...); err != nil {
 			return err
 		}
-		for _, input := range n.inputs {
-			if !b.keepAll && lastReader[input] == n && !slices.Contains(targets, input) {
-				b.drop(input)
+		pending = slices.DeleteFunc(pending, func(n *node) bool { return slices.Contains(wave, n) })
+		for _, n := range wave {
+			for _, input := range n.inputs {
+				stillRead := slices.ContainsFunc(pending, func(reader *node) bool { return slices.Contains(reader.inputs, input) })
+				if !b.keepAll && !stillRead && !slices.Contains(targets, input) {
+					b.drop(input)
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// nextWave returns the nodes to compute now. That is the first, unless threads
+// are idle and the pieces too small for one stage to keep them busy: then it is
+// every node whose inputs are ready.
+func (b *batch) nextWave(pending []*node) []*node {
+	const smallPixels = 300_000
+	if b.flow.threadsPerBatch() == 1 || sum(pixelsOf(b.pieces)) > smallPixels {
+		return []*node{pending[0]}
+	}
+	return slices.DeleteFunc(slices.Clone(pending), func(n *node) bool {
+		return slices.ContainsFunc(n.inputs, func(input *node) bool { return slices.Contains(pending, input) })
+	})
 }
 
 // missing lists the pieces for which each node must be computed, and takes
@@ -126,6 +143,8 @@ func (b *batch) compute(ctx context.Context, n *node, which []int) error {
 		b.values[n][i], pieces[at] = values[at], b.pieces[i]
 	}
 	b.flow.memo.offer(n, pieces, values, scope, time.Since(start))
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if earlier := b.scopes[n]; earlier != nil {
 		scope.Adopt(earlier)
 	}

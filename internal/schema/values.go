@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/fxamacker/cbor/v2"
-
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -95,47 +93,6 @@ func (s *Schema) SetParameters(v reflect.Value, parameters []*protocol.Values) e
 			field.SetFloat(given.Values[0])
 		default:
 			return fmt.Errorf("parameter %s is one number, but was given %d", s.Parameters[i].Name, len(given.Values))
-		}
-	}
-	return nil
-}
-
-// GetState encodes the state fields of the struct v, as CBOR: equal states give equal bytes.
-func (s *Schema) GetState(v reflect.Value) ([]byte, error) {
-	encoder, err := cbor.EncOptions{Sort: cbor.SortCoreDeterministic}.EncMode()
-	if err != nil {
-		return nil, err
-	}
-	fields := map[string]cbor.RawMessage{}
-	for _, index := range s.state {
-		if fields[v.Type().Field(index).Name], err = encoder.Marshal(v.Field(index).Interface()); err != nil {
-			return nil, fmt.Errorf("cannot save its state: %w", err)
-		}
-	}
-	return encoder.Marshal(fields)
-}
-
-// SetState is the reverse of GetState. It refuses state that has other fields
-// than the struct's, which would otherwise be dropped or left zero.
-func (s *Schema) SetState(v reflect.Value, state []byte) error {
-	decoder, err := cbor.DecOptions{
-		MaxArrayElements: max(len(state), 16), MaxMapPairs: max(len(state), 16), MaxNestedLevels: 256,
-		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
-	}.DecMode()
-	if err != nil {
-		return err
-	}
-	var fields map[string]cbor.RawMessage
-	if err := decoder.Unmarshal(state, &fields); err != nil {
-		return err
-	}
-	if len(fields) != len(s.state) {
-		return fmt.Errorf("it has %d fields, and the stage %d", len(fields), len(s.state))
-	}
-	for _, index := range s.state {
-		name := v.Type().Field(index).Name
-		if err := decoder.Unmarshal(fields[name], v.Field(index).Addr().Interface()); err != nil {
-			return fmt.Errorf("field %s: %w", name, err)
 		}
 	}
 	return nil

@@ -1,0 +1,47 @@
+package schema
+
+import (
+	"reflect"
+	"testing"
+)
+
+type layer struct {
+	Weights, Empty, Absent []float32
+	Sizes                  []int
+}
+
+type network struct {
+	Layers []layer              `state:""`
+	First  *layer               `state:""`
+	Named  map[string][]float32 `state:""`
+}
+
+func sample() *network {
+	n := &network{Layers: []layer{{Weights: []float32{1, -2.5}, Empty: []float32{}}, {Sizes: []int{3}}}, Named: map[string][]float32{"a": {4}}}
+	n.First = &n.Layers[0]
+	return n
+}
+
+func TestStateSurvivesAndItsSourceIsUntouched(t *testing.T) {
+	s, err := Of(reflect.TypeFor[network]())
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, copied := sample(), &network{}
+	content, err := s.GetState(reflect.ValueOf(source).Elem())
+	if err == nil {
+		err = s.SetState(reflect.ValueOf(copied).Elem(), content)
+	}
+	if err != nil || !reflect.DeepEqual(copied, sample()) || !reflect.DeepEqual(source, sample()) {
+		t.Errorf("%v: the copy is %+v, and the source %+v", err, copied, source)
+	}
+
+	var changed struct {
+		Layers []struct{ Weights, Empty, Absent, Sizes []int } `state:""`
+		First  *layer                                          `state:""`
+		Named  map[string][]float32                            `state:""`
+	}
+	if s, err = Of(reflect.TypeOf(changed)); err != nil || s.SetState(reflect.ValueOf(&changed).Elem(), content) == nil {
+		t.Errorf("state was read into fields of another type (%v)", err)
+	}
+}
