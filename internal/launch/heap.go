@@ -9,5 +9,6 @@ var ballast []byte
 func RaiseHeapFloor() {
 	if ballast == nil {
 		ballast = make([]byte, 48<<20)
+		preferHugePages(2 * len(ballast))
 	}
 }
