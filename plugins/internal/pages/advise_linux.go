@@ -2,5 +2,12 @@ package pages
 
 import "golang.org/x/sys/unix"
 
-// adviseHuge is only advice: the memory works the same if it is refused.
-func adviseHuge(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }
+const hugePage = 2 << 20
+
+// adviseHuge covers every huge page that an array overlaps, so that its ends and
+// the arrays beside it gain too. It is only advice: the memory works the same if
+// it is refused.
+func adviseHuge(address, size uintptr) {
+	from, to := address&^(hugePage-1), (address+size+hugePage-1)&^(hugePage-1)
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE)
+}

@@ -3,14 +3,15 @@ package pages
 
 import "unsafe"
 
-const hugePage = 2 << 20
+// leastAdvised is the size of the smallest array that is worth a system call.
+const leastAdvised = 64 << 10
 
 // Make is make, on huge pages where the system has them. Touching a large array
 // for the first time, 4 KB at a time, can take a quarter as long as the solving.
 func Make[T any](n int) []T {
 	values := make([]T, n)
-	if size := n * int(unsafe.Sizeof(values[0])); size >= hugePage {
-		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size))
+	if size := uintptr(n) * unsafe.Sizeof(values[0]); size >= leastAdvised {
+		adviseHuge(uintptr(unsafe.Pointer(&values[0])), size)
 	}
 	return values
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/kernel"
@@ -35,7 +36,7 @@ type scratch struct {
 }
 
 // newEdgeTerms returns nil if the edges cost nothing.
-func newEdgeTerms(threads int, m *pairwise.Model) *edgeTerms {
+func newEdgeTerms(threads int, a *pages.Arena, m *pairwise.Model) *edgeTerms {
 	// A Potts weight is taken off the agreeing label, which rounds the node's own cost.
 	const largestPotts = 1e4
 	strongest := lanes.LargestMagnitude(m.Potts)
@@ -43,7 +44,7 @@ func newEdgeTerms(threads int, m *pairwise.Model) *edgeTerms {
 		return nil
 	}
 	e := &edgeTerms{model: m, arcs: pairwise.NewAdjacency(m.Graph), careful: len(m.Tables) > 0 || strongest > largestPotts}
-	e.sets, e.others = e.arcs.IndependentSets(), nodeRows(m)
+	e.sets, e.others = e.arcs.IndependentSets(), nodeRows(a, m)
 	for _, t := range m.Matrices {
 		e.careful = e.careful || !(largestOf(t) <= largestCost)
 		matrix := padded(t.Matrix, m.Classes, 1)

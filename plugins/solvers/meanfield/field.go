@@ -27,12 +27,13 @@ type field struct {
 	costs, sums []kernel.Matrix // for each thread
 }
 
-func newField(threads int, m *pairwise.Model, temperature float32) (*field, error) {
+func newField(threads int, a *pages.Arena, m *pairwise.Model, temperature float32) (*field, error) {
 	if err := m.CheckNodes(); err != nil {
 		return nil, err
 	}
 	width := lanes.Width(m.Classes)
-	f := &field{Layout: gauss.NewLayout(threads, m.Graph), model: m, temperature: temperature, q: nodeRows(m), edges: newEdgeTerms(threads, m)}
+	f := &field{Layout: gauss.NewLayout(threads, a, m.Graph), model: m, temperature: temperature}
+	f.q, f.edges = nodeRows(a, m), newEdgeTerms(threads, a, m)
 	f.costs, f.sums = f.Scratch(width), f.Scratch(width)
 	for i, t := range m.Kernels {
 		if t.Values[0] == 0 {
@@ -48,9 +49,9 @@ func newField(threads int, m *pairwise.Model, temperature float32) (*field, erro
 }
 
 // nodeRows returns a padded row for each node.
-func nodeRows(m *pairwise.Model) kernel.Matrix {
+func nodeRows(a *pages.Arena, m *pairwise.Model) kernel.Matrix {
 	width := lanes.Width(m.Classes)
-	return kernel.View(pages.Make[float32](m.Nodes*width), m.Nodes, width)
+	return kernel.View(pages.Take[float32](a, m.Nodes*width), m.Nodes, width)
 }
 
 // flat is the values of a matrix whose rows have no gaps.
@@ -99,7 +100,7 @@ func (f *field) iterate(again bool) {
 		costs := f.costs[b.Worker].RowSpan(0, b.To-b.From)
 		f.ownCosts(costs, b)
 		for _, k := range f.kernels {
-			k.addCosts(costs, f.filter(k, b))
+			f.addCosts(costs, k, b)
 		}
 		if f.edges != nil {
 			copy(b.Rows(f.edges.others).Data, flat(costs))
@@ -121,10 +122,20 @@ func (f *field) iterate(again bool) {
 	}
 }
 
+// addCosts adds each label's expected cost under a kernel, but for a constant in each row.
+func (f *field) addCosts(costs kernel.Matrix, k kernelTerm, b gauss.Block) {
+	if k.matrix == nil {
+		k.AddSums(costs, -k.weight, b, b.Rows(f.q))
+		return
+	}
+	k.matrix.MulAdd(costs, f.filter(k, b))
+}
+
 // filter returns the sum of the other nodes' distributions under a kernel, for a block.
 func (f *field) filter(k kernelTerm, b gauss.Block) kernel.Matrix {
 	sums := f.sums[b.Worker].RowSpan(0, b.To-b.From)
-	k.Sum(sums, b, b.Rows(f.q))
+	clear(flat(sums))
+	k.AddSums(sums, 1, b, b.Rows(f.q))
 	return sums
 }
 
@@ -153,6 +164,23 @@ func (f *field) kernelEnergy() float64 {
 		}
 		return sum
 	})
+}
+
+// finish returns a labelling's energy under the kernel terms. It uses up the field.
+func (f *field) finish(states []int32) (sum float64) {
+	var rest []kernelTerm
+	for _, k := range f.kernels {
+		if cutter, ok := k.Filter.(gauss.Cutter); ok && k.matrix == nil {
+			sum += float64(k.weight) * cutter.Cut(states)
+		} else {
+			rest = append(rest, k)
+		}
+	}
+	if f.kernels = rest; len(rest) > 0 {
+		f.start(states)
+		sum += f.kernelEnergy()
+	}
+	return sum
 }
 
 // nodeFreeEnergy writes the marginals, and returns the expected energy of the

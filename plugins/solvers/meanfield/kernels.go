@@ -55,16 +55,6 @@ func padded(matrix []float32, labels int, scale float32) kernel.Matrix {
 	return m
 }
 
-// addCosts adds each label's expected cost, but for a constant in each row,
-// given the filtered distributions of the other nodes.
-func (k kernelTerm) addCosts(costs, others kernel.Matrix) {
-	if k.matrix == nil {
-		kernel.Axpy(flat(costs), -k.weight, others.Data)
-		return
-	}
-	k.matrix.MulAdd(costs, others)
-}
-
 // expected is the whole expected cost of some nodes, whose distributions are q.
 func (k kernelTerm) expected(q, others, scratch kernel.Matrix) float64 {
 	if k.matrix == nil {

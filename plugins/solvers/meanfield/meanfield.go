@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
@@ -46,7 +47,9 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 			return energy.Solution{}, err
 		}
 	}
-	f, err := newField(c.Threads, m, float32(s.Temperature))
+	arena := pages.Borrow()
+	defer arena.Release()
+	f, err := newField(c.Threads, arena, m, float32(s.Temperature))
 	if err != nil {
 		return energy.Solution{}, err
 	}
@@ -68,10 +71,6 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 			solution.LogZ = &logZ
 		}
 	}
-	solution.Energy = p.Energy(solution.States)
-	if len(f.kernels) > 0 {
-		f.start(solution.States)
-		solution.Energy += f.kernelEnergy()
-	}
+	solution.Energy = p.Energy(solution.States) + f.finish(solution.States)
 	return solution, nil
 }

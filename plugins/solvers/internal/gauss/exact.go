@@ -44,6 +44,8 @@ func (f *exact) Absorb(b Block, values kernel.Matrix) { b.Rows(f.values).CopyFro
 
 func (f *exact) Spread() { kernel.Mul(f.sums, f.pairs, f.values) }
 
-func (f *exact) Sum(dst kernel.Matrix, b Block, _ kernel.Matrix) { dst.CopyFrom(b.Rows(f.sums)) }
+func (f *exact) AddSums(dst kernel.Matrix, scale float32, b Block, _ kernel.Matrix) {
+	kernel.Axpy(dst.Data[:dst.Rows*dst.Cols], scale, b.Rows(f.sums).Data)
+}
 
 func inverseRoot(degree float32) float32 { return 1 / float32(math.Sqrt(float64(degree))) }

@@ -5,6 +5,7 @@ package gauss
 import (
 	"fmt"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
@@ -21,13 +22,21 @@ type Filter interface {
 	Absorb(b Block, values kernel.Matrix)
 	// Spread starts a round, once every block has been absorbed.
 	Spread()
-	// Sum writes a block's sums. values are the block's own in this round, none negative.
-	Sum(dst kernel.Matrix, b Block, values kernel.Matrix)
+	// AddSums adds scale times a block's sums to dst. values are the block's own
+	// in this round, none negative.
+	AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix)
+}
+
+// A Cutter is a filter that can weigh a labelling in much less than a round.
+type Cutter interface {
+	// Cut is the weight of all pairs of nodes whose labels differ. No block may
+	// have been absorbed since the last round began.
+	Cut(labels []int32) float64
 }
 
 // The limits of a kernel's points.
 const (
-	mostDims          = 32
+	mostDims          = lanes.MostDims
 	largestCoordinate = 1e8
 )
 
@@ -57,6 +66,7 @@ func New(l *Layout, t energy.Term, width int) (Filter, error) {
 type Layout struct {
 	*energy.Graph
 	Threads   int
+	Arena     *pages.Arena // holds the filters' arrays
 	bandNodes int
 }
 
@@ -70,10 +80,10 @@ type Block struct{ Worker, From, To int }
 func (b Block) Rows(all kernel.Matrix) kernel.Matrix { return all.RowSpan(b.From, b.To) }
 
 // NewLayout lays out a graph.
-func NewLayout(threads int, g *energy.Graph) *Layout {
+func NewLayout(threads int, a *pages.Arena, g *energy.Graph) *Layout {
 	// More bands would suit more threads, but each repeats its neighbours' vertices.
 	const leastBandNodes, mostBands = 32768, 8
-	l := &Layout{Graph: g, Threads: max(1, threads)}
+	l := &Layout{Graph: g, Threads: max(1, threads), Arena: a}
 	bands := min(max(1, g.Nodes/leastBandNodes), mostBands)
 	l.bandNodes = max(1, ceilDiv(l.Blocks(), bands)) * BlockNodes
 	return l

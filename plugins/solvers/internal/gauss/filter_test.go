@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
@@ -39,7 +40,7 @@ func patches(g *energy.Graph) kernel.Matrix {
 
 func apply(t *testing.T, threads int, g *energy.Graph, term energy.Term, values kernel.Matrix) (Filter, []float32) {
 	t.Helper()
-	l, sums := NewLayout(threads, g), kernel.NewMatrix(g.Nodes, values.Cols)
+	l, sums := NewLayout(threads, new(pages.Arena), g), kernel.NewMatrix(g.Nodes, values.Cols)
 	f, err := New(l, term, values.Cols)
 	if err != nil {
 		t.Fatal(err)
@@ -48,7 +49,7 @@ func apply(t *testing.T, threads int, g *energy.Graph, term energy.Term, values 
 		l.Each(func(b Block) { f.Absorb(b, b.Rows(values)) })
 		f.Spread()
 	}
-	l.Each(func(b Block) { f.Sum(b.Rows(sums), b, b.Rows(values)) })
+	l.Each(func(b Block) { f.AddSums(b.Rows(sums), 1, b, b.Rows(values)) })
 	return f, sums.Data
 }
 
@@ -100,6 +101,22 @@ func TestFiltersFollowTheDefinition(t *testing.T) {
 	}
 }
 
+func TestCutIsTheSumOverOtherLabels(t *testing.T) {
+	g, term := picture(330, 200, 10, 3)
+	values, labels := patches(g), make([]int32, g.Nodes)
+	lanes.ArgMax(labels, values.Data, values.Cols)
+	f, sums := apply(t, 2, g, term, values)
+	var want float64
+	for i, sum := range sums {
+		want += float64(sum*(1-values.Data[i])) / 2
+	}
+	for range 2 {
+		if got := f.(Cutter).Cut(labels); !(math.Abs(got-want) <= 1e-5*want) {
+			t.Errorf("the cut weighs %v, want %v", got, want)
+		}
+	}
+}
+
 func TestALonePointHearsNothing(t *testing.T) {
 	g, term := picture(45, 30, 0.05, 3)
 	if _, sums := apply(t, 1, g, term, patches(g)); !(slices.Max(sums) < 1e-5) {
@@ -125,7 +142,7 @@ func TestBandsAndThreadsChangeNothing(t *testing.T) {
 }
 
 func TestUnfitPointsAreRefused(t *testing.T) {
-	l := NewLayout(1, &energy.Graph{Nodes: 1})
+	l := NewLayout(1, new(pages.Arena), &energy.Graph{Nodes: 1})
 	for _, points := range [][]float32{{}, {float32(math.NaN())}, {-1e30}, make([]float32, mostDims+1)} {
 		if _, err := New(l, energy.Term{Dims: len(points), Points: points}, lanes.Size); err == nil {
 			t.Errorf("%v was taken", points)

@@ -22,7 +22,7 @@ const (
 type separable struct {
 	across, down      axis
 	absorbed, halfway kernel.Grid     // the values, before and after filtering across
-	own               []kernel.Matrix // for each thread
+	own, sums         []kernel.Matrix // for each thread
 	threads           int
 }
 
@@ -45,7 +45,7 @@ func newSeparable(l *Layout, points kernel.Matrix, width int) *separable {
 	for row := range ys {
 		ys[row] = points.Row(row * len(xs))[1]
 	}
-	f := &separable{threads: l.Threads, own: l.Scratch(1)}
+	f := &separable{threads: l.Threads, own: l.Scratch(1), sums: l.Scratch(width)}
 	if !f.across.set(xs) || !f.down.set(ys) {
 		return nil
 	}
@@ -58,7 +58,7 @@ func newSeparable(l *Layout, points kernel.Matrix, width int) *separable {
 		}
 	}
 	grid := func() kernel.Grid {
-		return kernel.Grid{Width: len(xs), Height: len(ys), Channels: width, Data: pages.Make[float32](l.Nodes * width)}
+		return kernel.Grid{Width: len(xs), Height: len(ys), Channels: width, Data: pages.Take[float32](l.Arena, l.Nodes*width)}
 	}
 	f.absorbed, f.halfway = grid(), grid()
 	return f
@@ -114,14 +114,15 @@ func (f *separable) Spread() {
 	})
 }
 
-func (f *separable) Sum(dst kernel.Matrix, b Block, values kernel.Matrix) {
-	own := f.own[b.Worker].Data
+func (f *separable) AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix) {
+	own, sums := f.own[b.Worker].Data, f.sums[b.Worker].Data[:dst.Rows*dst.Cols]
 	for done, width := 0, dst.Cols; done < dst.Rows; { // a block may run on into the next row
 		row, col := (b.From+done)/f.halfway.Width, (b.From+done)%f.halfway.Width
 		count := min(dst.Rows-done, f.halfway.Width-col)
-		f.down.taps.MulRow(dst.Data[done*width:], row, f.halfway.Lines().ColSpan(col*width, (col+count)*width))
+		f.down.taps.MulRow(sums[done*width:], row, f.halfway.Lines().ColSpan(col*width, (col+count)*width))
 		kernel.Scale(own[done:done+count], f.down.own[row], f.across.own[col:])
 		done += count
 	}
-	lanes.Deduct(dst.Data, values.Data, own[:dst.Rows], dst.Cols)
+	lanes.Deduct(sums, values.Data, own[:dst.Rows], dst.Cols)
+	kernel.Axpy(dst.Data[:len(sums)], scale, sums)
 }

@@ -19,6 +19,12 @@ func deductAVX2(dst, src, shares []float32, width int)
 func gatherAVX2(s *Stencil, points, table []float32, width int)
 
 //go:noescape
+func addOthersAVX2(s *Stencil, points, table, values, shares []float32, scale float32, width int)
+
+//go:noescape
+func encloseAVX2(s *Simplices, keys []uint64, weights, points []float32)
+
+//go:noescape
 func scatterAVX2(s *Stencil, points, table []float32, width int)
 
 //go:noescape

@@ -341,448 +341,891 @@ label20:
 	RET
 
 // func gatherAVX2(s *Stencil, points []float32, table []float32, width int)
-// Requires: AVX, FMA3
-TEXT ·gatherAVX2(SB), NOSPLIT, $0-64
+// Requires: AVX, FMA3, MMX+
+TEXT ·gatherAVX2(SB), NOSPLIT, $32-64
 	MOVQ width+56(FP), AX
 	SHLQ $0x02, AX
 	XORQ CX, CX
-	MOVQ AX, DX
-	SUBQ $0x60, DX
-	CMPQ CX, DX
+	MOVQ AX, (SP)
+	SUBQ $0x60, (SP)
+	CMPQ CX, (SP)
 	JGE  label24
 
 label25:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
-	ADDQ CX, R10
+	ADDQ CX, DI
 	CMPQ R8, R9
 	JGE  label26
 
 label27:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	XORQ   R11, R11
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	VXORPS     Y3, Y3, Y3
+	XORQ       R10, R10
 
 label28:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y4
-	VFMADD231PS  (R12), Y4, Y0
-	VFMADD231PS  32(R12), Y4, Y1
-	VFMADD231PS  64(R12), Y4, Y2
-	VFMADD231PS  96(R12), Y4, Y3
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y4
+	VFMADD231PS  (R11), Y4, Y0
+	VFMADD231PS  32(R11), Y4, Y1
+	VFMADD231PS  64(R11), Y4, Y2
+	VFMADD231PS  96(R11), Y4, Y3
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
 	JL           label28
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
 	VMOVUPS      Y2, 64(R8)
 	VMOVUPS      Y3, 96(R8)
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label27
 
 label26:
 	ADDQ $0x00000080, CX
-	CMPQ CX, DX
+	CMPQ CX, (SP)
 	JL   label25
 
 label24:
-	MOVQ AX, DX
-	SUBQ $0x40, DX
-	CMPQ CX, DX
+	MOVQ AX, 8(SP)
+	SUBQ $0x40, 8(SP)
+	CMPQ CX, 8(SP)
 	JGE  label29
 
 label30:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
-	ADDQ CX, R10
+	ADDQ CX, DI
 	CMPQ R8, R9
 	JGE  label31
 
 label32:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	XORQ   R11, R11
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VXORPS     Y2, Y2, Y2
+	XORQ       R10, R10
 
 label33:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y3
-	VFMADD231PS  (R12), Y3, Y0
-	VFMADD231PS  32(R12), Y3, Y1
-	VFMADD231PS  64(R12), Y3, Y2
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y3
+	VFMADD231PS  (R11), Y3, Y0
+	VFMADD231PS  32(R11), Y3, Y1
+	VFMADD231PS  64(R11), Y3, Y2
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
 	JL           label33
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
 	VMOVUPS      Y2, 64(R8)
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label32
 
 label31:
 	ADDQ $0x00000060, CX
-	CMPQ CX, DX
+	CMPQ CX, 8(SP)
 	JL   label30
 
 label29:
-	MOVQ AX, DX
-	SUBQ $0x20, DX
-	CMPQ CX, DX
+	MOVQ AX, 16(SP)
+	SUBQ $0x20, 16(SP)
+	CMPQ CX, 16(SP)
 	JGE  label34
 
 label35:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
-	ADDQ CX, R10
+	ADDQ CX, DI
 	CMPQ R8, R9
 	JGE  label36
 
 label37:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	XORQ   R11, R11
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	XORQ       R10, R10
 
 label38:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y2
-	VFMADD231PS  (R12), Y2, Y0
-	VFMADD231PS  32(R12), Y2, Y1
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y2
+	VFMADD231PS  (R11), Y2, Y0
+	VFMADD231PS  32(R11), Y2, Y1
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
 	JL           label38
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label37
 
 label36:
 	ADDQ $0x00000040, CX
-	CMPQ CX, DX
+	CMPQ CX, 16(SP)
 	JL   label35
 
 label34:
-	MOVQ AX, DX
-	SUBQ $0x00, DX
-	CMPQ CX, DX
+	MOVQ AX, 24(SP)
+	SUBQ $0x00, 24(SP)
+	CMPQ CX, 24(SP)
 	JGE  label39
 
 label40:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
-	ADDQ CX, R10
+	ADDQ CX, DI
 	CMPQ R8, R9
 	JGE  label41
 
 label42:
-	VXORPS Y0, Y0, Y0
-	XORQ   R11, R11
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VXORPS     Y0, Y0, Y0
+	XORQ       R10, R10
 
 label43:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y1
-	VFMADD231PS  (R12), Y1, Y0
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y1
+	VFMADD231PS  (R11), Y1, Y0
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
 	JL           label43
 	VMOVUPS      Y0, (R8)
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label42
 
 label41:
 	ADDQ $0x00000020, CX
-	CMPQ CX, DX
+	CMPQ CX, 24(SP)
 	JL   label40
 
 label39:
 	VZEROUPPER
 	RET
 
-// func scatterAVX2(s *Stencil, points []float32, table []float32, width int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·scatterAVX2(SB), NOSPLIT, $0-64
-	MOVQ width+56(FP), AX
-	SHLQ $0x02, AX
-	XORQ CX, CX
-	MOVQ AX, DX
-	SUBQ $0x60, DX
-	CMPQ CX, DX
-	JGE  label44
+// func addOthersAVX2(s *Stencil, points []float32, table []float32, values []float32, shares []float32, scale float32, width int)
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·addOthersAVX2(SB), NOSPLIT, $32-120
+	MOVSS        scale+104(FP), X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         width+112(FP), AX
+	SHLQ         $0x02, AX
+	XORQ         CX, CX
+	MOVQ         AX, (SP)
+	SUBQ         $0x60, (SP)
+	CMPQ         CX, (SP)
+	JGE          label44
 
 label45:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
+	ADDQ CX, DI
+	MOVQ values_base+56(FP), R10
+	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
 	JGE  label46
 
 label47:
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	VMOVUPS    32(R8), Y1
-	VMOVUPS    64(R8), Y2
-	PREFETCHT0 6208(R8)
-	VMOVUPS    96(R8), Y3
-	XORQ       R11, R11
+	PREFETCHT0   1536(BX)
+	PREFETCHT0   1536(SI)
+	VBROADCASTSS (R11), Y2
+	VXORPS       Y3, Y3, Y3
+	VFNMADD231PS (R10), Y2, Y3
+	VXORPS       Y4, Y4, Y4
+	VFNMADD231PS 32(R10), Y2, Y4
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS 64(R10), Y2, Y5
+	VXORPS       Y6, Y6, Y6
+	VFNMADD231PS 96(R10), Y2, Y6
+	XORQ         R12, R12
 
 label48:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y4
-	VMOVUPS      (R12), Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (R12)
-	VMOVUPS      32(R12), Y5
-	VFMADD231PS  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(R12)
-	VMOVUPS      64(R12), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(R12)
-	VMOVUPS      96(R12), Y5
-	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      Y5, 96(R12)
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R12*1), R13
+	IMULQ        AX, R13
+	ADDQ         DI, R13
+	VBROADCASTSS (SI)(R12*1), Y2
+	VFMADD231PS  (R13), Y2, Y3
+	VFMADD231PS  32(R13), Y2, Y4
+	VFMADD231PS  64(R13), Y2, Y5
+	VFMADD231PS  96(R13), Y2, Y6
+	ADDQ         $0x04, R12
+	CMPQ         R12, DX
 	JL           label48
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	VMAXPS       Y1, Y3, Y3
+	VFMADD213PS  (R8), Y0, Y3
+	VMOVUPS      Y3, (R8)
+	VMAXPS       Y1, Y4, Y4
+	VFMADD213PS  32(R8), Y0, Y4
+	VMOVUPS      Y4, 32(R8)
+	VMAXPS       Y1, Y5, Y5
+	VFMADD213PS  64(R8), Y0, Y5
+	VMOVUPS      Y5, 64(R8)
+	VMAXPS       Y1, Y6, Y6
+	VFMADD213PS  96(R8), Y0, Y6
+	VMOVUPS      Y6, 96(R8)
+	ADDQ         AX, R10
+	ADDQ         $0x04, R11
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label47
 
 label46:
 	ADDQ $0x00000080, CX
-	CMPQ CX, DX
+	CMPQ CX, (SP)
 	JL   label45
 
 label44:
-	MOVQ AX, DX
-	SUBQ $0x40, DX
-	CMPQ CX, DX
+	MOVQ AX, 8(SP)
+	SUBQ $0x40, 8(SP)
+	CMPQ CX, 8(SP)
 	JGE  label49
 
 label50:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
+	ADDQ CX, DI
+	MOVQ values_base+56(FP), R10
+	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
 	JGE  label51
 
 label52:
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	VMOVUPS    32(R8), Y1
-	VMOVUPS    64(R8), Y2
-	PREFETCHT0 6208(R8)
-	XORQ       R11, R11
+	PREFETCHT0   1536(BX)
+	PREFETCHT0   1536(SI)
+	VBROADCASTSS (R11), Y2
+	VXORPS       Y3, Y3, Y3
+	VFNMADD231PS (R10), Y2, Y3
+	VXORPS       Y4, Y4, Y4
+	VFNMADD231PS 32(R10), Y2, Y4
+	VXORPS       Y5, Y5, Y5
+	VFNMADD231PS 64(R10), Y2, Y5
+	XORQ         R12, R12
 
 label53:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y3
-	VMOVUPS      (R12), Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VMOVUPS      Y4, (R12)
-	VMOVUPS      32(R12), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VMOVUPS      Y4, 32(R12)
-	VMOVUPS      64(R12), Y4
-	VFMADD231PS  Y2, Y3, Y4
-	VMOVUPS      Y4, 64(R12)
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R12*1), R13
+	IMULQ        AX, R13
+	ADDQ         DI, R13
+	VBROADCASTSS (SI)(R12*1), Y2
+	VFMADD231PS  (R13), Y2, Y3
+	VFMADD231PS  32(R13), Y2, Y4
+	VFMADD231PS  64(R13), Y2, Y5
+	ADDQ         $0x04, R12
+	CMPQ         R12, DX
 	JL           label53
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	VMAXPS       Y1, Y3, Y3
+	VFMADD213PS  (R8), Y0, Y3
+	VMOVUPS      Y3, (R8)
+	VMAXPS       Y1, Y4, Y4
+	VFMADD213PS  32(R8), Y0, Y4
+	VMOVUPS      Y4, 32(R8)
+	VMAXPS       Y1, Y5, Y5
+	VFMADD213PS  64(R8), Y0, Y5
+	VMOVUPS      Y5, 64(R8)
+	ADDQ         AX, R10
+	ADDQ         $0x04, R11
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label52
 
 label51:
 	ADDQ $0x00000060, CX
-	CMPQ CX, DX
+	CMPQ CX, 8(SP)
 	JL   label50
 
 label49:
-	MOVQ AX, DX
-	SUBQ $0x20, DX
-	CMPQ CX, DX
+	MOVQ AX, 16(SP)
+	SUBQ $0x20, 16(SP)
+	CMPQ CX, 16(SP)
 	JGE  label54
 
 label55:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
+	ADDQ CX, DI
+	MOVQ values_base+56(FP), R10
+	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
 	JGE  label56
 
 label57:
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	VMOVUPS    32(R8), Y1
-	XORQ       R11, R11
+	PREFETCHT0   1536(BX)
+	PREFETCHT0   1536(SI)
+	VBROADCASTSS (R11), Y2
+	VXORPS       Y3, Y3, Y3
+	VFNMADD231PS (R10), Y2, Y3
+	VXORPS       Y4, Y4, Y4
+	VFNMADD231PS 32(R10), Y2, Y4
+	XORQ         R12, R12
 
 label58:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y2
-	VMOVUPS      (R12), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VMOVUPS      Y3, (R12)
-	VMOVUPS      32(R12), Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VMOVUPS      Y3, 32(R12)
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R12*1), R13
+	IMULQ        AX, R13
+	ADDQ         DI, R13
+	VBROADCASTSS (SI)(R12*1), Y2
+	VFMADD231PS  (R13), Y2, Y3
+	VFMADD231PS  32(R13), Y2, Y4
+	ADDQ         $0x04, R12
+	CMPQ         R12, DX
 	JL           label58
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	VMAXPS       Y1, Y3, Y3
+	VFMADD213PS  (R8), Y0, Y3
+	VMOVUPS      Y3, (R8)
+	VMAXPS       Y1, Y4, Y4
+	VFMADD213PS  32(R8), Y0, Y4
+	VMOVUPS      Y4, 32(R8)
+	ADDQ         AX, R10
+	ADDQ         $0x04, R11
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label57
 
 label56:
 	ADDQ $0x00000040, CX
-	CMPQ CX, DX
+	CMPQ CX, 16(SP)
 	JL   label55
 
 label54:
-	MOVQ AX, DX
-	SUBQ $0x00, DX
-	CMPQ CX, DX
+	MOVQ AX, 24(SP)
+	SUBQ $0x00, 24(SP)
+	CMPQ CX, 24(SP)
 	JGE  label59
 
 label60:
-	MOVQ s+0(FP), BX
-	MOVQ 8(BX), SI
-	MOVQ 32(BX), DI
-	MOVQ (BX), BX
-	SHLQ $0x02, BX
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
 	MOVQ points_base+8(FP), R8
 	MOVQ points_len+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R8, R9
-	MOVQ table_base+32(FP), R10
 	ADDQ CX, R8
+	ADDQ CX, DI
+	MOVQ values_base+56(FP), R10
+	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
 	JGE  label61
 
 label62:
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	XORQ       R11, R11
+	PREFETCHT0   1536(BX)
+	PREFETCHT0   1536(SI)
+	VBROADCASTSS (R11), Y2
+	VXORPS       Y3, Y3, Y3
+	VFNMADD231PS (R10), Y2, Y3
+	XORQ         R12, R12
 
 label63:
-	MOVLQSX      (SI)(R11*1), R12
-	IMULQ        AX, R12
-	ADDQ         R10, R12
-	VBROADCASTSS (DI)(R11*1), Y1
-	VMOVUPS      (R12), Y2
-	VFMADD231PS  Y0, Y1, Y2
-	VMOVUPS      Y2, (R12)
-	ADDQ         $0x04, R11
-	CMPQ         R11, BX
+	MOVLQSX      (BX)(R12*1), R13
+	IMULQ        AX, R13
+	ADDQ         DI, R13
+	VBROADCASTSS (SI)(R12*1), Y2
+	VFMADD231PS  (R13), Y2, Y3
+	ADDQ         $0x04, R12
+	CMPQ         R12, DX
 	JL           label63
-	ADDQ         BX, SI
-	ADDQ         BX, DI
+	VMAXPS       Y1, Y3, Y3
+	VFMADD213PS  (R8), Y0, Y3
+	VMOVUPS      Y3, (R8)
+	ADDQ         AX, R10
+	ADDQ         $0x04, R11
+	ADDQ         DX, BX
+	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
 	JL           label62
 
 label61:
 	ADDQ $0x00000020, CX
-	CMPQ CX, DX
+	CMPQ CX, 24(SP)
 	JL   label60
 
 label59:
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(s *Stencil, points []float32, table []float32, width int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·scatterAVX2(SB), NOSPLIT, $32-64
+	MOVQ width+56(FP), AX
+	SHLQ $0x02, AX
+	XORQ CX, CX
+	MOVQ AX, (SP)
+	SUBQ $0x60, (SP)
+	CMPQ CX, (SP)
+	JGE  label64
+
+label65:
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	ADDQ CX, R8
+	ADDQ CX, DI
+	CMPQ R8, R9
+	JGE  label66
+
+label67:
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	PREFETCHT0 6208(R8)
+	VMOVUPS    96(R8), Y3
+	XORQ       R10, R10
+
+label68:
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y4
+	VMOVUPS      (R11), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      32(R11), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      64(R11), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R11)
+	VMOVUPS      96(R11), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R11)
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
+	JL           label68
+	ADDQ         DX, BX
+	ADDQ         DX, SI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label67
+
+label66:
+	ADDQ $0x00000080, CX
+	CMPQ CX, (SP)
+	JL   label65
+
+label64:
+	MOVQ AX, 8(SP)
+	SUBQ $0x40, 8(SP)
+	CMPQ CX, 8(SP)
+	JGE  label69
+
+label70:
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	ADDQ CX, R8
+	ADDQ CX, DI
+	CMPQ R8, R9
+	JGE  label71
+
+label72:
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	VMOVUPS    32(R8), Y1
+	VMOVUPS    64(R8), Y2
+	PREFETCHT0 6208(R8)
+	XORQ       R10, R10
+
+label73:
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y3
+	VMOVUPS      (R11), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R11)
+	VMOVUPS      32(R11), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R11)
+	VMOVUPS      64(R11), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R11)
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
+	JL           label73
+	ADDQ         DX, BX
+	ADDQ         DX, SI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label72
+
+label71:
+	ADDQ $0x00000060, CX
+	CMPQ CX, 8(SP)
+	JL   label70
+
+label69:
+	MOVQ AX, 16(SP)
+	SUBQ $0x20, 16(SP)
+	CMPQ CX, 16(SP)
+	JGE  label74
+
+label75:
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	ADDQ CX, R8
+	ADDQ CX, DI
+	CMPQ R8, R9
+	JGE  label76
+
+label77:
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	VMOVUPS    32(R8), Y1
+	XORQ       R10, R10
+
+label78:
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y2
+	VMOVUPS      (R11), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      32(R11), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R11)
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
+	JL           label78
+	ADDQ         DX, BX
+	ADDQ         DX, SI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label77
+
+label76:
+	ADDQ $0x00000040, CX
+	CMPQ CX, 16(SP)
+	JL   label75
+
+label74:
+	MOVQ AX, 24(SP)
+	SUBQ $0x00, 24(SP)
+	CMPQ CX, 24(SP)
+	JGE  label79
+
+label80:
+	MOVQ s+0(FP), DX
+	MOVQ 8(DX), BX
+	MOVQ 32(DX), SI
+	MOVQ (DX), DX
+	SHLQ $0x02, DX
+	MOVQ table_base+32(FP), DI
+	MOVQ points_base+8(FP), R8
+	MOVQ points_len+16(FP), R9
+	SHLQ $0x02, R9
+	ADDQ R8, R9
+	ADDQ CX, R8
+	ADDQ CX, DI
+	CMPQ R8, R9
+	JGE  label81
+
+label82:
+	PREFETCHT0 1536(BX)
+	PREFETCHT0 1536(SI)
+	VMOVUPS    (R8), Y0
+	PREFETCHT0 6144(R8)
+	XORQ       R10, R10
+
+label83:
+	MOVLQSX      (BX)(R10*1), R11
+	IMULQ        AX, R11
+	ADDQ         DI, R11
+	VBROADCASTSS (SI)(R10*1), Y1
+	VMOVUPS      (R11), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R11)
+	ADDQ         $0x04, R10
+	CMPQ         R10, DX
+	JL           label83
+	ADDQ         DX, BX
+	ADDQ         DX, SI
+	ADDQ         AX, R8
+	CMPQ         R8, R9
+	JL           label82
+
+label81:
+	ADDQ $0x00000020, CX
+	CMPQ CX, 24(SP)
+	JL   label80
+
+label79:
+	VZEROUPPER
+	RET
+
+// func encloseAVX2(s *Simplices, keys []uint64, weights []float32, points []float32)
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·encloseAVX2(SB), $2080-80
+	MOVQ         s+0(FP), AX
+	MOVQ         8(AX), CX
+	SHLQ         $0x02, CX
+	MOVQ         (AX), DX
+	MOVSD        24(AX), X0
+	VPBROADCASTQ X0, Y1
+	MOVSD        32(AX), X0
+	VPBROADCASTQ X0, Y2
+	MOVQ         $0x4170000000000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x3e70000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         $0x3fa0000000000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTQ X5, Y5
+	MOVQ         $0x4330000080000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTQ X6, Y6
+	VMULPD       Y3, Y1, Y1
+	MOVQ         keys_base+8(FP), AX
+	MOVQ         weights_base+32(FP), BX
+	MOVQ         CX, SI
+	MOVQ         CX, DI
+	ADDQ         $0x04, SI
+	SHLQ         $0x02, DI
+	MOVQ         points_base+56(FP), R8
+	MOVQ         points_len+64(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R8, R9
+	CMPQ         R8, R9
+	JGE          label84
+
+label85:
+	VXORPS Y7, Y7, Y7
+	XORQ   R10, R10
+
+label86:
+	VXORPS    Y0, Y0, Y0
+	LEAQ      (R8)(R10*1), R11
+	VINSERTPS $0x00, (R11), X0, X0
+	VINSERTPS $0x10, (R11)(CX*1), X0, X0
+	LEAQ      (R11)(CX*2), R11
+	VINSERTPS $0x20, (R11), X0, X0
+	VINSERTPS $0x30, (R11)(CX*1), X0, X0
+	VMOVUPS   X0, (SP)(R10*8)
+	VADDPS    X0, X7, X7
+	ADDQ      $0x04, R10
+	CMPQ      R10, CX
+	JL        label86
+	VCVTPS2PD X7, Y7
+	VXORPS    Y8, Y8, Y8
+	VMULPD    Y2, Y7, Y7
+	VPXOR     Y0, Y0, Y0
+	XORQ      R10, R10
+
+label87:
+	VCVTPS2PD    (SP)(R10*8), Y9
+	VADDPD       Y7, Y9, Y9
+	VMULPD       Y1, Y9, Y9
+	VROUNDPD     $0x03, Y9, Y9
+	VMULPD       Y4, Y9, Y10
+	VROUNDPD     $0x01, Y10, Y10
+	VFNMADD231PD Y3, Y10, Y9
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y8, Y8
+	VMOVUPS      Y9, (SP)(R10*8)
+	XORQ         R11, R11
+	CMPQ         R11, R10
+	JGE          label88
+
+label89:
+	VMOVUPS 1024(SP)(R11*8), Y11
+	VMAXPD  Y11, Y9, Y12
+	VMINPD  Y11, Y9, Y9
+	VMOVUPS Y12, 1024(SP)(R11*8)
+	ADDQ    $0x04, R11
+	CMPQ    R11, R10
+	JL      label89
+
+label88:
+	VMOVUPS      Y9, 1024(SP)(R10*8)
+	VADDPD       Y6, Y10, Y10
+	VPBROADCASTQ (DX)(R10*2), Y9
+	VPSRLQ       $0x20, Y9, Y11
+	VPMULUDQ     Y10, Y9, Y9
+	VPMULUDQ     Y10, Y11, Y11
+	VPSLLQ       $0x20, Y11, Y11
+	VPADDQ       Y9, Y0, Y0
+	VPADDQ       Y11, Y0, Y0
+	ADDQ         $0x04, R10
+	CMPQ         R10, CX
+	JL           label87
+	VXORPS       Y7, Y7, Y7
+	VMOVUPS      Y7, 1024(SP)(CX*8)
+	VMOVUPS      Y3, Y7
+	VMOVUPS      Y3, Y8
+	XORQ         R10, R10
+
+label90:
+	VMOVUPS Y0, Y9
+	XORQ    R11, R11
+
+label91:
+	VCMPPD       $0x02, (SP)(R11*8), Y8, Y10
+	VPBROADCASTQ (DX)(R11*2), Y11
+	VPAND        Y11, Y10, Y10
+	VPADDQ       Y10, Y9, Y9
+	ADDQ         $0x04, R11
+	CMPQ         R11, CX
+	JL           label91
+	LEAQ         (AX)(R10*2), R11
+	VPEXTRQ      $0x00, X9, (R11)
+	VPEXTRQ      $0x01, X9, (R11)(SI*2)
+	LEAQ         (R11)(SI*4), R11
+	VEXTRACTI128 $0x01, Y9, X9
+	VPEXTRQ      $0x00, X9, (R11)
+	VPEXTRQ      $0x01, X9, (R11)(SI*2)
+	VMOVUPS      1024(SP)(R10*8), Y8
+	VROUNDPD     $0x01, Y8, Y9
+	VSUBPD       Y9, Y7, Y7
+	VMULPD       Y4, Y7, Y7
+	VCVTPD2PSY   Y7, X7
+	LEAQ         (BX)(R10*1), R11
+	VEXTRACTPS   $0x00, X7, (R11)
+	VEXTRACTPS   $0x01, X7, (R11)(SI*1)
+	LEAQ         (R11)(SI*2), R11
+	VEXTRACTPS   $0x02, X7, (R11)
+	VEXTRACTPS   $0x03, X7, (R11)(SI*1)
+	VMOVUPS      Y9, Y7
+	ADDQ         $0x04, R10
+	CMPQ         R10, SI
+	JL           label90
+	LEAQ         (AX)(SI*8), AX
+	LEAQ         (BX)(SI*4), BX
+	ADDQ         DI, R8
+	CMPQ         R8, R9
+	JL           label85
+
+label84:
 	VZEROUPPER
 	RET
 
@@ -799,18 +1242,18 @@ TEXT ·largestBitsAVX2(SB), NOSPLIT, $0-28
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	CMPQ         AX, CX
-	JGE          label64
+	JGE          label92
 
-label65:
+label93:
 	VPAND   (AX), Y0, Y3
 	VPMAXUD Y3, Y1, Y1
 	VPAND   32(AX), Y0, Y3
 	VPMAXUD Y3, Y2, Y2
 	ADDQ    $0x40, AX
 	CMPQ    AX, CX
-	JL      label65
+	JL      label93
 
-label64:
+label92:
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y1
@@ -841,16 +1284,16 @@ TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         CX, R8
 	SUBQ         $0x10, R8
 	CMPQ         DI, R8
-	JGE          label66
+	JGE          label94
 
-label67:
+label95:
 	VMOVUPS Y0, Y1
 	XORQ    R9, R9
 	LEAQ    (SI)(DI*1), R10
 	CMPQ    R9, BX
-	JGE     label68
+	JGE     label96
 
-label69:
+label97:
 	VCVTPS2PD    (R10), Y2
 	VBROADCASTSD (DX)(R9*2), Y3
 	VADDPD       Y3, Y2, Y2
@@ -858,22 +1301,22 @@ label69:
 	ADDQ         CX, R10
 	ADDQ         $0x04, R9
 	CMPQ         R9, BX
-	JL           label69
+	JL           label97
 
-label68:
+label96:
 	VMOVUPD Y1, (AX)(DI*2)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JL      label67
+	JL      label95
 
-label66:
+label94:
 	VMOVUPS Y0, Y0
 	XORQ    DI, DI
 	LEAQ    (SI)(R8*1), SI
 	CMPQ    DI, BX
-	JGE     label70
+	JGE     label98
 
-label71:
+label99:
 	VCVTPS2PD    (SI), Y1
 	VBROADCASTSD (DX)(DI*2), Y2
 	VADDPD       Y2, Y1, Y1
@@ -881,9 +1324,9 @@ label71:
 	ADDQ         CX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, BX
-	JL           label71
+	JL           label99
 
-label70:
+label98:
 	VMOVUPD Y0, (AX)(R8*2)
 	VZEROUPPER
 	RET
@@ -904,25 +1347,25 @@ TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
 	VCVTPS2PD    X0, Y0
 	XORQ         DI, DI
 	CMPQ         DI, CX
-	JGE          label72
+	JGE          label100
 
-label73:
+label101:
 	VMOVUPS Y0, Y1
 	XORQ    R8, R8
 	MOVQ    BX, R9
 	SUBQ    $0x10, R9
 	CMPQ    R8, R9
-	JGE     label74
+	JGE     label102
 
-label75:
+label103:
 	VCVTPS2PD (SI)(R8*1), Y2
 	VADDPD    (DX)(R8*2), Y2, Y2
 	VMINPD    Y2, Y1, Y1
 	ADDQ      $0x10, R8
 	CMPQ      R8, R9
-	JL        label75
+	JL        label103
 
-label74:
+label102:
 	VCVTPS2PD    (SI)(R9*1), Y2
 	VADDPD       (DX)(R9*2), Y2, Y2
 	VMINPD       Y2, Y1, Y1
@@ -934,9 +1377,9 @@ label74:
 	ADDQ         BX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, CX
-	JL           label73
+	JL           label101
 
-label72:
+label100:
 	VZEROUPPER
 	RET
 
@@ -963,12 +1406,12 @@ TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label76
+	JZ           label104
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label76:
+label104:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -978,37 +1421,37 @@ label76:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label77:
+label105:
 	DECQ         16(SP)
-	JL           label78
+	JL           label106
 	VMOVUPS      Y0, Y2
 	VBROADCASTSS 8(DI), Y3
 	XORQ         R9, R9
 
-label79:
+label107:
 	VMOVUPS (AX)(R9*1), Y4
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label80
+	JGE     label108
 
-label81:
+label109:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VADDPS  (R12)(R9*1), Y4, Y4
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label81
+	JL      label109
 
-label80:
+label108:
 	VMOVUPS    Y4, (SI)(R9*1)
 	VMINPS     Y4, Y2, Y2
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         label79
+	JL         label107
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMINPS     Y4, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y4
@@ -1023,23 +1466,23 @@ label80:
 	LEAQ       (DX)(R9*8), R9
 	LEAQ       (DX)(R10*8), R10
 	CMPQ       R9, R10
-	JGE        label82
+	JGE        label110
 
-label83:
+label111:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
 	VMOVUPS Y0, Y4
 	XORQ    R12, R12
 
-label84:
+label112:
 	VMOVUPS      (R11)(R12*1), Y5
 	VFMSUB231PS  (SI)(R12*1), Y3, Y5
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y5, (R11)(R12*1)
 	ADDQ         $0x20, R12
 	CMPQ         R12, CX
-	JL           label84
+	JL           label112
 	VPERM2F128   $0x01, Y4, Y4, Y5
 	VMINPS       Y5, Y4, Y4
 	VPERMILPS    $0x4e, Y4, Y5
@@ -1050,23 +1493,23 @@ label84:
 	VADDPS       Y5, Y4, Y4
 	XORQ         R12, R12
 
-label85:
+label113:
 	VMINPS  (R11)(R12*1), Y4, Y5
 	VSUBPS  Y2, Y5, Y5
 	VMOVUPS Y5, (R11)(R12*1)
 	ADDQ    $0x20, R12
 	CMPQ    R12, CX
-	JL      label85
+	JL      label113
 	ADDQ    $0x08, R9
 	CMPQ    R9, R10
-	JL      label83
+	JL      label111
 
-label82:
+label110:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label77
+	JMP  label105
 
-label78:
+label106:
 	VMOVSD X1, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -1100,12 +1543,12 @@ TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label86
+	JZ           label114
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label86:
+label114:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1115,42 +1558,42 @@ label86:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label87:
+label115:
 	DECQ 16(SP)
-	JL   label88
+	JL   label116
 	XORQ R9, R9
 
-label89:
+label117:
 	VMOVUPS (AX)(R9*1), Y5
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label90
+	JGE     label118
 
-label91:
+label119:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VMULPS  (R12)(R9*1), Y5, Y5
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label91
+	JL      label119
 
-label90:
+label118:
 	VMOVUPS Y5, (SI)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, CX
-	JL      label89
+	JL      label117
 	MOVLQSX (DI)(R8*1), R9
 	MOVLQSX 4(DI)(R8*2), R10
 	LEAQ    (DX)(R9*8), R9
 	LEAQ    (DX)(R10*8), R10
 	CMPQ    R9, R10
-	JGE     label92
+	JGE     label120
 
-label93:
+label121:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
@@ -1158,14 +1601,14 @@ label93:
 	LEAQ    (SI)(CX*1), R12
 	XORQ    R13, R13
 
-label94:
+label122:
 	VMOVUPS      (SI)(R13*1), Y6
 	VDIVPS       (R11)(R13*1), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VMOVUPS      Y6, (R12)(R13*1)
 	ADDQ         $0x20, R13
 	CMPQ         R13, CX
-	JL           label94
+	JL           label122
 	VPERM2F128   $0x01, Y5, Y5, Y6
 	VADDPS       Y6, Y5, Y5
 	VPERMILPS    $0x4e, Y5, Y6
@@ -1181,7 +1624,7 @@ label94:
 	VDIVPS       Y5, Y7, Y7
 	XORQ         R13, R13
 
-label95:
+label123:
 	VMOVUPS     (R12)(R13*1), Y5
 	VMOVUPS     (R11)(R13*1), Y8
 	VFMADD213PS Y6, Y7, Y5
@@ -1194,17 +1637,17 @@ label95:
 	VMOVUPS     Y5, (R11)(R13*1)
 	ADDQ        $0x20, R13
 	CMPQ        R13, CX
-	JL          label95
+	JL          label123
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JL          label93
+	JL          label121
 
-label92:
+label120:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label87
+	JMP  label115
 
-label88:
+label116:
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VMAXPS     Y0, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y0

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/potts/potts/plugins/internal/pages"
 )
 
 func noise(r *rand.Rand, n int, scale float32) []float32 {
@@ -58,14 +60,33 @@ func TestRowTwins(t *testing.T) {
 func TestStencilTwins(t *testing.T) {
 	twins(t, func(r *rand.Rand, labels, width int) []float32 {
 		const points, rows = 9, 5
-		s := NewStencil(points, 1+labels%7)
+		s := NewStencil(new(pages.Arena), points, 1+labels%7)
 		for i := range s.Rows {
 			s.Rows[i], s.Weights[i] = r.Int32N(rows), r.Float32()
 		}
 		values, table := noise(r, points*width, 1), noise(r, rows*width, 1)
 		s.Span(1, points).Scatter(values, table, width)
 		s.Span(0, points-1).Gather(values, table, width)
+		s.AddOthers(values, table, noise(r, points*width, 4), noise(r, points, 1), -0.5, width)
 		return slices.Concat(values, table)
+	})
+}
+
+func TestSimplexTwins(t *testing.T) {
+	twins(t, func(r *rand.Rand, labels, _ int) []float32 {
+		const count = 14
+		dims := 1 + labels%MostDims
+		s := Simplices{Scale: 0.8, Stretch: 0.1}
+		for range dims {
+			s.Steps = append(s.Steps, r.Uint64())
+		}
+		points := slices.Concat(make([]float32, dims), noise(r, dims, -1e8), noise(r, 4*dims, -9), noise(r, (count-6)*dims, 9))
+		keys, results := make([]uint64, count*(dims+1)), make([]float32, count*(dims+1))
+		s.Enclose(keys, results, points)
+		for _, key := range keys {
+			results = append(results, float32(key%9973))
+		}
+		return results
 	})
 }
 

@@ -112,8 +112,8 @@ type Stencil struct {
 }
 
 // NewStencil returns a stencil whose weights are zero.
-func NewStencil(points, corners int) Stencil {
-	return Stencil{corners, pages.Make[int32](points * corners), pages.Make[float32](points * corners)}
+func NewStencil(a *pages.Arena, points, corners int) Stencil {
+	return Stencil{corners, pages.Take[int32](a, points*corners), pages.Take[float32](a, points*corners)}
 }
 
 // Span is the stencil of the points [from, to).
@@ -131,6 +131,30 @@ func (s Stencil) Gather(points, table []float32, width int) {
 	clear(points)
 	for i, row := range s.Rows {
 		addScaled(points[i/s.Corners*width:][:width], s.Weights[i], table[int(row)*width:])
+	}
+}
+
+// AddOthers adds to each point's row scale times what [Stencil.Gather] and then
+// [Deduct] of its row of values would give.
+func (s Stencil) AddOthers(points, table, values, shares []float32, scale float32, width int) {
+	count := len(s.Rows) / s.Corners
+	points, values, shares = points[:count*width], values[:count*width], shares[:count]
+	if avx2 {
+		addOthersAVX2(&s, points, table, values, shares, scale, width)
+		return
+	}
+	for i, share := range shares {
+		rows, weights := s.Rows[i*s.Corners:][:s.Corners], s.Weights[i*s.Corners:]
+		for first := 0; first < width; first += Size {
+			var sums [Size]float32
+			addScaled(sums[:], -share, values[i*width+first:])
+			for corner, row := range rows {
+				addScaled(sums[:], weights[corner], table[int(row)*width+first:])
+			}
+			for j, sum := range sums {
+				points[i*width+first+j] += scale * max(0, sum)
+			}
+		}
 	}
 }
 

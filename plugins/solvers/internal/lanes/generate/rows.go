@@ -119,77 +119,127 @@ func deduct() {
 }
 
 func gather() {
-	eachPoint("gatherAVX2", func(point Register, vectors int, eachCorner cornerLoop) {
-		sums := make([]VecVirtual, vectors)
-		for i := range sums {
-			sums[i] = zeros()
-		}
-		eachCorner(func(row Register, weight VecVirtual) {
+	begin("gatherAVX2")
+	eachStretch(func(s stretch) {
+		s.eachPoint(func() {
+			sums := make([]VecVirtual, s.vectors)
+			for i := range sums {
+				sums[i] = zeros()
+			}
+			s.gather(sums)
 			for i, sum := range sums {
-				VFMADD231PS(nth(row, i), weight, sum)
+				VMOVUPS(sum, nth(s.point, i))
 			}
 		})
-		for i, sum := range sums {
-			VMOVUPS(sum, nth(point, i))
-		}
+	})
+}
+
+func addOthers() {
+	begin("addOthersAVX2")
+	scale, zero := broadcast(Load(Param("scale"), XMM())), zeros()
+	eachStretch(func(s stretch) {
+		values, shares := load(Param("values").Base()), load(Param("shares").Base())
+		ADDQ(s.offset, values)
+		s.eachPoint(func() {
+			sums, share := make([]VecVirtual, s.vectors), broadcast(Mem{Base: shares})
+			for i := range sums {
+				sums[i] = zeros()
+				VFNMADD231PS(nth(values, i), share, sums[i])
+			}
+			s.gather(sums)
+			for i, sum := range sums {
+				VMAXPS(zero, sum, sum)
+				VFMADD213PS(nth(s.point, i), scale, sum)
+				VMOVUPS(sum, nth(s.point, i))
+			}
+			ADDQ(s.width, values)
+			ADDQ(Imm(4), shares)
+		})
 	})
 }
 
 func scatter() {
-	eachPoint("scatterAVX2", func(point Register, vectors int, eachCorner cornerLoop) {
-		values := make([]VecVirtual, vectors)
-		for i := range values {
-			values[i] = vector(nth(point, i))
-			if i%2 == 0 {
-				PREFETCHT0(nth(point, i).Offset(ahead))
+	begin("scatterAVX2")
+	eachStretch(func(s stretch) {
+		s.eachPoint(func() {
+			values := make([]VecVirtual, s.vectors)
+			for i := range values {
+				values[i] = vector(nth(s.point, i))
+				if i%2 == 0 {
+					PREFETCHT0(nth(s.point, i).Offset(ahead))
+				}
 			}
-		}
-		eachCorner(func(row Register, weight VecVirtual) {
-			for i, value := range values {
-				sum := vector(nth(row, i))
-				VFMADD231PS(value, weight, sum)
-				VMOVUPS(sum, nth(row, i))
-			}
+			s.eachCorner(func(row Register, weight VecVirtual) {
+				for i, value := range values {
+					sum := vector(nth(row, i))
+					VFMADD231PS(value, weight, sum)
+					VMOVUPS(sum, nth(row, i))
+				}
+			})
 		})
 	})
 }
 
 func nth(row Register, i int) Mem { return Mem{Base: row, Disp: i * vectorBytes} }
 
-// A cornerLoop repeats its body for each of a point's rows of the table.
-type cornerLoop func(body func(row Register, weight VecVirtual))
+// A stretch is a walk over a stencil's points, on as many of a row's vectors as registers hold.
+type stretch struct {
+	vectors                int
+	offset, width          Register // of the stretch in a row, and of a row
+	point, end, table      Register
+	rows, weights, corners Register
+}
 
-// eachPoint repeats body for each point of a stencil, on as many of a row's
-// vectors as registers hold, until all of the row is done.
-func eachPoint(name string, body func(point Register, vectors int, eachCorner cornerLoop)) {
-	begin(name)
+// eachStretch repeats body until all of a row is done.
+func eachStretch(body func(stretch)) {
 	width, done := bytesOf(Param("width")), zeroed()
 	for vectors := 4; vectors > 0; vectors-- {
-		limit := copyOf(width)
+		limit := AllocLocal(8)
+		MOVQ(width, limit)
 		SUBQ(Imm(uint64(vectors-1)*vectorBytes), limit)
 		until(done, limit, U32(vectors*vectorBytes), func() {
-			s := Dereference(Param("s"))
-			rows, weights, corners := load(s.Field("Rows").Base()), load(s.Field("Weights").Base()), bytesOf(s.Field("Corners"))
-			point, end := span(Param("points"))
-			table := load(Param("table").Base())
-			ADDQ(done, point)
-			ADDQ(done, table)
-			until(point, end, width, func() {
-				body(point, vectors, func(visit func(Register, VecVirtual)) {
-					corner := zeroed()
-					repeat(corner, corners, Imm(4), func() {
-						row := GP64()
-						MOVLQSX(at(rows, corner), row)
-						IMULQ(width, row)
-						ADDQ(table, row)
-						visit(row, broadcast(at(weights, corner)))
-					})
-				})
-				ADDQ(corners, rows)
-				ADDQ(corners, weights)
-			})
+			stencil := Dereference(Param("s"))
+			s := stretch{
+				vectors: vectors, offset: done, width: width, rows: load(stencil.Field("Rows").Base()),
+				weights: load(stencil.Field("Weights").Base()), corners: bytesOf(stencil.Field("Corners")), table: load(Param("table").Base()),
+			}
+			s.point, s.end = span(Param("points"))
+			ADDQ(done, s.point)
+			ADDQ(done, s.table)
+			body(s)
 		})
 	}
+}
+
+func (s stretch) eachPoint(body func()) {
+	until(s.point, s.end, s.width, func() {
+		PREFETCHT0(Mem{Base: s.rows, Disp: ahead / 4})
+		PREFETCHT0(Mem{Base: s.weights, Disp: ahead / 4})
+		body()
+		ADDQ(s.corners, s.rows)
+		ADDQ(s.corners, s.weights)
+	})
+}
+
+// eachCorner repeats body for each of the point's rows of the table.
+func (s stretch) eachCorner(body func(row Register, weight VecVirtual)) {
+	corner := zeroed()
+	repeat(corner, s.corners, Imm(4), func() {
+		row := GP64()
+		MOVLQSX(at(s.rows, corner), row)
+		IMULQ(s.width, row)
+		ADDQ(s.table, row)
+		body(row, broadcast(at(s.weights, corner)))
+	})
+}
+
+// gather adds the point's weighted rows of the table to sums.
+func (s stretch) gather(sums []VecVirtual) {
+	s.eachCorner(func(row Register, weight VecVirtual) {
+		for i, sum := range sums {
+			VFMADD231PS(nth(row, i), weight, sum)
+		}
+	})
 }
 
 func argMax() {
