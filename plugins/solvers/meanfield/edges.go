@@ -72,7 +72,7 @@ func (e *edgeTerms) update(q kernel.Matrix, temperature float32) {
 				e.addPotts(costs, nodes, q)
 				e.addMatrices(s, costs, nodes, q)
 			}
-			lanes.Gibbs(flat(costs), costs.Cols, temperature)
+			lanes.Gibbs(flat(costs), flat(costs), costs.Cols, temperature)
 			for i, node := range nodes {
 				copy(q.Row(int(node)), costs.Row(i))
 			}

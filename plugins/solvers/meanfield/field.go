@@ -69,7 +69,7 @@ func (f *field) start(states []int32) {
 		q := b.Rows(f.q)
 		if states == nil {
 			f.ownCosts(q, b)
-			lanes.Gibbs(flat(q), q.Cols, f.temperature)
+			lanes.Gibbs(flat(q), flat(q), q.Cols, f.temperature)
 		} else {
 			clear(flat(q))
 			for i, state := range states[b.From:b.To] {
@@ -93,8 +93,8 @@ func (f *field) spread() {
 	}
 }
 
-// iterate updates every node once. Unless the kernels' sums will be read again,
-// it saves filtering the result.
+// iterate updates every node once. Unless the distributions will be read again,
+// it saves filtering them, and may leave in q any values that are in their order.
 func (f *field) iterate(again bool) {
 	f.Each(func(b gauss.Block) {
 		costs := f.costs[b.Worker].RowSpan(0, b.To-b.From)
@@ -106,11 +106,12 @@ func (f *field) iterate(again bool) {
 			copy(b.Rows(f.edges.others).Data, flat(costs))
 			return
 		}
-		lanes.Gibbs(flat(costs), costs.Cols, f.temperature)
-		copy(b.Rows(f.q).Data, flat(costs))
-		if again {
-			f.absorb(b)
+		if !again {
+			kernel.Scale(flat(b.Rows(f.q)), -1, costs.Data)
+			return
 		}
+		lanes.Gibbs(b.Rows(f.q).Data, flat(costs), costs.Cols, f.temperature)
+		f.absorb(b)
 	})
 	if f.edges != nil {
 		if f.edges.update(f.q, f.temperature); again {

@@ -42,7 +42,7 @@ func newLattice(l *Layout, points kernel.Matrix, width int) *lattice {
 	keys := make([][]key, len(f.bands))
 	parallel.Spans(l.Threads, l.Nodes, l.bandNodes, func(_, from, to int) {
 		vertices := &vertexSet{arena: l.Arena}
-		g.embed(points.RowSpan(from, to), f.corners.Span(from, to), vertices)
+		g.embed(points.RowSpan(from, to), f.corners.Span(from, to), f.own[from:to], vertices)
 		keys[from/l.bandNodes] = vertices.keys
 	})
 	all, most := &vertexSet{arena: l.Arena}, 0
@@ -95,8 +95,12 @@ func (f *lattice) normalise() {
 		corners.Gather(sums, f.band(b).blurred, lanes.Size)
 		for i := range b.To - b.From {
 			weights, degree := corners.Weights[i*corners.Corners:][:corners.Corners], sums[i*lanes.Size]
-			f.own[b.From+i] = min(1, ownWeight(weights)/degree)
 			scale := inverseRoot(degree)
+			if own := &f.own[b.From+i]; *own < degree {
+				*own /= degree
+			} else {
+				*own = 1
+			}
 			for corner := range weights {
 				weights[corner] *= scale
 			}

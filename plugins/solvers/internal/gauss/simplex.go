@@ -32,26 +32,14 @@ func newGeometry(dims int) *geometry {
 	return &geometry{lanes.Simplices{Steps: directions[:dims], Scale: scale, Stretch: stretch}, directions}
 }
 
-// embed ties each point to the corners of its simplex, by barycentric weights.
-func (g *geometry) embed(points kernel.Matrix, corners lanes.Stencil, vertices *vertexSet) {
+// embed ties each point to the corners of its simplex, by barycentric weights,
+// and finds its weight on itself.
+func (g *geometry) embed(points kernel.Matrix, corners lanes.Stencil, own []float32, vertices *vertexSet) {
 	keys := make([]key, BlockNodes*corners.Corners)
 	for from := 0; from < points.Rows; from += BlockNodes {
 		to := min(from+BlockNodes, points.Rows)
 		block := corners.Span(from, to)
-		g.Enclose(keys, block.Weights, points.Data[from*points.Cols:to*points.Cols])
+		g.Enclose(keys, block.Weights, own[from:to], points.Data[from*points.Cols:to*points.Cols])
 		vertices.number(block.Rows, keys)
 	}
-}
-
-// ownWeight is how much of a point's value comes back to it, on a lattice that
-// lacks no vertex. Corners c steps apart are joined by two ways around the n
-// directions of the blur, which weigh 2^−c and 2^(c−n).
-func ownWeight(weights []float32) float32 {
-	around := 1 / float32(uint64(1)<<len(weights))
-	var own, near, far float32
-	for _, w := range weights {
-		own += w * (w*(1+2*around) + 2*(near+around*far))
-		near, far = (near+w)/2, (far+w)*2
-	}
-	return own
 }

@@ -7,10 +7,10 @@ func padAVX2(dst, src []float32, labels, width int)
 func decayAVX2(costs []float32)
 
 //go:noescape
-func lowerAVX2(rows []float32, width int)
+func lowerAVX2(rows []float32, scale float32, width int)
 
 //go:noescape
-func normaliseAVX2(rows []float32, width int)
+func normaliseAVX2(dst, rows []float32, width int)
 
 //go:noescape
 func deductAVX2(dst, src, shares []float32, width int)
@@ -22,7 +22,7 @@ func gatherAVX2(s *Stencil, points, table []float32, width int)
 func addOthersAVX2(s *Stencil, points, table, values, shares []float32, scale float32, width int)
 
 //go:noescape
-func encloseAVX2(s *Simplices, keys []uint64, weights, points []float32)
+func encloseAVX2(s *Simplices, keys []uint64, weights, own, points []float32)
 
 //go:noescape
 func scatterAVX2(s *Stencil, points, table []float32, width int)

@@ -159,30 +159,33 @@ label7:
 	VZEROUPPER
 	RET
 
-// func lowerAVX2(rows []float32, width int)
-// Requires: AVX, AVX2
-TEXT ·lowerAVX2(SB), NOSPLIT, $0-32
+// func lowerAVX2(rows []float32, scale float32, width int)
+// Requires: AVX, AVX2, SSE
+TEXT ·lowerAVX2(SB), NOSPLIT, $0-40
 	MOVQ         rows_base+0(FP), AX
 	MOVQ         rows_len+8(FP), CX
 	SHLQ         $0x02, CX
 	ADDQ         AX, CX
-	MOVQ         width+24(FP), DX
+	MOVQ         width+32(FP), DX
 	SHLQ         $0x02, DX
-	MOVL         $0x7f800000, BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y0
+	MOVSS        scale+24(FP), X0
+	VBROADCASTSS X0, Y0
 	CMPQ         AX, CX
 	JGE          label9
 
 label10:
-	VMOVUPS Y0, Y1
-	XORQ    BX, BX
+	VMOVUPS (AX), Y1
+	MOVQ    $0x00000020, BX
+	CMPQ    BX, DX
+	JGE     label11
+
+label12:
+	VMINPS (AX)(BX*1), Y1, Y1
+	ADDQ   $0x20, BX
+	CMPQ   BX, DX
+	JL     label12
 
 label11:
-	VMINPS     (AX)(BX*1), Y1, Y1
-	ADDQ       $0x20, BX
-	CMPQ       BX, DX
-	JL         label11
 	VPERM2F128 $0x01, Y1, Y1, Y2
 	VMINPS     Y2, Y1, Y1
 	VPERMILPS  $0x4e, Y1, Y2
@@ -191,13 +194,14 @@ label11:
 	VMINPS     Y2, Y1, Y1
 	XORQ       BX, BX
 
-label12:
+label13:
 	VMOVUPS (AX)(BX*1), Y2
 	VSUBPS  Y1, Y2, Y2
+	VMULPS  Y0, Y2, Y2
 	VMOVUPS Y2, (AX)(BX*1)
 	ADDQ    $0x20, BX
 	CMPQ    BX, DX
-	JL      label12
+	JL      label13
 	ADDQ    DX, AX
 	CMPQ    AX, CX
 	JL      label10
@@ -206,50 +210,56 @@ label9:
 	VZEROUPPER
 	RET
 
-// func normaliseAVX2(rows []float32, width int)
+// func normaliseAVX2(dst []float32, rows []float32, width int)
 // Requires: AVX, AVX2
-TEXT ·normaliseAVX2(SB), NOSPLIT, $0-32
-	MOVQ         rows_base+0(FP), AX
-	MOVQ         rows_len+8(FP), CX
+TEXT ·normaliseAVX2(SB), NOSPLIT, $0-56
+	MOVQ         rows_base+24(FP), AX
+	MOVQ         rows_len+32(FP), CX
 	SHLQ         $0x02, CX
 	ADDQ         AX, CX
-	MOVQ         width+24(FP), DX
-	SHLQ         $0x02, DX
-	MOVL         $0x00000000, BX
-	VMOVD        BX, X0
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         width+48(FP), BX
+	SHLQ         $0x02, BX
+	MOVL         $0x3f800000, SI
+	VMOVD        SI, X0
 	VPBROADCASTD X0, Y0
 	CMPQ         AX, CX
-	JGE          label13
-
-label14:
-	VMOVUPS Y0, Y1
-	XORQ    BX, BX
+	JGE          label14
 
 label15:
-	VADDPS     (AX)(BX*1), Y1, Y1
-	ADDQ       $0x20, BX
-	CMPQ       BX, DX
-	JL         label15
+	VMOVUPS (AX), Y1
+	MOVQ    $0x00000020, SI
+	CMPQ    SI, BX
+	JGE     label16
+
+label17:
+	VADDPS (AX)(SI*1), Y1, Y1
+	ADDQ   $0x20, SI
+	CMPQ   SI, BX
+	JL     label17
+
+label16:
 	VPERM2F128 $0x01, Y1, Y1, Y2
 	VADDPS     Y2, Y1, Y1
 	VPERMILPS  $0x4e, Y1, Y2
 	VADDPS     Y2, Y1, Y1
 	VPERMILPS  $0xb1, Y1, Y2
 	VADDPS     Y2, Y1, Y1
-	XORQ       BX, BX
+	VDIVPS     Y1, Y0, Y1
+	XORQ       SI, SI
 
-label16:
-	VMOVUPS (AX)(BX*1), Y2
-	VDIVPS  Y1, Y2, Y2
-	VMOVUPS Y2, (AX)(BX*1)
-	ADDQ    $0x20, BX
-	CMPQ    BX, DX
-	JL      label16
-	ADDQ    DX, AX
+label18:
+	VMULPS  (AX)(SI*1), Y1, Y2
+	VMOVUPS Y2, (DX)(SI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, BX
+	JL      label18
+	ADDQ    BX, DX
+	ADDQ    BX, AX
 	CMPQ    AX, CX
-	JL      label14
+	JL      label15
 
-label13:
+label14:
 	VZEROUPPER
 	RET
 
@@ -266,27 +276,27 @@ TEXT ·deductAVX2(SB), NOSPLIT, $0-80
 	SHLQ   $0x02, SI
 	VXORPS Y0, Y0, Y0
 	CMPQ   AX, CX
-	JGE    label17
+	JGE    label19
 
-label18:
+label20:
 	VBROADCASTSS (AX), Y1
 	XORQ         DI, DI
 
-label19:
+label21:
 	VMOVUPS      (DX)(DI*1), Y2
 	VFNMADD231PS (BX)(DI*1), Y1, Y2
 	VMAXPS       Y0, Y2, Y2
 	VMOVUPS      Y2, (DX)(DI*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, SI
-	JL           label19
+	JL           label21
 	ADDQ         SI, DX
 	ADDQ         SI, BX
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
-	JL           label18
+	JL           label20
 
-label17:
+label19:
 	VZEROUPPER
 	RET
 
@@ -301,18 +311,18 @@ TEXT ·argMaxAVX2(SB), NOSPLIT, $0-56
 	MOVQ width+48(FP), BX
 	SHLQ $0x02, BX
 	CMPQ AX, CX
-	JGE  label20
+	JGE  label22
 
-label21:
+label23:
 	VMOVUPS (DX), Y0
 	XORQ    SI, SI
 	XORQ    DI, DI
 
-label22:
+label24:
 	VMAXPS     (DX)(DI*1), Y0, Y0
 	ADDQ       $0x20, DI
 	CMPQ       DI, BX
-	JL         label22
+	JL         label24
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -321,22 +331,22 @@ label22:
 	VMAXPS     Y1, Y0, Y0
 	MOVQ       BX, DI
 
-label23:
+label25:
 	VCMPPS    $0x00, -32(DX)(DI*1), Y0, Y1
 	VMOVMSKPS Y1, R8
 	BSFQ      R8, R8
 	LEAQ      -32(DI)(R8*4), R8
 	CMOVQNE   R8, SI
 	SUBQ      $0x20, DI
-	JG        label23
+	JG        label25
 	SHRQ      $0x02, SI
 	MOVL      SI, (AX)
 	ADDQ      BX, DX
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
-	JL        label21
+	JL        label23
 
-label20:
+label22:
 	VZEROUPPER
 	RET
 
@@ -349,9 +359,9 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $32-64
 	MOVQ AX, (SP)
 	SUBQ $0x60, (SP)
 	CMPQ CX, (SP)
-	JGE  label24
+	JGE  label26
 
-label25:
+label27:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -365,9 +375,9 @@ label25:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label26
+	JGE  label28
 
-label27:
+label29:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
@@ -376,7 +386,7 @@ label27:
 	VXORPS     Y3, Y3, Y3
 	XORQ       R10, R10
 
-label28:
+label30:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -387,7 +397,7 @@ label28:
 	VFMADD231PS  96(R11), Y4, Y3
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label28
+	JL           label30
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
 	VMOVUPS      Y2, 64(R8)
@@ -396,20 +406,20 @@ label28:
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label27
+	JL           label29
 
-label26:
+label28:
 	ADDQ $0x00000080, CX
 	CMPQ CX, (SP)
-	JL   label25
+	JL   label27
 
-label24:
+label26:
 	MOVQ AX, 8(SP)
 	SUBQ $0x40, 8(SP)
 	CMPQ CX, 8(SP)
-	JGE  label29
+	JGE  label31
 
-label30:
+label32:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -423,9 +433,9 @@ label30:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label31
+	JGE  label33
 
-label32:
+label34:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
@@ -433,7 +443,7 @@ label32:
 	VXORPS     Y2, Y2, Y2
 	XORQ       R10, R10
 
-label33:
+label35:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -443,7 +453,7 @@ label33:
 	VFMADD231PS  64(R11), Y3, Y2
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label33
+	JL           label35
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
 	VMOVUPS      Y2, 64(R8)
@@ -451,20 +461,20 @@ label33:
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label32
+	JL           label34
 
-label31:
+label33:
 	ADDQ $0x00000060, CX
 	CMPQ CX, 8(SP)
-	JL   label30
+	JL   label32
 
-label29:
+label31:
 	MOVQ AX, 16(SP)
 	SUBQ $0x20, 16(SP)
 	CMPQ CX, 16(SP)
-	JGE  label34
+	JGE  label36
 
-label35:
+label37:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -478,16 +488,16 @@ label35:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label36
+	JGE  label38
 
-label37:
+label39:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	XORQ       R10, R10
 
-label38:
+label40:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -496,27 +506,27 @@ label38:
 	VFMADD231PS  32(R11), Y2, Y1
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label38
+	JL           label40
 	VMOVUPS      Y0, (R8)
 	VMOVUPS      Y1, 32(R8)
 	ADDQ         DX, BX
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label37
+	JL           label39
 
-label36:
+label38:
 	ADDQ $0x00000040, CX
 	CMPQ CX, 16(SP)
-	JL   label35
+	JL   label37
 
-label34:
+label36:
 	MOVQ AX, 24(SP)
 	SUBQ $0x00, 24(SP)
 	CMPQ CX, 24(SP)
-	JGE  label39
+	JGE  label41
 
-label40:
+label42:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -530,15 +540,15 @@ label40:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label41
+	JGE  label43
 
-label42:
+label44:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
 	XORQ       R10, R10
 
-label43:
+label45:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -546,20 +556,20 @@ label43:
 	VFMADD231PS  (R11), Y1, Y0
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label43
+	JL           label45
 	VMOVUPS      Y0, (R8)
 	ADDQ         DX, BX
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label42
+	JL           label44
 
-label41:
+label43:
 	ADDQ $0x00000020, CX
 	CMPQ CX, 24(SP)
-	JL   label40
+	JL   label42
 
-label39:
+label41:
 	VZEROUPPER
 	RET
 
@@ -575,9 +585,9 @@ TEXT ·addOthersAVX2(SB), NOSPLIT, $32-120
 	MOVQ         AX, (SP)
 	SUBQ         $0x60, (SP)
 	CMPQ         CX, (SP)
-	JGE          label44
+	JGE          label46
 
-label45:
+label47:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -594,9 +604,9 @@ label45:
 	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
-	JGE  label46
+	JGE  label48
 
-label47:
+label49:
 	PREFETCHT0   1536(BX)
 	PREFETCHT0   1536(SI)
 	VBROADCASTSS (R11), Y2
@@ -610,7 +620,7 @@ label47:
 	VFNMADD231PS 96(R10), Y2, Y6
 	XORQ         R12, R12
 
-label48:
+label50:
 	MOVLQSX      (BX)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
@@ -621,7 +631,7 @@ label48:
 	VFMADD231PS  96(R13), Y2, Y6
 	ADDQ         $0x04, R12
 	CMPQ         R12, DX
-	JL           label48
+	JL           label50
 	VMAXPS       Y1, Y3, Y3
 	VFMADD213PS  (R8), Y0, Y3
 	VMOVUPS      Y3, (R8)
@@ -640,20 +650,20 @@ label48:
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label47
+	JL           label49
 
-label46:
+label48:
 	ADDQ $0x00000080, CX
 	CMPQ CX, (SP)
-	JL   label45
+	JL   label47
 
-label44:
+label46:
 	MOVQ AX, 8(SP)
 	SUBQ $0x40, 8(SP)
 	CMPQ CX, 8(SP)
-	JGE  label49
+	JGE  label51
 
-label50:
+label52:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -670,9 +680,9 @@ label50:
 	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
-	JGE  label51
+	JGE  label53
 
-label52:
+label54:
 	PREFETCHT0   1536(BX)
 	PREFETCHT0   1536(SI)
 	VBROADCASTSS (R11), Y2
@@ -684,7 +694,7 @@ label52:
 	VFNMADD231PS 64(R10), Y2, Y5
 	XORQ         R12, R12
 
-label53:
+label55:
 	MOVLQSX      (BX)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
@@ -694,7 +704,7 @@ label53:
 	VFMADD231PS  64(R13), Y2, Y5
 	ADDQ         $0x04, R12
 	CMPQ         R12, DX
-	JL           label53
+	JL           label55
 	VMAXPS       Y1, Y3, Y3
 	VFMADD213PS  (R8), Y0, Y3
 	VMOVUPS      Y3, (R8)
@@ -710,20 +720,20 @@ label53:
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label52
+	JL           label54
 
-label51:
+label53:
 	ADDQ $0x00000060, CX
 	CMPQ CX, 8(SP)
-	JL   label50
+	JL   label52
 
-label49:
+label51:
 	MOVQ AX, 16(SP)
 	SUBQ $0x20, 16(SP)
 	CMPQ CX, 16(SP)
-	JGE  label54
+	JGE  label56
 
-label55:
+label57:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -740,9 +750,9 @@ label55:
 	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
-	JGE  label56
+	JGE  label58
 
-label57:
+label59:
 	PREFETCHT0   1536(BX)
 	PREFETCHT0   1536(SI)
 	VBROADCASTSS (R11), Y2
@@ -752,7 +762,7 @@ label57:
 	VFNMADD231PS 32(R10), Y2, Y4
 	XORQ         R12, R12
 
-label58:
+label60:
 	MOVLQSX      (BX)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
@@ -761,7 +771,7 @@ label58:
 	VFMADD231PS  32(R13), Y2, Y4
 	ADDQ         $0x04, R12
 	CMPQ         R12, DX
-	JL           label58
+	JL           label60
 	VMAXPS       Y1, Y3, Y3
 	VFMADD213PS  (R8), Y0, Y3
 	VMOVUPS      Y3, (R8)
@@ -774,20 +784,20 @@ label58:
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label57
+	JL           label59
 
-label56:
+label58:
 	ADDQ $0x00000040, CX
 	CMPQ CX, 16(SP)
-	JL   label55
+	JL   label57
 
-label54:
+label56:
 	MOVQ AX, 24(SP)
 	SUBQ $0x00, 24(SP)
 	CMPQ CX, 24(SP)
-	JGE  label59
+	JGE  label61
 
-label60:
+label62:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -804,9 +814,9 @@ label60:
 	MOVQ shares_base+80(FP), R11
 	ADDQ CX, R10
 	CMPQ R8, R9
-	JGE  label61
+	JGE  label63
 
-label62:
+label64:
 	PREFETCHT0   1536(BX)
 	PREFETCHT0   1536(SI)
 	VBROADCASTSS (R11), Y2
@@ -814,7 +824,7 @@ label62:
 	VFNMADD231PS (R10), Y2, Y3
 	XORQ         R12, R12
 
-label63:
+label65:
 	MOVLQSX      (BX)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
@@ -822,7 +832,7 @@ label63:
 	VFMADD231PS  (R13), Y2, Y3
 	ADDQ         $0x04, R12
 	CMPQ         R12, DX
-	JL           label63
+	JL           label65
 	VMAXPS       Y1, Y3, Y3
 	VFMADD213PS  (R8), Y0, Y3
 	VMOVUPS      Y3, (R8)
@@ -832,14 +842,14 @@ label63:
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label62
+	JL           label64
 
-label61:
+label63:
 	ADDQ $0x00000020, CX
 	CMPQ CX, 24(SP)
-	JL   label60
+	JL   label62
 
-label59:
+label61:
 	VZEROUPPER
 	RET
 
@@ -852,9 +862,9 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $32-64
 	MOVQ AX, (SP)
 	SUBQ $0x60, (SP)
 	CMPQ CX, (SP)
-	JGE  label64
+	JGE  label66
 
-label65:
+label67:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -868,9 +878,9 @@ label65:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label66
+	JGE  label68
 
-label67:
+label69:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VMOVUPS    (R8), Y0
@@ -881,7 +891,7 @@ label67:
 	VMOVUPS    96(R8), Y3
 	XORQ       R10, R10
 
-label68:
+label70:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -900,25 +910,25 @@ label68:
 	VMOVUPS      Y5, 96(R11)
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label68
+	JL           label70
 	ADDQ         DX, BX
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label67
+	JL           label69
 
-label66:
+label68:
 	ADDQ $0x00000080, CX
 	CMPQ CX, (SP)
-	JL   label65
+	JL   label67
 
-label64:
+label66:
 	MOVQ AX, 8(SP)
 	SUBQ $0x40, 8(SP)
 	CMPQ CX, 8(SP)
-	JGE  label69
+	JGE  label71
 
-label70:
+label72:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -932,9 +942,9 @@ label70:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label71
+	JGE  label73
 
-label72:
+label74:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VMOVUPS    (R8), Y0
@@ -944,7 +954,7 @@ label72:
 	PREFETCHT0 6208(R8)
 	XORQ       R10, R10
 
-label73:
+label75:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -960,25 +970,25 @@ label73:
 	VMOVUPS      Y4, 64(R11)
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label73
+	JL           label75
 	ADDQ         DX, BX
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label72
+	JL           label74
 
-label71:
+label73:
 	ADDQ $0x00000060, CX
 	CMPQ CX, 8(SP)
-	JL   label70
+	JL   label72
 
-label69:
+label71:
 	MOVQ AX, 16(SP)
 	SUBQ $0x20, 16(SP)
 	CMPQ CX, 16(SP)
-	JGE  label74
+	JGE  label76
 
-label75:
+label77:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -992,9 +1002,9 @@ label75:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label76
+	JGE  label78
 
-label77:
+label79:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VMOVUPS    (R8), Y0
@@ -1002,7 +1012,7 @@ label77:
 	VMOVUPS    32(R8), Y1
 	XORQ       R10, R10
 
-label78:
+label80:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -1015,25 +1025,25 @@ label78:
 	VMOVUPS      Y3, 32(R11)
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label78
+	JL           label80
 	ADDQ         DX, BX
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label77
+	JL           label79
 
-label76:
+label78:
 	ADDQ $0x00000040, CX
 	CMPQ CX, 16(SP)
-	JL   label75
+	JL   label77
 
-label74:
+label76:
 	MOVQ AX, 24(SP)
 	SUBQ $0x00, 24(SP)
 	CMPQ CX, 24(SP)
-	JGE  label79
+	JGE  label81
 
-label80:
+label82:
 	MOVQ s+0(FP), DX
 	MOVQ 8(DX), BX
 	MOVQ 32(DX), SI
@@ -1047,16 +1057,16 @@ label80:
 	ADDQ CX, R8
 	ADDQ CX, DI
 	CMPQ R8, R9
-	JGE  label81
+	JGE  label83
 
-label82:
+label84:
 	PREFETCHT0 1536(BX)
 	PREFETCHT0 1536(SI)
 	VMOVUPS    (R8), Y0
 	PREFETCHT0 6144(R8)
 	XORQ       R10, R10
 
-label83:
+label85:
 	MOVLQSX      (BX)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
@@ -1066,25 +1076,25 @@ label83:
 	VMOVUPS      Y2, (R11)
 	ADDQ         $0x04, R10
 	CMPQ         R10, DX
-	JL           label83
+	JL           label85
 	ADDQ         DX, BX
 	ADDQ         DX, SI
 	ADDQ         AX, R8
 	CMPQ         R8, R9
-	JL           label82
+	JL           label84
 
-label81:
+label83:
 	ADDQ $0x00000020, CX
 	CMPQ CX, 24(SP)
-	JL   label80
+	JL   label82
 
-label79:
+label81:
 	VZEROUPPER
 	RET
 
-// func encloseAVX2(s *Simplices, keys []uint64, weights []float32, points []float32)
+// func encloseAVX2(s *Simplices, keys []uint64, weights []float32, own []float32, points []float32)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·encloseAVX2(SB), $2080-80
+TEXT ·encloseAVX2(SB), $2080-104
 	MOVQ         s+0(FP), AX
 	MOVQ         8(AX), CX
 	SHLQ         $0x02, CX
@@ -1112,38 +1122,39 @@ TEXT ·encloseAVX2(SB), $2080-80
 	MOVQ         CX, DI
 	ADDQ         $0x04, SI
 	SHLQ         $0x02, DI
-	MOVQ         points_base+56(FP), R8
-	MOVQ         points_len+64(FP), R9
+	MOVQ         points_base+80(FP), R8
+	MOVQ         points_len+88(FP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R8, R9
+	MOVQ         own_base+56(FP), R10
 	CMPQ         R8, R9
-	JGE          label84
+	JGE          label86
 
-label85:
+label87:
 	VXORPS Y7, Y7, Y7
-	XORQ   R10, R10
+	XORQ   R11, R11
 
-label86:
+label88:
 	VXORPS    Y0, Y0, Y0
-	LEAQ      (R8)(R10*1), R11
-	VINSERTPS $0x00, (R11), X0, X0
-	VINSERTPS $0x10, (R11)(CX*1), X0, X0
-	LEAQ      (R11)(CX*2), R11
-	VINSERTPS $0x20, (R11), X0, X0
-	VINSERTPS $0x30, (R11)(CX*1), X0, X0
-	VMOVUPS   X0, (SP)(R10*8)
+	LEAQ      (R8)(R11*1), R12
+	VINSERTPS $0x00, (R12), X0, X0
+	VINSERTPS $0x10, (R12)(CX*1), X0, X0
+	LEAQ      (R12)(CX*2), R12
+	VINSERTPS $0x20, (R12), X0, X0
+	VINSERTPS $0x30, (R12)(CX*1), X0, X0
+	VMOVUPS   X0, (SP)(R11*8)
 	VADDPS    X0, X7, X7
-	ADDQ      $0x04, R10
-	CMPQ      R10, CX
-	JL        label86
+	ADDQ      $0x04, R11
+	CMPQ      R11, CX
+	JL        label88
 	VCVTPS2PD X7, Y7
 	VXORPS    Y8, Y8, Y8
 	VMULPD    Y2, Y7, Y7
 	VPXOR     Y0, Y0, Y0
-	XORQ      R10, R10
+	XORQ      R11, R11
 
-label87:
-	VCVTPS2PD    (SP)(R10*8), Y9
+label89:
+	VCVTPS2PD    (SP)(R11*8), Y9
 	VADDPD       Y7, Y9, Y9
 	VMULPD       Y1, Y9, Y9
 	VROUNDPD     $0x03, Y9, Y9
@@ -1152,80 +1163,114 @@ label87:
 	VFNMADD231PD Y3, Y10, Y9
 	VADDPD       Y8, Y9, Y9
 	VADDPD       Y5, Y8, Y8
-	VMOVUPS      Y9, (SP)(R10*8)
-	XORQ         R11, R11
-	CMPQ         R11, R10
-	JGE          label88
+	VMOVUPS      Y9, (SP)(R11*8)
+	XORQ         R12, R12
+	CMPQ         R12, R11
+	JGE          label90
 
-label89:
-	VMOVUPS 1024(SP)(R11*8), Y11
+label91:
+	VMOVUPS 1024(SP)(R12*8), Y11
 	VMAXPD  Y11, Y9, Y12
 	VMINPD  Y11, Y9, Y9
-	VMOVUPS Y12, 1024(SP)(R11*8)
-	ADDQ    $0x04, R11
-	CMPQ    R11, R10
-	JL      label89
+	VMOVUPS Y12, 1024(SP)(R12*8)
+	ADDQ    $0x04, R12
+	CMPQ    R12, R11
+	JL      label91
 
-label88:
-	VMOVUPS      Y9, 1024(SP)(R10*8)
+label90:
+	VMOVUPS      Y9, 1024(SP)(R11*8)
 	VADDPD       Y6, Y10, Y10
-	VPBROADCASTQ (DX)(R10*2), Y9
+	VPBROADCASTQ (DX)(R11*2), Y9
 	VPSRLQ       $0x20, Y9, Y11
 	VPMULUDQ     Y10, Y9, Y9
 	VPMULUDQ     Y10, Y11, Y11
 	VPSLLQ       $0x20, Y11, Y11
 	VPADDQ       Y9, Y0, Y0
 	VPADDQ       Y11, Y0, Y0
-	ADDQ         $0x04, R10
-	CMPQ         R10, CX
-	JL           label87
+	ADDQ         $0x04, R11
+	CMPQ         R11, CX
+	JL           label89
 	VXORPS       Y7, Y7, Y7
 	VMOVUPS      Y7, 1024(SP)(CX*8)
 	VMOVUPS      Y3, Y7
 	VMOVUPS      Y3, Y8
-	XORQ         R10, R10
+	XORQ         R11, R11
 
-label90:
+label92:
 	VMOVUPS Y0, Y9
-	XORQ    R11, R11
+	XORQ    R12, R12
 
-label91:
-	VCMPPD       $0x02, (SP)(R11*8), Y8, Y10
-	VPBROADCASTQ (DX)(R11*2), Y11
+label93:
+	VCMPPD       $0x02, (SP)(R12*8), Y8, Y10
+	VPBROADCASTQ (DX)(R12*2), Y11
 	VPAND        Y11, Y10, Y10
 	VPADDQ       Y10, Y9, Y9
-	ADDQ         $0x04, R11
-	CMPQ         R11, CX
-	JL           label91
-	LEAQ         (AX)(R10*2), R11
-	VPEXTRQ      $0x00, X9, (R11)
-	VPEXTRQ      $0x01, X9, (R11)(SI*2)
-	LEAQ         (R11)(SI*4), R11
+	ADDQ         $0x04, R12
+	CMPQ         R12, CX
+	JL           label93
+	LEAQ         (AX)(R11*2), R12
+	VPEXTRQ      $0x00, X9, (R12)
+	VPEXTRQ      $0x01, X9, (R12)(SI*2)
+	LEAQ         (R12)(SI*4), R12
 	VEXTRACTI128 $0x01, Y9, X9
-	VPEXTRQ      $0x00, X9, (R11)
-	VPEXTRQ      $0x01, X9, (R11)(SI*2)
-	VMOVUPS      1024(SP)(R10*8), Y8
+	VPEXTRQ      $0x00, X9, (R12)
+	VPEXTRQ      $0x01, X9, (R12)(SI*2)
+	VMOVUPS      1024(SP)(R11*8), Y8
 	VROUNDPD     $0x01, Y8, Y9
 	VSUBPD       Y9, Y7, Y7
 	VMULPD       Y4, Y7, Y7
 	VCVTPD2PSY   Y7, X7
-	LEAQ         (BX)(R10*1), R11
-	VEXTRACTPS   $0x00, X7, (R11)
-	VEXTRACTPS   $0x01, X7, (R11)(SI*1)
-	LEAQ         (R11)(SI*2), R11
-	VEXTRACTPS   $0x02, X7, (R11)
-	VEXTRACTPS   $0x03, X7, (R11)(SI*1)
+	LEAQ         (BX)(R11*1), R12
+	VEXTRACTPS   $0x00, X7, (R12)
+	VEXTRACTPS   $0x01, X7, (R12)(SI*1)
+	LEAQ         (R12)(SI*2), R12
+	VEXTRACTPS   $0x02, X7, (R12)
+	VEXTRACTPS   $0x03, X7, (R12)(SI*1)
 	VMOVUPS      Y9, Y7
-	ADDQ         $0x04, R10
-	CMPQ         R10, SI
-	JL           label90
-	LEAQ         (AX)(SI*8), AX
-	LEAQ         (BX)(SI*4), BX
-	ADDQ         DI, R8
-	CMPQ         R8, R9
-	JL           label85
+	ADDQ         $0x04, R11
+	CMPQ         R11, SI
+	JL           label92
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	MOVL         $0x3f000000, R11
+	VMOVD        R11, X10
+	VPBROADCASTD X10, Y10
+	MOVL         $0x40000000, R11
+	VMOVD        R11, X11
+	VPBROADCASTD X11, Y11
+	XORQ         R11, R11
 
-label84:
+label94:
+	VXORPS      Y12, Y12, Y12
+	LEAQ        (BX)(R11*1), R12
+	VINSERTPS   $0x00, (R12), X12, X12
+	VINSERTPS   $0x10, (R12)(SI*1), X12, X12
+	LEAQ        (R12)(SI*2), R12
+	VINSERTPS   $0x20, (R12), X12, X12
+	VINSERTPS   $0x30, (R12)(SI*1), X12, X12
+	VADDPS      X12, X8, X13
+	VADDPS      X13, X8, X8
+	VFMADD231PS X12, X8, X0
+	VMULPS      X10, X13, X8
+	VADDPS      X12, X9, X9
+	VFMADD231PS X12, X9, X7
+	VADDPS      X9, X9, X9
+	VMULPS      X10, X11, X11
+	ADDQ        $0x04, R11
+	CMPQ        R11, SI
+	JL          label94
+	VFMADD231PS X11, X7, X0
+	VMOVUPS     X0, (R10)
+	ADDQ        $0x10, R10
+	LEAQ        (AX)(SI*8), AX
+	LEAQ        (BX)(SI*4), BX
+	ADDQ        DI, R8
+	CMPQ        R8, R9
+	JL          label87
+
+label86:
 	VZEROUPPER
 	RET
 
@@ -1242,18 +1287,18 @@ TEXT ·largestBitsAVX2(SB), NOSPLIT, $0-28
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	CMPQ         AX, CX
-	JGE          label92
+	JGE          label95
 
-label93:
+label96:
 	VPAND   (AX), Y0, Y3
 	VPMAXUD Y3, Y1, Y1
 	VPAND   32(AX), Y0, Y3
 	VPMAXUD Y3, Y2, Y2
 	ADDQ    $0x40, AX
 	CMPQ    AX, CX
-	JL      label93
+	JL      label96
 
-label92:
+label95:
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y1
@@ -1284,16 +1329,16 @@ TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         CX, R8
 	SUBQ         $0x10, R8
 	CMPQ         DI, R8
-	JGE          label94
+	JGE          label97
 
-label95:
+label98:
 	VMOVUPS Y0, Y1
 	XORQ    R9, R9
 	LEAQ    (SI)(DI*1), R10
 	CMPQ    R9, BX
-	JGE     label96
+	JGE     label99
 
-label97:
+label100:
 	VCVTPS2PD    (R10), Y2
 	VBROADCASTSD (DX)(R9*2), Y3
 	VADDPD       Y3, Y2, Y2
@@ -1301,22 +1346,22 @@ label97:
 	ADDQ         CX, R10
 	ADDQ         $0x04, R9
 	CMPQ         R9, BX
-	JL           label97
+	JL           label100
 
-label96:
+label99:
 	VMOVUPD Y1, (AX)(DI*2)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JL      label95
+	JL      label98
 
-label94:
+label97:
 	VMOVUPS Y0, Y0
 	XORQ    DI, DI
 	LEAQ    (SI)(R8*1), SI
 	CMPQ    DI, BX
-	JGE     label98
+	JGE     label101
 
-label99:
+label102:
 	VCVTPS2PD    (SI), Y1
 	VBROADCASTSD (DX)(DI*2), Y2
 	VADDPD       Y2, Y1, Y1
@@ -1324,9 +1369,9 @@ label99:
 	ADDQ         CX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, BX
-	JL           label99
+	JL           label102
 
-label98:
+label101:
 	VMOVUPD Y0, (AX)(R8*2)
 	VZEROUPPER
 	RET
@@ -1347,25 +1392,25 @@ TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
 	VCVTPS2PD    X0, Y0
 	XORQ         DI, DI
 	CMPQ         DI, CX
-	JGE          label100
+	JGE          label103
 
-label101:
+label104:
 	VMOVUPS Y0, Y1
 	XORQ    R8, R8
 	MOVQ    BX, R9
 	SUBQ    $0x10, R9
 	CMPQ    R8, R9
-	JGE     label102
+	JGE     label105
 
-label103:
+label106:
 	VCVTPS2PD (SI)(R8*1), Y2
 	VADDPD    (DX)(R8*2), Y2, Y2
 	VMINPD    Y2, Y1, Y1
 	ADDQ      $0x10, R8
 	CMPQ      R8, R9
-	JL        label103
+	JL        label106
 
-label102:
+label105:
 	VCVTPS2PD    (SI)(R9*1), Y2
 	VADDPD       (DX)(R9*2), Y2, Y2
 	VMINPD       Y2, Y1, Y1
@@ -1377,9 +1422,9 @@ label102:
 	ADDQ         BX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, CX
-	JL           label101
+	JL           label104
 
-label100:
+label103:
 	VZEROUPPER
 	RET
 
@@ -1406,12 +1451,12 @@ TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label104
+	JZ           label107
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label104:
+label107:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1421,37 +1466,37 @@ label104:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label105:
+label108:
 	DECQ         16(SP)
-	JL           label106
+	JL           label109
 	VMOVUPS      Y0, Y2
 	VBROADCASTSS 8(DI), Y3
 	XORQ         R9, R9
 
-label107:
+label110:
 	VMOVUPS (AX)(R9*1), Y4
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label108
+	JGE     label111
 
-label109:
+label112:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VADDPS  (R12)(R9*1), Y4, Y4
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label109
+	JL      label112
 
-label108:
+label111:
 	VMOVUPS    Y4, (SI)(R9*1)
 	VMINPS     Y4, Y2, Y2
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         label107
+	JL         label110
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMINPS     Y4, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y4
@@ -1466,23 +1511,23 @@ label108:
 	LEAQ       (DX)(R9*8), R9
 	LEAQ       (DX)(R10*8), R10
 	CMPQ       R9, R10
-	JGE        label110
+	JGE        label113
 
-label111:
+label114:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
 	VMOVUPS Y0, Y4
 	XORQ    R12, R12
 
-label112:
+label115:
 	VMOVUPS      (R11)(R12*1), Y5
 	VFMSUB231PS  (SI)(R12*1), Y3, Y5
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y5, (R11)(R12*1)
 	ADDQ         $0x20, R12
 	CMPQ         R12, CX
-	JL           label112
+	JL           label115
 	VPERM2F128   $0x01, Y4, Y4, Y5
 	VMINPS       Y5, Y4, Y4
 	VPERMILPS    $0x4e, Y4, Y5
@@ -1493,23 +1538,23 @@ label112:
 	VADDPS       Y5, Y4, Y4
 	XORQ         R12, R12
 
-label113:
+label116:
 	VMINPS  (R11)(R12*1), Y4, Y5
 	VSUBPS  Y2, Y5, Y5
 	VMOVUPS Y5, (R11)(R12*1)
 	ADDQ    $0x20, R12
 	CMPQ    R12, CX
-	JL      label113
+	JL      label116
 	ADDQ    $0x08, R9
 	CMPQ    R9, R10
-	JL      label111
+	JL      label114
 
-label110:
+label113:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label105
+	JMP  label108
 
-label106:
+label109:
 	VMOVSD X1, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -1543,12 +1588,12 @@ TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label114
+	JZ           label117
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label114:
+label117:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1558,42 +1603,42 @@ label114:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label115:
+label118:
 	DECQ 16(SP)
-	JL   label116
+	JL   label119
 	XORQ R9, R9
 
-label117:
+label120:
 	VMOVUPS (AX)(R9*1), Y5
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label118
+	JGE     label121
 
-label119:
+label122:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VMULPS  (R12)(R9*1), Y5, Y5
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label119
+	JL      label122
 
-label118:
+label121:
 	VMOVUPS Y5, (SI)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, CX
-	JL      label117
+	JL      label120
 	MOVLQSX (DI)(R8*1), R9
 	MOVLQSX 4(DI)(R8*2), R10
 	LEAQ    (DX)(R9*8), R9
 	LEAQ    (DX)(R10*8), R10
 	CMPQ    R9, R10
-	JGE     label120
+	JGE     label123
 
-label121:
+label124:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
@@ -1601,14 +1646,14 @@ label121:
 	LEAQ    (SI)(CX*1), R12
 	XORQ    R13, R13
 
-label122:
+label125:
 	VMOVUPS      (SI)(R13*1), Y6
 	VDIVPS       (R11)(R13*1), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VMOVUPS      Y6, (R12)(R13*1)
 	ADDQ         $0x20, R13
 	CMPQ         R13, CX
-	JL           label122
+	JL           label125
 	VPERM2F128   $0x01, Y5, Y5, Y6
 	VADDPS       Y6, Y5, Y5
 	VPERMILPS    $0x4e, Y5, Y6
@@ -1624,7 +1669,7 @@ label122:
 	VDIVPS       Y5, Y7, Y7
 	XORQ         R13, R13
 
-label123:
+label126:
 	VMOVUPS     (R12)(R13*1), Y5
 	VMOVUPS     (R11)(R13*1), Y8
 	VFMADD213PS Y6, Y7, Y5
@@ -1637,17 +1682,17 @@ label123:
 	VMOVUPS     Y5, (R11)(R13*1)
 	ADDQ        $0x20, R13
 	CMPQ        R13, CX
-	JL          label123
+	JL          label126
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JL          label121
+	JL          label124
 
-label120:
+label123:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label115
+	JMP  label118
 
-label116:
+label119:
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VMAXPS     Y0, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y0

@@ -43,8 +43,8 @@ func TestRowTwins(t *testing.T) {
 		const rows = 70
 		costs := make([]float32, rows*width)
 		Pad(costs, noise(r, rows*labels, 10), labels)
-		shares := slices.Clone(costs)
-		Gibbs(shares, width, 2)
+		shares := make([]float32, len(costs))
+		Gibbs(shares, slices.Clone(costs), width, 2)
 		rest := noise(r, rows*width, 0.2)
 		Deduct(rest, shares, noise(r, rows, 1), width)
 		places := make([]int32, rows)
@@ -81,8 +81,8 @@ func TestSimplexTwins(t *testing.T) {
 			s.Steps = append(s.Steps, r.Uint64())
 		}
 		points := slices.Concat(make([]float32, dims), noise(r, dims, -1e8), noise(r, 4*dims, -9), noise(r, (count-6)*dims, 9))
-		keys, results := make([]uint64, count*(dims+1)), make([]float32, count*(dims+1))
-		s.Enclose(keys, results, points)
+		keys, results := make([]uint64, count*(dims+1)), make([]float32, count*(dims+2))
+		s.Enclose(keys, results[count:], results[:count], points)
 		for _, key := range keys {
 			results = append(results, float32(key%9973))
 		}

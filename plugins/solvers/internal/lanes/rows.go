@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/internal/pages"
-	"github.com/potts/potts/sdk/kernel"
 )
 
 // Pad copies rows of labels costs from src into the padded rows of dst, less
@@ -47,38 +46,37 @@ func Decay(costs []float32) {
 	}
 }
 
-// Gibbs turns each padded row of costs into probabilities ∝ exp(−cost / temperature).
-// Each row needs a finite cost.
-func Gibbs(rows []float32, width int, temperature float32) {
+// Gibbs turns each padded row of costs into a row of dst, which may be the same,
+// of probabilities ∝ exp(−cost / temperature). Each row needs a finite cost. The
+// costs are overwritten.
+func Gibbs(dst, costs []float32, width int, temperature float32) {
 	// Three short loops overlap their rows better than one long one.
-	for block := range slices.Chunk(rows[:len(rows)/width*width], 64*width) {
-		lower(block, width)
-		if temperature != 1 {
-			kernel.Scale(block, 1/temperature, block)
-		}
+	for block := range slices.Chunk(costs[:len(costs)/width*width], 64*width) {
+		lower(block, 1/temperature, width)
 		Decay(block)
-		normalise(block, width)
+		normalise(dst[:len(block)], block, width)
+		dst = dst[len(block):]
 	}
 }
 
-// lower takes each row's minimum from it.
-func lower(rows []float32, width int) {
+// lower takes each row's minimum from it, and scales what is left.
+func lower(rows []float32, scale float32, width int) {
 	if avx2 {
-		lowerAVX2(rows, width)
+		lowerAVX2(rows, scale, width)
 		return
 	}
 	for row := range slices.Chunk(rows, width) {
 		least := slices.Min(row)
-		for i := range row {
-			row[i] -= least
+		for i, v := range row {
+			row[i] = (v - least) * scale
 		}
 	}
 }
 
-// normalise divides each row by its sum.
-func normalise(rows []float32, width int) {
+// normalise writes each row divided by its sum.
+func normalise(dst, rows []float32, width int) {
 	if avx2 {
-		normaliseAVX2(rows, width)
+		normaliseAVX2(dst, rows, width)
 		return
 	}
 	for row := range slices.Chunk(rows, width) {
@@ -86,9 +84,10 @@ func normalise(rows []float32, width int) {
 		for _, v := range row {
 			sum += v
 		}
-		for i := range row {
-			row[i] /= sum
+		for i, v := range row {
+			dst[i] = v * (1 / sum)
 		}
+		dst = dst[width:]
 	}
 }
 

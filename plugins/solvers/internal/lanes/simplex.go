@@ -25,16 +25,18 @@ type Simplices struct {
 
 // Enclose writes, for each point, the keys of the corners of its simplex and its
 // barycentric weight on each. A point has one corner more than it has coordinates.
-func (s *Simplices) Enclose(keys []uint64, weights, points []float32) {
+// It also writes the point's [ownWeight].
+func (s *Simplices) Enclose(keys []uint64, weights, own, points []float32) {
 	dims := len(s.Steps)
 	count, done := len(points)/dims, 0
-	keys, weights = keys[:count*(dims+1)], weights[:count*(dims+1)]
+	keys, weights, own = keys[:count*(dims+1)], weights[:count*(dims+1)], own[:count]
 	if avx2 {
 		done = count &^ 3
-		encloseAVX2(s, keys, weights, points[:done*dims])
+		encloseAVX2(s, keys, weights, own, points[:done*dims])
 	}
 	for i := done; i < count; i++ {
 		s.encloseOne(keys[i*(dims+1):], weights[i*(dims+1):], points[i*dims:][:dims])
+		own[i] = ownWeight(weights[i*(dims+1):][:dims+1])
 	}
 }
 
@@ -60,4 +62,18 @@ func (s *Simplices) encloseOne(keys []uint64, weights, point []float32) {
 		above = entry >> axisBits
 		vertex += s.Steps[entry&(MostDims-1)]
 	}
+}
+
+// ownWeight is how much of a point's value comes back to it, when it is
+// splatted, blurred and sliced on a lattice that lacks no vertex. Corners c steps
+// apart are joined by two ways around the n directions of the blur, which
+// weigh 2^−c and 2^(c−n).
+func ownWeight(weights []float32) float32 {
+	around := 1 / float32(uint64(1)<<len(weights))
+	var own, near, far float32
+	for _, w := range weights {
+		own += w * (w*(1+2*around) + 2*(near+around*far))
+		near, far = (near+w)/2, (far+w)*2
+	}
+	return own
 }

@@ -113,7 +113,8 @@ func newPottsOdds(threads int, m *pairwise.Model, order Order, damping float64) 
 		return lanes.Link{Slot: arc.ID ^ 1, Weight: factor(m.Potts[arc.Edge()])}
 	})
 	parallel.Spans(threads, m.Nodes, pairwise.NodeSpan, func(_, from, to int) {
-		lanes.Gibbs(n.Unary[from*n.Width:to*n.Width], n.Width, 1)
+		rows := n.Unary[from*n.Width : to*n.Width]
+		lanes.Gibbs(rows, rows, n.Width, 1)
 		for _, link := range n.Links[order.First[from]:order.First[to]] {
 			message := n.Message(link.Slot)
 			for label := range message {

@@ -81,24 +81,44 @@ func decay() {
 	})
 }
 
-func lower()     { byRowTotal("lowerAVX2", math.Inf(1), VMINPS, VSUBPS) }
-func normalise() { byRowTotal("normaliseAVX2", 0, VADDPS, VDIVPS) }
-
-// byRowTotal combines each row's values, and applies the total to each of them.
-func byRowTotal(name string, start float64, combine, apply operation) {
-	begin(name)
+func lower() {
+	begin("lowerAVX2")
 	row, end := span(Param("rows"))
-	width, first := bytesOf(Param("width")), constant(start)
+	width, scale := bytesOf(Param("width")), broadcast(Load(Param("scale"), XMM()))
 	until(row, end, width, func() {
-		total := vector(first)
-		eachVector(width, func(offset Register) { combine(at(row, offset), total, total) })
-		reduce(total, combine)
+		least := rowTotal(row, width, VMINPS)
 		eachVector(width, func(offset Register) {
 			v := vector(at(row, offset))
-			apply(total, v, v)
+			VSUBPS(least, v, v)
+			VMULPS(scale, v, v)
 			VMOVUPS(v, at(row, offset))
 		})
 	})
+}
+
+func normalise() {
+	begin("normaliseAVX2")
+	row, end := span(Param("rows"))
+	dst, width, one := load(Param("dst").Base()), bytesOf(Param("width")), constant(1)
+	until(row, end, width, func() {
+		scale := rowTotal(row, width, VADDPS)
+		VDIVPS(scale, one, scale)
+		eachVector(width, func(offset Register) {
+			v := YMM()
+			VMULPS(at(row, offset), scale, v)
+			VMOVUPS(v, at(dst, offset))
+		})
+		ADDQ(width, dst)
+	})
+}
+
+// rowTotal combines a row's values, and leaves the result in every lane.
+func rowTotal(row, width Register, combine operation) VecVirtual {
+	total, offset := vector(Mem{Base: row}), GP64()
+	MOVQ(U32(vectorBytes), offset)
+	until(offset, width, Imm(vectorBytes), func() { combine(at(row, offset), total, total) })
+	reduce(total, combine)
+	return total
 }
 
 func deduct() {

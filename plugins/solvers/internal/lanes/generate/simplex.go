@@ -61,6 +61,13 @@ func eachLane(first Mem, rowBytes Register, scale uint8, visit func(lane uint64,
 	}
 }
 
+// column loads one value from each of four consecutive rows.
+func column(first Mem, rowBytes Register) Register {
+	x := zeros().AsX()
+	eachLane(first, rowBytes, 1, func(lane uint64, place Mem) { VINSERTPS(Imm(lane<<4), place, x, x) })
+	return x
+}
+
 func enclose() {
 	Implement("encloseAVX2") // its frame is too large for NOSPLIT
 	s := Dereference(Param("s"))
@@ -76,6 +83,7 @@ func enclose() {
 	ADDQ(Imm(4), corners)
 	SHLQ(Imm(2), pointsBytes)
 	points, end := span(Param("points"))
+	own := load(Param("own").Base())
 	until(points, end, pointsBytes, func() {
 		shift, tag := q.transpose(points), zeros()
 		VMULPD(stretch, shift, shift)
@@ -113,6 +121,8 @@ func enclose() {
 			eachLane(at(weights, corner), corners, 1, func(lane uint64, place Mem) { VEXTRACTPS(Imm(lane), above.AsX(), place) })
 			VMOVUPS(fraction, above)
 		})
+		ownWeights(own, weights, corners)
+		ADDQ(Imm(16), own)
 		LEAQ(Mem{Base: keys, Index: corners, Scale: 8}, keys)
 		LEAQ(Mem{Base: weights, Index: corners, Scale: 4}, weights)
 	})
@@ -122,8 +132,7 @@ func enclose() {
 func (q quartet) transpose(points Register) VecVirtual {
 	sums := zeros()
 	q.eachAxis(func(axis Register) {
-		x := zeros().AsX()
-		eachLane(at(points, axis), q.dims, 1, func(lane uint64, place Mem) { VINSERTPS(Imm(lane<<4), place, x, x) })
+		x := column(at(points, axis), q.dims)
 		VMOVUPS(x, vectorAt(q.fractions, axis))
 		VADDPS(x, sums.AsX(), sums.AsX())
 	})
@@ -165,4 +174,24 @@ func (q quartet) corner(threshold VecVirtual) VecVirtual {
 		VPADDQ(taken, key, key)
 	})
 	return key
+}
+
+// ownWeights sums own = w·(w + 2·near) and round = w·(w + far) apart, and weighs the
+// second by 2·around, which it finds by halving once for each corner.
+func ownWeights(dst, weights, corners Register) {
+	own, round, near, far := zeros().AsX(), zeros().AsX(), zeros().AsX(), zeros().AsX()
+	half, twiceAround, corner := constant(0.5).AsX(), constant(2).AsX(), zeroed()
+	repeat(corner, corners, Imm(4), func() {
+		w, both := column(at(weights, corner), corners), XMM()
+		VADDPS(w, near, both)
+		VADDPS(both, near, near)
+		VFMADD231PS(w, near, own)
+		VMULPS(half, both, near)
+		VADDPS(w, far, far)
+		VFMADD231PS(w, far, round)
+		VADDPS(far, far, far)
+		VMULPS(half, twiceAround, twiceAround)
+	})
+	VFMADD231PS(twiceAround, round, own)
+	VMOVUPS(own, Mem{Base: dst})
 }
