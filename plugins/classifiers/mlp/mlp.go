@@ -23,8 +23,8 @@ type MLP struct {
 	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	Layers       int     `default:"1" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before"`
 	Samples      int     `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
-	Megapixels   float64 `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image"`
-	Views        int     `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, more for a small set, and fewer to keep within megapixels"`
+	Megapixels   float64 `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; at least 45 for scribbles"`
+	Views        int     `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
 	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
 	Zoom         float64 `default:"auto" min:"1" max:"4" doc:"the most that a view is enlarged or reduced; auto is 1.5 with fewer than 4 orientations, as for photographs, else 1"`
 	Exposure     float64 `default:"auto" min:"1" max:"4" doc:"about the most that a view is brightened or darkened; auto is 1.3 with fewer than 4 orientations, else 1"`
@@ -51,6 +51,7 @@ const (
 	mostValues             = 1e9
 	narrowest              = 600 // channels; narrower samples cost little less
 	usualViews             = 3
+	scribbledMegapixels    = 45
 	smallSet               = 6 // megapixels up to which more views are shown
 )
 
@@ -69,10 +70,16 @@ func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
 // derive sets the options that were left on auto.
 func (m *MLP) derive(classes int, data *sdk.Data) (err error) {
 	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
-	values := min(valuesPerRootMegapixel*math.Sqrt(float64(survey.Labelled(data.Train))/1e6), mostValues)
-	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrowest)))
 	megapixels := float64(max(data.Train.Pixels, 1)) / 1e6
-	m.Views = cmp.Or(m.Views, max(1, int(min(max(usualViews, smallSet/megapixels), m.Megapixels/megapixels, 8))))
+	labelled := max(float64(survey.Labelled(data.Train))/1e6, megapixels/10)
+	values := min(valuesPerRootMegapixel*math.Sqrt(labelled), mostValues)
+	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrowest)))
+	views := min(max(usualViews, smallSet/megapixels), m.Megapixels/megapixels, 8)
+	if survey.Scribbled(data.Train) { // labels are too scarce to spare the reading
+		m.Megapixels = max(m.Megapixels, scribbledMegapixels)
+		views = min(m.Megapixels/megapixels, 8)
+	}
+	m.Views = cmp.Or(m.Views, max(1, int(views)))
 	if m.Orientations == 0 {
 		m.Orientations, err = survey.Orientations(data.Train)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // learn minimises the penalised cross-entropy, which is convex.
-func (s *Stack) learn(c *sdk.Call, samples sdk.Samples) error {
+func (s *Stack) learn(c *sdk.Call, samples sdk.Samples, penalties []float64) error {
 	classes, n := c.Classes, len(samples.Labels)
 	opinions := make([][]float32, samples.Channels/classes)
 	start := make([]float64, len(opinions)+classes)
@@ -38,13 +38,9 @@ func (s *Stack) learn(c *sdk.Call, samples sdk.Samples) error {
 		for k, opinion := range opinions {
 			gradient[k] = float64(kernel.Dot(scores.Data, opinion)) / float64(n)
 		}
-		for i, value := range x {
-			penalty := s.Ridge
-			if i >= len(opinions) {
-				penalty = s.Even * float64(classes-1)
-			}
-			loss += penalty * value * value / 2
-			gradient[i] += penalty * value
+		for i, penalty := range penalties {
+			loss += penalty * x[i] * x[i] / 2
+			gradient[i] += penalty * x[i]
 		}
 		return loss, gradient, c.Err()
 	}, start, lbfgs.Settings{Evaluations: 80, Tolerance: 1e-5})

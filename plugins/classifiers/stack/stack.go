@@ -4,6 +4,7 @@ package stack
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
@@ -21,8 +22,6 @@ All classes share them, which lets a few images suffice.`)
 type Stack struct {
 	Samples int     `default:"auto" min:"1" doc:"the most cells to train on; auto is fewer with more classes"`
 	Balance float64 `default:"0.25" min:"0" max:"1" doc:"0 aims at global accuracy, and 1 at the average over classes"`
-	Ridge   float64 `default:"0.001" min:"0" doc:"the penalty on the opinions' weights"`
-	Even    float64 `default:"0.01" min:"0" doc:"the penalty on a class's own bias, for each class beyond the first"`
 
 	Weights []float32 `state:""` // for each opinion
 	Bias    []float32 `state:""` // for each class
@@ -49,7 +48,23 @@ func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
 	if len(samples.Labels) == 0 {
 		return errors.New("the images that it trains on have no labelled pixels")
 	}
-	return s.learn(c, samples)
+	return s.learn(c, samples, penalties(data, c.Classes))
+}
+
+// penalties has the ridge on each weight and then each bias. Cells are many, so
+// their opinions need next to none. An opinion of the whole image has only as
+// many examples as there are images, and a class's bias fewer still.
+func penalties(data *sdk.Data, classes int) []float64 {
+	const onCells, onImages, onClasses = 0.001, 0.3, 0.01
+	var all []float64
+	for _, in := range data.Inputs {
+		penalty := onCells
+		if in.Cell == raster.WholeImage {
+			penalty += onImages / float64(data.Train.Images)
+		}
+		all = append(all, slices.Repeat([]float64{penalty}, in.Channels/classes)...)
+	}
+	return append(all, slices.Repeat([]float64{onClasses * float64(classes-1)}, classes)...)
 }
 
 // Classify answers on the finest of the inputs' lattices.

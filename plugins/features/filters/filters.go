@@ -98,7 +98,7 @@ func (f *Filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 // Only the first channel is filtered more finely than the output's lattice.
 func (f *Filters) step(scale float64, channel int) int {
 	step := 1
-	for f.Cell%(2*step*f.Unit) == 0 && (channel > 0 || scale >= 2.5*float64(step)) {
+	for f.Cell%(2*step*f.Unit) == 0 && (channel > 0 || scale >= 1.4*float64(step)) {
 		step *= 2
 	}
 	return step
