@@ -15,12 +15,12 @@ features:
   position: {use: position}
 
   # What is around it.
-  words: {use: codebook, in: [sift3, sift6, sift12, colour, fine], words: 224}
-  near: {use: pool, in: words, radius: 4}
+  words: {use: codebook, in: [sift3, sift6, sift12, colour, fine], words: 192}
+  near: {use: region, in: [words, bands]}
   far: {use: pool, in: words}
 
   # What is in the whole image.
-  fisher: {use: fisher, in: [sift3, sift6, colour]}
+  fisher: {use: fisher, in: [sift3, sift6, sift12, colour]}
   votes: {use: vote, in: context}
 
 classifiers:
@@ -32,7 +32,8 @@ classifiers:
     layers: 2
     megapixels: 20
     rate: 0.006
-    dropout: 0.03
+    decay: 0.2
+    dropout: 0.1
   # Wide, on every fourth pixel.
   context:
     use: mlp
@@ -41,6 +42,7 @@ classifiers:
     dropout: 0.5
     blackout: 0.15
     smoothing: 0.05
-  presence: {use: presence, in: fisher, orientations: 2, balance: 0.7}
+  presence: {use: presence, in: fisher, orientations: 2, balance: 1}
+  location: {use: location, cell: 8}
   # Weighs the others on images that they have not seen.
-  final: {use: stack, in: [detail, context, presence, votes]}
+  final: {use: stack, in: [detail, context, presence, location, votes]}

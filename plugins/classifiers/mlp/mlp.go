@@ -32,7 +32,7 @@ type MLP struct {
 	Epochs       int     `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
 	Rate         float64 `default:"0.003" min:"0" doc:"the highest learning rate"`
 	Decay        float64 `default:"0.05" min:"0" doc:"weight decay"`
-	Dropout      float64 `default:"0" min:"0" max:"0.95" doc:"share of the input values hidden from each sample"`
+	Dropout      float64 `default:"0" min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less"`
 	Blackout     float64 `default:"0" min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one"`
 	Smoothing    float64 `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 

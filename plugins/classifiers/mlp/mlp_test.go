@@ -59,7 +59,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 	samples := newStore(5)
 	_ = samples.add(sdk.Samples{Channels: 5, Values: stagetest.Noise(1, 4, 1, 1, 5).Data, Labels: []uint8{0, 2, 1, 2}})
 	samples.seal()
-	tr := newTrainer(&MLP{}, &sdk.Call{Classes: 3}, []int{5, 8, 6, 3}, nil)
+	tr := newTrainer(&MLP{}, &sdk.Call{Classes: 3}, []int{5, 8, 6, 3}, []raster.Field{{Channels: 4}, {Channels: 1}})
 	tr.allocate(4)
 	loss := func() float32 { return tr.differentiate(samples, []int{0, 1, 2, 3}) }
 	for _, l := range tr.layers {

@@ -19,16 +19,44 @@ const (
 	mostSpans  = 10 // in a batch
 	weightSpan = 96 // rows of weights that a thread takes at once
 	leastSteps = 150
-	maskStarts = 1 << 14 // places in the dropout pattern where a sample's mask can start
+	maskStarts = 1 << 12 // places in the dropout pattern where a sample's mask can start
 )
 
 type trainer struct {
 	*MLP
-	call    *sdk.Call
-	random  *rand.Rand
-	inputs  []raster.Field
-	layers  []*learning
-	pattern []float32 // zeros and 1/(1−Dropout), at random
+	call   *sdk.Call
+	random *rand.Rand
+	layers []*learning
+	inputs []input
+}
+
+// An input is a run of channels with its own strength and dropout.
+type input struct {
+	channels int
+	gain     float32
+	pattern  []float32 // a sample is multiplied by a stretch of this: zeros at random, and a mean of gain
+}
+
+// newInputs keeps narrow inputs from drowning among wide ones, whose channels
+// would otherwise prevail by number. They are amplified, and less of them is dropped.
+func newInputs(fields []raster.Field, dropout float64, random *rand.Rand) []input {
+	const exponent, mostGain = 0.4, 4
+	widest := 0
+	for _, f := range fields {
+		widest = max(widest, f.Channels)
+	}
+	inputs := make([]input, len(fields))
+	for i, f := range fields {
+		gain := min(math.Pow(float64(widest)/float64(f.Channels), exponent), mostGain)
+		kept := 1 / (1 + dropout/(1-dropout)/gain)
+		inputs[i] = input{f.Channels, float32(gain), make([]float32, maskStarts+f.Channels)}
+		for j := range inputs[i].pattern {
+			if random.Float64() < kept {
+				inputs[i].pattern[j] = float32(gain / kept)
+			}
+		}
+	}
+	return inputs
 }
 
 // learning is a layer with what training adds to it.
@@ -40,12 +68,8 @@ type learning struct {
 }
 
 func newTrainer(m *MLP, c *sdk.Call, widths []int, inputs []raster.Field) *trainer {
-	t := &trainer{MLP: m, call: c, random: c.Rand(), inputs: inputs, pattern: make([]float32, maskStarts+widths[0])}
-	for i := range t.pattern {
-		if t.random.Float64() >= m.Dropout {
-			t.pattern[i] = float32(1 / (1 - m.Dropout))
-		}
-	}
+	t := &trainer{MLP: m, call: c, random: c.Rand()}
+	t.inputs = newInputs(inputs, m.Dropout, t.random)
 	for i, width := range widths[1:] {
 		l := &learning{Layer: Layer{kernel.NewMatrix(widths[i], width), make([]float32, width)}}
 		for j := range l.Weights.Data {
@@ -54,7 +78,18 @@ func newTrainer(m *MLP, c *sdk.Call, widths []int, inputs []raster.Field) *train
 		l.weights, l.bias = newAdam(l.Weights.Data), newAdam(l.Bias)
 		t.layers = append(t.layers, l)
 	}
+	t.scaleByGain(-1)
 	return t
+}
+
+// scaleByGain multiplies the first layer's weights by a power of their input's gain.
+func (t *trainer) scaleByGain(power float64) {
+	first, weights := 0, t.layers[0].Weights
+	for _, in := range t.inputs {
+		own := rows(weights, first, first+in.channels).Data
+		kernel.Scale(own, float32(math.Pow(float64(in.gain), power)), own)
+		first += in.channels
+	}
 }
 
 // run trains on standardised samples, and returns the network.
@@ -83,6 +118,7 @@ func (t *trainer) run(samples *store) ([]Layer, error) {
 			return nil, err
 		}
 	}
+	t.scaleByGain(1)
 	network := make([]Layer, len(t.layers))
 	for i, l := range t.layers {
 		network[i] = l.Layer
@@ -114,17 +150,16 @@ func (t *trainer) load(samples *store, chosen []int, first int, random *rand.Ran
 	for i, sample := range chosen {
 		row := t.layers[0].in.Row(first + i)
 		samples.read(row, sample)
-		kernel.Times(row, row, t.pattern[random.IntN(maskStarts):])
-		if t.Blackout == 0 {
-			continue
-		}
 		for _, in := range t.inputs {
-			if values := row[:in.Channels]; random.Float64() < t.Blackout {
+			values := row[:in.channels]
+			if row = row[in.channels:]; random.Float64() < t.Blackout {
 				clear(values)
-			} else {
+				continue
+			}
+			kernel.Times(values, values, in.pattern[random.IntN(maskStarts):])
+			if t.Blackout > 0 {
 				kernel.Scale(values, float32(1/(1-t.Blackout)), values)
 			}
-			row = row[in.Channels:]
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package pool averages a field over a window around each cell.
+// Package pool averages a field over a window, or a region, around each cell.
 package pool
 
 import (
@@ -52,12 +52,16 @@ func (p *Pool) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	parallel.For(c.Threads, out.Rows(), func(worker, y int) {
 		down.MulRow(lines.Row(worker), y, src.Grid().Lines())
 		across.Mul(out.Grid().Line(y), kernel.View(lines.Row(worker), src.Cols(), src.Channels))
-		if means := out.Row(y); p.Root {
-			kernel.Clamp(means, means, 0, math.MaxFloat32)
-			kernel.Sqrt(means, means)
+		if p.Root {
+			root(out.Row(y))
 		}
 	})
 	return out, nil
+}
+
+func root(means []float32) {
+	kernel.Clamp(means, means, 0, math.MaxFloat32)
+	kernel.Sqrt(means, means)
 }
 
 // windows has a row for each output cell along an axis of length pixels, which
