@@ -28,7 +28,7 @@ classifiers:
   detail:
     use: mlp
     in: [fine, broad, sift3, sift6, sift12, colour, position]
-    hidden: 96
+    hidden: 64
     layers: 2
     megapixels: 20
     rate: 0.006

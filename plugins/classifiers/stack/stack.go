@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
@@ -20,7 +19,7 @@ All classes share them, which lets a few images suffice.`)
 
 // Stack treats each run of as many channels as there are classes as one opinion.
 type Stack struct {
-	Samples int     `default:"auto" min:"1" doc:"the most cells to train on; auto is fewer with more classes"`
+	Samples int     `default:"auto" min:"1" doc:"about how many pixels to train on; auto is fewer with more classes"`
 	Balance float64 `default:"0.25" min:"0" max:"1" doc:"0 aims at global accuracy, and 1 at the average over classes"`
 
 	Weights []float32 `state:""` // for each opinion
@@ -40,8 +39,7 @@ func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
 	if s.Samples == 0 {
 		s.Samples = 400_000 / max(c.Classes, 8)
 	}
-	pass := sdk.Pass{Images: survey.Images(data.Train, 12)}
-	samples, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: s.Samples, Balance: s.Balance})
+	samples, err := s.sample(c, data)
 	if err != nil {
 		return err
 	}

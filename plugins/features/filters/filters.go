@@ -28,9 +28,8 @@ type Filters struct {
 }
 
 const (
-	fidelity      = 0.95 // the mean IoU that masks must keep on an automatic lattice
-	scoresPerCell = 6    // classes × cells for each cell of the input: bounds what classifiers will cost
-	stripPixels   = 32   // the least height that is filtered at once, in cells of the input
+	scoresPerCell = 6  // classes × cells for each cell of the input: bounds what classifiers will cost
+	stripPixels   = 32 // the least height that is filtered at once, in cells of the input
 )
 
 // Traits implements [sdk.Describer].
@@ -51,16 +50,27 @@ func (f *Filters) Prepare() error {
 func (f *Filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	f.Unit = data.Inputs[0].Cell
 	if f.Cell == 0 {
-		finest := 1
-		for finest < 4 && (float64(2*finest) <= slices.Min(f.Scales) || c.Classes > scoresPerCell*finest*finest) {
-			finest *= 2
-		}
-		f.Cell, err = survey.Coarsest(data.Train, finest*f.Unit, 4*f.Unit, fidelity)
+		f.Cell, err = f.lattice(c.Classes, data.Train)
 	}
 	if err == nil && f.Cell%f.Unit != 0 {
 		return fmt.Errorf("cell is %d, which is not a multiple of the input's %d", f.Cell, f.Unit)
 	}
 	return err
+}
+
+// lattice chooses cells of 1, 2 or 4 of the input's. The first doubling saves the
+// most time, and interpolation wins most of its loss back, so it may lose more.
+func (f *Filters) lattice(classes int, train sdk.Split) (int, error) {
+	const fidelityOfTwo, fidelityOfFour = 0.87, 0.95
+	finest := 1
+	for finest < 4 && (float64(2*finest) <= slices.Min(f.Scales) || classes > scoresPerCell*finest*finest) {
+		finest *= 2
+	}
+	cell, err := survey.Coarsest(train, finest*f.Unit, 2*f.Unit, fidelityOfTwo)
+	if err != nil || cell == f.Unit {
+		return cell, err
+	}
+	return survey.Coarsest(train, cell, 4*f.Unit, fidelityOfFour)
 }
 
 // Extract computes, for each scale in turn, the responses of each channel in turn.
