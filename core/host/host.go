@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/potts/potts/internal/arena"
@@ -32,7 +33,8 @@ type Config struct {
 type Host struct {
 	options launch.Options
 	plugins []*Plugin
-	stages  []*Stage
+	stages  atomic.Pointer[[]*Stage] // replaced by retry
+	retry   func()                   // asks, once, the plugins that had failed before Open
 	startup stopwatch
 
 	life  context.Context // of the processes
@@ -43,6 +45,9 @@ type Host struct {
 // Open finds the executables named potts-plugin-* beside this program, in the
 // folders, and in those of POTTS_PLUGIN_PATH. It starts only the ones whose
 // descriptions it does not remember. A broken plugin is no error; see [Plugin].Err.
+//
+// A failure can take seconds to show. So a plugin that failed when it was last asked is
+// not asked again until a stage is missing or [Host.Plugins] is called; ctx cancels that too.
 func Open(ctx context.Context, config Config) (*Host, error) {
 	paths, err := discover(config.Folders)
 	if err != nil {
@@ -60,7 +65,7 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 	if file, err := os.Stat(absolute); err != nil || file.IsDir() {
 		return nil, fmt.Errorf("%s is not a file: name the plugin's executable, as `go build` made it", path)
 	}
-	h, err := open(ctx, []string{absolute}, threads, func(*Plugin) bool { return false })
+	h, err := open(ctx, []string{absolute}, threads, func(*Plugin) recollection { return unknown })
 	if err == nil && h.plugins[0].Err != nil {
 		h.Close()
 		return nil, fmt.Errorf("%s: %w", path, h.plugins[0].Err)
@@ -68,7 +73,7 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 	return h, err
 }
 
-func open(ctx context.Context, paths []string, threads int, recall func(*Plugin) bool) (h *Host, err error) {
+func open(ctx context.Context, paths []string, threads int, recall func(*Plugin) recollection) (h *Host, err error) {
 	h = &Host{options: launch.Options{Threads: threads}}
 	if text := os.Getenv(launch.TimeoutVariable); text != "" {
 		if h.options.Timeout, err = time.ParseDuration(text); err != nil || h.options.Timeout <= 0 {
@@ -80,28 +85,38 @@ func open(ctx context.Context, paths []string, threads int, recall func(*Plugin)
 	}
 	h.life, h.end = context.WithCancelCause(context.Background())
 	defer context.AfterFunc(ctx, func() { h.end(ctx.Err()) })()
-	var asking sync.WaitGroup
+	plugins := map[recollection][]*Plugin{}
 	for _, path := range paths {
 		p := &Plugin{Path: path, host: h}
-		h.plugins = append(h.plugins, p)
-		if !recall(p) {
-			asking.Go(func() { p.Err = p.describe(ctx) })
-		}
+		past := recall(p)
+		h.plugins, plugins[past] = append(h.plugins, p), append(plugins[past], p)
 	}
-	asking.Wait()
+	h.retry = sync.OnceFunc(func() { h.ask(ctx, plugins[failed]) })
+	h.ask(ctx, plugins[unknown])
 	if ctx.Err() != nil {
 		h.Close()
 		return nil, ctx.Err()
 	}
+	return h, nil
+}
+
+// ask has some plugins describe themselves, and then lists the stages of all.
+func (h *Host) ask(ctx context.Context, plugins []*Plugin) {
+	var asking sync.WaitGroup
+	for _, p := range plugins {
+		asking.Go(func() { p.Err = p.describe(ctx) })
+	}
+	asking.Wait()
+	var stages []*Stage
 	for _, p := range h.plugins {
 		for _, info := range p.infos {
-			h.stages = append(h.stages, &Stage{Info: info, Plugin: p})
+			stages = append(stages, &Stage{Info: info, Plugin: p})
 		}
 	}
-	slices.SortStableFunc(h.stages, func(a, b *Stage) int {
+	slices.SortStableFunc(stages, func(a, b *Stage) int {
 		return cmp.Or(cmp.Compare(a.Info.Kind, b.Info.Kind), cmp.Compare(a.Info.Name, b.Info.Name))
 	})
-	return h, nil
+	h.stages.Store(&stages)
 }
 
 // Close ends every plugin and unmaps the arena, no slice of which may be used afterwards.
@@ -118,17 +133,24 @@ func (h *Host) Close() {
 // Arena is the memory shared with the plugins.
 func (h *Host) Arena() *arena.Arena { return h.options.Arena }
 
-// Plugins lists all that were found, broken ones included.
-func (h *Host) Plugins() []*Plugin { return h.plugins }
+// Plugins lists all that were found, broken ones included, which it gives another try.
+func (h *Host) Plugins() []*Plugin {
+	h.retry()
+	return h.plugins
+}
 
 // Stages lists the stages of all working plugins, by kind and name.
-func (h *Host) Stages() []*Stage { return h.stages }
+func (h *Host) Stages() []*Stage { return *h.stages.Load() }
 
 // Find returns the one stage of a kind and name.
 func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
+	wanted := func(s *Stage) bool { return s.Info.Kind == kind && s.Info.Name == name }
+	if !slices.ContainsFunc(h.Stages(), wanted) {
+		h.retry()
+	}
 	var found *Stage
-	for _, s := range h.stages {
-		if s.Info.Kind != kind || s.Info.Name != name {
+	for _, s := range h.Stages() {
+		if !wanted(s) {
 			continue
 		}
 		if found != nil {
@@ -138,7 +160,7 @@ func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
 		found = s
 	}
 	if found == nil {
-		return nil, h.unknown(kind, name)
+		return nil, h.missing(kind, name)
 	}
 	return found, nil
 }
@@ -147,12 +169,12 @@ func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
 var ErrNoPlugins = errors.New("no plugins were found: put the " + prefix + "* programs beside potts " +
 	"(`go install ./cmd/...` in its source builds them all), or name their folder with --plugins or " + pathVariable)
 
-func (h *Host) unknown(kind protocol.Kind, name string) error {
+func (h *Host) missing(kind protocol.Kind, name string) error {
 	if len(h.plugins) == 0 {
 		return fmt.Errorf("no %s stage is named %q, because %w", kind.Word(), name, ErrNoPlugins)
 	}
 	var names, notes []string
-	for _, s := range h.stages {
+	for _, s := range h.Stages() {
 		if s.Info.Kind == kind {
 			names = append(names, s.Info.Name)
 		} else if s.Info.Name == name {

@@ -186,6 +186,28 @@ func TestBrokenPluginsStopOnlyThoseWhoNeedThem(t *testing.T) {
 	}
 }
 
+func TestFailedPluginIsAskedAgainOnlyWhenItMayBeNeeded(t *testing.T) {
+	working, folder := faultyFolder(t), t.TempDir()
+	script(t, folder, "wrapper", "exec '"+filepath.Join(working, "potts-plugin-faulty")+"'")
+	open(t, working)
+	t.Setenv("FAULT", "exit")
+	open(t, working, folder)
+
+	h := open(t, working, folder)
+	if _, err := h.Find(features, "faulty"); err != nil || h.Startup() != 0 {
+		t.Errorf("an unused plugin that had failed cost %v; error: %v", h.Startup(), err)
+	}
+	wantError(t, h.Plugins()[1].Err, "no licence")
+	_, err := open(t, folder).Find(features, "faulty")
+	wantError(t, err, "potts-plugin-wrapper", "no licence")
+
+	t.Setenv("FAULT", "") // it is mended, though its file is the same
+	must(t, run(t.Context(), open(t, folder), "", ""))
+	if len(open(t, folder).Stages()) != 1 {
+		t.Error("the recovery was not remembered")
+	}
+}
+
 func TestLongTemporaryFolder(t *testing.T) {
 	folder, long := faultyFolder(t), filepath.Join(t.TempDir(), strings.Repeat("long", 30))
 	must(t, os.Mkdir(long, 0o700))

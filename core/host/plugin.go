@@ -148,25 +148,39 @@ func (p *Plugin) Stop() {
 	p.latest.stop()
 }
 
+// A recollection is what came of last asking a plugin, as it now is, for its stages.
+type recollection int
+
+const (
+	unknown recollection = iota
+	described
+	failed
+)
+
 // recall takes the plugin's description from the cache, if it is there.
-func (p *Plugin) recall() bool {
+func (p *Plugin) recall() recollection {
 	var description protocol.Description
-	content, ok := p.memo("stages").read()
-	if !ok || proto.Unmarshal(content, &description) != nil {
-		return false
+	if content, ok := p.memo("stages").read(); ok && proto.Unmarshal(content, &description) == nil {
+		p.infos = description.Stages
+		return described
 	}
-	p.infos = description.Stages
-	return true
+	if _, ok := p.memo("failed").read(); ok {
+		return failed
+	}
+	return unknown
 }
 
 // describe asks the plugin for its stages, and leaves it running for the calls to come.
 func (p *Plugin) describe(ctx context.Context) error {
-	memo := p.memo("stages")
+	memo, failure := p.memo("stages"), p.memo("failed")
 	err := p.persist(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		p.infos, err = conn.Stages(ctx)
 		return err
 	})
 	if err != nil {
+		if ctx.Err() == nil {
+			failure.write(nil)
+		}
 		return err
 	}
 	content, err := proto.Marshal(&protocol.Description{Stages: p.infos})

@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/reference"
 	"github.com/potts/potts/pipelines"
+	"github.com/potts/potts/sdk/protocol"
 )
 
 // registerCompletions teaches the shell the values of the flags that several commands have.
@@ -36,13 +39,23 @@ func completePipeline(_ *cobra.Command, args []string, typed string) ([]string, 
 	return slices.DeleteFunc(pipelines.Names(), func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
 }
 
+// knownStages is quicker than findInstalled, as it does not wait for plugins that have failed before.
+func (o *options) knownStages(ctx context.Context) ([]*protocol.StageInfo, error) {
+	h, err := o.openHost(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer h.Close()
+	return flow.Catalog{Host: h}.Infos(), nil
+}
+
 func (o *options) completeStage(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	found, err := o.findInstalled(command.Context())
+	infos, err := o.knownStages(command.Context())
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	var names []string
-	for _, info := range found.infos {
+	for _, info := range infos {
 		names = append(names, cobra.CompletionWithDesc(info.Name, reference.Summary(info)))
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
@@ -58,12 +71,12 @@ func (o *options) completeSet(command *cobra.Command, args []string, typed strin
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	found, err := o.findInstalled(command.Context())
+	infos, err := o.knownStages(command.Context())
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	if strings.Contains(typed, "=") {
-		return reference.Complete(source, found.infos, typed), cobra.ShellCompDirectiveNoFileComp
+		return reference.Complete(source, infos, typed), cobra.ShellCompDirectiveNoFileComp
 	}
-	return reference.Complete(source, found.infos, typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	return reference.Complete(source, infos, typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }

@@ -24,12 +24,13 @@ type installed struct {
 	faults  []string
 }
 
-func (o *options) findInstalled(ctx context.Context, folders ...string) (*installed, error) {
-	h, err := o.openHost(ctx, folders...)
+func (o *options) findInstalled(ctx context.Context) (*installed, error) {
+	h, err := o.openHost(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer h.Close()
+	plugins := h.Plugins() // first, as one that had failed may now add its stages
 	found := &installed{infos: flow.Catalog{Host: h}.Infos(), plugins: map[*protocol.StageInfo]string{}}
 	for _, stage := range h.Stages() {
 		found.plugins[stage.Info] = filepath.Base(stage.Plugin.Path)
@@ -37,12 +38,12 @@ func (o *options) findInstalled(ctx context.Context, folders ...string) (*instal
 			found.faults = append(found.faults, err.Error())
 		}
 	}
-	for _, plugin := range h.Plugins() {
+	for _, plugin := range plugins {
 		if plugin.Err != nil {
 			found.faults = append(found.faults, fmt.Sprintf("%s does not work: %v", plugin.Path, plugin.Err))
 		}
 	}
-	if len(h.Plugins()) == 0 {
+	if len(plugins) == 0 {
 		found.faults = append(found.faults, "no potts-plugin-* programs are beside potts, in --plugins or in POTTS_PLUGIN_PATH")
 	}
 	return found, nil
