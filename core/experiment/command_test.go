@@ -102,6 +102,13 @@ func TestAFailedRowLeavesTheOthersAndCanBeRetried(t *testing.T) {
 	}
 }
 
+func TestKernelWithGradientLearnerIsRefusedBeforeTheRun(t *testing.T) {
+	output := newWorkspace(t, small).potts(1, "check drf --set potentials.smooth=dense --set solver=meanfield")
+	if !strings.Contains(output, "the learner pseudolikelihood needs terms with gradients, but smooth gives a Gaussian kernel") {
+		t.Error(output)
+	}
+}
+
 func TestNoRowRunsIfOneDoesNotFit(t *testing.T) {
 	w := newWorkspace(t, small+"  misfit: {potentials.smooth: dense}\n")
 	if output := w.potts(1, "run e.yaml --out out"); !strings.Contains(output, `meanfield would do (row "misfit")`) {

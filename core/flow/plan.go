@@ -81,7 +81,11 @@ func NewPlan(ctx context.Context, config Config, p *pipeline.Pipeline, data *dat
 func (p *Plan) check(ctx context.Context) error {
 	traits := map[string]*protocol.Traits{}
 	if p.learner != nil {
-		traits[p.pipeline.Learner.Name] = &protocol.Traits{Needs: p.learner.Needs().Solver}
+		needs := p.learner.Needs().Solver
+		if p.learner.Needs().Gradients {
+			needs = append(needs, pipeline.Differentiable)
+		}
+		traits[p.pipeline.Learner.Name] = &protocol.Traits{Needs: needs}
 	}
 	var findings []error
 	for _, s := range p.stages {

@@ -13,6 +13,8 @@ import (
 const (
 	twoLabels  = "two labels"
 	submodular = "submodular terms"
+	// Differentiable is the need of a learner that follows gradients.
+	Differentiable = "terms with gradients"
 )
 
 // FormNames say in words what each form of term is.
@@ -69,11 +71,7 @@ type misfit struct {
 func (f fitting) misfits() []misfit {
 	var found []misfit
 	for _, s := range f.withLearner() {
-		for _, need := range f.traits[s].GetNeeds() {
-			if lack := f.lack(need); lack != "" {
-				found = append(found, misfit{s, fmt.Sprintf("the %s %s needs %s, but %s", s.Kind.Word(), s.Use, need, lack)})
-			}
-		}
+		found = append(found, f.unmetNeeds(s)...)
 	}
 	solver := f.Step("solver")
 	for _, s := range f.OfKind(protocol.Kind_KIND_POTENTIAL) {
@@ -84,8 +82,35 @@ func (f fitting) misfits() []misfit {
 	return found
 }
 
-// lack says why a property does not hold, or nothing if it does.
-func (f fitting) lack(property string) string {
+// unmetNeeds gives one misfit for each reason that a step's needs are not met.
+func (f fitting) unmetNeeds(s *Step) []misfit {
+	var lacks []string
+	needs := map[string][]string{}
+	for _, need := range f.traits[s].GetNeeds() {
+		lack := f.lack(s, need)
+		if lack != "" && needs[lack] == nil {
+			lacks = append(lacks, lack)
+		}
+		needs[lack] = append(needs[lack], need)
+	}
+	var found []misfit
+	for _, lack := range lacks {
+		found = append(found, misfit{s, fmt.Sprintf("the %s %s needs %s, but %s", s.Kind.Word(), s.Use, enumerate(needs[lack], "and"), lack)})
+	}
+	return found
+}
+
+// enumerate writes one or more words as "a, b or c".
+func enumerate(words []string, conjunction string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+// lack says why a property that a step needs does not hold, or nothing if it does.
+func (f fitting) lack(needy *Step, property string) string {
 	switch property {
 	case twoLabels:
 		if f.classes > 2 {
@@ -99,6 +124,13 @@ func (f fitting) lack(property string) string {
 			}
 		}
 		return ""
+	case Differentiable:
+		for _, s := range f.OfKind(protocol.Kind_KIND_POTENTIAL) {
+			if f.traits[s].GetForm() == protocol.Form_FORM_KERNEL {
+				return s.Name + " gives a Gaussian kernel, which has none (set learner: {use: search})"
+			}
+		}
+		return ""
 	}
 	graph, solver := f.Step("graph"), f.Step("solver")
 	switch {
@@ -106,12 +138,21 @@ func (f fitting) lack(property string) string {
 		return "the pipeline has no graph or solver"
 	case slices.Contains(f.traits[graph].GetOffers(), property), slices.Contains(f.traits[solver].GetOffers(), property):
 		return ""
+	case needy == solver:
+		return fmt.Sprintf("the graph %s does not offer that", graph.Use)
+	case needy == f.Learner:
+		return fmt.Sprintf("the solver %s does not offer that", solver.Use)
 	}
 	return fmt.Sprintf("neither the graph %s nor the solver %s offers that", graph.Use, solver.Use)
 }
 
-// remedy names the solvers, or else the graphs, with which the misfit's step would have none.
+// remedy names the solvers, or else the graphs, with which the misfit's step would have
+// none, and no step that fits now would have one.
 func (f fitting) remedy(m misfit, c Catalog) string {
+	excused := map[*Step]bool{}
+	for _, other := range f.misfits() {
+		excused[other.step] = other.step != m.step
+	}
 	for _, name := range []string{"solver", "graph"} {
 		s := f.Step(name)
 		if s == nil {
@@ -124,12 +165,12 @@ func (f fitting) remedy(m misfit, c Catalog) string {
 				continue
 			}
 			f.traits[s] = info.Traits
-			if !slices.ContainsFunc(f.misfits(), func(left misfit) bool { return left.step == m.step || left.step == s }) {
+			if !slices.ContainsFunc(f.misfits(), func(left misfit) bool { return !excused[left.step] || left.step == s }) {
 				fitters = append(fitters, info.Name)
 			}
 		}
 		if f.traits[s] = own; len(fitters) > 0 {
-			return fmt.Sprintf("; the %s %s would do", name, strings.Join(fitters, " or "))
+			return fmt.Sprintf("; the %s %s would do", name, enumerate(fitters, "or"))
 		}
 	}
 	return ""

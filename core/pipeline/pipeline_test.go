@@ -158,7 +158,12 @@ func TestMisfitsNameARemedy(t *testing.T) {
 		{"solver=cut", nil, 3, "--set solver: the solver cut needs two labels, but the data has 3 classes; the solver icm or field would do"},
 		{"solver=cut", repelling, 2, "but smooth can favour unequal labels (bound k); the solver icm or field would do"},
 		{"potentials.smooth=dense", nil, 2, "p.yaml:11:9: the solver icm cannot take a Gaussian kernel, which smooth gives; the solver field would do"},
-		{"learner=likelihood", nil, 2, "needs node marginals, but neither the graph grid nor the solver icm offers that; the solver field would do"},
+		{"learner=likelihood", nil, 2, "needs node marginals, but the solver icm does not offer that; the solver field would do"},
+		{"solver=cut", map[string]*protocol.Traits{"solver": {Needs: []string{"a", "b", "c"}}}, 2, "needs a, b and c, but the graph grid does not offer that"},
+		{"solver=field", map[string]*protocol.Traits{ // icm would suit the potentials, but not the learner
+			"solver": {Offers: []string{"node marginals"}}, "learner": {Needs: []string{"node marginals"}},
+		}, 2, "cannot take a table per node, which unary gives\n"},
+		{"potentials.smooth=dense", map[string]*protocol.Traits{"learner": {Needs: []string{"terms with gradients"}}}, 2, "(set learner: {use: search})"},
 		{"features.kernel.in=[edges, image]", nil, 2, "square is given 2 inputs, and takes at most 1"},
 		{"potentials.smooth.in=edges", nil, 2, "ising reads no input"},
 	} {
