@@ -44,8 +44,11 @@ const (
 // exact for a few nodes, separable for a narrow kernel on a grid's positions,
 // and otherwise the permutohedral lattice's approximation.
 func New(l *Layout, t energy.Term, width int) (Filter, error) {
-	if t.Dims < 1 || t.Dims > mostDims || len(t.Points) != l.Nodes*t.Dims {
-		return nil, fmt.Errorf("it has %d coordinates in %d dimensions for %d nodes; each node needs 1 to %d", len(t.Points), t.Dims, l.Nodes, mostDims)
+	if t.Dims > mostDims {
+		return nil, fmt.Errorf("it has %d dimensions, and the limit is %d; give its potential inputs with fewer channels", t.Dims, mostDims)
+	}
+	if t.Dims < 1 || len(t.Points) != l.Nodes*t.Dims {
+		return nil, fmt.Errorf("it has %d coordinates in %d dimensions for %d nodes", len(t.Points), t.Dims, l.Nodes)
 	}
 	if largest := lanes.LargestMagnitude(t.Points); !(largest <= largestCoordinate) {
 		return nil, fmt.Errorf("a point has a coordinate of size %v, and the limit is %v; check the kernel's inputs and widths", largest, largestCoordinate)
