@@ -21,8 +21,8 @@ type lattice struct {
 	corners lanes.Stencil // of each node, among its band's vertices; divided by √degree
 	own     []float32     // the weight of each node on itself
 	bands   []band
-	blurs   []lanes.Stencil // for each direction: a vertex and its two neighbours
-	tables  [2][]float32    // a row for each vertex, before and after a blur
+	lines   [][]lanes.Stencil // for each direction, from [newLines]
+	table   kernel.Matrix     // a row for each vertex
 }
 
 type band struct {
@@ -53,11 +53,15 @@ func newLattice(l *Layout, points kernel.Matrix, width int) *lattice {
 	for i, keys := range keys {
 		f.bands[i] = newBand(keys, all, width)
 	}
-	f.blurs = make([]lanes.Stencil, corners)
-	parallel.For(l.Threads, corners, func(_, direction int) { f.blurs[direction] = newBlur(all, g.directions[direction]) })
-	for i := range f.tables {
-		f.tables[i] = pages.Take[float32](l.Arena, len(all.keys)*width)
+	f.lines = make([][]lanes.Stencil, corners)
+	following := make([][]int32, min(l.Threads, corners))
+	for i := range following {
+		following[i] = pages.Take[int32](l.Arena, len(all.keys))
 	}
+	parallel.For(l.Threads, corners, func(worker, direction int) {
+		f.lines[direction] = newLines(all, g.directions[direction], following[worker])
+	})
+	f.table = kernel.View(pages.Take[float32](l.Arena, len(all.keys)*width), len(all.keys), width)
 	f.normalise()
 	return f
 }
@@ -72,17 +76,28 @@ func newBand(keys []key, all *vertexSet, width int) band {
 	return b
 }
 
-func newBlur(all *vertexSet, step key) lanes.Stencil {
-	const before, self, after = 0, 1, 2
-	blur := lanes.NewStencil(all.arena, len(all.keys), 3)
+// newLines strings all vertices into the unbroken lines that run in one
+// direction, and groups whole lines into paths that are worth a thread. following is scratch.
+func newLines(all *vertexSet, step key, following []int32) (paths []lanes.Stencil) {
+	continues := make([]bool, len(all.keys)+1) // by number plus one
 	for i, k := range all.keys {
-		blur.Rows[3*i+self], blur.Weights[3*i+self] = int32(i), 1
-		if next := int(all.find(k + step)); next >= 0 {
-			blur.Rows[3*i+after], blur.Weights[3*i+after] = int32(next), 0.5
-			blur.Rows[3*next+before], blur.Weights[3*next+before] = int32(i), 0.5
+		following[i] = all.find(k + step)
+		continues[following[i]+1] = true
+	}
+	lines, from, to := lanes.NewStencil(all.arena, len(all.keys), 1), 0, 0
+	for first := range int32(len(all.keys)) {
+		if continues[first+1] {
+			continue
+		}
+		for vertex, link := first, float32(0); vertex >= 0; vertex, link = following[vertex], 0.5 {
+			lines.Rows[to], lines.Weights[to] = vertex, link
+			to++
+		}
+		if to-from >= vertexSpan {
+			paths, from = append(paths, lines.Span(from, to)), to
 		}
 	}
-	return blur
+	return append(paths, lines.Span(from, to))
 }
 
 // normalise finds the degrees by filtering ones, and folds them into the weights.
@@ -110,28 +125,23 @@ func (f *lattice) normalise() {
 
 func (f *lattice) band(b Block) *band { return &f.bands[b.From/f.bandNodes] }
 
-// blur carries what the bands have splatted through the lattice, and returns a row for each vertex.
-func (f *lattice) blur(width int) []float32 {
-	in, out, vertices := f.tables[0], f.tables[1], len(f.tables[0])/f.width
-	clear(in[:vertices*width])
+// blur gathers what the bands have splatted in the table, and blurs it there.
+func (f *lattice) blur(width int) {
+	clear(f.table.Data[:f.table.Rows*width])
 	for _, b := range f.bands {
-		b.shared.Scatter(b.splatted, in, width)
+		b.shared.Scatter(b.splatted, f.table.Data, width)
 	}
-	for _, blur := range f.blurs {
-		parallel.Spans(f.Threads, vertices, vertexSpan, func(_, from, to int) {
-			blur.Span(from, to).Gather(out[from*width:], in, width)
-		})
-		in, out = out, in
+	for _, paths := range f.lines {
+		parallel.For(f.Threads, len(paths), func(_, i int) { paths[i].Smooth(f.table.Data, width) })
 	}
-	return in
 }
 
 // spread gives the bands the blur of what they have splatted, and readies them to splat again.
 func (f *lattice) spread(width int) {
-	blurred := f.blur(width)
+	f.blur(width)
 	parallel.For(f.Threads, len(f.bands), func(_, i int) {
 		b := f.bands[i]
-		b.shared.Gather(b.blurred, blurred, width)
+		b.shared.Gather(b.blurred, f.table.Data, width)
 		clear(b.splatted[:len(b.shared.Rows)*width])
 	})
 }
@@ -152,10 +162,10 @@ func (f *lattice) Cut(labels []int32) (weight float64) {
 	f.Each(func(b Block) {
 		splatLabels(f.band(b).splatted, f.width, f.corners.Span(b.From, b.To), labels[b.From:b.To])
 	})
-	blurred := kernel.View(f.blur(f.width), len(f.tables[0])/f.width, f.width)
+	f.blur(f.width)
 	for _, b := range f.bands {
 		for i, vertex := range b.shared.Rows {
-			sent, heard := b.splatted[i*f.width:][:f.width], blurred.Row(int(vertex))
+			sent, heard := b.splatted[i*f.width:][:f.width], f.table.Row(int(vertex))
 			weight += float64(kernel.Sum(sent)*kernel.Sum(heard) - kernel.Dot(sent, heard))
 		}
 		clear(b.splatted)

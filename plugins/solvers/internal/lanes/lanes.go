@@ -12,7 +12,7 @@ import (
 	"github.com/potts/potts/sdk/kernel"
 )
 
-//go:generate go run -modfile=../../../../tools.mod generate/main.go generate/rows.go generate/tables.go generate/potts.go generate/simplex.go -out lanes_amd64.s
+//go:generate go run -modfile=../../../../tools.mod generate/main.go generate/rows.go generate/tables.go generate/potts.go generate/simplex.go generate/stencil.go -out lanes_amd64.s
 
 var avx2 = kernel.Path() == "avx2"
 

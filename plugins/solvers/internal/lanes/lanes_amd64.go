@@ -25,6 +25,9 @@ func addOthersAVX2(s *Stencil, points, table, values, shares []float32, scale fl
 func encloseAVX2(s *Simplices, keys []uint64, weights, own, points []float32)
 
 //go:noescape
+func smoothAVX2(s *Stencil, table []float32, width int)
+
+//go:noescape
 func scatterAVX2(s *Stencil, points, table []float32, width int)
 
 //go:noescape

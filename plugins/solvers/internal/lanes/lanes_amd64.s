@@ -363,23 +363,23 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $32-64
 
 label27:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label28
 
 label29:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
@@ -387,25 +387,25 @@ label29:
 	XORQ       R10, R10
 
 label30:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y4
+	VBROADCASTSS (BX)(R10*1), Y4
 	VFMADD231PS  (R11), Y4, Y0
 	VFMADD231PS  32(R11), Y4, Y1
 	VFMADD231PS  64(R11), Y4, Y2
 	VFMADD231PS  96(R11), Y4, Y3
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label30
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	VMOVUPS      Y3, 96(R8)
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	VMOVUPS      Y3, 96(R9)
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label29
 
 label28:
@@ -421,46 +421,46 @@ label26:
 
 label32:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label33
 
 label34:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	XORQ       R10, R10
 
 label35:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y3
+	VBROADCASTSS (BX)(R10*1), Y3
 	VFMADD231PS  (R11), Y3, Y0
 	VFMADD231PS  32(R11), Y3, Y1
 	VFMADD231PS  64(R11), Y3, Y2
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label35
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	VMOVUPS      Y2, 64(R8)
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	VMOVUPS      Y2, 64(R9)
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label34
 
 label33:
@@ -476,43 +476,43 @@ label31:
 
 label37:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label38
 
 label39:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
 	VXORPS     Y1, Y1, Y1
 	XORQ       R10, R10
 
 label40:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y2
+	VBROADCASTSS (BX)(R10*1), Y2
 	VFMADD231PS  (R11), Y2, Y0
 	VFMADD231PS  32(R11), Y2, Y1
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label40
-	VMOVUPS      Y0, (R8)
-	VMOVUPS      Y1, 32(R8)
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 32(R9)
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label39
 
 label38:
@@ -528,40 +528,40 @@ label36:
 
 label42:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label43
 
 label44:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
 	VXORPS     Y0, Y0, Y0
 	XORQ       R10, R10
 
 label45:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y1
+	VBROADCASTSS (BX)(R10*1), Y1
 	VFMADD231PS  (R11), Y1, Y0
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label45
-	VMOVUPS      Y0, (R8)
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VMOVUPS      Y0, (R9)
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label44
 
 label43:
@@ -589,67 +589,67 @@ TEXT ·addOthersAVX2(SB), NOSPLIT, $32-120
 
 label47:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	MOVQ values_base+56(FP), R10
-	MOVQ shares_base+80(FP), R11
-	ADDQ CX, R10
-	CMPQ R8, R9
+	MOVQ values_base+56(FP), R9
+	MOVQ shares_base+80(FP), R10
+	ADDQ CX, R9
+	MOVQ points_base+8(FP), R11
+	ADDQ CX, R11
+	CMPQ R8, DX
 	JGE  label48
 
 label49:
+	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
-	PREFETCHT0   1536(SI)
-	VBROADCASTSS (R11), Y2
+	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VFNMADD231PS (R10), Y2, Y3
 	VXORPS       Y4, Y4, Y4
-	VFNMADD231PS 32(R10), Y2, Y4
 	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS 64(R10), Y2, Y5
-	VXORPS       Y6, Y6, Y6
-	VFNMADD231PS 96(R10), Y2, Y6
+	VBROADCASTSS (R10), Y6
+	VFNMADD231PS (R9), Y6, Y2
+	VFNMADD231PS 32(R9), Y6, Y3
+	VFNMADD231PS 64(R9), Y6, Y4
+	VFNMADD231PS 96(R9), Y6, Y5
 	XORQ         R12, R12
 
 label50:
-	MOVLQSX      (BX)(R12*1), R13
+	MOVLQSX      (R8)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
-	VBROADCASTSS (SI)(R12*1), Y2
-	VFMADD231PS  (R13), Y2, Y3
-	VFMADD231PS  32(R13), Y2, Y4
-	VFMADD231PS  64(R13), Y2, Y5
-	VFMADD231PS  96(R13), Y2, Y6
+	VBROADCASTSS (BX)(R12*1), Y6
+	VFMADD231PS  (R13), Y6, Y2
+	VFMADD231PS  32(R13), Y6, Y3
+	VFMADD231PS  64(R13), Y6, Y4
+	VFMADD231PS  96(R13), Y6, Y5
 	ADDQ         $0x04, R12
-	CMPQ         R12, DX
+	CMPQ         R12, SI
 	JL           label50
+	VMAXPS       Y1, Y2, Y2
+	VFMADD213PS  (R11), Y0, Y2
+	VMOVUPS      Y2, (R11)
 	VMAXPS       Y1, Y3, Y3
-	VFMADD213PS  (R8), Y0, Y3
-	VMOVUPS      Y3, (R8)
+	VFMADD213PS  32(R11), Y0, Y3
+	VMOVUPS      Y3, 32(R11)
 	VMAXPS       Y1, Y4, Y4
-	VFMADD213PS  32(R8), Y0, Y4
-	VMOVUPS      Y4, 32(R8)
+	VFMADD213PS  64(R11), Y0, Y4
+	VMOVUPS      Y4, 64(R11)
 	VMAXPS       Y1, Y5, Y5
-	VFMADD213PS  64(R8), Y0, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMAXPS       Y1, Y6, Y6
-	VFMADD213PS  96(R8), Y0, Y6
-	VMOVUPS      Y6, 96(R8)
-	ADDQ         AX, R10
-	ADDQ         $0x04, R11
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VFMADD213PS  96(R11), Y0, Y5
+	VMOVUPS      Y5, 96(R11)
+	ADDQ         AX, R9
+	ADDQ         $0x04, R10
+	ADDQ         AX, R11
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label49
 
 label48:
@@ -665,61 +665,61 @@ label46:
 
 label52:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	MOVQ values_base+56(FP), R10
-	MOVQ shares_base+80(FP), R11
-	ADDQ CX, R10
-	CMPQ R8, R9
+	MOVQ values_base+56(FP), R9
+	MOVQ shares_base+80(FP), R10
+	ADDQ CX, R9
+	MOVQ points_base+8(FP), R11
+	ADDQ CX, R11
+	CMPQ R8, DX
 	JGE  label53
 
 label54:
+	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
-	PREFETCHT0   1536(SI)
-	VBROADCASTSS (R11), Y2
+	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VFNMADD231PS (R10), Y2, Y3
 	VXORPS       Y4, Y4, Y4
-	VFNMADD231PS 32(R10), Y2, Y4
-	VXORPS       Y5, Y5, Y5
-	VFNMADD231PS 64(R10), Y2, Y5
+	VBROADCASTSS (R10), Y5
+	VFNMADD231PS (R9), Y5, Y2
+	VFNMADD231PS 32(R9), Y5, Y3
+	VFNMADD231PS 64(R9), Y5, Y4
 	XORQ         R12, R12
 
 label55:
-	MOVLQSX      (BX)(R12*1), R13
+	MOVLQSX      (R8)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
-	VBROADCASTSS (SI)(R12*1), Y2
-	VFMADD231PS  (R13), Y2, Y3
-	VFMADD231PS  32(R13), Y2, Y4
-	VFMADD231PS  64(R13), Y2, Y5
+	VBROADCASTSS (BX)(R12*1), Y5
+	VFMADD231PS  (R13), Y5, Y2
+	VFMADD231PS  32(R13), Y5, Y3
+	VFMADD231PS  64(R13), Y5, Y4
 	ADDQ         $0x04, R12
-	CMPQ         R12, DX
+	CMPQ         R12, SI
 	JL           label55
+	VMAXPS       Y1, Y2, Y2
+	VFMADD213PS  (R11), Y0, Y2
+	VMOVUPS      Y2, (R11)
 	VMAXPS       Y1, Y3, Y3
-	VFMADD213PS  (R8), Y0, Y3
-	VMOVUPS      Y3, (R8)
+	VFMADD213PS  32(R11), Y0, Y3
+	VMOVUPS      Y3, 32(R11)
 	VMAXPS       Y1, Y4, Y4
-	VFMADD213PS  32(R8), Y0, Y4
-	VMOVUPS      Y4, 32(R8)
-	VMAXPS       Y1, Y5, Y5
-	VFMADD213PS  64(R8), Y0, Y5
-	VMOVUPS      Y5, 64(R8)
-	ADDQ         AX, R10
-	ADDQ         $0x04, R11
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VFMADD213PS  64(R11), Y0, Y4
+	VMOVUPS      Y4, 64(R11)
+	ADDQ         AX, R9
+	ADDQ         $0x04, R10
+	ADDQ         AX, R11
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label54
 
 label53:
@@ -735,55 +735,55 @@ label51:
 
 label57:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	MOVQ values_base+56(FP), R10
-	MOVQ shares_base+80(FP), R11
-	ADDQ CX, R10
-	CMPQ R8, R9
+	MOVQ values_base+56(FP), R9
+	MOVQ shares_base+80(FP), R10
+	ADDQ CX, R9
+	MOVQ points_base+8(FP), R11
+	ADDQ CX, R11
+	CMPQ R8, DX
 	JGE  label58
 
 label59:
+	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
-	PREFETCHT0   1536(SI)
-	VBROADCASTSS (R11), Y2
+	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	VFNMADD231PS (R10), Y2, Y3
-	VXORPS       Y4, Y4, Y4
-	VFNMADD231PS 32(R10), Y2, Y4
+	VBROADCASTSS (R10), Y4
+	VFNMADD231PS (R9), Y4, Y2
+	VFNMADD231PS 32(R9), Y4, Y3
 	XORQ         R12, R12
 
 label60:
-	MOVLQSX      (BX)(R12*1), R13
+	MOVLQSX      (R8)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
-	VBROADCASTSS (SI)(R12*1), Y2
-	VFMADD231PS  (R13), Y2, Y3
-	VFMADD231PS  32(R13), Y2, Y4
+	VBROADCASTSS (BX)(R12*1), Y4
+	VFMADD231PS  (R13), Y4, Y2
+	VFMADD231PS  32(R13), Y4, Y3
 	ADDQ         $0x04, R12
-	CMPQ         R12, DX
+	CMPQ         R12, SI
 	JL           label60
+	VMAXPS       Y1, Y2, Y2
+	VFMADD213PS  (R11), Y0, Y2
+	VMOVUPS      Y2, (R11)
 	VMAXPS       Y1, Y3, Y3
-	VFMADD213PS  (R8), Y0, Y3
-	VMOVUPS      Y3, (R8)
-	VMAXPS       Y1, Y4, Y4
-	VFMADD213PS  32(R8), Y0, Y4
-	VMOVUPS      Y4, 32(R8)
-	ADDQ         AX, R10
-	ADDQ         $0x04, R11
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VFMADD213PS  32(R11), Y0, Y3
+	VMOVUPS      Y3, 32(R11)
+	ADDQ         AX, R9
+	ADDQ         $0x04, R10
+	ADDQ         AX, R11
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label59
 
 label58:
@@ -799,49 +799,49 @@ label56:
 
 label62:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	MOVQ values_base+56(FP), R10
-	MOVQ shares_base+80(FP), R11
-	ADDQ CX, R10
-	CMPQ R8, R9
+	MOVQ values_base+56(FP), R9
+	MOVQ shares_base+80(FP), R10
+	ADDQ CX, R9
+	MOVQ points_base+8(FP), R11
+	ADDQ CX, R11
+	CMPQ R8, DX
 	JGE  label63
 
 label64:
+	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
-	PREFETCHT0   1536(SI)
-	VBROADCASTSS (R11), Y2
-	VXORPS       Y3, Y3, Y3
-	VFNMADD231PS (R10), Y2, Y3
+	VXORPS       Y2, Y2, Y2
+	VBROADCASTSS (R10), Y3
+	VFNMADD231PS (R9), Y3, Y2
 	XORQ         R12, R12
 
 label65:
-	MOVLQSX      (BX)(R12*1), R13
+	MOVLQSX      (R8)(R12*1), R13
 	IMULQ        AX, R13
 	ADDQ         DI, R13
-	VBROADCASTSS (SI)(R12*1), Y2
-	VFMADD231PS  (R13), Y2, Y3
+	VBROADCASTSS (BX)(R12*1), Y3
+	VFMADD231PS  (R13), Y3, Y2
 	ADDQ         $0x04, R12
-	CMPQ         R12, DX
+	CMPQ         R12, SI
 	JL           label65
-	VMAXPS       Y1, Y3, Y3
-	VFMADD213PS  (R8), Y0, Y3
-	VMOVUPS      Y3, (R8)
-	ADDQ         AX, R10
-	ADDQ         $0x04, R11
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	VMAXPS       Y1, Y2, Y2
+	VFMADD213PS  (R11), Y0, Y2
+	VMOVUPS      Y2, (R11)
+	ADDQ         AX, R9
+	ADDQ         $0x04, R10
+	ADDQ         AX, R11
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label64
 
 label63:
@@ -866,36 +866,36 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $32-64
 
 label67:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label68
 
 label69:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	VMOVUPS    32(R8), Y1
-	VMOVUPS    64(R8), Y2
-	PREFETCHT0 6208(R8)
-	VMOVUPS    96(R8), Y3
+	VMOVUPS    (R9), Y0
+	PREFETCHT0 6144(R9)
+	VMOVUPS    32(R9), Y1
+	VMOVUPS    64(R9), Y2
+	PREFETCHT0 6208(R9)
+	VMOVUPS    96(R9), Y3
 	XORQ       R10, R10
 
 label70:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y4
+	VBROADCASTSS (BX)(R10*1), Y4
 	VMOVUPS      (R11), Y5
 	VFMADD231PS  Y0, Y4, Y5
 	VMOVUPS      Y5, (R11)
@@ -909,12 +909,12 @@ label70:
 	VFMADD231PS  Y3, Y4, Y5
 	VMOVUPS      Y5, 96(R11)
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label70
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label69
 
 label68:
@@ -930,35 +930,35 @@ label66:
 
 label72:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label73
 
 label74:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	VMOVUPS    32(R8), Y1
-	VMOVUPS    64(R8), Y2
-	PREFETCHT0 6208(R8)
+	VMOVUPS    (R9), Y0
+	PREFETCHT0 6144(R9)
+	VMOVUPS    32(R9), Y1
+	VMOVUPS    64(R9), Y2
+	PREFETCHT0 6208(R9)
 	XORQ       R10, R10
 
 label75:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y3
+	VBROADCASTSS (BX)(R10*1), Y3
 	VMOVUPS      (R11), Y4
 	VFMADD231PS  Y0, Y3, Y4
 	VMOVUPS      Y4, (R11)
@@ -969,12 +969,12 @@ label75:
 	VFMADD231PS  Y2, Y3, Y4
 	VMOVUPS      Y4, 64(R11)
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label75
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label74
 
 label73:
@@ -990,33 +990,33 @@ label71:
 
 label77:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label78
 
 label79:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
-	VMOVUPS    32(R8), Y1
+	VMOVUPS    (R9), Y0
+	PREFETCHT0 6144(R9)
+	VMOVUPS    32(R9), Y1
 	XORQ       R10, R10
 
 label80:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y2
+	VBROADCASTSS (BX)(R10*1), Y2
 	VMOVUPS      (R11), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	VMOVUPS      Y3, (R11)
@@ -1024,12 +1024,12 @@ label80:
 	VFMADD231PS  Y1, Y2, Y3
 	VMOVUPS      Y3, 32(R11)
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label80
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label79
 
 label78:
@@ -1045,42 +1045,42 @@ label76:
 
 label82:
 	MOVQ s+0(FP), DX
-	MOVQ 8(DX), BX
-	MOVQ 32(DX), SI
-	MOVQ (DX), DX
-	SHLQ $0x02, DX
+	MOVQ 32(DX), BX
+	MOVQ (DX), SI
+	SHLQ $0x02, SI
 	MOVQ table_base+32(FP), DI
-	MOVQ points_base+8(FP), R8
-	MOVQ points_len+16(FP), R9
-	SHLQ $0x02, R9
-	ADDQ R8, R9
-	ADDQ CX, R8
+	MOVQ 8(DX), R8
+	MOVQ 16(DX), DX
+	SHLQ $0x02, DX
+	ADDQ R8, DX
 	ADDQ CX, DI
-	CMPQ R8, R9
+	MOVQ points_base+8(FP), R9
+	ADDQ CX, R9
+	CMPQ R8, DX
 	JGE  label83
 
 label84:
+	PREFETCHT0 1536(R8)
 	PREFETCHT0 1536(BX)
-	PREFETCHT0 1536(SI)
-	VMOVUPS    (R8), Y0
-	PREFETCHT0 6144(R8)
+	VMOVUPS    (R9), Y0
+	PREFETCHT0 6144(R9)
 	XORQ       R10, R10
 
 label85:
-	MOVLQSX      (BX)(R10*1), R11
+	MOVLQSX      (R8)(R10*1), R11
 	IMULQ        AX, R11
 	ADDQ         DI, R11
-	VBROADCASTSS (SI)(R10*1), Y1
+	VBROADCASTSS (BX)(R10*1), Y1
 	VMOVUPS      (R11), Y2
 	VFMADD231PS  Y0, Y1, Y2
 	VMOVUPS      Y2, (R11)
 	ADDQ         $0x04, R10
-	CMPQ         R10, DX
+	CMPQ         R10, SI
 	JL           label85
-	ADDQ         DX, BX
-	ADDQ         DX, SI
-	ADDQ         AX, R8
-	CMPQ         R8, R9
+	ADDQ         AX, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
 	JL           label84
 
 label83:
@@ -1089,6 +1089,269 @@ label83:
 	JL   label82
 
 label81:
+	VZEROUPPER
+	RET
+
+// func smoothAVX2(s *Stencil, table []float32, width int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·smoothAVX2(SB), NOSPLIT, $32-40
+	MOVQ width+32(FP), AX
+	SHLQ $0x02, AX
+	XORQ CX, CX
+	MOVQ AX, (SP)
+	SUBQ $0x60, (SP)
+	CMPQ CX, (SP)
+	JGE  label86
+
+label87:
+	MOVQ    s+0(FP), DX
+	MOVQ    32(DX), BX
+	MOVQ    (DX), SI
+	SHLQ    $0x02, SI
+	MOVQ    table_base+8(FP), DI
+	MOVQ    8(DX), R8
+	MOVQ    16(DX), DX
+	SHLQ    $0x02, DX
+	ADDQ    R8, DX
+	ADDQ    CX, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVLQSX (R8), R9
+	IMULQ   AX, R9
+	ADDQ    DI, R9
+	CMPQ    R8, DX
+	JGE     label88
+
+label89:
+	PREFETCHT0   1536(R8)
+	PREFETCHT0   1536(BX)
+	MOVLQSX      (R8), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (BX), Y8
+	VMOVUPS      (R10), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      Y4, (R9)
+	VMOVUPS      Y9, Y4
+	VFMADD231PS  Y0, Y8, Y4
+	VMOVUPS      Y9, Y0
+	VMOVUPS      32(R10), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y9, Y5
+	VFMADD231PS  Y1, Y8, Y5
+	VMOVUPS      Y9, Y1
+	VMOVUPS      64(R10), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      Y6, 64(R9)
+	VMOVUPS      Y9, Y6
+	VFMADD231PS  Y2, Y8, Y6
+	VMOVUPS      Y9, Y2
+	VMOVUPS      96(R10), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	VMOVUPS      Y7, 96(R9)
+	VMOVUPS      Y9, Y7
+	VFMADD231PS  Y3, Y8, Y7
+	VMOVUPS      Y9, Y3
+	MOVQ         R10, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
+	JL           label89
+
+label88:
+	VMOVUPS Y4, (R9)
+	VMOVUPS Y5, 32(R9)
+	VMOVUPS Y6, 64(R9)
+	VMOVUPS Y7, 96(R9)
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, (SP)
+	JL      label87
+
+label86:
+	MOVQ AX, 8(SP)
+	SUBQ $0x40, 8(SP)
+	CMPQ CX, 8(SP)
+	JGE  label90
+
+label91:
+	MOVQ    s+0(FP), DX
+	MOVQ    32(DX), BX
+	MOVQ    (DX), SI
+	SHLQ    $0x02, SI
+	MOVQ    table_base+8(FP), DI
+	MOVQ    8(DX), R8
+	MOVQ    16(DX), DX
+	SHLQ    $0x02, DX
+	ADDQ    R8, DX
+	ADDQ    CX, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVLQSX (R8), R9
+	IMULQ   AX, R9
+	ADDQ    DI, R9
+	CMPQ    R8, DX
+	JGE     label92
+
+label93:
+	PREFETCHT0   1536(R8)
+	PREFETCHT0   1536(BX)
+	MOVLQSX      (R8), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (BX), Y6
+	VMOVUPS      (R10), Y7
+	VFMADD231PS  Y7, Y6, Y3
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y7, Y3
+	VFMADD231PS  Y0, Y6, Y3
+	VMOVUPS      Y7, Y0
+	VMOVUPS      32(R10), Y7
+	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      Y4, 32(R9)
+	VMOVUPS      Y7, Y4
+	VFMADD231PS  Y1, Y6, Y4
+	VMOVUPS      Y7, Y1
+	VMOVUPS      64(R10), Y7
+	VFMADD231PS  Y7, Y6, Y5
+	VMOVUPS      Y5, 64(R9)
+	VMOVUPS      Y7, Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VMOVUPS      Y7, Y2
+	MOVQ         R10, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
+	JL           label93
+
+label92:
+	VMOVUPS Y3, (R9)
+	VMOVUPS Y4, 32(R9)
+	VMOVUPS Y5, 64(R9)
+	ADDQ    $0x00000060, CX
+	CMPQ    CX, 8(SP)
+	JL      label91
+
+label90:
+	MOVQ AX, 16(SP)
+	SUBQ $0x20, 16(SP)
+	CMPQ CX, 16(SP)
+	JGE  label94
+
+label95:
+	MOVQ    s+0(FP), DX
+	MOVQ    32(DX), BX
+	MOVQ    (DX), SI
+	SHLQ    $0x02, SI
+	MOVQ    table_base+8(FP), DI
+	MOVQ    8(DX), R8
+	MOVQ    16(DX), DX
+	SHLQ    $0x02, DX
+	ADDQ    R8, DX
+	ADDQ    CX, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVLQSX (R8), R9
+	IMULQ   AX, R9
+	ADDQ    DI, R9
+	CMPQ    R8, DX
+	JGE     label96
+
+label97:
+	PREFETCHT0   1536(R8)
+	PREFETCHT0   1536(BX)
+	MOVLQSX      (R8), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (BX), Y4
+	VMOVUPS      (R10), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      Y2, (R9)
+	VMOVUPS      Y5, Y2
+	VFMADD231PS  Y0, Y4, Y2
+	VMOVUPS      Y5, Y0
+	VMOVUPS      32(R10), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	VMOVUPS      Y3, 32(R9)
+	VMOVUPS      Y5, Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VMOVUPS      Y5, Y1
+	MOVQ         R10, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
+	JL           label97
+
+label96:
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y3, 32(R9)
+	ADDQ    $0x00000040, CX
+	CMPQ    CX, 16(SP)
+	JL      label95
+
+label94:
+	MOVQ AX, 24(SP)
+	SUBQ $0x00, 24(SP)
+	CMPQ CX, 24(SP)
+	JGE  label98
+
+label99:
+	MOVQ    s+0(FP), DX
+	MOVQ    32(DX), BX
+	MOVQ    (DX), SI
+	SHLQ    $0x02, SI
+	MOVQ    table_base+8(FP), DI
+	MOVQ    8(DX), R8
+	MOVQ    16(DX), DX
+	SHLQ    $0x02, DX
+	ADDQ    R8, DX
+	ADDQ    CX, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVLQSX (R8), R9
+	IMULQ   AX, R9
+	ADDQ    DI, R9
+	CMPQ    R8, DX
+	JGE     label100
+
+label101:
+	PREFETCHT0   1536(R8)
+	PREFETCHT0   1536(BX)
+	MOVLQSX      (R8), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (BX), Y2
+	VMOVUPS      (R10), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	VMOVUPS      Y3, Y1
+	VFMADD231PS  Y0, Y2, Y1
+	VMOVUPS      Y3, Y0
+	MOVQ         R10, R9
+	ADDQ         SI, BX
+	ADDQ         SI, R8
+	CMPQ         R8, DX
+	JL           label101
+
+label100:
+	VMOVUPS Y1, (R9)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, 24(SP)
+	JL      label99
+
+label98:
 	VZEROUPPER
 	RET
 
@@ -1128,13 +1391,13 @@ TEXT ·encloseAVX2(SB), $2080-104
 	ADDQ         R8, R9
 	MOVQ         own_base+56(FP), R10
 	CMPQ         R8, R9
-	JGE          label86
+	JGE          label102
 
-label87:
+label103:
 	VXORPS Y7, Y7, Y7
 	XORQ   R11, R11
 
-label88:
+label104:
 	VXORPS    Y0, Y0, Y0
 	LEAQ      (R8)(R11*1), R12
 	VINSERTPS $0x00, (R12), X0, X0
@@ -1146,14 +1409,14 @@ label88:
 	VADDPS    X0, X7, X7
 	ADDQ      $0x04, R11
 	CMPQ      R11, CX
-	JL        label88
+	JL        label104
 	VCVTPS2PD X7, Y7
 	VXORPS    Y8, Y8, Y8
 	VMULPD    Y2, Y7, Y7
 	VPXOR     Y0, Y0, Y0
 	XORQ      R11, R11
 
-label89:
+label105:
 	VCVTPS2PD    (SP)(R11*8), Y9
 	VADDPD       Y7, Y9, Y9
 	VMULPD       Y1, Y9, Y9
@@ -1166,18 +1429,18 @@ label89:
 	VMOVUPS      Y9, (SP)(R11*8)
 	XORQ         R12, R12
 	CMPQ         R12, R11
-	JGE          label90
+	JGE          label106
 
-label91:
+label107:
 	VMOVUPS 1024(SP)(R12*8), Y11
 	VMAXPD  Y11, Y9, Y12
 	VMINPD  Y11, Y9, Y9
 	VMOVUPS Y12, 1024(SP)(R12*8)
 	ADDQ    $0x04, R12
 	CMPQ    R12, R11
-	JL      label91
+	JL      label107
 
-label90:
+label106:
 	VMOVUPS      Y9, 1024(SP)(R11*8)
 	VADDPD       Y6, Y10, Y10
 	VPBROADCASTQ (DX)(R11*2), Y9
@@ -1189,25 +1452,25 @@ label90:
 	VPADDQ       Y11, Y0, Y0
 	ADDQ         $0x04, R11
 	CMPQ         R11, CX
-	JL           label89
+	JL           label105
 	VXORPS       Y7, Y7, Y7
 	VMOVUPS      Y7, 1024(SP)(CX*8)
 	VMOVUPS      Y3, Y7
 	VMOVUPS      Y3, Y8
 	XORQ         R11, R11
 
-label92:
+label108:
 	VMOVUPS Y0, Y9
 	XORQ    R12, R12
 
-label93:
+label109:
 	VCMPPD       $0x02, (SP)(R12*8), Y8, Y10
 	VPBROADCASTQ (DX)(R12*2), Y11
 	VPAND        Y11, Y10, Y10
 	VPADDQ       Y10, Y9, Y9
 	ADDQ         $0x04, R12
 	CMPQ         R12, CX
-	JL           label93
+	JL           label109
 	LEAQ         (AX)(R11*2), R12
 	VPEXTRQ      $0x00, X9, (R12)
 	VPEXTRQ      $0x01, X9, (R12)(SI*2)
@@ -1229,7 +1492,7 @@ label93:
 	VMOVUPS      Y9, Y7
 	ADDQ         $0x04, R11
 	CMPQ         R11, SI
-	JL           label92
+	JL           label108
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y7, Y7, Y7
 	VXORPS       Y8, Y8, Y8
@@ -1242,7 +1505,7 @@ label93:
 	VPBROADCASTD X11, Y11
 	XORQ         R11, R11
 
-label94:
+label110:
 	VXORPS      Y12, Y12, Y12
 	LEAQ        (BX)(R11*1), R12
 	VINSERTPS   $0x00, (R12), X12, X12
@@ -1260,7 +1523,7 @@ label94:
 	VMULPS      X10, X11, X11
 	ADDQ        $0x04, R11
 	CMPQ        R11, SI
-	JL          label94
+	JL          label110
 	VFMADD231PS X11, X7, X0
 	VMOVUPS     X0, (R10)
 	ADDQ        $0x10, R10
@@ -1268,9 +1531,9 @@ label94:
 	LEAQ        (BX)(SI*4), BX
 	ADDQ        DI, R8
 	CMPQ        R8, R9
-	JL          label87
+	JL          label103
 
-label86:
+label102:
 	VZEROUPPER
 	RET
 
@@ -1287,18 +1550,18 @@ TEXT ·largestBitsAVX2(SB), NOSPLIT, $0-28
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	CMPQ         AX, CX
-	JGE          label95
+	JGE          label111
 
-label96:
+label112:
 	VPAND   (AX), Y0, Y3
 	VPMAXUD Y3, Y1, Y1
 	VPAND   32(AX), Y0, Y3
 	VPMAXUD Y3, Y2, Y2
 	ADDQ    $0x40, AX
 	CMPQ    AX, CX
-	JL      label96
+	JL      label112
 
-label95:
+label111:
 	VPMAXUD    Y2, Y1, Y1
 	VPERM2F128 $0x01, Y1, Y1, Y0
 	VPMAXUD    Y0, Y1, Y1
@@ -1329,16 +1592,16 @@ TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         CX, R8
 	SUBQ         $0x10, R8
 	CMPQ         DI, R8
-	JGE          label97
+	JGE          label113
 
-label98:
+label114:
 	VMOVUPS Y0, Y1
 	XORQ    R9, R9
 	LEAQ    (SI)(DI*1), R10
 	CMPQ    R9, BX
-	JGE     label99
+	JGE     label115
 
-label100:
+label116:
 	VCVTPS2PD    (R10), Y2
 	VBROADCASTSD (DX)(R9*2), Y3
 	VADDPD       Y3, Y2, Y2
@@ -1346,22 +1609,22 @@ label100:
 	ADDQ         CX, R10
 	ADDQ         $0x04, R9
 	CMPQ         R9, BX
-	JL           label100
+	JL           label116
 
-label99:
+label115:
 	VMOVUPD Y1, (AX)(DI*2)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JL      label98
+	JL      label114
 
-label97:
+label113:
 	VMOVUPS Y0, Y0
 	XORQ    DI, DI
 	LEAQ    (SI)(R8*1), SI
 	CMPQ    DI, BX
-	JGE     label101
+	JGE     label117
 
-label102:
+label118:
 	VCVTPS2PD    (SI), Y1
 	VBROADCASTSD (DX)(DI*2), Y2
 	VADDPD       Y2, Y1, Y1
@@ -1369,9 +1632,9 @@ label102:
 	ADDQ         CX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, BX
-	JL           label102
+	JL           label118
 
-label101:
+label117:
 	VMOVUPD Y0, (AX)(R8*2)
 	VZEROUPPER
 	RET
@@ -1392,25 +1655,25 @@ TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
 	VCVTPS2PD    X0, Y0
 	XORQ         DI, DI
 	CMPQ         DI, CX
-	JGE          label103
+	JGE          label119
 
-label104:
+label120:
 	VMOVUPS Y0, Y1
 	XORQ    R8, R8
 	MOVQ    BX, R9
 	SUBQ    $0x10, R9
 	CMPQ    R8, R9
-	JGE     label105
+	JGE     label121
 
-label106:
+label122:
 	VCVTPS2PD (SI)(R8*1), Y2
 	VADDPD    (DX)(R8*2), Y2, Y2
 	VMINPD    Y2, Y1, Y1
 	ADDQ      $0x10, R8
 	CMPQ      R8, R9
-	JL        label106
+	JL        label122
 
-label105:
+label121:
 	VCVTPS2PD    (SI)(R9*1), Y2
 	VADDPD       (DX)(R9*2), Y2, Y2
 	VMINPD       Y2, Y1, Y1
@@ -1422,9 +1685,9 @@ label105:
 	ADDQ         BX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, CX
-	JL           label104
+	JL           label120
 
-label103:
+label119:
 	VZEROUPPER
 	RET
 
@@ -1451,12 +1714,12 @@ TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label107
+	JZ           label123
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label107:
+label123:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1466,37 +1729,37 @@ label107:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label108:
+label124:
 	DECQ         16(SP)
-	JL           label109
+	JL           label125
 	VMOVUPS      Y0, Y2
 	VBROADCASTSS 8(DI), Y3
 	XORQ         R9, R9
 
-label110:
+label126:
 	VMOVUPS (AX)(R9*1), Y4
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label111
+	JGE     label127
 
-label112:
+label128:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VADDPS  (R12)(R9*1), Y4, Y4
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label112
+	JL      label128
 
-label111:
+label127:
 	VMOVUPS    Y4, (SI)(R9*1)
 	VMINPS     Y4, Y2, Y2
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         label110
+	JL         label126
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMINPS     Y4, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y4
@@ -1511,23 +1774,23 @@ label111:
 	LEAQ       (DX)(R9*8), R9
 	LEAQ       (DX)(R10*8), R10
 	CMPQ       R9, R10
-	JGE        label113
+	JGE        label129
 
-label114:
+label130:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
 	VMOVUPS Y0, Y4
 	XORQ    R12, R12
 
-label115:
+label131:
 	VMOVUPS      (R11)(R12*1), Y5
 	VFMSUB231PS  (SI)(R12*1), Y3, Y5
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y5, (R11)(R12*1)
 	ADDQ         $0x20, R12
 	CMPQ         R12, CX
-	JL           label115
+	JL           label131
 	VPERM2F128   $0x01, Y4, Y4, Y5
 	VMINPS       Y5, Y4, Y4
 	VPERMILPS    $0x4e, Y4, Y5
@@ -1538,23 +1801,23 @@ label115:
 	VADDPS       Y5, Y4, Y4
 	XORQ         R12, R12
 
-label116:
+label132:
 	VMINPS  (R11)(R12*1), Y4, Y5
 	VSUBPS  Y2, Y5, Y5
 	VMOVUPS Y5, (R11)(R12*1)
 	ADDQ    $0x20, R12
 	CMPQ    R12, CX
-	JL      label116
+	JL      label132
 	ADDQ    $0x08, R9
 	CMPQ    R9, R10
-	JL      label114
+	JL      label130
 
-label113:
+label129:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label108
+	JMP  label124
 
-label109:
+label125:
 	VMOVSD X1, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -1588,12 +1851,12 @@ TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label117
+	JZ           label133
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label117:
+label133:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1603,42 +1866,42 @@ label117:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label118:
+label134:
 	DECQ 16(SP)
-	JL   label119
+	JL   label135
 	XORQ R9, R9
 
-label120:
+label136:
 	VMOVUPS (AX)(R9*1), Y5
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label121
+	JGE     label137
 
-label122:
+label138:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VMULPS  (R12)(R9*1), Y5, Y5
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label122
+	JL      label138
 
-label121:
+label137:
 	VMOVUPS Y5, (SI)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, CX
-	JL      label120
+	JL      label136
 	MOVLQSX (DI)(R8*1), R9
 	MOVLQSX 4(DI)(R8*2), R10
 	LEAQ    (DX)(R9*8), R9
 	LEAQ    (DX)(R10*8), R10
 	CMPQ    R9, R10
-	JGE     label123
+	JGE     label139
 
-label124:
+label140:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
@@ -1646,14 +1909,14 @@ label124:
 	LEAQ    (SI)(CX*1), R12
 	XORQ    R13, R13
 
-label125:
+label141:
 	VMOVUPS      (SI)(R13*1), Y6
 	VDIVPS       (R11)(R13*1), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VMOVUPS      Y6, (R12)(R13*1)
 	ADDQ         $0x20, R13
 	CMPQ         R13, CX
-	JL           label125
+	JL           label141
 	VPERM2F128   $0x01, Y5, Y5, Y6
 	VADDPS       Y6, Y5, Y5
 	VPERMILPS    $0x4e, Y5, Y6
@@ -1669,7 +1932,7 @@ label125:
 	VDIVPS       Y5, Y7, Y7
 	XORQ         R13, R13
 
-label126:
+label142:
 	VMOVUPS     (R12)(R13*1), Y5
 	VMOVUPS     (R11)(R13*1), Y8
 	VFMADD213PS Y6, Y7, Y5
@@ -1682,17 +1945,17 @@ label126:
 	VMOVUPS     Y5, (R11)(R13*1)
 	ADDQ        $0x20, R13
 	CMPQ        R13, CX
-	JL          label126
+	JL          label142
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JL          label124
+	JL          label140
 
-label123:
+label139:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label118
+	JMP  label134
 
-label119:
+label135:
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VMAXPS     Y0, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y0

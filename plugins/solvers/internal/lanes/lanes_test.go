@@ -68,6 +68,7 @@ func TestStencilTwins(t *testing.T) {
 		s.Span(1, points).Scatter(values, table, width)
 		s.Span(0, points-1).Gather(values, table, width)
 		s.AddOthers(values, table, noise(r, points*width, 4), noise(r, points, 1), -0.5, width)
+		Stencil{1, []int32{3, 0, 4, 1}, []float32{0, 0.5, 0, 0.25}}.Smooth(table, width)
 		return slices.Concat(values, table)
 	})
 }
