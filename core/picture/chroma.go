@@ -1,6 +1,14 @@
 package picture
 
-import "image"
+import (
+	"image"
+
+	"github.com/potts/potts/sdk/kernel"
+)
+
+//go:generate go run -modfile=../../tools.mod generate.go -out chroma_amd64.s -stubs chroma_amd64.go -pkg picture
+
+var useAVX2 = kernel.Path() == "avx2"
 
 // lumaChroma converts YCbCr to RGB, with weights in units of 2⁻¹⁶.
 type lumaChroma struct {
@@ -34,7 +42,7 @@ func (w *lumaChroma) toRGB(m *image.YCbCr) []uint8 {
 	}
 	rgb := make([]uint8, 3*width*height)
 	columns, rows := (width+across-1)/across, (height+down-1)/down
-	cb, cr := make([]int32, columns*across), make([]int32, columns*across)
+	cb, cr := make([]uint8, columns*across), make([]uint8, columns*across)
 	for y := range height {
 		near, far := y/down, y/down
 		if down == 2 {
@@ -47,33 +55,47 @@ func (w *lumaChroma) toRGB(m *image.YCbCr) []uint8 {
 	return rgb
 }
 
-// widen gives each pixel its chroma, less 128. The nearer sample weighs 3 to 1 each way.
-func widen(out []int32, near, far []uint8, across int) {
-	blend := func(i int) int32 { return 3*int32(near[i]) + int32(far[i]) }
-	if across != 2 {
-		for x := range out {
-			out[x] = (blend(x>>(across/2))+2)>>2 - 128
+// widen gives each pixel its chroma. The nearer sample weighs 3 to 1 each way.
+func widen(out, near, far []uint8, across int) {
+	blend := func(i int) int { return 3*int(near[i]) + int(far[i]) }
+	double := func(from, to int) {
+		for i := from; i < to; i++ {
+			before, here, after := blend(max(i-1, 0)), blend(i), blend(min(i+1, len(near)-1))
+			out[2*i], out[2*i+1] = uint8((3*here+before+8)>>4), uint8((3*here+after+7)>>4)
 		}
-		return
 	}
-	before, here := blend(0), blend(0)
-	for i := range near {
-		after := blend(min(i+1, len(near)-1))
-		out[2*i], out[2*i+1] = (3*here+before+8)>>4-128, (3*here+after+7)>>4-128
-		before, here = here, after
+	switch {
+	case across == 1 && &near[0] == &far[0]:
+		copy(out, near)
+	case across != 2:
+		for x := range out {
+			out[x] = uint8((blend(x>>(across/2)) + 2) >> 2)
+		}
+	case useAVX2 && len(near) > 2:
+		body := (len(near) - 2) &^ 15 // of the samples that have two neighbours
+		doubleAVX2(out[2:][:2*body], near, far)
+		double(0, 1)
+		double(1+body, len(near))
+	default:
+		double(0, len(near))
 	}
 }
 
-func (w lumaChroma) convertRow(rgb, luma []uint8, cb, cr []int32) {
+func (w *lumaChroma) convertRow(rgb, luma, cb, cr []uint8) {
 	clip := func(v int32) uint8 {
 		if uint32(v) >= 1<<24 {
 			return uint8(^(v >> 31))
 		}
 		return uint8(v >> 16)
 	}
-	cb, cr = cb[:len(luma)], cr[:len(luma)]
-	for x, y := range luma {
-		grey, pixel := (int32(y)-w.black)*w.luma+1<<15, (*[3]uint8)(rgb[3*x:3*x+3])
-		pixel[0], pixel[1], pixel[2] = clip(grey+w.crR*cr[x]), clip(grey-w.cbG*cb[x]-w.crG*cr[x]), clip(grey+w.cbB*cb[x])
+	body := 0
+	if useAVX2 {
+		body = max(len(luma)-2, 0) &^ 7 // its last store runs on into two more pixels
+		convertAVX2(rgb, luma[:body], cb, cr, &[6]int32{w.luma, 1<<15 - w.black*w.luma, w.crR, w.cbG, w.crG, w.cbB})
+	}
+	for x := body; x < len(luma); x++ {
+		grey, blue, red := (int32(luma[x])-w.black)*w.luma+1<<15, int32(cb[x])-128, int32(cr[x])-128
+		pixel := (*[3]uint8)(rgb[3*x:])
+		pixel[0], pixel[1], pixel[2] = clip(grey+w.crR*red), clip(grey-w.cbG*blue-w.crG*red), clip(grey+w.cbB*blue)
 	}
 }

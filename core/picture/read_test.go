@@ -3,9 +3,11 @@ package picture
 import (
 	"bytes"
 	"encoding/binary"
+	"image"
 	"image/color"
 	"io"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,6 +40,7 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"twelve-bit.tif": {1, 1, 16, 0}, "white-is-zero.tif": {1, 1, 1, 0}, "opaque-alpha.tif": {1, 3, 1, 0},
 		"fourth-band.tif": {1, 4, 1, 0}, "rows-as-pages.tif": {1, 5, 1, 0}, "stack.tif": {3, 1, 1, 0},
 		"one-directory.tif": {3, 1, 1, 0}, "overview.tif": {1, 1, 1, 0}, "jpeg.tif": {1, 3, 1, 2 * lossy}, "cmyk.tif": {1, 3, 1, 0},
+		"imagej-channels.tif": {3, 2, 1, 0}, "ome-channels.tif": {3, 2, 1, 0},
 		"bands-first.npy": {1, 3, 300, 0}, "stack.npy": {3, 1, 1, 0},
 		"progressive.jpg": {1, 3, 1, lossy}, "cmyk.jpg": {1, 3, 1, lossy}, "lossy.webp": {1, 3, 1, lossy},
 		"plain.bmp": {1, 3, 1, 0}, "alpha.png": {1, 3, 1, 0}, "grey.gif": {1, 1, 1, 0},
@@ -68,27 +71,87 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 	}
 }
 
-func TestFaxIsBlackAndWhite(t *testing.T) {
-	m, err := Read("testdata/fax.tif", 0)
+func mustRead(t *testing.T, path string) *Image {
+	t.Helper()
+	m, err := Read(path, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, v := range m.Uint8 {
-		if white := 3*(i%21)+5*(i/21) > 70; white != (v == 255) || !white && v != 0 {
-			t.Fatalf("pixel %d is %d", i, v)
+	return m
+}
+
+func TestFaxIsBlackAndWhite(t *testing.T) {
+	for _, name := range []string{"fax.tif", "fax-3.tif", "fax-padded.tif", "fax-runs.tif"} {
+		for i, v := range mustRead(t, "testdata/"+name).Uint8 {
+			if white := 3*(i%21)+5*(i/21) > 70; white != (v == 255) || !white && v != 0 {
+				t.Fatalf("pixel %d of %s is %d", i, name, v)
+			}
+		}
+	}
+}
+
+func TestRestartMarkersChangeNoPixel(t *testing.T) {
+	want := mustRead(t, "testdata/restart-none.jpg")
+	for _, name := range []string{"restart-rows.jpg", "restart-blocks.jpg"} {
+		if !slices.Equal(mustRead(t, "testdata/"+name).Uint8, want.Uint8) {
+			t.Errorf("%s differs from the same picture without markers", name)
+		}
+	}
+}
+
+func TestVectorColoursEqualPortableOnes(t *testing.T) {
+	if !useAVX2 {
+		t.Skip("no AVX2")
+	}
+	defer func() { useAVX2 = true }()
+	random := rand.NewChaCha8([32]byte{})
+	for width := 1; width < 110; width++ {
+		m := image.NewYCbCr(image.Rect(0, 0, width, 5), image.YCbCrSubsampleRatio(width%7%6))
+		for _, plane := range [][]uint8{m.Y, m.Cb, m.Cr} {
+			_, _ = random.Read(plane)
+		}
+		for _, levels := range []*lumaChroma{jpegLevels, videoLevels} {
+			useAVX2 = true
+			got := levels.toRGB(m)
+			if useAVX2 = false; !slices.Equal(got, levels.toRGB(m)) {
+				t.Fatalf("they differ at a width of %d and %v", width, m.SubsampleRatio)
+			}
+		}
+	}
+}
+
+// Each BMP is 3×2 pixels, stored from the bottom up.
+func TestRareKindsOfBMP(t *testing.T) {
+	const greys = "\x00\x00\x00\x00\x0a\x0a\x0a\x00\x14\x14\x14\x00"
+	primaries := []uint8{0, 0, 0, 255, 255, 255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0, 255}
+	for name, c := range map[string]struct {
+		depth, compression uint32
+		table, pixels      string
+		want               []uint8
+	}{
+		"runs of bytes":   {8, bmpRuns8, greys, "\x00\x03\x01\x02\x01\x00\x00\x00\x00\x02\x01\x00\x02\x02\x00\x01", []uint8{0, 20, 20, 10, 20, 10}},
+		"runs of nibbles": {4, bmpRuns4, greys, "\x03\x12\x00\x00\x00\x03\x02\x20\x00\x01", []uint8{0, 20, 20, 10, 20, 10}},
+		"5-5-5":           {16, bmpPlain, "", "\x00\x7c\xe0\x03\x1f\x00..\x00\x00\xff\x7f\x00\x00..", primaries},
+		"5-6-5": {
+			16, bmpBitFields, "\x00\xf8\x00\x00\xe0\x07\x00\x00\x1f\x00\x00\x00",
+			"\x00\xf8\xe0\x07\x1f\x00..\x00\x00\xff\xff\x00\x00..", primaries,
+		},
+	} {
+		header := []uint32{0, 0, uint32(54 + len(c.table)), 40, 3, 2, 1 | c.depth<<16, c.compression, 0, 0, 0, 3, 0}
+		content, _ := binary.Append([]byte("BM"), binary.LittleEndian, header)
+		path := filepath.Join(t.TempDir(), "a.bmp")
+		if err := os.WriteFile(path, append(content, c.table+c.pixels...), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := mustRead(t, path).Uint8; !slices.Equal(got, c.want) {
+			t.Errorf("%s gives %v, want %v", name, got, c.want)
 		}
 	}
 }
 
 func TestPublicFilesAreRead(t *testing.T) {
 	root := testenv.Shared(t, "formats")
-	read := func(name string) *Image {
-		m, err := Read(filepath.Join(root, name), 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return m
-	}
+	read := func(name string) *Image { return mustRead(t, filepath.Join(root, name)) }
 	for _, name := range []string{"tiff/shapes_lzw_planar.tif", "tiff/shapes_lzw_tiled.tif", "tiff/shapes_tiled_multi.tif"} {
 		if !slices.Equal(read(name).Uint8, read("tiff/shapes_lzw.tif").Uint8) {
 			t.Errorf("%s differs from the same picture in strips", name)
@@ -138,7 +201,7 @@ func TestBadFilesAreNamedWithTheCause(t *testing.T) {
 	check(claimingPNG(100_000, 100_000), "past the limit")
 	check(claimingPNG(30_000, 30_000), "cut short")
 	check(load("ambiguous.npy"), "several ways")
-	for _, name := range []string{"alpha.png", "plain.bmp", "stack.npy", "stack.tif", "planar.tif", "cmyk.jpg", "lossy.webp"} {
+	for _, name := range []string{"alpha.png", "plain.bmp", "stack.npy", "stack.tif", "planar.tif", "cmyk.jpg", "restart-rows.jpg", "lossy.webp"} {
 		check(load(name)[:len(load(name))*3/5], "cut short")
 	}
 }

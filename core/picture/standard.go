@@ -11,7 +11,6 @@ import (
 	"image/jpeg"
 	"io"
 
-	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
 )
 
@@ -56,7 +55,7 @@ func explain(err error) error {
 
 func jpegPages(src *io.SectionReader) ([]page, error) {
 	// Each block of 64 pixels takes a bit at least.
-	pages, err := codec{jpeg.DecodeConfig, jpeg.Decode, 8 * 64, jpegLevels}.pages(src, jpegOrientation(src))
+	pages, err := codec{jpeg.DecodeConfig, decodeJPEG, 8 * 64, jpegLevels}.pages(src, jpegOrientation(src))
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +72,10 @@ func jpegPages(src *io.SectionReader) ([]page, error) {
 
 // jpegOrientation looks through the segments that precede the pixels.
 func jpegOrientation(src *io.SectionReader) Orientation {
-	const app1, startOfScan, exifStart = 0xe1, 0xda, "Exif\x00\x00"
+	const app1, exifStart = 0xe1, "Exif\x00\x00"
 	for at := int64(2); ; {
 		head, err := readAt(src, at, 4+int64(len(exifStart)))
-		if err != nil || head[0] != 0xff || head[1] == startOfScan {
+		if err != nil || head[0] != 0xff || head[1] == markerScan {
 			return 0
 		}
 		size := int64(binary.BigEndian.Uint16(head[2:]))
@@ -110,10 +109,6 @@ func webpPages(src *io.SectionReader) ([]page, error) {
 		at += 8 + size + size%2
 	}
 	return codec{webp.DecodeConfig, webp.Decode, 0, videoLevels}.pages(src, orientation)
-}
-
-func bmpPages(src *io.SectionReader) ([]page, error) {
-	return codec{bmp.DecodeConfig, bmp.Decode, 8, nil}.pages(src, 0)
 }
 
 func gifPages(src *io.SectionReader) ([]page, error) {

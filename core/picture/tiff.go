@@ -81,6 +81,9 @@ func tiffPages(src *io.SectionReader) ([]page, error) {
 	if rows := pagesAsRows(found, description); rows != nil {
 		return rows, nil
 	}
+	if channels := pagesAsBands(found, description); channels != nil {
+		return channels, nil
+	}
 	// The pages of a stack are read alike, so one look decides.
 	first := slices.IndexFunc(found, func(p *tiffPage) bool { return p.alpha })
 	opacity := first >= 0 && found[first].lastBandIsOpacity(src)

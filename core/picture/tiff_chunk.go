@@ -14,7 +14,6 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/image/ccitt"
 	"golang.org/x/image/tiff/lzw"
 
 	"github.com/potts/potts/core/picture/internal/inflate"
@@ -25,6 +24,7 @@ import (
 // TIFF's codes for compression.
 const (
 	uncompressed         = 1
+	compressedFaxRuns    = 2
 	compressedFax3       = 3
 	compressedFax4       = 4
 	compressedLZW        = 5
@@ -42,7 +42,7 @@ const maxLZWRatio = 4096
 var compressionRatios = map[int]int{
 	uncompressed: 1, compressedPackBits: 64, compressedLZW: maxLZWRatio, compressedJPEG: 4 * 8 * 64,
 	compressedDeflate: inflate.MaxRatio, compressedOldDeflate: inflate.MaxRatio,
-	compressedFax3: 1 << 15, compressedFax4: 1 << 15, compressedZstd: 1 << 15,
+	compressedFaxRuns: 1 << 15, compressedFax3: 1 << 15, compressedFax4: 1 << 15, compressedZstd: 1 << 15,
 }
 
 // A chunk is one strip or tile.
@@ -216,9 +216,8 @@ func (p *tiffPage) decompress(src *io.SectionReader, c chunk) ([]byte, error) {
 		return p.decodeJPEG(src, packed, c.rows)
 	case compressedLZW:
 		r = lzw.NewReader(r, lzw.MSB, 8)
-	case compressedFax3, compressedFax4:
-		group := map[int]ccitt.SubFormat{compressedFax3: ccitt.Group3, compressedFax4: ccitt.Group4}[p.compression]
-		r = ccitt.NewReader(r, ccitt.MSB, group, p.chunkWidth, c.rows, &ccitt.Options{Invert: true})
+	case compressedFaxRuns, compressedFax3, compressedFax4:
+		return p.unpackFax(packed, c.rows)
 	case compressedZstd:
 		decoder := zstdDecoders.Get().(*zstd.Decoder)
 		defer zstdDecoders.Put(decoder)

@@ -25,6 +25,7 @@ const (
 	tagRowsPerStrip = 278
 	tagStripSizes   = 279
 	tagPlanar       = 284
+	tagFaxOptions   = 292
 	tagPredictor    = 317
 	tagColourMap    = 320
 	tagTileWidth    = 322

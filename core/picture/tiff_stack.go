@@ -1,16 +1,19 @@
 package picture
 
 import (
+	"bytes"
 	"encoding/json"
+	"encoding/xml"
 	"io"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/potts/potts/sdk/npy"
 )
 
-// ImageJ and Python's tifffile say in a description how the pages fit together.
+// ImageJ, OME and Python's tifffile say in a description how the pages fit together.
 
 var imageJCount = regexp.MustCompile(`(?s)^ImageJ=.*\nimages=(\d+)`)
 
@@ -53,9 +56,7 @@ func pagesAsRows(rows []*tiffPage, description []byte) []page {
 	const narrow = 24
 	first := rows[0]
 	header := Header{Width: first.Height, Height: len(rows), Bands: first.Width}
-	unlike := func(p *tiffPage) bool {
-		return p.Header != first.Header || p.samples != 1 || p.bits != first.bits || p.kind != first.kind || p.palette != nil
-	}
+	unlike := func(p *tiffPage) bool { return !p.isBandLike(first) || p.palette != nil }
 	if !slices.Equal(statedShape(description), []int{header.Height, header.Width, header.Bands}) ||
 		header.Bands > min(narrow, header.Width-1, header.Height-1) || slices.ContainsFunc(rows, unlike) {
 		return nil
@@ -71,4 +72,75 @@ func pagesAsRows(rows []*tiffPage, description []byte) []page {
 		}
 		return s, nil
 	}}}
+}
+
+// isBandLike reports whether a page has one band, of the size and type of another's.
+func (p *tiffPage) isBandLike(other *tiffPage) bool {
+	return p.samples == 1 && p.Width == other.Width && p.Height == other.Height && p.Orientation == other.Orientation &&
+		p.bits == other.bits && p.kind == other.kind
+}
+
+var (
+	imageJChannels = regexp.MustCompile(`(?s)^ImageJ=.*\nchannels=(\d{1,5})\b`)
+	omePixels      = regexp.MustCompile(`<(?:\w+:)?Pixels\s[^>]*>`)
+)
+
+// statedChannels returns how many channels a description gives an image, and how many pages apart they lie.
+func statedChannels(description []byte) (channels, apart int) {
+	if stated := imageJChannels.FindSubmatch(description); stated != nil {
+		channels, _ = strconv.Atoi(string(stated[1]))
+		return channels, 1
+	}
+	var first struct {
+		Order string `xml:"DimensionOrder,attr"`
+		C     uint16 `xml:"SizeC,attr"`
+		Z     uint16 `xml:"SizeZ,attr"`
+		T     uint16 `xml:"SizeT,attr"`
+	}
+	tags := omePixels.FindAll(description, 2)
+	if len(tags) != 1 || xml.Unmarshal(slices.Concat(bytes.TrimRight(tags[0], "/>"), []byte("/>")), &first) != nil {
+		return 0, 0
+	}
+	faster, _, _ := strings.Cut(first.Order, "C")
+	return int(first.C), map[string]int{"XY": 1, "XYZ": int(first.Z), "XYT": int(first.T),
+		"XYZT": int(first.Z) * int(first.T), "XYTZ": int(first.Z) * int(first.T)}[faster]
+}
+
+// pagesAsBands joins the channels that ImageJ and OME save as a page each. A palette there only tints the display.
+func pagesAsBands(planes []*tiffPage, description []byte) (pages []page) {
+	channels, apart := statedChannels(description)
+	if channels < 2 || apart < 1 || len(planes)%(channels*apart) != 0 ||
+		slices.ContainsFunc(planes, func(p *tiffPage) bool { return !p.isBandLike(planes[0]) }) {
+		return nil
+	}
+	header := planes[0].Header
+	header.Bands = channels
+	for i := range len(planes) / channels {
+		first := i/apart*apart*channels + i%apart
+		pages = append(pages, page{header, func(src *io.SectionReader) (*Stored, error) {
+			s := &Stored{Image: Image{Width: header.Width, Height: header.Height, Bands: channels}}
+			for band := range channels {
+				plane, err := planes[first+band*apart].decode(src)
+				if err != nil {
+					return nil, err
+				}
+				s.Uint8 = setBand(s.Uint8, plane.Uint8, band, channels)
+				s.Uint16 = setBand(s.Uint16, plane.Uint16, band, channels)
+				s.Float = setBand(s.Float, plane.Float, band, channels)
+			}
+			return s, nil
+		}})
+	}
+	return pages
+}
+
+// setBand makes room for all bands when it is given the first.
+func setBand[T sample](samples, plane []T, band, bands int) []T {
+	if band == 0 && plane != nil {
+		samples = make([]T, bands*len(plane))
+	}
+	for i, v := range plane {
+		samples[i*bands+band] = v
+	}
+	return samples
 }

@@ -46,7 +46,16 @@ write("opaque-alpha.tif", np.dstack([colour, np.full_like(grey, 255)]))
 write("fourth-band.tif", bands[..., :4])
 write("rows-as-pages.tif", bands)
 write("stack.tif", stack, photometric="minisblack")
-write("one-directory.tif", stack, imagej=True, truncate=True)
+write("one-directory.tif", stack, imagej=True, truncate=True, metadata={"axes": "ZYX"})
+hyperstack = ramps[..., :2].transpose(0, 3, 1, 2)
+write("imagej-channels.tif", hyperstack, imagej=True)
+write(
+    "ome-channels.tif",
+    hyperstack.swapaxes(0, 1),
+    ome=True,
+    photometric="minisblack",
+    metadata={"axes": "CZYX"},
+)
 write("jpeg.tif", colour, compression="jpeg", tile=(16, 16))
 with tifffile.TiffWriter("overview.tif") as file:
     file.write(grey)
@@ -65,6 +74,18 @@ picture.save("plain.bmp")
 picture.convert("RGBA").save("alpha.png")
 Image.fromarray(grey).save("grey.gif")
 Image.fromarray(grey > 70).save("fax.tif", compression="group4")
+Image.fromarray(grey > 70).save("fax-3.tif", compression="group3")
+Image.fromarray(grey > 70).save(
+    "fax-padded.tif", compression="group3", tiffinfo={292: 4}
+)
+Image.fromarray(grey > 70).save("fax-runs.tif", compression="tiff_ccitt")
+
+# The same coefficients of a busy picture, with and without restart markers.
+noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (9, 9, 3), np.uint8))
+busy = noise.resize((37, 35))
+busy.save("restart-none.jpg", progressive=True)
+busy.save("restart-rows.jpg", progressive=True, restart_marker_rows=1)
+busy.save("restart-blocks.jpg", progressive=True, restart_marker_blocks=2)
 
 # Each is stored so that its orientation turns it upright.
 turn = Image.Transpose
