@@ -59,6 +59,10 @@ func Discover(folder string, seed uint64) (*Draft, error) {
 		if err := d.guessClasses(found, files); err != nil {
 			return nil, err
 		}
+		if len(d.Classes) < 2 && found.masksWhere(func(t tally) bool { return t.lossy }) > 0 {
+			return nil, fmt.Errorf("the masks %s in %s show only one class; JPEG does not keep apart values as close as 0, 1 and 2, "+
+				"so export such masks again as PNG", d.masks, folder)
+		}
 		if len(d.Classes) < 2 {
 			return nil, fmt.Errorf("the masks %s in %s hold only one class, and it takes two to learn from", d.masks, folder)
 		}

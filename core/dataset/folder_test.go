@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"image"
 	"image/color"
 	"maps"
 	"os"
@@ -65,6 +66,10 @@ func TestClassesAndVoidAreGuessed(t *testing.T) {
 	scribble := colours(dark)
 	scribble.Set(1, 1, red)
 	scribble.Set(9, 9, blue)
+	objects := image.NewGray(square)
+	for i := range objects.Pix {
+		objects.Pix[i] = uint8(i/side/4*4+i%side/4) % 9
+	}
 	for want, c := range map[string]struct {
 		masks []string
 		extra files
@@ -79,6 +84,20 @@ func TestClassesAndVoidAreGuessed(t *testing.T) {
 		"[no=#c80000 a: b=#0000c8] [void=#000000]": {
 			[]string{asPNG(colours(dark, dark, red, blue))},
 			files{"labelmap.txt": "# label:color_rgb:parts:actions\r\nno:200,0,0::\r\nvoid:0,0,0::\r\nunused:1,2,3::\r\na: b:0,0,200::"},
+		},
+		"[background=#000000 class_008000=#008000 class_800000=#800000] [=#e0e0c0]": {
+			masks: []string{asPNG(colours(dark, color.RGBA{128, 0, 0, 255}, color.RGBA{0, 128, 0, 255}, color.RGBA{224, 224, 192, 255}))},
+		},
+		"[background=#000000 class_0000c8=#0000c8+2 class_c80000=#c80000+1] []": {masks: []string{
+			asPNG(greys(0, 0, 1, 2)), asPNG(paletted(color.Palette{dark, red, blue}, 0, 0, 1, 2)), asPNG(colours(dark, dark, red, blue)),
+		}},
+		"[background=transparent foreground=0] []": {masks: []string{asPNG(colours(dark, color.Transparent))}},
+		"[background=0 object=1+2+3+4+5+6+7+8] []": {masks: []string{
+			asPNG(greys(0, 1, 2)), asPNG(greys(0, 1, 2, 3)), asPNG(objects),
+		}},
+		"[sea=#0000c8 class_c80000=#c80000] [Unlabeled=#9b9b9b]": {
+			[]string{asPNG(colours(red, blue, color.Gray{155}))},
+			files{"classes.json": `{"classes": [{"title": "sea", "color": "#0000C8"}, {"title": "Unlabeled", "color": "#9B9B9B"}]}`},
 		},
 		"[sky=0 sea=2] []": {[]string{asPNG(greys(0, 2))}, files{"class_names.txt": "sky\nland\nsea\n"}},
 	} {
@@ -98,6 +117,13 @@ func TestClassesAndVoidAreGuessed(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestDoubtsAreExplained(t *testing.T) {
+	grey := files{"images/a.png": photograph(0), "masks/a.png": asPNG(colours(red, blue, color.Gray{155}))}
+	wantNote(t, grey.open(t), "the grey #9b9b9b (31% of the pixels) is a class, since")
+	_, err := Discover(files{"images/a.png": photograph(0), "masks/a.jpg": asJPEG(greys(0, 1))}.write(t), 0)
+	wantError(t, err, "again as PNG")
 }
 
 func TestADraftSavedElsewhereGivesTheSameData(t *testing.T) {
@@ -123,7 +149,7 @@ func TestADraftSavedElsewhereGivesTheSameData(t *testing.T) {
 func TestPublicFoldersAreUnderstood(t *testing.T) {
 	for folder, want := range map[string]string{
 		"msrc21":                "images/*.png masks/*_GT.png: 23 classes, 1 ignored, 256 to test",
-		"dubai":                 "*/images/*.jpg */masks/*.png: 6 classes, 1 ignored",
+		"dubai":                 "*/images/*.jpg */masks/*.png: 5 classes, 2 ignored",
 		"membranes":             "image/*.png label/*.png: 2 classes, 0 ignored",
 		"formats/voc":           "image.jpg label.png: 3 classes, 1 ignored",
 		"formats/jpeg-masks":    "images/*.jpg masks/*.jpg: 2 classes, 0 ignored",

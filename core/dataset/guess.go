@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -31,6 +30,12 @@ func (d *Draft) guessClasses(s *survey, names []string) error {
 		}
 		return nil
 	}
+	if named == nil && s.numbersObjects() {
+		d.choose("all numbers from 1 up are one class, since each mask counts from 1 to a number of its own, as masks that number " +
+			"each object do; list them apart if they are classes")
+		d.Classes = []DraftClass{{"background", []string{"0"}, s.share(0)}, {"object", collect(values[1:], value.String), 100 - s.share(0)}}
+		return nil
+	}
 	void := d.guessVoid(s, named)
 	for _, v := range values {
 		if !slices.Contains(order, v) {
@@ -39,6 +44,12 @@ func (d *Draft) guessClasses(s *survey, names []string) error {
 	}
 	for _, v := range order {
 		class := DraftClass{named[v], []string{v.String()}, s.share(v)}
+		if index, ok := s.aliases[v]; ok {
+			class.Values = append(class.Values, index.String())
+		}
+		if isVoidName(class.Name) {
+			d.choose("%s is void, since it is named %s; move it to classes if it is one", v, class.Name)
+		}
 		if slices.Contains(void, v) || isVoidName(class.Name) {
 			d.Ignored = append(d.Ignored, class)
 		} else {
@@ -47,6 +58,32 @@ func (d *Draft) guessClasses(s *survey, names []string) error {
 	}
 	d.nameClasses(s)
 	return nil
+}
+
+// numbersObjects recognises instance masks. Among many classes some mask would skip one.
+func (s *survey) numbersObjects() bool {
+	const manyValues, manyCounts = 8, 3
+	counts := map[int]bool{}
+	for _, t := range s.masks {
+		for v := range t.pixels {
+			if v < 0 || int(v) >= len(t.pixels) {
+				return false
+			}
+		}
+		if len(t.pixels) > 1 {
+			counts[len(t.pixels)] = true
+		}
+	}
+	return len(s.values) > manyValues && len(counts) >= manyCounts && s.values[0] == 0
+}
+
+// vocVoid is the colour of index 255 in Pascal VOC's palette.
+var vocVoid = colourValue(224, 224, 192)
+
+// hasVOCColours reports whether all classes have colours from the start of Pascal VOC's palette.
+func (s *survey) hasVOCColours() bool {
+	const belowTopTwoBits = 0x3f3f3f
+	return len(s.values) > 2 && !slices.ContainsFunc(s.values, func(v value) bool { return v != vocVoid && v&belowTopTwoBits != 0 })
 }
 
 func isLargest(v value) bool { return v == math.MaxUint8 || v == math.MaxUint16 }
@@ -65,7 +102,14 @@ func (d *Draft) guessVoid(s *survey, named map[value]string) (void []value) {
 		s.index(others[1])-s.index(others[0]) < 32
 	for _, v := range s.values {
 		switch {
-		case slices.Contains(others, v) || named[v] != "":
+		case named[v] != "":
+		case v == vocVoid && slices.Contains(others, v) && s.hasVOCColours():
+			d.choose("%s is void, as in Pascal VOC, whose colours these are", v)
+			void = append(void, v)
+		case v.isColour() && isGrey(v) && v != black && len(s.values) > 2 && slices.Contains(others, v):
+			d.choose("the grey %s (%.2g%% of the pixels) is a class, since nothing names it as void; "+
+				"move it to ignore if it marks unlabelled pixels, as grey or white does in some tools", v, s.share(v))
+		case slices.Contains(others, v):
 		case v == transparent && len(s.values) == 2:
 			d.choose("transparent pixels are a class, since there is only one other value")
 		case v == transparent:
@@ -122,10 +166,10 @@ func (d *Draft) nameClasses(s *survey) {
 		v, _ := parseValue(class.Values[0])
 		switch {
 		case class.Name != "":
+		case i == 1 && len(d.Classes) == 2 && d.Classes[0].Name == "background":
+			class.Name = "foreground"
 		case v == 0 || v == black || v == transparent:
 			class.Name = "background"
-		case len(d.Classes) == 2 && d.Classes[0].Name == "background":
-			class.Name = "foreground"
 		case s.index(v) >= 0:
 			class.Name = "class_" + s.index(v).String()
 		default:
@@ -136,66 +180,6 @@ func (d *Draft) nameClasses(s *survey) {
 		}
 		d.Classes[i].Name, taken[class.Name] = class.Name, true
 	}
-}
-
-// readNames takes names from CVAT's labelmap.txt, whose lines are name:r,g,b::,
-// or from a list of one name for each number. order has the values that it lists.
-func (d *Draft) readNames(s *survey, files []string) (named map[value]string, order []value, err error) {
-	for _, known := range []string{"labelmap.txt", "class_names.txt", "classes.txt", "labels.txt"} {
-		at := slices.IndexFunc(files, func(name string) bool { return strings.EqualFold(path.Base(name), known) })
-		if at < 0 {
-			continue
-		}
-		lines, err := readLines(filepath.Join(d.folder, files[at]))
-		if err != nil {
-			return nil, nil, err
-		}
-		lines = slices.DeleteFunc(lines, func(l line) bool { return strings.HasPrefix(l.text, "#") || l.text == voidLabel })
-		named = map[value]string{}
-		numbered := !slices.ContainsFunc(s.values, func(v value) bool { return s.index(v) < 0 || int(s.index(v)) >= len(lines) && s.index(v) != 255 })
-		for number, l := range lines {
-			name, v, ok := l.text, value(number), false
-			if known == "labelmap.txt" {
-				if name, v, ok = parseLabelMapLine(l.text); !ok {
-					return nil, nil, fmt.Errorf("%s: expected name:r,g,b:: and found %q", l.place, l.text)
-				}
-			}
-			if v, ok = s.valueFor(v, value(number), numbered); ok && named[v] == "" {
-				named[v], order = strings.Trim(name, "_"), append(order, v)
-			}
-		}
-		if len(order) > 0 {
-			d.choose("class names come from %s; those that no mask has are left out", files[at])
-			return named, order, nil
-		}
-	}
-	return nil, nil, nil
-}
-
-func parseLabelMapLine(text string) (name string, v value, ok bool) {
-	fields := strings.Split(text, ":")
-	for i := 1; i < len(fields); i++ { // a name may have colons of its own
-		var r, g, b uint8
-		if _, err := fmt.Sscanf(strings.ReplaceAll(fields[i], " ", ""), "%d,%d,%d", &r, &g, &b); err == nil {
-			return strings.TrimSpace(strings.Join(fields[:i], ":")), colourValue(r, g, b), true
-		}
-	}
-	return "", 0, false
-}
-
-// valueFor finds the value in the masks that a listed colour or, failing that, a line's number stands for.
-func (s *survey) valueFor(listed, number value, numbered bool) (value, bool) {
-	byNumber := numbered && (!listed.isColour() || !s.values[0].isColour())
-	at := slices.IndexFunc(s.values, func(v value) bool {
-		if byNumber {
-			return s.index(v) == number
-		}
-		return listed.isColour() && (v == listed || v == listed.twin())
-	})
-	if at < 0 {
-		return 0, false
-	}
-	return s.values[at], true
 }
 
 // The names that people give to the lists or folders of each split.

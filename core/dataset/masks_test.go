@@ -113,6 +113,18 @@ func TestMasksOfTurnedPhotographs(t *testing.T) {
 	f["a.png"] = withOrientation(asJPEG(blank), 3)
 	_, err := Open(f.write(t), 0)
 	wantError(t, err, "mask_orientation")
+
+	// Another image, whose edges do tell, settles it.
+	f = files{
+		FileName: "images: '*.jpg'\nmasks: '*.png'\nclasses: {a: 0, b: 255}", "a.jpg": f["a.png"], "a.png": binaryPNG,
+		"b.jpg": withOrientation(asJPEG(greys(0, 255, 255, 255)), 3), "b.png": asPNG(greys(255, 0, 0, 0)),
+	}
+	all, _ := f.open(t).Split("all")
+	for _, e := range all {
+		if mask, err := e.Mask(); err != nil || (mask.Labels[0] == 1) != (e.Name == "a.jpg") {
+			t.Errorf("%s was not turned: %v, %v", e.Name, mask, err)
+		}
+	}
 }
 
 func TestShapesMapToClasses(t *testing.T) {

@@ -28,7 +28,8 @@ func newPixels(mask *picture.Stored) (pixels, error) {
 		p.colours--
 	}
 	if p.colours != 1 && (p.colours != 3 || mask.Float != nil) {
-		return p, fmt.Errorf("a mask has one band of labels or three of colour, and this has %d of numbers", p.colours)
+		return p, fmt.Errorf("a mask has one band of labels or three of colour, and this has %d of numbers; "+
+			"if it is a stack, save it with slices in place of channels", p.colours)
 	}
 	for at, v := range mask.Float {
 		if v == v && (v != float32(math.Trunc(float64(v))) || math.Abs(float64(v)) > 1<<24) {

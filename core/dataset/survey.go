@@ -18,6 +18,7 @@ type tally struct {
 	firm    map[value]bool
 	indices map[value]value // each palette index's colour, if there is a palette
 	soft    bool
+	lossy   bool
 	broad   bool // something other than black is wider than a brush stroke
 }
 
@@ -29,7 +30,7 @@ func tallyMask(mask *picture.Stored) (tally, error) {
 		return tally{}, err
 	}
 	const strokeWidth = 16
-	t := tally{pixels: map[value]int64{}, firm: map[value]bool{}}
+	t := tally{pixels: map[value]int64{}, firm: map[value]bool{}, lossy: p.Lossy}
 	side, spread := solidSide, 0
 	if p.Lossy {
 		side, spread = 6, jpegNoise/2
@@ -112,6 +113,7 @@ type survey struct {
 	pixels  map[value]int64
 	total   int64
 	indexOf map[value]value // the palette index of each colour, if all masks agree on it
+	aliases map[value]value // the number that grey masks have for a colour, as a palette shows
 }
 
 func surveyMasks(paths []string) (*survey, error) {
@@ -171,7 +173,10 @@ func (s *survey) readPalettes() {
 			colourOf[index], s.indexOf[colour] = colour, index
 		}
 	}
-	byIndex := indicesFit > coloursFit || !distinct && len(plain) == 0
+	if consistent {
+		s.joinThroughPalette(plain)
+	}
+	byIndex := len(s.aliases) == 0 && (indicesFit > coloursFit || !distinct && len(plain) == 0)
 	for i, t := range s.masks {
 		if t.indices != nil && !byIndex {
 			s.masks[i].rename(func(index value) value { return t.indices[index] })
@@ -179,6 +184,26 @@ func (s *survey) readPalettes() {
 	}
 	if byIndex || !consistent || len(plain) > 0 {
 		s.indexOf = nil
+	}
+}
+
+// joinThroughPalette counts numbers as their palette colours, if some masks have the one and some the other.
+func (s *survey) joinThroughPalette(plain map[value]bool) {
+	aliases, colourOf, both := map[value]value{}, map[value]value{}, false
+	for colour, index := range s.indexOf {
+		if slices.ContainsFunc(s.masks, func(t tally) bool { return t.indices == nil && !t.soft && t.firm[index] }) && colour.twin() != index {
+			aliases[colour], colourOf[index] = index, colour
+			both = both || plain[colour] && !isGrey(colour)
+		}
+	}
+	if !both {
+		return
+	}
+	s.aliases = aliases
+	for i, t := range s.masks {
+		if t.indices == nil && !t.soft {
+			s.masks[i].rename(func(v value) value { return cmp.Or(colourOf[v], v) })
+		}
 	}
 }
 

@@ -91,7 +91,7 @@ func (p *truthPage) fitsStored() bool {
 
 // settleTurns decides which labels need their image's turn. The size tells,
 // except for a square or upside-down image. Then the dataset file does, or the
-// other masks if they all agree, or else the image's edges.
+// other masks if they all agree, or else the image's edges, or those of the others.
 func settleTurns(f *file, pages []*truthPage) error {
 	var (
 		someViewed, someStored bool
@@ -111,17 +111,38 @@ func settleTurns(f *file, pages []*truthPage) error {
 	if f.maskTurn.text != "" {
 		someViewed, someStored = f.maskTurn.text == "viewed", f.maskTurn.text == "stored"
 	}
-	return firstFew(each(len(unsure), func(i int) error {
-		p := unsure[i]
-		if someViewed == someStored {
-			return p.turnToFitEdges(f)
+	verdicts := make([]turnVerdict, len(unsure))
+	if someViewed == someStored {
+		err := firstFew(each(len(unsure), func(i int) (err error) {
+			verdicts[i], err = unsure[i].judgeByEdges()
+			return err
+		}))
+		if err != nil {
+			return err
 		}
-		if someStored {
+		someViewed, someStored = someViewed || slices.Contains(verdicts, clearlyViewed), someStored || slices.Contains(verdicts, clearlyStored)
+	}
+	var errs []error
+	for i, p := range unsure {
+		switch {
+		case verdicts[i] == unclear && someViewed == someStored:
+			errs = append(errs, unsureTurnError{p.item.path, p.path, f.path})
+		case verdicts[i] == clearlyStored || verdicts[i] == unclear && someStored:
 			p.turn = p.item.headers[p.page].Orientation
 		}
-		return nil
-	}))
+	}
+	return firstFew(errs)
 }
+
+// A turnVerdict is which way round a mask fits its image's edges.
+type turnVerdict int
+
+const (
+	unclear turnVerdict = iota
+	sameEitherWay
+	clearlyViewed
+	clearlyStored
+)
 
 // An unsureTurnError says that nothing tells which way round a mask is.
 type unsureTurnError struct{ image, mask, file string }
@@ -131,30 +152,31 @@ func (e unsureTurnError) Error() string {
 		"if the mask matches what a photo viewer shows, or else `mask_orientation: stored`", e.image, e.mask, e.file)
 }
 
-// turnToFitEdges takes the way round in which the labels' borders lie clearly better on the image's edges.
-func (p *truthPage) turnToFitEdges(f *file) error {
+// judgeByEdges finds the way round in which the labels' borders lie clearly better on the image's edges.
+func (p *truthPage) judgeByEdges() (turnVerdict, error) {
 	const clearly = 1.5
 	image, err := p.example().Image()
 	if err != nil {
-		return err
+		return unclear, err
 	}
 	viewed, err := p.mask()
 	if err != nil {
-		return err
+		return unclear, err
 	}
-	p.turn = p.item.headers[p.page].Orientation
-	stored, err := p.mask()
+	stored, err := (&truthPage{p.truthFile, p.page, p.item.headers[p.page].Orientation}).mask()
 	if err != nil {
-		return err
+		return unclear, err
 	}
 	rgba := image.Preview(0).Pix
 	switch asViewed, asStored := borderContrast(rgba, viewed), borderContrast(rgba, stored); {
-	case asViewed > clearly*asStored || slices.Equal(viewed.Labels, stored.Labels):
-		p.turn = 0
-	case asStored <= clearly*asViewed:
-		return unsureTurnError{p.item.path, p.path, f.path}
+	case slices.Equal(viewed.Labels, stored.Labels):
+		return sameEitherWay, nil
+	case asViewed > clearly*asStored:
+		return clearlyViewed, nil
+	case asStored > clearly*asViewed:
+		return clearlyStored, nil
 	}
-	return nil
+	return unclear, nil
 }
 
 // borderContrast is the mean difference in colour between nearby pixels of unequal labels.
