@@ -8,8 +8,6 @@
 package boost
 
 import (
-	"errors"
-
 	"github.com/potts/potts/plugins/internal/trees"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
@@ -43,13 +41,9 @@ const validationShare = 6
 func (b *boost) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reads: b.Model.Reads} }
 
 func (b *boost) Fit(c *sdk.Call, data *sdk.Data) error {
-	train := trees.NewTable(data.Channels(), c.Threads)
-	how := sdk.Sampling{Pass: sdk.Pass{Orientations: b.Orientations}, Count: b.Samples, Balance: b.Balance}
-	if err := train.Fill(c, data.Train, how); err != nil {
+	train, err := trees.Training(c, data, sdk.Sampling{Pass: sdk.Pass{Orientations: b.Orientations}, Count: b.Samples, Balance: b.Balance})
+	if err != nil {
 		return err
-	}
-	if train.Rows() == 0 {
-		return errors.New("the training images have no labelled pixel")
 	}
 	validation := train.Sibling()
 	if data.Validation.Images > 0 && b.Patience > 0 {

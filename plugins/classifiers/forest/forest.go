@@ -3,7 +3,6 @@
 package forest
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -40,13 +39,9 @@ const (
 func (f *forest) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reads: f.Model.Reads} }
 
 func (f *forest) Fit(c *sdk.Call, data *sdk.Data) error {
-	table := trees.NewTable(data.Channels(), c.Threads)
-	how := sdk.Sampling{Pass: sdk.Pass{Orientations: f.Orientations}, Count: f.Samples, Balance: f.Balance}
-	if err := table.Fill(c, data.Train, how); err != nil {
+	table, err := trees.Training(c, data, sdk.Sampling{Pass: sdk.Pass{Orientations: f.Orientations}, Count: f.Samples, Balance: f.Balance})
+	if err != nil {
 		return err
-	}
-	if table.Rows() == 0 {
-		return errors.New("the training images have no labelled pixel")
 	}
 	if f.Tries == 0 {
 		f.Tries = int(math.Ceil(math.Sqrt(float64(table.Features()))))

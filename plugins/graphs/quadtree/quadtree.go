@@ -27,7 +27,7 @@ Its inputs are classifiers. A node's candidate states are every class alone, and
 In training, a node's true state is the one that agrees with the mask on most pixels, and is added to its candidates.`)
 
 type quadtree struct {
-	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side"`
+	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side, up to a depth of 7"`
 	Width     int      `default:"24" min:"0" doc:"candidates of more than one class that a node keeps; 0 keeps all"`
 	Templates sdk.File `doc:"a file of templates to use in place of the 30 shipped ones"`
 	Balance   float64  `default:"0.25" min:"0" max:"1" doc:"in a learner's loss, 0 counts all pixels alike and 1 all classes alike"`
@@ -39,7 +39,7 @@ type quadtree struct {
 
 const (
 	leafSide      = 16
-	deepest       = 10
+	deepest       = 7       // for auto: an image that would need more is cut into tiles
 	largestTables = 1 << 28 // entries in one term's edge tables
 )
 
@@ -137,7 +137,7 @@ func sumEvidence(in []raster.Field, classes int) (raster.Field, error) {
 	sum := raster.NewField(on, classes)
 	for _, f := range in {
 		if f.Channels != classes {
-			return sum, fmt.Errorf("an input has %d channels for %d classes; name one or more classifiers with in:", f.Channels, classes)
+			return sum, fmt.Errorf("an input has %d channels for %d classes; its inputs must be classifiers", f.Channels, classes)
 		}
 		sum.AddResampled(parts.Finite(f), 0)
 	}

@@ -1,9 +1,21 @@
 package trees
 
 import (
+	"errors"
+
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/raster"
 )
+
+// Training returns a finished table of samples of the training split.
+func Training(c *sdk.Call, data *sdk.Data, how sdk.Sampling) (*Table, error) {
+	t := NewTable(data.Channels(), c.Threads)
+	err := t.Fill(c, data.Train, how)
+	if err == nil && t.Rows() == 0 {
+		err = errors.New("the training images have no labelled pixel")
+	}
+	return t, err
+}
 
 // Fill adds samples of a split to an empty table, and finishes it.
 func (t *Table) Fill(c *sdk.Call, split sdk.Split, how sdk.Sampling) error {
