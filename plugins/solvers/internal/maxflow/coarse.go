@@ -121,9 +121,7 @@ func (g *Grid[C]) shareRight(blocks run) {
 			}
 			g.share(flow, top+1, Right, bottom+1, Right)
 		}
-		if mixed(g.excess[top], g.excess[top+1], g.excess[bottom], g.excess[bottom+1]) {
-			g.settle(top, bottom)
-		}
+		g.settle(top, bottom)
 	}
 }
 
@@ -131,9 +129,7 @@ func (g *Grid[C]) shareRight(blocks run) {
 func (g *Grid[C]) settleCorners(blocks run) {
 	top := g.corner(blocks) + int32(g.stride) + 1
 	for end := top + 2*(blocks.to-blocks.from); top < end; top += 2 {
-		if bottom := top + int32(g.stride); mixed(g.excess[top], g.excess[top+1], g.excess[bottom], g.excess[bottom+1]) {
-			g.settle(top, bottom)
-		}
+		g.settle(top, top+int32(g.stride))
 	}
 }
 
@@ -153,45 +149,5 @@ func (g *Grid[C]) share(flow C, a int32, da Direction, b int32, db Direction) C 
 	g.excess[b+lb.node] += second
 	return flow
 }
-
-// settle cancels excess against deficit within a block: first along its sides,
-// then between opposite corners by either way round.
-func (g *Grid[C]) settle(top, bottom int32) {
-	nw, ne := (*[4]C)(g.residual[top*g.degree:]), (*[4]C)(g.residual[(top+1)*g.degree:])
-	sw, se := (*[4]C)(g.residual[bottom*g.degree:]), (*[4]C)(g.residual[(bottom+1)*g.degree:])
-	a, b, c, d := g.excess[top], g.excess[top+1], g.excess[bottom], g.excess[bottom+1]
-
-	north := cancel(a, b, nw[Right], ne[Left])
-	south := cancel(c, d, sw[Right], se[Left])
-	a, b, c, d = a-north, b+north, c-south, d+south
-	west := cancel(a, c, nw[Down], sw[Up])
-	east := cancel(b, d, ne[Down], se[Up])
-	a, b, c, d = a-west, b-east, c+west, d+east
-	if mixed(a, b, c, d) {
-		flow := cancel(a, d, min(nw[Right]-north, ne[Down]-east), min(ne[Left]+north, se[Up]+east))
-		a, d, north, east = a-flow, d+flow, north+flow, east+flow
-		flow = cancel(a, d, min(nw[Down]-west, sw[Right]-south), min(sw[Up]+west, se[Left]+south))
-		a, d, west, south = a-flow, d+flow, west+flow, south+flow
-		flow = cancel(b, c, min(ne[Left]+north, nw[Down]-west), min(nw[Right]-north, sw[Up]+west))
-		b, c, north, west = b-flow, c+flow, north-flow, west+flow
-		flow = cancel(b, c, min(ne[Down]-east, se[Left]+south), min(se[Up]+east, sw[Right]-south))
-		b, c, east, south = b-flow, c+flow, east+flow, south-flow
-	}
-
-	g.excess[top], g.excess[top+1], g.excess[bottom], g.excess[bottom+1] = a, b, c, d
-	nw[Right], ne[Left] = nw[Right]-north, ne[Left]+north
-	sw[Right], se[Left] = sw[Right]-south, se[Left]+south
-	nw[Down], sw[Up] = nw[Down]-west, sw[Up]+west
-	ne[Down], se[Up] = ne[Down]-east, se[Up]+east
-}
-
-// cancel is the flow from a node with excess a to one with excess b that brings
-// both nearest to zero, given the room out and back.
-func cancel[C Capacity](a, b, out, back C) C {
-	return max(0, min(a, -b, out)) - max(0, min(-a, b, back))
-}
-
-// mixed reports whether some value is negative and some positive.
-func mixed[C Capacity](a, b, c, d C) bool { return (a|b|c|d)&(-a|-b|-c|-d) < 0 }
 
 func clamp[C Capacity](value, low, high C) C { return max(low, min(value, high)) }
