@@ -22,7 +22,14 @@ func (l *level) solve(c *sdk.Call, depth, limit int) (progress, error) {
 		l.takeCheapest()
 	}
 	m := gridMover{newTiling(l, depth == 0), maxflow.NewGrid[int32](l.cols, l.rows, l.degree)}
-	return cycle(l.classes, limit, func(label int32) (bool, error) { return m.expand(c, label, m.plan(label, c.Threads)) })
+	expand := func(label int32) (bool, error) { return m.expand(c, label, m.plan(label, c.Threads)) }
+	done, err := cycle(l.classes, limit, expand)
+	if err != nil || done.cycles == limit || m.reach < farReach {
+		return done, err
+	}
+	m.restart()
+	again, err := cycle(l.classes, limit-done.cycles, expand)
+	return progress{done.cycles + again.cycles, again.converged}, err
 }
 
 // A gridMover makes expansion moves within parts of a level.

@@ -2,10 +2,12 @@ package expansion
 
 import (
 	"math"
-	"slices"
 
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
 )
 
 const (
@@ -36,10 +38,13 @@ func quantise(m *pairwise.Model, threads int) *level {
 		return nil
 	}
 	l := newLevel(m.Lattice().Cols(), m.Lattice().Rows(), m.Neighbours, m.Classes)
-	l.eachRow(threads, func(row int) {
-		for first, end := row*l.cols, (row+1)*l.cols; first < end; first += batch {
-			l.quantiseNodes(first, m.Unary[first*l.classes:min(first+batch, end)*l.classes], scale)
+	scratch := kernel.NewMatrix(max(1, threads), batch*lanes.Width(l.classes))
+	parallel.Spans(threads, m.Nodes, pairwise.NodeSpan, func(worker, from, to int) {
+		for ; from < to; from += batch {
+			l.quantiseNodes(from, m.Unary[from*l.classes:min(from+batch, to)*l.classes], scale, scratch.Row(worker))
 		}
+	})
+	l.eachRow(threads, func(row int) {
 		for edges := range maxflow.RowEdges(l.cols, l.rows, l.degree, row) {
 			tail, head := l.first(edges.Span), l.first(edges.Heads())
 			for i, weight := range m.Potts[edges.First:][:edges.To-edges.From] {
@@ -56,37 +61,25 @@ const batch = 64
 
 // quantiseNodes stores each node's costs less the least of them. A label that costs
 // more than all of the node's edges is never kept, so it matters not how much more.
-func (l *level) quantiseNodes(first int, costs []float32, scale float32) {
-	least := make([]float32, 0, batch)
-	for node := range slices.Chunk(costs, l.classes) {
-		least = append(least, leastOf(node))
-	}
+func (l *level) quantiseNodes(first int, costs []float32, scale float32, scratch []float32) {
+	nodes, width := len(costs)/l.classes, lanes.Width(l.classes)
+	rows := scratch[:nodes*width]
+	lanes.Pad(rows, costs, l.classes)
+	kernel.Scale(rows, scale, rows)
 	for label := range l.classes {
-		round(l.plane(int32(label))[first:], costs[label:], l.classes, least, scale, float32(l.degree<<weightBits))
+		round(l.plane(int32(label))[first:][:nodes], rows[label:], width, float32(l.degree<<weightBits))
 	}
 }
 
-// round stores every stride-th cost less its node's least, scaled, and at most ceiling.
-func round(rounded []int32, costs []float32, stride int, least []float32, scale, ceiling float32) {
-	// Without their signs, floats are in the order of their bits, which compare
+// round stores every stride-th cost, or ceiling if that is less.
+func round(rounded []int32, costs []float32, stride int, ceiling float32) {
+	// Floats that are not negative are in the order of their bits, which compare
 	// without a branch. The NaN of a node whose costs are all infinite is above them all.
-	const magnitude = 1<<31 - 1
+	const magnitude = 1<<31 - 1 // drops the sign of −0
 	most := math.Float32bits(ceiling)
-	rounded = rounded[:len(least)]
-	for i := range least {
-		bits := math.Float32bits((costs[i*stride]-least[i])*scale) & magnitude
-		rounded[i] = int32(math.Float32frombits(min(bits, most)))
+	for i := range rounded {
+		rounded[i] = int32(math.Float32frombits(min(math.Float32bits(costs[i*stride])&magnitude, most)))
 	}
-}
-
-// leastOf is slices.Min for costs that are not NaN, at a third of the time.
-func leastOf(costs []float32) float32 {
-	ordered := func(bits int32) int32 { return bits ^ int32(uint32(bits>>31)>>1) } // its own inverse
-	least := int32(math.MaxInt32)
-	for _, cost := range costs {
-		least = min(least, ordered(int32(math.Float32bits(cost))))
-	}
-	return math.Float32frombits(uint32(ordered(least)))
 }
 
 // precise reports whether rounding is small beside the labelling's energy. It

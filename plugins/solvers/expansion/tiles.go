@@ -53,6 +53,16 @@ func newTiling(l *level, finest bool) *tiling {
 	return t
 }
 
+// farReach marks edges so strong that a change can make a move worth while far
+// along a border, out of sight of the tiles that changed.
+const farReach = 4
+
+// restart makes each label's next move cover all that its first did, but with narrow surroundings.
+func (t *tiling) restart() {
+	clear(t.lastMove)
+	t.reach = 1
+}
+
 // plan begins a label's move, and returns the nodes that may take part.
 func (t *tiling) plan(label int32, threads int) []maxflow.Span {
 	since, reach := t.lastMove[label], 1
