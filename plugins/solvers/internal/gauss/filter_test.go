@@ -152,7 +152,7 @@ func TestUnfitPointsAreRefused(t *testing.T) {
 
 func TestTooManyDimensionsNameTheRemedy(t *testing.T) {
 	wide := energy.Term{Dims: mostDims + 1, Points: make([]float32, mostDims+1)}
-	if _, err := New(NewLayout(1, &energy.Graph{Nodes: 1}), wide, lanes.Size); err == nil || !strings.Contains(err.Error(), "fewer channels") {
+	if _, err := New(NewLayout(1, new(pages.Arena), &energy.Graph{Nodes: 1}), wide, lanes.Size); err == nil || !strings.Contains(err.Error(), "fewer channels") {
 		t.Errorf("got %v", err)
 	}
 }
