@@ -1,59 +1,144 @@
 package stack
 
 import (
+	"slices"
+
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/lbfgs"
+	"github.com/potts/potts/sdk/raster"
 )
 
-// learn minimises the penalised cross-entropy, which is convex.
-func (s *Stack) learn(c *sdk.Call, samples sdk.Samples, penalties []float64) error {
-	classes, n := c.Classes, len(samples.Labels)
-	opinions := make([][]float32, samples.Channels/classes)
-	start := make([]float64, len(opinions)+classes)
-	for k := range opinions {
-		opinion := kernel.NewMatrix(n, classes)
-		opinion.CopyFrom(kernel.View(samples.Values, n, samples.Channels).ColSpan(k*classes, (k+1)*classes))
-		opinions[k], start[k] = opinion.Data, 1/float64(len(opinions))
-	}
-	scores := kernel.NewMatrix(n, classes)
-	best, err := lbfgs.Minimise(func(x []float64) (float64, []float64, error) {
-		s.set(x, len(opinions))
-		scores.Fill(s.Bias)
-		for k, opinion := range opinions {
-			kernel.Axpy(scores.Data, s.Weights[k], opinion)
-		}
-		kernel.LogSoftmax(scores.Data, scores.Data, classes)
-		loss, gradient := 0.0, make([]float64, len(x))
-		for i, label := range samples.Labels {
-			loss -= float64(scores.Row(i)[label]) / float64(n)
-		}
-		kernel.Exp(scores.Data, scores.Data)
-		for i, label := range samples.Labels {
-			scores.Row(i)[label]--
-			for class, residual := range scores.Row(i) {
-				gradient[len(opinions)+class] += float64(residual) / float64(n)
-			}
-		}
-		for k, opinion := range opinions {
-			gradient[k] = float64(kernel.Dot(scores.Data, opinion)) / float64(n)
-		}
-		for i, penalty := range penalties {
-			loss += penalty * x[i] * x[i] / 2
-			gradient[i] += penalty * x[i]
-		}
-		return loss, gradient, c.Err()
-	}, start, lbfgs.Settings{Evaluations: 80, Tolerance: 1e-5})
-	if err == nil {
-		s.set(best, len(opinions))
-	}
-	return err
+// Penalties on squared weights. Pixels are many, so opinions of them need next to
+// none. An opinion of the whole image has only as many examples as there are
+// images, and a class's bias has fewer the more classes there are.
+const (
+	onPixels  = 0.001
+	onImages  = 0.3  // divided by the images
+	onClasses = 0.01 // times the other classes
+)
+
+// An opinion is a score for each class at each sample.
+type opinion struct {
+	input           int
+	scores          []float32
+	penalty, weight float64
 }
 
-func (s *Stack) set(x []float64, opinions int) {
-	values := make([]float32, len(x))
-	for i, v := range x {
-		values[i] = float32(v)
+// A mixture is a weighting of opinions, and its penalised cross-entropy.
+type mixture struct {
+	opinions []opinion
+	bias     []float64
+	loss     float64
+}
+
+// A problem is the samples that mixtures are fitted to.
+type problem struct {
+	call        *sdk.Call
+	labels      []uint8
+	biasPenalty float64
+	scores      kernel.Matrix // scratch space
+}
+
+// learn fits all inputs together, then leaves out each, from the last, that the others can stand in for.
+func (s *Stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) error {
+	p := problem{c, samples.Labels, onClasses * float64(c.Classes-1), kernel.NewMatrix(len(samples.Labels), c.Classes)}
+	if slices.Contains(data.Train.Labelled, 0) {
+		p.biasPenalty = max(p.biasPenalty, 1) // a class that these few images lack must not be voted out
 	}
-	s.Weights, s.Bias = values[:opinions:opinions], values[opinions:]
+	best, err := p.fit(mixture{opinions: opinionsIn(samples, data, c.Classes), bias: make([]float64, c.Classes)})
+	for input := len(data.Inputs) - 1; input >= 0 && err == nil; input-- {
+		without := best
+		without.opinions = slices.DeleteFunc(slices.Clone(best.opinions), func(o opinion) bool { return o.input == input })
+		if len(without.opinions) == 0 {
+			break
+		}
+		if without, err = p.fit(without); without.loss < best.loss*(1+s.Gain) {
+			best = without
+		}
+	}
+	if err != nil {
+		return err
+	}
+	s.Weights, s.Bias = make([][]float32, len(data.Inputs)), nil
+	for _, o := range best.opinions {
+		s.Weights[o.input] = append(s.Weights[o.input], float32(o.weight))
+	}
+	for _, bias := range best.bias {
+		s.Bias = append(s.Bias, float32(bias))
+	}
+	return nil
+}
+
+func opinionsIn(samples sdk.Samples, data *sdk.Data, classes int) (opinions []opinion) {
+	all := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
+	for input, field := range data.Inputs {
+		o := opinion{input: input, penalty: onPixels, weight: float64(classes) / float64(all.Cols)}
+		if field.Cell == raster.WholeImage {
+			o.penalty += onImages / float64(data.Train.Images)
+		}
+		for range field.Channels / classes {
+			scores, first := kernel.NewMatrix(all.Rows, classes), len(opinions)*classes
+			scores.CopyFrom(all.ColSpan(first, first+classes))
+			o.scores = scores.Data
+			opinions = append(opinions, o)
+		}
+	}
+	return opinions
+}
+
+// fit finds the best weights and biases from those of start. The loss is convex.
+func (p *problem) fit(start mixture) (mixture, error) {
+	var x []float64
+	for _, o := range start.opinions {
+		x = append(x, o.weight)
+	}
+	x, err := lbfgs.Minimise(func(x []float64) (float64, []float64, error) {
+		loss, gradient := p.loss(start.opinions, x)
+		return loss, gradient, p.call.Err()
+	}, append(x, start.bias...), lbfgs.Settings{Evaluations: 60, Tolerance: 3e-5})
+	if err != nil {
+		return start, err
+	}
+	fitted := mixture{opinions: slices.Clone(start.opinions), bias: x[len(start.opinions):]}
+	for i := range fitted.opinions {
+		fitted.opinions[i].weight = x[i]
+	}
+	fitted.loss, _ = p.loss(fitted.opinions, x)
+	return fitted, nil
+}
+
+// loss takes the opinions' weights followed by the classes' biases.
+func (p *problem) loss(opinions []opinion, x []float64) (loss float64, gradient []float64) {
+	scores, n, biases := p.scores, float64(len(p.labels)), len(opinions)
+	for class, bias := range x[biases:] {
+		scores.Row(0)[class] = float32(bias)
+	}
+	scores.Fill(scores.Row(0))
+	for i, o := range opinions {
+		kernel.Axpy(scores.Data, float32(x[i]), o.scores)
+	}
+	kernel.LogSoftmax(scores.Data, scores.Data, scores.Cols)
+	for i, label := range p.labels {
+		loss -= float64(scores.Row(i)[label]) / n
+	}
+
+	residuals := scores
+	kernel.Exp(residuals.Data, scores.Data)
+	gradient = make([]float64, len(x))
+	for i, label := range p.labels {
+		residuals.Row(i)[label]--
+		for class, residual := range residuals.Row(i) {
+			gradient[biases+class] += float64(residual)
+		}
+	}
+	for i, value := range x {
+		penalty := p.biasPenalty
+		if i < biases {
+			penalty, gradient[i] = opinions[i].penalty, float64(kernel.Dot(residuals.Data, opinions[i].scores))
+		}
+		loss += penalty * value * value / 2
+		gradient[i] = gradient[i]/n + penalty*value
+	}
+	return loss, gradient
 }

@@ -4,7 +4,6 @@ package stack
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
@@ -14,20 +13,30 @@ import (
 
 // Stage is the classifier "stack".
 var Stage = sdk.Classifier[Stack]("stack").Doc(`A weighted sum of other classifiers' log-probabilities, and of votes on them.
-The weights are learned on images that those classifiers were not fitted on, so an input that does not help gets none.
-All classes share them, which lets a few images suffice.`)
+The weights are learned on images that those classifiers were not fitted on, and all classes share them, so a few images
+suffice. An input that does not help is left out, and is not computed in prediction.`)
 
 // Stack treats each run of as many channels as there are classes as one opinion.
 type Stack struct {
 	Samples int     `default:"auto" min:"1" doc:"about how many pixels to train on; auto is fewer with more classes"`
 	Balance float64 `default:"0.25" min:"0" max:"1" doc:"0 aims at global accuracy, and 1 at the average over classes"`
+	Gain    float64 `default:"0.002" min:"0" doc:"the share by which an input must lower the loss to be kept"`
 
-	Weights []float32 `state:""` // for each opinion
-	Bias    []float32 `state:""` // for each class
+	Weights [][]float32 `state:""` // for each opinion of each input; none if the input is left out
+	Bias    []float32   `state:""` // for each class
 }
 
 // Traits implements [sdk.Describer].
-func (*Stack) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{} }
+func (s *Stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
+	for _, weights := range s.Weights {
+		channels := make([]int32, len(weights)*setup.Classes)
+		for i := range channels {
+			channels[i] = int32(i)
+		}
+		traits.Reads = append(traits.Reads, channels)
+	}
+	return traits
+}
 
 // Fit implements [sdk.Fitter].
 func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
@@ -46,40 +55,27 @@ func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
 	if len(samples.Labels) == 0 {
 		return errors.New("the images that it trains on have no labelled pixels")
 	}
-	return s.learn(c, samples, penalties(data, c.Classes))
-}
-
-// penalties has the ridge on each weight and then each bias. Cells are many, so
-// their opinions need next to none. An opinion of the whole image has only as
-// many examples as there are images, and a class's bias fewer still.
-func penalties(data *sdk.Data, classes int) []float64 {
-	const onCells, onImages, onClasses = 0.001, 0.3, 0.01
-	var all []float64
-	for _, in := range data.Inputs {
-		penalty := onCells
-		if in.Cell == raster.WholeImage {
-			penalty += onImages / float64(data.Train.Images)
-		}
-		all = append(all, slices.Repeat([]float64{penalty}, in.Channels/classes)...)
-	}
-	return append(all, slices.Repeat([]float64{onClasses * float64(classes-1)}, classes)...)
+	return s.learn(c, data, samples)
 }
 
 // Classify answers on the finest of the inputs' lattices.
 func (s *Stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	on, _ := raster.Finest(in)
-	out, weights := c.NewField(on, c.Classes), s.Weights
+	out := c.NewField(on, c.Classes)
 	out.Matrix().Fill(s.Bias)
-	for _, field := range in {
-		sum, opinions := out, field.Channels/c.Classes
+	for i, field := range in {
+		if len(s.Weights[i]) == 0 {
+			continue
+		}
+		sum := out
 		if field.Cell != on.Cell {
 			sum = raster.NewField(field.Lattice, c.Classes)
 		}
-		mix := mixer(weights[:opinions], c.Classes)
+		mix := mixer(s.Weights[i], c.Classes)
 		parallel.Spans(c.Threads, field.Cells(), 4096, func(_, from, to int) {
 			mix.MulAdd(sum.Matrix().RowSpan(from, to), field.Matrix().RowSpan(from, to))
 		})
-		if weights = weights[opinions:]; field.Cell != on.Cell {
+		if field.Cell != on.Cell {
 			out.AddResampled(sum, 0)
 		}
 	}

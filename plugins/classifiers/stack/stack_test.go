@@ -37,3 +37,14 @@ func TestItFindsTheWeightsThatDrewTheLabels(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInputThatDoesNotHelpIsLeftOut(t *testing.T) {
+	good, useless := stagetest.Noise(1, 100, 100, 1, 2), stagetest.Noise(2, 100, 100, 1, 2)
+	random := rand.New(rand.NewPCG(3, 4))
+	h := stagetest.Fit(t, Stage, "", stagetest.Example(func(x, y int) int {
+		v := good.Vector(y*100 + x)
+		return kernel.ArgMax([]float32{v[0] + random.Float32(), v[1] + random.Float32()})
+	}, useless, good))
+	want := stagetest.Run(t, h, useless, good)
+	stagetest.Near(t, "with other noise", stagetest.Run(t, h, stagetest.Noise(3, 100, 100, 1, 2), good).Data, want.Data, 0)
+}
