@@ -32,8 +32,6 @@ classifiers:
     layers: 2
     megapixels: 20
     rate: 0.006
-    decay: 0.2
-    dropout: 0.1
   # Wide, on every fourth pixel.
   context:
     use: mlp

@@ -2,7 +2,6 @@
 package mlp
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"runtime/debug"
@@ -31,9 +30,9 @@ type MLP struct {
 	Balance      float64 `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
 	Epochs       int     `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
 	Rate         float64 `default:"0.003" min:"0" doc:"the highest learning rate"`
-	Decay        float64 `default:"0.05" min:"0" doc:"weight decay"`
-	Dropout      float64 `default:"0" min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less"`
-	Blackout     float64 `default:"0" min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one"`
+	Decay        float64 `default:"auto" min:"0.001" doc:"weight decay; auto is 0.2, and up to 1 when labels are scarce"`
+	Dropout      float64 `default:"auto" min:"0.001" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, and up to 0.5 when labels are scarce"`
+	Blackout     float64 `default:"auto" min:"0.001" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
 	Smoothing    float64 `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 
 	Network []Layer `state:""`
@@ -45,16 +44,6 @@ type Layer struct {
 	Bias    []float32
 }
 
-// What auto means. Samples are counted in values, as wide ones cost more.
-const (
-	valuesPerRootMegapixel = 180e6 // for one labelled megapixel; four give twice as many
-	mostValues             = 1e9
-	narrowest              = 600 // channels; narrower samples cost little less
-	usualViews             = 3
-	scribbledMegapixels    = 45
-	smallSet               = 6 // megapixels up to which more views are shown
-)
-
 // Traits implements [sdk.Describer].
 func (*MLP) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{} }
 
@@ -65,30 +54,6 @@ func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
 	}
 	defer debug.FreeOSMemory() // the samples are the largest thing in a run
 	return m.train(c, data)
-}
-
-// derive sets the options that were left on auto.
-func (m *MLP) derive(classes int, data *sdk.Data) (err error) {
-	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
-	megapixels := float64(max(data.Train.Pixels, 1)) / 1e6
-	labelled := max(float64(survey.Labelled(data.Train))/1e6, megapixels/10)
-	values := min(valuesPerRootMegapixel*math.Sqrt(labelled), mostValues)
-	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrowest)))
-	views := min(max(usualViews, smallSet/megapixels), m.Megapixels/megapixels, 8)
-	if survey.Scribbled(data.Train) { // labels are too scarce to spare the reading
-		m.Megapixels = max(m.Megapixels, scribbledMegapixels)
-		views = min(m.Megapixels/megapixels, 8)
-	}
-	m.Views = cmp.Or(m.Views, max(1, int(views)))
-	if m.Orientations == 0 {
-		m.Orientations, err = survey.Orientations(data.Train)
-	}
-	zoom, exposure := 1.0, 1.0
-	if m.Orientations < 4 { // photographs, which are taken from any distance and in any light
-		zoom, exposure = 1.5, 1.3
-	}
-	m.Zoom, m.Exposure = cmp.Or(m.Zoom, zoom), cmp.Or(m.Exposure, exposure)
-	return err
 }
 
 func (m *MLP) train(c *sdk.Call, data *sdk.Data) error {

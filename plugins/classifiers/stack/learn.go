@@ -64,6 +64,9 @@ func (s *Stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) error {
 	for _, o := range best.opinions {
 		s.Weights[o.input] = append(s.Weights[o.input], float32(o.weight))
 	}
+	for _, weights := range s.Weights {
+		c.Record("weight of each input", float64(kernel.Sum(weights)))
+	}
 	for _, bias := range best.bias {
 		s.Bias = append(s.Bias, float32(bias))
 	}

@@ -1,0 +1,63 @@
+package mlp
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/potts/potts/plugins/internal/survey"
+	"github.com/potts/potts/sdk"
+)
+
+// derive sets the options that were left on auto.
+func (m *MLP) derive(classes int, data *sdk.Data) error {
+	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
+	m.deriveAmounts(data)
+	m.deriveRestraint(survey.Labelled(data.Train))
+	return m.deriveVariety(data.Train)
+}
+
+// deriveAmounts chooses how much to read and to keep. Samples are counted in
+// values, since wide ones cost more.
+func (m *MLP) deriveAmounts(data *sdk.Data) {
+	const (
+		valuesPerRootMegapixel = 180e6 // for one labelled megapixel; four give twice as many
+		mostValues             = 1e9
+		narrowest              = 600 // channels; narrower samples cost little less
+		usualViews, mostViews  = 3, 8
+		smallSet               = 6 // megapixels up to which more views are shown
+		scribbledMegapixels    = 45
+	)
+	megapixels := float64(max(data.Train.Pixels, 1)) / 1e6
+	labelled := max(float64(survey.Labelled(data.Train))/1e6, megapixels/10)
+	values := min(valuesPerRootMegapixel*math.Sqrt(labelled), mostValues)
+	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrowest)))
+
+	views := max(usualViews, smallSet/megapixels)
+	if survey.Scribbled(data.Train) { // labels are too few to spare the reading
+		views, m.Megapixels = mostViews, max(m.Megapixels, scribbledMegapixels)
+	}
+	m.Views = cmp.Or(m.Views, max(1, int(min(views, mostViews, m.Megapixels/megapixels))))
+}
+
+// deriveRestraint regularises harder the fewer pixels are labelled.
+func (m *MLP) deriveRestraint(labelled int64) {
+	const plenty, few = 500_000, 5_000
+	scarcity := min(max(math.Log(plenty/float64(max(labelled, 1)))/math.Log(plenty/few), 0), 1)
+	between := func(low, high float64) float64 { return math.Round(100*(low+scarcity*(high-low))) / 100 }
+	m.Decay = cmp.Or(m.Decay, between(0.2, 1))
+	m.Dropout = cmp.Or(m.Dropout, between(0.1, 0.5))
+	m.Blackout = cmp.Or(m.Blackout, between(0.01, 0.4))
+}
+
+// deriveVariety chooses how the views of an image differ.
+func (m *MLP) deriveVariety(train sdk.Split) (err error) {
+	if m.Orientations == 0 {
+		m.Orientations, err = survey.Orientations(train)
+	}
+	zoom, exposure := 1.0, 1.0
+	if m.Orientations < 4 { // photographs, which are taken from any distance and in any light
+		zoom, exposure = 1.5, 1.3
+	}
+	m.Zoom, m.Exposure = cmp.Or(m.Zoom, zoom), cmp.Or(m.Exposure, exposure)
+	return err
+}
