@@ -32,12 +32,10 @@ classifiers:
     layers: 2
     megapixels: 20
     rate: 0.006
-  # Wide, on every fourth pixel.
+  # Wide, and sees far.
   context:
     use: mlp
-    in: [sift3, sift6, sift12, colour, broad, near, far, position]
-    decay: 1
-    dropout: 0.5
+    in: [fine, broad, sift3, sift6, sift12, colour, near, far, position]
     blackout: 0.15
     smoothing: 0.05
   presence: {use: presence, in: fisher, orientations: 2, balance: 1}

@@ -12,7 +12,7 @@ import (
 func (m *MLP) derive(classes int, data *sdk.Data) error {
 	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
 	m.deriveAmounts(data)
-	m.deriveRestraint(survey.Labelled(data.Train))
+	m.deriveRestraint(float64(survey.Labelled(data.Train))/float64(classes), float64(data.Channels()))
 	return m.deriveVariety(data.Train)
 }
 
@@ -39,14 +39,18 @@ func (m *MLP) deriveAmounts(data *sdk.Data) {
 	m.Views = cmp.Or(m.Views, max(1, int(min(views, mostViews, m.Megapixels/megapixels))))
 }
 
-// deriveRestraint regularises harder the fewer pixels are labelled.
-func (m *MLP) deriveRestraint(labelled int64) {
-	const plenty, few = 500_000, 5_000
-	scarcity := min(max(math.Log(plenty/float64(max(labelled, 1)))/math.Log(plenty/few), 0), 1)
+// deriveRestraint regularises harder the fewer pixels of a class there are, and
+// the more channels. Wide inputs are also the ones in which neighbouring pixels
+// repeat each other, so channels count twice.
+func (m *MLP) deriveRestraint(pixels, channels float64) {
+	const plenty, few = 10, 0.1
+	channels = max(channels, 100)
+	scarcity := min(max(math.Log(plenty*channels*channels/max(pixels, 1))/math.Log(plenty/few), 0), 1)
 	between := func(low, high float64) float64 { return math.Round(100*(low+scarcity*(high-low))) / 100 }
-	m.Decay = cmp.Or(m.Decay, between(0.2, 1))
+	m.Decay = cmp.Or(m.Decay, between(0.1, 1))
 	m.Dropout = cmp.Or(m.Dropout, between(0.1, 0.5))
 	m.Blackout = cmp.Or(m.Blackout, between(0.01, 0.4))
+	m.Layers = cmp.Or(m.Layers, int(math.Round(between(2.2, 1))))
 }
 
 // deriveVariety chooses how the views of an image differ.

@@ -20,7 +20,7 @@ so wide, coarse inputs cost little.`)
 // MLP is trained by Adam with decoupled weight decay, on standardised inputs.
 type MLP struct {
 	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
-	Layers       int     `default:"1" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before"`
+	Layers       int     `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
 	Samples      int     `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
 	Megapixels   float64 `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; at least 45 for scribbles"`
 	Views        int     `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
@@ -30,7 +30,7 @@ type MLP struct {
 	Balance      float64 `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
 	Epochs       int     `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
 	Rate         float64 `default:"0.003" min:"0" doc:"the highest learning rate"`
-	Decay        float64 `default:"auto" min:"0.001" doc:"weight decay; auto is 0.2, and up to 1 when labels are scarce"`
+	Decay        float64 `default:"auto" min:"0.001" doc:"weight decay; auto is 0.1, and up to 1 when labels are scarce"`
 	Dropout      float64 `default:"auto" min:"0.001" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, and up to 0.5 when labels are scarce"`
 	Blackout     float64 `default:"auto" min:"0.001" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
 	Smoothing    float64 `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
