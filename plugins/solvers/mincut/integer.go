@@ -3,6 +3,7 @@ package mincut
 import (
 	"sync/atomic"
 
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/energy"
@@ -23,24 +24,18 @@ func integerGrid(p *energy.Problem, threads int) (*maxflow.Grid[int32], int64) {
 	m := pairwise.Gather(p)
 	cols, rows := m.Lattice().Cols(), m.Lattice().Rows()
 	// One row tells most real costs, before the network is allocated.
-	if _, whole := setGains(make([]int32, cols), m.Unary); !whole {
+	if !lanes.Whole(make([]int32, 2*cols), m.Unary[:2*cols], largest) {
 		return nil, 0
 	}
 	g := maxflow.NewGrid[int32](cols, rows, m.Neighbours)
 	var failed atomic.Bool
 	var allZero atomic.Int64
 	parallel.Spans(threads, rows, 64, func(_, from, to int) {
+		scratch := make([]int32, 2*cols)
 		for row := from; row < to && !failed.Load(); row++ {
-			excess, _ := g.Row(maxflow.Span{Row: row, To: cols})
-			zeros, whole := setGains(excess, m.Unary[2*row*cols:])
+			zeros, fits := fillRow(g, m, row, scratch)
 			allZero.Add(zeros)
-			for edges := range maxflow.RowEdges(cols, rows, m.Neighbours, row) {
-				_, out := g.Row(edges.Span)
-				_, back := g.Row(edges.Heads())
-				weights := m.Potts[edges.First:][:edges.To-edges.From]
-				whole = whole && setCapacities(out, back, int(edges.Direction), m.Neighbours, weights)
-			}
-			if !whole {
+			if !fits {
 				failed.Store(true)
 			}
 		}
@@ -51,29 +46,42 @@ func integerGrid(p *energy.Problem, threads int) (*maxflow.Grid[int32], int64) {
 	return g, allZero.Load()
 }
 
-// setGains sets what each node saves by taking label 1, and sums the costs of label 0.
-func setGains(gains []int32, unary []float32) (zeros int64, whole bool) {
+// fillRow sets what each of a row's nodes saves by taking label 1, and the edges
+// that leave them. It sums the costs of label 0, and reports whether all costs fit.
+func fillRow(g *maxflow.Grid[int32], m *pairwise.Model, row int, scratch []int32) (zeros int64, fits bool) {
+	cols, rows := m.Lattice().Cols(), m.Lattice().Rows()
+	if !lanes.Whole(scratch, m.Unary[2*row*cols:][:2*cols], largest) {
+		return 0, false
+	}
+	gains, _ := g.Row(maxflow.Span{Row: row, To: cols})
+	zeros, fits = setGains(gains, scratch), true
+	for edges := range maxflow.RowEdges(cols, rows, m.Neighbours, row) {
+		_, out := g.Row(edges.Span)
+		_, back := g.Row(edges.Heads())
+		weights := scratch[:edges.To-edges.From]
+		fits = fits && lanes.Whole(weights, m.Potts[edges.First:][:len(weights)], largest) &&
+			setCapacities(out, back, int(edges.Direction), m.Neighbours, weights)
+	}
+	return zeros, fits
+}
+
+func setGains(gains, unary []int32) (zeros int64) {
 	for i := range gains {
-		costs := unary[2*i : 2*i+2]
-		zero, one := int32(costs[0]), int32(costs[1])
-		if float32(zero) != costs[0] || float32(one) != costs[1] || uint32(zero+largest)|uint32(one+largest) >= 2*largest {
-			return 0, false
-		}
+		zero, one := unary[2*i], unary[2*i+1]
 		gains[i] = zero - one
 		zeros += int64(zero)
 	}
-	return zeros, true
+	return zeros
 }
 
-// setCapacities gives each weight to an arc of out, from the first in steps of degree, and to its reverse in back.
-func setCapacities(out, back []int32, arc, degree int, weights []float32) (whole bool) {
+// setCapacities gives each weight to an arc of out, from the first in steps of
+// degree, and to its reverse in back. It reports whether none is negative.
+func setCapacities(out, back []int32, arc, degree int, weights []int32) bool {
+	var signs int32
 	for _, weight := range weights {
-		capacity := int32(weight)
-		if float32(capacity) != weight || uint32(capacity) >= largest {
-			return false
-		}
-		out[arc], back[arc+1] = capacity, capacity
+		out[arc], back[arc+1] = weight, weight
+		signs |= weight
 		arc += degree
 	}
-	return true
+	return signs >= 0
 }

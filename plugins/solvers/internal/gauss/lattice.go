@@ -80,9 +80,9 @@ func newBand(keys []key, all *vertexSet, width int) band {
 // direction, and groups whole lines into paths that are worth a thread. following is scratch.
 func newLines(all *vertexSet, step key, following []int32) (paths []lanes.Stencil) {
 	continues := make([]bool, len(all.keys)+1) // by number plus one
-	for i, k := range all.keys {
-		following[i] = all.find(k + step)
-		continues[following[i]+1] = true
+	all.findNeighbours(following, step)
+	for _, next := range following {
+		continues[next+1] = true
 	}
 	lines, from, to := lanes.NewStencil(all.arena, len(all.keys), 1), 0, 0
 	for first := range int32(len(all.keys)) {

@@ -40,8 +40,18 @@ func (s *vertexSet) locate(k key) *int32 {
 	}
 }
 
-// find returns a key's number, or −1.
-func (s *vertexSet) find(k key) int32 { return *s.locate(k) - 1 }
+// findNeighbours writes the number of the key that is one step from each key, or −1.
+func (s *vertexSet) findNeighbours(numbers []int32, step key) {
+	// Without branches between them, the cache misses on the slots overlap.
+	for i, k := range s.keys {
+		numbers[i] = s.slots[(k+step)>>(s.shift&63)] - 1
+	}
+	for i, k := range s.keys {
+		if guess := numbers[i]; guess >= 0 && s.keys[guess] != k+step {
+			numbers[i] = *s.locate(k + step) - 1
+		}
+	}
+}
 
 // number fills numbers with those of the first keys, and adds any that are new.
 func (s *vertexSet) number(numbers []int32, keys []key) {

@@ -28,6 +28,9 @@ func encloseAVX2(s *Simplices, keys []uint64, weights, own, points []float32)
 func smoothAVX2(s *Stencil, table []float32, width int)
 
 //go:noescape
+func wholeAVX2(dst []int32, src []float32) uint32
+
+//go:noescape
 func scatterAVX2(s *Stencil, points, table []float32, width int)
 
 //go:noescape

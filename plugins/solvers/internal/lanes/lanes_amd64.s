@@ -1093,7 +1093,7 @@ label81:
 	RET
 
 // func smoothAVX2(s *Stencil, table []float32, width int)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·smoothAVX2(SB), NOSPLIT, $32-40
 	MOVQ width+32(FP), AX
 	SHLQ $0x02, AX
@@ -1131,6 +1131,14 @@ label87:
 label89:
 	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
+	LEAQ         96(R8), R10
+	CMPQ         R10, DX
+	CMOVQGE      R8, R10
+	MOVLQSX      (R10), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   64(R10)
 	MOVLQSX      (R8), R10
 	IMULQ        AX, R10
 	ADDQ         DI, R10
@@ -1206,6 +1214,14 @@ label91:
 label93:
 	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
+	LEAQ         96(R8), R10
+	CMPQ         R10, DX
+	CMOVQGE      R8, R10
+	MOVLQSX      (R10), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
+	PREFETCHT0   64(R10)
 	MOVLQSX      (R8), R10
 	IMULQ        AX, R10
 	ADDQ         DI, R10
@@ -1272,6 +1288,13 @@ label95:
 label97:
 	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
+	LEAQ         96(R8), R10
+	CMPQ         R10, DX
+	CMOVQGE      R8, R10
+	MOVLQSX      (R10), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
 	MOVLQSX      (R8), R10
 	IMULQ        AX, R10
 	ADDQ         DI, R10
@@ -1329,6 +1352,13 @@ label99:
 label101:
 	PREFETCHT0   1536(R8)
 	PREFETCHT0   1536(BX)
+	LEAQ         96(R8), R10
+	CMPQ         R10, DX
+	CMOVQGE      R8, R10
+	MOVLQSX      (R10), R10
+	IMULQ        AX, R10
+	ADDQ         DI, R10
+	PREFETCHT0   (R10)
 	MOVLQSX      (R8), R10
 	IMULQ        AX, R10
 	ADDQ         DI, R10
@@ -1574,6 +1604,36 @@ label111:
 	VZEROUPPER
 	RET
 
+// func wholeAVX2(dst []int32, src []float32) uint32
+// Requires: AVX
+TEXT ·wholeAVX2(SB), NOSPLIT, $0-52
+	MOVQ   src_base+24(FP), AX
+	MOVQ   src_len+32(FP), CX
+	SHLQ   $0x02, CX
+	ADDQ   AX, CX
+	MOVQ   dst_base+0(FP), DX
+	VXORPS Y0, Y0, Y0
+	CMPQ   AX, CX
+	JGE    label113
+
+label114:
+	VMOVUPS    (AX), Y1
+	VCVTTPS2DQ Y1, Y2
+	VMOVUPS    Y2, (DX)
+	VCVTDQ2PS  Y2, Y2
+	VCMPPS     $0x04, Y2, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	ADDQ       $0x20, DX
+	ADDQ       $0x20, AX
+	CMPQ       AX, CX
+	JL         label114
+
+label113:
+	VMOVMSKPS Y0, AX
+	MOVL      AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func minOverRowsAVX2(out []float64, in []float64, table []float32)
 // Requires: AVX, AVX2
 TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
@@ -1592,16 +1652,16 @@ TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         CX, R8
 	SUBQ         $0x10, R8
 	CMPQ         DI, R8
-	JGE          label113
+	JGE          label115
 
-label114:
+label116:
 	VMOVUPS Y0, Y1
 	XORQ    R9, R9
 	LEAQ    (SI)(DI*1), R10
 	CMPQ    R9, BX
-	JGE     label115
+	JGE     label117
 
-label116:
+label118:
 	VCVTPS2PD    (R10), Y2
 	VBROADCASTSD (DX)(R9*2), Y3
 	VADDPD       Y3, Y2, Y2
@@ -1609,22 +1669,22 @@ label116:
 	ADDQ         CX, R10
 	ADDQ         $0x04, R9
 	CMPQ         R9, BX
-	JL           label116
+	JL           label118
 
-label115:
+label117:
 	VMOVUPD Y1, (AX)(DI*2)
 	ADDQ    $0x10, DI
 	CMPQ    DI, R8
-	JL      label114
+	JL      label116
 
-label113:
+label115:
 	VMOVUPS Y0, Y0
 	XORQ    DI, DI
 	LEAQ    (SI)(R8*1), SI
 	CMPQ    DI, BX
-	JGE     label117
+	JGE     label119
 
-label118:
+label120:
 	VCVTPS2PD    (SI), Y1
 	VBROADCASTSD (DX)(DI*2), Y2
 	VADDPD       Y2, Y1, Y1
@@ -1632,9 +1692,9 @@ label118:
 	ADDQ         CX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, BX
-	JL           label118
+	JL           label120
 
-label117:
+label119:
 	VMOVUPD Y0, (AX)(R8*2)
 	VZEROUPPER
 	RET
@@ -1655,25 +1715,25 @@ TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
 	VCVTPS2PD    X0, Y0
 	XORQ         DI, DI
 	CMPQ         DI, CX
-	JGE          label119
+	JGE          label121
 
-label120:
+label122:
 	VMOVUPS Y0, Y1
 	XORQ    R8, R8
 	MOVQ    BX, R9
 	SUBQ    $0x10, R9
 	CMPQ    R8, R9
-	JGE     label121
+	JGE     label123
 
-label122:
+label124:
 	VCVTPS2PD (SI)(R8*1), Y2
 	VADDPD    (DX)(R8*2), Y2, Y2
 	VMINPD    Y2, Y1, Y1
 	ADDQ      $0x10, R8
 	CMPQ      R8, R9
-	JL        label122
+	JL        label124
 
-label121:
+label123:
 	VCVTPS2PD    (SI)(R9*1), Y2
 	VADDPD       (DX)(R9*2), Y2, Y2
 	VMINPD       Y2, Y1, Y1
@@ -1685,9 +1745,9 @@ label121:
 	ADDQ         BX, SI
 	ADDQ         $0x04, DI
 	CMPQ         DI, CX
-	JL           label120
+	JL           label122
 
-label119:
+label121:
 	VZEROUPPER
 	RET
 
@@ -1714,12 +1774,12 @@ TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label123
+	JZ           label125
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label123:
+label125:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1729,37 +1789,37 @@ label123:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label124:
+label126:
 	DECQ         16(SP)
-	JL           label125
+	JL           label127
 	VMOVUPS      Y0, Y2
 	VBROADCASTSS 8(DI), Y3
 	XORQ         R9, R9
 
-label126:
+label128:
 	VMOVUPS (AX)(R9*1), Y4
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label127
+	JGE     label129
 
-label128:
+label130:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VADDPS  (R12)(R9*1), Y4, Y4
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label128
+	JL      label130
 
-label127:
+label129:
 	VMOVUPS    Y4, (SI)(R9*1)
 	VMINPS     Y4, Y2, Y2
 	ADDQ       $0x20, R9
 	CMPQ       R9, CX
-	JL         label126
+	JL         label128
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMINPS     Y4, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y4
@@ -1774,23 +1834,23 @@ label127:
 	LEAQ       (DX)(R9*8), R9
 	LEAQ       (DX)(R10*8), R10
 	CMPQ       R9, R10
-	JGE        label129
+	JGE        label131
 
-label130:
+label132:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
 	VMOVUPS Y0, Y4
 	XORQ    R12, R12
 
-label131:
+label133:
 	VMOVUPS      (R11)(R12*1), Y5
 	VFMSUB231PS  (SI)(R12*1), Y3, Y5
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y5, (R11)(R12*1)
 	ADDQ         $0x20, R12
 	CMPQ         R12, CX
-	JL           label131
+	JL           label133
 	VPERM2F128   $0x01, Y4, Y4, Y5
 	VMINPS       Y5, Y4, Y4
 	VPERMILPS    $0x4e, Y4, Y5
@@ -1801,23 +1861,23 @@ label131:
 	VADDPS       Y5, Y4, Y4
 	XORQ         R12, R12
 
-label132:
+label134:
 	VMINPS  (R11)(R12*1), Y4, Y5
 	VSUBPS  Y2, Y5, Y5
 	VMOVUPS Y5, (R11)(R12*1)
 	ADDQ    $0x20, R12
 	CMPQ    R12, CX
-	JL      label132
+	JL      label134
 	ADDQ    $0x08, R9
 	CMPQ    R9, R10
-	JL      label130
+	JL      label132
 
-label129:
+label131:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label124
+	JMP  label126
 
-label125:
+label127:
 	VMOVSD X1, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -1851,12 +1911,12 @@ TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
 	MOVQ         $0x00000004, R8
 	MOVB         r_Backward+24(FP), R12
 	TESTB        R12, R12
-	JZ           label133
+	JZ           label135
 	LEAQ         -1(R10), R9
 	NEGQ         R11
 	MOVQ         $0x00000000, R8
 
-label133:
+label135:
 	IMUL3Q $0x0c, R11, R10
 	MOVQ   R10, (SP)
 	IMULQ  CX, R11
@@ -1866,42 +1926,42 @@ label133:
 	IMULQ  CX, R9
 	ADDQ   R9, AX
 
-label134:
+label136:
 	DECQ 16(SP)
-	JL   label135
+	JL   label137
 	XORQ R9, R9
 
-label136:
+label138:
 	VMOVUPS (AX)(R9*1), Y5
 	MOVLQSX (DI), R10
 	MOVLQSX 12(DI), R11
 	LEAQ    (DX)(R10*8), R10
 	LEAQ    (DX)(R11*8), R11
 	CMPQ    R10, R11
-	JGE     label137
+	JGE     label139
 
-label138:
+label140:
 	MOVLQSX (R10), R12
 	IMULQ   CX, R12
 	ADDQ    BX, R12
 	VMULPS  (R12)(R9*1), Y5, Y5
 	ADDQ    $0x08, R10
 	CMPQ    R10, R11
-	JL      label138
+	JL      label140
 
-label137:
+label139:
 	VMOVUPS Y5, (SI)(R9*1)
 	ADDQ    $0x20, R9
 	CMPQ    R9, CX
-	JL      label136
+	JL      label138
 	MOVLQSX (DI)(R8*1), R9
 	MOVLQSX 4(DI)(R8*2), R10
 	LEAQ    (DX)(R9*8), R9
 	LEAQ    (DX)(R10*8), R10
 	CMPQ    R9, R10
-	JGE     label139
+	JGE     label141
 
-label140:
+label142:
 	MOVLQSX (R9), R11
 	IMULQ   CX, R11
 	ADDQ    BX, R11
@@ -1909,14 +1969,14 @@ label140:
 	LEAQ    (SI)(CX*1), R12
 	XORQ    R13, R13
 
-label141:
+label143:
 	VMOVUPS      (SI)(R13*1), Y6
 	VDIVPS       (R11)(R13*1), Y6, Y6
 	VADDPS       Y6, Y5, Y5
 	VMOVUPS      Y6, (R12)(R13*1)
 	ADDQ         $0x20, R13
 	CMPQ         R13, CX
-	JL           label141
+	JL           label143
 	VPERM2F128   $0x01, Y5, Y5, Y6
 	VADDPS       Y6, Y5, Y5
 	VPERMILPS    $0x4e, Y5, Y6
@@ -1932,7 +1992,7 @@ label141:
 	VDIVPS       Y5, Y7, Y7
 	XORQ         R13, R13
 
-label142:
+label144:
 	VMOVUPS     (R12)(R13*1), Y5
 	VMOVUPS     (R11)(R13*1), Y8
 	VFMADD213PS Y6, Y7, Y5
@@ -1945,17 +2005,17 @@ label142:
 	VMOVUPS     Y5, (R11)(R13*1)
 	ADDQ        $0x20, R13
 	CMPQ        R13, CX
-	JL          label142
+	JL          label144
 	ADDQ        $0x08, R9
 	CMPQ        R9, R10
-	JL          label140
+	JL          label142
 
-label139:
+label141:
 	ADDQ (SP), DI
 	ADDQ 8(SP), AX
-	JMP  label134
+	JMP  label136
 
-label135:
+label137:
 	VPERM2F128 $0x01, Y2, Y2, Y0
 	VMAXPS     Y0, Y2, Y2
 	VPERMILPS  $0x4e, Y2, Y0

@@ -13,6 +13,7 @@ func gatherAVX2(_ *Stencil, _, _ []float32, _ int)                     { panic(n
 func addOthersAVX2(_ *Stencil, _, _, _, _ []float32, _ float32, _ int) { panic(noAVX2) }
 func encloseAVX2(_ *Simplices, _ []uint64, _, _, _ []float32)          { panic(noAVX2) }
 func smoothAVX2(*Stencil, []float32, int)                              { panic(noAVX2) }
+func wholeAVX2([]int32, []float32) uint32                              { panic(noAVX2) }
 func scatterAVX2(_ *Stencil, _, _ []float32, _ int)                    { panic(noAVX2) }
 func largestBitsAVX2([]float32) uint32                                 { panic(noAVX2) }
 func minOverRowsAVX2(_, _ []float64, _ []float32)                      { panic(noAVX2) }

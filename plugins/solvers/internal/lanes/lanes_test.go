@@ -157,3 +157,18 @@ func TestLargestMagnitudeFindsNaNAnywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestWholeFindsAMisfitAnywhere(t *testing.T) {
+	for at := range 37 {
+		values, got := slices.Repeat([]float32{-99}, 37), make([]int32, 37)
+		values[at] = float32(at)
+		if !Whole(got, values, 100) || !slices.EqualFunc(got, values, func(a int32, b float32) bool { return float32(a) == b }) {
+			t.Fatalf("%v became %v", values, got)
+		}
+		for _, values[at] = range []float32{0.5, -100, infinity, float32(math.NaN())} {
+			if Whole(got, values, 100) {
+				t.Errorf("%v at %d was taken", values[at], at)
+			}
+		}
+	}
+}

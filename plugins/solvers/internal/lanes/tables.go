@@ -49,3 +49,23 @@ func MinOverCols(out, in []float64, table []float32) {
 		out[a] = least
 	}
 }
+
+// Whole converts src into dst, and reports whether all are whole numbers of a
+// magnitude below limit, which is at most 2³¹. If not, dst is left undefined.
+func Whole(dst []int32, src []float32, limit float32) bool {
+	if !(LargestMagnitude(src) < limit) {
+		return false
+	}
+	dst, done := dst[:len(src)], 0
+	if avx2 {
+		if done = len(src) &^ (Size - 1); wholeAVX2(dst, src[:done]) != 0 {
+			return false
+		}
+	}
+	for i := done; i < len(src); i++ {
+		if dst[i] = int32(src[i]); float32(dst[i]) != src[i] {
+			return false
+		}
+	}
+	return true
+}

@@ -71,6 +71,7 @@ func smooth() {
 	eachStretch(func(s stretch) {
 		before, sums, waiting := zeroVectors(s.vectors), zeroVectors(s.vectors), s.row(Mem{Base: s.rows})
 		s.eachPoint(func() {
+			s.fetchAhead()
 			row, link := s.row(Mem{Base: s.rows}), broadcast(Mem{Base: s.weights})
 			for i, sum := range sums {
 				own := vector(nth(row, i))
@@ -150,6 +151,19 @@ func (s stretch) row(number Mem) Register {
 	IMULQ(s.width, row)
 	ADDQ(s.table, row)
 	return row
+}
+
+// fetchAhead asks for a row of the table that a path will soon reach.
+func (s stretch) fetchAhead() {
+	const points = 24
+	soon := GP64()
+	LEAQ(Mem{Base: s.rows, Disp: 4 * points}, soon)
+	CMPQ(soon, s.end)
+	CMOVQGE(s.rows, soon)
+	row := s.row(Mem{Base: soon})
+	for i := 0; i < s.vectors; i += 2 {
+		PREFETCHT0(nth(row, i))
+	}
 }
 
 // eachRow is eachPoint with the address of the stretch in the point's own row.

@@ -28,6 +28,24 @@ func largestBits() {
 	Store(result, ReturnIndex(0))
 }
 
+func whole() {
+	begin("wholeAVX2")
+	src, end := span(Param("src"))
+	dst, differ := load(Param("dst").Base()), zeros()
+	until(src, end, Imm(vectorBytes), func() {
+		v, rounded := vector(Mem{Base: src}), YMM()
+		VCVTTPS2DQ(v, rounded)
+		VMOVUPS(rounded, Mem{Base: dst})
+		VCVTDQ2PS(rounded, rounded)
+		VCMPPS(Imm(4), rounded, v, v) // unequal, or NaN
+		VORPS(v, differ, differ)
+		ADDQ(Imm(vectorBytes), dst)
+	})
+	result := GP32()
+	VMOVMSKPS(differ, result)
+	Store(result, ReturnIndex(0))
+}
+
 func doubleInfinity() VecVirtual {
 	v := constant(math.Inf(1))
 	VCVTPS2PD(v.AsX(), v)
