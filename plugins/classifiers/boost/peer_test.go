@@ -96,7 +96,7 @@ func BenchmarkMSRC(b *testing.B) {
 	s := sampler{B: b}
 	values, labels := s.draw("Train")
 	heldValues, heldLabels := s.draw("Validation")
-	for _, count := range []int{150, 250, 500} {
+	for _, count := range []int{500, 750} {
 		b.Run(strconv.Itoa(count)+" trees", func(b *testing.B) {
 			c := &sdk.Call{Classes: len(s.colours), Threads: runtime.GOMAXPROCS(0)}
 			settings := boost{Trees: count, Depth: 5, Rate: 0.1, Tries: 64, MinLeaf: 20, Ridge: 0.2}

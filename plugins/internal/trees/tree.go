@@ -14,7 +14,7 @@ type Node struct {
 	Leaf      int32 // a leaf's row in the tree's values
 }
 
-// A Tree has its root first.
+// A Tree has its root first, and each node before its children.
 type Tree struct {
 	Nodes  []Node
 	Depth  int
@@ -63,29 +63,52 @@ type Ensemble struct {
 	Trees []Tree
 }
 
+// together is how many rows go through each tree before the next is read.
+const together = 32
+
 // Predict writes the outputs for each row of the given number of features.
 func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
-	const span = 16 // rows that descend together, hiding each other's waits for memory
 	n, width := len(e.Base), Padded(len(e.Base))
-	scratch := make([]float32, max(threads, 1)*span*width)
-	parallel.Spans(threads, len(rows)/features, span, func(worker, from, to int) {
-		var reached [span]int32
-		at, scores := reached[:to-from], scratch[worker*span*width:][:span*width]
-		for i := range at {
-			copy(scores[i*width:], e.Base)
+	type room struct {
+		scores []float32
+		router router
+	}
+	rooms := make([]room, max(threads, 1))
+	parallel.Spans(threads, len(rows)/features, together, func(worker, from, to int) {
+		r := &rooms[worker]
+		if r.scores == nil {
+			r.scores = make([]float32, together*width)
 		}
+		for i := range to - from {
+			copy(r.scores[i*width:], e.Base)
+		}
+		var reached [together]int32
+		r.router.load(rows[from*features:to*features], features)
 		for i := range e.Trees {
-			tree := &e.Trees[i]
-			clear(at)
-			for range tree.Depth {
-				descend(at, tree.Nodes, rows[from*features:to*features], features)
-			}
-			tree.addLeaves(scores, width, at)
+			tree, at := &e.Trees[i], reached[:to-from]
+			r.router.route(at, tree)
+			tree.addLeaves(r.scores, width, at)
 		}
-		for i := range at {
-			copy(outputs[(from+i)*n:][:n], scores[i*width:])
+		for i := range to - from {
+			copy(outputs[(from+i)*n:][:n], r.scores[i*width:])
 		}
 	})
+}
+
+// A walker finds the leaves of a few rows by following each one's path.
+type walker struct {
+	rows     []float32
+	features int
+}
+
+func (w *walker) load(rows []float32, features int) { w.rows, w.features = rows, features }
+
+// route sets the node at which each row ends. The rows go in step, to hide each other's waits for memory.
+func (w *walker) route(at []int32, tree *Tree) {
+	clear(at)
+	for range tree.Depth {
+		descend(at, tree.Nodes, w.rows, w.features)
+	}
 }
 
 // descend moves each row one step down from the node that it is at.

@@ -111,19 +111,42 @@ func TestATreeFindsAnExactRuleAndStops(t *testing.T) {
 	}
 }
 
+func randomTree(random *rand.Rand, depth int, features int32, classes int) Tree {
+	tree := Tree{Depth: depth, Values: randomValues(random, Padded(classes)<<depth)}
+	for i := range int32(1<<depth - 1) {
+		tree.Nodes = append(tree.Nodes, Node{Feature: random.Int32N(features), Threshold: float32(random.NormFloat64()), Left: 2*i + 1})
+	}
+	for leaf := range int32(1 << depth) {
+		tree.Nodes = append(tree.Nodes, Node{Threshold: float32(math.Inf(1)), Left: int32(len(tree.Nodes)), Leaf: leaf})
+	}
+	return tree
+}
+
+func TestTheRouterEqualsTheWalker(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	var fast router
+	for features := 1; features < 40; features++ {
+		rows := randomValues(random, together*features)
+		rows[0] = float32(math.NaN())
+		fast.load(rows, features)
+		for depth := range 8 {
+			tree := randomTree(random, depth, int32(features), 2)
+			got, want := make([]int32, together), make([]int32, together)
+			fast.route(got, &tree)
+			(&walker{rows, features}).route(want, &tree)
+			if !slices.Equal(got, want) {
+				t.Fatalf("%d features, depth %d: got %v, want %v", features, depth, got, want)
+			}
+		}
+	}
+}
+
 // BenchmarkPredict has the sizes of the him pipeline: one image's cells, through 500 trees of depth 5.
 func BenchmarkPredict(b *testing.B) {
 	const rows, features, classes, depth = 4320, 2585, 21, 5
 	random, e := rand.New(rand.NewPCG(1, 1)), Ensemble{Base: make([]float32, classes)}
 	for range 500 {
-		tree := Tree{Depth: depth, Values: randomValues(random, Padded(classes)<<depth)}
-		for i := range int32(1<<depth - 1) {
-			tree.Nodes = append(tree.Nodes, Node{Feature: random.Int32N(features), Threshold: float32(random.NormFloat64()), Left: 2*i + 1})
-		}
-		for leaf := range int32(1 << depth) {
-			tree.Nodes = append(tree.Nodes, Node{Threshold: float32(math.Inf(1)), Left: int32(len(tree.Nodes)), Leaf: leaf})
-		}
-		e.Trees = append(e.Trees, tree)
+		e.Trees = append(e.Trees, randomTree(random, depth, features, classes))
 	}
 	values, outputs := randomValues(random, rows*features), make([]float32, rows*classes)
 	for b.Loop() {

@@ -274,3 +274,128 @@ edges:
 done:
 	VZEROUPPER
 	RET
+
+// func turnAVX2(columns []float32, rows []float32, stride int, blocks int)
+// Requires: AVX
+TEXT ·turnAVX2(SB), NOSPLIT, $0-64
+	MOVQ columns_base+0(FP), AX
+	MOVQ rows_base+24(FP), CX
+	MOVQ stride+48(FP), DX
+	MOVQ blocks+56(FP), BX
+
+block:
+	MOVQ       CX, SI
+	VMOVUPS    (SI), Y0
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y2
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y3
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y4
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y5
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y6
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y7
+	LEAQ       (SI)(DX*4), SI
+	VMOVUPS    (SI), Y8
+	LEAQ       (SI)(DX*4), SI
+	VUNPCKLPS  Y2, Y0, Y1
+	VUNPCKHPS  Y2, Y0, Y0
+	VUNPCKLPS  Y4, Y3, Y2
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  Y6, Y5, Y4
+	VUNPCKHPS  Y6, Y5, Y5
+	VUNPCKLPS  Y8, Y7, Y6
+	VUNPCKHPS  Y8, Y7, Y8
+	VSHUFPS    $0x44, Y2, Y1, Y7
+	VSHUFPS    $0xee, Y2, Y1, Y1
+	VSHUFPS    $0x44, Y3, Y0, Y2
+	VSHUFPS    $0xee, Y3, Y0, Y0
+	VSHUFPS    $0x44, Y6, Y4, Y3
+	VSHUFPS    $0xee, Y6, Y4, Y4
+	VSHUFPS    $0x44, Y8, Y5, Y6
+	VSHUFPS    $0xee, Y8, Y5, Y5
+	VPERM2F128 $0x20, Y3, Y7, Y8
+	VMOVUPS    Y8, (AX)
+	VPERM2F128 $0x20, Y4, Y1, Y8
+	VMOVUPS    Y8, 128(AX)
+	VPERM2F128 $0x20, Y6, Y2, Y8
+	VMOVUPS    Y8, 256(AX)
+	VPERM2F128 $0x20, Y5, Y0, Y8
+	VMOVUPS    Y8, 384(AX)
+	VPERM2F128 $0x31, Y3, Y7, Y3
+	VMOVUPS    Y3, 512(AX)
+	VPERM2F128 $0x31, Y4, Y1, Y1
+	VMOVUPS    Y1, 640(AX)
+	VPERM2F128 $0x31, Y6, Y2, Y1
+	VMOVUPS    Y1, 768(AX)
+	VPERM2F128 $0x31, Y5, Y0, Y0
+	VMOVUPS    Y0, 896(AX)
+	ADDQ       $0x20, CX
+	ADDQ       $0x00000400, AX
+	DECQ       BX
+	JNZ        block
+	VZEROUPPER
+	RET
+
+// func sweepAVX2(at []int32, nodes *int32, count int, columns []float32) bool
+// Requires: AVX, AVX2
+TEXT ·sweepAVX2(SB), NOSPLIT, $0-65
+	MOVQ  nodes+24(FP), AX
+	MOVQ  count+32(FP), CX
+	MOVQ  columns_base+40(FP), DX
+	MOVQ  columns_len+48(FP), BX
+	SHLQ  $0x02, BX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	XORQ  SI, SI
+
+node:
+	CMPL         8(AX), SI
+	JE           next
+	MOVL         (AX), DI
+	IMUL3Q       $0x00000080, DI, DI
+	CMPQ         DI, BX
+	JAE          done
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VBROADCASTSS 4(AX), Y5
+	VPBROADCASTD 8(AX), Y6
+	VCMPPS       $0x11, (DX)(DI*1), Y5, Y7
+	VPSUBD       Y7, Y6, Y7
+	VPCMPEQD     Y4, Y0, Y8
+	VBLENDVPS    Y8, Y7, Y0, Y0
+	VCMPPS       $0x11, 32(DX)(DI*1), Y5, Y7
+	VPSUBD       Y7, Y6, Y7
+	VPCMPEQD     Y4, Y1, Y8
+	VBLENDVPS    Y8, Y7, Y1, Y1
+	VCMPPS       $0x11, 64(DX)(DI*1), Y5, Y7
+	VPSUBD       Y7, Y6, Y7
+	VPCMPEQD     Y4, Y2, Y8
+	VBLENDVPS    Y8, Y7, Y2, Y2
+	VCMPPS       $0x11, 96(DX)(DI*1), Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPCMPEQD     Y4, Y3, Y4
+	VBLENDVPS    Y4, Y5, Y3, Y3
+
+next:
+	ADDQ $0x10, AX
+	INCQ SI
+	CMPQ SI, CX
+	JL   node
+
+done:
+	MOVQ    at_base+0(FP), AX
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	CMPQ    SI, CX
+	SETEQ   AL
+	MOVB    AL, ret+64(FP)
+	VZEROUPPER
+	RET

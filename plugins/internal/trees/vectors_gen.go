@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program writes the AVX2 twins of the functions in vectors.go.
+// This program writes the AVX2 twins of the functions in vectors.go, and of the walker.
 package main
 
 import (
@@ -14,10 +14,17 @@ import (
 // Vectors of up to this many registers get a loop of their own.
 const mostUnrolled = 3
 
+const lessThan = 0x11 // a comparison that is false for NaN
+
+// columnBytes is the size of one feature of the 32 rows that are routed together.
+const columnBytes = 128
+
 func main() {
 	scatter()
 	gather()
 	rank()
+	turn()
+	sweep()
 	Generate()
 }
 
@@ -135,7 +142,6 @@ func rank() {
 	Label("edges")
 	VBROADCASTSS(Mem{Base: edges, Index: remaining, Scale: 4, Disp: -4}, edge)
 	for i := range value {
-		const lessThan = 0x11 // and false for NaN
 		passed := YMM()
 		VCMPPS(Imm(lessThan), value[i], edge, passed)
 		VPSUBD(passed, count[i], count[i])
@@ -151,6 +157,92 @@ func rank() {
 	ADDQ(U32(128), values)
 	JMP(LabelRef("values"))
 	Label("done")
+	VZEROUPPER()
+	RET()
+}
+
+// turn transposes blocks of 8×8 along eight rows, into columns.
+func turn() {
+	TEXT("turnAVX2", NOSPLIT, "func(columns, rows []float32, stride, blocks int)")
+	Pragma("noescape")
+	dst, src := Load(Param("columns").Base(), GP64()), Load(Param("rows").Base(), GP64())
+	stride, blocks := Load(Param("stride"), GP64()), Load(Param("blocks"), GP64())
+	Label("block")
+	var loaded, pairs, fours [8]reg.VecVirtual
+	row := GP64()
+	MOVQ(src, row)
+	for i := range loaded {
+		loaded[i], pairs[i], fours[i] = YMM(), YMM(), YMM()
+		VMOVUPS(Mem{Base: row}, loaded[i])
+		LEAQ(Mem{Base: row, Index: stride, Scale: 4}, row)
+	}
+	for i := 0; i < 8; i += 2 {
+		VUNPCKLPS(loaded[i+1], loaded[i], pairs[i])
+		VUNPCKHPS(loaded[i+1], loaded[i], pairs[i+1])
+	}
+	for i := range fours {
+		first := i/4*4 + i%4/2
+		VSHUFPS(Imm([]uint64{0x44, 0xee}[i%2]), pairs[first+2], pairs[first], fours[i])
+	}
+	for i := range 8 {
+		column := YMM()
+		VPERM2F128(Imm([]uint64{0x20, 0x31}[i/4]), fours[i%4+4], fours[i%4], column)
+		VMOVUPS(column, Mem{Base: dst, Disp: i * columnBytes})
+	}
+	ADDQ(Imm(32), src)
+	ADDQ(U32(8*columnBytes), dst)
+	DECQ(blocks)
+	JNZ(LabelRef("block"))
+	VZEROUPPER()
+	RET()
+}
+
+// sweep goes through the nodes in order, and moves on the rows that are at each.
+func sweep() {
+	TEXT("sweepAVX2", NOSPLIT, "func(at []int32, nodes *int32, count int, columns []float32) bool")
+	Pragma("noescape")
+	node, count := Load(Param("nodes"), GP64()), Load(Param("count"), GP64())
+	columns, length := Load(Param("columns").Base(), GP64()), Load(Param("columns").Len(), GP64())
+	SHLQ(Imm(2), length)
+	var at [4]reg.VecVirtual
+	for i := range at {
+		at[i] = YMM()
+		VPXOR(at[i], at[i], at[i])
+	}
+	index, offset := GP64(), GP64()
+	XORQ(index, index)
+	Label("node")
+	CMPL(Mem{Base: node, Disp: 8}, index.As32())
+	JE(LabelRef("next")) // a leaf
+	MOVL(Mem{Base: node}, offset.As32())
+	IMUL3Q(U32(columnBytes), offset, offset)
+	CMPQ(offset, length)
+	JAE(LabelRef("done"))
+	here, threshold, left := YMM(), YMM(), YMM()
+	VMOVD(index.As32(), here.AsX())
+	VPBROADCASTD(here.AsX(), here)
+	VBROADCASTSS(Mem{Base: node, Disp: 4}, threshold)
+	VPBROADCASTD(Mem{Base: node, Disp: 8}, left)
+	for i := range at {
+		child, arrived := YMM(), YMM()
+		VCMPPS(Imm(lessThan), Mem{Base: columns, Index: offset, Scale: 1, Disp: 32 * i}, threshold, child)
+		VPSUBD(child, left, child)
+		VPCMPEQD(here, at[i], arrived)
+		VBLENDVPS(arrived, child, at[i], at[i])
+	}
+	Label("next")
+	ADDQ(Imm(16), node)
+	INCQ(index)
+	CMPQ(index, count)
+	JL(LabelRef("node"))
+	Label("done")
+	out, ok := Load(Param("at").Base(), GP64()), GP8()
+	for i := range at {
+		VMOVDQU(at[i], Mem{Base: out, Disp: 32 * i})
+	}
+	CMPQ(index, count)
+	SETEQ(ok)
+	Store(ok, ReturnIndex(0))
 	VZEROUPPER()
 	RET()
 }

@@ -10,3 +10,9 @@ func gatherAVX2(dst []float32, src []float32, width int, picks []int32) bool
 
 //go:noescape
 func rankAVX2(bins []uint8, values []float32, edges []float32)
+
+//go:noescape
+func turnAVX2(columns []float32, rows []float32, stride int, blocks int)
+
+//go:noescape
+func sweepAVX2(at []int32, nodes *int32, count int, columns []float32) bool
