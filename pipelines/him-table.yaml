@@ -20,20 +20,28 @@ rows:
     potentials.consistency.per_level: false
     potentials.template.per_level: false
     potentials.template-class.per_level: false
-  Classifier and presence with no edges:
+  Classifier and presence, with no edges: &flat
     graph: {use: grid, cell: 2}
-    potentials:
-      evidence: {use: evidence, in: local, params: {weight: {fixed: 1}}}
-      presence: {use: evidence, in: scene}
-      contrast: null
-      consistency: null
-      cooccurrence: null
-      template: null
-      template-class: null
-      location: null
-      ancestors: null
+    potentials.evidence: {use: evidence, in: local, params: {weight: {fixed: 1}}}
+    potentials.presence: {use: evidence, in: scene}
+    potentials.contrast: null
+    potentials.consistency: null
+    potentials.cooccurrence: null
+    potentials.template: null
+    potentials.template-class: null
+    potentials.location: null
+    potentials.ancestors: null
     solver: {use: icm}
     learner: {use: search, caution: 0, evaluations: 16}
+  Those and location, with no edges:
+    <<: *flat
+    potentials.location: {use: evidence, in: place}
+  Flat grid CRF on all three:
+    <<: *flat
+    graph: {use: grid, cell: 4}
+    potentials.location: {use: evidence, in: place}
+    potentials.contrast: {use: contrast}
+    solver: {use: expansion}
   HIM, ours: {}
   Ours, with its starting weights: &start {learner: null}
   Without E1, evidence: {<<: *start, potentials.evidence: null}
