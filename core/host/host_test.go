@@ -249,3 +249,19 @@ func BenchmarkTinyCall(b *testing.B) {
 		must(b, forward(b.Context(), stage, fitted, "a.png"))
 	}
 }
+
+func TestADigestIsThatOfTheProcessThatAnswers(t *testing.T) {
+	folder, target := t.TempDir(), filepath.Join(faultyFolder(t), "potts-plugin-faulty")
+	script(t, folder, "wrapper", "exec '"+target+"'")
+	h := open(t, folder)
+	must(t, run(t.Context(), h, "", ""))
+
+	started := filepath.Join(folder, "started")
+	script(t, folder, "wrapper", "touch '"+started+"'; exec '"+target+"'")
+	_, err := h.Plugins()[0].Digest()
+	must(t, err)
+	must(t, run(t.Context(), h, "", ""))
+	if _, err := os.Stat(started); err != nil {
+		t.Errorf("the replaced plugin still answers: %v", err)
+	}
+}

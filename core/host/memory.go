@@ -54,8 +54,10 @@ func (m memo) write(content []byte) {
 	}
 }
 
-// Digest is a hash of the executable's content.
+// Digest is a hash of the executable's content. It also stands for the calls that
+// follow, as a process of an earlier executable is ended. None may be in progress.
 func (p *Plugin) Digest() (string, error) {
+	p.stopIfReplaced()
 	memo := p.memo("digest")
 	if digest, ok := memo.read(); ok {
 		return string(digest), nil

@@ -33,6 +33,8 @@ type incarnation struct {
 	ready   chan struct{} // closed once one of the others is set
 	process *launch.Process
 	err     error
+
+	identity string // of the executable when it was started
 }
 
 // A Stage is one of a plugin's stages.
@@ -104,6 +106,7 @@ func (p *Plugin) current() *incarnation {
 	}
 	previous, next := p.latest, &incarnation{ready: make(chan struct{})}
 	p.latest = next
+	next.identity, _ = identify(p.Path) // if it is gone, the launch says so
 	stop := p.host.startup.start()
 	go func() {
 		defer close(next.ready)
@@ -146,6 +149,16 @@ func (p *Plugin) Stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.latest.stop()
+}
+
+// stopIfReplaced ends a process whose executable has changed since it started.
+func (p *Plugin) stopIfReplaced() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if identity, err := identify(p.Path); err == nil && p.latest != nil && p.latest.identity != identity {
+		p.latest.stop()
+		p.latest = nil
+	}
 }
 
 // A recollection is what came of last asking a plugin, as it now is, for its stages.
