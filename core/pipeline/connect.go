@@ -22,6 +22,9 @@ func (r *resolver) connect(p *Pipeline) {
 	whole := &Pipeline{Steps: r.steps}
 	ends := r.randomField(whole)
 	for _, key := range r.source.added {
+		if output := root.Get("output"); !output.Absent() && output.Text == key.Text {
+			continue
+		}
 		if s := r.named(key.Text); s != nil && isField(s.Kind) && !r.isRead(s) && (ends != nil || s.Kind != protocol.Kind_KIND_CLASSIFIER) {
 			r.fail(key.Place, "this adds %q, which nothing reads; name it in another stage's in", key.Text)
 		}
