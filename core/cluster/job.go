@@ -60,6 +60,14 @@ func (f folder) outcome(i int) string  { return f.path(i, "outcome") }
 func (f folder) pipeline(i int) string { return f.path(i, "yaml") }
 func (f folder) model() string         { return filepath.Join(string(f), "model.potts") }
 
+// report leaves a task's outcome, unless that would bring back a folder that the client has removed.
+func (f folder) report(i int, done outcome) error {
+	if _, err := os.Stat(f.task(i)); err != nil {
+		return err
+	}
+	return writeJSON(f.outcome(i), done)
+}
+
 func writeJSON[T task | outcome](path string, value T) error {
 	content, err := json.Marshal(value)
 	if err != nil {

@@ -41,7 +41,7 @@ func (c *Cluster) Predict(ctx context.Context, config flow.Config, job predict.J
 		config.Progress("labelling", ended, len(inputs))
 	})
 	if summary.Failures = slices.Concat(failures...); err == nil && job.Areas {
-		err = job.WriteAreas(inputs, config.Threads)
+		err = job.WriteAreas(ctx, config, inputs)
 	}
 	return summary, err
 }

@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
@@ -23,6 +24,10 @@ import (
 // Work does tasks, one at a time with all of env's threads, until ctx ends.
 // It runs only env's plugins: a job names stages, never programs.
 func (c *Cluster) Work(ctx context.Context, env run.Env) error {
+	// By the first task, an upgrade may have replaced the file that this process came from.
+	if _, err := cache.Program(); err != nil {
+		return err
+	}
 	connection, err := c.dial(ctx)
 	if err != nil {
 		return err
@@ -33,7 +38,9 @@ func (c *Cluster) Work(ctx context.Context, env run.Env) error {
 		MaxConcurrentActivityExecutionSize: 1, DisableEagerActivities: true,
 		WorkerStopTimeout: time.Minute, BackgroundActivityContext: ctx,
 		DeadlockDetectionTimeout: time.Minute, // the usual second is too short on cores that a task keeps busy
-		OnFatalError:             func(err error) { fatal <- err },
+		// Heartbeats bring the news of a Ctrl-C, and would be held back for most of their timeout.
+		MaxHeartbeatThrottleInterval: 2 * time.Second,
+		OnFatalError:                 func(err error) { fatal <- err },
 	})
 	w.RegisterWorkflowWithOptions(spread, workflow.RegisterOptions{Name: workflowName})
 	w.RegisterActivityWithOptions(func(ctx context.Context, a assignment) error {
@@ -77,7 +84,7 @@ func (c *Cluster) do(ctx context.Context, env run.Env, a assignment) error {
 	if err != nil {
 		done.Failures = append(done.Failures, err.Error())
 	}
-	return writeJSON(job.outcome(a.Task), done)
+	return job.report(a.Task, done)
 }
 
 func refuse(reason error) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -90,4 +91,16 @@ func TestConnectionFollowsTemporalsConventions(t *testing.T) {
 	check(Cluster{Address: "127.0.0.1:2", TLS: true}, "127.0.0.1:2", "lab", true)
 	t.Setenv("TEMPORAL_TLS", "true")
 	check(Cluster{Namespace: "other"}, "127.0.0.1:1", "other", true)
+}
+
+func TestALateOutcomeDoesNotBringTheJobsFolderBack(t *testing.T) {
+	job := folder(t.TempDir())
+	if err := errors.Join(writeJSON(job.task(0), task{}), job.report(0, outcome{})); err != nil {
+		t.Fatal(err)
+	}
+	job.remove()
+	err := job.report(0, outcome{})
+	if _, missing := os.Stat(string(job)); err == nil || missing == nil {
+		t.Errorf("reporting gave %v, and the folder %v", err, missing)
+	}
 }

@@ -1,11 +1,13 @@
 package dataset
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -170,4 +172,13 @@ func each(n int, do func(i int) error) []error {
 	errs := make([]error, n)
 	parallel.For(runtime.GOMAXPROCS(0), n, func(_, i int) { errs[i] = do(i) })
 	return errs
+}
+
+// AnyLabelled reports whether some pixel of the examples has a class. A mask
+// that cannot be read counts as having one, and fails where it is used.
+func AnyLabelled(examples []*Example) bool {
+	return slices.ContainsFunc(examples, func(e *Example) bool {
+		mask, err := e.Mask()
+		return err != nil || bytes.Count(mask.Labels, []byte{raster.Ignored}) < len(mask.Labels)
+	})
 }

@@ -76,7 +76,7 @@ func WriteSynthetic(folder, spec string) (string, error) {
 	all := slices.Concat(d.Train, d.Validation, d.Test)
 	errs := each(len(all), func(i int) error {
 		m, _ := all[i].image.read() // drawing cannot fail
-		if err := picture.WritePNG(filepath.Join(folder, all[i].Name), m); err != nil {
+		if err := picture.WritePNG(filepath.Join(folder, all[i].Name), m, ""); err != nil {
 			return err
 		}
 		mask, _ := all[i].truth.read()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -13,10 +14,11 @@ import (
 // held-out pixels (temperature scaling). With none held out, it is 1.
 func (p *Plan) calibrate(ctx context.Context) (float64, error) {
 	const leastPieces, pixels, samples = 3, 1_500_000, 12_000
-	held := p.data.Validation
-	if len(held) == 0 && slices.ContainsFunc(p.stages, func(s *stage) bool { return s.folds != nil }) {
-		held = p.data.Train
+	from := validationPool
+	if len(p.data.Validation) == 0 && slices.ContainsFunc(p.stages, func(s *stage) bool { return s.folds != nil }) {
+		from = trainPool
 	}
+	held := p.examples(from)
 	if len(held) == 0 {
 		return 1, nil
 	}
@@ -47,7 +49,19 @@ func (p *Plan) calibrate(ctx context.Context) (float64, error) {
 		}
 		return nil
 	})
-	return bestSharpness(slices.Concat(beliefs...), slices.Concat(labels...), classes), err
+	sharpness := bestSharpness(slices.Concat(beliefs...), slices.Concat(labels...), classes)
+	if p.hasSeen(from) {
+		// Being right about its own training pixels is no ground for more confidence.
+		sharpness = min(sharpness, 1)
+	}
+	return sharpness, err
+}
+
+// hasSeen reports whether some classifier's outputs for a pool are not held out.
+func (p *Plan) hasSeen(from pool) bool {
+	return slices.ContainsFunc(p.ofKind(protocol.Kind_KIND_CLASSIFIER), func(s *stage) bool {
+		return s.plugin.Info.Fits && s.pool == from && s.folds == nil
+	})
 }
 
 func labelledPixels(mask raster.Mask) []int32 {

@@ -308,3 +308,19 @@ func TestAModelWhoseStageHasChangedSaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestTrainingPixelsNeverSharpenProbabilities(t *testing.T) {
+	p := plan(t, config(t, 1), `
+features:
+  edges: {use: filters}
+classifiers:
+  first: {use: logistic}
+  second: {use: forest, in: [first, edges]}
+`, scenes("count=10,width=32,height=32"))
+	if m, _ := train(t, p); m.Sharpness > 1 {
+		t.Errorf("a forest that was fitted on the validation split is sharpened %v times by it", m.Sharpness)
+	}
+	if p.pictures != nil {
+		t.Error("a plan that has trained still holds its images")
+	}
+}

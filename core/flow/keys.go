@@ -128,16 +128,31 @@ func (p *Plan) filesKey(s *stage, examples []*dataset.Example) (cache.Key, error
 	if len(s.traits.Files) == 0 {
 		return "", nil
 	}
-	return p.keyOfEach(examples, func(e *dataset.Example) (digests string, err error) {
-		for _, pattern := range s.traits.Files {
-			digest, err := cache.File(strings.ReplaceAll(pattern, "{name}", strings.TrimSuffix(e.Name, path.Ext(e.Name))))
-			if err != nil && !errors.Is(err, fs.ErrNotExist) { // the stage may never ask for it
-				return "", err
-			}
-			digests += digest + ","
+	return p.keyOfEach(examples, s.filesDigest)
+}
+
+func (s *stage) filesDigest(e *dataset.Example) (digests string, err error) {
+	for _, pattern := range s.traits.Files {
+		digest, err := cache.File(strings.ReplaceAll(pattern, "{name}", strings.TrimSuffix(e.Name, path.Ext(e.Name))))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // the stage may never ask for it
+			return "", err
 		}
-		return digests, nil
-	})
+		digests += digest + ","
+	}
+	return digests, nil
+}
+
+// InputDigest is a hash of all that an example's labels depend on beside the
+// model: its image, and the files that stages read for it.
+func (f *Flow) InputDigest(e *dataset.Example) (string, error) {
+	digest, err := e.ImageDigest()
+	for _, s := range f.stages {
+		if len(s.traits.Files) > 0 {
+			files, unreadable := s.filesDigest(e)
+			digest, err = string(cache.KeyOf(digest, files)), cmp.Or(err, unreadable)
+		}
+	}
+	return digest, err
 }
 
 func (p *Plan) keyOfEach(examples []*dataset.Example, digest func(*dataset.Example) (string, error)) (cache.Key, error) {

@@ -16,7 +16,7 @@ import (
 )
 
 // A Plan is a checked pipeline and a data set, with what is to be fitted on
-// what. Making one reads no pixels.
+// what. Making one reads no image.
 type Plan struct {
 	*Flow
 	data  *dataset.Dataset
@@ -61,6 +61,10 @@ func NewPlan(ctx context.Context, config Config, p *pipeline.Pipeline, data *dat
 	f, err := bind(ctx, config, p, model.ClassNames(data.Classes))
 	if err != nil {
 		return nil, err
+	}
+	if !dataset.AnyLabelled(data.Validation) {
+		data = new(*data)
+		data.Validation = nil // nothing could be learned on it
 	}
 	plan := &Plan{Flow: f, data: data, cache: store, counted: map[censusKey][]int{}}
 	if p.Learner != nil {
@@ -176,6 +180,19 @@ func (p *Plan) holdOut(beneath []*stage, used pool) {
 			s.partition = newPartition(p.examples(used), s.Folds)
 		}
 	}
+}
+
+// TrainedOnValidation names the stages, and the learner, that the validation split trains.
+func (p *Plan) TrainedOnValidation() (names []string) {
+	for _, s := range p.stages {
+		if s.plugin.Info.Fits && s.pool == validationPool {
+			names = append(names, s.Name)
+		}
+	}
+	if p.learner != nil && p.learnerPool == validationPool {
+		names = append(names, learning)
+	}
+	return names
 }
 
 // A Task is one line of a plan, for users.

@@ -67,14 +67,17 @@ type Labelled struct {
 	Example *dataset.Example
 	Mask    raster.Mask
 
-	pictures *pictures
+	flow *Flow
 }
 
 // Truth is the example's mask. Do not write to it.
-func (l Labelled) Truth() (raster.Mask, error) { return l.pictures.masks.get(l.Example) }
+func (l Labelled) Truth() (raster.Mask, error) { return l.flow.pictures.masks.get(l.Example) }
 
 // Image is the example's image, which is seldom decoded a second time.
-func (l Labelled) Image() (*picture.Image, error) { return l.pictures.images.get(l.Example) }
+func (l Labelled) Image() (*picture.Image, error) { return l.flow.pictures.images.get(l.Example) }
+
+// InputDigest is [Flow.InputDigest] of the example.
+func (l Labelled) InputDigest() (string, error) { return l.flow.InputDigest(l.Example) }
 
 // A prediction is a request in progress.
 type prediction struct {
@@ -184,7 +187,7 @@ func (p *prediction) deliver(tile Tile) error {
 	}
 	defer p.clock.since(WritingLabels)()
 	if mask, complete := p.mosaics[tile.Example].add(tile); complete {
-		return p.Labels(Labelled{tile.Example, mask, p.pictures})
+		return p.Labels(Labelled{tile.Example, mask, p.Flow})
 	}
 	return nil
 }

@@ -51,6 +51,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 	p.working, p.memo = p.Memory*3/10, newMemo(p.Host.Arena(), p.Memory*4/10)
 	p.pictures = newPictures(p.data.Bands, picture.Levels{}, p.Memory/8)
 	defer p.memo.clear()
+	defer func() { p.pictures = nil }() // an experiment keeps its rows' plans until the last has run
 	if err := p.measureLevels(); err != nil {
 		return nil, Record{}, err
 	}

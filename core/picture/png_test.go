@@ -69,7 +69,7 @@ func TestWrittenPicturesReadBack(t *testing.T) {
 		{Width: 2, Height: 2, Bands: 1, Uint16: []uint16{1, 300, 65535, 7}},
 		{Width: 1, Height: 2, Bands: 3, Uint8: []uint8{200, 2, 3, 4, 250, 6}},
 	} {
-		if err := WritePNG(path, m); err != nil {
+		if err := WritePNG(path, m, ""); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := decodeStandard(path); err != nil {

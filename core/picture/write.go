@@ -32,12 +32,12 @@ func WriteLabels(path string, mask raster.Mask, colours []color.RGBA, stamp stri
 	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, palette, stamp) })
 }
 
-// WritePNG saves a grey or colour image of 8 or 16 bits.
-func WritePNG(path string, m *Image) error {
+// WritePNG saves a grey or colour image of 8 or 16 bits, with a stamp as in [WriteLabels].
+func WritePNG(path string, m *Image, stamp string) error {
 	if m.Float != nil || m.Bands != 1 && m.Bands != 3 {
 		return fmt.Errorf("cannot write %s: a PNG holds one or three bands of integers", path)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, nil, "") })
+	return atomicfile.Write(path, func(w io.Writer) error { return encodePNG(w, m, nil, stamp) })
 }
 
 // Setting a compressor up costs more than compressing a small mask.

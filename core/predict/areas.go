@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/internal/atomicfile"
@@ -41,9 +43,13 @@ func (b *batch) recount(e *dataset.Example) error {
 }
 
 // WriteAreas writes the areas of the examples that others have labelled.
-func (j Job) WriteAreas(examples []*dataset.Example, threads int) error {
+func (j Job) WriteAreas(ctx context.Context, config flow.Config, examples []*dataset.Example) (err error) {
 	b := j.newBatch()
-	b.pending(examples, threads)
+	if b.predictor, err = flow.NewPredictor(ctx, config, j.Model); err != nil {
+		return err
+	}
+	defer b.predictor.Close()
+	b.pending(examples)
 	return b.writeAreas(examples)
 }
 

@@ -33,17 +33,16 @@ type LabelWriter struct {
 
 // Write saves one image's labels.
 func (w LabelWriter) Write(labelled flow.Labelled) error {
-	stamp, err := w.stamp(labelled.Example)
+	input, err := labelled.InputDigest()
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(w.Folder, filepath.FromSlash(labelled.Example.Output()))
-	return picture.WriteLabels(path, labelled.Mask, dataset.Colours(w.Model.Classes), stamp)
+	return picture.WriteLabels(path, labelled.Mask, dataset.Colours(w.Model.Classes), w.stamp(input))
 }
 
-func (w LabelWriter) stamp(e *dataset.Example) (string, error) {
-	image, err := e.ImageDigest()
-	return "model " + w.Model.Checksum + ", image " + image, err
+func (w LabelWriter) stamp(inputDigest string) string {
+	return "model " + w.Model.Checksum + ", image " + inputDigest
 }
 
 func (b *batch) path(e *dataset.Example, suffix string) string {
@@ -73,7 +72,7 @@ func isOutput(path, out string) bool {
 		return false
 	}
 	for _, suffix := range []string{labelSuffix, probabilitySuffix, overlaySuffix, maskSuffix, parsePictureSuffix, parseTreeSuffix} {
-		if name, ok := strings.CutSuffix(path, suffix); ok && !isInputArray(path, suffix) {
+		if name, ok := strings.CutSuffix(path, suffix); ok && !isForeign(path, suffix) {
 			if stamp, _, _ := picture.ReadStamp(name + labelSuffix); stamp != "" {
 				return true
 			}
@@ -82,9 +81,17 @@ func isOutput(path, out string) bool {
 	return false
 }
 
-// isInputArray tells an .npy image from probabilities: those are written after their label image.
-func isInputArray(path, suffix string) bool {
-	return suffix == probabilitySuffix && !writtenAfter(path, strings.TrimSuffix(path, suffix)+labelSuffix)
+// isForeign reports whether a file beside a label image is the user's own. Users
+// have arrays and masks too, whereas overlays and parses are known by their names.
+func isForeign(path, suffix string) bool {
+	switch suffix {
+	case probabilitySuffix:
+		return !isProbabilityFile(path)
+	case maskSuffix:
+		stamp, _, _ := picture.ReadStamp(path)
+		return stamp == ""
+	}
+	return false
 }
 
 func writtenAfter(path, earlier string) bool {
@@ -140,16 +147,17 @@ func (b *batch) finished(e *dataset.Example) (bool, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}
-	if found == "" {
-		for _, suffix := range append(b.suffixes(), labelSuffix) {
-			if info, err := os.Lstat(b.path(e, suffix)); err == nil && info.Size() > 0 {
-				return false, fmt.Errorf("%s exists, and potts did not write it; remove it, or choose another --out", b.path(e, suffix))
-			}
+	for _, suffix := range append(b.suffixes(), labelSuffix) {
+		path := b.path(e, suffix)
+		if info, err := os.Lstat(path); err == nil && info.Size() > 0 && (found == "" || isForeign(path, suffix)) {
+			return false, fmt.Errorf("%s exists, and potts did not write it; remove it, or choose another --out", path)
 		}
+	}
+	if found == "" {
 		return false, nil
 	}
-	stamp, err := b.labels.stamp(e)
-	done := err == nil && found == stamp && whole
+	input, err := b.predictor.InputDigest(e)
+	done := err == nil && found == b.labels.stamp(input) && whole
 	for _, suffix := range b.suffixes() {
 		done = done && writtenAfter(b.path(e, suffix), labels)
 	}

@@ -72,7 +72,7 @@ func writeMask(path string, mask raster.Mask, classes []dataset.Class) error {
 	default:
 		m.Uint8 = lookUp[uint8](numbers, mask.Labels)
 	}
-	return picture.WritePNG(path, m)
+	return picture.WritePNG(path, m, "mask")
 }
 
 func lookUp[T uint8 | uint16](numbers []uint16, labels []uint8) []T {

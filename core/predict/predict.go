@@ -52,7 +52,8 @@ func Inputs(paths []string, out string) ([]*dataset.Example, []error) {
 // A batch is a job in progress.
 type batch struct {
 	Job
-	labels LabelWriter
+	labels    LabelWriter
+	predictor *flow.Predictor
 
 	mu       sync.Mutex
 	failures map[*dataset.Example]error
@@ -82,9 +83,13 @@ func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Examp
 	if err != nil {
 		return Summary{}, err
 	}
-	pending := b.pending(share, config.Threads)
+	if b.predictor, err = flow.NewPredictor(ctx, config, j.Model); err != nil {
+		return Summary{}, err
+	}
+	defer b.predictor.Close()
+	pending := b.pending(share)
 	summary := Summary{Skipped: len(share) - len(pending) - len(b.failures)}
-	if err := b.label(ctx, config, pending); err != nil {
+	if err := b.label(ctx, pending); err != nil {
 		return Summary{}, err
 	}
 	for _, e := range share {
@@ -100,9 +105,9 @@ func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Examp
 }
 
 // pending returns the examples whose outputs are missing or stale.
-func (b *batch) pending(examples []*dataset.Example, threads int) []*dataset.Example {
+func (b *batch) pending(examples []*dataset.Example) []*dataset.Example {
 	pending := slices.Clone(examples)
-	parallel.For(threads, len(examples), func(_, i int) {
+	parallel.For(b.predictor.Threads, len(examples), func(_, i int) {
 		done, err := b.finished(examples[i])
 		if done && b.Areas {
 			err = b.recount(examples[i])
@@ -117,22 +122,17 @@ func (b *batch) pending(examples []*dataset.Example, threads int) []*dataset.Exa
 	return slices.DeleteFunc(pending, func(e *dataset.Example) bool { return e == nil })
 }
 
-func (b *batch) label(ctx context.Context, config flow.Config, examples []*dataset.Example) error {
+func (b *batch) label(ctx context.Context, examples []*dataset.Example) error {
 	if len(examples) == 0 {
 		return nil
 	}
-	predictor, err := flow.NewPredictor(ctx, config, b.Model)
-	if err != nil {
+	if err := b.checkFolders(); err != nil {
 		return err
 	}
-	defer predictor.Close()
-	if err := b.checkFolders(predictor); err != nil {
-		return err
-	}
-	if b.Parse && !predictor.Parses() {
+	if b.Parse && !b.predictor.Parses() {
 		return errors.New("--parse needs a model whose graph is a hierarchy of templates, such as that of the him pipeline")
 	}
-	return predictor.Predict(ctx, examples, flow.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
+	return b.predictor.Predict(ctx, examples, flow.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
 }
 
 func (b *batch) addTile(t flow.Tile) error {
@@ -148,10 +148,10 @@ func (b *batch) addTile(t flow.Tile) error {
 
 // checkFolders keeps a new image from being matched with a file that was made
 // for a training image of the same name.
-func (b *batch) checkFolders(predictor *flow.Predictor) error {
-	folders, err := b.Model.Folders(flow.Catalog{Host: predictor.Host})
+func (b *batch) checkFolders() error {
+	folders, err := b.Model.Folders(flow.Catalog{Host: b.predictor.Host})
 	for _, folder := range folders {
-		if name := folder.Step.Name; predictor.ReadsByName(name) && !slices.Contains(b.Model.Moved, name) {
+		if name := folder.Step.Name; b.predictor.ReadsByName(name) && !slices.Contains(b.Model.Moved, name) {
 			return fmt.Errorf("stage %s reads a file for each image; say where those of these images are, with --set %s=FOLDER", name, folder.Path)
 		}
 	}
@@ -162,6 +162,9 @@ func (b *batch) fail(e *dataset.Example, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.failures[e] = naming(e, err)
+	if file := b.drafts[e]; file != nil {
+		file.Discard() // on a full disk, the next image may fit in its place
+	}
 }
 
 // write saves an image's outputs. The label image goes first, since its stamp vouches for the others.

@@ -38,6 +38,18 @@ func (b *batch) probabilityFile(e *dataset.Example) (*probabilityFile, error) {
 	return b.drafts[e], err
 }
 
+// isProbabilityFile knows one by its header, which NumPy would spell differently.
+func isProbabilityFile(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	var found, own bytes.Buffer
+	header, err := npy.ReadHeader(io.TeeReader(file, &found))
+	return err == nil && npy.WriteHeader[float32](&own, header.Shape) == nil && bytes.Equal(found.Bytes(), own.Bytes())
+}
+
 func (b *batch) addProbabilities(tile flow.Tile) error {
 	file, err := b.probabilityFile(tile.Example)
 	if err != nil {

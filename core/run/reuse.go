@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -19,6 +21,9 @@ import (
 // largestKept is the most bytes of a run's folder that the cache keeps whole.
 // A larger run is labelled and scored again, from its cached training.
 const largestKept = 128 << 20
+
+// ownFiles are what a run writes. A folder that was left unfinished may hold more.
+var ownFiles = []string{result.ModelFile, result.PipelineFile, result.MetricsFile, result.ResultsFile, result.ReportFile, result.Predictions}
 
 // A keptFile is one file of a run's folder, as the cache holds it.
 type keptFile struct {
@@ -88,7 +93,7 @@ func (r *Run) keep(key cache.Key, path string) {
 	var files []keptFile
 	size, folder := 0, os.DirFS(path)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == unfinished {
+		if top, _, _ := strings.Cut(name, "/"); err != nil || entry.IsDir() || !slices.Contains(ownFiles, top) {
 			return err
 		}
 		content, err := fs.ReadFile(folder, name)

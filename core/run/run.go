@@ -10,6 +10,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/potts/potts/core/cache"
@@ -32,7 +33,7 @@ type Env struct {
 type Job struct {
 	Pipeline *pipeline.Pipeline
 	Data     *dataset.Dataset
-	// Split is the one to score. If empty, it is the first of test, validation and train that has images.
+	// Split is the one to score. If empty, it is the first of test, validation and train that has labels.
 	Split string
 	// Out is the run's folder. If empty, it is a new one below ./runs.
 	Out string
@@ -56,22 +57,27 @@ func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 		return nil, err
 	}
 	if job.Split == "" && r.Split != "test" {
-		r.notes = append(r.notes, fmt.Sprintf("There are no test images, so the %s images are scored; expect less on new ones.", r.Split))
+		r.notes = append(r.notes, fmt.Sprintf("There are no labelled test images, so the %s images are scored; expect less on new ones.", r.Split))
 	}
 	if err := CheckFolder(job.Out); err != nil {
 		return nil, err
 	}
-	r.Plan, err = flow.NewPlan(ctx, env.Config, job.Pipeline, job.Data, env.Cache)
-	return r, err
+	if r.Plan, err = flow.NewPlan(ctx, env.Config, job.Pipeline, job.Data, env.Cache); err != nil {
+		return nil, err
+	}
+	if trained := r.Plan.TrainedOnValidation(); r.Split == "validation" && trained != nil {
+		r.notes = append(r.notes, fmt.Sprintf("The validation images also train %s, which flatters their scores.", strings.Join(trained, ", ")))
+	}
+	return r, nil
 }
 
-// ChooseSplit returns a split that has images. Without a name, it takes the most held out.
+// ChooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.
 func ChooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example, error) {
 	switch {
 	case name != "":
-	case len(data.Test) > 0:
+	case dataset.AnyLabelled(data.Test):
 		name = "test"
-	case len(data.Validation) > 0:
+	case dataset.AnyLabelled(data.Validation):
 		name = "validation"
 	default:
 		name = "train"
@@ -79,6 +85,8 @@ func ChooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example
 	examples, err := data.Split(name)
 	if err == nil && len(examples) == 0 {
 		err = fmt.Errorf("%s has no images in its %s split; choose another with --split", data.Name, name)
+	} else if err == nil && !dataset.AnyLabelled(examples) {
+		err = fmt.Errorf("%s has no labelled pixel in its %s split; check its ignore list, or choose another with --split", data.Name, name)
 	}
 	return name, examples, err
 }

@@ -118,3 +118,13 @@ func TestAKilledRunResumesToTheSameModel(t *testing.T) {
 		t.Error("the resumed run has another model")
 	}
 }
+
+func TestTheCacheKeepsOnlyWhatTheRunWrote(t *testing.T) {
+	u := newUser(t, "count=5,width=32,height=32")
+	u.write("first/UNFINISHED", nil)
+	u.write("first/notes.txt", []byte("private"))
+	u.potts("run", "drf", "--data", data, "--out", "first")
+	u.says(u.potts("run", "drf", "--data", data, "--out", "second"), "came from the cache")
+	u.check(os.Remove(u.path("first/notes.txt")))
+	u.sameFiles("first", "second")
+}

@@ -10,6 +10,7 @@ import (
 	"image/png"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -125,5 +126,48 @@ func TestExtrasAgreeWithTheLabels(t *testing.T) {
 	u.check(err)
 	if buildings := strconv.Itoa(bytes.Count(labels.Pix, []byte{1})); len(rows) != 4 || rows[1][0] != "'=b.png" || rows[2][4] != buildings || !bytes.Equal(first, u.read("out/areas.csv")) {
 		t.Errorf("with %s pixels of building in a.png, the areas are %q", buildings, rows)
+	}
+}
+
+func TestExtrasReplaceOnlyWhatPottsWrote(t *testing.T) {
+	u := trained(t)
+	array := []byte(npy.Magic + "\x01\x00\x76\x00" + fmt.Sprintf("%-117s\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1), }") + "mine")
+	u.write("out/a.npy", array)
+	u.write("out/b.mask.png", u.read("photos/b.png"))
+	u.predict(0, "photos", "--out", "out")
+	extras := []string{"--out", "out", "--probabilities", "--masks"}
+	u.says(u.predict(1, append(extras, "photos")...), "out/a.npy exists", "out/b.mask.png exists", "Labelled 1 images")
+	if !bytes.Equal(u.read("out/a.npy"), array) || !bytes.Equal(u.read("out/b.mask.png"), u.read("photos/b.png")) {
+		t.Error("a file of the user's was replaced")
+	}
+
+	u.write("photos/deep/a.png", u.read("photos/b.png"))
+	u.says(u.predict(1, append(extras, "photos")...), "Labelled 1 images", "2 of the inputs")
+}
+
+func TestPredictLabelsAgainWhenAFileThatAStageReadsChanges(t *testing.T) {
+	u := newUser(t, "count=5,width=16,height=16,classes=2")
+	name := u.named("test", 0)
+	save := func(pixel ...float32) {
+		var file bytes.Buffer
+		u.check(npy.Write(&file, []int{16, 16, 2}, slices.Repeat(pixel, 16*16)))
+		images, err := os.ReadDir(u.path("data/images"))
+		u.check(err)
+		for _, image := range images {
+			array := image.Name()[:len(image.Name())-len("png")] + "npy"
+			u.write("network/"+array, file.Bytes())
+			u.write("network/images/"+array, file.Bytes())
+		}
+	}
+	save(0.9, 0.1)
+	u.write("p.yaml", []byte("classifiers:\n  network: {use: precomputed, folder: network}\n"))
+	u.potts("run", "p.yaml", "--data", data, "--out", "model")
+	args := []string{"data/images/" + name, "--out", "out", "--set", "classifiers.network.folder=network"}
+	u.says(u.predict(0, args...), "Labelled 1 images")
+	u.says(u.predict(0, args...), "Labelled 0 images")
+	save(0.1, 0.9)
+	u.says(u.predict(0, args...), "Labelled 1 images")
+	if label := u.labels("out/" + name).Pix[0]; label != 1 {
+		t.Errorf("the label is still %d", label)
 	}
 }

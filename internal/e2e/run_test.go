@@ -83,7 +83,7 @@ func TestMistakesAreReportedBeforeAnyWork(t *testing.T) {
 	for text, phrases := range map[string][]string{
 		start + "sovler: {use: icm}\n":                           {"mine.yaml:4", `"solver"`},
 		start + "  top: {use: logistik, in: site}\n":             {"mine.yaml:4", `"logistic"`},
-		start + "  top: {use: logistic, in: sit}\n":            {"mine.yaml:4", `"site"`},
+		start + "  top: {use: logistic, in: sit}\n":              {"mine.yaml:4", `"site"`},
 		start + "graph: {use: grid, cell: 2.7}\n":                {"mine.yaml:4", "2.7"},
 		start + "features:\n  f: {use: quadratic, in: f}\n":      {"mine.yaml:5", "cycle"},
 		field + "solver: {use: mincut}\n":                        {"mine.yaml:8", "expansion"},
@@ -129,4 +129,15 @@ func TestTheDRFFindsStructuresInPhotographs(t *testing.T) {
 	if m := u.metrics("drf"); *m.DetectionRate < 72 || *m.FalsePositives > 20 {
 		t.Errorf("it detects %v%% at %v false positives an image", *m.DetectionRate, *m.FalsePositives)
 	}
+}
+
+func TestAMistypedSubcommandAndAnEmptyOutAreMisuse(t *testing.T) {
+	u := newUser(t, "count=5,width=16,height=16")
+	u.says(u.exits(2, "plugin", "lsit"), `unknown command "lsit"`)
+	u.says(u.exits(2, "predict", "model.potts", "photos", "--out", ""), "--out is empty")
+}
+
+func TestAClassifierThatSetAddsCanBeTheOutput(t *testing.T) {
+	u := newUser(t, "count=5,width=16,height=16")
+	u.says(u.potts("check", "drf", "--data", data, "--set", "classifiers.trees={use: forest, in: structure}", "--set", "output=trees"), "forest")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,7 @@ func cacheCommand() *cobra.Command {
 	show := func(command *cobra.Command, _ []string) error {
 		store, err := openCache()
 		if store == nil {
-			return errors.Join(err, errors.New("there is no cache; set POTTS_CACHE_DIR to have one"))
+			return cmp.Or(err, errors.New("there is no cache; set POTTS_CACHE_DIR to have one"))
 		}
 		if command.Name() == "clear" {
 			if err := store.Clear(); err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -31,6 +32,9 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 		Example: "  potts predict runs/default-1/model.potts photos --out labels --overlays",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) (err error) {
+			if job.Out == "" {
+				return misuse{errors.New("--out is empty; name a folder")}
+			}
 			if job.Model, err = model.Load(args[0]); err != nil {
 				return err
 			}
