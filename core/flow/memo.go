@@ -70,7 +70,7 @@ func (m *memo) offer(n *node, pieces []piece, values []wire.Value, scope *arena.
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	interest := m.wanted[n]
-	if interest == notAgain || interest == again && float64(cost) < keepingCost*float64(size) || m.size+size > m.budget {
+	if interest == notAgain || interest == again && float64(cost) < keepingCost*float64(size) || m.size+size > m.room(interest) {
 		return
 	}
 	s := m.shelve(n)
@@ -79,6 +79,15 @@ func (m *memo) offer(n *node, pieces []piece, values []wire.Value, scope *arena.
 	}
 	s.scope.Adopt(scope)
 	s.size, s.cost, m.size = s.size+size, s.cost+cost, m.size+size
+}
+
+// room is how full the memo may get for values of some interest. Those that only
+// fits read again get less, because a stage that is fitting holds its samples too.
+func (m *memo) room(in interest) int {
+	if in == again {
+		return m.budget / 2
+	}
+	return m.budget
 }
 
 func (m *memo) shelve(n *node) *shelf {
