@@ -41,7 +41,7 @@ func (f *Flow) node(s *stage, v view) *node {
 	if s == nil {
 		return f.image
 	}
-	v.joint = v.joint && (s.joint || slices.ContainsFunc(s.upstream(), func(u *stage) bool { return u.joint }))
+	v.joint = v.joint && s.varies()
 	v.truth = v.truth && s.Kind >= protocol.Kind_KIND_GRAPH
 	if n := f.nodes[nodeKey{s, v}]; n != nil {
 		return n

@@ -158,7 +158,13 @@ func (p *Plan) choosePools() {
 	p.holdOut(beneath, p.learnerPool)
 }
 
-func frozenClassifier(s *stage) bool { return s.Kind == protocol.Kind_KIND_CLASSIFIER && !s.joint }
+// frozenClassifier is true of a classifier whose output the learner cannot change.
+func frozenClassifier(s *stage) bool { return s.Kind == protocol.Kind_KIND_CLASSIFIER && !s.varies() }
+
+// varies reports whether the learner sets the parameters of the stage, or of one that it reads.
+func (s *stage) varies() bool {
+	return s.joint || slices.ContainsFunc(s.upstream(), func(u *stage) bool { return u.joint })
+}
 
 // heldOutElsewhere is true of a classifier that was trained outside potts, and
 // so cannot be folded: only its validation outputs can be trusted.

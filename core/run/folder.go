@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/internal/atomicfile"
 )
 
 // unfinished marks a folder that a run is writing, or was when it was killed.
@@ -31,6 +33,20 @@ func CheckFolder(path string) error {
 	case len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == unfinished }):
 		return fmt.Errorf("%s is not empty, and a run never overwrites anything; choose another --out", path)
 	}
+	return nil
+}
+
+// checkWritable finds out before training, and without making it, whether a run's folder can be written.
+func checkWritable(path string) error {
+	existing := cmp.Or(path, "runs")
+	for _, err := os.Stat(existing); err != nil && existing != filepath.Dir(existing); _, err = os.Stat(existing) {
+		existing = filepath.Dir(existing)
+	}
+	draft, err := atomicfile.Create(filepath.Join(existing, result.ModelFile))
+	if err != nil {
+		return fmt.Errorf("cannot write below %s (%w); name another place with --out", existing, errors.Unwrap(err))
+	}
+	draft.Discard()
 	return nil
 }
 

@@ -110,6 +110,9 @@ func InTurn(ctx context.Context, runs []*Run, done func(int, *result.Result, err
 // Execute does the run, or copies it from the cache. A Run executes once.
 func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	defer r.Plan.Close()
+	if err := checkWritable(r.Out); err != nil {
+		return nil, err
+	}
 	key, err := r.key()
 	if err != nil {
 		return nil, err

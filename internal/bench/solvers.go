@@ -48,13 +48,13 @@ func (b *bench) solvers() *table.Table {
 	return t
 }
 
-// solve takes the best of three, as the peer does.
+// solve takes the best of five cold processes; the peer takes the best of three solves in one.
 func (b *bench) solve(grid, solver string, threads int) answer {
 	args := []string{"solve", grid, "--solver", solver, "--json", "--threads", fmt.Sprint(threads)}
 	if solver == "meanfield" {
 		args = append(args, "--dense")
 	}
-	return parse[answer](best(3, func() cost {
+	return parse[answer](best(5, func() cost {
 		c := b.potts(args...)
 		c.Seconds = parse[answer](c.Output).Seconds
 		return c
