@@ -69,7 +69,7 @@ func NewPlan(ctx context.Context, config Config, p *pipeline.Pipeline, data *dat
 	plan := &Plan{Flow: f, data: data, cache: store, counted: map[censusKey][]int{}}
 	if p.Learner != nil {
 		if plan.learner, err = learn.New(p.Learner.Use, p.Learner.Options); err != nil {
-			return nil, p.Learner.Place.Errorf("%v", err)
+			return nil, p.Learner.Errorf("%v", err)
 		}
 	}
 	if err := plan.check(ctx); err != nil {
@@ -98,7 +98,7 @@ func (p *Plan) check(ctx context.Context) error {
 			s.fitted, err = s.describe(ctx, s.remote.With(parameters))
 		}
 		if refusal, ok := errors.AsType[*remote.Failure](err); ok {
-			findings = append(findings, s.Place.Errorf("%s: %v", s.Name, refusal))
+			findings = append(findings, s.Errorf("%s: %v", s.Name, refusal))
 		} else if err != nil {
 			return err
 		}

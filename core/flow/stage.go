@@ -56,9 +56,6 @@ func (f *Flow) addStage(step *pipeline.Step) (*stage, error) {
 	return s, nil
 }
 
-// fields are the stage's inputs that are fields.
-func (s *stage) fields() []*stage { return s.inputs[:len(s.In)] }
-
 // upstream lists the stages that s reads, directly or not. A solver's start is not among them.
 func (s *stage) upstream() []*stage {
 	var found []*stage
@@ -114,7 +111,7 @@ func (s *stage) parameters(chosen [][]float64) ([]*protocol.Values, error) {
 		case len(given.Start) == len(p.Values) || chosen == nil:
 			copy(p.Values, given.Start)
 		case given.Start != nil:
-			return nil, s.Place.Errorf("%s has %d values on this data, and params gives %d; give one value for all, or %d",
+			return nil, s.Errorf("%s has %d values on this data, and params gives %d; give one value for all, or %d",
 				declared.Name, len(p.Values), len(given.Start), len(p.Values))
 		}
 		if given.Min != nil {
