@@ -22,7 +22,7 @@ var rules = []rule{
 	{"cmd/potts-temporal/", []string{module + "plugins/"}, false, "the host links no stage"},
 	{"sdk/", []string{module + "core/", module + "plugins/"}, false, "the SDK stands alone"},
 	{"plugins/", []string{module + "core/"}, false, "stages know nothing of the host"},
-	{"cmd/potts-plugin-", []string{module + "core/", "testing/"}, false, "a plugin carries neither the host nor the tests"},
+	{"cmd/potts-plugin-", []string{module + "core/", module + "sdk/sdktest/"}, false, "a plugin carries neither the host nor the tests"},
 	{"plugins/", []string{module + "internal/"}, true, "bundled stages get nothing that others cannot have"},
 	{"cmd/potts-plugin-", []string{module + "internal/"}, true, "bundled stages get nothing that others cannot have"},
 	{"examples/", []string{module + "internal/", module + "core/", module + "plugins/"}, true, "examples are third-party code"},

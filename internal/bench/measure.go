@@ -44,7 +44,8 @@ func measure(program string, args ...string) cost {
 	for ticks := time.Tick(200 * time.Millisecond); ; {
 		select {
 		case <-ticks:
-			c.Gigabytes = max(c.Gigabytes, gigabytes(command.Process.Pid))
+			own, shared := resident(command.Process.Pid)
+			c.Gigabytes = max(c.Gigabytes, own+shared)
 		case err := <-ended:
 			if err != nil {
 				panic(fmt.Sprintf("%s: %v\n%s", command, err, &log))
@@ -57,20 +58,25 @@ func measure(program string, args ...string) cost {
 
 var residentLine = regexp.MustCompile(`Rss(Anon|File|Shmem):\s*(\d+) kB`)
 
-// gigabytes is the resident memory of a process and its children. Shared pages
-// are counted once for each process that has touched them, so it errs on the high side.
-func gigabytes(pid int) (total float64) {
+// resident is the memory of a process and its children, in gigabytes: what each
+// has of its own, added up, and the shared file, which all map and so counts once.
+func resident(pid int) (own, shared float64) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // the process may have ended
 	for _, match := range residentLine.FindAllSubmatch(status, -1) {
-		total += float64(must(strconv.Atoi(string(match[2])))) * 1024 / 1e9
+		if size := float64(must(strconv.Atoi(string(match[2])))) * 1024 / 1e9; string(match[1]) == "Shmem" {
+			shared = size
+		} else {
+			own += size
+		}
 	}
 	for _, list := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))) {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
-			total += gigabytes(must(strconv.Atoi(child)))
+			theirs, mapped := resident(must(strconv.Atoi(child)))
+			own, shared = own+theirs, max(shared, mapped)
 		}
 	}
-	return total
+	return own, shared
 }
 
 func (b *bench) potts(args ...string) cost { return measure(filepath.Join(b.bin, "potts"), args...) }
