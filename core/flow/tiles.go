@@ -11,7 +11,9 @@ import (
 
 const (
 	// leastTile is the side below which tiles would be mostly halo.
-	leastTile = 384
+	leastTile = 512
+	// usualHalo is as much context as even the smallest tile gets, if its stages reach that far.
+	usualHalo = 96
 	// globalReach is the context given to a solver, or to any stage that would see
 	// the whole image if it could. Its influence fades well within that.
 	globalReach = 32
@@ -49,7 +51,7 @@ func (f *Flow) tiling(targets []*node) tiling {
 	}
 	t.side = max(int(math.Sqrt(float64(f.working)/2/f.footprint(order))), leastTile, 3*t.align)
 	// The outer part of a long reach matters little, and would cost more than the tile's core.
-	t.halo = min(roundUp(t.halo, t.align), roundUp(t.side/16, t.align))
+	t.halo = min(roundUp(t.halo, t.align), roundUp(max(t.side/16, usualHalo), t.align))
 	t.whole = 2 * t.side * t.side
 	return t
 }
