@@ -13,7 +13,7 @@ import (
 // calibrate finds the factor on log-probabilities that makes them likeliest on
 // held-out pixels (temperature scaling). With none held out, it is 1.
 func (p *Plan) calibrate(ctx context.Context) (float64, error) {
-	const leastPieces, pixels, samples = 3, 1_500_000, 12_000
+	const leastPieces, pixels, samples = 3, 4_500_000, 24_000
 	from := validationPool
 	if len(p.data.Validation) == 0 && slices.ContainsFunc(p.stages, func(s *stage) bool { return s.folds != nil }) {
 		from = trainPool
