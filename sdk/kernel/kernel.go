@@ -21,6 +21,10 @@ var (
 	avx2     = hasAVX2 && !portable
 )
 
+// AVX2 reports whether the AVX2 forms are in use, with FMA. A package that has
+// assembly of its own follows it, so that one switch serves the whole program.
+func AVX2() bool { return avx2 }
+
 // Path names the code in use: "avx2", "portable", or the architecture where
 // only the element-wise functions have a vector form.
 func Path() string {

@@ -32,9 +32,6 @@ func MulATAdd(c, a, b Matrix) { mul(c, transposed(a), b, c) }
 // MulBT sets c = a·bᵀ.
 func MulBT(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), Matrix{}) }
 
-// MulBTAdd adds a·bᵀ to c.
-func MulBTAdd(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), c) }
-
 // Packed is a right-hand factor laid out for repeated products. It holds a
 // copy of the values, and is safe for concurrent use.
 type Packed struct {

@@ -86,7 +86,7 @@ func TestProductsMatchTheDefinition(t *testing.T) {
 				},
 				true: {
 					func(c Matrix) { MulAdd(c, a, b) }, func(c Matrix) { MulATAdd(c, at, b) },
-					func(c Matrix) { MulBTAdd(c, a, bt) }, func(c Matrix) { PackT(bt).MulAdd(c, a) },
+					func(c Matrix) { PackT(bt).MulAdd(c, a) },
 				},
 			} {
 				want := byDefinition(c, a, b, add)

@@ -90,11 +90,6 @@ func (s *Sparse) MulRow(dst []float32, row int, b Matrix) {
 	s.product(View(dst, 1, b.Cols), row, b, false)
 }
 
-// MulRowAdd adds one row of s·b to dst.
-func (s *Sparse) MulRowAdd(dst []float32, row int, b Matrix) {
-	s.product(View(dst, 1, b.Cols), row, b, true)
-}
-
 // A sparseBlock is a product with some rows of a sparse matrix.
 // Steps are in values.
 type sparseBlock struct {

@@ -6,7 +6,7 @@ import (
 	"github.com/potts/potts/sdk/kernel"
 )
 
-//go:generate go run -modfile=../../../tools.mod generate.go -out polar_amd64.s -stubs polar_amd64.go -pkg orientation
+//go:generate go run -modfile=../../../tools.mod generate.go -out polar_amd64.s -stubs stubs_amd64.go -pkg orientation
 
 const (
 	// slotCount is the size of the table that stands in for an arctangent.
@@ -15,12 +15,10 @@ const (
 	tiny      = 1e-20              // so that no gradient is divided by zero
 )
 
-var useAVX2 = kernel.Path() == "avx2"
-
 // polar replaces each dx with its gradient's magnitude, and writes the slot of its orientation.
 func polar(slots []int32, dx, dy []float32) {
 	body := 0
-	if useAVX2 {
+	if kernel.AVX2() {
 		body = len(slots) &^ 7
 		polarAVX2(slots[:body], dx[:body], dy[:body], tiny, slotScale)
 	}

@@ -94,31 +94,3 @@ func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
 		}
 	})
 }
-
-// A walker finds the leaves of a few rows by following each one's path.
-type walker struct {
-	rows     []float32
-	features int
-}
-
-func (w *walker) load(rows []float32, features int) { w.rows, w.features = rows, features }
-
-// route sets the node at which each row ends. The rows go in step, to hide each other's waits for memory.
-func (w *walker) route(at []int32, tree *Tree) {
-	clear(at)
-	for range tree.Depth {
-		descend(at, tree.Nodes, w.rows, w.features)
-	}
-}
-
-// descend moves each row one step down from the node that it is at.
-//
-//go:noinline
-func descend(at []int32, nodes []Node, rows []float32, features int) {
-	row := 0
-	for i, node := range at {
-		n := &nodes[node]
-		at[i] = n.Left + int32(oneIf(rows[row+int(n.Feature)] > n.Threshold))
-		row += features
-	}
-}

@@ -1,18 +1,40 @@
 package trees
 
-//go:generate go run -modfile=../../../tools.mod vectors_gen.go -out vectors_amd64.s -stubs vectors_stubs_amd64.go -pkg trees
+import "github.com/potts/potts/sdk/kernel"
+
+//go:generate go run -modfile=../../../tools.mod generate.go -out vectors_amd64.s -stubs stubs_amd64.go -pkg trees
 
 // lanes divides the width of every vector that these functions add.
 const lanes = 8
 
-// scatterPortable adds each listed row of src to the row of dst that its key names.
+// scatter adds each listed row of src to the row of dst that its key names. It
+// trusts its keys and rows, which only this package makes.
+func scatter(dst, src []float32, width int, keys []uint8, rows []int32) {
+	if !kernel.AVX2() {
+		scatterPortable(dst, src, width, keys, rows)
+		return
+	}
+	scatterAVX2(dst, src, width, keys, rows)
+}
+
 func scatterPortable(dst, src []float32, width int, keys []uint8, rows []int32) {
 	for _, row := range rows {
 		add(dst[int(keys[row])*width:][:width], src[int(row)*width:])
 	}
 }
 
-// gatherPortable adds the picked rows of src to consecutive rows of dst.
+// gather adds the picked rows of src to consecutive rows of dst. It checks its
+// picks, which may come from a model file.
+func gather(dst, src []float32, width int, picks []int32) {
+	if !kernel.AVX2() {
+		gatherPortable(dst, src, width, picks)
+		return
+	}
+	if !gatherAVX2(dst[:len(picks)*width], src, width, picks) {
+		panic("trees: a leaf has no value")
+	}
+}
+
 func gatherPortable(dst, src []float32, width int, picks []int32) {
 	for i, pick := range picks {
 		add(dst[i*width:][:width], src[int(pick)*width:])
@@ -22,7 +44,15 @@ func gatherPortable(dst, src []float32, width int, picks []int32) {
 // rankedTogether divides the number of values that rank is given.
 const rankedTogether = 32
 
-// rankPortable writes the bin of each value.
+// rank writes the bin of each value.
+func rank(bins []uint8, values []float32, e *edges) {
+	if !kernel.AVX2() {
+		rankPortable(bins, values, e)
+		return
+	}
+	rankAVX2(bins[:len(values)], values, e[:])
+}
+
 func rankPortable(bins []uint8, values []float32, e *edges) {
 	for i, v := range values {
 		bins[i] = e.bin(v)

@@ -1,5 +1,5 @@
-// Package lanes holds the inner loops of the message-passing solvers, each in
-// AVX2 and as a portable twin. It follows package kernel's choice between them.
+// Package lanes holds the solvers' inner loops, each in AVX2 and as a portable
+// twin. It follows package kernel's choice between them.
 //
 // Most work on rows that hold one value for each label, padded to whole vectors.
 // The assembly checks no bounds, so the indices in a [Potts] or a [Stencil] must
@@ -14,7 +14,7 @@ import (
 
 //go:generate go run -modfile=../../../../tools.mod generate/main.go generate/rows.go generate/tables.go generate/potts.go generate/simplex.go generate/stencil.go -out lanes_amd64.s
 
-var avx2 = kernel.Path() == "avx2"
+var avx2 = kernel.AVX2()
 
 // Size is the number of values in a vector.
 const Size = 8

@@ -29,7 +29,8 @@ func Pad(dst, src []float32, labels int) {
 const negligible = 70
 
 // Decay replaces each cost, which must be above −80, with exp(−cost) to a
-// relative error of 3e-7. It takes whole vectors.
+// relative error of 3e-7. It takes whole vectors. Unlike kernel.Exp, it is precise
+// enough for exact marginals, and gives a forbidden state exactly zero.
 func Decay(costs []float32) {
 	costs = costs[:Width(len(costs)):len(costs)]
 	if avx2 {

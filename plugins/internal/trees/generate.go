@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program writes the AVX2 twins of the functions in vectors.go, and of the walker.
+// This program writes the AVX2 loops of vectors.go and route.go.
 package main
 
 import (

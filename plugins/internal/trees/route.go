@@ -6,34 +6,32 @@ import (
 	"github.com/potts/potts/sdk/kernel"
 )
 
-var hasAVX2 = kernel.Path() == "avx2"
-
-// scatter trusts its keys and rows, which only this package makes.
-func scatter(dst, src []float32, width int, keys []uint8, rows []int32) {
-	if !hasAVX2 {
-		scatterPortable(dst, src, width, keys, rows)
-		return
-	}
-	scatterAVX2(dst, src, width, keys, rows)
+// A walker finds the leaves of a few rows by following each one's path.
+type walker struct {
+	rows     []float32
+	features int
 }
 
-// gather checks its picks, which may come from a model file.
-func gather(dst, src []float32, width int, picks []int32) {
-	if !hasAVX2 {
-		gatherPortable(dst, src, width, picks)
-		return
-	}
-	if !gatherAVX2(dst[:len(picks)*width], src, width, picks) {
-		panic("trees: a leaf has no value")
+func (w *walker) load(rows []float32, features int) { w.rows, w.features = rows, features }
+
+// route sets the node at which each row ends. The rows go in step, to hide each other's waits for memory.
+func (w *walker) route(at []int32, tree *Tree) {
+	clear(at)
+	for range tree.Depth {
+		descend(at, tree.Nodes, w.rows, w.features)
 	}
 }
 
-func rank(bins []uint8, values []float32, e *edges) {
-	if !hasAVX2 {
-		rankPortable(bins, values, e)
-		return
+// descend moves each row one step down from the node that it is at.
+//
+//go:noinline
+func descend(at []int32, nodes []Node, rows []float32, features int) {
+	row := 0
+	for i, node := range at {
+		n := &nodes[node]
+		at[i] = n.Left + int32(oneIf(rows[row+int(n.Feature)] > n.Threshold))
+		row += features
 	}
-	rankAVX2(bins[:len(values)], values, e[:])
 }
 
 // A router takes rows through a small tree by trying every split on all of them
@@ -52,7 +50,7 @@ func (r *router) load(rows []float32, features int) {
 }
 
 func (r *router) route(at []int32, tree *Tree) {
-	if !hasAVX2 || len(at) < together || r.features < lanes || len(tree.Nodes) > mostSwept {
+	if !kernel.AVX2() || len(at) < together || r.features < lanes || len(tree.Nodes) > mostSwept {
 		r.walker.route(at, tree)
 		return
 	}
