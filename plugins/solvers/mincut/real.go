@@ -43,7 +43,8 @@ func cutRealGrid(c *sdk.Call, p *energy.Problem, costs pairwise.Range, states []
 	for _, floor := range floors {
 		above -= floor
 	}
-	return least, above*r.scale >= 0x1p40, err
+	const leastUnits = 0x1p40 // in what the optimum pays above the nodes' least costs
+	return least, above*r.scale >= leastUnits, err
 }
 
 // A realGrid fills a network with the sums of terms, times scale.
@@ -81,12 +82,4 @@ func (r *realGrid) setEdges(row int) bool {
 		}
 	}
 	return true
-}
-
-// total sums one value of several terms.
-func total(terms []energy.Term, i int) (sum float64) {
-	for t := range terms {
-		sum += float64(terms[t].Values[i])
-	}
-	return sum
 }

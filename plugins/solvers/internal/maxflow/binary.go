@@ -1,10 +1,10 @@
 package maxflow
 
 import (
-	"fmt"
+	"math"
+
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
-	"math"
 
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/parallel"
@@ -20,18 +20,6 @@ type Binary struct {
 	grid    *Grid[int64]
 	general network[int64]
 	arcs    []int32
-}
-
-// Fits refuses a graph that has more arcs than a network can number.
-func Fits(g *energy.Graph) error {
-	arcs := 2 * len(g.Edges)
-	if g.Cell != 0 {
-		arcs = (g.Lattice().Cols() + 2) * (g.Lattice().Rows() + 4) * g.Neighbours
-	}
-	if arcs > MaxArcs {
-		return fmt.Errorf("the graph has about %d edges, and a cut can take %d; use larger cells, or the solver icm", arcs/2, MaxArcs/2)
-	}
-	return nil
 }
 
 // NewBinary returns the zero energy on a graph that [Fits].

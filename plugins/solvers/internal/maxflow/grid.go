@@ -1,9 +1,9 @@
 package maxflow
 
 import (
-	"github.com/potts/potts/sdk"
 	"iter"
-	"math"
+
+	"github.com/potts/potts/sdk"
 
 	"github.com/potts/potts/sdk/parallel"
 )
@@ -73,9 +73,6 @@ type Grid[C Capacity] struct {
 	// given has, for a coarse grid, each node's capacities right and down before any flow.
 	given [][2]C
 }
-
-// MaxArcs is the most arcs that a network can number. It leaves room for a grid's border.
-const MaxArcs = math.MaxInt32 / 2
 
 // NewGrid returns an empty grid of 4 or 8 neighbours.
 func NewGrid[C Capacity](cols, rows, neighbours int) *Grid[C] {

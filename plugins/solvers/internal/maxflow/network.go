@@ -14,10 +14,12 @@
 package maxflow
 
 import (
-	"github.com/potts/potts/plugins/internal/pages"
+	"fmt"
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/potts/potts/plugins/internal/pages"
 
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
@@ -181,4 +183,19 @@ func (n *network[C]) erase(r run) {
 // join gives an arc and its reverse their capacities.
 func (n *network[C]) join(arc int32, forward, backward C) {
 	n.residual[arc], n.residual[arc+n.link(arc).arc] = forward, backward
+}
+
+// maxArcs is the most arcs that a network can number. It leaves room for a grid's border.
+const maxArcs = math.MaxInt32 / 2
+
+// Fits refuses a graph that has more arcs than a network can number.
+func Fits(g *energy.Graph) error {
+	arcs := 2 * len(g.Edges)
+	if g.Cell != 0 {
+		arcs = (g.Lattice().Cols() + 2) * (g.Lattice().Rows() + 4) * g.Neighbours
+	}
+	if arcs > maxArcs {
+		return fmt.Errorf("the graph has about %d edges, and a cut can take %d; use larger cells, or the solver icm", arcs/2, maxArcs/2)
+	}
+	return nil
 }

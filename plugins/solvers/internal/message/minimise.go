@@ -9,12 +9,6 @@ import (
 	"github.com/potts/potts/sdk/energy"
 )
 
-// Limits say when to stop sweeping. An iteration is a sweep forward and one back.
-type Limits struct {
-	Iterations int
-	Tolerance  float64
-}
-
 // A minimiser passes messages of least costs.
 type minimiser interface {
 	// minSum visits some nodes, and returns the sum of their least beliefs.
@@ -99,15 +93,4 @@ func improve(c *sdk.Call, p *energy.Problem, network minimiser, best *energy.Sol
 	if cost := p.Energy(states); best.States == nil || cost < best.Energy {
 		best.States, best.Energy = states, cost
 	}
-}
-
-func prepare(c *sdk.Call, p *energy.Problem) (*pairwise.Model, Order, error) {
-	m, err := pairwise.New(p)
-	if err != nil {
-		return nil, Order{}, err
-	}
-	if err := m.RefuseKernels("message passing"); err != nil {
-		return nil, Order{}, err
-	}
-	return m, NewOrder(c.Threads, pairwise.NewAdjacency(m.Graph), nil), m.CheckNodes()
 }

@@ -24,7 +24,7 @@ func newPottsNetwork(threads int, m *pairwise.Model, order Order, slots int, lin
 	width := lanes.Width(m.Classes)
 	n := pottsNetwork{Order: order, model: m, Potts: lanes.Potts{
 		Width: width, Nodes: pages.Make[lanes.Node](m.Nodes + 1), Links: pages.Make[lanes.Link](len(order.Arcs)),
-		Unary: m.Padded(threads), Messages: pages.Make[float32](slots * width),
+		Unary: paddedUnary(threads, m), Messages: pages.Make[float32](slots * width),
 	}}
 	n.Nodes[m.Nodes].First = order.First[m.Nodes]
 	parallel.Spans(threads, m.Nodes, pairwise.NodeSpan, func(_, from, to int) {
@@ -39,6 +39,17 @@ func newPottsNetwork(threads int, m *pairwise.Model, order Order, slots int, lin
 		n.scratch = append(n.scratch, private[float32](2*width))
 	}
 	return n
+}
+
+// paddedUnary returns the unary costs in the rows of [lanes.Pad]. Every node must
+// have Classes states, and pass [pairwise.Model.CheckNodes].
+func paddedUnary(threads int, m *pairwise.Model) []float32 {
+	width := lanes.Width(m.Classes)
+	rows := pages.Make[float32](m.Nodes * width)
+	parallel.Spans(threads, m.Nodes, pairwise.NodeSpan, func(_, from, to int) {
+		lanes.Pad(rows[from*width:to*width], m.Unary[from*m.Classes:], m.Classes)
+	})
+	return rows
 }
 
 // pottsCosts passes MinSum or Reweighted messages.

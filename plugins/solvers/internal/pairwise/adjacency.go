@@ -46,15 +46,6 @@ func NewAdjacency(g *energy.Graph) Adjacency {
 // Of returns the arcs that leave a node.
 func (a Adjacency) Of(node int) []Arc { return a.Arcs[a.First[node]:a.First[node+1]] }
 
-// ArcCost is what an arc's edge costs when the node that it leaves has state
-// own and the neighbour has state other.
-func (m *Model) ArcCost(a Arc, own, other int32) float64 {
-	if a.Forward() {
-		return m.Cost(a.Edge(), own, other)
-	}
-	return m.Cost(a.Edge(), other, own)
-}
-
 // IndependentSets divides the nodes into sets with no edge inside, whose nodes can
 // therefore change all at once. On a grid of 4 neighbours they are a chessboard.
 func (a Adjacency) IndependentSets() [][]int32 {

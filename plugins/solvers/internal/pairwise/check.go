@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk/energy"
@@ -109,4 +110,22 @@ func locate(g *energy.Graph, form energy.Form, at int) string {
 	case energy.EdgeWeights:
 	}
 	return fmt.Sprintf("the edge between nodes %d and %d", g.Edges[edge].From, g.Edges[edge].To)
+}
+
+// CheckNodes returns [ErrForbidden] if some node has no state of finite cost.
+func (m *Model) CheckNodes() error {
+	for node := 0; m.Infinite && node < m.Nodes; node++ {
+		if slices.Min(m.Node(node)) > math.MaxFloat32 {
+			return fmt.Errorf("node %d has no state of finite cost, so %w", node, ErrForbidden)
+		}
+	}
+	return nil
+}
+
+// RefuseKernels is the error of a solver that reads only nodes and edges, if the model has a kernel.
+func (m *Model) RefuseKernels(solver string) error {
+	if len(m.Kernels) > 0 {
+		return fmt.Errorf("%s cannot solve a Gaussian kernel term; use meanfield", solver)
+	}
+	return nil
 }

@@ -5,16 +5,13 @@
 package pairwise
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/potts/potts/plugins/internal/pages"
-	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 // A Model is a problem with its terms gathered by form. An edge costs the sum
@@ -91,148 +88,8 @@ func (m *Model) MostStates() int {
 	return most
 }
 
-// TableOffset is where an edge's table starts among the edge tables.
-// TableOffset(len(Edges)) is their whole length.
-func (m *Model) TableOffset(edge int) int {
-	if m.offsets == nil {
-		return edge * m.Classes * m.Classes
-	}
-	return m.offsets[edge]
-}
-
-// Cost is what an edge costs when its From node has state a and its To node has b.
-func (m *Model) Cost(edge int, a, b int32) float64 {
-	var cost float64
-	if m.Potts != nil && a != b {
-		cost = float64(m.Potts[edge])
-	}
-	for i := range m.Matrices {
-		cost += float64(m.Matrices[i].PairCost(edge, m.Classes, a, b))
-	}
-	for _, table := range m.Tables {
-		cost += float64(table[m.TableOffset(edge)+int(a)*m.States(int(m.Edges[edge].To))+int(b)])
-	}
-	return cost
-}
-
-// Table returns all of an edge's costs, with a row for each state of its From
-// node. That is a term's own memory where one table is all there is, and
-// otherwise scratch, which must hold LargestTable values.
-func (m *Model) Table(edge int, scratch []float32) []float32 {
-	table := m.quickTable(edge, scratch)
-	if finite(table) {
-		return table
-	}
-	m.unusualTable.Store(true)
-	if &table[0] == &scratch[0] { // the sum may have overflowed, or multiplied zero by infinity
-		cols := m.States(int(m.Edges[edge].To))
-		for i := range table {
-			table[i] = narrow(m.Cost(edge, int32(i/cols), int32(i%cols)))
-		}
-	}
-	return table
-}
-
-// quickTable is Table in plain float32 arithmetic.
-func (m *Model) quickTable(edge int, scratch []float32) []float32 {
-	from, to := m.TableOffset(edge), m.TableOffset(edge+1)
-	if m.Potts == nil && len(m.Matrices) == 0 && len(m.Tables) == 1 {
-		return m.Tables[0][from:to]
-	}
-	table := scratch[:to-from]
-	clear(table)
-	if m.Potts != nil {
-		rows, cols := m.States(int(m.Edges[edge].From)), m.States(int(m.Edges[edge].To))
-		for i := range table {
-			table[i] = m.Potts[edge]
-		}
-		for state := range min(rows, cols) {
-			table[state*cols+state] = 0
-		}
-	}
-	for _, t := range m.Matrices {
-		kernel.Axpy(table, t.Values[edge], t.Matrix)
-	}
-	for _, values := range m.Tables {
-		kernel.Axpy(table, 1, values[from:to])
-	}
-	return table
-}
-
-// LargestTable is the number of costs in the largest edge's table.
-func (m *Model) LargestTable() int {
-	if m.offsets == nil {
-		return m.Classes * m.Classes
-	}
-	largest := 0
-	for edge := range m.Edges {
-		largest = max(largest, m.offsets[edge+1]-m.offsets[edge])
-	}
-	return largest
-}
-
-// Padded returns the unary costs in the rows of [lanes.Pad]. Every node must
-// have Classes states, and pass [Model.CheckNodes].
-func (m *Model) Padded(threads int) []float32 {
-	width := lanes.Width(m.Classes)
-	rows := pages.Make[float32](m.Nodes * width)
-	parallel.Spans(threads, m.Nodes, NodeSpan, func(_, from, to int) {
-		lanes.Pad(rows[from*width:to*width], m.Unary[from*m.Classes:], m.Classes)
-	})
-	return rows
-}
-
 // NodeSpan is how many nodes or edges are worth handing to a thread.
 const NodeSpan = 4096
-
-// CheckNodes returns [ErrForbidden] if some node has no state of finite cost.
-func (m *Model) CheckNodes() error {
-	for node := 0; m.Infinite && node < m.Nodes; node++ {
-		if slices.Min(m.Node(node)) > math.MaxFloat32 {
-			return fmt.Errorf("node %d has no state of finite cost, so %w", node, ErrForbidden)
-		}
-	}
-	return nil
-}
-
-// Tempered returns the problem with every cost divided by a temperature.
-func Tempered(p *energy.Problem, temperature float64) *energy.Problem {
-	if temperature == 1 {
-		return p
-	}
-	tempered := *p
-	tempered.Terms = slices.Clone(p.Terms)
-	for i, t := range p.Terms {
-		values := pages.Make[float32](len(t.Values))
-		if kernel.Scale(values, float32(1/temperature), t.Values); !finite(values) {
-			for j, cost := range t.Values {
-				values[j] = narrow(float64(cost) / temperature)
-			}
-		}
-		tempered.Terms[i].Values = values
-	}
-	return &tempered
-}
-
-// Cheapest returns each node's state of least unary cost.
-func (m *Model) Cheapest() []int32 {
-	states := make([]int32, m.Nodes)
-	for node := range states {
-		states[node] = ArgMin(m.Node(node))
-	}
-	return states
-}
-
-// ArgMin is the first place of the least cost.
-func ArgMin[F float32 | float64](costs []F) int32 {
-	best, least := 0, costs[0]
-	for i, cost := range costs {
-		if cost < least {
-			best, least = i, cost
-		}
-	}
-	return int32(best)
-}
 
 // sum adds slices of the given length. It returns a lone slice itself.
 func sum(parts [][]float32, length int) []float32 {
@@ -267,10 +124,21 @@ func narrow(cost float64) float32 {
 	return float32(cost)
 }
 
-// MarginalOffset is where an edge's marginal starts in [energy.Solution].EdgeMarginals.
-func (m *Model) MarginalOffset(edge int) int {
-	if m.IsPotts() {
-		return edge
+// Tempered returns the problem with every cost divided by a temperature.
+func Tempered(p *energy.Problem, temperature float64) *energy.Problem {
+	if temperature == 1 {
+		return p
 	}
-	return m.TableOffset(edge)
+	tempered := *p
+	tempered.Terms = slices.Clone(p.Terms)
+	for i, t := range p.Terms {
+		values := pages.Make[float32](len(t.Values))
+		if kernel.Scale(values, float32(1/temperature), t.Values); !finite(values) {
+			for j, cost := range t.Values {
+				values[j] = narrow(float64(cost) / temperature)
+			}
+		}
+		tempered.Terms[i].Values = values
+	}
+	return &tempered
 }

@@ -8,7 +8,7 @@ import (
 // Starting returns a copy of a problem's Start, or if that is nil, each node's cheapest state.
 func (m *Model) Starting(start []int32) ([]int32, error) {
 	if start == nil {
-		return m.Cheapest(), nil
+		return m.cheapest(), nil
 	}
 	if len(start) != m.Nodes {
 		return nil, fmt.Errorf("the start has %d states for %d nodes", len(start), m.Nodes)
@@ -21,10 +21,22 @@ func (m *Model) Starting(start []int32) ([]int32, error) {
 	return slices.Clone(start), nil
 }
 
-// RefuseKernels is the error of a solver that reads only nodes and edges, if the model has a kernel.
-func (m *Model) RefuseKernels(solver string) error {
-	if len(m.Kernels) > 0 {
-		return fmt.Errorf("%s cannot solve a Gaussian kernel term; use meanfield", solver)
+// cheapest returns each node's state of least unary cost.
+func (m *Model) cheapest() []int32 {
+	states := make([]int32, m.Nodes)
+	for node := range states {
+		states[node] = ArgMin(m.Node(node))
 	}
-	return nil
+	return states
+}
+
+// ArgMin is the first place of the least cost.
+func ArgMin[F float32 | float64](costs []F) int32 {
+	best, least := 0, costs[0]
+	for i, cost := range costs {
+		if cost < least {
+			best, least = i, cost
+		}
+	}
+	return int32(best)
 }
