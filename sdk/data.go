@@ -5,6 +5,7 @@ import (
 
 	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -97,6 +98,9 @@ type Samples struct {
 
 // Row is the channels of the i-th sample.
 func (s *Samples) Row(i int) []float32 { return s.Values[i*s.Channels:][:s.Channels] }
+
+// Matrix views the samples as a matrix with a row for each.
+func (s *Samples) Matrix() kernel.Matrix { return kernel.View(s.Values, len(s.Labels), s.Channels) }
 
 // Stream calls visit with batches of samples, which are gone when it returns.
 // They come image by image, so shuffle them if order matters.

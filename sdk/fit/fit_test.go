@@ -3,6 +3,7 @@ package fit
 import (
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -73,5 +74,27 @@ func TestKMeansWithFewerSamplesThanCentres(t *testing.T) {
 	NewQuantiser(centres).Nearest(words, samples)
 	if centres.Data[words[0]] != 1 || centres.Data[words[1]] != 7 {
 		t.Errorf("words %v of %v", words, centres.Data)
+	}
+}
+
+func TestLogisticFindsTheTrueOdds(t *testing.T) {
+	// Unit Gaussians at 0 and 2 have log-odds 2x − 2, plus the log of their shares' ratio.
+	random, samples, labels := rand.New(rand.NewPCG(5, 6)), kernel.NewMatrix(40_000, 1), make([]uint8, 40_000)
+	for i := range labels {
+		labels[i] = uint8(i % 5 / 4)
+		samples.Data[i] = float32(random.NormFloat64() + 2*float64(labels[i]))
+	}
+	for _, ratio := range []float64{1, 0.25} {
+		regression := Logistic{Shares: []float64{1, ratio}, Evaluations: 40}
+		rows, err := regression.Fit(samples, labels, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if slope, bias := rows[2]-rows[0], rows[3]-rows[1]; math.Abs(slope-2) > 0.06 || math.Abs(bias+2-math.Log(ratio)) > 0.08 {
+			t.Errorf("shares 1:%g give log-odds %gx + %g", ratio, slope, bias)
+		}
+		if again, _ := regression.Fit(samples, labels, 3); !reflect.DeepEqual(rows, again) {
+			t.Error("the coefficients depend on the number of threads")
+		}
 	}
 }

@@ -90,9 +90,7 @@ func (e crossEntropy) piece(weights *kernel.Packed, bias []float32, from, to int
 	for ; from < to; from += block {
 		x := e.samples.RowSpan(from, min(from+block, to))
 		logs, residuals := room[:x.Rows*classes], room[block*classes:][:x.Rows*classes]
-		scores := kernel.View(logs, x.Rows, classes)
-		scores.Fill(bias)
-		weights.MulAdd(scores, x)
+		weights.Affine(kernel.View(logs, x.Rows, classes), x, bias)
 		kernel.LogSoftmax(logs, logs, classes)
 		kernel.Clamp(residuals, logs, -30, 0) // smaller probabilities would give slow, denormal products
 		kernel.Exp(residuals, residuals)

@@ -2,6 +2,8 @@
 // masks of labels, and the one rule that moves a field between lattices.
 package raster
 
+import "github.com/potts/potts/sdk/kernel"
+
 // A Frame is the part of an image that a value covers, in pixels. It is the
 // whole image unless the host has cut a large one into tiles.
 type Frame struct {
@@ -82,4 +84,12 @@ func (f Field) Strip(from, to int) Field {
 	f.Data = f.Data[from*stride : to*stride]
 	f.Y, f.Height = f.Y+from*f.Cell, min(to*f.Cell, f.Height)-from*f.Cell
 	return f
+}
+
+// Matrix views the field as a matrix with a row for each cell.
+func (f Field) Matrix() kernel.Matrix { return kernel.View(f.Data, f.Cells(), f.Channels) }
+
+// Grid views the field as an image with a pixel for each cell.
+func (f Field) Grid() kernel.Grid {
+	return kernel.Grid{Width: f.Cols(), Height: f.Rows(), Channels: f.Channels, Data: f.Data}
 }

@@ -38,14 +38,6 @@ func axisRule(length, from, to int) *kernel.Sparse {
 	return rule
 }
 
-// Matrix views the field as a matrix with a row for each cell.
-func (f Field) Matrix() kernel.Matrix { return kernel.View(f.Data, f.Cells(), f.Channels) }
-
-// Grid views the field as an image with a pixel for each cell.
-func (f Field) Grid() kernel.Grid {
-	return kernel.Grid{Width: f.Cols(), Height: f.Rows(), Channels: f.Channels, Data: f.Data}
-}
-
 // A Resampler reads a field row by row on another lattice, for work that need
 // not hold the whole result. It is safe for concurrent use.
 type Resampler struct {

@@ -3,6 +3,7 @@ package boost
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/plugins/internal/trees"
 	"github.com/potts/potts/sdk"
@@ -51,12 +52,9 @@ func (s *scored) measure() (loss, accuracy float64) {
 	logs := s.rows(make([]float32, len(s.scores)), 0, s.Rows())
 	kernel.LogSoftmax(logs, logs, s.classes)
 	for i, label := range s.Labels {
-		row, best := logs[i*s.classes:][:s.classes], true
-		for _, v := range row {
-			best = best && v <= row[label]
-		}
+		row := logs[i*s.classes:][:s.classes]
 		loss -= float64(row[label])
-		if best {
+		if row[label] == slices.Max(row) {
 			accuracy++
 		}
 	}

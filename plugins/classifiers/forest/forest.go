@@ -3,6 +3,7 @@
 package forest
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -43,12 +44,8 @@ func (f *forest) Fit(c *sdk.Call, data *sdk.Data) error {
 	if err != nil {
 		return err
 	}
-	if f.Tries == 0 {
-		f.Tries = int(math.Ceil(math.Sqrt(float64(table.Features()))))
-	}
-	if f.MinLeaf == 0 {
-		f.MinLeaf = max(1, table.Rows()/samplesPerLeafSample)
-	}
+	f.Tries = cmp.Or(f.Tries, int(math.Ceil(math.Sqrt(float64(table.Features())))))
+	f.MinLeaf = cmp.Or(f.MinLeaf, max(1, table.Rows()/samplesPerLeafSample))
 	// A class that no tree votes for gets a tenth of a vote, so that its cost is finite.
 	ensemble := trees.Ensemble{Base: make([]float32, c.Classes), Trees: make([]trees.Tree, f.Trees)}
 	for class := range ensemble.Base {

@@ -51,7 +51,7 @@ func (s *gmm) Fit(c *sdk.Call, data *sdk.Data) error {
 	if len(cells.Labels) == 0 {
 		return errors.New("the training images have no labelled pixel")
 	}
-	samples := kernel.View(cells.Values, len(cells.Labels), n)
+	samples := cells.Matrix()
 	s.Scaler = fit.Standardise(samples)
 	s.Scaler.Apply(samples, samples)
 	byClass := make([][]float32, c.Classes)

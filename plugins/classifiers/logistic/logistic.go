@@ -4,6 +4,7 @@ package logistic
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
@@ -39,7 +40,7 @@ func (s *logistic) Fit(c *sdk.Call, data *sdk.Data) error {
 	if len(cells.Labels) == 0 {
 		return errors.New("the training images have no labelled pixel")
 	}
-	samples := kernel.View(cells.Values, len(cells.Labels), cells.Channels)
+	samples := cells.Matrix()
 	if s.Basis, err = whiten(samples, c.Threads); err != nil {
 		return err
 	}
@@ -57,8 +58,7 @@ func (s *logistic) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error
 	packed, out := kernel.PackT(weights), c.NewField(x.Lattice, c.Classes)
 	parallel.Spans(c.Threads, x.Cells(), span, func(_, from, to int) {
 		scores := out.Data[from*c.Classes : to*c.Classes]
-		out.Matrix().RowSpan(from, to).Fill(bias)
-		packed.MulAdd(out.Matrix().RowSpan(from, to), x.Matrix().RowSpan(from, to))
+		packed.Affine(kernel.View(scores, to-from, c.Classes), x.Matrix().RowSpan(from, to), bias)
 		kernel.LogSoftmax(scores, scores, c.Classes)
 	})
 	return out, nil
@@ -71,14 +71,11 @@ func (s *logistic) Backward(_ *sdk.Call, in []raster.Field, out, grad raster.Fie
 	kernel.MulAT(forWeights, forScores, x.Matrix())
 	s.Basis.addGradient(into.Parameters.W, forWeights, forBias)
 
-	for _, wanted := range into.Inputs {
-		if wanted.Data != nil {
-			weights, _ := s.Basis.onInputs(s.W)
-			forInputs := raster.NewField(x.Lattice, x.Channels)
-			kernel.Mul(forInputs.Matrix(), forScores, weights)
-			raster.Split(into.Inputs, forInputs)
-			break
-		}
+	if slices.ContainsFunc(into.Inputs, func(wanted raster.Field) bool { return wanted.Data != nil }) {
+		weights, _ := s.Basis.onInputs(s.W)
+		forInputs := raster.NewField(x.Lattice, x.Channels)
+		kernel.Mul(forInputs.Matrix(), forScores, weights)
+		raster.Split(into.Inputs, forInputs)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (f *fisher) Fit(c *sdk.Call, data *sdk.Data) error {
 	if len(samples.Values) == 0 {
 		return errors.New("there are no training images")
 	}
-	all, first := kernel.View(samples.Values, len(samples.Values)/samples.Channels, samples.Channels), 0
+	all, first := samples.Matrix(), 0
 	for _, in := range data.Inputs {
 		v, err := f.fitVocabulary(c, all.ColSpan(first, first+in.Channels))
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
-	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -30,7 +29,7 @@ func (s *quadratic) Fit(_ *sdk.Call, data *sdk.Data) error {
 		return fmt.Errorf("its inputs have %d channels, whose products would number %d; give it at most %d", n, fit.QuadraticSize(n), mostChannels)
 	}
 	cells, err := data.Train.Sample(sdk.Sampling{Count: samples})
-	s.Scaler = fit.Standardise(kernel.View(cells.Values, len(cells.Labels), cells.Channels))
+	s.Scaler = fit.Standardise(cells.Matrix())
 	return err
 }
 
