@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/potts/potts/sdk/npy"
@@ -20,12 +21,7 @@ type array struct {
 	down, across, deep int
 }
 
-type readSeekerAt interface {
-	io.ReadSeeker
-	io.ReaderAt
-}
-
-func openArray(file readSeekerAt, image raster.Frame, classes int) (*array, error) {
+func openArray(file *os.File, image raster.Frame, classes int) (*array, error) {
 	header, err := npy.ReadHeader(file)
 	if err != nil {
 		return nil, fmt.Errorf("%w; write it with numpy.save", err)

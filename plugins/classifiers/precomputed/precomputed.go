@@ -67,5 +67,7 @@ func (s *precomputed) read(threads int, file *os.File, out raster.Field) error {
 	if err := a.readFrame(out); err != nil {
 		return err
 	}
-	return conversion{holds, a.channels == 1, a.wholeNumbers() || holds == content(s.Values), float32(s.Floor)}.apply(threads, out)
+	stated := holds == content(s.Values)
+	convert := conversion{holds: holds, single: a.channels == 1, anyScale: stated || a.wholeNumbers(), floor: float32(s.Floor)}
+	return convert.apply(threads, out)
 }

@@ -14,11 +14,10 @@ import (
 )
 
 // Stage is the features stage "colour".
-var Stage = sdk.Features[Colour]("colour").Doc(`The mean and deviation of each channel in 4×4 bins around each cell, shortened by PCA.
+var Stage = sdk.Features[colour]("colour").Doc(`The mean and deviation of each channel in 4×4 bins around each cell, shortened by PCA.
 It works on any number of channels. Give it the output of bands.`)
 
-// Colour is one size of descriptor.
-type Colour struct {
+type colour struct {
 	Bin  int `default:"4" min:"1" max:"256" doc:"side of one of the 4×4 bins, in cells of the input"`
 	Cell int `default:"auto" min:"1" doc:"distance between descriptors, in pixels; auto is four cells of the input"`
 	Dims int `default:"32" min:"1" doc:"principal components to keep"`
@@ -27,30 +26,27 @@ type Colour struct {
 	Projection fit.Projection `state:""`
 }
 
-func (s *Colour) layout() descriptor.Layout {
+func (s *colour) layout() descriptor.Layout {
 	return descriptor.Layout{Cell: s.Cell, Bin: float64(s.Bin * s.Unit), Measure: s.powers, Finish: deviations}
 }
 
-// Traits implements [sdk.Describer].
-func (s *Colour) Traits(sdk.Setup) sdk.Traits {
+func (s *colour) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{MaxInputs: 1, Reach: s.layout().Reach()}
 }
 
-// Fit implements [sdk.Fitter].
-func (s *Colour) Fit(c *sdk.Call, data *sdk.Data) (err error) {
+func (s *colour) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	s.Unit = data.Inputs[0].Cell
 	s.Cell = cmp.Or(s.Cell, descriptor.Spacing*s.Unit)
 	s.Projection, err = s.layout().Fit(c, data.Train, s.Dims)
 	return err
 }
 
-// Extract computes a descriptor for each cell.
-func (s *Colour) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (s *colour) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	return s.layout().Extract(c, in[0], s.Projection), nil
 }
 
 // powers has each value followed by its square, averaged over half a bin.
-func (s *Colour) powers(c *sdk.Call, image raster.Field) raster.Field {
+func (s *colour) powers(c *sdk.Call, image raster.Field) raster.Field {
 	step := 1
 	for 4*step <= s.Bin {
 		step *= 2

@@ -9,20 +9,18 @@ import (
 )
 
 // Stage is the features stage "position".
-var Stage = sdk.Features[Position]("position").Doc(`Where each cell lies in its image, as cosines of its two coordinates.
+var Stage = sdk.Features[position]("position").Doc(`Where each cell lies in its image, as cosines of its two coordinates.
 The first pair falls from 1 to −1 across the image and down it, and each later pair has half a wave more.`)
 
-// Position does not depend on the size of the image.
-type Position struct {
+type position struct {
 	Cell  int `default:"16" min:"1" doc:"side of a cell, in pixels"`
 	Waves int `default:"4" min:"1" max:"64" doc:"cosines for each coordinate"`
 }
 
-// Traits implements [sdk.Describer].
-func (*Position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{NoInputs: true} }
+func (*position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{NoInputs: true} }
 
 // Extract computes the cosines at the centre of each cell.
-func (p *Position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) {
+func (p *position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) {
 	out := c.NewField(raster.Lattice{Frame: c.Frame, Cell: p.Cell}, 2*p.Waves)
 	for wave := range p.Waves {
 		across := p.cosines(wave, out.X, out.Width, out.ImageWidth)
@@ -37,7 +35,7 @@ func (p *Position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) 
 }
 
 // cosines has a value for each cell of a frame that covers length pixels of whole from origin on.
-func (p *Position) cosines(wave, origin, length, whole int) []float32 {
+func (p *position) cosines(wave, origin, length, whole int) []float32 {
 	var values []float32
 	for start := 0; start < length; start += p.Cell {
 		centre := float64(origin) + float64(start+min(start+p.Cell, length))/2

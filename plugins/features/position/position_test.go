@@ -13,7 +13,7 @@ func TestConforms(t *testing.T) { sdktest.Check(t, Stage, sdktest.Config{}) }
 
 func TestATileKnowsItsPlaceInTheImage(t *testing.T) {
 	tile := raster.Frame{X: 20, Y: 0, Width: 20, Height: 20, ImageWidth: 60, ImageHeight: 30}
-	out, err := (&Position{Cell: 20, Waves: 2}).Extract(&sdk.Call{Frame: tile}, nil)
+	out, err := (&position{Cell: 20, Waves: 2}).Extract(&sdk.Call{Frame: tile}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,11 +16,10 @@ import (
 )
 
 // Stage is the features stage "sift".
-var Stage = sdk.Features[SIFT]("sift").Doc(`Dense RootSIFT descriptors of the input's first channel, shortened by PCA.
+var Stage = sdk.Features[sift]("sift").Doc(`Dense RootSIFT descriptors of the input's first channel, shortened by PCA.
 They describe local shape and texture whatever the contrast. Give it the output of bands.`)
 
-// SIFT is one size of descriptor.
-type SIFT struct {
+type sift struct {
 	Bin   int     `default:"4" min:"1" max:"256" doc:"side of one of the 4×4 bins, in cells of the input"`
 	Cell  int     `default:"auto" min:"1" doc:"distance between descriptors, in pixels; auto is four cells of the input"`
 	Dims  int     `default:"48" min:"1" max:"128" doc:"principal components to keep"`
@@ -32,31 +31,28 @@ type SIFT struct {
 
 const orientations = 8
 
-func (s *SIFT) layout() descriptor.Layout {
+func (s *sift) layout() descriptor.Layout {
 	return descriptor.Layout{Cell: s.Cell, Bin: float64(s.Bin * s.Unit), Measure: s.gradients, Finish: s.normalise}
 }
 
-// Traits implements [sdk.Describer].
-func (s *SIFT) Traits(sdk.Setup) sdk.Traits {
+func (s *sift) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{MaxInputs: 1, Reach: s.layout().Reach()}
 }
 
-// Fit implements [sdk.Fitter].
-func (s *SIFT) Fit(c *sdk.Call, data *sdk.Data) (err error) {
+func (s *sift) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	s.Unit = data.Inputs[0].Cell
 	s.Cell = cmp.Or(s.Cell, descriptor.Spacing*s.Unit)
 	s.Projection, err = s.layout().Fit(c, data.Train, s.Dims)
 	return err
 }
 
-// Extract computes a descriptor for each cell.
-func (s *SIFT) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (s *sift) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	return s.layout().Extract(c, in[0], s.Projection), nil
 }
 
 // gradients shares each cell's gradient between the two nearest of eight
 // directions. Large bins work on a reduced image, which also sets their scale.
-func (s *SIFT) gradients(c *sdk.Call, image raster.Field) raster.Field {
+func (s *sift) gradients(c *sdk.Call, image raster.Field) raster.Field {
 	step := 1
 	for 6*step <= s.Bin {
 		step *= 2
@@ -89,7 +85,7 @@ func share(bins *[orientations]float32, dx, dy float32) {
 	bins[(4|up<<1|left)%orientations] = math.Sqrt2 * short
 }
 
-func (s *SIFT) normalise(descriptors kernel.Matrix) {
+func (s *sift) normalise(descriptors kernel.Matrix) {
 	floor := float32(s.Floor) * descriptor.Side * descriptor.Side
 	for i := range descriptors.Rows {
 		d := descriptors.Row(i)

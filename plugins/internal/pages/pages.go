@@ -7,7 +7,7 @@ import "unsafe"
 const leastAdvised = 64 << 10
 
 // Make is make, on huge pages where the system has them. Touching a large array
-// for the first time, 4 KB at a time, can take a quarter as long as the solving.
+// for the first time, 4 KB at a time, can take a quarter as long as the work done in it.
 func Make[T any](n int) []T {
 	values := make([]T, n)
 	if size := uintptr(n) * unsafe.Sizeof(values[0]); size >= leastAdvised {

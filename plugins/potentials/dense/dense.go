@@ -11,7 +11,7 @@ import (
 
 // Stage is the potential "dense".
 var Stage = sdk.Potential[dense]("dense").Doc(`Charges every pair of nodes for unequal labels, the more so the nearer and more alike they are.
-A pair weighs exp(−p²/2·distance² − c²/2·difference²), for nodes p pixels apart whose mean inputs are c apart. The weights are
+A pair weighs exp(−(p/distance)²/2 − (c/difference)²/2), for nodes p pixels apart whose mean inputs are c apart. The weights are
 normalised so that each node's add up to about 1. It needs the solver meanfield, and the learner search tunes it.`)
 
 type dense struct {
