@@ -2,10 +2,10 @@ package orientation
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/potts/potts/plugins/internal/stagetest"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
@@ -17,19 +17,6 @@ func prepared(t testing.TB, cell int, windows ...int) *orientation {
 		t.Fatal(err)
 	}
 	return s
-}
-
-func drawn(width, height, bands int, level func(x, y float64) float64) raster.Field {
-	image := raster.NewField(raster.Lattice{Frame: raster.WholeFrame(width, height), Cell: 1}, bands)
-	for i := range image.Data {
-		image.Data[i] = float32(level(float64(i/bands%width), float64(i/bands/width)))
-	}
-	return image
-}
-
-func noise(width, height, bands int) raster.Field {
-	random := rand.New(rand.NewPCG(1, 2))
-	return drawn(width, height, bands, func(_, _ float64) float64 { return random.Float64() })
 }
 
 func extract(t testing.TB, s *orientation, image raster.Field, threads int) raster.Field {
@@ -59,7 +46,7 @@ func TestBothPathsFollowTheArctangent(t *testing.T) {
 
 // The first feature of a window is the log of its mean gradient, which pins down where the window lies.
 func TestWindowsAreCentredOnTheirCells(t *testing.T) {
-	image := noise(53, 150, 1)
+	image := stagetest.Noise(1, 53, 150, 1, 1)
 	dx, dy := kernel.NewGrid(53, 150, 1), kernel.NewGrid(53, 150, 1)
 	kernel.Convolve(dx, image.Grid(), kernel.Gaussian(0.5, 1), kernel.Gaussian(0.5, 0))
 	kernel.Convolve(dy, image.Grid(), kernel.Gaussian(0.5, 0), kernel.Gaussian(0.5, 1))
@@ -86,9 +73,9 @@ func TestWindowsAreCentredOnTheirCells(t *testing.T) {
 }
 
 func TestBricksAreSpikyAndSquare(t *testing.T) {
-	bricks := drawn(48, 48, 3, func(x, y float64) float64 { return 0.3*float64(int(y)/8%2) + 0.2*float64(int(x)/8%2) })
+	bricks := stagetest.Paint(48, 48, 1, 3, func(x, y, _ int) float64 { return 0.3*float64(y/8%2) + 0.2*float64(x/8%2) })
 	s := prepared(t, 16, 16)
-	wall, leaves := extract(t, s, bricks, 1), extract(t, s, noise(48, 48, 3), 1)
+	wall, leaves := extract(t, s, bricks, 1), extract(t, s, stagetest.Noise(1, 48, 48, 1, 3), 1)
 	spikiness := func(f raster.Field) float32 { return f.Vector(4)[1] - f.Vector(4)[0] }
 	if wall.Channels != 5 || spikiness(wall) < spikiness(leaves)+1 || wall.Vector(4)[3] < 0.99 {
 		t.Errorf("bricks give %v, and noise %v", wall.Vector(4), leaves.Vector(4))
@@ -109,7 +96,7 @@ func TestMomentsAndPeaks(t *testing.T) {
 }
 
 func TestFlatAndTinyImagesGiveFiniteFeatures(t *testing.T) {
-	for _, image := range []raster.Field{noise(1, 1, 3), noise(17, 2, 2), drawn(40, 40, 1, func(_, _ float64) float64 { return 0 })} {
+	for _, image := range []raster.Field{stagetest.Noise(1, 1, 1, 1, 3), stagetest.Noise(1, 17, 2, 1, 2), stagetest.Paint(40, 40, 1, 1, func(_, _, _ int) float64 { return 0 })} {
 		out := extract(t, prepared(t, 16, 4, 32, 64), image, 1)
 		if sum := float64(kernel.Sum(out.Data)); out.Channels != 14 || math.IsNaN(sum-sum) {
 			t.Errorf("%d×%d gives %v", image.Width, image.Height, out.Data)
@@ -118,7 +105,7 @@ func TestFlatAndTinyImagesGiveFiniteFeatures(t *testing.T) {
 }
 
 func BenchmarkPhotograph(b *testing.B) {
-	s, image := prepared(b, 16, 16, 32, 64), noise(320, 213, 3)
+	s, image := prepared(b, 16, 16, 32, 64), stagetest.Noise(1, 320, 213, 1, 3)
 	for b.Loop() {
 		extract(b, s, image, 1)
 	}

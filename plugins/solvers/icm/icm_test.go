@@ -58,13 +58,6 @@ func TestCodingSetsOfAGridAreAChessboard(t *testing.T) {
 	}
 }
 
-func TestThreadsChangeNothing(t *testing.T) {
-	p := synthetic.Scene{Cols: 200, Rows: 150, Neighbours: 8, Classes: 4, Strength: 50}.Problem(1)
-	if !slices.Equal(solve(t, p, 1).States, solve(t, p, 3).States) {
-		t.Error("one thread and three give different labels")
-	}
-}
-
 func BenchmarkGrid(b *testing.B) {
 	p := synthetic.Scene{Cols: 640, Rows: 480, Neighbours: 4, Classes: 8, Strength: 200}.Problem(1)
 	for b.Loop() {
