@@ -32,7 +32,13 @@ func New(g *energy.Graph, states []int32) *Tree {
 // Levels is the tree's depth, counting the root.
 func (t *Tree) Levels() int { return t.parts.Levels() }
 
+// JSONStart is how every file from [Tree.WriteJSON] begins.
+const JSONStart = `{"format":"` + format + `"`
+
+const format = "potts parse"
+
 type document struct {
+	Format    string     `json:"format"`
 	Width     int        `json:"width"`
 	Height    int        `json:"height"`
 	Templates [][]string `json:"templates"` // rows of digits, which number the parts
@@ -48,7 +54,7 @@ type node struct {
 
 // WriteJSON writes the templates, and the nodes nested under their parents.
 func (t *Tree) WriteJSON(w io.Writer, classes []string) error {
-	d := document{Width: t.width, Height: t.height}
+	d := document{Format: format, Width: t.width, Height: t.height}
 	for template := range t.parts.Count() {
 		var rows []string
 		for cells := range slices.Chunk(t.parts.Template(uint8(template)), t.parts.Side) {

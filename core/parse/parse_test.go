@@ -29,7 +29,7 @@ func TestJSONNestsTheChosenStates(t *testing.T) {
 	if err := cowOnGrass().WriteJSON(&got, []string{"grass", "cow"}); err != nil {
 		t.Fatal(err)
 	}
-	want := `{"width":8,"height":16,"templates":[["00","00"],["00","11"]],"roots":[` +
+	want := `{"format":"potts parse","width":8,"height":16,"templates":[["00","00"],["00","11"]],"roots":[` +
 		`{"box":[0,0,8,16],"template":1,"classes":["cow","grass"],"children":[` +
 		`{"box":[0,0,8,8],"template":0,"classes":["cow"]},{"box":[0,8,8,16],"template":0,"classes":["grass"]}]}]}` + "\n"
 	if got.String() != want {

@@ -1,10 +1,15 @@
 package predict
 
 import (
+	"bytes"
 	"context"
+	"encoding/csv"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +31,7 @@ func (b *batch) count(e *dataset.Example, labels []uint8) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.areas[e] = append([]int64{}, pixels[:len(b.Model.Classes)]...)
+	b.areas[e] = slices.Clone(pixels[:len(b.Model.Classes)])
 }
 
 // recount takes the areas of an image that an earlier batch labelled.
@@ -53,16 +58,60 @@ func (j Job) WriteAreas(ctx context.Context, config flow.Config, examples []*dat
 	return b.writeAreas(examples)
 }
 
-// writeAreas lists each labelled image's pixels by class. Each shard has a file of its own.
+// areasPath gives each shard a file of its own.
+func (j Job) areasPath() string {
+	if j.Shard.Count > 0 {
+		return filepath.Join(j.Out, fmt.Sprintf("areas-%d-of-%d.csv", j.Shard.Index, j.Shard.Count))
+	}
+	return filepath.Join(j.Out, "areas.csv")
+}
+
+// isAreasFile knows one by its header, and by its rows' adding up, which they do not once a user has added to them.
+func isAreasFile(path string) bool {
+	text, err := os.ReadFile(path)
+	rows, damaged := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).ReadAll()
+	if err != nil || damaged != nil || len(rows) == 0 || len(rows[0]) <= len(areaColumns) || !slices.Equal(rows[0][:len(areaColumns)], areaColumns) {
+		return false
+	}
+	for _, row := range rows[1:] {
+		numbers := make([]int, len(row)-1)
+		for i, cell := range row[1:] {
+			if numbers[i], err = strconv.Atoi(cell); err != nil {
+				return false
+			}
+		}
+		uncounted := numbers[0] * numbers[1]
+		for _, pixels := range numbers[2:] {
+			uncounted -= pixels
+		}
+		if uncounted != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// removeAreas removes the lists that count labels which the job replaces. It leaves
+// those of its fellow shards, which may be new.
+func (j Job) removeAreas() error {
+	names, err := fs.Glob(os.DirFS(j.Out), "areas-*-of-*.csv")
+	for _, name := range append(names, "areas.csv") {
+		path := filepath.Join(j.Out, name)
+		fellow := strings.HasSuffix(name, fmt.Sprintf("-of-%d.csv", j.Shard.Count)) && path != j.areasPath()
+		if !fellow && isAreasFile(path) {
+			err = errors.Join(err, remove(path))
+		}
+	}
+	return err
+}
+
+// writeAreas lists each labelled image's pixels by class.
 func (b *batch) writeAreas(examples []*dataset.Example) error {
-	path := filepath.Join(b.Out, "areas.csv")
-	if b.Shard.Count > 0 {
-		path = filepath.Join(b.Out, fmt.Sprintf("areas-%d-of-%d.csv", b.Shard.Index, b.Shard.Count))
+	path := b.areasPath()
+	if hasContent(path) && !isAreasFile(path) {
+		return errForeign(path)
 	}
-	if earlier, err := os.ReadFile(path); err == nil && !strings.HasPrefix(strings.TrimPrefix(string(earlier), "\uFEFF"), strings.Join(areaColumns, ",")) {
-		return fmt.Errorf("%s exists, and potts did not write it; remove it, or choose another --out", path)
-	}
-	areas := table.Table{Header: append(areaColumns[:len(areaColumns):len(areaColumns)], model.ClassNames(b.Model.Classes)...), Labels: 1}
+	areas := table.Table{Header: slices.Concat(areaColumns, model.ClassNames(b.Model.Classes)), Labels: 1}
 	for _, e := range examples {
 		if b.areas[e] == nil {
 			continue

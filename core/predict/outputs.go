@@ -1,20 +1,19 @@
 package predict
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
-	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/core/picture"
 )
 
-// An image's outputs share its name, and end in these.
+// An image's outputs share its name, and end in these. The extras that are
+// PNGs have their suffix for a stamp.
 const (
 	labelSuffix       = ".png"
 	probabilitySuffix = ".npy"
@@ -25,25 +24,7 @@ const (
 	parseTreeSuffix    = ".parse.json"
 )
 
-// A LabelWriter writes a model's label images below a folder, for run and predict alike.
-type LabelWriter struct {
-	Model  *model.Model
-	Folder string
-}
-
-// Write saves one image's labels.
-func (w LabelWriter) Write(labelled flow.Labelled) error {
-	input, err := labelled.InputDigest()
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(w.Folder, filepath.FromSlash(labelled.Example.Output()))
-	return picture.WriteLabels(path, labelled.Mask, dataset.Colours(w.Model.Classes), w.stamp(input))
-}
-
-func (w LabelWriter) stamp(inputDigest string) string {
-	return "model " + w.Model.Checksum + ", image " + inputDigest
-}
+var extraSuffixes = []string{probabilitySuffix, overlaySuffix, maskSuffix, parsePictureSuffix, parseTreeSuffix}
 
 func (b *batch) path(e *dataset.Example, suffix string) string {
 	return filepath.Join(b.Out, filepath.FromSlash(strings.TrimSuffix(e.Output(), labelSuffix)+suffix))
@@ -66,38 +47,43 @@ func (x Extras) suffixes() (suffixes []string) {
 	return suffixes
 }
 
-// isOutput reports whether a file lies below out, and is a label image or stands beside one.
+// isOutput reports whether a file lies below out, and is one that potts wrote.
 func isOutput(path, out string) bool {
 	if !strings.HasPrefix(resolved(path), strings.TrimSuffix(resolved(out), string(filepath.Separator))+string(filepath.Separator)) {
 		return false
 	}
-	for _, suffix := range []string{labelSuffix, probabilitySuffix, overlaySuffix, maskSuffix, parsePictureSuffix, parseTreeSuffix} {
-		if name, ok := strings.CutSuffix(path, suffix); ok && !isForeign(path, suffix) {
-			if stamp, _, _ := picture.ReadStamp(name + labelSuffix); stamp != "" {
-				return true
-			}
+	for _, suffix := range extraSuffixes {
+		if strings.HasSuffix(path, suffix) && isExtra(path, suffix) {
+			return true
 		}
 	}
-	return false
+	found, _, _ := readStamp(path)
+	return found != nil
 }
 
-// isForeign reports whether a file beside a label image is the user's own. Users
-// have arrays and masks too, whereas overlays and parses are known by their names.
-func isForeign(path, suffix string) bool {
+// isExtra tells by its content whether potts wrote a file, since a user's own may have any name.
+func isExtra(path, suffix string) bool {
 	switch suffix {
 	case probabilitySuffix:
-		return !isProbabilityFile(path)
-	case maskSuffix:
-		stamp, _, _ := picture.ReadStamp(path)
-		return stamp == ""
+		return isProbabilityFile(path)
+	case overlaySuffix:
+		return startsWith(path, overlayStart)
+	case parseTreeSuffix:
+		return startsWith(path, parse.JSONStart)
 	}
-	return false
+	text, _, _ := picture.ReadStamp(path)
+	return text == suffix
 }
 
-func writtenAfter(path, earlier string) bool {
-	second, err := os.Stat(path)
-	first, missing := os.Stat(earlier)
-	return err == nil && missing == nil && !second.ModTime().Before(first.ModTime())
+func startsWith(path, start string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	found := make([]byte, len(start))
+	_, err = io.ReadFull(file, found)
+	return err == nil && string(found) == start
 }
 
 // resolved is an absolute path, through links as far as the file exists.
@@ -137,37 +123,4 @@ func (b *batch) checkOutputs(inputs []*dataset.Example) error {
 		}
 	}
 	return nil
-}
-
-// finished reports whether this model has already written all that is asked for
-// of an image. It is an error if a file of the user's own stands in the way.
-func (b *batch) finished(e *dataset.Example) (bool, error) {
-	labels := b.path(e, labelSuffix)
-	found, whole, err := picture.ReadStamp(labels)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return false, err
-	}
-	for _, suffix := range append(b.suffixes(), labelSuffix) {
-		path := b.path(e, suffix)
-		if info, err := os.Lstat(path); err == nil && info.Size() > 0 && (found == "" || isForeign(path, suffix)) {
-			return false, fmt.Errorf("%s exists, and potts did not write it; remove it, or choose another --out", path)
-		}
-	}
-	if found == "" {
-		return false, nil
-	}
-	input, err := b.predictor.InputDigest(e)
-	done := err == nil && found == b.labels.stamp(input) && whole
-	for _, suffix := range b.suffixes() {
-		done = done && writtenAfter(b.path(e, suffix), labels)
-	}
-	return done, err
-}
-
-// naming makes sure that an error says which image it is about.
-func naming(e *dataset.Example, err error) error {
-	if strings.Contains(err.Error(), e.Path) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", e.Path, err)
 }

@@ -3,14 +3,16 @@ package predict
 import (
 	"cmp"
 	"errors"
-	"image/png"
+	"image/color"
 	"io"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/parse"
+	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // keepParse holds an image's parse until its labels are written.
@@ -31,8 +33,13 @@ func (b *batch) writeParse(e *dataset.Example) error {
 	delete(b.parses, e)
 	b.mu.Unlock()
 	sheet := tree.Sheet(min(max(e.Width, e.Height, leastSide), mostSide), dataset.Colours(b.Model.Classes))
+	colours := make([]color.RGBA, len(sheet.Palette))
+	for i, c := range sheet.Palette {
+		colours[i] = color.RGBAModel.Convert(c).(color.RGBA)
+	}
+	indices := raster.Mask{Frame: raster.WholeFrame(sheet.Rect.Dx(), sheet.Rect.Dy()), Labels: sheet.Pix}
 	return cmp.Or(
-		atomicfile.Write(b.path(e, parsePictureSuffix), func(w io.Writer) error { return png.Encode(w, sheet) }),
+		picture.WriteLabels(b.path(e, parsePictureSuffix), indices, colours, parsePictureSuffix),
 		atomicfile.Write(b.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, model.ClassNames(b.Model.Classes)) }),
 	)
 }

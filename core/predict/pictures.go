@@ -1,11 +1,11 @@
 package predict
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"image/draw"
 	"image/jpeg"
-	"io"
 	"strconv"
 	"strings"
 
@@ -18,6 +18,9 @@ import (
 
 // overlaySide is the longest side of an overlay, which is only for looking at.
 const overlaySide = 4096
+
+// overlayStart is a JPEG's first marker, and a comment by which potts knows an overlay for its own.
+const overlayStart = "\xff\xd8" + "\xff\xfe\x00\x0f" + "potts overlay"
 
 // writeOverlay tints the image with its labels' colours, and draws their boundaries in full.
 func writeOverlay(path string, labelled flow.Labelled, classes []dataset.Class) error {
@@ -45,7 +48,12 @@ func writeOverlay(path string, labelled flow.Labelled, classes []dataset.Class) 
 			}
 		}
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return jpeg.Encode(w, overlay, &jpeg.Options{Quality: 90}) })
+	var file bytes.Buffer
+	if err := jpeg.Encode(&file, overlay, &jpeg.Options{Quality: 90}); err != nil {
+		return err
+	}
+	const markerSize = 2
+	return atomicfile.WriteBytes(path, append([]byte(overlayStart), file.Bytes()[markerSize:]...))
 }
 
 // writeMask saves labels in the values that the training masks had: grey if they
@@ -72,7 +80,7 @@ func writeMask(path string, mask raster.Mask, classes []dataset.Class) error {
 	default:
 		m.Uint8 = lookUp[uint8](numbers, mask.Labels)
 	}
-	return picture.WritePNG(path, m, "mask")
+	return picture.WritePNG(path, m, maskSuffix)
 }
 
 func lookUp[T uint8 | uint16](numbers []uint16, labels []uint8) []T {

@@ -1,16 +1,20 @@
 // Package predict labels a batch of image files with a saved model.
 //
 // Each label image is stamped with the model and the input that it came from.
-// That alone tells a finished output from a stale one or from a user's own
-// file, so a batch can be resumed or shared among machines with no other record.
+// That alone tells a finished output from a stale one, from another image's or from
+// a user's own file, so a batch can be resumed or shared among machines with no other
+// record. Extras are removed before their label image changes and written after it,
+// so those that are there agree with it, even after a kill.
 package predict
 
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/potts/potts/core/dataset"
@@ -52,8 +56,8 @@ func Inputs(paths []string, out string) ([]*dataset.Example, []error) {
 // A batch is a job in progress.
 type batch struct {
 	Job
-	labels    LabelWriter
-	predictor *flow.Predictor
+	predictor       *flow.Predictor
+	removeAreasOnce func() error
 
 	mu       sync.Mutex
 	failures map[*dataset.Example]error
@@ -64,7 +68,7 @@ type batch struct {
 
 func (j Job) newBatch() *batch {
 	return &batch{
-		Job: j, labels: LabelWriter{j.Model, j.Out}, failures: map[*dataset.Example]error{},
+		Job: j, removeAreasOnce: sync.OnceValue(j.removeAreas), failures: map[*dataset.Example]error{},
 		areas: map[*dataset.Example][]int64{}, drafts: map[*dataset.Example]*probabilityFile{},
 		parses: map[*dataset.Example]*parse.Tree{},
 	}
@@ -147,12 +151,17 @@ func (b *batch) addTile(t flow.Tile) error {
 }
 
 // checkFolders keeps a new image from being matched with a file that was made
-// for a training image of the same name.
+// for a training image of the same name, and keeps a stage's files from being replaced.
 func (b *batch) checkFolders() error {
 	folders, err := b.Model.Folders(flow.Catalog{Host: b.predictor.Host})
 	for _, folder := range folders {
 		if name := folder.Step.Name; b.predictor.ReadsByName(name) && !slices.Contains(b.Model.Moved, name) {
 			return fmt.Errorf("stage %s reads a file for each image; say where those of these images are, with --set %s=FOLDER", name, folder.Path)
+		}
+		var options map[string]any
+		_ = json.Unmarshal([]byte(folder.Step.Options), &options) // the stage has accepted them
+		if path, _ := options[folder.Name].(string); path != "" && resolved(path) == resolved(b.Out) {
+			return fmt.Errorf("stage %s reads the files in %s; choose another --out", folder.Step.Name, b.Out)
 		}
 	}
 	return err
@@ -167,10 +176,21 @@ func (b *batch) fail(e *dataset.Example, err error) {
 	}
 }
 
-// write saves an image's outputs. The label image goes first, since its stamp vouches for the others.
+// naming makes sure that an error says which image it is about.
+func naming(e *dataset.Example, err error) error {
+	if strings.Contains(err.Error(), e.Path) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", e.Path, err)
+}
+
+// write saves an image's outputs.
 func (b *batch) write(labelled flow.Labelled) error {
 	e := labelled.Example
-	if err := b.labels.Write(labelled); err != nil {
+	if err := b.makeWay(e); err != nil {
+		return err
+	}
+	if err := WriteLabels(b.Out, b.Model, labelled); err != nil {
 		return err
 	}
 	var probabilities, overlay, mask, tree error
@@ -190,37 +210,4 @@ func (b *batch) write(labelled flow.Labelled) error {
 		tree = b.writeParse(e)
 	}
 	return cmp.Or(probabilities, overlay, mask, tree)
-}
-
-// A Shard is the Index-th of Count equal shares of a batch, from 1. The zero Shard is all of it.
-type Shard struct{ Index, Count int }
-
-func (s Shard) String() string {
-	if s.Count == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d/%d", s.Index, s.Count)
-}
-
-// Set reads a shard from a flag such as 3/10.
-func (s *Shard) Set(text string) error {
-	if _, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); err != nil || s.String() != text || s.Index < 1 || s.Index > s.Count {
-		return fmt.Errorf("write I/N with I from 1 to N, such as 3/10")
-	}
-	return nil
-}
-
-// Type names the flag's value in usage messages.
-func (*Shard) Type() string { return "I/N" }
-
-// of deals the examples out in turn, which balances folders of unlike images.
-func (s Shard) of(examples []*dataset.Example) []*dataset.Example {
-	if s.Count == 0 {
-		return examples
-	}
-	var share []*dataset.Example
-	for i := s.Index - 1; i < len(examples); i += s.Count {
-		share = append(share, examples[i])
-	}
-	return share
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"time"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
@@ -67,11 +66,7 @@ func (b *batch) commitProbabilities(e *dataset.Example) error {
 	file := b.drafts[e]
 	delete(b.drafts, e)
 	b.mu.Unlock()
-	if err := file.Commit(); err != nil {
-		return err
-	}
-	// It was filled before its label image was written, and must not look older.
-	return os.Chtimes(b.path(e, probabilitySuffix), time.Time{}, time.Now())
+	return file.Commit()
 }
 
 func (b *batch) discardDrafts() {

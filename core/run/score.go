@@ -147,5 +147,5 @@ func (s *scorer) compare(labelled flow.Labelled) error {
 	if s.how.Predictions == "" {
 		return nil
 	}
-	return predict.LabelWriter{Model: s.model, Folder: s.how.Predictions}.Write(labelled)
+	return predict.WriteLabels(s.how.Predictions, s.model, labelled)
 }

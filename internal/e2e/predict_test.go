@@ -77,6 +77,41 @@ func TestPredictNeverReplacesAUsersFile(t *testing.T) {
 	}
 }
 
+func TestAnImageNeverTakesTheLabelsOfAnotherOfItsName(t *testing.T) {
+	u := trained(t)
+	u.predict(0, "photos/a.png", "--out", "out", "--overlays")
+	u.check(os.CopyFS(u.path("before"), os.DirFS(u.path("out"))))
+	u.says(u.predict(1, "photos/deep/a.png", "--out", "out"), "out/a.png holds the labels of another image")
+	u.says(u.predict(1, "photos/deep", "--out", "out", "--shard", "1/2"), "another image")
+	u.sameFiles("before", "out")
+
+	// It is still the same image when it is edited and reached another way, or when it is moved.
+	u.write("photos/a.png", u.read("photos/b.png"))
+	u.says(u.predict(0, u.path("photos/deep")+"/../a.png", "--out", "out"), "Labelled 1 images")
+	u.check(os.Rename(u.path("photos"), u.path("moved")))
+	u.says(u.predict(0, "moved/a.png", "--out", "out"), "Labelled 0 images", "1 more")
+}
+
+func TestNewLabelsLeaveNoEarlierExtras(t *testing.T) {
+	u := trained(t)
+	u.potts("run", "him", "--data", data, "--out", "him")
+	extras := []string{"predict", "him/model.potts", "photos", "--out", "out", "--probabilities", "--overlays", "--masks", "--parse", "--areas"}
+	u.potts(extras...)
+	u.says(u.potts(extras...), "Labelled 0 images")
+
+	u.predict(0, "photos", "--out", "fresh")
+	for name, content := range map[string]string{"b.overlay.jpg": "mine", "b.parse.json": "{}", "areas-1-of-2.csv": "image,width,height,weight\nb,2,2,7\n"} {
+		u.write("out/"+name, []byte(content))
+		u.write("fresh/"+name, []byte(content))
+	}
+	u.says(u.predict(0, "photos", "--out", "out"), "Labelled 3 images")
+	u.sameFiles("fresh", "out")
+
+	u.predict(0, "photos/a.png", "--out", "out", "--masks")
+	u.check(os.Remove(u.path("out/a.png")))
+	u.says(u.predict(1, "photos/a.png", "--out", "out"), "out/a.mask.png belongs to a label image that is gone")
+}
+
 func TestOutputsInsideTheInputFolderAreNotInputs(t *testing.T) {
 	u := trained(t)
 	args := []string{"photos", "--out", "photos/labels", "--probabilities", "--overlays", "--masks"}
@@ -170,4 +205,6 @@ func TestPredictLabelsAgainWhenAFileThatAStageReadsChanges(t *testing.T) {
 	if label := u.labels("out/" + name).Pix[0]; label != 1 {
 		t.Errorf("the label is still %d", label)
 	}
+	u.write("new.png", u.read("data/images/"+name))
+	u.says(u.predict(1, "new.png", "--out", "network", "--set", "classifiers.network.folder=network"), "reads the files in network")
 }

@@ -28,7 +28,8 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
 		Long: "Predict writes a palette PNG for each image: DIR/NAME.png for a file, and the same path below DIR for an image in a folder.\n\n" +
-			"It goes on past a file that it cannot label. Run again, it skips what this model has already labelled.",
+			"It goes on past a file that it cannot label. Run again, it skips what this model has already labelled.\n" +
+			"Labels from another model are replaced and their extras removed; those of another image of the same name never are.",
 		Example: "  potts predict runs/default-1/model.potts photos --out labels --overlays",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) (err error) {
