@@ -66,7 +66,7 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := attachTruth(f, truth); err != nil {
+	if err := d.attachTruth(f, truth); err != nil {
 		return nil, err
 	}
 	if err := d.divide(f, items, rules, seed); err != nil {

@@ -19,8 +19,8 @@ type Draft struct {
 	seed   uint64
 	layout
 	splits     [3]string // a list file or a pattern for each of splitNames
-	maskTurn   string
-	unreadable []error // of JSON files that may have been the labels
+	unsureTurn error     // set if only the user can tell which way round the masks are
+	unreadable []error   // of JSON files that may have been the labels
 }
 
 // A DraftClass is values in the labels, with their share of all pixels in percent.
@@ -74,8 +74,9 @@ func (d *Draft) text(prefix string) []byte {
 		out = fmt.Appendf(out, "# - %s.\n", strings.Trim(strconv.Quote(choice), `"`))
 	}
 	out = fmt.Appendf(out, "\n# Each * stands for the same text in both lines.\nimages: %s\nmasks: %s\n", quote(prefix+d.images), quote(prefix+d.masks))
-	if d.maskTurn != "" {
-		out = fmt.Appendf(out, "mask_orientation: %s\n", d.maskTurn)
+	if d.unsureTurn != nil {
+		out = append(out, "\n# Uncomment one.\n# mask_orientation: viewed    # the masks match what a photo viewer shows\n"+
+			"# mask_orientation: stored    # they were drawn in a tool that ignores EXIF\n"...)
 	}
 	if len(d.Classes) > 0 {
 		out = append(out, "\n# In label order, with each one's share of the pixels. A list merges values into one class.\nclasses:\n"...)

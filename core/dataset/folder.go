@@ -25,6 +25,9 @@ func openFolder(folder string, seed uint64) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
+	if draft.unsureTurn != nil {
+		return nil, draft.unsureTurn
+	}
 	d := draft.Data
 	d.notes = slices.Concat([]string{fmt.Sprintf("found images %s and labels %s with %d classes; `potts init` writes these choices "+
 		"into a file that you can change", draft.images, draft.masks, len(d.Classes))}, draft.Choices, d.notes)
@@ -69,8 +72,9 @@ func Discover(folder string, seed uint64) (*Draft, error) {
 	}
 	err = d.open()
 	if unsure, ok := errors.AsType[unsureTurnError](err); ok {
-		d.maskTurn = "viewed"
-		d.choose("masks are taken to match photographs as a viewer shows them; %s fits %s either way round", unsure.mask, unsure.image)
+		unsure.file = "the dataset file, which `potts init` writes,"
+		d.unsureTurn = unsure
+		d.choose("set mask_orientation before you train, since %s is turned by EXIF and %s fits it either way round", unsure.image, unsure.mask)
 		err = d.open()
 	}
 	if err == nil && isJSON(d.masks) {
@@ -112,6 +116,9 @@ func (d *Draft) open() error {
 	f, err := parseFile(d.folder, d.folder, root)
 	if err != nil {
 		return err
+	}
+	if d.unsureTurn != nil {
+		f.maskTurn.text = asViewed // either will do for listing classes and splits
 	}
 	data, err := assemble(f, d.seed)
 	if err == nil {

@@ -1,9 +1,12 @@
 package dataset
 
 import (
+	"fmt"
 	"image"
 	"image/color"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/potts/potts/sdk/raster"
@@ -96,12 +99,10 @@ func TestMasksOfTurnedPhotographs(t *testing.T) {
 		key         string
 		first       uint8 // the label at the top left, as viewed
 	}{
-		"stored, by size":  {wide, wide, 8, "", 1},
-		"viewed, by size":  {wide, tall, 6, "", 0},
-		"stored, by edges": {greys(0, 255, 255, 255), greys(255, 0, 0, 0), 3, "", 0},
-		"viewed, by edges": {greys(0, 255, 255, 255), greys(0, 0, 0, 255), 3, "", 0},
-		"stored, by key":   {blank, greys(0, 255), 3, "mask_orientation: stored", 1},
-		"viewed, by key":   {blank, greys(0, 255), 3, "mask_orientation: viewed", 0},
+		"stored, by size": {wide, wide, 8, "", 1},
+		"viewed, by size": {wide, tall, 6, "", 0},
+		"stored, by key":  {blank, greys(0, 255), 3, "mask_orientation: stored", 1},
+		"viewed, by key":  {blank, greys(0, 255), 3, "mask_orientation: viewed", 0},
 	} {
 		f := oneMask("classes: {a: 0, b: 255}\n"+c.key, asPNG(c.mask))
 		f["a.png"] = withOrientation(asJPEG(c.image), c.orientation)
@@ -109,20 +110,50 @@ func TestMasksOfTurnedPhotographs(t *testing.T) {
 			t.Errorf("%s: got %v, %v", name, mask, err)
 		}
 	}
-	f := oneMask("classes: {a: 0, b: 255}", binaryPNG)
-	f["a.png"] = withOrientation(asJPEG(blank), 3)
-	_, err := Open(f.write(t), 0)
-	wantError(t, err, "mask_orientation")
+}
 
-	// Another image, whose edges do tell, settles it.
-	f = files{
-		FileName: "images: '*.jpg'\nmasks: '*.png'\nclasses: {a: 0, b: 255}", "a.jpg": f["a.png"], "a.png": binaryPNG,
-		"b.jpg": withOrientation(asJPEG(greys(0, 255, 255, 255)), 3), "b.png": asPNG(greys(255, 0, 0, 0)),
+func TestMasksThatFitEitherWayRoundAreNeverGuessed(t *testing.T) {
+	const dataset = "images: 'images/*.jpg'\nmasks: 'masks/*.png'\nclasses: {a: 0, b: 255}"
+	edged := greys(0, 255, 255, 255)
+	for _, orientation := range []byte{2, 3, 6} {
+		f := files{"images/a.jpg": withOrientation(asJPEG(edged), orientation), "masks/a.png": asPNG(edged)}
+		folder := f.write(t)
+		_, err := Open(folder, 0)
+		wantError(t, err, "potts init")
+
+		draft, err := Discover(folder, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f[FileName] = string(draft.text(""))
+		_, err = Open(f.write(t), 0)
+		wantError(t, err, "mask_orientation: stored")
+		f[FileName] = strings.Replace(f[FileName], "# mask_orientation: stored", "mask_orientation: stored", 1)
+		f.open(t)
 	}
-	all, _ := f.open(t).Split("all")
-	for _, e := range all {
-		if mask, err := e.Mask(); err != nil || (mask.Labels[0] == 1) != (e.Name == "a.jpg") {
-			t.Errorf("%s was not turned: %v, %v", e.Name, mask, err)
+	upsideDown := withOrientation(asJPEG(edged), 3)
+	files{FileName: dataset, "images/a.jpg": upsideDown, "masks/a.png": asPNG(greys(0, 255, 255, 0))}.open(t)
+
+	wide := withOrientation(asJPEG(image.NewGray(image.Rect(0, 0, 2*side, side))), 6)
+	shapes := func(width, height int) string {
+		return fmt.Sprintf(`{"imageWidth": %d, "imageHeight": %d, "shapes": [{"label": "b", "points": [[0, 0]]}]}`, width, height)
+	}
+	const labelMe = "images: 'images/*.jpg'\nmasks: 'masks/*.json'\n"
+	for name, c := range map[string]struct {
+		files
+		first uint8 // the label at the top left of a.jpg, as viewed
+	}{
+		"like a stored mask": {files{FileName: dataset, "masks/b.png": asPNG(image.NewGray(image.Rect(0, 0, 2*side, side)))}, 1},
+		"like a viewed mask": {files{FileName: dataset, "masks/b.png": asPNG(image.NewGray(image.Rect(0, 0, side, 2*side)))}, 0},
+		"LabelMe":            {files{FileName: labelMe}, 1},
+		"LabelMe, by key":    {files{FileName: labelMe + "mask_orientation: stored"}, 0},
+		"like stored shapes": {files{FileName: labelMe, "masks/b.json": shapes(2*side, side)}, 0},
+	} {
+		maps.Copy(c.files, files{"images/a.jpg": upsideDown, "images/b.jpg": wide, "masks/a.png": asPNG(edged), "masks/a.json": shapes(side, side)})
+		all, _ := c.open(t).Split("all")
+		a := all[slices.IndexFunc(all, func(e *Example) bool { return e.Name == "images/a.jpg" })]
+		if mask, err := a.Mask(); err != nil || mask.Labels[0] != c.first {
+			t.Errorf("%s: got %v, %v", name, mask, err)
 		}
 	}
 }

@@ -233,11 +233,10 @@ func (s *shapeFiles) truth(items []*item) ([]*truthFile, error) {
 
 func (s *shapeFiles) truthOf(it *item, sheet sheet, digest func() (string, error)) *truthFile {
 	header := picture.Header{Width: sheet.Width, Height: sheet.Height}
-	// LabelMe shows photographs upright, so there is no doubt which way round its shapes are.
-	if image := it.headers[0]; header.Width == 0 || s.pairs != nil && header.Width == image.Width && header.Height == image.Height {
-		header = image
+	if header.Width == 0 {
+		header.Width, header.Height = it.headers[0].Width, it.headers[0].Height
 	}
-	t := &truthFile{item: it, path: sheet.path, headers: []picture.Header{header}, digest: derived(digest, sheet.Image)}
+	t := &truthFile{item: it, path: sheet.path, headers: []picture.Header{header}, digest: derived(digest, sheet.Image), fromLabelMe: s.pairs != nil}
 	if sheet.Needs != "" {
 		t.digest = func() (string, error) {
 			ids, err := fileDigest(sheet.Needs)()

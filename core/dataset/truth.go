@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/sdk/raster"
@@ -15,6 +14,8 @@ type truthFile struct {
 	headers []picture.Header
 	read    func(page int) ([]uint8, strays, error)
 	digest  func() (string, error)
+
+	fromLabelMe bool
 }
 
 // A truthPage is the labels of one example.
@@ -25,7 +26,7 @@ type truthPage struct {
 }
 
 // attachTruth checks each file against its image, and gives the examples their masks.
-func attachTruth(f *file, files []*truthFile) error {
+func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 	var (
 		pages []*truthPage
 		errs  []error
@@ -46,7 +47,7 @@ func attachTruth(f *file, files []*truthFile) error {
 	if len(errs) > 0 {
 		return firstFew(errs)
 	}
-	if err := settleTurns(f, pages); err != nil {
+	if err := d.settleTurns(f, pages); err != nil {
 		return err
 	}
 	for _, p := range pages {
@@ -66,132 +67,4 @@ func (p *truthPage) mask() (raster.Mask, error) {
 	e.strays.Store(&found)
 	turned := picture.Image{Width: header.Width, Height: header.Height, Bands: 1, Uint8: labels}.Turned(p.turn)
 	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: turned.Uint8}, nil
-}
-
-// A photograph with an EXIF orientation is stored one way round and viewed
-// another, and labels without one may have been drawn on either.
-var maskTurns = []string{"viewed", "stored"}
-
-func (p *truthPage) fitsViewed() bool {
-	mask, image := p.headers[p.page], p.item.headers[p.page]
-	return mask.Width == image.Width && mask.Height == image.Height
-}
-
-func (p *truthPage) mayNeedTurn() bool {
-	return p.item.headers[p.page].Orientation.Moves() && !p.headers[p.page].Orientation.Moves()
-}
-
-func (p *truthPage) fitsStored() bool {
-	mask, image := p.headers[p.page], p.item.headers[p.page]
-	if image.Orientation.Transposes() {
-		mask.Width, mask.Height = mask.Height, mask.Width
-	}
-	return p.mayNeedTurn() && mask.Width == image.Width && mask.Height == image.Height
-}
-
-// settleTurns decides which labels need their image's turn. The size tells,
-// except for a square or upside-down image. Then the dataset file does, or the
-// other masks if they all agree, or else the image's edges, or those of the others.
-func settleTurns(f *file, pages []*truthPage) error {
-	var (
-		someViewed, someStored bool
-		unsure                 []*truthPage
-	)
-	for _, p := range pages {
-		switch {
-		case !p.mayNeedTurn():
-		case p.fitsViewed() && p.fitsStored():
-			unsure = append(unsure, p)
-		case p.fitsStored():
-			someStored, p.turn = true, p.item.headers[p.page].Orientation
-		default:
-			someViewed = true
-		}
-	}
-	if f.maskTurn.text != "" {
-		someViewed, someStored = f.maskTurn.text == "viewed", f.maskTurn.text == "stored"
-	}
-	verdicts := make([]turnVerdict, len(unsure))
-	if someViewed == someStored {
-		err := firstFew(each(len(unsure), func(i int) (err error) {
-			verdicts[i], err = unsure[i].judgeByEdges()
-			return err
-		}))
-		if err != nil {
-			return err
-		}
-		someViewed, someStored = someViewed || slices.Contains(verdicts, clearlyViewed), someStored || slices.Contains(verdicts, clearlyStored)
-	}
-	var errs []error
-	for i, p := range unsure {
-		switch {
-		case verdicts[i] == unclear && someViewed == someStored:
-			errs = append(errs, unsureTurnError{p.item.path, p.path, f.path})
-		case verdicts[i] == clearlyStored || verdicts[i] == unclear && someStored:
-			p.turn = p.item.headers[p.page].Orientation
-		}
-	}
-	return firstFew(errs)
-}
-
-// A turnVerdict is which way round a mask fits its image's edges.
-type turnVerdict int
-
-const (
-	unclear turnVerdict = iota
-	sameEitherWay
-	clearlyViewed
-	clearlyStored
-)
-
-// An unsureTurnError says that nothing tells which way round a mask is.
-type unsureTurnError struct{ image, mask, file string }
-
-func (e unsureTurnError) Error() string {
-	return fmt.Sprintf("%s has an EXIF orientation, and its mask %s fits it either way round; add to %s `mask_orientation: viewed` "+
-		"if the mask matches what a photo viewer shows, or else `mask_orientation: stored`", e.image, e.mask, e.file)
-}
-
-// judgeByEdges finds the way round in which the labels' borders lie clearly better on the image's edges.
-func (p *truthPage) judgeByEdges() (turnVerdict, error) {
-	const clearly = 1.5
-	image, err := p.example().Image()
-	if err != nil {
-		return unclear, err
-	}
-	viewed, err := p.mask()
-	if err != nil {
-		return unclear, err
-	}
-	stored, err := (&truthPage{p.truthFile, p.page, p.item.headers[p.page].Orientation}).mask()
-	if err != nil {
-		return unclear, err
-	}
-	rgba := image.Preview(0).Pix
-	switch asViewed, asStored := borderContrast(rgba, viewed), borderContrast(rgba, stored); {
-	case slices.Equal(viewed.Labels, stored.Labels):
-		return sameEitherWay, nil
-	case asViewed > clearly*asStored:
-		return clearlyViewed, nil
-	case asStored > clearly*asViewed:
-		return clearlyStored, nil
-	}
-	return unclear, nil
-}
-
-// borderContrast is the mean difference in colour between nearby pixels of unequal labels.
-func borderContrast(rgba []uint8, mask raster.Mask) float64 {
-	reach := 2 + max(mask.Width, mask.Height)/200 // labels are drawn no more exactly
-	sum, pairs := 0, 1
-	for y := range mask.Height - reach {
-		for x := range mask.Width - reach {
-			at := y*mask.Width + x
-			for _, other := range [2]int{at + reach, at + reach*mask.Width} {
-				if mask.Labels[at] != mask.Labels[other] {
-					sum, pairs = sum+distance(rgb(rgba[4*at:]), rgb(rgba[4*other:])), pairs+1
-				}
-			}
-		}
-	}
-	return float64(sum) / float64(pairs)
 }
