@@ -77,7 +77,7 @@ func (c *Cluster) submit(ctx context.Context, connection client.Client, job fold
 		fmt.Fprintf(c.Log, "Waiting for a worker: start `potts-temporal worker --task-queue %s` on some machines.\n", c.TaskQueue)
 	}
 	options := client.StartWorkflowOptions{ID: filepath.Base(string(job))[1:], TaskQueue: c.TaskQueue}
-	execution, err := connection.ExecuteWorkflow(ctx, options, workflowName, span{Folder: string(job), To: tasks, Silence: max(c.Silence, time.Second)})
+	execution, err := connection.ExecuteWorkflow(ctx, options, workflowName, span{Folder: job, To: tasks, Silence: max(c.Silence, time.Second)})
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (c *Cluster) submit(ctx context.Context, connection client.Client, job fold
 			if most--; most < 0 {
 				return false
 			}
-			found, err := readJSON[outcome](job.outcome(i))
+			found, err := load[outcome](job.outcome(i))
 			if err == nil {
 				done(i, found)
 			}

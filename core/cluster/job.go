@@ -1,11 +1,14 @@
 package cluster
 
 import (
-	"encoding/json"
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"go.temporal.io/sdk/temporal"
 
@@ -51,6 +54,15 @@ type outcome struct {
 // A folder holds one job's files.
 type folder string
 
+// MarshalText quotes the path, as Temporal's payloads hold only UTF-8.
+func (f folder) MarshalText() ([]byte, error) { return strconv.AppendQuote(nil, string(f)), nil }
+
+func (f *folder) UnmarshalText(text []byte) error {
+	path, err := strconv.Unquote(string(text))
+	*f = folder(path)
+	return err
+}
+
 func (f folder) path(task int, kind string) string {
 	return filepath.Join(string(f), fmt.Sprintf("%06d.%s", task, kind))
 }
@@ -65,21 +77,18 @@ func (f folder) report(i int, done outcome) error {
 	if _, err := os.Stat(f.task(i)); err != nil {
 		return err
 	}
-	return writeJSON(f.outcome(i), done)
+	return save(f.outcome(i), done)
 }
 
-func writeJSON[T task | outcome](path string, value T) error {
-	content, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(path, content)
+// save uses gob, which unlike JSON keeps a file name that is not UTF-8.
+func save[T task | outcome](path string, value T) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return gob.NewEncoder(w).Encode(value) })
 }
 
-func readJSON[T task | outcome](path string) (value T, err error) {
+func load[T task | outcome](path string) (value T, err error) {
 	content, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(content, &value)
+		err = gob.NewDecoder(bytes.NewReader(content)).Decode(&value)
 	}
 	return value, err
 }

@@ -88,7 +88,7 @@ func (f folder) writeShards(config flow.Config, job predict.Job, shards [][]*dat
 			}
 			s.Images = append(s.Images, listing)
 		}
-		if err := writeJSON(f.task(i), task{Needs: needs, Memory: config.Memory, Shard: s}); err != nil {
+		if err := save(f.task(i), task{Needs: needs, Memory: config.Memory, Shard: s}); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -60,8 +61,8 @@ func (c *Cluster) Work(ctx context.Context, env run.Env) error {
 }
 
 func (c *Cluster) do(ctx context.Context, env run.Env, a assignment) error {
-	job := folder(a.Folder)
-	t, err := readJSON[task](job.task(a.Task))
+	job := a.Folder
+	t, err := load[task](job.task(a.Task))
 	if err != nil {
 		return refuse(fmt.Errorf("it cannot read the job, which must be on a shared file system at the same path: %w", err))
 	}
@@ -89,7 +90,8 @@ func (c *Cluster) do(ctx context.Context, env run.Env, a assignment) error {
 
 func refuse(reason error) error {
 	machine, _ := os.Hostname() // it only helps to find the worker
-	return temporal.NewNonRetryableApplicationError(fmt.Sprintf("the worker on %s (process %d) refuses the work: %v", machine, os.Getpid(), reason), refusal, nil)
+	message := fmt.Sprintf("the worker on %s (process %d) refuses the work: %v", machine, os.Getpid(), reason)
+	return temporal.NewNonRetryableApplicationError(strings.ToValidUTF8(message, "\uFFFD"), refusal, nil)
 }
 
 // beat sends heartbeats until the function that it returns is called. They also bring news of cancellation.

@@ -32,7 +32,7 @@ const (
 
 // A span is the tasks [From, To) of the job in a folder.
 type span struct {
-	Folder   string
+	Folder   folder
 	From, To int
 	// Silence is how long a worker may go without a heartbeat before its task is given to another.
 	Silence time.Duration
@@ -40,7 +40,7 @@ type span struct {
 
 // An assignment is one task of the job in a folder.
 type assignment struct {
-	Folder string
+	Folder folder
 	Task   int
 }
 

@@ -95,7 +95,7 @@ func TestConnectionFollowsTemporalsConventions(t *testing.T) {
 
 func TestALateOutcomeDoesNotBringTheJobsFolderBack(t *testing.T) {
 	job := folder(t.TempDir())
-	if err := errors.Join(writeJSON(job.task(0), task{}), job.report(0, outcome{})); err != nil {
+	if err := errors.Join(save(job.task(0), task{}), job.report(0, outcome{})); err != nil {
 		t.Fatal(err)
 	}
 	job.remove()

@@ -95,6 +95,27 @@ rows:
 	}
 }
 
+func TestWorkersTakeNamesThatAreNotUTF8(t *testing.T) {
+	o := newOperator(t, small)
+	const folder = "donn\xe9es"
+	if err := os.Rename(o.path("data"), o.path(folder)); err != nil {
+		t.Skip("this file system takes only UTF-8:", err)
+	}
+	o.start("worker.log", "worker")
+	spread := func(args ...string) {
+		if err := o.start("client.log", args...).Wait(); err != nil {
+			t.Fatalf("%v\n%s", err, o.read("client.log"))
+		}
+	}
+	spread("run", "drf", "--data", folder, "--out", folder+"/run")
+	o.write("photos/caf\xe9.png", o.read(folder+"/images/synthetic_0000.png"))
+	o.potts("predict", folder+"/run/model.potts", "photos", "--out", "local")
+	spread("predict", folder+"/run/model.potts", "photos", "--out", folder+"/spread")
+	if !bytes.Equal(o.read("local/caf\xe9.png"), o.read(folder+"/spread/caf\xe9.png")) {
+		t.Error("the labels differ")
+	}
+}
+
 func TestAWorkerWithOtherPluginsRefuses(t *testing.T) {
 	o := newOperator(t, small)
 	o.potts("run", "drf", "--data", data, "--out", "model")

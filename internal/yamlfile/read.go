@@ -136,6 +136,10 @@ func (b *builder) fill(n *Node, raw *yaml.Node, children []*Node) (err error) {
 	case raw.Tag == "!!null":
 		n.Text = raw.Value
 		n.Comment = commentAt(b.lines, raw.Line, raw.Column)
+	case raw.Tag == "!!binary": // as a resolved pipeline has a path that is not UTF-8
+		if n.Kind, n.Quoted = Scalar, true; raw.Decode(&n.Text) != nil {
+			err = n.Errorf("this !!binary value is not base64")
+		}
 	default:
 		n.Kind, n.Text, n.Quoted = Scalar, raw.Value, raw.Style != 0 && raw.Tag == "!!str"
 	}
