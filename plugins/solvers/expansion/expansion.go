@@ -49,7 +49,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	}
 	var start []int32
 	if fine == nil || p.Start != nil {
-		if start, err = m.Starting(p.Start); err != nil {
+		if start, err = m.Starting(c.Threads, p.Start); err != nil {
 			return energy.Solution{}, err
 		}
 	}

@@ -35,7 +35,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	if err := m.RefuseKernels("icm"); err != nil {
 		return energy.Solution{}, err
 	}
-	states, err := m.Starting(p.Start)
+	states, err := m.Starting(c.Threads, p.Start)
 	if err != nil {
 		return energy.Solution{}, err
 	}

@@ -43,7 +43,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 		return energy.Solution{}, err
 	}
 	if p.Start != nil {
-		if _, err := m.Starting(p.Start); err != nil {
+		if _, err := m.Starting(c.Threads, p.Start); err != nil {
 			return energy.Solution{}, err
 		}
 	}

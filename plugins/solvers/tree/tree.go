@@ -78,8 +78,7 @@ func newForest(threads int, m *pairwise.Model) (*forest, error) {
 	const unseen = -1
 	arcs := pairwise.NewAdjacency(m.Graph)
 	depth, parentEdge := slices.Repeat([]int32{unseen}, m.Nodes), make([]int32, m.Nodes)
-	f := &forest{threads: threads, span: max(1, spanCosts/(m.LargestTable()+64))}
-	var queue []int32
+	queue, levels := make([]int32, 0, m.Nodes), 0
 	for root := range int32(m.Nodes) {
 		if depth[root] != unseen {
 			continue
@@ -87,10 +86,7 @@ func newForest(threads int, m *pairwise.Model) (*forest, error) {
 		depth[root], parentEdge[root] = 0, unseen
 		for queue = append(queue, root); len(queue) > 0; queue = queue[1:] {
 			node := queue[0]
-			if int(depth[node]) == len(f.levels) {
-				f.levels = append(f.levels, nil)
-			}
-			f.levels[depth[node]] = append(f.levels[depth[node]], node)
+			levels = max(levels, int(depth[node])+1)
 			for _, arc := range arcs.Of(int(node)) {
 				if arc.Edge() == int(parentEdge[node]) {
 					continue
@@ -103,8 +99,10 @@ func newForest(threads int, m *pairwise.Model) (*forest, error) {
 			}
 		}
 	}
-	f.order = message.NewOrder(threads, arcs, depth)
-	return f, nil
+	return &forest{
+		order: message.NewOrder(threads, arcs, depth), levels: pairwise.Groups(depth, levels),
+		threads: threads, span: max(1, spanCosts/(m.LargestTable()+64)),
+	}, nil
 }
 
 // pass sends every message toward the roots, or toward the leaves.
@@ -119,6 +117,10 @@ func (f *forest) each(upward bool, visit func(worker, node int)) {
 		levels = slices.Backward(f.levels)
 	}
 	for _, level := range levels {
+		if len(level) == 1 { // as all along a chain, where handing out work would cost more than doing it
+			visit(0, int(level[0]))
+			continue
+		}
 		parallel.Spans(f.threads, len(level), f.span, func(worker, from, to int) {
 			for _, node := range level[from:to] {
 				visit(worker, int(node))

@@ -1,6 +1,9 @@
 package pairwise
 
-import "github.com/potts/potts/sdk/energy"
+import (
+	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/sdk/energy"
+)
 
 // An Arc is an edge as one of its nodes sees it.
 type Arc struct {
@@ -25,7 +28,7 @@ type Adjacency struct {
 // NewAdjacency lists a graph's arcs.
 func NewAdjacency(g *energy.Graph) Adjacency {
 	// first[i+1] is node i's cursor while filling, and so ends as node i+1's start.
-	first := make([]int32, g.Nodes+2)
+	first := pages.Make[int32](g.Nodes + 2)
 	for _, e := range g.Edges {
 		first[e.From+2]++
 		first[e.To+2]++
@@ -33,7 +36,7 @@ func NewAdjacency(g *energy.Graph) Adjacency {
 	for i := 2; i < len(first); i++ {
 		first[i] += first[i-1]
 	}
-	arcs := make([]Arc, 2*len(g.Edges))
+	arcs := pages.Make[Arc](2 * len(g.Edges))
 	for i, e := range g.Edges {
 		arcs[first[e.From+1]] = Arc{e.To, int32(2 * i)}
 		first[e.From+1]++
@@ -50,9 +53,8 @@ func (a Adjacency) Of(node int) []Arc { return a.Arcs[a.First[node]:a.First[node
 // therefore change all at once. On a grid of 4 neighbours they are a chessboard.
 func (a Adjacency) IndependentSets() [][]int32 {
 	nodes := len(a.First) - 1
-	var sets [][]int32
 	var barred []int // for each set, the last node that has a neighbour in it
-	setOf := make([]int32, nodes)
+	setOf := pages.Make[int32](nodes)
 	for node := range nodes {
 		for _, arc := range a.Of(node) {
 			if int(arc.Node) < node {
@@ -60,13 +62,29 @@ func (a Adjacency) IndependentSets() [][]int32 {
 			}
 		}
 		set := 0
-		for set < len(sets) && barred[set] == node {
+		for set < len(barred) && barred[set] == node {
 			set++
 		}
-		if set == len(sets) {
-			sets, barred = append(sets, nil), append(barred, -1)
+		if set == len(barred) {
+			barred = append(barred, -1)
 		}
-		sets[set], setOf[node] = append(sets[set], int32(node)), int32(set)
+		setOf[node] = int32(set)
 	}
-	return sets
+	return Groups(setOf, len(barred))
+}
+
+// Groups lists the nodes of each of count groups, ascending, given each node's group.
+func Groups(groupOf []int32, count int) [][]int32 {
+	sizes := make([]int32, count)
+	for _, group := range groupOf {
+		sizes[group]++
+	}
+	groups, room := make([][]int32, count), pages.Make[int32](len(groupOf))
+	for group, size := range sizes {
+		groups[group], room = room[:0:size], room[size:]
+	}
+	for node, group := range groupOf {
+		groups[group] = append(groups[group], int32(node))
+	}
+	return groups
 }

@@ -3,12 +3,14 @@ package pairwise
 import (
 	"fmt"
 	"slices"
+
+	"github.com/potts/potts/sdk/parallel"
 )
 
 // Starting returns a copy of a problem's Start, or if that is nil, each node's cheapest state.
-func (m *Model) Starting(start []int32) ([]int32, error) {
+func (m *Model) Starting(threads int, start []int32) ([]int32, error) {
 	if start == nil {
-		return m.cheapest(), nil
+		return m.cheapest(threads), nil
 	}
 	if len(start) != m.Nodes {
 		return nil, fmt.Errorf("the start has %d states for %d nodes", len(start), m.Nodes)
@@ -22,11 +24,13 @@ func (m *Model) Starting(start []int32) ([]int32, error) {
 }
 
 // cheapest returns each node's state of least unary cost.
-func (m *Model) cheapest() []int32 {
+func (m *Model) cheapest(threads int) []int32 {
 	states := make([]int32, m.Nodes)
-	for node := range states {
-		states[node] = ArgMin(m.Node(node))
-	}
+	parallel.Spans(threads, m.Nodes, NodeSpan, func(_, from, to int) {
+		for node := from; node < to; node++ {
+			states[node] = ArgMin(m.Node(node))
+		}
+	})
 	return states
 }
 
