@@ -203,3 +203,12 @@ func BenchmarkOpen3000(b *testing.B) {
 		}
 	}
 }
+
+func TestNamesThatAreNotUTF8StayApart(t *testing.T) {
+	examples := []*Example{{Name: "\xb1\xb2.jpg"}, {Name: "\xb3\xb4.jpg"}, {Name: "A\xe9.jpg"}, {Name: "a\xe9.png"}}
+	assignOutputs(examples)
+	want := []string{"\xb1\xb2.png", "\xb3\xb4.png", "A\xe9.jpg.png"}
+	if got := collect(examples, (*Example).Output); !slices.Equal(got[:3], want) || Fold(got[3]) == Fold(got[2]) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -151,18 +151,18 @@ func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) 
 func assignOutputs(examples []*Example) {
 	wanted := map[string]int{}
 	for _, e := range examples {
-		wanted[fold(stem(e.Name))]++
+		wanted[Fold(stem(e.Name))]++
 	}
 	taken := map[string]bool{}
 	for _, e := range examples {
 		name := stem(e.Name)
-		if wanted[fold(name)] > 1 {
+		if wanted[Fold(name)] > 1 {
 			name = e.Name
-			for n := 2; taken[fold(name)] || wanted[fold(name)] > 0; n++ {
+			for n := 2; taken[Fold(name)] || wanted[Fold(name)] > 0; n++ {
 				name = fmt.Sprintf("%s_%d", e.Name, n)
 			}
 		}
-		taken[fold(name)] = true
+		taken[Fold(name)] = true
 		e.output = name + ".png"
 	}
 }

@@ -78,7 +78,7 @@ func (d *Draft) formatOf(name string) annotation.Format {
 func (d *Draft) cocoLayout(images, jsons []string) (l layout, pairs int) {
 	byName := map[string][]string{}
 	for _, image := range images {
-		byName[fold(path.Base(image))] = append(byName[fold(path.Base(image))], image)
+		byName[Fold(path.Base(image))] = append(byName[Fold(path.Base(image))], image)
 	}
 	listed := map[string][]string{}
 	for _, name := range spaced(jsons, fewFiles) {
@@ -88,7 +88,7 @@ func (d *Draft) cocoLayout(images, jsons []string) (l layout, pairs int) {
 		}
 		for i := 0; err == nil && file.Format == annotation.COCO && len(file.Labels) > 0 && i < len(file.Sheets); i++ {
 			written := tidy(file.Sheets[i].Image)
-			found := byName[fold(path.Base(written))]
+			found := byName[Fold(path.Base(written))]
 			if beside := path.Join(path.Dir(name), written); slices.Contains(found, beside) {
 				found = []string{beside}
 			} else if len(found) > 1 {

@@ -153,13 +153,13 @@ var words = regexp.MustCompile(`[0-9]+|[\pL\pM]+`)
 // longest first: the stem, the stem less some words at one end, and nothing.
 func nameParts(name string) []namePart {
 	base := composed(stem(path.Base(name)))
-	parts := []namePart{{text: fold(base)}}
+	parts := []namePart{{text: Fold(base)}}
 	for _, word := range words.FindAllStringIndex(base, -1) {
 		if word[1] < len(base) {
-			parts = append(parts, namePart{text: fold(base[:word[1]]), after: base[word[1]:]})
+			parts = append(parts, namePart{text: Fold(base[:word[1]]), after: base[word[1]:]})
 		}
 		if word[0] > 0 {
-			parts = append(parts, namePart{before: base[:word[0]], text: fold(base[word[0]:])})
+			parts = append(parts, namePart{before: base[:word[0]], text: Fold(base[word[0]:])})
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b namePart) int { return len(b.text) - len(a.text) })

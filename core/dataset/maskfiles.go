@@ -26,7 +26,7 @@ func newPairing(f *file, images pattern) (*pairing, error) {
 	matches, _, err := p.pattern.find(f.folder)
 	for _, m := range matches {
 		p.stars[m.written] = key(m.stars)
-		p.byKey[fold(key(m.stars))] = append(p.byKey[fold(key(m.stars))], m.written)
+		p.byKey[Fold(key(m.stars))] = append(p.byKey[Fold(key(m.stars))], m.written)
 	}
 	return p, err
 }
@@ -40,9 +40,9 @@ func (p *pairing) isLabel(written string) bool {
 // whole name. Case and extension are looked at only to choose between several.
 func (p *pairing) candidates(it *item) []string {
 	exact, extension := key(it.match.stars), path.Ext(it.name)
-	found := p.byKey[fold(exact+extension)]
+	found := p.byKey[Fold(exact+extension)]
 	if len(found) == 0 {
-		found = p.byKey[fold(exact)]
+		found = p.byKey[Fold(exact)]
 	}
 	for _, unlike := range []func(string) bool{
 		func(written string) bool { return p.stars[written] != exact },

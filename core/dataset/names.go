@@ -33,7 +33,7 @@ func (d *Draft) readNames(s *survey, files []string) (named map[value]string, or
 				}
 			}
 			if v, ok = s.valueFor(v, value(number), numbered); ok && named[v] == "" {
-				named[v], order = strings.Trim(name, "_"), append(order, v)
+				named[v], order = strings.Trim(strings.ToValidUTF8(name, "\uFFFD"), "_"), append(order, v)
 			}
 		}
 		if len(order) > 0 {

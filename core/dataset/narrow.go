@@ -22,9 +22,9 @@ func (l layout) narrow(folder, maskExtension string) (narrowed layout, pairs int
 	}
 	imageFiles = slices.DeleteFunc(imageFiles, func(m match) bool { return isMask[m.written] })
 	for _, m := range imageFiles {
-		keys[fold(key(m.stars))] = true
+		keys[Fold(key(m.stars))] = true
 	}
-	maskFiles = slices.DeleteFunc(maskFiles, func(m match) bool { return !keys[fold(key(m.stars))] })
+	maskFiles = slices.DeleteFunc(maskFiles, func(m match) bool { return !keys[Fold(key(m.stars))] })
 	if len(maskFiles) == 0 {
 		return l, 0
 	}

@@ -78,7 +78,7 @@ func openShapeFiles(f *file, images pattern) (*shapeFiles, error) {
 func (s *shapeFiles) add(file string, content *annotation.File) {
 	s.paths, s.read[file] = append(s.paths, file), content
 	for i := 0; content.Format == annotation.COCO && i < len(content.Sheets); i++ {
-		name := fold(path.Base(tidy(content.Sheets[i].Image)))
+		name := Fold(path.Base(tidy(content.Sheets[i].Image)))
 		s.sheets[name] = append(s.sheets[name], sheet{&content.Sheets[i], file})
 	}
 }
@@ -166,9 +166,9 @@ func (s *shapeFiles) find(it *item) error {
 // cocoSheets are the entries whose file_name agrees with most of the item's path.
 func (s *shapeFiles) cocoSheets(it *item) (best []sheet) {
 	most := 0
-	own := strings.Split(fold(filepath.ToSlash(it.path)), "/")
-	for _, candidate := range s.sheets[fold(path.Base(it.name))] {
-		name := strings.Split(fold(tidy(candidate.Image)), "/")
+	own := strings.Split(Fold(filepath.ToSlash(it.path)), "/")
+	for _, candidate := range s.sheets[Fold(path.Base(it.name))] {
+		name := strings.Split(Fold(tidy(candidate.Image)), "/")
 		agreement := sharedEnd(own, name)
 		if filepath.Join(filepath.Dir(candidate.path), tidy(candidate.Image)) == it.path {
 			agreement = len(own) + 1

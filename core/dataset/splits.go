@@ -51,7 +51,7 @@ func (s *splitRules) readList(path string, split int) error {
 	lines, err := readLines(path)
 	for _, l := range lines {
 		r := &rule{split: split, text: l.text, place: l.place}
-		name := strings.TrimPrefix(fold(tidy(l.text)), "/")
+		name := strings.TrimPrefix(Fold(tidy(l.text)), "/")
 		if first := firstColumn.FindStringSubmatch(name); first != nil {
 			name = first[1]
 		}
@@ -76,7 +76,7 @@ type line struct{ text, place string }
 func readLines(path string) (lines []line, err error) {
 	text, err := os.ReadFile(path)
 	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (s *splitRules) matching(name string) (found []*rule) {
 			}
 		}
 	}
-	for tail, more := fold(bare), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
+	for tail, more := Fold(bare), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
 		found = append(found, s.listed[tail]...)
 	}
 	return found

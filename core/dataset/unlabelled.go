@@ -64,14 +64,14 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 func nameAfterFolders(files []*imageFile, folders []string) {
 	first, clashes := map[string]string{}, map[string]bool{}
 	for i, file := range files {
-		name := fold(stem(file.name))
+		name := Fold(stem(file.name))
 		if _, seen := first[name]; !seen {
 			first[name] = folders[i]
 		}
 		clashes[name] = clashes[name] || first[name] != folders[i]
 	}
 	for i, file := range files {
-		if folder := filepath.Base(folders[i]); clashes[fold(stem(file.name))] && filepath.IsLocal(folder) {
+		if folder := filepath.Base(folders[i]); clashes[Fold(stem(file.name))] && filepath.IsLocal(folder) {
 			file.name = folder + "/" + file.name
 		}
 	}

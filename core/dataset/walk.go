@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -31,8 +33,22 @@ func isClutter(name string) bool {
 // composed spells accents one way; macOS stores them apart from their letters.
 func composed(name string) string { return norm.NFC.String(name) }
 
-// fold makes names equal that some file system would not tell apart.
-func fold(name string) string { return strings.ToLower(composed(name)) }
+// Fold makes names equal that some file system would not tell apart.
+func Fold(name string) string {
+	if name = composed(name); utf8.ValidString(name) {
+		return strings.ToLower(name)
+	}
+	// ToLower would make all bytes that are not UTF-8 alike.
+	var folded []byte
+	for at, r := range name {
+		if r == utf8.RuneError {
+			folded = append(folded, name[at])
+		} else {
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
+		}
+	}
+	return string(folded)
+}
 
 // list returns the files below root as sorted slash paths. It follows links,
 // and enters only the folders that enter accepts.

@@ -107,7 +107,7 @@ func (b *batch) checkOutputs(inputs []*dataset.Example) error {
 		if folders[folder] == "" {
 			folders[folder] = resolved(filepath.Clean(folder))
 		}
-		return strings.ToLower(filepath.Join(folders[folder], name)) // many file systems ignore case
+		return dataset.Fold(filepath.Join(folders[folder], name))
 	}
 	owners := map[string]string{}
 	for _, e := range inputs {
