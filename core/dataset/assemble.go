@@ -72,7 +72,7 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err := d.divide(f, items, rules, seed); err != nil {
 		return nil, err
 	}
-	all := slices.Concat(d.Train, d.Validation, d.Test)
+	all := d.All()
 	assignOutputs(all)
 	d.Bands, err = commonBands(all)
 	return d, err

@@ -79,16 +79,22 @@ var splitNames = []string{"train", "validation", "test"}
 
 func (d *Dataset) splits() []*[]*Example { return []*[]*Example{&d.Train, &d.Validation, &d.Test} }
 
+// All lists the examples of every split.
+func (d *Dataset) All() []*Example { return slices.Concat(d.Train, d.Validation, d.Test) }
+
+// SplitChoices are the names that [Dataset.Split] takes.
+func SplitChoices() []string { return append(slices.Clone(splitNames), "all") }
+
 // Split returns the examples of "train", "validation", "test" or "all".
 // The split may be empty.
 func (d *Dataset) Split(name string) ([]*Example, error) {
 	if name == "all" {
-		return slices.Concat(d.Train, d.Validation, d.Test), nil
+		return d.All(), nil
 	}
 	if i := slices.Index(splitNames, name); i >= 0 {
 		return *d.splits()[i], nil
 	}
-	return nil, fmt.Errorf("there is no split %q; %s", name, suggest.Hint(name, append([]string{"all"}, splitNames...)))
+	return nil, fmt.Errorf("there is no split %q; %s", name, suggest.Hint(name, SplitChoices()))
 }
 
 // Notes are warnings and counts to show the user. Some come from decoding, so
@@ -104,7 +110,7 @@ func (d *Dataset) notef(format string, args ...any) {
 func (d *Dataset) strayNotes() (notes []string) {
 	var total strays
 	var masks []string
-	for _, e := range slices.Concat(d.Train, d.Validation, d.Test) {
+	for _, e := range d.All() {
 		if found := e.strays.Load(); found != nil && *found != (strays{}) {
 			total.snapped += found.snapped
 			total.ignored += found.ignored
@@ -178,7 +184,7 @@ func firstFew(errs []error) error {
 // AllForTraining returns the data set with every labelled example in Train.
 func (d *Dataset) AllForTraining() *Dataset {
 	all := *d
-	all.Train, all.Validation, all.Test = slices.Concat(d.Train, d.Validation, d.Test), nil, nil
+	all.Train, all.Validation, all.Test = d.All(), nil, nil
 	return &all
 }
 

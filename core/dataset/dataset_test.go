@@ -169,7 +169,7 @@ func TestSyntheticScenesSurviveSaving(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, e := range slices.Concat(d.Train, d.Validation, d.Test) {
+		for _, e := range d.All() {
 			image, imageErr := e.Image()
 			mask, maskErr := e.Mask()
 			all = append(all, e.Output(), image, imageErr, mask, maskErr)

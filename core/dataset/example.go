@@ -3,8 +3,6 @@ package dataset
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
@@ -98,16 +97,7 @@ func hashSamples[T uint16 | float32](samples []T) uint64 {
 
 // fileDigest hashes a file at most once, however many pages ask.
 func fileDigest(path string) func() (string, error) {
-	return sync.OnceValues(func() (string, error) {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", err
-		}
-		defer func() { _ = file.Close() }()
-		hash := xxh3.New()
-		_, err = io.Copy(hash, file)
-		return fmt.Sprintf("%x", hash.Sum128().Bytes()), err
-	})
+	return sync.OnceValues(func() (string, error) { return cache.File(path) })
 }
 
 // derived is a digest of a file's digest and of how the file is read.

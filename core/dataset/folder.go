@@ -129,7 +129,7 @@ func (d *Draft) open() error {
 
 // measureShapes draws all shapes, to list the classes with their shares.
 func (d *Draft) measureShapes() error {
-	all, _ := d.Data.Split("all")
+	all := d.Data.All()
 	counts := make([][raster.Ignored + 1]int64, len(all))
 	err := firstFew(each(len(all), func(i int) error {
 		mask, err := all[i].Mask()

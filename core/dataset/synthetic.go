@@ -73,7 +73,7 @@ func WriteSynthetic(folder, spec string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	all := slices.Concat(d.Train, d.Validation, d.Test)
+	all := d.All()
 	errs := each(len(all), func(i int) error {
 		m, _ := all[i].image.read() // drawing cannot fail
 		if err := picture.WritePNG(filepath.Join(folder, all[i].Name), m, ""); err != nil {

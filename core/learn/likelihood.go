@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
 
@@ -22,7 +23,7 @@ type likelihood struct {
 }
 
 func (*likelihood) Needs() Needs {
-	return Needs{Gradients: true, Solver: []string{"node marginals", "edge marginals"}}
+	return Needs{Gradients: true, Solver: []string{string(sdk.NodeMarginals), string(sdk.EdgeMarginals)}}
 }
 
 func (l *likelihood) Learn(ctx context.Context, m Model) ([]float64, error) {

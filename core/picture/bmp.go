@@ -87,7 +87,7 @@ func (f bmpFile) decodeFields(src *io.SectionReader) (*Stored, error) {
 	for y := range f.height {
 		row := f.row(s, y)
 		for x := range f.width {
-			pixel := tiffLayout{}.number(raw[y*stride+x*size:][:size])
+			pixel := unsigned(raw[y*stride+x*size:][:size], false)
 			for band, mask := range f.masks {
 				shift := bits.TrailingZeros32(mask)
 				row[x*s.Bands+band] = uint8((pixel & int64(mask)) >> shift * 255 / max(1, int64(mask)>>shift))

@@ -142,7 +142,7 @@ func meanStep(segments []jpegSegment, table byte) int {
 		for rest := s.body; s.marker == markerQuantiser && len(rest) > 64; {
 			size := 1 + int(rest[0]>>4&1)
 			if rest[0]&15 == table {
-				step = max(1, int(tiffLayout{bigEndian: true}.number(rest[1:][:size])))
+				step = max(1, int(unsigned(rest[1:][:size], true)))
 			}
 			rest = rest[min(1+64*size, len(rest)):]
 		}

@@ -3,11 +3,11 @@ package picture
 import "image"
 
 // Preview returns the image for people to look at, shrunk by averaging if a
-// side is over maxSide; 0 keeps its size. Deep samples are stretched, and an
+// side is over maxSide. Deep samples are stretched, and an
 // image of many bands shows its first three.
 func (m *Image) Preview(maxSide int) *image.RGBA {
 	width, height := m.Width, m.Height
-	if side := max(width, height); maxSide > 0 && side > maxSide {
+	if side := max(width, height); side > maxSide {
 		width, height = max(1, (width*maxSide+side/2)/side), max(1, (height*maxSide+side/2)/side)
 	}
 	out := image.NewRGBA(image.Rect(0, 0, width, height))

@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -118,15 +119,6 @@ func (f *File) Image(page int) (*Image, error) {
 	return stored.picture(), nil
 }
 
-// Inspect describes each page of an image file without decoding it.
-func Inspect(path string) ([]Header, error) {
-	f, err := Open(path)
-	if err != nil {
-		return nil, err
-	}
-	return f.Headers(), nil
-}
-
 // Read is [Open] and [File.Image] in one.
 func Read(path string, page int) (*Image, error) {
 	f, err := Open(path)
@@ -172,6 +164,17 @@ func readAt(src *io.SectionReader, offset, size int64) ([]byte, error) {
 	}
 	_, err := src.ReadAt(data, offset)
 	return data, err
+}
+
+// unsigned reads a number of up to eight bytes.
+func unsigned(raw []byte, bigEndian bool) int64 {
+	var padded [8]byte
+	if bigEndian {
+		copy(padded[8-len(raw):], raw)
+		return int64(binary.BigEndian.Uint64(padded[:]))
+	}
+	copy(padded[:], raw)
+	return int64(binary.LittleEndian.Uint64(padded[:]))
 }
 
 // fromStart is a reader with a position of its own.

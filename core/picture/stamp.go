@@ -24,11 +24,10 @@ func ReadStamp(path string) (stamp string, whole bool, err error) {
 	}
 	defer func() { _ = file.Close() }()
 	start, err := io.ReadAll(io.LimitReader(file, int64(headerEnd+longestStamp)))
-	const chunkHeader = 8
-	if err != nil || len(start) < headerEnd+chunkHeader || string(start[headerEnd+4:][:4]) != "tEXt" {
+	if err != nil || len(start) < headerEnd+chunkHead || string(start[headerEnd+4:][:4]) != "tEXt" {
 		return "", false, err
 	}
-	content := start[headerEnd+chunkHeader:]
+	content := start[headerEnd+chunkHead:]
 	text, stamped := bytes.CutPrefix(content[:min(int(binary.BigEndian.Uint32(start[headerEnd:])), len(content))], []byte(stampKeyword))
 	if !stamped {
 		return "", false, nil

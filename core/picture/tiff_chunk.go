@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -125,8 +126,8 @@ func readChunks[T sample](p *tiffPage, src *io.SectionReader) ([]T, error) {
 			}
 		}
 	})
-	if failed := slices.IndexFunc(errs, func(err error) bool { return err != nil }); failed >= 0 {
-		return nil, errs[failed]
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return samples, nil
 }
@@ -176,10 +177,10 @@ func undoDifferences(row []byte, stored npy.Type, samples int) {
 		undoSub(row, samples)
 		return
 	}
-	sums, layout := make([]uint64, samples), tiffLayout{bigEndian: stored.BigEndian}
+	sums := make([]uint64, samples)
 	var sum [8]byte
 	for at, band := 0, 0; at < len(row); at, band = at+stored.Size, (band+1)%samples {
-		sums[band] += uint64(layout.number(row[at:][:stored.Size]))
+		sums[band] += uint64(unsigned(row[at:][:stored.Size], stored.BigEndian))
 		binary.LittleEndian.PutUint64(sum[:], sums[band])
 		copy(row[at:], sum[:stored.Size])
 	}

@@ -2,7 +2,6 @@ package picture
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 
@@ -49,15 +48,7 @@ type tiffLayout struct {
 	word      int64
 }
 
-func (l tiffLayout) number(raw []byte) int64 {
-	var padded [8]byte
-	if l.bigEndian {
-		copy(padded[8-len(raw):], raw)
-		return int64(binary.BigEndian.Uint64(padded[:]))
-	}
-	copy(padded[:], raw)
-	return int64(binary.LittleEndian.Uint64(padded[:]))
-}
+func (l tiffLayout) number(raw []byte) int64 { return unsigned(raw, l.bigEndian) }
 
 // readTIFFHeader returns the layout and where the first directory is.
 func readTIFFHeader(src *io.SectionReader) (tiffLayout, int64, error) {

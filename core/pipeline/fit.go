@@ -6,16 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/protocol"
 )
 
-// These properties come from the data and the potentials, rather than from a stage's offer.
-const (
-	twoLabels  = "two labels"
-	submodular = "submodular terms"
-	// Differentiable is the need of a learner that follows gradients.
-	Differentiable = "terms with gradients"
-)
+// Differentiable is the need of a learner that follows gradients.
+const Differentiable = "terms with gradients"
 
 // FormNames say in words what each form of term is.
 var FormNames = map[protocol.Form]string{
@@ -109,15 +105,16 @@ func enumerate(words []string, conjunction string) string {
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
-// lack says why a property that a step needs does not hold, or nothing if it does.
+// lack says why a property that a step needs does not hold, or nothing if it does. The first
+// three come from the data and the potentials, and the others from a stage's offer.
 func (f fitting) lack(needy *Step, property string) string {
 	switch property {
-	case twoLabels:
+	case string(sdk.TwoLabels):
 		if f.classes > 2 {
 			return fmt.Sprintf("the data has %d classes", f.classes)
 		}
 		return ""
-	case submodular:
+	case string(sdk.Submodular):
 		for _, s := range f.OfKind(protocol.Kind_KIND_POTENTIAL) {
 			if advice := f.traits[s].GetRepels(); advice != "" {
 				return fmt.Sprintf("%s can favour unequal labels (%s)", s.Name, advice)

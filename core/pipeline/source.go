@@ -24,8 +24,8 @@ type Source struct {
 	alsoMeant []string         // what else an unknown top-level key could be a mistyping of
 }
 
-// ExperimentKeys are the keys that make a file an experiment. Its others override its base.
-var ExperimentKeys = []string{"base", "rows", "matrix", "published", "note"}
+// experimentKeys are the keys that make a file an experiment. Its others override its base.
+var experimentKeys = []string{"base", "rows", "matrix", "published", "note"}
 
 // Load reads a shipped pipeline or a file, and applies the PATH=VALUE of each --set flag.
 func Load(spec string, sets []string) (*Source, error) {
@@ -35,14 +35,14 @@ func Load(spec string, sets []string) (*Source, error) {
 	}
 	var own []Override
 	if s.IsExperiment() {
-		s.shared = Overrides(s.Root, ExperimentKeys...)
+		s.shared = Overrides(s.Root, experimentKeys...)
 	}
 	for _, set := range sets {
 		o, err := parseSet(set)
 		if err != nil {
 			return nil, err
 		}
-		if first, _, _ := strings.Cut(o.Path.Text, "."); s.IsExperiment() && !slices.Contains(ExperimentKeys, first) {
+		if first, _, _ := strings.Cut(o.Path.Text, "."); s.IsExperiment() && !slices.Contains(experimentKeys, first) {
 			s.shared = append(s.shared, o)
 		} else {
 			own = append(own, o)
@@ -91,7 +91,7 @@ func (s *Source) Base(name *yamlfile.Node) (*Source, error) {
 	if base.IsExperiment() {
 		return nil, name.Errorf("%s is an experiment, and a base must be a pipeline", name.Text)
 	}
-	base.alsoMeant = ExperimentKeys
+	base.alsoMeant = experimentKeys
 	return base.With(s.shared...)
 }
 

@@ -38,7 +38,7 @@ func (r *Run) key() (cache.Key, error) {
 	}
 	covered := r.scored
 	if r.Pipeline.Refit {
-		covered = r.Data.AllForTraining().Train
+		covered = r.Data.All()
 	}
 	work, err := r.Plan.Key(covered)
 	if err != nil {

@@ -53,7 +53,7 @@ type Run struct {
 func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 	r := &Run{Job: job, Env: env}
 	var err error
-	if r.Split, r.scored, err = ChooseSplit(job.Data, job.Split); err != nil {
+	if r.Split, r.scored, err = chooseSplit(job.Data, job.Split); err != nil {
 		return nil, err
 	}
 	if job.Split == "" && r.Split != "test" {
@@ -71,8 +71,8 @@ func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 	return r, nil
 }
 
-// ChooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.
-func ChooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example, error) {
+// chooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.
+func chooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example, error) {
 	switch {
 	case name != "":
 	case dataset.AnyLabelled(data.Test):

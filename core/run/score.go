@@ -30,7 +30,7 @@ type Scoring struct {
 
 // Score labels a split with a model, and compares the labels with the truth.
 func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring) (*result.Result, error) {
-	split, examples, err := ChooseSplit(how.Data, how.Split)
+	split, examples, err := chooseSplit(how.Data, how.Split)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/reference"
@@ -18,7 +19,7 @@ import (
 func (o *options) registerCompletions(command *cobra.Command) {
 	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	for flag, complete := range map[string]cobra.CompletionFunc{
-		"split":   cobra.FixedCompletions([]string{"train", "validation", "test", "all"}, cobra.ShellCompDirectiveNoFileComp),
+		"split":   cobra.FixedCompletions(dataset.SplitChoices(), cobra.ShellCompDirectiveNoFileComp),
 		"data":    cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
 		"out":     folders,
 		"plugins": folders,
@@ -64,7 +65,7 @@ func (o *options) completeStage(command *cobra.Command, args []string, _ string)
 // completeSet offers the paths of the pipeline on the command line. It leaves out the
 // pipeline's own plugin folders, so that pressing Tab runs no program that a file names.
 func (o *options) completeSet(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	source, err := pipeline.Load(append(args, "default")[0], nil)
+	source, err := pipeline.Load(pipelineNamed(args), nil)
 	if err == nil && source.IsExperiment() && source.Root.Get("base") != nil {
 		source, err = source.Base(source.Root.Get("base"))
 	}

@@ -52,7 +52,7 @@ func printDraft(draft *dataset.Draft, path string) {
 	data := draft.Data
 	images, masks := draft.Patterns()
 	fmt.Printf("Images: %s\nLabels: %s\nLabelled images: %d\n\n", table.Printable(images), table.Printable(masks),
-		len(data.Train)+len(data.Validation)+len(data.Test))
+		len(data.All()))
 	classes := table.Table{Header: []string{"Class", "Value", "Pixels %"}, Labels: 2}
 	for _, class := range draft.Classes {
 		classes.Add(class.Name, strings.Join(class.Values, ", "), fmt.Sprintf("%.2f", class.Share))

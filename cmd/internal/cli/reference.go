@@ -2,16 +2,15 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/reference"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/protocol"
@@ -44,7 +43,7 @@ func (o *options) findInstalled(ctx context.Context) (*installed, error) {
 		}
 	}
 	if len(plugins) == 0 {
-		found.faults = append(found.faults, "no potts-plugin-* programs are beside potts, in --plugins or in POTTS_PLUGIN_PATH")
+		found.faults = append(found.faults, host.ErrNoPlugins.Error())
 	}
 	return found, nil
 }
@@ -123,9 +122,7 @@ func schemaCommand(o *options) *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: o.withInstalled(func(found *installed, _ []string) error {
-			encoder := json.NewEncoder(os.Stdout)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(reference.Schema(found.infos))
+			return printJSON(reference.Schema(found.infos))
 		}),
 	}
 }

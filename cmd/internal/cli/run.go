@@ -52,16 +52,23 @@ func (s *splitName) String() string { return string(*s) }
 func (s *splitName) Type() string   { return "split" }
 
 func (s *splitName) Set(text string) error {
-	if !slices.Contains([]string{"train", "validation", "test", "all"}, text) {
-		return errors.New("choose from train, validation, test, all")
+	if !slices.Contains(dataset.SplitChoices(), text) {
+		return errors.New("choose from " + strings.Join(dataset.SplitChoices(), ", "))
 	}
 	*s = splitName(text)
 	return nil
 }
 
+func pipelineNamed(args []string) string {
+	if len(args) == 0 {
+		return "default"
+	}
+	return args[0]
+}
+
 // withSource loads the pipeline or experiment that args names, and opens its plugins.
 func (f *runFlags) withSource(ctx context.Context, o *options, args []string, work func(run.Env, *pipeline.Source) error) error {
-	source, err := pipeline.Load(append(args, "default")[0], f.sets)
+	source, err := pipeline.Load(pipelineNamed(args), f.sets)
 	if err != nil {
 		return err
 	}
