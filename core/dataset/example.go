@@ -4,18 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/picture"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -86,28 +81,6 @@ func (e *Example) MaskDigest() (string, error) {
 	return e.truth.digest()
 }
 
-func digestOf(parts ...any) string {
-	return fmt.Sprintf("%x", xxh3.HashString128(fmt.Sprintln(parts...)).Bytes())
-}
-
-func hashSamples[T uint16 | float32](samples []T) uint64 {
-	size := len(samples) * int(unsafe.Sizeof(T(0)))
-	return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(samples))), size))
-}
-
-// fileDigest hashes a file at most once, however many pages ask.
-func fileDigest(path string) func() (string, error) {
-	return sync.OnceValues(func() (string, error) { return cache.File(path) })
-}
-
-// derived is a digest of a file's digest and of how the file is read.
-func derived(file func() (string, error), how ...any) func() (string, error) {
-	return func() (string, error) {
-		digest, err := file()
-		return digestOf(digest, how), err
-	}
-}
-
 // An imageFile is a file with an example for each page.
 type imageFile struct {
 	path, name string
@@ -155,13 +128,6 @@ func assignOutputs(examples []*Example) {
 		taken[Fold(name)] = true
 		e.output = name + ".png"
 	}
-}
-
-// each calls do for 0 to n-1 on every core, and returns each call's error.
-func each(n int, do func(i int) error) []error {
-	errs := make([]error, n)
-	parallel.For(runtime.GOMAXPROCS(0), n, func(_, i int) { errs[i] = do(i) })
-	return errs
 }
 
 // AnyLabelled reports whether some pixel of the examples has a class. A mask

@@ -1,13 +1,11 @@
 package dataset
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/raster"
@@ -154,30 +152,4 @@ func (d *Draft) measureShapes() error {
 	}
 	d.choose("pixels outside every shape are the class background; move %s to ignore if only parts of the images were labelled", backgroundLabel)
 	return err
-}
-
-// chooseSplits takes the first of the folder's own ways of splitting that works.
-func (d *Draft) chooseSplits(ways [][3]string) {
-	const train, validation, test = 0, 1, 2
-	var failure error
-	for _, way := range ways {
-		tries := [][3]string{way, {way[train], "", way[validation]}} // a test list often names images that have no labels
-		for i, splits := range tries {
-			if d.splits = splits; splits[train] == "" || splits[test] == "" {
-				continue
-			}
-			if err := d.open(); err != nil {
-				failure = cmp.Or(failure, err)
-				continue
-			}
-			if i > 0 {
-				d.choose("%s is the test split, since there is no other with labels", splits[test])
-			}
-			return
-		}
-	}
-	if d.splits = [3]string{}; failure != nil {
-		first, _, _ := strings.Cut(failure.Error(), "\n")
-		d.choose("the splits are automatic, since the folder's own do not fit: %s", first)
-	}
 }

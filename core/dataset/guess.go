@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"path"
 	"slices"
 	"strings"
 )
@@ -180,48 +179,4 @@ func (d *Draft) nameClasses(s *survey) {
 		}
 		d.Classes[i].Name, taken[class.Name] = class.Name, true
 	}
-}
-
-// The names that people give to the lists or folders of each split.
-var splitSynonyms = [][]string{{"train", "training"}, {"val", "valid", "validation", "validate"}, {"test", "testing"}}
-
-// guessSplits lists the ways of splitting that the folder suggests, the likeliest first.
-func guessSplits(files []string, labelled []*item) (ways [][3]string) {
-	byFolder := map[string][3]string{}
-	for _, name := range files {
-		for split, synonyms := range splitSynonyms {
-			if lists := byFolder[path.Dir(name)]; slices.Contains(synonyms, strings.TrimSuffix(strings.ToLower(path.Base(name)), ".txt")) {
-				lists[split] = name
-				byFolder[path.Dir(name)] = lists
-			}
-		}
-	}
-	// Pascal VOC has lists for other tasks beside those for segmentation.
-	folders := slices.Sorted(maps.Keys(byFolder))
-	slices.SortStableFunc(folders, func(a, b string) int { return labelScore(b) - labelScore(a) })
-	for _, folder := range folders {
-		ways = append(ways, byFolder[folder])
-	}
-	var patterns [3]string
-	for _, it := range labelled {
-		split, pattern := splitFolder(it.match.written)
-		if split < 0 || patterns[split] != "" && patterns[split] != pattern {
-			return ways
-		}
-		patterns[split] = pattern
-	}
-	return append(ways, patterns)
-}
-
-// splitFolder finds a folder in a path that is named after a split, and returns a pattern for all below it.
-func splitFolder(name string) (split int, pattern string) {
-	folders := strings.Split(path.Dir(name), "/")
-	for depth, folder := range folders {
-		for split, synonyms := range splitSynonyms {
-			if slices.ContainsFunc(words.FindAllString(strings.ToLower(folder), -1), func(word string) bool { return slices.Contains(synonyms, word) }) {
-				return split, strings.Repeat("*/", depth) + folder + "/**"
-			}
-		}
-	}
-	return -1, ""
 }

@@ -82,39 +82,3 @@ func distance(a, b color.RGBA) int {
 	gap := func(x, y uint8) int { return int(max(x, y) - min(x, y)) }
 	return max(gap(a.R, b.R), gap(a.G, b.G), gap(a.B, b.B))
 }
-
-// chooseColours gives each class the colour that its masks show. Numbers that
-// lie too close to tell apart as greys, and label names, get colours of their own.
-func chooseColours(classes []Class) {
-	const visible = 32
-	shown := make([]bool, len(classes))
-	greysShow := true
-	for i := range classes {
-		v, ok := parseValue(classes[i].Value)
-		classes[i].Colour, shown[i] = v.colour()
-		shown[i] = shown[i] && ok
-		for _, earlier := range classes[:i] {
-			greysShow = greysShow && (v.isColour() || shown[i] && distance(earlier.Colour, classes[i].Colour) >= visible)
-		}
-	}
-	for i := range classes {
-		if !shown[i] || !greysShow && !strings.HasPrefix(classes[i].Value, "#") {
-			classes[i].Colour = distinctColour(i)
-		}
-	}
-}
-
-// distinctColour steps round the hue circle by the golden angle, so that
-// neighbouring labels differ most. Label 0, the usual background, is dark grey.
-func distinctColour(label int) color.RGBA {
-	if label == 0 {
-		return color.RGBA{48, 48, 56, 255}
-	}
-	hue := math.Mod(0.3+float64(label-1)*6/math.Phi, 6)
-	bright := []float64{235, 190, 250}[(label-1)/5%3]
-	channel := func(shift float64) uint8 {
-		k := math.Mod(shift+hue, 6)
-		return uint8(bright * (1 - 0.78*max(0, min(k, 4-k, 1))))
-	}
-	return color.RGBA{channel(5), channel(3), channel(1), 255}
-}
