@@ -1,17 +1,9 @@
 package learn
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 )
-
-// record adds a point to a learning curve, unless it cannot be drawn.
-func record(m Model, curve string, value float64) {
-	if !math.IsNaN(value) && !math.IsInf(value, 0) {
-		m.Record(curve, value)
-	}
-}
 
 // within draws examples, given the pixels of each, until they fill the budget.
 // A budget of zero takes them all. The result ascends.

@@ -7,6 +7,7 @@ package learn
 
 import (
 	"context"
+	"math"
 
 	"github.com/potts/potts/sdk/energy"
 )
@@ -73,4 +74,11 @@ type Batch struct {
 	// Gradients has, for each example and term, zeros in the term's shape for the
 	// learner to fill. Values is nil for a term that no free parameter reaches.
 	Gradients [][]energy.Term
+}
+
+// record adds a point to a learning curve, unless it cannot be drawn.
+func record(m Model, curve string, value float64) {
+	if !math.IsNaN(value) && !math.IsInf(value, 0) {
+		m.Record(curve, value)
+	}
 }

@@ -60,8 +60,8 @@ func (l *perceptron) loss(b *Batch) error {
 }
 
 // rampLoss is the lowest energy with errors penalised, less the lowest with them
-// favoured. It is bounded, so where the evidence is
-// wrong over a whole region it does not drag all the weights down, as the truth would.
+// favoured. It is bounded, so where the evidence is wrong over a whole region it
+// does not drag all the weights down, as the truth would.
 func rampLoss(b *Batch, rivals, hopes []energy.Problem) error {
 	problems := slices.Concat(rivals, hopes)
 	for i := range problems {

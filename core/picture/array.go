@@ -53,8 +53,6 @@ func npyPages(src *io.SectionReader) ([]page, error) {
 	return pages, nil
 }
 
-var errTooManyPages = fmt.Errorf("it has more than the limit of %d pages", MaxPages)
-
 func readArray(r io.Reader, array npy.Header, header Header, planar bool) (s *Stored, err error) {
 	s = &Stored{Image: Image{Width: header.Width, Height: header.Height, Bands: header.Bands}}
 	switch {

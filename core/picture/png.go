@@ -106,8 +106,6 @@ func (p *pngFile) note(chunk []byte) error {
 	return nil
 }
 
-var errAnimated = errors.New("it is an animation; save its frames as separate files or as a multi-page TIFF")
-
 func (p *pngFile) settle() error {
 	layout := pngLayouts[p.kind]
 	if !slices.Contains(layout.depths, p.depth) || p.kind&pngPalette != 0 && p.palette == nil {

@@ -26,7 +26,12 @@ type page struct {
 	decode func(src *io.SectionReader) (*Stored, error)
 }
 
-var errTruncated = errors.New("the file is cut short")
+var (
+	errTruncated    = errors.New("the file is cut short")
+	errChanged      = errors.New("its pixels do not match the header that was read before")
+	errAnimated     = errors.New("it is an animation; save its frames as separate files or as a multi-page TIFF")
+	errTooManyPages = fmt.Errorf("it has more than the limit of %d pages", MaxPages)
+)
 
 // Open reads the headers of an image file and checks them against the limits.
 func Open(path string) (*File, error) {
@@ -107,8 +112,6 @@ func (f *File) Stored(page int) (stored *Stored, err error) {
 	})
 	return stored, err
 }
-
-var errChanged = errors.New("its pixels do not match the header that was read before")
 
 // Image decodes a page, counted from 0, as a picture.
 func (f *File) Image(page int) (*Image, error) {

@@ -71,26 +71,6 @@ func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 	return r, nil
 }
 
-// chooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.
-func chooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example, error) {
-	switch {
-	case name != "":
-	case dataset.AnyLabelled(data.Test):
-		name = "test"
-	case dataset.AnyLabelled(data.Validation):
-		name = "validation"
-	default:
-		name = "train"
-	}
-	examples, err := data.Split(name)
-	if err == nil && len(examples) == 0 {
-		err = fmt.Errorf("%s has no images in its %s split; choose another with --split", data.Name, name)
-	} else if err == nil && !dataset.AnyLabelled(examples) {
-		err = fmt.Errorf("%s has no labelled pixel in its %s split; check its ignore list, or choose another with --split", data.Name, name)
-	}
-	return name, examples, err
-}
-
 // A Runner executes runs, here or elsewhere, and calls done for each in turn as it ends.
 // Its own error means that it could not go on.
 type Runner func(ctx context.Context, runs []*Run, done func(i int, found *result.Result, err error)) error

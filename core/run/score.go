@@ -70,6 +70,26 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(), Notes: how.Data.Notes()}, nil
 }
 
+// chooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.
+func chooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example, error) {
+	switch {
+	case name != "":
+	case dataset.AnyLabelled(data.Test):
+		name = "test"
+	case dataset.AnyLabelled(data.Validation):
+		name = "validation"
+	default:
+		name = "train"
+	}
+	examples, err := data.Split(name)
+	if err == nil && len(examples) == 0 {
+		err = fmt.Errorf("%s has no images in its %s split; choose another with --split", data.Name, name)
+	} else if err == nil && !dataset.AnyLabelled(examples) {
+		err = fmt.Errorf("%s has no labelled pixel in its %s split; check its ignore list, or choose another with --split", data.Name, name)
+	}
+	return name, examples, err
+}
+
 func label(ctx context.Context, config flow.Config, m *model.Model, examples []*dataset.Example, request flow.Request) (flow.Times, error) {
 	predictor, err := flow.NewPredictor(ctx, config, m)
 	if err != nil {

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -60,10 +58,4 @@ func evalCommand(o *options) *cobra.Command {
 	command.Flags().StringArrayVar(&sets, "set", nil, setFolderUsage)
 	cobra.CheckErr(command.MarkFlagRequired("data"))
 	return command
-}
-
-func printJSON[T any](value T) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

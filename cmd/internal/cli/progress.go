@@ -9,8 +9,6 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
-
-	"github.com/potts/potts/internal/table"
 )
 
 // progress shows tasks on standard error: as bars on a terminal, and elsewhere
@@ -76,12 +74,5 @@ func (p *progress) close() {
 	defer p.mu.Unlock()
 	for task := range p.bars {
 		p.remove(task)
-	}
-}
-
-// warn prints notes on standard error.
-func warn(notes []string) {
-	for _, note := range notes {
-		fmt.Fprintln(os.Stderr, "note:", table.Printable(note))
 	}
 }
