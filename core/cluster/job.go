@@ -35,6 +35,7 @@ type shard struct {
 	Images []dataset.Listing
 	Out    string
 	Extras predict.Extras
+	Of     predict.Shard // the client's --shard, of which this is a part
 	Moved  []string
 }
 

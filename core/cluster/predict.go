@@ -80,7 +80,7 @@ func (f folder) writeShards(config flow.Config, job predict.Job, shards [][]*dat
 	}
 	job.Areas = false // the client writes one file for all
 	for i, examples := range shards {
-		s := &shard{Out: out, Extras: job.Extras, Moved: job.Model.Moved}
+		s := &shard{Out: out, Extras: job.Extras, Of: job.Shard, Moved: job.Model.Moved}
 		for _, e := range examples {
 			listing := e.Listing()
 			if listing.Path, err = filepath.Abs(listing.Path); err != nil {

@@ -117,7 +117,7 @@ func (s *shard) label(ctx context.Context, config flow.Config, job folder) (outc
 	}
 	m.Moved = s.Moved
 	inputs, failures := dataset.Relist(s.Images)
-	summary, err := predict.Run(ctx, config, predict.Job{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
+	summary, err := predict.RunShare(ctx, config, predict.Job{Model: m, Out: s.Out, Extras: s.Extras, Shard: s.Of}, inputs)
 	done := outcome{Labelled: summary.Labelled, Skipped: summary.Skipped}
 	for _, failure := range append(failures, summary.Failures...) {
 		done.Failures = append(done.Failures, failure.Error())

@@ -81,12 +81,18 @@ func (j Job) Share(inputs []*dataset.Example) ([]*dataset.Example, error) {
 
 // Run labels the job's share of the inputs, going on past those that fail.
 func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Example) (Summary, error) {
-	b := j.newBatch()
-	defer b.discardDrafts()
 	share, err := j.Share(inputs)
 	if err != nil {
 		return Summary{}, err
 	}
+	return RunShare(ctx, config, j, share)
+}
+
+// RunShare is [Run] for some or all of what [Job.Share] gave.
+func RunShare(ctx context.Context, config flow.Config, j Job, share []*dataset.Example) (Summary, error) {
+	b := j.newBatch()
+	defer b.discardDrafts()
+	var err error
 	if b.predictor, err = flow.NewPredictor(ctx, config, j.Model); err != nil {
 		return Summary{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"image/jpeg"
 	"image/png"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -127,6 +128,16 @@ func TestShardsShareOutTheImages(t *testing.T) {
 	}
 	u.says(u.predict(0, "data/images", "--out", "shared", "--shard", "2/3"), "Labelled 0 images")
 	u.sameFiles("whole", "shared")
+
+	// With another model, the list of all areas goes, and a shard leaves its fellows' alone.
+	u.predict(0, "data/images", "--out", "shared", "--areas")
+	u.potts("run", "drf", "--data", data, "--out", "other", "--set", "output=site")
+	for _, shard := range []string{"1/2", "2/2"} {
+		u.potts("predict", "other/model.potts", "data/images", "--out", "shared", "--areas", "--shard", shard)
+	}
+	if files := u.files("shared"); files["areas.csv"] != nil || files["areas-1-of-2.csv"] == nil || files["areas-2-of-2.csv"] == nil {
+		t.Errorf("the files are %v", slices.Sorted(maps.Keys(files)))
+	}
 }
 
 func TestExtrasAgreeWithTheLabels(t *testing.T) {
