@@ -8,7 +8,7 @@ import (
 
 //go:generate go run -modfile=../../tools.mod generate.go -out chroma_amd64.s -stubs chroma_amd64.go -pkg picture
 
-var useAVX2 = kernel.Path() == "avx2"
+var useAVX2 = kernel.AVX2()
 
 // lumaChroma converts YCbCr to RGB, with weights in units of 2⁻¹⁶.
 type lumaChroma struct {
