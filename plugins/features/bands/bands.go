@@ -15,13 +15,14 @@ import (
 
 // Stage is the features stage "bands".
 var Stage = sdk.Features[Bands]("bands").Doc(`The image with brightness first, at a standard contrast and a working resolution.
-One or three bands become CIE Lab, and any other number their principal components. Channels that are flat over the
-training set, such as the colour of grey images saved as RGB, are left out.`)
+One or three bands become CIE Lab, and any other number their principal components, with the directions in which the
+classes differ put after the first. Channels that are flat over the training set, such as the colour of grey images saved
+as RGB, are left out.`)
 
 // Bands is an affine map of each pixel, after conversion to Lab if it is grey or colour.
 type Bands struct {
 	Cell int `default:"auto" min:"1" doc:"side of a cell, in pixels; above 1 only for large images whose masks have no fine detail"`
-	Keep int `default:"8" min:"1" doc:"the most channels to keep"`
+	Keep int `default:"12" min:"1" doc:"the most channels to keep"`
 
 	Map fit.Projection `state:""`
 }
@@ -53,12 +54,18 @@ func (b *Bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	}
 	pixels := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
 	if inLab(pixels.Cols) {
-		b.Map = labAxes(pixels)
-	} else if b.Map, err = fit.PCA(pixels, b.Keep); err != nil {
+		b.Map = levelled(labAxes(pixels), b.Keep)
+		return nil
+	}
+	labelled, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: 20_000, Balance: 1})
+	if err != nil {
 		return err
 	}
-	b.Map = levelled(b.Map, b.Keep)
-	return nil
+	axes, err := spectralAxes(pixels, labelled, b.Keep)
+	if err == nil {
+		b.Map = levelled(axes, b.Keep)
+	}
+	return err
 }
 
 // inLab is true of grey as well as colour, so that it does not matter how a grey image was saved.

@@ -13,7 +13,7 @@ import (
 func TestConforms(t *testing.T) { sdktest.Check(t, Stage, sdktest.Config{}) }
 
 func TestAnyBandsComeOutAtStandardContrast(t *testing.T) {
-	for bands, want := range map[int]int{1: 1, 2: 2, 3: 3, 12: 8} {
+	for bands, want := range map[int]int{1: 1, 2: 2, 3: 3, 5: 5, 20: 12} {
 		dim := stagetest.Noise(1, 64, 48, 1, bands)
 		kernel.Scale(dim.Data, 0.01, dim.Data)
 		out := stagetest.Run(t, stagetest.FitOn(t, Stage, "", dim), dim)
@@ -24,6 +24,32 @@ func TestAnyBandsComeOutAtStandardContrast(t *testing.T) {
 		stagetest.Near(t, "mean", mean, make([]float32, want), 0.01)
 		stagetest.Near(t, "deviation", deviation, slices.Repeat([]float32{1}, want), 0.01)
 	}
+}
+
+func TestAFaintDifferenceBetweenBandsGetsAChannel(t *testing.T) {
+	const bands, side = 20, 64
+	class := func(x, _ int) int { return x / 8 % 2 }
+	noise := stagetest.Noise(1, side, side, 1, bands)
+	// The last band repeats the one before it, but for a hundredth of its range where the class is 1.
+	image := stagetest.Paint(side, side, 1, bands, func(x, y, band int) float64 {
+		value := float64(noise.Vector(y*side + x)[min(band, bands-2)])
+		if band == bands-1 {
+			value += 0.01 * float64(class(x, y))
+		}
+		return value
+	})
+	out := stagetest.Run(t, stagetest.Fit(t, Stage, "", stagetest.Example(class, image)), image)
+	for cell := range out.Cells() {
+		sameClass, sameSign := class(cell%side, 0) == 0, out.Vector(cell)[1]*out.Vector(0)[1] > 0.5
+		if sameClass != sameSign {
+			t.Fatalf("the second channel is %g at cell %d, and %g at the first", out.Vector(cell)[1], cell, out.Vector(0)[1])
+		}
+	}
+}
+
+func TestBlankImagesGiveOneBlankChannel(t *testing.T) {
+	blank := stagetest.Paint(16, 16, 1, 5, func(_, _, _ int) float64 { return 0.5 })
+	stagetest.Near(t, "output", stagetest.Run(t, stagetest.FitOn(t, Stage, "", blank), blank).Data, make([]float32, 16*16), 0)
 }
 
 func TestGreySavedAsRGBIsTheSameAsGrey(t *testing.T) {
