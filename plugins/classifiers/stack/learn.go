@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"math"
 	"slices"
 
 	"github.com/potts/potts/sdk"
@@ -20,7 +21,7 @@ const (
 
 // An opinion is a score for each class at each sample.
 type opinion struct {
-	input           int
+	input, place    int // which input it is from, and where among all opinions
 	scores          []float32
 	penalty, weight float64
 }
@@ -34,43 +35,69 @@ type mixture struct {
 
 // A problem is the samples that mixtures are fitted to.
 type problem struct {
-	call        *sdk.Call
-	labels      []uint8
-	biasPenalty float64
-	scores      kernel.Matrix // scratch space
+	call         *sdk.Call
+	labels       []uint8
+	biasPenalty  float64
+	weightsFixed bool          // only the biases move
+	scores       kernel.Matrix // scratch space
 }
 
-// learn fits all inputs together, then leaves out each, from the last, that the others can stand in for.
-func (s *Stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) error {
-	p := problem{c, samples.Labels, onClasses * float64(c.Classes-1), kernel.NewMatrix(len(samples.Labels), c.Classes)}
+// learn finds the weights unless they are given, and then the biases that suit
+// them, so a resolved pipeline trains to the same model as the one it came from.
+func (s *Stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err error) {
+	p := problem{
+		call: c, labels: samples.Labels, biasPenalty: onClasses * float64(c.Classes-1),
+		scores: kernel.NewMatrix(len(samples.Labels), c.Classes),
+	}
 	if slices.Contains(data.Train.Labelled, 0) {
 		p.biasPenalty = max(p.biasPenalty, 1) // a class that these few images lack must not be voted out
 	}
-	best, err := p.fit(mixture{opinions: opinionsIn(samples, data, c.Classes), bias: make([]float64, c.Classes)})
-	for input := len(data.Inputs) - 1; input >= 0 && err == nil; input-- {
+	all := mixture{opinions: opinionsIn(samples, data, c.Classes), bias: make([]float64, c.Classes)}
+	if len(s.Weights) == 0 {
+		if s.Weights, err = p.weigh(all, len(data.Inputs), s.Gain); err != nil {
+			return err
+		}
+	}
+	s.Kept = make([][]float32, len(data.Inputs))
+	for i, o := range all.opinions {
+		all.opinions[i].weight, s.Kept[o.input] = s.Weights[i], append(s.Kept[o.input], float32(s.Weights[i]))
+	}
+	for input, weights := range s.Kept {
+		if kernel.Dot(weights, weights) == 0 {
+			s.Kept[input] = nil
+		}
+	}
+	if !slices.ContainsFunc(s.Kept, func(weights []float32) bool { return weights != nil }) {
+		s.Kept[0] = make([]float32, data.Inputs[0].Channels/c.Classes) // the output needs a lattice
+	}
+	p.weightsFixed = true
+	all, err = p.fit(all)
+	s.Bias = nil
+	for _, bias := range all.bias {
+		s.Bias = append(s.Bias, float32(bias))
+	}
+	return err
+}
+
+// weigh fits all inputs together, then leaves out each, from the last, that the
+// others can stand in for. It returns a weight for each opinion, to three decimals.
+func (p *problem) weigh(all mixture, inputs int, gain float64) ([]float64, error) {
+	best, err := p.fit(all)
+	for input := inputs - 1; input >= 0 && err == nil; input-- {
 		without := best
 		without.opinions = slices.DeleteFunc(slices.Clone(best.opinions), func(o opinion) bool { return o.input == input })
 		if len(without.opinions) == 0 {
 			break
 		}
-		if without, err = p.fit(without); without.loss < best.loss*(1+s.Gain) {
+		if without, err = p.fit(without); without.loss < best.loss*(1+gain) {
 			best = without
 		}
 	}
-	if err != nil {
-		return err
-	}
-	s.Weights, s.Bias = make([][]float32, len(data.Inputs)), nil
+	weights := make([]float64, len(all.opinions))
 	for _, o := range best.opinions {
-		s.Weights[o.input] = append(s.Weights[o.input], float32(o.weight))
+		weights[o.place] = math.Round(1000*o.weight) / 1000
 	}
-	for _, weights := range s.Weights {
-		c.Record("weight of each input", float64(kernel.Sum(weights)))
-	}
-	for _, bias := range best.bias {
-		s.Bias = append(s.Bias, float32(bias))
-	}
-	return nil
+	return weights, err
 }
 
 func opinionsIn(samples sdk.Samples, data *sdk.Data, classes int) (opinions []opinion) {
@@ -83,7 +110,7 @@ func opinionsIn(samples sdk.Samples, data *sdk.Data, classes int) (opinions []op
 		for range field.Channels / classes {
 			scores, first := kernel.NewMatrix(all.Rows, classes), len(opinions)*classes
 			scores.CopyFrom(all.ColSpan(first, first+classes))
-			o.scores = scores.Data
+			o.place, o.scores = len(opinions), scores.Data
 			opinions = append(opinions, o)
 		}
 	}
@@ -142,6 +169,9 @@ func (p *problem) loss(opinions []opinion, x []float64) (loss float64, gradient 
 		}
 		loss += penalty * value * value / 2
 		gradient[i] = gradient[i]/n + penalty*value
+	}
+	if p.weightsFixed {
+		clear(gradient[:biases])
 	}
 	return loss, gradient
 }

@@ -22,13 +22,15 @@ type Stack struct {
 	Balance float64 `default:"0.25" min:"0" max:"1" doc:"0 aims at global accuracy, and 1 at the average over classes"`
 	Gain    float64 `default:"0.002" min:"0" doc:"the share by which an input must lower the loss to be kept"`
 
-	Weights [][]float32 `state:""` // for each opinion of each input; none if the input is left out
-	Bias    []float32   `state:""` // for each class
+	Weights []float64 `default:"auto" doc:"how much each input counts, in the order of in; a vote has two numbers, 0 leaves an input out, and auto learns them"`
+
+	Kept [][]float32 `state:""` // the weights of each input; none if it is left out
+	Bias []float32   `state:""` // for each class
 }
 
 // Traits implements [sdk.Describer].
 func (s *Stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
-	for _, weights := range s.Weights {
+	for _, weights := range s.Kept {
 		channels := make([]int32, len(weights)*setup.Classes)
 		for i := range channels {
 			channels[i] = int32(i)
@@ -44,6 +46,9 @@ func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
 		if in.Channels%c.Classes != 0 {
 			return fmt.Errorf("input %d has %d channels for %d classes; its inputs must be classifiers or votes", i+1, in.Channels, c.Classes)
 		}
+	}
+	if want := data.Channels() / c.Classes; len(s.Weights) > 0 && len(s.Weights) != want {
+		return fmt.Errorf("weights has %d numbers, and its inputs need %d; set it to auto to learn them", len(s.Weights), want)
 	}
 	if s.Samples == 0 {
 		s.Samples = 400_000 / max(c.Classes, 8)
@@ -64,14 +69,14 @@ func (s *Stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	out := c.NewField(on, c.Classes)
 	out.Matrix().Fill(s.Bias)
 	for i, field := range in {
-		if len(s.Weights[i]) == 0 {
+		if len(s.Kept[i]) == 0 {
 			continue
 		}
 		sum := out
 		if field.Cell != on.Cell {
 			sum = raster.NewField(field.Lattice, c.Classes)
 		}
-		mix := mixer(s.Weights[i], c.Classes)
+		mix := mixer(s.Kept[i], c.Classes)
 		parallel.Spans(c.Threads, field.Cells(), 4096, func(_, from, to int) {
 			mix.MulAdd(sum.Matrix().RowSpan(from, to), field.Matrix().RowSpan(from, to))
 		})

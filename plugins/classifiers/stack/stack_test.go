@@ -3,9 +3,11 @@ package stack
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 	"github.com/potts/potts/sdk/sdktest"
@@ -41,10 +43,30 @@ func TestItFindsTheWeightsThatDrewTheLabels(t *testing.T) {
 func TestAnInputThatDoesNotHelpIsLeftOut(t *testing.T) {
 	good, useless := stagetest.Noise(1, 100, 100, 1, 2), stagetest.Noise(2, 100, 100, 1, 2)
 	random := rand.New(rand.NewPCG(3, 4))
-	h := stagetest.Fit(t, Stage, "", stagetest.Example(func(x, y int) int {
+	example := stagetest.Example(func(x, y int) int {
 		v := good.Vector(y*100 + x)
 		return kernel.ArgMax([]float32{v[0] + random.Float32(), v[1] + random.Float32()})
-	}, useless, good))
+	}, useless, good)
+	h := stagetest.Fit(t, Stage, "", example)
 	want := stagetest.Run(t, h, useless, good)
 	stagetest.Near(t, "with other noise", stagetest.Run(t, h, stagetest.Noise(3, 100, 100, 1, 2), good).Data, want.Data, 0)
+
+	if !strings.Contains(h.Options(), `"weights":[0,`) {
+		t.Errorf("the options do not show that it was left out: %s", h.Options())
+	}
+	again := stagetest.Fit(t, Stage, h.Options(), example)
+	stagetest.Near(t, "with its resolved options", stagetest.Run(t, again, useless, good).Data, want.Data, 0)
+}
+
+func TestGivenWeightsAreKeptAndCounted(t *testing.T) {
+	a, b := stagetest.Noise(1, 20, 20, 1, 2), stagetest.Noise(2, 20, 20, 1, 2)
+	example := stagetest.Example(func(x, _ int) int { return x % 2 }, a, b)
+	out := stagetest.Run(t, stagetest.Fit(t, Stage, `{"weights": [2, -1]}`, example), a, b)
+	odds := func(f raster.Field) float32 { return f.Data[0] - f.Data[1] - (f.Data[2] - f.Data[3]) } // free of the biases
+	stagetest.Near(t, "log-odds", []float32{odds(out)}, []float32{2*odds(a) - odds(b)}, 1e-5)
+
+	err := sdktest.New(t, Stage, sdktest.Config{Options: `{"weights": [1]}`}).Fit([]sdk.Example{example}, nil)
+	if err == nil || !strings.Contains(err.Error(), "need 2") {
+		t.Errorf("one weight for two inputs gave %v", err)
+	}
 }
