@@ -23,6 +23,7 @@ features:
   fisher: {use: fisher, in: [sift3, sift6, sift12, colour]}
   votes: {use: vote, in: context}
 
+# The networks list their most local inputs first: with a few scribbles they read only those.
 classifiers:
   # Narrow, on a lattice as fine as the masks need.
   detail:

@@ -5,6 +5,7 @@ package location
 import (
 	"math"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
@@ -13,7 +14,7 @@ import (
 // Stage is the classifier "location".
 var Stage = sdk.Classifier[location]("location").Doc(`Where in the image each class tends to lie, as evidence to add to a classifier that cannot see position.
 It counts the training masks on a coarse map, and gives how much likelier a class is at a place than elsewhere.
-A class that few images hold is given little preference.`)
+A class that few images hold is given little preference, and with fewer than six images no class has any.`)
 
 type location struct {
 	Side         int `default:"16" min:"1" max:"256" doc:"the map's cells along each side of the image"`
@@ -53,6 +54,9 @@ func (l *location) Fit(c *sdk.Call, data *sdk.Data) error {
 	kernel.Convolve(l.Logs, counts, kernel.Gaussian(1, 0), kernel.Gaussian(1, 0))
 	for class := range c.Classes {
 		images, mean := float64(len(holders[class])), 1e-30
+		if !survey.ShowsLayout(data.Train) {
+			images = 0
+		}
 		for i := class; i < len(l.Logs.Data); i += c.Classes {
 			mean += float64(l.Logs.Data[i]) / float64(l.Side*l.Side)
 		}

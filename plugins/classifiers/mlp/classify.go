@@ -18,6 +18,9 @@ type part struct {
 // Classify runs the network. Resampling is linear, so a coarse input can be
 // multiplied by its weights first and resampled after, to the same effect.
 func (m *MLP) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	if m.Channels != nil {
+		in = in[:m.Inputs]
+	}
 	on, channels := raster.Finest(in)
 	if want := m.Network[0].Weights.Rows; channels != want {
 		return raster.Field{}, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)

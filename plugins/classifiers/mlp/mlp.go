@@ -19,6 +19,7 @@ so wide, coarse inputs cost little.`)
 
 // MLP is trained by Adam with decoupled weight decay, on standardised inputs.
 type MLP struct {
+	Inputs       int     `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless the labels are a few scribbles"`
 	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	Layers       int     `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
 	Samples      int     `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
@@ -35,7 +36,8 @@ type MLP struct {
 	Blackout     float64 `default:"auto" min:"0.001" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
 	Smoothing    float64 `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 
-	Network []Layer `state:""`
+	Network  []Layer `state:""`
+	Channels []int   `state:""` // that it reads of each input; nil if it reads all
 }
 
 // A Layer maps x to x·Weights + Bias.
@@ -45,10 +47,23 @@ type Layer struct {
 }
 
 // Traits implements [sdk.Describer].
-func (*MLP) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{} }
+func (m *MLP) Traits(sdk.Setup) (traits sdk.Traits) {
+	for _, count := range m.Channels {
+		channels := make([]int32, count)
+		for i := range channels {
+			channels[i] = int32(i)
+		}
+		traits.Reads = append(traits.Reads, channels)
+	}
+	return traits
+}
 
 // Fit implements [sdk.Fitter].
 func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
+	data, err := m.narrow(c.Classes, data)
+	if err != nil {
+		return err
+	}
 	if err := m.derive(c.Classes, data); err != nil {
 		return err
 	}

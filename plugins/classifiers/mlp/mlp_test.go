@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
@@ -35,6 +36,23 @@ func TestItLearnsExclusiveOrAcrossLattices(t *testing.T) {
 	}
 	if right < out.Cells()*95/100 {
 		t.Errorf("%d of %d are right", right, out.Cells())
+	}
+}
+
+func TestAFewScribblesAreLearnedFromTheFirstInputAlone(t *testing.T) {
+	const side = 256
+	local, wide, other := stagetest.Noise(1, side, side, 1, 1), stagetest.Noise(2, side, side, 4, 8), stagetest.Noise(3, side, side, 4, 8)
+	for strokes, wantsWide := range map[int]bool{1: false, 8: true} {
+		h := stagetest.Fit(t, Stage, `{"hidden": 8, "views": 1}`, stagetest.Example(func(x, y int) int {
+			if y%32 > 0 || y/32 >= strokes {
+				return raster.Ignored
+			}
+			return int(2 * local.Data[y*side+x])
+		}, local, wide))
+		before := slices.Clone(stagetest.Run(t, h, local, wide).Data)
+		if readsWide := !slices.Equal(before, stagetest.Run(t, h, local, other).Data); readsWide != wantsWide {
+			t.Errorf("%d strokes gave %s", strokes, h.Options())
+		}
 	}
 }
 

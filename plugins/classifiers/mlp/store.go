@@ -34,14 +34,14 @@ func newStore(channels int) *store {
 	return &store{channels: channels, open: make([]float32, 0, blockRows*channels)}
 }
 
+// add keeps the first channels of each sample.
 func (s *store) add(batch sdk.Samples) error {
 	if s.levels == nil {
 		s.levels = pages.Make[int8](batch.Total * s.channels)[:0]
 	}
 	s.labels = append(s.labels, batch.Labels...)
-	for values := batch.Values[:len(batch.Labels)*s.channels]; len(values) > 0; {
-		n := min(len(values), cap(s.open)-len(s.open))
-		if s.open, values = append(s.open, values[:n]...), values[n:]; len(s.open) == cap(s.open) {
+	for i := range batch.Labels {
+		if s.open = append(s.open, batch.Row(i)[:s.channels]...); len(s.open) == cap(s.open) {
 			s.seal()
 		}
 	}

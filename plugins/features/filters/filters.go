@@ -28,7 +28,7 @@ type Filters struct {
 }
 
 const (
-	scoresPerCell = 6  // classes × cells for each cell of the input: bounds what classifiers will cost
+	scoresPerCell = 6  // classes × cells for each cell of the input, above which classifiers are dear
 	stripPixels   = 32 // the least height that is filtered at once, in cells of the input
 )
 
@@ -60,17 +60,26 @@ func (f *Filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 
 // lattice chooses cells of 1, 2 or 4 of the input's. The first doubling saves the
 // most time, and interpolation wins most of its loss back, so it may lose more.
+// Many classes make fine cells dear, so then the second may too; and
+// scribbles, which show no shapes, get the finest cells that are not dear.
 func (f *Filters) lattice(classes int, train sdk.Split) (int, error) {
-	const fidelityOfTwo, fidelityOfFour = 0.87, 0.95
-	finest := 1
-	for finest < 4 && (float64(2*finest) <= slices.Min(f.Scales) || classes > scoresPerCell*finest*finest) {
-		finest *= 2
+	const closeFidelity, looseFidelity = 0.95, 0.87
+	cell := 1
+	for ; cell < 4; cell *= 2 {
+		dear := classes > scoresPerCell*cell*cell
+		if float64(2*cell) <= slices.Min(f.Scales) || dear && survey.Scribbled(train) {
+			continue
+		}
+		fidelity := closeFidelity
+		if cell == 1 || dear {
+			fidelity = looseFidelity
+		}
+		coarser, err := survey.Coarsest(train, cell*f.Unit, 2*cell*f.Unit, fidelity)
+		if err != nil || coarser == cell*f.Unit {
+			return coarser, err
+		}
 	}
-	cell, err := survey.Coarsest(train, finest*f.Unit, 2*f.Unit, fidelityOfTwo)
-	if err != nil || cell == f.Unit {
-		return cell, err
-	}
-	return survey.Coarsest(train, cell, 4*f.Unit, fidelityOfFour)
+	return cell * f.Unit, nil
 }
 
 // Extract computes, for each scale in turn, the responses of each channel in turn.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/sdktest"
 )
 
@@ -29,6 +30,26 @@ func TestTheLatticeFollowsTheMasks(t *testing.T) {
 		4: func(x, _ int) int { return x / 64 },
 	} {
 		if got := stagetest.Run(t, stagetest.Fit(t, Stage, "", stagetest.Example(label, image)), image).Cell; got != want {
+			t.Errorf("cells of %d, want %d", got, want)
+		}
+	}
+}
+
+func TestOneThinClassAmongManyWideOnesKeepsEveryPixel(t *testing.T) {
+	const classes = 30
+	image := stagetest.Noise(1, 16*classes, 160, 1, 1)
+	for want, thinColumn := range map[int]int{1: 41, 4: -1} {
+		h := sdktest.New(t, Stage, sdktest.Config{Classes: classes})
+		example := stagetest.Example(func(x, _ int) int {
+			if x == thinColumn {
+				return classes - 1
+			}
+			return min(x/16, classes-2)
+		}, image)
+		if err := h.Fit([]sdk.Example{example}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if got := stagetest.Run(t, h, image).Cell; got != want {
 			t.Errorf("cells of %d, want %d", got, want)
 		}
 	}

@@ -4,17 +4,26 @@ package position
 import (
 	"math"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/raster"
 )
 
 // Stage is the features stage "position".
 var Stage = sdk.Features[position]("position").Doc(`Where each cell lies in its image, as cosines of its two coordinates.
-The first pair falls from 1 to −1 across the image and down it, and each later pair has half a wave more.`)
+The first pair falls from 1 to −1 across the image and down it, and each later pair has half a wave more.
+With fewer than six training images they are all 0, since a classifier would only learn those images' own layout.`)
 
 type position struct {
 	Cell  int `default:"16" min:"1" doc:"side of a cell, in pixels"`
 	Waves int `default:"4" min:"1" max:"64" doc:"cosines for each coordinate"`
+
+	Blank bool `state:""`
+}
+
+func (p *position) Fit(_ *sdk.Call, data *sdk.Data) error {
+	p.Blank = !survey.ShowsLayout(data.Train)
+	return nil
 }
 
 func (*position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{NoInputs: true} }
@@ -22,6 +31,9 @@ func (*position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{NoInputs: true
 // Extract computes the cosines at the centre of each cell.
 func (p *position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) {
 	out := c.NewField(raster.Lattice{Frame: c.Frame, Cell: p.Cell}, 2*p.Waves)
+	if p.Blank {
+		return out, nil
+	}
 	for wave := range p.Waves {
 		across := p.cosines(wave, out.X, out.Width, out.ImageWidth)
 		for y, down := range p.cosines(wave, out.Y, out.Height, out.ImageHeight) {

@@ -1,6 +1,7 @@
 package position
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
@@ -10,6 +11,17 @@ import (
 )
 
 func TestConforms(t *testing.T) { sdktest.Check(t, Stage, sdktest.Config{}) }
+
+func TestAFewImagesGiveNoPosition(t *testing.T) {
+	image := stagetest.Noise(1, 32, 32, 1, 1)
+	example := stagetest.Example(func(_, _ int) int { return 0 }, image)
+	for images, wantsBlank := range map[int]bool{5: true, 6: false} {
+		h := stagetest.Fit(t, Stage, "", slices.Repeat([]sdk.Example{example}, images)...)
+		if got := stagetest.Run(t, h, image).Data; (slices.Max(got) == 0) != wantsBlank {
+			t.Errorf("%d images give %v", images, got)
+		}
+	}
+}
 
 func TestATileKnowsItsPlaceInTheImage(t *testing.T) {
 	tile := raster.Frame{X: 20, Y: 0, Width: 20, Height: 20, ImageWidth: 60, ImageHeight: 30}

@@ -28,6 +28,11 @@ func Labelled(split sdk.Split) (pixels int64) {
 // and not the shapes of things.
 func Scribbled(split sdk.Split) bool { return 4*Labelled(split) < split.Pixels }
 
+// ShowsLayout reports whether there are enough images to learn where things lie.
+// Fewer teach only their own layout, which held-out blocks of them would bear out
+// and no other image would.
+func ShowsLayout(split sdk.Split) bool { return split.Images >= 6 }
+
 func eachMask(split sdk.Split, images int, visit func(raster.Mask)) error {
 	return split.Examples(sdk.Pass{Images: images, MasksOnly: true}, func(batch []sdk.Example) error {
 		for _, example := range batch {
@@ -37,8 +42,24 @@ func eachMask(split sdk.Split, images int, visit func(raster.Mask)) error {
 	})
 }
 
+// Places counts the squares of 32 pixels that hold a label. Neighbouring pixels
+// repeat each other, so this says more of scribbles than their area does.
+func Places(split sdk.Split) (places int, err error) {
+	const side = 32
+	err = eachMask(split, split.Images, func(mask raster.Mask) {
+		cells, _ := mask.CellLabels(side)
+		for _, label := range cells {
+			if label != raster.Ignored {
+				places++
+			}
+		}
+	})
+	return places, err
+}
+
 // Coarsest doubles the cell size from finest to at most limit, for as long as
-// giving each cell one label would keep a mean IoU of at least fidelity.
+// giving each cell one label would keep a mean IoU of at least fidelity. No class
+// may lose more than twice what that allows, or a thin one would hide among wide ones.
 func Coarsest(split sdk.Split, finest, limit int, fidelity float64) (int, error) {
 	var losses []overlap
 	for cell := 2 * finest; cell <= limit; cell *= 2 {
@@ -53,7 +74,7 @@ func Coarsest(split sdk.Split, finest, limit int, fidelity float64) (int, error)
 		}
 	})
 	for _, loss := range losses {
-		if loss.meanIoU() < fidelity {
+		if mean, least := loss.iou(); mean < fidelity || 1-least > 2*(1-fidelity) {
 			break
 		}
 		finest = loss.cell
@@ -88,15 +109,20 @@ func (o *overlap) add(mask raster.Mask) {
 	}
 }
 
-func (o *overlap) meanIoU() float64 {
-	sum, classes := 0.0, 0.0
+// iou is the mean over the classes, and the least of those that are more than a few stray pixels.
+func (o *overlap) iou() (mean, least float64) {
+	const strayPixels = 100
+	sum, classes, least := 0.0, 0.0, 1.0
 	for class, either := range o.either {
 		if either > 0 {
-			sum += float64(o.both[class]) / float64(either)
-			classes++
+			share := float64(o.both[class]) / float64(either)
+			sum, classes = sum+share, classes+1
+			if either > strayPixels {
+				least = min(least, share)
+			}
 		}
 	}
-	return sum / max(classes, 1)
+	return sum / max(classes, 1), least
 }
 
 // Orientations is 2 if the images have an up and a down, so that only mirror

@@ -30,7 +30,7 @@ func TestUprightNeedsAClassThatKeepsToOneHalf(t *testing.T) {
 func TestOverlapIsTheIoUOfCells(t *testing.T) {
 	o := overlap{cell: 4}
 	o.add(raster.Mask{Frame: raster.WholeFrame(8, 1), Labels: []uint8{0, 0, 0, 1, 1, 1, raster.Ignored, 1}})
-	if got := o.meanIoU(); got != 0.75 {
+	if got, _ := o.iou(); got != 0.75 {
 		t.Errorf("mean IoU is %g", got)
 	}
 }
