@@ -8,10 +8,13 @@ import (
 	"github.com/potts/potts/sdk"
 )
 
-// narrow returns the data with only the inputs that the network is to read. A few
+// narrow is the most channels that count as few.
+const narrow = 600
+
+// limitInputs returns the data with only the inputs that the network is to read. A few
 // strokes can be told apart by their surroundings alone, which teaches nothing
 // about other places, so each further input needs more of them.
-func (m *MLP) narrow(classes int, data *sdk.Data) (*sdk.Data, error) {
+func (m *MLP) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
 	const placesPerInput = 20 // for each class
 	if m.Inputs == 0 && survey.Scribbled(data.Train) {
 		places, err := survey.Places(data.Train)
@@ -36,7 +39,7 @@ func (m *MLP) narrow(classes int, data *sdk.Data) (*sdk.Data, error) {
 func (m *MLP) derive(classes int, data *sdk.Data) error {
 	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
 	m.deriveAmounts(data)
-	m.deriveRestraint(float64(survey.Labelled(data.Train))/float64(classes), float64(data.Channels()))
+	m.deriveRestraint(scarcity(data.Train, classes, data.Channels()))
 	return m.deriveVariety(data.Train)
 }
 
@@ -46,7 +49,6 @@ func (m *MLP) deriveAmounts(data *sdk.Data) {
 	const (
 		valuesPerRootMegapixel = 180e6 // for one labelled megapixel; four give twice as many
 		mostValues             = 1e9
-		narrowest              = 600 // channels; narrower samples cost little less
 		usualViews, mostViews  = 3, 8
 		smallSet               = 6 // megapixels up to which more views are shown
 		scribbledMegapixels    = 45
@@ -54,7 +56,7 @@ func (m *MLP) deriveAmounts(data *sdk.Data) {
 	megapixels := float64(max(data.Train.Pixels, 1)) / 1e6
 	labelled := max(float64(survey.Labelled(data.Train))/1e6, megapixels/10)
 	values := min(valuesPerRootMegapixel*math.Sqrt(labelled), mostValues)
-	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrowest)))
+	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrow))) // narrower samples cost little less
 
 	views := max(usualViews, smallSet/megapixels)
 	if survey.Scribbled(data.Train) { // labels are too few to spare the reading
@@ -63,13 +65,22 @@ func (m *MLP) deriveAmounts(data *sdk.Data) {
 	m.Views = cmp.Or(m.Views, max(1, int(min(views, mostViews, m.Megapixels/megapixels))))
 }
 
-// deriveRestraint regularises harder the fewer pixels of a class there are, and
-// the more channels. Wide inputs are also the ones in which neighbouring pixels
-// repeat each other, so channels count twice.
-func (m *MLP) deriveRestraint(pixels, channels float64) {
+// scarcity goes from 0 to 1 as a class has fewer pixels and the network more
+// channels. Wide inputs are also the ones in which neighbouring pixels repeat each
+// other, so channels count twice. Whole masks, however few, are nearly enough for
+// a narrow network, which restraint would only blunt.
+func scarcity(train sdk.Split, classes, channels int) float64 {
 	const plenty, few = 10, 0.1
-	channels = max(channels, 100)
-	scarcity := min(max(math.Log(plenty*channels*channels/max(pixels, 1))/math.Log(plenty/few), 0), 1)
+	most := 1.0
+	if channels <= narrow && !survey.Scribbled(train) {
+		most = 0.1
+	}
+	pixels, width := max(float64(survey.Labelled(train))/float64(classes), 1), float64(max(channels, 100))
+	return min(max(math.Log(plenty*width*width/pixels)/math.Log(plenty/few), 0), most)
+}
+
+// deriveRestraint regularises harder the scarcer labels are.
+func (m *MLP) deriveRestraint(scarcity float64) {
 	between := func(low, high float64) float64 { return math.Round(100*(low+scarcity*(high-low))) / 100 }
 	m.Decay = cmp.Or(m.Decay, between(0.1, 1))
 	m.Dropout = cmp.Or(m.Dropout, between(0.1, 0.5))

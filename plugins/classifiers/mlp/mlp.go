@@ -60,7 +60,7 @@ func (m *MLP) Traits(sdk.Setup) (traits sdk.Traits) {
 
 // Fit implements [sdk.Fitter].
 func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
-	data, err := m.narrow(c.Classes, data)
+	data, err := m.limitInputs(c.Classes, data)
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,15 @@ func TestAFewScribblesAreLearnedFromTheFirstInputAlone(t *testing.T) {
 	}
 }
 
+func TestOnlyScribblesOrWideInputsAreRestrainedHard(t *testing.T) {
+	whole := sdk.Split{Pixels: 2000, Labelled: []int64{1000, 1000}}
+	scribbled := sdk.Split{Pixels: 200_000, Labelled: whole.Labelled}
+	got := []float64{scarcity(whole, 2, 300), scarcity(whole, 2, 2000), scarcity(scribbled, 2, 300)}
+	if want := []float64{0.1, 1, 1}; !slices.Equal(got, want) {
+		t.Errorf("scarcities are %v, want %v", got, want)
+	}
+}
+
 func TestProjectingFirstIsTheSameAsJoiningFirst(t *testing.T) {
 	var in []raster.Field
 	for i, cell := range []int{8, 2, raster.WholeImage, 8, 3} {
