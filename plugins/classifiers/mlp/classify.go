@@ -17,7 +17,7 @@ type part struct {
 
 // Classify runs the network. Resampling is linear, so a coarse input can be
 // multiplied by its weights first and resampled after, to the same effect.
-func (m *MLP) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	if m.Channels != nil {
 		in = in[:m.Inputs]
 	}
@@ -54,7 +54,7 @@ func (m *MLP) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 }
 
 // room is scratch space for resampling a row of cells, then the row's output from each layer.
-func (m *MLP) room(cols int) []kernel.Matrix {
+func (m *mlp) room(cols int) []kernel.Matrix {
 	room := []kernel.Matrix{kernel.NewMatrix(cols, len(m.Network[0].Bias))}
 	for _, layer := range m.Network {
 		room = append(room, kernel.NewMatrix(cols, len(layer.Bias)))
@@ -64,7 +64,7 @@ func (m *MLP) room(cols int) []kernel.Matrix {
 
 // project returns the inputs that have the given cell size, and for each coarser
 // lattice what its inputs add to the first layer.
-func (m *MLP) project(threads int, in []raster.Field, cell int) (fine []part, coarse []raster.Resampler) {
+func (m *mlp) project(threads int, in []raster.Field, cell int) (fine []part, coarse []raster.Resampler) {
 	weights, first := m.Network[0].Weights, 0
 	sums := map[int]raster.Field{}
 	for _, field := range in {

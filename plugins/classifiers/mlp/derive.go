@@ -14,7 +14,7 @@ const narrow = 600
 // limitInputs returns the data with only the inputs that the network is to read. A few
 // strokes can be told apart by their surroundings alone, which teaches nothing
 // about other places, so each further input needs more of them.
-func (m *MLP) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
+func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
 	const placesPerInput = 20 // for each class
 	if m.Inputs == 0 && survey.Scribbled(data.Train) {
 		places, err := survey.Places(data.Train)
@@ -36,7 +36,7 @@ func (m *MLP) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
 }
 
 // derive sets the options that were left on auto.
-func (m *MLP) derive(classes int, data *sdk.Data) error {
+func (m *mlp) derive(classes int, data *sdk.Data) error {
 	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
 	m.deriveAmounts(data)
 	m.deriveRestraint(scarcity(data.Train, classes, data.Channels()))
@@ -45,7 +45,7 @@ func (m *MLP) derive(classes int, data *sdk.Data) error {
 
 // deriveAmounts chooses how much to read and to keep. Samples are counted in
 // values, since wide ones cost more.
-func (m *MLP) deriveAmounts(data *sdk.Data) {
+func (m *mlp) deriveAmounts(data *sdk.Data) {
 	const (
 		valuesPerRootMegapixel = 180e6 // for one labelled megapixel; four give twice as many
 		mostValues             = 1e9
@@ -80,7 +80,7 @@ func scarcity(train sdk.Split, classes, channels int) float64 {
 }
 
 // deriveRestraint regularises harder the scarcer labels are.
-func (m *MLP) deriveRestraint(scarcity float64) {
+func (m *mlp) deriveRestraint(scarcity float64) {
 	between := func(low, high float64) float64 { return math.Round(100*(low+scarcity*(high-low))) / 100 }
 	m.Decay = cmp.Or(m.Decay, between(0.1, 1))
 	m.Dropout = cmp.Or(m.Dropout, between(0.1, 0.5))
@@ -89,7 +89,7 @@ func (m *MLP) deriveRestraint(scarcity float64) {
 }
 
 // deriveVariety chooses how the views of an image differ.
-func (m *MLP) deriveVariety(train sdk.Split) (err error) {
+func (m *mlp) deriveVariety(train sdk.Split) (err error) {
 	if m.Orientations == 0 {
 		m.Orientations, err = survey.Orientations(train)
 	}

@@ -13,12 +13,12 @@ import (
 )
 
 // Stage is the classifier "mlp".
-var Stage = sdk.Classifier[MLP]("mlp").Doc(`A small neural network of rectified units, fitted on sampled cells.
+var Stage = sdk.Classifier[mlp]("mlp").Doc(`A small neural network of rectified units, fitted on sampled cells.
 It answers on the finest of its inputs' lattices. Its first layer reads each input on that input's own lattice,
 so wide, coarse inputs cost little.`)
 
-// MLP is trained by Adam with decoupled weight decay, on standardised inputs.
-type MLP struct {
+// mlp is trained by Adam with decoupled weight decay, on standardised inputs.
+type mlp struct {
 	Inputs       int     `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless the labels are a few scribbles"`
 	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	Layers       int     `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
@@ -46,8 +46,7 @@ type Layer struct {
 	Bias    []float32
 }
 
-// Traits implements [sdk.Describer].
-func (m *MLP) Traits(sdk.Setup) (traits sdk.Traits) {
+func (m *mlp) Traits(sdk.Setup) (traits sdk.Traits) {
 	for _, count := range m.Channels {
 		channels := make([]int32, count)
 		for i := range channels {
@@ -58,8 +57,7 @@ func (m *MLP) Traits(sdk.Setup) (traits sdk.Traits) {
 	return traits
 }
 
-// Fit implements [sdk.Fitter].
-func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
+func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
 	data, err := m.limitInputs(c.Classes, data)
 	if err != nil {
 		return err
@@ -71,7 +69,7 @@ func (m *MLP) Fit(c *sdk.Call, data *sdk.Data) error {
 	return m.train(c, data)
 }
 
-func (m *MLP) train(c *sdk.Call, data *sdk.Data) error {
+func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	pass := sdk.Pass{
 		Images:       survey.Images(data.Train, m.Megapixels/float64(m.Views)),
 		Orientations: m.Orientations, Views: m.Views, Zoom: m.Zoom, Exposure: m.Exposure,

@@ -70,7 +70,7 @@ func TestProjectingFirstIsTheSameAsJoiningFirst(t *testing.T) {
 	for i, cell := range []int{8, 2, raster.WholeImage, 8, 3} {
 		in = append(in, stagetest.Noise(uint64(i), 37, 29, cell, 3))
 	}
-	c, m := &sdk.Call{Classes: 4}, &MLP{}
+	c, m := &sdk.Call{Classes: 4}, &mlp{}
 	for _, l := range newTrainer(m, c, []int{15, 20, 10, 4}, nil).layers {
 		m.Network = append(m.Network, l.Layer)
 	}
@@ -86,7 +86,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 	samples := newStore(5)
 	_ = samples.add(sdk.Samples{Channels: 5, Values: stagetest.Noise(1, 4, 1, 1, 5).Data, Labels: []uint8{0, 2, 1, 2}})
 	samples.seal()
-	tr := newTrainer(&MLP{}, &sdk.Call{Classes: 3}, []int{5, 8, 6, 3}, []raster.Field{{Channels: 4}, {Channels: 1}})
+	tr := newTrainer(&mlp{}, &sdk.Call{Classes: 3}, []int{5, 8, 6, 3}, []raster.Field{{Channels: 4}, {Channels: 1}})
 	tr.allocate(4)
 	loss := func() float32 { return tr.differentiate(samples, []int{0, 1, 2, 3}) }
 	for _, l := range tr.layers {

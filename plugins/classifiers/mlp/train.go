@@ -23,7 +23,7 @@ const (
 )
 
 type trainer struct {
-	*MLP
+	*mlp
 	call   *sdk.Call
 	random *rand.Rand
 	layers []*learning
@@ -67,8 +67,8 @@ type learning struct {
 	in, grad           kernel.Matrix // for each sample: the layer's input, and the loss's gradient for its output
 }
 
-func newTrainer(m *MLP, c *sdk.Call, widths []int, inputs []raster.Field) *trainer {
-	t := &trainer{MLP: m, call: c, random: c.Rand()}
+func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *trainer {
+	t := &trainer{mlp: m, call: c, random: c.Rand()}
 	t.inputs = newInputs(inputs, m.Dropout, t.random)
 	for i, width := range widths[1:] {
 		l := &learning{Layer: Layer{kernel.NewMatrix(widths[i], width), make([]float32, width)}}

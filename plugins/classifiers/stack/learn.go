@@ -44,7 +44,7 @@ type problem struct {
 
 // learn finds the weights unless they are given, and then the biases that suit
 // them, so a resolved pipeline trains to the same model as the one it came from.
-func (s *Stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err error) {
+func (s *stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err error) {
 	p := problem{
 		call: c, labels: samples.Labels, biasPenalty: onClasses * float64(c.Classes-1),
 		scores: kernel.NewMatrix(len(samples.Labels), c.Classes),

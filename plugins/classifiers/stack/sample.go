@@ -12,7 +12,7 @@ import (
 // sample draws pixels, with the inputs interpolated to them. The host would draw
 // cells, whose commonest class is too often the wide one beside a thin structure,
 // and it is pixels that the probabilities must be right for.
-func (s *Stack) sample(c *sdk.Call, data *sdk.Data) (sdk.Samples, error) {
+func (s *stack) sample(c *sdk.Call, data *sdk.Data) (sdk.Samples, error) {
 	images := min(data.Train.Images, survey.Images(data.Train, 12))
 	rates := s.rates(data.Train.Labelled, float64(images)/float64(data.Train.Images))
 	all, random := sdk.Samples{Channels: data.Channels()}, c.Rand()
@@ -42,7 +42,7 @@ func (s *Stack) sample(c *sdk.Call, data *sdk.Data) (sdk.Samples, error) {
 }
 
 // rates is the share of each class's pixels to draw, when that share of the images is seen.
-func (s *Stack) rates(labelled []int64, seen float64) (rates [raster.Ignored + 1]float64) {
+func (s *stack) rates(labelled []int64, seen float64) (rates [raster.Ignored + 1]float64) {
 	total, highest := 0.0, 0.0
 	for class, count := range labelled {
 		if count > 0 {

@@ -12,12 +12,12 @@ import (
 )
 
 // Stage is the classifier "stack".
-var Stage = sdk.Classifier[Stack]("stack").Doc(`A weighted sum of other classifiers' log-probabilities, and of votes on them.
+var Stage = sdk.Classifier[stack]("stack").Doc(`A weighted sum of other classifiers' log-probabilities, and of votes on them.
 The weights are learned on images that those classifiers were not fitted on, and all classes share them, so a few images
 suffice. An input that does not help is left out, and is not computed in prediction.`)
 
-// Stack treats each run of as many channels as there are classes as one opinion.
-type Stack struct {
+// stack treats each run of as many channels as there are classes as one opinion.
+type stack struct {
 	Samples int     `default:"auto" min:"1" doc:"about how many pixels to train on; auto is fewer with more classes"`
 	Balance float64 `default:"0.25" min:"0" max:"1" doc:"0 aims at global accuracy, and 1 at the average over classes"`
 	Gain    float64 `default:"0.002" min:"0" doc:"the share by which an input must lower the loss to be kept"`
@@ -28,8 +28,7 @@ type Stack struct {
 	Bias []float32   `state:""` // for each class
 }
 
-// Traits implements [sdk.Describer].
-func (s *Stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
+func (s *stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
 	for _, weights := range s.Kept {
 		channels := make([]int32, len(weights)*setup.Classes)
 		for i := range channels {
@@ -40,8 +39,7 @@ func (s *Stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
 	return traits
 }
 
-// Fit implements [sdk.Fitter].
-func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
+func (s *stack) Fit(c *sdk.Call, data *sdk.Data) error {
 	for i, in := range data.Inputs {
 		if in.Channels%c.Classes != 0 {
 			return fmt.Errorf("input %d has %d channels for %d classes; its inputs must be classifiers or votes", i+1, in.Channels, c.Classes)
@@ -64,7 +62,7 @@ func (s *Stack) Fit(c *sdk.Call, data *sdk.Data) error {
 }
 
 // Classify answers on the finest of the inputs' lattices.
-func (s *Stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (s *stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	on, _ := raster.Finest(in)
 	out := c.NewField(on, c.Classes)
 	out.Matrix().Fill(s.Bias)

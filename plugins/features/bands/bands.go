@@ -14,13 +14,13 @@ import (
 )
 
 // Stage is the features stage "bands".
-var Stage = sdk.Features[Bands]("bands").Doc(`The image with brightness first, at a standard contrast and a working resolution.
+var Stage = sdk.Features[bands]("bands").Doc(`The image with brightness first, at a standard contrast and a working resolution.
 One or three bands become CIE Lab, and any other number their principal components, with the directions in which the
 classes differ put after the first. Channels that are flat over the training set, such as the colour of grey images saved
 as RGB, are left out.`)
 
-// Bands is an affine map of each pixel, after conversion to Lab if it is grey or colour.
-type Bands struct {
+// bands is an affine map of each pixel, after conversion to Lab if it is grey or colour.
+type bands struct {
 	Cell int `default:"auto" min:"1" doc:"side of a cell, in pixels; above 1 only for large images whose masks have no fine detail"`
 	Keep int `default:"12" min:"1" doc:"the most channels to keep"`
 
@@ -33,11 +33,9 @@ const (
 	flat        = 2e-3 // and those weaker than this share are left out
 )
 
-// Traits implements [sdk.Describer].
-func (*Bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{MaxInputs: 1} }
+func (*bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{MaxInputs: 1} }
 
-// Fit implements [sdk.Fitter].
-func (b *Bands) Fit(_ *sdk.Call, data *sdk.Data) error {
+func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	if b.Cell == 0 {
 		// Descriptors lie four cells apart, so it is that lattice that must fit the masks.
 		unit, side := data.Inputs[0].Cell, min(data.Train.Width, data.Train.Height)
@@ -100,8 +98,7 @@ func levelled(p fit.Projection, keep int) fit.Projection {
 	return out
 }
 
-// Extract maps each cell.
-func (b *Bands) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (b *bands) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	const span = 2048
 	image := in[0].Resample(b.Cell)
 	out := c.NewField(image.Lattice, b.Map.Axes.Cols)

@@ -13,11 +13,11 @@ import (
 )
 
 // Stage is the features stage "codebook".
-var Stage = sdk.Features[Codebook]("codebook").Doc(`Histograms of visual words, with a k-means codebook for each input.
+var Stage = sdk.Features[codebook]("codebook").Doc(`Histograms of visual words, with a k-means codebook for each input.
 The inputs are read on the coarsest of their lattices, and each vector counts for its nearest word. Follow it with pool.`)
 
-// Codebook has the same number of words for each input.
-type Codebook struct {
+// codebook has the same number of words for each input.
+type codebook struct {
 	Words int `default:"160" min:"2" max:"4096" doc:"words for each input"`
 	Cell  int `default:"auto" min:"1" doc:"side of the cell that a histogram covers, in pixels; auto is two cells of the coarsest input"`
 
@@ -27,11 +27,7 @@ type Codebook struct {
 	quantisers []fit.Quantiser
 }
 
-// Traits implements [sdk.Describer].
-func (*Codebook) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{} }
-
-// Prepare implements [sdk.Preparer].
-func (b *Codebook) Prepare() error {
+func (b *codebook) Prepare() error {
 	b.quantisers = nil
 	for _, centres := range b.Centres {
 		b.quantisers = append(b.quantisers, fit.NewQuantiser(centres))
@@ -39,8 +35,8 @@ func (b *Codebook) Prepare() error {
 	return nil
 }
 
-// Fit implements [sdk.Fitter]. Rare classes are drawn more often, so they get words of their own.
-func (b *Codebook) Fit(c *sdk.Call, data *sdk.Data) error {
+// Fit draws rare classes more often, so they get words of their own.
+func (b *codebook) Fit(c *sdk.Call, data *sdk.Data) error {
 	const samplesPerWord, rounds = 200, 10
 	b.Unit = 0
 	for _, in := range data.Inputs {
@@ -66,7 +62,7 @@ func (b *Codebook) Fit(c *sdk.Call, data *sdk.Data) error {
 }
 
 // Extract gives each cell, for each input, the share of its vectors that went to each word.
-func (b *Codebook) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (b *codebook) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	out := c.NewField(in[0].WithCell(b.Cell), len(in)*b.Words)
 	on := out.WithCell(min(b.Unit, b.Cell))
 	across, down := owners(on.Width, on.Cell, b.Cell), owners(on.Height, on.Cell, b.Cell)

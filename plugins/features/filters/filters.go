@@ -15,12 +15,12 @@ import (
 )
 
 // Stage is the features stage "filters".
-var Stage = sdk.Features[Filters]("filters").Doc(`Multiscale filters: smoothed values, gradients, Hessians and structure tensors.
+var Stage = sdk.Features[filters]("filters").Doc(`Multiscale filters: smoothed values, gradients, Hessians and structure tensors.
 At each scale, every channel gives its value, its gradient's length and its Hessian's two eigenvalues. The first channel
 also gives its oriented derivatives and its structure tensor. Responses finer than the lattice are averaged over each cell.`)
 
-// Filters is a bank of filters on one lattice.
-type Filters struct {
+// filters is a bank of filters on one lattice.
+type filters struct {
 	Scales []float64 `default:"0.7,1.4,2.8" min:"0.3" max:"256" doc:"the Gaussians' deviations, in cells of the input"`
 	Cell   int       `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is the coarsest that keeps the detail of the masks and of the finest scale"`
 
@@ -32,22 +32,19 @@ const (
 	stripPixels   = 32 // the least height that is filtered at once, in cells of the input
 )
 
-// Traits implements [sdk.Describer].
-func (f *Filters) Traits(sdk.Setup) sdk.Traits {
+func (f *filters) Traits(sdk.Setup) sdk.Traits {
 	widest := slices.Max(append([]float64{1}, f.Scales...))
 	return sdk.Traits{MaxInputs: 1, Reach: (kernel.GaussianRadius(widest) + 3*int(widest+1)) * f.Unit}
 }
 
-// Prepare implements [sdk.Preparer].
-func (f *Filters) Prepare() error {
+func (f *filters) Prepare() error {
 	if len(f.Scales) == 0 {
 		return errors.New("scales is empty; give at least one")
 	}
 	return nil
 }
 
-// Fit implements [sdk.Fitter].
-func (f *Filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
+func (f *filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	f.Unit = data.Inputs[0].Cell
 	if f.Cell == 0 {
 		f.Cell, err = f.lattice(c.Classes, data.Train)
@@ -62,7 +59,7 @@ func (f *Filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 // most time, and interpolation wins most of its loss back, so it may lose more.
 // Many classes make fine cells dear, so then the second may too; and
 // scribbles, which show no shapes, get the finest cells that are not dear.
-func (f *Filters) lattice(classes int, train sdk.Split) (int, error) {
+func (f *filters) lattice(classes int, train sdk.Split) (int, error) {
 	const closeFidelity, looseFidelity = 0.95, 0.87
 	cell := 1
 	for ; cell < 4; cell *= 2 {
@@ -83,7 +80,7 @@ func (f *Filters) lattice(classes int, train sdk.Split) (int, error) {
 }
 
 // Extract computes, for each scale in turn, the responses of each channel in turn.
-func (f *Filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	image := in[0]
 	var probes []probe
 	channels := 0
@@ -115,7 +112,7 @@ func (f *Filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 
 // step is how much the image is reduced before a channel is filtered at a scale.
 // Only the first channel is filtered more finely than the output's lattice.
-func (f *Filters) step(scale float64, channel int) int {
+func (f *filters) step(scale float64, channel int) int {
 	step := 1
 	for f.Cell%(2*step*f.Unit) == 0 && (channel > 0 || scale >= 1.4*float64(step)) {
 		step *= 2

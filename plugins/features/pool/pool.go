@@ -11,11 +11,11 @@ import (
 )
 
 // Stage is the features stage "pool".
-var Stage = sdk.Features[Pool]("pool").Doc(`The mean of the input in a square window around each cell.
+var Stage = sdk.Features[pool]("pool").Doc(`The mean of the input in a square window around each cell.
 Wide windows change slowly, so they come on a coarser lattice. A window is cut short at the image's edge.`)
 
-// Pool is one size of window.
-type Pool struct {
+// pool is one size of window.
+type pool struct {
 	Radius float64 `default:"auto" min:"0.5" doc:"half the window's side, in cells of the input; auto is a third of the median image's side, from 3 to 11"`
 	Cell   int     `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is about half the radius"`
 	Root   bool    `default:"true" doc:"take square roots of the means, which suits histograms; negative means become 0"`
@@ -23,13 +23,11 @@ type Pool struct {
 	Unit int `state:""` // the input's cell size
 }
 
-// Traits implements [sdk.Describer].
-func (p *Pool) Traits(sdk.Setup) sdk.Traits {
+func (p *pool) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{MaxInputs: 1, Reach: int(min(math.Ceil(p.Radius+1)*float64(p.Unit), raster.WholeImage))}
 }
 
-// Fit implements [sdk.Fitter].
-func (p *Pool) Fit(_ *sdk.Call, data *sdk.Data) error {
+func (p *pool) Fit(_ *sdk.Call, data *sdk.Data) error {
 	p.Unit = data.Inputs[0].Cell
 	if p.Radius == 0 {
 		side := math.Sqrt(float64(data.Train.Width) * float64(data.Train.Height))
@@ -43,8 +41,7 @@ func (p *Pool) Fit(_ *sdk.Call, data *sdk.Data) error {
 	return nil
 }
 
-// Extract computes the means.
-func (p *Pool) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (p *pool) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	src := in[0]
 	out := c.NewField(src.WithCell(p.Cell), src.Channels)
 	across, down := p.windows(src.Width), p.windows(src.Height)
@@ -66,7 +63,7 @@ func root(means []float32) {
 
 // windows has a row for each output cell along an axis of length pixels, which
 // weighs the input's cells by how much of its window they take.
-func (p *Pool) windows(length int) *kernel.Sparse {
+func (p *pool) windows(length int) *kernel.Sparse {
 	rule, unit := new(kernel.Sparse), float64(p.Unit)
 	for start := 0; start < length; start += p.Cell {
 		centre := float64(start+min(start+p.Cell, length)) / 2

@@ -10,13 +10,13 @@ import (
 )
 
 // RegionStage is the features stage "region".
-var RegionStage = sdk.Features[Region]("region").Doc(`The mean of the first input over the region that each cell lies in.
+var RegionStage = sdk.Features[region]("region").Doc(`The mean of the first input over the region that each cell lies in.
 The second input is a guide, such as bands. A neighbour counts for less the farther it is, and the more the guide
 changes on the way to it, so the mean stops at the edges of things.`)
 
-// Region is the recursive form of the domain transform (Gastal and Oliveira
+// region is the recursive form of the domain transform (Gastal and Oliveira
 // 2011), whose cost does not depend on the radius.
-type Region struct {
+type region struct {
 	Radius   float64 `default:"8" min:"0.1" max:"1000" doc:"the distance over which a neighbour's weight falls to 1/e, in cells of the first input"`
 	Contrast float64 `default:"0.7" min:"0.001" doc:"the change in the guide that has the same effect"`
 	Root     bool    `default:"true" doc:"take square roots of the means, which suits histograms; negative means become 0"`
@@ -24,20 +24,18 @@ type Region struct {
 	Unit int `state:""` // the first input's cell size
 }
 
-// Traits implements [sdk.Describer].
-func (r *Region) Traits(sdk.Setup) sdk.Traits {
+func (r *region) Traits(sdk.Setup) sdk.Traits {
 	const tails = 12 // radii after which a weight is lost in rounding
 	return sdk.Traits{MaxInputs: 2, Reach: int(min(math.Ceil(tails*r.Radius)*float64(r.Unit), raster.WholeImage))}
 }
 
-// Fit implements [sdk.Fitter].
-func (r *Region) Fit(_ *sdk.Call, data *sdk.Data) error {
+func (r *region) Fit(_ *sdk.Call, data *sdk.Data) error {
 	r.Unit = data.Inputs[0].Cell
 	return nil
 }
 
 // Extract computes the means. With one input, that is its own guide.
-func (r *Region) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (r *region) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	src := in[0]
 	guide := in[len(in)-1].Resample(src.Cell)
 	right, down := r.links(guide, 1), r.links(guide, guide.Cols())
@@ -57,7 +55,7 @@ func (r *Region) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 }
 
 // links is the weight, from 0 to 1, between each cell and the one offset cells after it.
-func (r *Region) links(guide raster.Field, offset int) []float32 {
+func (r *region) links(guide raster.Field, offset int) []float32 {
 	links, change := make([]float32, guide.Cells()), make([]float32, guide.Channels)
 	for cell := range len(links) - offset {
 		copy(change, guide.Vector(cell))

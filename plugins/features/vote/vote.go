@@ -12,28 +12,26 @@ import (
 )
 
 // Stage is the features stage "vote".
-var Stage = sdk.Features[Vote]("vote").Doc(`Two summaries of a classifier over the whole image, or over large cells, for stack.
+var Stage = sdk.Features[vote]("vote").Doc(`Two summaries of a classifier over the whole image, or over large cells, for stack.
 The log of each class's mean probability tells whether it was seen anywhere. Its mean log-probability tells how the
 classifier leans everywhere, which whole-image evidence would otherwise count twice.`)
 
-// Vote has the first summary of every class, then the second.
-type Vote struct {
+// vote has the first summary of every class, then the second.
+type vote struct {
 	Cell int `default:"0" min:"0" doc:"side of a cell, in pixels; 0 for the whole image"`
 }
 
 // floor keeps a summary from ruling a class out altogether.
 const floor = 1e-3
 
-// Traits implements [sdk.Describer].
-func (v *Vote) Traits(sdk.Setup) sdk.Traits {
+func (v *vote) Traits(sdk.Setup) sdk.Traits {
 	if v.Cell == 0 {
 		return sdk.Traits{MaxInputs: 1, Reach: raster.WholeImage}
 	}
 	return sdk.Traits{MaxInputs: 1, Reach: v.Cell}
 }
 
-// Extract computes the summaries.
-func (v *Vote) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+func (v *vote) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	scores := in[0]
 	if scores.Channels != c.Classes {
 		return raster.Field{}, fmt.Errorf("its input has %d channels for %d classes, and must be a classifier", scores.Channels, c.Classes)
