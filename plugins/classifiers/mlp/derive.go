@@ -11,30 +11,6 @@ import (
 // narrow is the most channels that count as few.
 const narrow = 600
 
-// limitInputs returns the data with only the inputs that the network is to read. A few
-// strokes can be told apart by their surroundings alone, which teaches nothing
-// about other places, so each further input needs more of them.
-func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
-	const placesPerInput = 20 // for each class
-	if m.Inputs == 0 && survey.Scribbled(data.Train) {
-		places, err := survey.Places(data.Train)
-		if err != nil {
-			return nil, err
-		}
-		m.Inputs = 1 + places/(classes*placesPerInput)
-	}
-	if m.Channels = nil; m.Inputs == 0 || m.Inputs >= len(data.Inputs) {
-		m.Inputs = len(data.Inputs)
-		return data, nil
-	}
-	narrowed := *data
-	narrowed.Inputs, m.Channels = data.Inputs[:m.Inputs], make([]int, len(data.Inputs))
-	for i, in := range narrowed.Inputs {
-		m.Channels[i] = in.Channels
-	}
-	return &narrowed, nil
-}
-
 // derive sets the options that were left on auto.
 func (m *mlp) derive(classes int, data *sdk.Data) error {
 	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))

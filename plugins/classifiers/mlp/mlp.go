@@ -79,7 +79,7 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 		return err
 	}
 	if len(samples.labels) == 0 {
-		return errors.New("the training images have no labelled pixels")
+		return errors.New("the training images have no labelled pixel")
 	}
 	scaler, err := samples.standardise(data.Inputs)
 	if err != nil {

@@ -19,7 +19,6 @@ const (
 	mostSpans  = 10 // in a batch
 	weightSpan = 96 // rows of weights that a thread takes at once
 	leastSteps = 150
-	maskStarts = 1 << 12 // places in the dropout pattern where a sample's mask can start
 )
 
 type trainer struct {
@@ -28,35 +27,6 @@ type trainer struct {
 	random *rand.Rand
 	layers []*learning
 	inputs []input
-}
-
-// An input is a run of channels with its own strength and dropout.
-type input struct {
-	channels int
-	gain     float32
-	pattern  []float32 // a sample is multiplied by a stretch of this: zeros at random, and a mean of gain
-}
-
-// newInputs keeps narrow inputs from drowning among wide ones, whose channels
-// would otherwise prevail by number. They are amplified, and less of them is dropped.
-func newInputs(fields []raster.Field, dropout float64, random *rand.Rand) []input {
-	const exponent, mostGain = 0.4, 4
-	widest := 0
-	for _, f := range fields {
-		widest = max(widest, f.Channels)
-	}
-	inputs := make([]input, len(fields))
-	for i, f := range fields {
-		gain := min(math.Pow(float64(widest)/float64(f.Channels), exponent), mostGain)
-		kept := 1 / (1 + dropout/(1-dropout)/gain)
-		inputs[i] = input{f.Channels, float32(gain), make([]float32, maskStarts+f.Channels)}
-		for j := range inputs[i].pattern {
-			if random.Float64() < kept {
-				inputs[i].pattern[j] = float32(gain / kept)
-			}
-		}
-	}
-	return inputs
 }
 
 // learning is a layer with what training adds to it.
@@ -80,16 +50,6 @@ func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *train
 	}
 	t.scaleByGain(-1)
 	return t
-}
-
-// scaleByGain multiplies the first layer's weights by a power of their input's gain.
-func (t *trainer) scaleByGain(power float64) {
-	first, weights := 0, t.layers[0].Weights
-	for _, in := range t.inputs {
-		own := rows(weights, first, first+in.channels).Data
-		kernel.Scale(own, float32(math.Pow(float64(in.gain), power)), own)
-		first += in.channels
-	}
 }
 
 // run trains on standardised samples, and returns the network.

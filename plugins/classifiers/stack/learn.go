@@ -58,18 +58,10 @@ func (s *stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err err
 			return err
 		}
 	}
-	s.Kept = make([][]float32, len(data.Inputs))
-	for i, o := range all.opinions {
-		all.opinions[i].weight, s.Kept[o.input] = s.Weights[i], append(s.Kept[o.input], float32(s.Weights[i]))
+	for i := range all.opinions {
+		all.opinions[i].weight = s.Weights[i]
 	}
-	for input, weights := range s.Kept {
-		if kernel.Dot(weights, weights) == 0 {
-			s.Kept[input] = nil
-		}
-	}
-	if !slices.ContainsFunc(s.Kept, func(weights []float32) bool { return weights != nil }) {
-		s.Kept[0] = make([]float32, data.Inputs[0].Channels/c.Classes) // the output needs a lattice
-	}
+	s.Kept = keptWeights(all.opinions, len(data.Inputs))
 	p.weightsFixed = true
 	all, err = p.fit(all)
 	s.Bias = nil
@@ -77,6 +69,25 @@ func (s *stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err err
 		s.Bias = append(s.Bias, float32(bias))
 	}
 	return err
+}
+
+// keptWeights groups the weights by input, with none for an input whose weights
+// are all zero. If that is every input the first stays, as the output needs a lattice.
+func keptWeights(opinions []opinion, inputs int) [][]float32 {
+	kept := make([][]float32, inputs)
+	for _, o := range opinions {
+		kept[o.input] = append(kept[o.input], float32(o.weight))
+	}
+	first := kept[0]
+	for input, weights := range kept {
+		if kernel.Dot(weights, weights) == 0 {
+			kept[input] = nil
+		}
+	}
+	if !slices.ContainsFunc(kept, func(weights []float32) bool { return weights != nil }) {
+		kept[0] = first
+	}
+	return kept
 }
 
 // weigh fits all inputs together, then leaves out each, from the last, that the
@@ -101,7 +112,7 @@ func (p *problem) weigh(all mixture, inputs int, gain float64) ([]float64, error
 }
 
 func opinionsIn(samples sdk.Samples, data *sdk.Data, classes int) (opinions []opinion) {
-	all := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
+	all := samples.Matrix()
 	for input, field := range data.Inputs {
 		o := opinion{input: input, penalty: onPixels, weight: float64(classes) / float64(all.Cols)}
 		if field.Cell == raster.WholeImage {

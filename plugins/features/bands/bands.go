@@ -50,7 +50,7 @@ func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	if err != nil {
 		return err
 	}
-	pixels := kernel.View(samples.Values, len(samples.Labels), samples.Channels)
+	pixels := samples.Matrix()
 	if inLab(pixels.Cols) {
 		b.Map = levelled(labAxes(pixels), b.Keep)
 		return nil

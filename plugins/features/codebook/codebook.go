@@ -50,7 +50,7 @@ func (b *codebook) Fit(c *sdk.Call, data *sdk.Data) error {
 	if err != nil {
 		return err
 	}
-	all, first, random := kernel.View(samples.Values, len(samples.Labels), samples.Channels), 0, c.Rand()
+	all, first, random := samples.Matrix(), 0, c.Rand()
 	b.Centres = nil
 	for _, in := range data.Inputs {
 		own := kernel.NewMatrix(all.Rows, in.Channels)

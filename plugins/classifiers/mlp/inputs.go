@@ -1,0 +1,77 @@
+package mlp
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/potts/potts/plugins/internal/survey"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// maskStarts is the number of places in a pattern where a sample's mask can start.
+const maskStarts = 1 << 12
+
+// An input is a run of channels with its own strength and dropout.
+type input struct {
+	channels int
+	gain     float32
+	pattern  []float32 // a sample is multiplied by a stretch of this: zeros at random, and a mean of gain
+}
+
+// newInputs keeps narrow inputs from drowning among wide ones, whose channels
+// would otherwise prevail by number. They are amplified, and less of them is dropped.
+func newInputs(fields []raster.Field, dropout float64, random *rand.Rand) []input {
+	const exponent, mostGain = 0.4, 4
+	widest := 0
+	for _, f := range fields {
+		widest = max(widest, f.Channels)
+	}
+	inputs := make([]input, len(fields))
+	for i, f := range fields {
+		gain := min(math.Pow(float64(widest)/float64(f.Channels), exponent), mostGain)
+		kept := 1 / (1 + dropout/(1-dropout)/gain)
+		inputs[i] = input{f.Channels, float32(gain), make([]float32, maskStarts+f.Channels)}
+		for j := range inputs[i].pattern {
+			if random.Float64() < kept {
+				inputs[i].pattern[j] = float32(gain / kept)
+			}
+		}
+	}
+	return inputs
+}
+
+// scaleByGain multiplies the first layer's weights by a power of their input's gain.
+func (t *trainer) scaleByGain(power float64) {
+	first, weights := 0, t.layers[0].Weights
+	for _, in := range t.inputs {
+		own := rows(weights, first, first+in.channels).Data
+		kernel.Scale(own, float32(math.Pow(float64(in.gain), power)), own)
+		first += in.channels
+	}
+}
+
+// limitInputs returns the data with only the inputs that the network is to read. A few
+// strokes can be told apart by their surroundings alone, which teaches nothing
+// about other places, so each further input needs more of them.
+func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
+	const placesPerInput = 20 // for each class
+	if m.Inputs == 0 && survey.Scribbled(data.Train) {
+		places, err := survey.Places(data.Train)
+		if err != nil {
+			return nil, err
+		}
+		m.Inputs = 1 + places/(classes*placesPerInput)
+	}
+	if m.Channels = nil; m.Inputs == 0 || m.Inputs >= len(data.Inputs) {
+		m.Inputs = len(data.Inputs)
+		return data, nil
+	}
+	narrowed := *data
+	narrowed.Inputs, m.Channels = data.Inputs[:m.Inputs], make([]int, len(data.Inputs))
+	for i, in := range narrowed.Inputs {
+		m.Channels[i] = in.Channels
+	}
+	return &narrowed, nil
+}
