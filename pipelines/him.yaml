@@ -2,29 +2,48 @@
 # quad-tree of small segmentations over a boosted classifier.
 version: 1
 features:
-  filters: {use: filterbank}
-  shapes: {use: boxes, in: filters}
+  # The paper's.
+  filters: {use: filterbank, cell: 5}
+  shapes: {use: boxes, in: filters, cell: 5}
+
+  # What the whole image holds, and what each box of the tree does.
   bands: {use: bands}
-  gradients: {use: sift, in: bands, bin: 6, dims: 40}
-  colours: {use: colour, in: bands, dims: 24}
+  gradients: {use: sift, in: bands, bin: 6, dims: 40, cell: 5}
+  colours: {use: colour, in: bands, dims: 24, cell: 5}
   whole: {use: fisher, in: [gradients, colours, filters]}
+  words: {use: codebook, in: [gradients, colours, filters], words: 192}
+  ancestry: {use: ancestry, in: words}
+  position: {use: position, cell: 10}
+
+# Folds let the weights be learned on all training images, each unseen by its classifier.
 classifiers:
-  # Folds let the weights be learned on all training images, each unseen by its classifier.
   local: {use: boost, in: shapes, samples: 160000, tries: 96, balance: 0.4, folds: 3}
   scene: {use: presence, in: whole, orientations: 2, folds: 3}
   place: {use: location, folds: 3}
-graph: {use: quadtree, in: [local, scene, place]}
+  leaf:
+    use: mlp
+    in: [ancestry, position]
+    hidden: 128
+    layers: 1
+    samples: 160000
+    balance: 0.35
+    views: 2
+    zoom: 1
+    exposure: 1
+    epochs: 4
+    dropout: 0.3
+    blackout: 0.001
+    decay: 0.1
+    folds: 3
+  combined: {use: stack, in: [local, scene, place, leaf]}
+
+graph: {use: quadtree, in: combined}
 potentials:
-  # The paper's six terms.
-  evidence: {use: template-evidence, in: local}
+  evidence: {use: template-evidence, in: combined}
   contrast: {use: template-contrast}
   consistency: {use: consistency}
   cooccurrence: {use: cooccurrence}
   template: {use: template-prior}
   template-class: {use: template-class}
-  # Three that it does not have.
-  presence: {use: template-evidence, in: scene}
-  location: {use: template-evidence, in: place}
-  ancestors: {use: ancestor-evidence, in: local}
 solver: {use: tree}
-learner: {use: perceptron, ramp: true, margin: 1, epochs: 2}
+learner: {use: perceptron, ramp: true, margin: 0.5, epochs: 2}

@@ -8,8 +8,6 @@
 //	E5  template-prior     priors.go
 //	E6  template-class     priors.go
 //
-// ancestors.go adds a seventh, which is not in the paper.
-//
 // Each gives a state, or a parent's and a child's, a score ψ, and its energy is
 // −α·ψ. The paper has one α for each term. Here each level may have its own.
 // They work on any graph with [energy.Parts] whose edges run from parent to

@@ -33,7 +33,7 @@ type model struct {
 	weights [][]float64
 }
 
-var names = []string{"E1", "E2", "E3", "E4", "E5", "E6", "ancestors"}
+var names = []string{"E1", "E2", "E3", "E4", "E5", "E6"}
 
 func newModel(t *testing.T, seed uint64, width, height, classes int, graphOptions string) *model {
 	m := &model{Scene: sdktest.NewScene(seed, width, height, classes)}
@@ -47,8 +47,8 @@ func newModel(t *testing.T, seed uint64, width, height, classes int, graphOption
 	m.g = must(graph.Graph(m.Mask, m.Scores))
 
 	random := rand.New(rand.NewPCG(seed, 1))
-	for i, stage := range []sdk.Stage{him.Evidence, him.Contrast, him.Consistency, him.Cooccurrence, him.TemplatePrior, him.TemplateClass, him.Ancestors} {
-		in := map[string][]raster.Field{"E1": {m.Scores}, "E2": {m.Image}, "ancestors": {m.Scores}}[names[i]]
+	for i, stage := range []sdk.Stage{him.Evidence, him.Contrast, him.Consistency, him.Cooccurrence, him.TemplatePrior, him.TemplateClass} {
+		in := map[string][]raster.Field{"E1": {m.Scores}, "E2": {m.Image}}[names[i]]
 		h := sdktest.New(t, stage, sdktest.Config{Classes: classes})
 		must(0, h.Fit(example(in...), nil))
 		parameter := "weights"
@@ -150,7 +150,7 @@ func (m *model) logProbability(x, y int, class uint8) float64 {
 }
 
 // nodeEnergies has a node's share of each term.
-func (m *model) nodeEnergies(node int, state energy.State) (e [7]float64) {
+func (m *model) nodeEnergies(node int, state energy.State) (e [6]float64) {
 	level := m.g.Parts.Boxes[node].Level
 	e[0] = -m.weights[0][level] * m.mean(node, func(x, y int) float64 { return m.logProbability(x, y, m.label(node, state, x, y)) })
 	e[1] = -m.weights[1][level] * m.contrast(node, state)
@@ -161,17 +161,10 @@ func (m *model) nodeEnergies(node int, state energy.State) (e [7]float64) {
 	}
 	template, withClasses := m.priors(level, state)
 	e[4], e[5] = -m.weights[4][level]*template, -m.weights[5][level]*withClasses
-	for above := node; int(level) == m.g.Parts.Levels()-1 && above > 0; {
-		above = int(m.g.Edges[above-1].From)
-		e[6] -= m.weights[6][m.g.Parts.Boxes[above].Level] * m.mean(node, func(x, y int) float64 {
-			class := m.label(node, state, x, y)
-			return m.mean(above, func(u, v int) float64 { return m.logProbability(u, v, class) })
-		})
-	}
 	return e
 }
 
-func (m *model) edgeEnergies(edge energy.Edge, parent, child energy.State) (e [7]float64) {
+func (m *model) edgeEnergies(edge energy.Edge, parent, child energy.State) (e [6]float64) {
 	e[2] = -m.weights[2][m.g.Parts.Boxes[edge.From].Level] * m.mean(int(edge.To), func(x, y int) float64 {
 		if m.label(int(edge.From), parent, x, y) == m.label(int(edge.To), child, x, y) {
 			return 1
@@ -191,8 +184,8 @@ func TestTermsAreThePapersEquations(t *testing.T) {
 		m := newModel(t, uint64(seed), size[0], size[1], 4, `{"levels":3}`)
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
 		for range 4 {
-			var want [7]float64
-			add := func(energies [7]float64) {
+			var want [6]float64
+			add := func(energies [6]float64) {
 				for i, e := range energies {
 					want[i] += e
 				}
@@ -216,7 +209,7 @@ func TestTermsAreThePapersEquations(t *testing.T) {
 	}
 }
 
-func total(energies [7]float64) (sum float64) {
+func total(energies [6]float64) (sum float64) {
 	for _, e := range energies {
 		sum += e
 	}
