@@ -35,7 +35,7 @@ classifiers:
     blackout: 0.001
     decay: 0.1
     folds: 3
-  combined: {use: stack, in: [local, scene, place, leaf]}
+  combined: {use: stack, in: [local, scene, place, leaf], folds: 3}
 
 graph: {use: quadtree, in: combined}
 potentials:
