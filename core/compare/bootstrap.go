@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/parallel"
@@ -26,8 +26,8 @@ type pairing struct {
 }
 
 func pairUp(first, other *result.Result) (pairing, error) {
-	p := pairing{classes: model.ClassNames(first.Classes)}
-	if !slices.Equal(p.classes, model.ClassNames(other.Classes)) {
+	p := pairing{classes: dataset.ClassNames(first.Classes)}
+	if !slices.Equal(p.classes, dataset.ClassNames(other.Classes)) {
 		return p, errors.New("its classes are not the first run's")
 	}
 	var same bool

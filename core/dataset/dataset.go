@@ -44,6 +44,15 @@ type Class struct {
 	Value string `json:"value,omitempty"`
 }
 
+// ClassNames lists the classes' names in label order.
+func ClassNames(classes []Class) []string {
+	names := make([]string, len(classes))
+	for i, class := range classes {
+		names[i] = class.Name
+	}
+	return names
+}
+
 // Colours lists the classes' colours in label order.
 func Colours(classes []Class) []color.RGBA {
 	colours := make([]color.RGBA, len(classes))

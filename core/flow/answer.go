@@ -216,8 +216,3 @@ func strongest(f raster.Field) raster.Mask {
 	}
 	return mask
 }
-
-// Parses reports whether each [Tile] has a Graph with Parts.
-func (f *Predictor) Parses() bool {
-	return f.output().Kind == protocol.Kind_KIND_SOLVER && f.ofKind(protocol.Kind_KIND_GRAPH)[0].offers(sdk.PartStates)
-}

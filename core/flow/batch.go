@@ -46,14 +46,6 @@ func (b *batch) parameters(s *stage) [][]float64 {
 // all lists the indices of the batch's pieces.
 func (b *batch) all() []int { return upTo(len(b.pieces)) }
 
-func upTo(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
-}
-
 // evaluate computes the targets' values for every piece. Other values are
 // freed as soon as their last reader is done.
 func (b *batch) evaluate(ctx context.Context, targets ...*node) error {

@@ -25,7 +25,7 @@ func (p *Plan) calibrate(ctx context.Context) (float64, error) {
 	output := p.node(p.output(), view{joint: true})
 	targets, want := p.beliefNodes(output)
 	pieces := p.tiling(targets).cutAll(held)
-	pieces = spread(pieces, max(leastPieces, pixels*len(pieces)/sum(pixelsOf(pieces))), 0.5)
+	pieces = spread(pieces, max(leastPieces, pixels*len(pieces)/sum(pixelsOf(pieces))))
 
 	classes := len(p.classes)
 	beliefs, labels := make([][]float32, len(pieces)), make([][]uint8, len(pieces))
@@ -40,7 +40,7 @@ func (p *Plan) calibrate(ctx context.Context) (float64, error) {
 			if err != nil {
 				return err
 			}
-			chosen := spread(labelledPixels(truth), samples/len(pieces)+1, 0.5)
+			chosen := spread(labelledPixels(truth), samples/len(pieces)+1)
 			beliefs[at] = make([]float32, len(chosen)*classes)
 			tile.beliefs().Gather(beliefs[at], classes, 1, chosen)
 			for _, pixel := range chosen {

@@ -1,11 +1,8 @@
 package flow
 
 import (
-	"fmt"
-
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/learn"
-	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -14,21 +11,14 @@ type Catalog struct{ Host *host.Host }
 
 // Info describes a stage or learner, or suggests one with a similar name.
 func (c Catalog) Info(kind protocol.Kind, name string) (*protocol.StageInfo, error) {
-	if kind != protocol.Kind_KIND_LEARNER {
-		found, err := c.Host.Find(kind, name)
-		if err != nil {
-			return nil, err
-		}
-		return found.Info, nil
+	if kind == protocol.Kind_KIND_LEARNER {
+		return learn.Info(name)
 	}
-	var names []string
-	for _, info := range learn.Infos() {
-		if info.Name == name {
-			return info, nil
-		}
-		names = append(names, info.Name)
+	found, err := c.Host.Find(kind, name)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("there is no learner named %q; %s", name, suggest.Hint(name, names))
+	return found.Info, nil
 }
 
 // Infos describes them all.

@@ -31,10 +31,10 @@ func (c *clock) add(name string, timing remote.Timing) {
 	c.overhead += timing.Overhead
 }
 
-// since starts timing the host's own work, and returns the function that stops it.
-func (c *clock) since(name string) func() {
-	start := time.Now()
-	return func() { c.add(name, remote.Timing{Stage: time.Since(start)}) }
+// start times some of the host's own work, until stop is called.
+func (c *clock) start(name string) (stop func()) {
+	started := time.Now()
+	return func() { c.add(name, remote.Timing{Stage: time.Since(started)}) }
 }
 
 // Times is where a flow's time has gone, summed over the threads.

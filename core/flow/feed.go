@@ -2,6 +2,7 @@ package flow
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -94,7 +95,7 @@ func (f *feed) census(from source, pieces []piece, cell int) ([][]int, error) {
 		if counts[i] = f.counted[censusKey{pieces[i], cell}]; counts[i] != nil && from.hidden == nil {
 			return
 		}
-		defer f.clock.since(ReadingImages)()
+		defer f.clock.start(ReadingImages)()
 		var labels []uint8
 		var all [raster.Ignored + 1]int
 		labels, failures[i] = f.cellLabels(from, pieces[i], cell)
@@ -109,8 +110,8 @@ func (f *feed) census(from source, pieces []piece, cell int) ([][]int, error) {
 		}
 		counts[i] = slices.Clone(all[:len(f.classes)])
 	})
-	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
-		return nil, failures[i]
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
 	}
 	for i := 0; from.hidden == nil && i < len(pieces); i++ {
 		f.counted[censusKey{pieces[i], cell}] = counts[i]
@@ -159,7 +160,7 @@ func (f *feed) pieces(from source, pull *protocol.Pull, random *rand.Rand) []pie
 	tiles := f.tiling(f.inputs)
 	var pieces []piece
 	// Passes over the same number of images take the same ones, so that the memo serves them.
-	for _, e := range spread(from.examples, int(pull.Images), 0.5) {
+	for _, e := range spread(from.examples, int(pull.Images)) {
 		chosen := random.Perm(orientations)[:min(views, orientations)]
 		slices.Sort(chosen)
 		for view := range views {

@@ -22,6 +22,14 @@ import (
 // machine, because it decides where tiles are cut.
 const DefaultMemory = 3 << 30
 
+// Shares of the budget, in percent. The rest is for what stages hold while they
+// work, and for a large image itself and its labels.
+const (
+	workingShare  = 30 // batches in flight
+	memoShare     = 40 // values kept between the passes of training
+	picturesShare = 12 // decoded images, in training
+)
+
 // Config is what a flow runs on.
 type Config struct {
 	Host    *host.Host

@@ -30,7 +30,7 @@ func TestTileCoresCoverEachPixelOnce(t *testing.T) {
 		align := rapid.IntRange(1, 8).Draw(t, "align")
 		cutter := tiling{side: rapid.IntRange(6*align, 90).Draw(t, "side"), halo: align * rapid.IntRange(0, 2).Draw(t, "halo"), align: align}
 		covered := make([]int, e.Width*e.Height)
-		for _, p := range cutter.cut(e, orientation(rapid.IntRange(0, 7).Draw(t, "orientation"))) {
+		for _, p := range cutter.cutPiece(wholePiece(e, orientation(rapid.IntRange(0, 7).Draw(t, "orientation")))) {
 			if p.frame.X%align != 0 || p.frame.Y%align != 0 || p.frame.Pixels() > cutter.side*cutter.side {
 				t.Fatalf("a tile is %+v", p.frame)
 			}

@@ -46,7 +46,7 @@ func (f *Flow) survey(tiles []piece, wide []*node) []piece {
 	cutter := f.tiling(wide)
 	cutter.side, cutter.halo = min(cutter.side, max(window, cutter.align)), 0
 	cutter.whole = 0
-	windows := cutter.cut(e, 0)
+	windows := cutter.cut(e)
 	count := max(leastPixels, e.Width*e.Height/shareOfImage) * len(windows) / (e.Width * e.Height)
 	// Steps of the golden ratio scatter the windows, where even steps could follow one column.
 	var sample []piece

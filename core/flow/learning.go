@@ -47,7 +47,7 @@ func (p *Plan) learn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(r.Parameters[0], func(v float64) bool { return v-v != 0 }); i >= 0 {
+	if i := slices.IndexFunc(r.Parameters[0], notFinite); i >= 0 {
 		return fmt.Errorf("the learner %s made %s %v; give that parameter bounds", p.pipeline.Learner.Use, s.parameters[i].Name, r.Parameters[0][i])
 	}
 	for stage, values := range s.assign(r.Parameters[0]) {
@@ -117,14 +117,6 @@ func (s *student) Progress(done, total int) {
 
 func (s *student) Record(curve string, value float64) {
 	s.curves = addPoint(s.curves, learning, curve, value)
-}
-
-func pixelsOf(pieces []piece) []int {
-	pixels := make([]int, len(pieces))
-	for i, p := range pieces {
-		pixels[i] = p.frame.Pixels()
-	}
-	return pixels
 }
 
 func pick(pieces []piece, indices []int) []piece {
@@ -207,10 +199,10 @@ func (s *student) slopes(ctx context.Context, b *batch, loss func(*learn.Batch) 
 	if given.Gradients, err = back.zeros(terms); err != nil {
 		return nil, err
 	}
-	stop := s.clock.since(learning)
+	stop := s.clock.start(learning)
 	given.Solve = func(problems []energy.Problem) ([]energy.Solution, error) {
 		stop()
-		defer func() { stop = s.clock.since(learning) }()
+		defer func() { stop = s.clock.start(learning) }()
 		return s.solve(ctx, b, problems)
 	}
 	err = loss(given)

@@ -36,7 +36,7 @@ func eachField(which []int, compute func(i int) (raster.Field, error)) ([]wire.V
 type readImage struct{}
 
 func (readImage) compute(_ context.Context, b *batch, _ *node, which []int, scope *arena.Scope) ([]wire.Value, error) {
-	defer b.flow.clock.since(ReadingImages)()
+	defer b.flow.clock.start(ReadingImages)()
 	return eachField(which, func(i int) (raster.Field, error) {
 		field, err := newField(scope, raster.Lattice{Frame: b.pieces[i].frame, Cell: 1}, b.flow.pictures.bands)
 		if err != nil {

@@ -96,3 +96,11 @@ func orient[T any](dst, src []T, n int, p piece, from raster.Frame) {
 		}
 	}
 }
+
+func pixelsOf(pieces []piece) []int {
+	pixels := make([]int, len(pieces))
+	for i, p := range pieces {
+		pixels[i] = p.frame.Pixels()
+	}
+	return pixels
+}

@@ -9,7 +9,6 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/learn"
-	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/internal/remote"
 	"github.com/potts/potts/sdk/protocol"
@@ -25,10 +24,10 @@ type Plan struct {
 	learner     learn.Learner // nil if there is nothing to learn jointly
 	learnerPool pool
 
-	trial   *batch // see [Plan.probe]
-	keys    keys
-	counted map[censusKey][]int
-	record  Record
+	specimen *batch // see [Plan.probe]
+	keys     keys
+	counted  map[censusKey][]int
+	record   Record
 }
 
 // A pool is the split that something is trained on.
@@ -58,7 +57,7 @@ type role struct {
 
 // NewPlan checks that the stages fit together and plans their training. store may be nil.
 func NewPlan(ctx context.Context, config Config, p *pipeline.Pipeline, data *dataset.Dataset, store *cache.Cache) (*Plan, error) {
-	f, err := bind(ctx, config, p, model.ClassNames(data.Classes))
+	f, err := bind(ctx, config, p, dataset.ClassNames(data.Classes))
 	if err != nil {
 		return nil, err
 	}

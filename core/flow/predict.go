@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -10,7 +11,9 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -20,12 +23,11 @@ type Predictor struct{ *Flow }
 
 // NewPredictor gives the plugins a model's stages.
 func NewPredictor(ctx context.Context, config Config, m *model.Model) (*Predictor, error) {
-	f, err := bind(ctx, config, m.Pipeline, model.ClassNames(m.Classes))
+	f, err := bind(ctx, config, m.Pipeline, dataset.ClassNames(m.Classes))
 	if err != nil {
 		return nil, err
 	}
-	// The rest of the budget is for a large image itself, its labels, and the stages' scratch space.
-	f.working, f.pictures = f.Memory*3/10, newPictures(m.Bands, m.Levels, 0)
+	f.working, f.pictures = f.Memory*workingShare/100, newPictures(m.Bands, m.Levels, 0)
 	f.sharpness, f.threshold = m.Sharpness, m.Threshold
 	failures := make([]error, len(f.stages))
 	var restoring sync.WaitGroup
@@ -43,6 +45,38 @@ func NewPredictor(ctx context.Context, config Config, m *model.Model) (*Predicto
 		}
 	}
 	return &Predictor{f}, nil
+}
+
+// restore gives a stage what a model saved for it.
+func (f *Flow) restore(ctx context.Context, s *stage, saved model.Stage) error {
+	const remedy = "train the model again, or use the version of the plugin that trained it"
+	info, as := s.plugin.Info, s.remote
+	if saved.StateVersion != info.StateVersion {
+		return fmt.Errorf("stage %s: the model has version %d of %s's state, and %s reads version %d; %s",
+			s.Name, saved.StateVersion, s.Use, s.plugin.Plugin.Path, info.StateVersion, remedy)
+	}
+	if !slices.EqualFunc(saved.Parameters, info.Parameters, func(a model.Parameter, b *protocol.Parameter) bool { return a.Name == b.Name }) {
+		return fmt.Errorf("stage %s: %s in %s has other parameters than the model; %s", s.Name, s.Use, s.plugin.Plugin.Path, remedy)
+	}
+	var alone [][]float64
+	for _, parameter := range saved.Parameters {
+		alone, s.learned = append(alone, parameter.Alone), append(s.learned, parameter.Final())
+		s.joint = s.joint || parameter.Learned != nil
+	}
+	var err error
+	if info.Fits || len(saved.State) > 0 {
+		if as, err = as.Fitted(f.states, s.Options, saved.State); err != nil {
+			return err
+		}
+	}
+	s.shape = saved.Shape
+	s.fitted, err = s.describe(ctx, withValues(as, alone))
+	return err
+}
+
+// Parses reports whether each [Tile] has a Graph with Parts.
+func (f *Predictor) Parses() bool {
+	return f.output().Kind == protocol.Kind_KIND_SOLVER && f.ofKind(protocol.Kind_KIND_GRAPH)[0].offers(sdk.PartStates)
 }
 
 // ReadsByName reports whether a stage finds a file of its own for each image, by the image's name.
@@ -110,7 +144,7 @@ func (f *Predictor) Predict(ctx context.Context, examples []*dataset.Example, re
 	var whole []piece
 	var large [][]piece
 	for _, e := range examples {
-		pieces := tiles.cut(e, 0)
+		pieces := tiles.cut(e)
 		p.mosaics[e], p.total = &mosaic{pending: len(pieces)}, p.total+len(pieces)
 		if len(pieces) == 1 {
 			whole = append(whole, pieces...)
@@ -185,7 +219,7 @@ func (p *prediction) deliver(tile Tile) error {
 	if p.Labels == nil {
 		return nil
 	}
-	defer p.clock.since(WritingLabels)()
+	defer p.clock.start(WritingLabels)()
 	if mask, complete := p.mosaics[tile.Example].add(tile); complete {
 		return p.Labels(Labelled{tile.Example, mask, p.Flow})
 	}

@@ -92,13 +92,6 @@ func (s *sampler) coreCells(p piece) image.Rectangle {
 	return image.Rectangle{core.Min.Div(s.cell), core.Max.Add(image.Pt(s.cell-1, s.cell-1)).Div(s.cell)}
 }
 
-func sum(numbers []int) (total int) {
-	for _, n := range numbers {
-		total += n
-	}
-	return total
-}
-
 // allot says how many cells of each group each piece gives, for count in all.
 func allot(counts [][]int, count int, balance float64, random *rand.Rand) [][]int {
 	if len(counts) == 0 {

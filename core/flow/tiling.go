@@ -87,7 +87,7 @@ func (f *Flow) footprint(order []*node) float64 {
 }
 
 // cut returns an image whole if it fits, and otherwise in tiles of about equal size.
-func (t tiling) cut(e *dataset.Example, o orientation) []piece { return t.cutPiece(wholePiece(e, o)) }
+func (t tiling) cut(e *dataset.Example) []piece { return t.cutPiece(wholePiece(e, 0)) }
 
 func (t tiling) cutPiece(whole piece) []piece {
 	if whole.frame.Pixels() <= t.whole {
@@ -115,7 +115,7 @@ func (t tiling) cutPiece(whole piece) []piece {
 func (t tiling) cutAll(examples []*dataset.Example) []piece {
 	var pieces []piece
 	for _, e := range examples {
-		pieces = append(pieces, t.cut(e, 0)...)
+		pieces = append(pieces, t.cut(e)...)
 	}
 	return pieces
 }
@@ -128,16 +128,4 @@ func lcm(a, b int) int {
 		a, b = b, a%b
 	}
 	return product / a
-}
-
-// spread picks at most count of the items, evenly. phase, from 0 to 1, shifts the choice.
-func spread[T any](items []T, count int, phase float64) []T {
-	if count <= 0 || count >= len(items) {
-		return items
-	}
-	picked := make([]T, count)
-	for i := range picked {
-		picked[i] = items[int((float64(i)+phase)*float64(len(items))/float64(count))]
-	}
-	return picked
 }

@@ -2,8 +2,8 @@ package flow
 
 import (
 	"context"
-	"fmt"
 	"image"
+	"math"
 	"slices"
 	"time"
 
@@ -30,8 +30,10 @@ type Curve struct {
 	Values []float64 `json:"values"`
 }
 
+func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+
 func addPoint(curves []Curve, stage, name string, value float64) []Curve {
-	if value-value != 0 {
+	if notFinite(value) {
 		return curves // neither JSON nor a plot can hold it
 	}
 	i := slices.IndexFunc(curves, func(c Curve) bool { return c.Name == name })
@@ -47,16 +49,15 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 	if err := p.makeKeys(); err != nil {
 		return nil, Record{}, err
 	}
-	// The rest of the budget is for what stages hold while they fit.
-	p.working, p.memo = p.Memory*3/10, newMemo(p.Host.Arena(), p.Memory*4/10)
-	p.pictures = newPictures(p.data.Bands, picture.Levels{}, p.Memory/8)
+	p.working, p.memo = p.Memory*workingShare/100, newMemo(p.Host.Arena(), p.Memory*memoShare/100)
+	p.pictures = newPictures(p.data.Bands, picture.Levels{}, p.Memory*picturesShare/100)
 	defer p.memo.clear()
 	defer func() { p.pictures = nil }() // an experiment keeps its rows' plans until the last has run
 	if err := p.measureLevels(); err != nil {
 		return nil, Record{}, err
 	}
-	p.trial = p.newTrial()
-	defer p.trial.release()
+	p.specimen = p.newSpecimen()
+	defer p.specimen.release()
 	for i, s := range p.stages {
 		if err := p.fitStage(ctx, s, p.stages[i:]); err != nil {
 			return nil, Record{}, err
@@ -78,10 +79,10 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 // measureLevels finds how to scale deep images, from a few of the training images.
 func (p *Plan) measureLevels() error {
 	const images, pixels = 12, 50_000_000
-	defer p.clock.since(ReadingImages)()
+	defer p.clock.start(ReadingImages)()
 	var sample []*picture.Image
 	seen := 0
-	for _, e := range spread(p.data.Train, images, 0.5) {
+	for _, e := range spread(p.data.Train, images) {
 		decoded, err := p.pictures.images.get(e)
 		if err != nil {
 			return err
@@ -94,8 +95,8 @@ func (p *Plan) measureLevels() error {
 	return nil
 }
 
-// newTrial returns a batch with the corner of one image, which keeps its values.
-func (p *Plan) newTrial() *batch {
+// newSpecimen returns a batch with the corner of one image, which keeps its values.
+func (p *Plan) newSpecimen() *batch {
 	const side = 256
 	example := slices.Concat(p.data.Validation, p.data.Train)[0]
 	b := p.newBatch([]piece{wholePiece(example, 0).cut(image.Rect(0, 0, side, side), 0)}, 0)
@@ -112,10 +113,10 @@ func (p *Plan) probe(ctx context.Context, s *stage) error {
 		return nil
 	}
 	n := p.node(s, view{})
-	if err := p.trial.evaluate(ctx, n); err != nil {
+	if err := p.specimen.evaluate(ctx, n); err != nil {
 		return err
 	}
-	s.shape = shapeOf(p.trial.values[n][0], p.trial.pieces[0].frame)
+	s.shape = shapeOf(p.specimen.values[n][0], p.specimen.pieces[0].frame)
 	return nil
 }
 
@@ -151,33 +152,4 @@ func (p *Plan) model(sharpness float64) *model.Model {
 		resolved.Steps, m.Stages = append(resolved.Steps, &step), append(m.Stages, saved)
 	}
 	return m
-}
-
-// restore gives a stage what a model saved for it.
-func (f *Flow) restore(ctx context.Context, s *stage, saved model.Stage) error {
-	const remedy = "train the model again, or use the version of the plugin that trained it"
-	info, as := s.plugin.Info, s.remote
-	if saved.StateVersion != info.StateVersion {
-		return fmt.Errorf("stage %s: the model has version %d of %s's state, and %s reads version %d; %s",
-			s.Name, saved.StateVersion, s.Use, s.plugin.Plugin.Path, info.StateVersion, remedy)
-	}
-	if !slices.EqualFunc(saved.Parameters, info.Parameters, func(a model.Parameter, b *protocol.Parameter) bool { return a.Name == b.Name }) {
-		return fmt.Errorf("stage %s: %s in %s has other parameters than the model; %s", s.Name, s.Use, s.plugin.Plugin.Path, remedy)
-	}
-	var alone [][]float64
-	for _, parameter := range saved.Parameters {
-		alone, s.learned = append(alone, parameter.Alone), append(s.learned, parameter.Final())
-		s.joint = s.joint || parameter.Learned != nil
-	}
-	var err error
-	if info.Fits || len(saved.State) > 0 {
-		if as, err = as.Fitted(f.states, s.Options, saved.State); err != nil {
-			return err
-		}
-	}
-	s.shape = saved.Shape
-	if s.fitted, err = s.describe(ctx, withValues(as, alone)); err != nil {
-		return err
-	}
-	return nil
 }

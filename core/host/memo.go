@@ -3,12 +3,12 @@ package host
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/protocol"
 )
@@ -62,16 +62,9 @@ func (p *Plugin) Digest() (string, error) {
 	if digest, ok := memo.read(); ok {
 		return string(digest), nil
 	}
-	file, err := os.Open(p.Path)
-	if err != nil {
-		return "", err
+	digest, err := cache.File(p.Path)
+	if err == nil {
+		memo.write([]byte(digest))
 	}
-	defer func() { _ = file.Close() }()
-	hash := xxh3.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return "", err
-	}
-	digest := fmt.Sprintf("%x", hash.Sum128().Bytes())
-	memo.write([]byte(digest))
-	return digest, nil
+	return digest, err
 }

@@ -30,30 +30,50 @@ func (e entry) schema() *schema.Schema {
 	return s
 }
 
+func (e entry) info() *protocol.StageInfo {
+	return &protocol.StageInfo{
+		Kind: protocol.Kind_KIND_LEARNER, Name: e.name, Doc: e.doc, Options: e.schema().Options, Traits: &protocol.Traits{},
+	}
+}
+
+func find(name string) (entry, error) {
+	var names []string
+	for _, e := range registry {
+		if names = append(names, e.name); e.name == name {
+			return e, nil
+		}
+	}
+	return entry{}, fmt.Errorf("there is no learner named %q; %s", name, suggest.Hint(name, names))
+}
+
 // Infos describes the learners, as plugins describe their stages.
 func Infos() []*protocol.StageInfo {
 	var infos []*protocol.StageInfo
 	for _, e := range registry {
-		infos = append(infos, &protocol.StageInfo{
-			Kind: protocol.Kind_KIND_LEARNER, Name: e.name, Doc: e.doc, Options: e.schema().Options, Traits: &protocol.Traits{},
-		})
+		infos = append(infos, e.info())
 	}
 	return infos
 }
 
+// Info describes the named learner.
+func Info(name string) (*protocol.StageInfo, error) {
+	e, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	return e.info(), nil
+}
+
 // New returns the named learner. Options that the JSON object leaves out take their defaults.
 func New(name, optionsJSON string) (Learner, error) {
-	var names []string
-	for _, e := range registry {
-		if names = append(names, e.name); e.name != name {
-			continue
-		}
-		value := reflect.New(e.options)
-		if err := e.schema().SetOptions(value.Elem(), optionsJSON); err != nil {
-			return nil, fmt.Errorf("learner %s: %w", name, err)
-		}
-		learner, _ := reflect.TypeAssert[Learner](value)
-		return learner, nil
+	e, err := find(name)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("there is no learner %q; %s", name, suggest.Hint(name, names))
+	value := reflect.New(e.options)
+	if err := e.schema().SetOptions(value.Elem(), optionsJSON); err != nil {
+		return nil, fmt.Errorf("learner %s: %w", name, err)
+	}
+	learner, _ := reflect.TypeAssert[Learner](value)
+	return learner, nil
 }

@@ -22,23 +22,14 @@ type FolderOption struct {
 // Folders lists the model's folder options.
 func (m *Model) Folders(c pipeline.Catalog) ([]FolderOption, error) {
 	var folders []FolderOption
-	for _, section := range pipeline.Sections {
-		for _, step := range m.Pipeline.Steps {
-			if step.Kind != section.Kind {
-				continue
-			}
-			info, err := c.Info(step.Kind, step.Use)
-			if err != nil {
-				return nil, fmt.Errorf("stage %s: %w", step.Name, err)
-			}
-			prefix := section.Key + "."
-			if section.Named {
-				prefix += step.Name + "."
-			}
-			for _, option := range info.Options {
-				if option.Type == protocol.Option_TYPE_FOLDER && !option.List {
-					folders = append(folders, FolderOption{step, option.Name, prefix + option.Name})
-				}
+	for _, step := range m.Pipeline.Steps {
+		info, err := c.Info(step.Kind, step.Use)
+		if err != nil {
+			return nil, fmt.Errorf("stage %s: %w", step.Name, err)
+		}
+		for _, option := range info.Options {
+			if option.Type == protocol.Option_TYPE_FOLDER && !option.List {
+				folders = append(folders, FolderOption{step, option.Name, step.Path() + "." + option.Name})
 			}
 		}
 	}

@@ -62,12 +62,3 @@ type Shape struct {
 	Channels      int     `json:"channels,omitempty"`
 	BytesPerPixel float64 `json:"bytes_per_pixel"`
 }
-
-// ClassNames lists the classes' names in label order.
-func ClassNames(classes []dataset.Class) []string {
-	names := make([]string, len(classes))
-	for i, class := range classes {
-		names[i] = class.Name
-	}
-	return names
-}

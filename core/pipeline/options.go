@@ -18,7 +18,7 @@ func (r *resolver) options(s *Step, n *yamlfile.Node) {
 	for _, option := range s.Info.Options {
 		switch given := n.Get(option.Name); {
 		case given.Absent() && option.Required:
-			r.fail(s.Place, "%s needs the option %s (%s); write it here, or add --set %s.%[2]s=...", s.Use, option.Name, option.Doc, s.path())
+			r.fail(s.Place, "%s needs the option %s (%s); write it here, or add --set %s.%[2]s=...", s.Use, option.Name, option.Doc, s.Path())
 		case given.Absent() && option.DefaultJson != "":
 			object[option.Name] = json.RawMessage(option.DefaultJson)
 		case given.Absent(), option.Auto && given.Text == "auto":

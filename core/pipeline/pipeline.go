@@ -112,8 +112,8 @@ var topKeys = []string{
 	"features", "classifiers", "graph", "potentials", "solver", "learner",
 }
 
-// path is where the step stands in a file, as --set spells it.
-func (s *Step) path() string {
+// Path is where the step stands in a file, as --set spells it.
+func (s *Step) Path() string {
 	for _, section := range Sections {
 		if section.Kind == s.Kind && section.Named {
 			return section.Key + "." + s.Name

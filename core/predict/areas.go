@@ -15,7 +15,6 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
-	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/table"
@@ -111,7 +110,7 @@ func (b *batch) writeAreas(examples []*dataset.Example) error {
 	if hasContent(path) && !isAreasFile(path) {
 		return errForeign(path)
 	}
-	areas := table.Table{Header: slices.Concat(areaColumns, model.ClassNames(b.Model.Classes)), Labels: 1}
+	areas := table.Table{Header: slices.Concat(areaColumns, dataset.ClassNames(b.Model.Classes)), Labels: 1}
 	for _, e := range examples {
 		if b.areas[e] == nil {
 			continue

@@ -8,7 +8,6 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
-	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/internal/atomicfile"
@@ -40,6 +39,6 @@ func (b *batch) writeParse(e *dataset.Example) error {
 	indices := raster.Mask{Frame: raster.WholeFrame(sheet.Rect.Dx(), sheet.Rect.Dy()), Labels: sheet.Pix}
 	return cmp.Or(
 		picture.WriteLabels(b.path(e, parsePictureSuffix), indices, colours, parsePictureSuffix),
-		atomicfile.Write(b.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, model.ClassNames(b.Model.Classes)) }),
+		atomicfile.Write(b.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, dataset.ClassNames(b.Model.Classes)) }),
 	)
 }

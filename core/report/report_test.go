@@ -62,7 +62,7 @@ func madeUpRun(t *testing.T) Run {
 			Pixels: []score.Entry{{Count: count}, {Truth: 1, Count: i + 1}}, Cells: score.Confusion{1, 1, i, 1},
 		})
 	}
-	r.Result.Metrics = result.Metrics{Pipeline: markup, Data: markup, Summary: score.Summarise(r.Result.Images, model.ClassNames(classes))}
+	r.Result.Metrics = result.Metrics{Pipeline: markup, Data: markup, Summary: score.Summarise(r.Result.Images, dataset.ClassNames(classes))}
 	if err := picture.WriteLabels(filepath.Join(r.Result.Folder, result.Predictions, e.Output()), must(e.Mask()), dataset.Colours(classes), ""); err != nil {
 		t.Fatal(err)
 	}

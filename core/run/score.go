@@ -62,7 +62,7 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 	}
 	metrics := result.Metrics{
 		Pipeline: m.Pipeline.Name, Data: how.Data.Name, Synthetic: how.Data.Synthetic, Split: split,
-		Summary: score.Summarise(s.images, model.ClassNames(m.Classes)), Megapixels: float64(pixels) / 1e6,
+		Summary: score.Summarise(s.images, dataset.ClassNames(m.Classes)), Megapixels: float64(pixels) / 1e6,
 		Threads: config.Threads, Kernels: kernel.Path(),
 		OverheadSeconds: seconds((config.Host.Startup() + times.Calls).Seconds()), Stages: stageTimes(m, times),
 	}
@@ -114,7 +114,7 @@ func stageTimes(m *model.Model, times flow.Times) []result.StageTime {
 
 // matchClasses maps a data set's labels to the model's by name, or is nil if they are the same.
 func matchClasses(data *dataset.Dataset, m *model.Model) (*[256]uint8, error) {
-	known, given := model.ClassNames(m.Classes), model.ClassNames(data.Classes)
+	known, given := dataset.ClassNames(m.Classes), dataset.ClassNames(data.Classes)
 	if slices.Equal(known, given) {
 		return nil, nil
 	}
