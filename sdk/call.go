@@ -47,6 +47,7 @@ func Make[T any](c *Call, n int) []T {
 	if err != nil {
 		panic(err) // the call is over: the host has gone or refused
 	}
+	arena.Populate(c.host.memory, block)
 	values := arena.View[T](c.host.memory[block.Offset:], n)
 	clear(values)
 	return values

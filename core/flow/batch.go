@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -10,7 +9,6 @@ import (
 	"github.com/potts/potts/internal/arena"
 	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 // A batch is some pieces on their way through the nodes.
@@ -24,7 +22,7 @@ type batch struct {
 	keepAll bool                   // Backward will need every value
 
 	values  map[*node][]wire.Value // for each piece; the zero Value if not computed
-	mu      sync.Mutex             // guards scopes during a wave
+	mu      sync.Mutex             // guards scopes while nodes are computed at once
 	scopes  map[*node]*arena.Scope
 	scratch *arena.Scope
 }
@@ -52,40 +50,24 @@ func (b *batch) evaluate(ctx context.Context, targets ...*node) error {
 	order := inOrder(targets)
 	missing := b.missing(order, targets)
 	pending := slices.DeleteFunc(order, func(n *node) bool { return len(missing[n]) == 0 })
-	for len(pending) > 0 {
-		wave := b.nextWave(pending)
-		failures := make([]error, len(wave))
-		threads := b.flow.threadsPerBatch()
-		b.flow.active.Add(int32(min(threads, len(wave)) - 1))
-		parallel.For(threads, len(wave), func(_, i int) { failures[i] = b.compute(ctx, wave[i], missing[wave[i]]) })
-		b.flow.active.Add(-int32(min(threads, len(wave)) - 1))
-		if err := cmp.Or(failures...); err != nil {
-			return err
-		}
-		pending = slices.DeleteFunc(pending, func(n *node) bool { return slices.Contains(wave, n) })
-		for _, n := range wave {
-			for _, input := range n.inputs {
-				stillRead := slices.ContainsFunc(pending, func(reader *node) bool { return slices.Contains(reader.inputs, input) })
-				if !b.keepAll && !stillRead && !slices.Contains(targets, input) {
-					b.drop(input)
-				}
+	return schedule(pending, b.workers(), func(n *node) error { return b.compute(ctx, n, missing[n]) }, func(n *node, unfinished []*node) {
+		for _, input := range n.inputs {
+			stillRead := slices.ContainsFunc(unfinished, func(reader *node) bool { return slices.Contains(reader.inputs, input) })
+			if !b.keepAll && !stillRead && !slices.Contains(targets, input) {
+				b.drop(input)
 			}
 		}
-	}
-	return nil
+	})
 }
 
-// nextWave returns the nodes to compute now. That is the first, unless threads
-// are idle and the pieces too small for one stage to keep them busy: then it is
-// every node whose inputs are ready.
-func (b *batch) nextWave(pending []*node) []*node {
+// workers is how many nodes to compute at once. That is one, unless threads are
+// idle and the pieces too small for one stage to keep them busy.
+func (b *batch) workers() int {
 	const smallPixels = 300_000
-	if b.flow.threadsPerBatch() == 1 || sum(pixelsOf(b.pieces)) > smallPixels {
-		return []*node{pending[0]}
+	if sum(pixelsOf(b.pieces)) > smallPixels {
+		return 1
 	}
-	return slices.DeleteFunc(slices.Clone(pending), func(n *node) bool {
-		return slices.ContainsFunc(n.inputs, func(input *node) bool { return slices.Contains(pending, input) })
-	})
+	return b.flow.threadsPerBatch()
 }
 
 // missing lists the pieces for which each node must be computed, and takes
@@ -145,6 +127,8 @@ func (b *batch) compute(ctx context.Context, n *node, which []int) error {
 }
 
 func (b *batch) drop(n *node) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if scope := b.scopes[n]; scope != nil {
 		scope.Release()
 	}
