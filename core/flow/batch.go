@@ -22,15 +22,17 @@ type batch struct {
 	keepAll bool                   // Backward will need every value
 
 	values  map[*node][]wire.Value // for each piece; the zero Value if not computed
-	mu      sync.Mutex             // guards scopes while nodes are computed at once
+	mu      sync.Mutex             // guards scopes and unsaved while nodes are computed at once
 	scopes  map[*node]*arena.Scope
+	unsaved map[*node]time.Duration // what a value that the memo did not keep took, with its inputs
 	scratch *arena.Scope
 }
 
 func (f *Flow) newBatch(pieces []piece, first int) *batch {
 	return &batch{
 		flow: f, pieces: pieces, first: first,
-		values: map[*node][]wire.Value{}, scopes: map[*node]*arena.Scope{}, scratch: f.Host.Arena().NewScope(),
+		values: map[*node][]wire.Value{}, scopes: map[*node]*arena.Scope{}, unsaved: map[*node]time.Duration{},
+		scratch: f.Host.Arena().NewScope(),
 	}
 }
 
@@ -116,9 +118,15 @@ func (b *batch) compute(ctx context.Context, n *node, which []int) error {
 	for at, i := range which {
 		b.values[n][i], pieces[at] = values[at], b.pieces[i]
 	}
-	b.flow.memo.offer(n, pieces, values, scope, time.Since(start))
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	cost := time.Since(start)
+	for _, input := range n.inputs {
+		cost += b.unsaved[input]
+	}
+	if !b.flow.memo.offer(n, pieces, values, scope, cost) {
+		b.unsaved[n] = cost
+	}
 	if earlier := b.scopes[n]; earlier != nil {
 		scope.Adopt(earlier)
 	}

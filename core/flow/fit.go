@@ -19,7 +19,7 @@ func (p *Plan) fitStage(ctx context.Context, s *stage, pending []*stage) error {
 	if !s.plugin.Info.Fits {
 		return nil
 	}
-	p.memo.expect(p.readLater(s, pending), 0.3)
+	p.memo.expect(p.readLater(s, pending), again, 0.3)
 	whole, err := p.fitOnce(ctx, s, s.remote, wholePool)
 	if err != nil {
 		return err

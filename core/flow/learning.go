@@ -88,7 +88,7 @@ func (p *Plan) newStudent() *student {
 			}
 		}
 	}
-	p.memo.expect(wanted, 0.6)
+	p.memo.expect(wanted, often, 0.6)
 	return s
 }
 

@@ -61,17 +61,18 @@ func (m *memo) get(n *node, p piece) wire.Value {
 	return wire.Value{}
 }
 
-// offer may keep newly computed values, and then takes their memory from the scope.
-func (m *memo) offer(n *node, pieces []piece, values []wire.Value, scope *arena.Scope, cost time.Duration) {
+// offer may keep newly computed values, and then takes their memory from the
+// scope. cost is what it would take to compute them again.
+func (m *memo) offer(n *node, pieces []piece, values []wire.Value, scope *arena.Scope, cost time.Duration) (kept bool) {
 	if m == nil || n.varies {
-		return
+		return false
 	}
 	size := scope.Size()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	interest := m.wanted[n]
 	if interest == notAgain || interest == again && float64(cost) < keepingCost*float64(size) || m.size+size > m.room(interest) {
-		return
+		return false
 	}
 	s := m.shelve(n)
 	for i, p := range pieces {
@@ -79,6 +80,7 @@ func (m *memo) offer(n *node, pieces []piece, values []wire.Value, scope *arena.
 	}
 	s.scope.Adopt(scope)
 	s.size, s.cost, m.size = s.size+size, s.cost+cost, m.size+size
+	return true
 }
 
 // room is how full the memo may get for values of some interest. Those that only
@@ -104,15 +106,15 @@ func (m *memo) put(n *node, p piece, value wire.Value) {
 	m.shelve(n).values[p] = value
 }
 
-// expect says which nodes to keep from now on, and frees the least valuable
-// values until the given share of the budget is free. No pass may be running.
-func (m *memo) expect(wanted map[*node]interest, freeShare float64) {
+// expect says which nodes to keep from now on. It frees values of less interest,
+// the least valuable first, until a share of the room is free. No pass may be running.
+func (m *memo) expect(wanted map[*node]interest, in interest, freeShare float64) {
 	m.wanted = wanted
 	byWorth := slices.SortedFunc(maps.Keys(m.shelves), func(a, b *node) int {
 		return cmp.Or(cmp.Compare(wanted[a], wanted[b]), cmp.Compare(m.shelves[a].worth(), m.shelves[b].worth()))
 	})
 	for _, n := range byWorth {
-		if wanted[n] == often || float64(m.size) <= (1-freeShare)*float64(m.budget) {
+		if wanted[n] >= in || float64(m.size) <= (1-freeShare)*float64(m.room(in)) {
 			return
 		}
 		m.forget(n)
