@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -28,18 +29,45 @@ func Grey(dst, pixels []float32, bands int) {
 // D65. The first three bands are read as sRGB from 0 to 1. With fewer bands the
 // pixel is a grey of their mean. dst may be pixels if there are three bands.
 func Lab(dst, pixels []float32, bands int) {
-	linear, root := linearCurve(), rootCurve()
-	for i := range len(dst) / 3 {
-		in, out := pixels[i*bands:][:bands], dst[3*i:3*i+3]
+	const chunk = 512 // pixels, which stay in the cache from step to step
+	for first, n := 0, len(dst)/3; first < n; first += chunk {
+		out, in := dst[3*first:3*min(first+chunk, n)], pixels[first*bands:]
 		if bands < 3 {
-			out[0], out[1], out[2] = 116*root.at(linear.at((in[0]+in[bands-1])/2))-16, 0, 0
-			continue
+			greyLab(out, in, bands)
+		} else {
+			colourLab(out, in, bands)
 		}
-		r, g, b := linear.at(in[0]), linear.at(in[1]), linear.at(in[2])
-		x := root.at(0.433953*r + 0.376219*g + 0.189828*b)
-		y := root.at(0.212671*r + 0.715160*g + 0.072169*b)
-		z := root.at(0.017758*r + 0.109477*g + 0.872765*b)
-		out[0], out[1], out[2] = 116*y-16, 500*(x-y), 200*(y-z)
+	}
+}
+
+func greyLab(out, in []float32, bands int) {
+	grey := out[:len(out)/3]
+	for i := range grey {
+		grey[i] = (in[i*bands] + in[i*bands+bands-1]) / 2
+	}
+	linearCurve().apply(grey)
+	rootCurve().apply(grey)
+	for i, y := range slices.Backward(grey) {
+		out[3*i], out[3*i+1], out[3*i+2] = 116*y-16, 0, 0
+	}
+}
+
+func colourLab(out, in []float32, bands int) {
+	pixel := func(i int) *[3]float32 { return (*[3]float32)(out[3*i:]) }
+	for i := range len(out) / 3 {
+		*pixel(i) = [3]float32(in[i*bands:])
+	}
+	linearCurve().apply(out)
+	for i := range len(out) / 3 {
+		p := pixel(i)
+		r, g, b := p[0], p[1], p[2]
+		p[0], p[1], p[2] = 0.433953*r+0.376219*g+0.189828*b, 0.212671*r+0.715160*g+0.072169*b, 0.017758*r+0.109477*g+0.872765*b
+	}
+	rootCurve().apply(out)
+	for i := range len(out) / 3 {
+		p := pixel(i)
+		x, y, z := p[0], p[1], p[2]
+		p[0], p[1], p[2] = 116*y-16, 500*(x-y), 200*(y-z)
 	}
 }
 
@@ -78,10 +106,14 @@ func tabulate(exact func(float64) float64) func() *curve {
 	})
 }
 
-func (c *curve) at(v float32) float32 {
-	if at := v * curveSteps; at >= 0 && at < curveSteps+1 {
-		i := int(at)
-		return c.table[i] + (at-float32(i))*(c.table[i+1]-c.table[i])
+// apply replaces each value by the curve's.
+func (c *curve) apply(values []float32) {
+	for j, v := range values {
+		at := v * curveSteps
+		if i := uint32(int32(at)); at >= 0 && i <= curveSteps {
+			values[j] = c.table[i] + (at-float32(int32(i)))*(c.table[i+1]-c.table[i])
+		} else {
+			values[j] = float32(c.exact(float64(v)))
+		}
 	}
-	return float32(c.exact(float64(v)))
 }
