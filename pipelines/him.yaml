@@ -17,7 +17,7 @@ features:
 
 # Folds let the weights be learned on all training images, each unseen by its classifier.
 classifiers:
-  local: {use: boost, in: shapes, samples: 160000, tries: 96, balance: 0.4, folds: 3}
+  local: {use: boost, in: shapes, samples: 160000, tries: 96, features: 1200, balance: 0.3, folds: 3}
   scene: {use: presence, in: whole, orientations: 2, folds: 3}
   place: {use: location, folds: 3}
   leaf:
@@ -31,7 +31,7 @@ classifiers:
     zoom: 1
     exposure: 1
     epochs: 4
-    dropout: 0.3
+    dropout: 0.6
     blackout: 0.001
     decay: 0.1
     folds: 3

@@ -24,6 +24,7 @@ type boost struct {
 	Depth    int     `default:"5" min:"1" max:"12" doc:"the most splits above a leaf"`
 	Rate     float64 `default:"0.1" min:"0.0001" max:"1" doc:"the share of a Newton step that each tree takes"`
 	Tries    int     `default:"64" min:"1" doc:"features drawn for each split"`
+	Features int     `default:"0" min:"0" doc:"once the trees read this many features, later ones draw from those alone, and prediction computes no others; 0 for no limit"`
 	MinLeaf  int     `default:"20" min:"1" doc:"the fewest samples in a leaf"`
 	Ridge    float64 `default:"0.2" min:"0.0001" doc:"how strongly leaves are pulled toward zero"`
 	Patience int     `default:"150" min:"0" doc:"trees without a gain on validation after which it stops; 0 never stops early"`

@@ -65,3 +65,19 @@ func TestItStopsEarlyOnNoise(t *testing.T) {
 		t.Errorf("it kept %d trees", kept)
 	}
 }
+
+func TestLaterTreesReadNoFurtherFeatures(t *testing.T) {
+	random, train := rand.New(rand.NewPCG(1, 1)), trees.NewTable(6, 2)
+	rings(random, train, 0.1)
+	b := boost{Trees: 50, Depth: 1, Rate: 0.1, Tries: 2, Features: 3, MinLeaf: 10, Ridge: 0.2}
+	ensemble, err := b.train(&sdk.Call{Classes: 3, Threads: 2}, train, train.Sibling())
+	read := map[int32]bool{}
+	for _, tree := range ensemble.Trees {
+		if len(tree.Nodes) > 1 {
+			read[tree.Nodes[0].Feature] = true
+		}
+	}
+	if err != nil || len(read) != b.Features {
+		t.Errorf("the stumps read %d features, with error %v", len(read), err)
+	}
+}

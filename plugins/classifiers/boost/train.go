@@ -1,6 +1,7 @@
 package boost
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -117,13 +118,14 @@ type stepper struct {
 	residuals  trees.Targets // the label's indicator less the probabilities
 	curvatures trees.Targets // the diagonal of the loss's Hessian
 	random     *rand.Rand
-	first      int // row of the next block
+	first      int            // row of the next block
+	read       map[int32]bool // the features that the trees split on
 }
 
 func (b *boost) newStepper(c *sdk.Call, seen *scored) *stepper {
 	block := min(seen.Rows(), blockRows)
 	return &stepper{
-		boost: b, seen: seen, random: c.Rand(), rows: make([]int32, block),
+		boost: b, seen: seen, random: c.Rand(), rows: make([]int32, block), read: map[int32]bool{},
 		residuals: trees.NewTargets(c.Classes, block), curvatures: trees.NewTargets(c.Classes, block),
 		grower: trees.Grower{
 			Table: seen.Table, Threads: c.Threads, Depth: b.Depth, MinLeaf: b.MinLeaf, Ridge: float32(b.Ridge),
@@ -137,7 +139,16 @@ func (s *stepper) next() trees.Tree {
 	if s.first += len(s.rows); s.first >= s.seen.Rows() {
 		s.first = 0
 	}
-	return s.grower.Grow(&s.residuals, s.rows, s.random, s.fillLeaf)
+	tree := s.grower.Grow(&s.residuals, s.rows, s.random, s.fillLeaf)
+	for i, node := range tree.Nodes {
+		if int(node.Left) != i {
+			s.read[node.Feature] = true
+		}
+	}
+	if s.Features > 0 && len(s.read) >= s.Features && s.grower.Features == nil {
+		s.grower.Features = slices.Sorted(maps.Keys(s.read))
+	}
+	return tree
 }
 
 // differentiate sets the targets for the block of rows that starts at first.

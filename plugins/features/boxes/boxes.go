@@ -71,11 +71,11 @@ func (b *boxes) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 // Means are much faster on whole vector registers, so channels are padded to these.
 const lanes = 8
 
-// A run is consecutive output channels that are consecutive channels of one box.
+// A run is the output channels that come from one box.
 type run struct {
 	box
-	means       []float32 // over boxes of its radius
-	first, size int
+	means    []float32 // over boxes of its radius
+	channels []int32   // of the input; nil for all
 }
 
 // Select averages the field once for each radius. A box is then a copy from another cell.
@@ -105,11 +105,23 @@ func (b *boxes) Select(c *sdk.Call, in []raster.Field, cells, channels []int32) 
 			for j := range runs {
 				r := &runs[j]
 				centre := min(max(y+r.dy, 0), rows-1)*cols + min(max(x+r.dx, 0), cols-1)
-				dst = dst[copy(dst, r.means[centre*field.Channels+r.first:][:r.size]):]
+				dst = dst[pick(dst, r.means[centre*field.Channels:][:inputs], r.channels):]
 			}
 		}
 	})
 	return out, nil
+}
+
+// pick copies the listed values, or all, and counts them.
+func pick(dst, values []float32, listed []int32) int {
+	if listed == nil {
+		return copy(dst, values)
+	}
+	dst = dst[:len(listed)]
+	for i, at := range listed {
+		dst[i] = values[at]
+	}
+	return len(listed)
 }
 
 // runs groups the wanted output channels, and counts them.
@@ -117,16 +129,18 @@ func (b *boxes) runs(inputs int, wanted []int32) (runs []run, width int) {
 	all := b.list()
 	if wanted == nil {
 		for _, box := range all {
-			runs = append(runs, run{box: box, size: inputs})
+			runs = append(runs, run{box: box})
 		}
 		return runs, len(all) * inputs
 	}
 	for i, channel := range wanted {
-		first := int(channel) % inputs
-		if i == 0 || first == 0 || wanted[i-1] != channel-1 {
-			runs = append(runs, run{box: all[int(channel)/inputs], first: first})
+		if i == 0 || int(wanted[i-1])/inputs != int(channel)/inputs {
+			runs = append(runs, run{box: all[int(channel)/inputs]})
 		}
-		runs[len(runs)-1].size++
+		last := &runs[len(runs)-1]
+		if last.channels = append(last.channels, channel%int32(inputs)); len(last.channels) == inputs {
+			last.channels = nil
+		}
 	}
 	return runs, len(wanted)
 }

@@ -29,7 +29,7 @@ In training, a node's true state is the one that agrees with the mask on most pi
 
 type quadtree struct {
 	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side, up to a depth of 7"`
-	Width     int      `default:"24" min:"0" doc:"candidates of more than one class that a node keeps; 0 keeps all"`
+	Width     int      `default:"16" min:"0" doc:"candidates of more than one class that a node keeps; 0 keeps all"`
 	Templates sdk.File `doc:"a file of templates to use in place of the 30 shipped ones"`
 	Balance   float64  `default:"0.25" min:"0" max:"1" doc:"in a learner's loss, 0 counts all pixels alike and 1 all classes alike"`
 

@@ -3,6 +3,7 @@ package trees
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/sdk/parallel"
 )
@@ -60,6 +61,8 @@ type Grower struct {
 	// SameTries makes the nodes of a level draw the same features, whose
 	// columns then stay in the cache.
 	SameTries bool
+	// Features are those that are drawn from; nil for all.
+	Features []int32
 }
 
 // A pending node has its rows, counted from the targets' first, and as yet no split.
@@ -117,12 +120,12 @@ func (g *Grower) Grow(targets *Targets, rows []int32, random *rand.Rand, fill fu
 // into more jobs, each with a share of the features, to keep the threads busy.
 func (g *Grower) chooseSplits(level []pending, searches []search, random *rand.Rand) []split {
 	const leastJobs = 16
-	tries := min(g.Tries, g.Table.Features())
-	shares := min(tries, (leastJobs+len(level)-1)/len(level))
-	features := make([]int32, g.Table.Features())
-	for f := range features {
-		features[f] = int32(f)
+	features := slices.Clone(g.Features)
+	for f := 0; g.Features == nil && f < g.Table.Features(); f++ {
+		features = append(features, int32(f))
 	}
+	tries := min(g.Tries, len(features))
+	shares := min(tries, (leastJobs+len(level)-1)/len(level))
 	drawn := make([]int32, 0, len(level)*tries)
 	for i := range level {
 		if i == 0 || !g.SameTries {

@@ -67,7 +67,7 @@ func (s *contrast) linear(g *energy.Graph, in []raster.Field) linear {
 	pairs := newLikeness(in, s.Gamma)
 	across, down := pairs.halves(pairs.values)
 	return linear{g, energy.NodeTable, s.Weights, func() scorer {
-		seams := &seams{Parts: g.Parts, width: g.Width, across: across, down: down}
+		seams := &seams{Parts: g.Parts, width: g.Width, across: across, down: down, crossings: map[[2]int][][]crossing{}}
 		between := make([][energy.MaxParts]float32, g.Parts.Count()*energy.MaxParts)
 		summed := make([]bool, g.Parts.Count())
 		return func(node int, scores []float32) {
@@ -77,7 +77,7 @@ func (s *contrast) linear(g *energy.Graph, in []raster.Field) linear {
 			for i, state := range g.StatesOf(node) {
 				ofTemplate := between[parts.Row(state.Template, 0):][:energy.MaxParts]
 				if !summed[state.Template] {
-					seams.sumBetweenParts(ofTemplate, g.Parts.Template(state.Template))
+					seams.sumBetweenParts(ofTemplate, state.Template)
 					summed[state.Template] = true
 				}
 				kept := all
@@ -104,6 +104,14 @@ type seams struct {
 	columns []run
 	rows    []run
 	list    []seam
+	// crossings has, for boxes with so many columns and rows, those of each template.
+	crossings map[[2]int][][]crossing
+}
+
+// A crossing is a seam between two parts of a template.
+type crossing struct {
+	seam     int32
+	from, to uint8 // parts
 }
 
 type seam struct {
@@ -157,11 +165,28 @@ func (s *seams) measure(box energy.Box) (all float32) {
 }
 
 // sumBetweenParts sets sums[p][q] to the likeness across the seams from part p to another part q.
-func (s *seams) sumBetweenParts(sums [][energy.MaxParts]float32, template []uint8) {
+func (s *seams) sumBetweenParts(sums [][energy.MaxParts]float32, template uint8) {
 	clear(sums)
-	for _, seam := range s.list {
-		if p, q := template[seam.from], template[seam.to]; p != q {
-			sums[p][q] += seam.likeness
-		}
+	for _, c := range s.crossingsOf(template) {
+		sums[c.from][c.to] += s.list[c.seam].likeness
 	}
+}
+
+// crossingsOf is for the box last measured.
+func (s *seams) crossingsOf(template uint8) []crossing {
+	shape := [2]int{len(s.columns), len(s.rows)}
+	all := s.crossings[shape]
+	if all == nil {
+		all = make([][]crossing, s.Count())
+		for t := range all {
+			cells := s.Template(uint8(t))
+			for i, seam := range s.list {
+				if p, q := cells[seam.from], cells[seam.to]; p != q {
+					all[t] = append(all[t], crossing{int32(i), p, q})
+				}
+			}
+		}
+		s.crossings[shape] = all
+	}
+	return all[template]
 }
