@@ -37,6 +37,7 @@ classifiers:
   context:
     use: mlp
     in: [fine, broad, sift3, sift6, sift12, colour, near, far, position]
+    least_inputs: 6
     blackout: 0.15
     smoothing: 0.05
   presence: {use: presence, in: fisher, orientations: 2, balance: 1}

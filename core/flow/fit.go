@@ -19,6 +19,9 @@ func (p *Plan) fitStage(ctx context.Context, s *stage, pending []*stage) error {
 	if !s.plugin.Info.Fits {
 		return nil
 	}
+	if err := s.partition.findStrokes(p.examples(s.pool), p.pictures); err != nil {
+		return err
+	}
 	p.memo.expect(p.readLater(s, pending), again, 0.3)
 	whole, err := p.fitOnce(ctx, s, s.remote, wholePool)
 	if err != nil {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -17,15 +18,17 @@ const (
 	wholePool = -1
 )
 
-// A partition deals a classifier's pool into folds: by image, or by square
-// blocks if the images are too few for each fold to be like the rest.
+// A partition deals a classifier's pool into folds: by image, or by parts of images
+// if those are too few for each fold to be like the rest. The parts are square
+// blocks, or the strokes of scribbled masks.
 //
 // As an operation it gives held-out outputs. Its first input is the classifier
 // as fitted on the whole pool, and input 1+k the one that never saw fold k.
 type partition struct {
-	folds  int
-	blocks bool
-	place  map[*dataset.Example]int // in the pool
+	folds   int
+	blocks  bool
+	place   map[*dataset.Example]int // in the pool
+	strokes []*foldMap               // for each place, once training has seen that the masks are scribbles
 }
 
 func newPartition(examples []*dataset.Example, folds int) partition {
@@ -39,7 +42,7 @@ func newPartition(examples []*dataset.Example, folds int) partition {
 
 func (p partition) String() string {
 	if p.blocks {
-		return fmt.Sprintf("%d folds of blocks", p.folds)
+		return fmt.Sprintf("%d folds of parts of images", p.folds)
 	}
 	return fmt.Sprintf("%d folds of images", p.folds)
 }
@@ -50,12 +53,35 @@ func (p partition) foldAt(of piece, x, y int) int {
 	if !pooled {
 		return wholePool
 	}
-	if p.blocks {
-		// Blocks are small enough that a scribble crosses several, and each fold still sees its class.
-		side, at := min(max(min(of.example.Width, of.example.Height)/8, 4), 64), of.unzoomed(of.stored(x, y))
-		place += at.X/side + at.Y/side
+	if !p.blocks {
+		return place % p.folds
 	}
-	return place % p.folds
+	at := of.unzoomed(of.stored(x, y))
+	if p.strokes != nil {
+		return p.strokes[place].at(at)
+	}
+	// Blocks are small enough that an object crosses several, and each fold still sees its class.
+	side := min(max(min(of.example.Width, of.example.Height)/8, 4), 64)
+	return (place + at.X/side + at.Y/side) % p.folds
+}
+
+// findStrokes goes over to strokes if less than a quarter of the pool is labelled.
+func (p *partition) findStrokes(pool []*dataset.Example, pictures *pictures) (err error) {
+	if !p.blocks {
+		return nil
+	}
+	masks, labelled, pixels := make([]raster.Mask, len(pool)), 0, 0
+	for i, e := range pool {
+		if masks[i], err = pictures.masks.get(e); err != nil {
+			return err
+		}
+		pixels += masks[i].Pixels()
+		labelled += masks[i].Pixels() - bytes.Count(masks[i].Labels, []uint8{raster.Ignored})
+	}
+	if 4*labelled < pixels {
+		p.strokes = dealStrokes(masks, p.folds)
+	}
+	return nil
 }
 
 // reads reports whether the held-out output for a piece needs one of the inputs.

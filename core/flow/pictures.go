@@ -73,9 +73,10 @@ func (ps *pictures) mask(p piece) (raster.Mask, error) {
 
 func ignore(mask raster.Mask, where func(x, y int) bool) {
 	for y := range mask.Height {
-		for x := range mask.Width {
-			if where(x, y) {
-				mask.Labels[y*mask.Width+x] = raster.Ignored
+		row := mask.Labels[y*mask.Width:][:mask.Width]
+		for x, label := range row {
+			if label != raster.Ignored && where(x, y) {
+				row[x] = raster.Ignored
 			}
 		}
 	}

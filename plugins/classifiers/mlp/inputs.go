@@ -62,7 +62,7 @@ func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
 		if err != nil {
 			return nil, err
 		}
-		m.Inputs = 1 + places/(classes*placesPerInput)
+		m.Inputs = m.LeastInputs + places/(classes*placesPerInput)
 	}
 	if m.Channels = nil; m.Inputs == 0 || m.Inputs >= len(data.Inputs) {
 		m.Inputs = len(data.Inputs)

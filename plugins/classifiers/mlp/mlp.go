@@ -20,6 +20,7 @@ so wide, coarse inputs cost little.`)
 // mlp is trained by Adam with decoupled weight decay, on standardised inputs.
 type mlp struct {
 	Inputs       int     `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless the labels are a few scribbles"`
+	LeastInputs  int     `default:"1" min:"1" doc:"the fewest inputs that auto gives"`
 	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	Layers       int     `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
 	Samples      int     `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
