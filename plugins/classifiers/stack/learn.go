@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/lbfgs"
@@ -54,7 +55,7 @@ func (s *stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err err
 	}
 	all := mixture{opinions: opinionsIn(samples, data, c.Classes), bias: make([]float64, c.Classes)}
 	if len(s.Weights) == 0 {
-		if s.Weights, err = p.weigh(all, len(data.Inputs), s.Gain); err != nil {
+		if s.Weights, err = p.weigh(all, data, s.Gain); err != nil {
 			return err
 		}
 	}
@@ -91,16 +92,18 @@ func keptWeights(opinions []opinion, inputs int) [][]float32 {
 }
 
 // weigh fits all inputs together, then leaves out each, from the last, that the
-// others can stand in for. It returns a weight for each opinion, to three decimals.
-func (p *problem) weigh(all mixture, inputs int, gain float64) ([]float64, error) {
+// others can stand in for, and any of the whole image if the images are too few to
+// try it on. It returns a weight for each opinion, to three decimals.
+func (p *problem) weigh(all mixture, data *sdk.Data, gain float64) ([]float64, error) {
 	best, err := p.fit(all)
-	for input := inputs - 1; input >= 0 && err == nil; input-- {
+	for input := len(data.Inputs) - 1; input >= 0 && err == nil; input-- {
 		without := best
 		without.opinions = slices.DeleteFunc(slices.Clone(best.opinions), func(o opinion) bool { return o.input == input })
 		if len(without.opinions) == 0 {
 			break
 		}
-		if without, err = p.fit(without); without.loss < best.loss*(1+gain) {
+		untried := data.Inputs[input].Cell == raster.WholeImage && !survey.ShowsLayout(data.Train)
+		if without, err = p.fit(without); untried || without.loss < best.loss*(1+gain) {
 			best = without
 		}
 	}

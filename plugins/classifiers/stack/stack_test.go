@@ -70,3 +70,16 @@ func TestGivenWeightsAreKeptAndCounted(t *testing.T) {
 		t.Errorf("one weight for two inputs gave %v", err)
 	}
 }
+
+func TestAnOpinionOfTheWholeImageNeedsSixImages(t *testing.T) {
+	for images, kept := range map[int]bool{4: false, 6: true} {
+		var examples []sdk.Example
+		for i := range images {
+			whole := stagetest.Paint(20, 20, raster.WholeImage, 2, func(_, _, class int) float64 { return float64((i + class + 1) % 2) })
+			examples = append(examples, stagetest.Example(func(_, _ int) int { return i % 2 }, stagetest.Noise(1, 20, 20, 1, 2), whole))
+		}
+		if options := stagetest.Fit(t, Stage, "", examples...).Options(); strings.Contains(options, ",0]") == kept {
+			t.Errorf("%d images gave %s", images, options)
+		}
+	}
+}
