@@ -53,6 +53,11 @@ func (p *Plan) readLater(current *stage, pending []*stage) map[*node]interest {
 	wanted := map[*node]interest{}
 	for _, n := range targets {
 		wanted[n] = again
+		if _, selects := n.selector(); selects { // its samples are computed afresh from its inputs
+			for _, input := range n.inputs {
+				wanted[input] = again
+			}
+		}
 	}
 	delete(wanted, p.image) // pictures keeps it, in a quarter of the space
 	return wanted

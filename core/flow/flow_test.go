@@ -242,6 +242,21 @@ classifiers:
 	}
 }
 
+func TestWhatAWideFieldIsMadeFromIsKeptForLaterFits(t *testing.T) {
+	p := plan(t, config(t, 1), `
+features:
+  coarse: {use: brightness, cell: 4}
+  wide: {use: coordinates, in: coarse}
+classifiers:
+  picky: {use: picky, in: [wide, image]}
+`, scenes("count=8,width=32,height=32"))
+	defer p.Close()
+	picky := p.named("picky")
+	if wanted := p.readLater(picky, []*stage{picky}); wanted[p.node(p.named("coarse"), view{})] != again {
+		t.Error("every fold would compute it again")
+	}
+}
+
 func TestTilesAgreeWithTheWholeImage(t *testing.T) {
 	c, large := config(t, 2), scenes("count=1,width=1100,height=900,classes=3").Train
 	for name, text := range map[string]string{
