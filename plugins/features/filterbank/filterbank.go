@@ -20,6 +20,7 @@ var Stage = sdk.Features[filterbank]("filterbank").Doc(`The 47 channels of colou
 Nine are colour: lightness, the first three bands, Lab a and b, chroma, and the hue's cosine and sine.
 Ten are edges: the gradient's size in lightness and in colour, the finest detail, Canny edges, and the gradient's share in six directions.
 At each of two scales, 14 are texture: the bright and dark parts of a difference of Gaussians, and first and second differences of offset Gaussians at six angles.
+Bands past the third follow as further channels, with neighbours averaged if there are more than 16.
 Each is averaged over a cell.`)
 
 const (
@@ -28,6 +29,9 @@ const (
 	edgeChannels    = 4 + angles
 	textureChannels = 2 + 2*angles
 	channels        = colourChannels + edgeChannels + 2*textureChannels
+
+	colourBands = 3
+	mostFurther = 16 // channels for the other bands; boxes makes 55 features of each
 )
 
 type filterbank struct {
@@ -43,7 +47,8 @@ func (f *filterbank) Traits(sdk.Setup) sdk.Traits {
 
 func (f *filterbank) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	image := in[0].Resample(1)
-	out := c.NewField(image.WithCell(f.Cell), channels)
+	further := min(max(image.Channels-colourBands, 0), mostFurther)
+	out := c.NewField(image.WithCell(f.Cell), channels+further)
 	lab := labPlanes(image)
 	from := func(channel int) *writer { return newWriter(out, channel) }
 	groups := []func(){
@@ -51,6 +56,9 @@ func (f *filterbank) Extract(c *sdk.Call, in []raster.Field) (raster.Field, erro
 		func() { writeTexture(from(colourChannels+edgeChannels), lab[0], f.Fine) },
 		func() { writeEdges(from(colourChannels), lab) },
 		func() { writeColour(from(0), image, lab) },
+	}
+	if further > 0 {
+		groups = append(groups, func() { writeFurtherBands(from(channels), image, further) })
 	}
 	parallel.For(c.Threads, len(groups), func(_, i int) { groups[i]() })
 	return out, nil
@@ -72,7 +80,7 @@ func labPlanes(image raster.Field) (planes [3]kernel.Grid) {
 func writeColour(w *writer, image raster.Field, lab [3]kernel.Grid) {
 	const grey = 0.03 // the chroma below which hue fades, being mostly noise
 	w.mean(lab[0].Data)
-	for band := range 3 {
+	for band := range colourBands {
 		for i := range w.plane {
 			w.plane[i] = image.Data[i*image.Channels+min(band, image.Channels-1)]
 		}
@@ -86,6 +94,18 @@ func writeColour(w *writer, image raster.Field, lab [3]kernel.Grid) {
 	for _, axis := range [][]float32{a, b} {
 		for i, v := range axis {
 			w.plane[i] = v / (chroma[i] + grey)
+		}
+		w.mean(w.plane)
+	}
+}
+
+// writeFurtherBands shares the bands past the third evenly among so many channels.
+func writeFurtherBands(w *writer, image raster.Field, count int) {
+	others := image.Channels - colourBands
+	for channel := range count {
+		from, to := colourBands+channel*others/count, colourBands+(channel+1)*others/count
+		for i := range w.plane {
+			w.plane[i] = kernel.Sum(image.Vector(i)[from:to]) / float32(to-from)
 		}
 		w.mean(w.plane)
 	}

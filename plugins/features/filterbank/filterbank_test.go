@@ -45,3 +45,25 @@ func TestCannyMarksAStepOnePixelWide(t *testing.T) {
 		t.Errorf("edges cover %g of the cell", got)
 	}
 }
+
+func TestEveryBandReachesAChannel(t *testing.T) {
+	for _, bands := range []int{2, 3, 4, 12, 19, 20, 103} {
+		stage := sdktest.New(t, Stage, sdktest.Config{Options: `{"cell":4}`})
+		var dark []float32
+		for lit := -1; lit < bands; lit++ {
+			image := raster.NewField(raster.Lattice{Frame: raster.WholeFrame(4, 4), Cell: 1}, bands)
+			for pixel := 0; lit >= 0 && pixel < image.Cells(); pixel++ {
+				image.Vector(pixel)[lit] = 1
+			}
+			out, err := stage.Field(image)
+			if want := min(max(44+bands, 47), 63); err != nil || out.Channels != want {
+				t.Fatalf("%d bands gave %d channels, not %d, and %v", bands, out.Channels, want, err)
+			}
+			if lit < 0 {
+				dark = slices.Clone(out.Data)
+			} else if slices.Equal(out.Data, dark) {
+				t.Errorf("band %d of %d changes nothing", lit+1, bands)
+			}
+		}
+	}
+}
