@@ -27,8 +27,9 @@ func (e *evidence) Traits(sdk.Setup) sdk.Traits {
 
 func (e *evidence) Fit(_ *sdk.Call, data *sdk.Data) error {
 	levels, err := levelsOf(data)
-	e.Weights = startWeights(levels, e.PerLevel, 0.05)
-	e.Weights[len(e.Weights)-1] = 1 // the leaves decide the labels; the levels above only lean on them
+	// A learner may all but cut the leaves off from their parents, and no loss
+	// reaches the levels above. Those then need evidence of their own to sketch the scene.
+	e.Weights = startWeights(levels, e.PerLevel, 1)
 	return err
 }
 

@@ -256,3 +256,44 @@ func TestFullListsGiveTheBruteForceParse(t *testing.T) {
 		}
 	}
 }
+
+// A learner may take the weight between the leaves and their parents to zero.
+// The levels above must then still sketch the scene, each more finely than the last.
+func TestEachLevelRefinesItsParentWithoutTheLeaves(t *testing.T) {
+	const side, levels = 64, 4
+	truth := func(x, y int) uint8 { // a disc, off centre
+		if math.Hypot(float64(x-27), float64(y-36)) < 19 {
+			return 1
+		}
+		return 0
+	}
+	scores := raster.NewField(raster.Lattice{Frame: raster.WholeFrame(side, side), Cell: 1}, 2)
+	mask := raster.Mask{Frame: scores.Frame, Labels: make([]uint8, side*side)}
+	for pixel := range mask.Labels {
+		class := truth(pixel%side, pixel/side)
+		mask.Labels[pixel], scores.Vector(pixel)[class], scores.Vector(pixel)[1-class] = class, -0.1, -2.35
+	}
+	graph := sdktest.New(t, quadtree.Stage, sdktest.Config{Options: fmt.Sprintf(`{"levels":%d}`, levels), Classes: 2})
+	must(0, graph.Fit([]sdk.Example{{Inputs: []raster.Field{scores}, Mask: mask}}, nil))
+	m := &model{g: must(graph.Graph(mask, scores))}
+	evidence, consistency := sdktest.New(t, him.Evidence, sdktest.Config{Classes: 2}), sdktest.New(t, him.Consistency, sdktest.Config{Classes: 2})
+	must(0, evidence.Fit([]sdk.Example{{Inputs: []raster.Field{scores}, Mask: mask, Graph: m.g}}, nil))
+	must(0, consistency.Fit([]sdk.Example{{Mask: mask, Graph: m.g}}, nil))
+	consistency.Parameter("weights")[levels-2] = 0
+	terms := []energy.Term{must(evidence.Term(m.g, scores)), must(consistency.Term(m.g))}
+	found := must(sdktest.New(t, tree.Stage, sdktest.Config{}).Solve(&energy.Problem{Graph: m.g, Terms: terms}))
+
+	var wrong [levels]int
+	for node, state := range found.States {
+		m.eachPixel(node, func(x, y int) {
+			if m.label(node, m.g.StatesOf(node)[state], x, y) != truth(x, y) {
+				wrong[m.g.Parts.Boxes[node].Level]++
+			}
+		})
+	}
+	for level := 1; level < levels; level++ {
+		if 10*wrong[level] > 9*wrong[level-1] {
+			t.Fatalf("from the root down, the levels get %v pixels wrong", wrong)
+		}
+	}
+}
