@@ -285,6 +285,30 @@ classifiers:
 	}
 }
 
+func TestOddCellsAndDeepTreesLeaveTilesToTheBudget(t *testing.T) {
+	c := config(t, 2)
+	m, _ := train(t, plan(t, c, `
+features:
+  fine: {use: brightness, cell: 5}
+  odd: {use: brightness, cell: 47}
+classifiers:
+  site: {use: logistic, in: [fine, odd]}
+graph: {use: quadtree, in: site, levels: 7, width: 4}
+potentials:
+  evidence: {use: template-evidence, in: site}
+  consistency: {use: consistency}
+solver: {use: tree}
+`, scenes("count=6,width=64,height=64,classes=3")))
+	large := scenes("count=6,width=1200,height=900,classes=3").Test[:1]
+	if _, tiles := labels(t, c, m, large); tiles != 1 {
+		t.Errorf("an image that fits the budget was cut into %d tiles", tiles)
+	}
+	c.Memory = 50_000_000
+	if _, tiles := labels(t, c, m, large); tiles == 1 {
+		t.Error("an image past the budget was labelled whole")
+	}
+}
+
 func TestAStageWithoutBackwardFreezesWhatItReads(t *testing.T) {
 	p := plan(t, config(t, 1), `
 classifiers:

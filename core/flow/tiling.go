@@ -3,6 +3,7 @@ package flow
 import (
 	"image"
 	"math"
+	"slices"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/sdk/protocol"
@@ -19,6 +20,8 @@ const (
 	globalReach = 32
 	// innerCell is a multiple of the cell sizes that stages are likely to use inside.
 	innerCell = 32
+	// mostAlign keeps cells with no common factor from forcing tiles far past the budget.
+	mostAlign = 320
 )
 
 // A tiling cuts large images into overlapping tiles. It depends on the pipeline
@@ -33,14 +36,13 @@ type tiling struct {
 // tiling fits one whole image for the targets, or two tiles, into the working memory.
 func (f *Flow) tiling(targets []*node) tiling {
 	order := inOrder(targets)
-	t := tiling{align: lcm(innerCell, max(f.pipeline.Score.Cell, 1))}
+	t := tiling{align: f.alignment(order)}
 	reach := map[*node]int{}
 	for _, n := range order {
 		cell := f.shape(n).Cell
 		if cell == raster.WholeImage {
 			continue // see [Flow.imageWide]
 		}
-		t.align = lcm(t.align, max(cell, 1))
 		for _, input := range n.inputs {
 			reach[n] = max(reach[n], reach[input])
 		}
@@ -54,6 +56,29 @@ func (f *Flow) tiling(targets []*node) tiling {
 	t.halo = min(roundUp(t.halo, t.align), roundUp(max(t.side/16, usualHalo), t.align))
 	t.whole = 2 * t.side * t.side
 	return t
+}
+
+// alignment is a multiple of the cells that are labelled and scored, and of as
+// many others as it can take, the finest first.
+func (f *Flow) alignment(order []*node) int {
+	align := lcm(innerCell, max(f.pipeline.Score.Cell, 1))
+	var cells []int
+	for _, n := range order {
+		switch cell := max(f.shape(n).Cell, 1); {
+		case cell == raster.WholeImage:
+		case n.stage != nil && n.stage.Kind == protocol.Kind_KIND_GRAPH:
+			align = lcm(align, cell)
+		default:
+			cells = append(cells, cell)
+		}
+	}
+	slices.Sort(cells)
+	for _, cell := range cells {
+		if wider := lcm(align, cell); wider <= mostAlign {
+			align = wider
+		}
+	}
+	return align
 }
 
 func ownReach(s *stage) int {

@@ -11,7 +11,6 @@ import (
 	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
-	"github.com/potts/potts/sdk/raster"
 )
 
 // A Record is what training has to tell, beside the model.
@@ -116,12 +115,25 @@ func (p *Plan) probe(ctx context.Context, s *stage) error {
 	if err := p.specimen.evaluate(ctx, n); err != nil {
 		return err
 	}
-	s.shape = shapeOf(p.specimen.values[n][0], p.specimen.pieces[0].frame)
+	s.shape = shapeOf(p.specimen.values[n][0], p.specimenPixels())
 	return nil
 }
 
-func shapeOf(value wire.Value, frame raster.Frame) model.Shape {
-	perPixel := func(words int) float64 { return float64(4*words) / float64(frame.Pixels()) }
+// specimenPixels is the area that the specimen's graph and terms stand for. A
+// hierarchy is as large on this corner as on the image that its depth is meant for.
+func (p *Plan) specimenPixels() int {
+	const pixelsPerNode = 192 // with leaves of 16 pixels a side
+	pixels := p.specimen.pieces[0].frame.Pixels()
+	for _, values := range p.specimen.values {
+		if g := values[0].Graph; g != nil && g.Parts != nil {
+			pixels = max(pixels, pixelsPerNode*g.Nodes)
+		}
+	}
+	return pixels
+}
+
+func shapeOf(value wire.Value, pixels int) model.Shape {
+	perPixel := func(words int) float64 { return float64(4*words) / float64(pixels) }
 	switch f, g, t := value.Field, value.Graph, value.Term; {
 	case f != nil:
 		return model.Shape{Cell: f.Cell, Channels: f.Channels, BytesPerPixel: float64(4*f.Channels) / float64(f.Cell) / float64(f.Cell)}
