@@ -22,11 +22,8 @@ rows:
     classifiers.combined.in: [local, scene]
     output: combined
   Those and location, at each pixel:
-    classifiers.combined.in: [local, scene, place]
     output: combined
-  Those and ancestry, at each pixel:
-    output: combined
-  Flat grid CRF on all four:
+  Flat grid CRF on all three:
     graph: {use: grid, cell: 5}
     potentials.evidence: {use: evidence, in: combined, params: {weight: {fixed: 1}}}
     potentials.contrast: {use: contrast}
@@ -43,10 +40,8 @@ rows:
   Without E4, co-occurrence: {potentials.cooccurrence: null}
   Without E5, template prior: {potentials.template: null}
   Without E6, template and class: {potentials.template-class: null}
-  Without presence: {classifiers.combined.in: [local, place, leaf]}
-  Without location: {classifiers.combined.in: [local, scene, leaf]}
-  Without ancestry: {classifiers.combined.in: [local, scene, place]}
-  Without the boxes above the leaf: {features.ancestry.boxes: 1}
+  Without presence: {classifiers.combined.in: [local, place]}
+  Without location: {classifiers.combined.in: [local, scene]}
 published:
   Classifier alone: {global_accuracy: 75.9, average_accuracy: 67.2}
   HIM, the paper's six terms: {global_accuracy: 81.2, average_accuracy: 74.1}

@@ -6,36 +6,18 @@ features:
   filters: {use: filterbank, cell: 5}
   shapes: {use: boxes, in: filters, cell: 5}
 
-  # What the whole image holds, and what each box of the tree does.
+  # What the whole image holds.
   bands: {use: bands}
   gradients: {use: sift, in: bands, bin: 6, dims: 40, cell: 5}
   colours: {use: colour, in: bands, dims: 24, cell: 5}
   whole: {use: fisher, in: [gradients, colours, filters]}
-  words: {use: codebook, in: [gradients, colours, filters], words: 192}
-  ancestry: {use: ancestry, in: words}
-  position: {use: position, cell: 10}
 
 # Folds let the weights be learned on all training images, each unseen by its classifier.
 classifiers:
   local: {use: boost, in: shapes, samples: 160000, tries: 96, features: 1200, balance: 0.3, folds: 3}
   scene: {use: presence, in: whole, orientations: 2, folds: 3}
   place: {use: location, folds: 3}
-  leaf:
-    use: mlp
-    in: [ancestry, position]
-    hidden: 128
-    layers: 1
-    samples: 160000
-    balance: 0.35
-    views: 2
-    zoom: 1
-    exposure: 1
-    epochs: 4
-    dropout: 0.6
-    blackout: 0.001
-    decay: 0.1
-    folds: 3
-  combined: {use: stack, in: [local, scene, place, leaf], folds: 3}
+  combined: {use: stack, in: [local, scene, place], folds: 3}
 
 graph: {use: quadtree, in: combined}
 potentials:

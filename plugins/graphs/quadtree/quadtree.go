@@ -8,7 +8,6 @@
 package quadtree
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -38,7 +37,11 @@ type quadtree struct {
 	templates energy.Parts
 }
 
-const largestTables = 1 << 28 // entries in one term's edge tables
+const (
+	leafSide      = 16
+	deepest       = 7       // for auto: an image that would need more is cut into tiles
+	largestTables = 1 << 28 // entries in one term's edge tables
+)
 
 func (q *quadtree) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{Reach: raster.WholeImage, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
@@ -54,7 +57,10 @@ func (q *quadtree) Prepare() (err error) {
 }
 
 func (q *quadtree) Fit(_ *sdk.Call, data *sdk.Data) error {
-	q.Levels = cmp.Or(q.Levels, parts.Levels(data.Train.Width, data.Train.Height))
+	if q.Levels == 0 {
+		leaves := float64(data.Train.Width) * float64(data.Train.Height) / (leafSide * leafSide)
+		q.Levels = min(max(1+int(math.Round(math.Log2(leaves)/2)), 2), deepest)
+	}
 	q.ClassWeights = classWeights(data.Train.Labelled, q.Balance)
 	return nil
 }
@@ -79,7 +85,7 @@ func (q *quadtree) Build(c *sdk.Call, in []raster.Field, truth *raster.Mask) (*e
 		return nil, err
 	}
 	g := &energy.Graph{Frame: evidence.Frame, Classes: c.Classes, Parts: new(q.templates)}
-	g.Parts.Boxes, g.Edges = parts.Quadtree(g.Frame, q.Levels)
+	g.Parts.Boxes, g.Edges = split(g.Frame, q.Levels)
 	g.Nodes = len(g.Parts.Boxes)
 	shapes := newShapes(g.Parts)
 	if states := q.mostStates(shapes, c.Classes); float64(max(len(g.Edges), 1))*states*states > largestTables {
@@ -136,4 +142,22 @@ func sumEvidence(in []raster.Field, classes int) (raster.Field, error) {
 		sum.AddResampled(parts.Finite(f), 0)
 	}
 	return sum, nil
+}
+
+// split lists the boxes level by level, with an edge from each parent to each
+// child. A side of one pixel is not halved, so a small image has fewer children.
+func split(frame raster.Frame, levels int) (boxes []energy.Box, edges []energy.Edge) {
+	boxes = []energy.Box{{Right: int32(frame.Width), Bottom: int32(frame.Height)}}
+	for parent := 0; int(boxes[parent].Level) < levels-1; parent++ {
+		b := boxes[parent]
+		xs, ys := [...]int32{b.Left, (b.Left + b.Right) / 2, b.Right}, [...]int32{b.Top, (b.Top + b.Bottom) / 2, b.Bottom}
+		for quarter := range 4 {
+			x, y := quarter%2, quarter/2
+			if child := (energy.Box{Left: xs[x], Top: ys[y], Right: xs[x+1], Bottom: ys[y+1], Level: b.Level + 1}); child.Area() > 0 {
+				edges = append(edges, energy.Edge{From: int32(parent), To: int32(len(boxes))})
+				boxes = append(boxes, child)
+			}
+		}
+	}
+	return boxes, edges
 }
