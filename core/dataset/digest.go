@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 	"sync"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -12,11 +11,6 @@ import (
 
 func digestOf(parts ...any) string {
 	return fmt.Sprintf("%x", xxh3.HashString128(fmt.Sprintln(parts...)).Bytes())
-}
-
-func hashSamples[T uint16 | float32](samples []T) uint64 {
-	size := len(samples) * int(unsafe.Sizeof(T(0)))
-	return xxh3.Hash(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(samples))), size))
 }
 
 // fileDigest hashes a file at most once, however many pages ask.

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/internal/arena"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -46,7 +47,7 @@ func (e *Example) Image() (*picture.Image, error) {
 		return nil, err
 	}
 	if e.truth.read != nil && e.pixelDigest.Load() == nil {
-		e.pixelDigest.Store(new(digestOf(m.Width, xxh3.Hash(m.Uint8), hashSamples(m.Uint16), hashSamples(m.Float))))
+		e.pixelDigest.Store(new(digestOf(m.Width, xxh3.Hash(m.Uint8), xxh3.Hash(arena.Bytes(m.Uint16)), xxh3.Hash(arena.Bytes(m.Float)))))
 	}
 	return m, nil
 }

@@ -35,7 +35,7 @@ func (d descent) run(ctx context.Context, m Model) ([]float64, error) {
 		loss += addPrior(gradient, parameters, values, d.prior)
 		done++
 		m.Progress(done, d.evaluations)
-		record(m, d.curve, loss)
+		m.Record(d.curve, loss)
 		return loss, gradient, nil
 	}, startOf(parameters), settings)
 }

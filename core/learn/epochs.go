@@ -66,6 +66,6 @@ func (e epochs) pass(ctx context.Context, m Model, w *walker, epoch int) error {
 		total, done = total+loss, done+len(batch)
 		m.Progress(done, e.count*len(examples))
 	}
-	record(m, e.curve, total)
+	m.Record(e.curve, total)
 	return nil
 }

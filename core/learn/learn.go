@@ -7,7 +7,6 @@ package learn
 
 import (
 	"context"
-	"math"
 
 	"github.com/potts/potts/sdk/energy"
 )
@@ -57,7 +56,7 @@ type Model interface {
 	// counts for each the pixels of class t that were given class p, at [t*classes+p].
 	Confusion(ctx context.Context, values []float64, examples []int) ([][]int64, error)
 
-	// Progress moves the progress bar, and Record adds a point to a learning curve.
+	// Progress moves the progress bar, and Record adds a point to a learning curve, unless it is not finite.
 	Progress(done, total int)
 	Record(curve string, value float64)
 }
@@ -74,11 +73,4 @@ type Batch struct {
 	// Gradients has, for each example and term, zeros in the term's shape for the
 	// learner to fill. Values is nil for a term that no free parameter reaches.
 	Gradients [][]energy.Term
-}
-
-// record adds a point to a learning curve, unless it cannot be drawn.
-func record(m Model, curve string, value float64) {
-	if !math.IsNaN(value) && !math.IsInf(value, 0) {
-		m.Record(curve, value)
-	}
 }

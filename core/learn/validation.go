@@ -44,7 +44,7 @@ func (j judge) try(ctx context.Context, values []float64) (verdict, error) {
 		}
 		v.without = append(v.without, j.score(rest))
 	}
-	record(j.model, "validation "+j.metric, v.score)
+	j.model.Record("validation "+j.metric, v.score)
 	return v, nil
 }
 

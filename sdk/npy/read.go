@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/x448/float16"
+
+	"github.com/potts/potts/internal/arena"
 )
 
 // Number is the types that values can be read into and written from.
@@ -117,13 +119,13 @@ func Convert[T Number](dst []T, raw []byte, t Type) {
 // Every processor that potts builds for is little-endian.
 func convert[Stored, T Number](dst []T, raw []byte, swap bool) {
 	if same, ok := any(dst).([]Stored); ok && !swap {
-		copy(asBytes(same), raw)
+		copy(arena.Bytes(same), raw)
 		return
 	}
 	var block [256]Stored
 	size := int(unsafe.Sizeof(block[0]))
 	for part := range slices.Chunk(dst, len(block)) {
-		bytes := asBytes(block[:len(part)])
+		bytes := arena.Bytes(block[:len(part)])
 		raw = raw[copy(bytes, raw):]
 		for at := 0; swap && at < len(bytes); at += size {
 			slices.Reverse(bytes[at : at+size])
@@ -132,10 +134,6 @@ func convert[Stored, T Number](dst []T, raw []byte, swap bool) {
 			part[i] = T(block[i])
 		}
 	}
-}
-
-func asBytes[T Number](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
 }
 
 // rowMajor reorders values whose first index varies fastest.

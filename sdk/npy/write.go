@@ -6,6 +6,8 @@ import (
 	"io"
 	"reflect"
 	"strings"
+
+	"github.com/potts/potts/internal/arena"
 )
 
 // Write writes row-major values as an array of that shape.
@@ -36,6 +38,6 @@ func WriteHeader[T Number](w io.Writer, shape []int) error {
 
 // WriteValues writes the next values of an array.
 func WriteValues[T Number](w io.Writer, values []T) error {
-	_, err := w.Write(asBytes(values))
+	_, err := w.Write(arena.Bytes(values))
 	return err
 }
