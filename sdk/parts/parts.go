@@ -91,25 +91,3 @@ func (c *Counter) Sums(node int) Sums {
 	kernel.Scale(sums.Data, 1/float32(box.Area()), sums.Data)
 	return sums
 }
-
-// Areas returns, by [Row], the share of a node's pixels that each part covers.
-func Areas(p *energy.Parts, box energy.Box) []float32 {
-	across, down := make([]float32, p.Side), make([]float32, p.Side)
-	for x := box.Left; x < box.Right; x++ {
-		across[p.TemplateCell(x, box.Left, box.Right)]++
-	}
-	for y := box.Top; y < box.Bottom; y++ {
-		down[p.TemplateCell(y, box.Top, box.Bottom)]++
-	}
-	areas := make([]float32, p.Count()*energy.MaxParts)
-	for template := range p.Count() {
-		cells := p.Template(uint8(template))
-		for y, height := range down {
-			for x, width := range across {
-				areas[Row(uint8(template), int(cells[y*p.Side+x]))] += width * height
-			}
-		}
-	}
-	kernel.Scale(areas, 1/float32(box.Area()), areas)
-	return areas
-}

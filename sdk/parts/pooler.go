@@ -15,8 +15,6 @@ type Pooler struct {
 	field        kernel.Grid
 	across, down axis
 	strip        []float32
-	// bySize has the sums of a field of one cell, which depend on a box's size alone.
-	bySize map[[2]int32][]float32
 }
 
 // NewPooler returns a pooler of a field that has the graph's frame.
@@ -25,25 +23,12 @@ func NewPooler(p *energy.Parts, f raster.Field) *Pooler {
 	return &Pooler{
 		summer: newSummer(p, f.Channels), field: f.Grid(),
 		across: axis{p, across, map[[2]int32]*span{}}, down: axis{p, down, map[[2]int32]*span{}},
-		strip: make([]float32, p.Side*f.Cols()*f.Channels), bySize: map[[2]int32][]float32{},
+		strip: make([]float32, p.Side*f.Cols()*f.Channels),
 	}
 }
 
 // Sums returns a node's sums, which last until the next call.
 func (p *Pooler) Sums(node int) Sums {
-	if p.field.Width*p.field.Height > 1 {
-		return p.pool(node)
-	}
-	box := p.Boxes[node]
-	size := [2]int32{box.Right - box.Left, box.Bottom - box.Top}
-	if p.bySize[size] == nil {
-		p.bySize[size] = slices.Clone(p.pool(node).Data)
-	}
-	copy(p.sums.Data, p.bySize[size])
-	return p.sums
-}
-
-func (p *Pooler) pool(node int) Sums {
 	across, down, window, strip := p.window(node)
 	down.weights.Mul(strip, window)
 	for y := range p.Side {

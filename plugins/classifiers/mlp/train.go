@@ -117,9 +117,7 @@ func (t *trainer) load(samples *store, chosen []int, first int, random *rand.Ran
 				continue
 			}
 			kernel.Times(values, values, in.pattern[random.IntN(maskStarts):])
-			if t.Blackout > 0 {
-				kernel.Scale(values, float32(1/(1-t.Blackout)), values)
-			}
+			kernel.Scale(values, float32(1/(1-t.Blackout)), values)
 		}
 	}
 }

@@ -35,9 +35,31 @@ func newShapes(p *energy.Parts) shapes {
 		if patterns[shown] == nil {
 			patterns[shown] = patternsOf(p, shown[0], shown[1])
 		}
-		all[size] = shape{patterns[shown], parts.Areas(p, box)}
+		all[size] = shape{patterns[shown], areasOf(p, box)}
 	}
 	return all
+}
+
+// areasOf returns, by [parts.Row], the share of a node's pixels that each part covers.
+func areasOf(p *energy.Parts, box energy.Box) []float32 {
+	across, down := make([]float32, p.Side), make([]float32, p.Side)
+	for x := box.Left; x < box.Right; x++ {
+		across[p.TemplateCell(x, box.Left, box.Right)]++
+	}
+	for y := box.Top; y < box.Bottom; y++ {
+		down[p.TemplateCell(y, box.Top, box.Bottom)]++
+	}
+	areas := make([]float32, p.Count()*energy.MaxParts)
+	for template := range p.Count() {
+		cells := p.Template(uint8(template))
+		for y, height := range down {
+			for x, width := range across {
+				areas[parts.Row(uint8(template), int(cells[y*p.Side+x]))] += width * height
+			}
+		}
+	}
+	kernel.Scale(areas, 1/float32(box.Area()), areas)
+	return areas
 }
 
 // groupSums sets row g of dst to the sums over the pattern's group g, for the listed classes.

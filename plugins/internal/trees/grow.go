@@ -121,8 +121,11 @@ func (g *Grower) Grow(targets *Targets, rows []int32, random *rand.Rand, fill fu
 func (g *Grower) chooseSplits(level []pending, searches []search, random *rand.Rand) []split {
 	const leastJobs = 16
 	features := slices.Clone(g.Features)
-	for f := 0; g.Features == nil && f < g.Table.Features(); f++ {
-		features = append(features, int32(f))
+	if features == nil {
+		features = make([]int32, g.Table.Features())
+		for f := range features {
+			features[f] = int32(f)
+		}
 	}
 	tries := min(g.Tries, len(features))
 	shares := min(tries, (leastJobs+len(level)-1)/len(level))
