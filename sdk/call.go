@@ -3,9 +3,9 @@ package sdk
 import (
 	"math/rand/v2"
 
-	"github.com/potts/potts/internal/arena"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 type hostStream = grpc.BidiStreamingServer[protocol.HostMessage, protocol.PluginMessage]

@@ -3,10 +3,10 @@ package sdk
 import (
 	"slices"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/potts/potts/internal/schema"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/schema"
 	"github.com/potts/potts/sdk/raster"
 )
 

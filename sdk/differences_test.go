@@ -4,9 +4,9 @@ import (
 	"math"
 	"testing"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

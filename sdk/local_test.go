@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

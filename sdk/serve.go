@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/potts/potts/internal/launch"
+	"github.com/potts/potts/core/host/launch"
 	"github.com/potts/potts/sdk/protocol"
 )
 

@@ -8,9 +8,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // server answers the protocol's four calls for a list of stages.

@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/potts/potts/internal/schema"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/schema"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A Stage is a named implementation of one of the five kinds, ready to [Serve].

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // An item is an image file of a data set.
@@ -139,7 +139,7 @@ func commonBands(examples []*Example) (int, error) {
 	for _, e := range examples {
 		if e.Bands != widest.Bands && (e.Bands != 1 || widest.Bands != 3) {
 			return 0, fmt.Errorf("%s has %s but %s has %s; one model cannot take both",
-				e.Path, picture.DescribeBands(e.Bands), widest.Path, picture.DescribeBands(widest.Bands))
+				e.Path, imageio.DescribeBands(e.Bands), widest.Path, imageio.DescribeBands(widest.Bands))
 		}
 	}
 	return widest.Bands, nil

@@ -10,8 +10,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/potts/potts/core/picture"
-	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -26,7 +26,7 @@ type Example struct {
 
 	output string
 	page   int
-	image  source[*picture.Image]
+	image  source[*imageio.Image]
 	truth  source[raster.Mask] // zero if unlabelled
 
 	// What reading has found so far, for [Dataset.Notes].
@@ -41,7 +41,7 @@ type source[T any] struct {
 }
 
 // Image decodes the image.
-func (e *Example) Image() (*picture.Image, error) {
+func (e *Example) Image() (*imageio.Image, error) {
 	m, err := e.image.read()
 	if err != nil {
 		return nil, err
@@ -85,12 +85,12 @@ func (e *Example) MaskDigest() (string, error) {
 // An imageFile is a file with an example for each page.
 type imageFile struct {
 	path, name string
-	headers    []picture.Header
+	headers    []imageio.Header
 	pages      []*Example
 }
 
 func (f *imageFile) inspect() error {
-	file, err := picture.Open(f.path)
+	file, err := imageio.Open(f.path)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (f *imageFile) inspect() error {
 		if len(f.headers) > 1 {
 			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
 		}
-		e.image.read = func() (*picture.Image, error) { return file.Image(page) }
+		e.image.read = func() (*imageio.Image, error) { return file.Image(page) }
 		e.image.digest = derived(digest, page)
 		f.pages = append(f.pages, e)
 	}

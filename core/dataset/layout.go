@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // A layout is patterns that pair a folder's images with their labels. While it
@@ -62,7 +62,7 @@ type look struct {
 
 // measureLook returns zero for a file that cannot be a mask.
 func measureLook(path string) look {
-	file, err := picture.Open(path)
+	file, err := imageio.Open(path)
 	if err != nil {
 		return look{}
 	}

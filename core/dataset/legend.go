@@ -5,7 +5,7 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -79,7 +79,7 @@ func (l *legend) lookUpDeep(v value) (label uint8, ok bool) {
 }
 
 // labels turns a mask's pixels into labels.
-func (l *legend) labels(mask *picture.Stored) ([]uint8, strays, error) {
+func (l *legend) labels(mask *imageio.Stored) ([]uint8, strays, error) {
 	pixels, err := newPixels(mask)
 	if err != nil {
 		return nil, strays{}, err
@@ -123,7 +123,7 @@ func setAll(labels []uint8, label uint8) {
 // always counts. A declared number may be an index or, since programs that
 // shrink a grey file give it a palette, a grey value; the reading that explains
 // the whole palette wins, and failing that the one that explains the pixels.
-func (l *legend) readPalette(mask *picture.Stored) (func(value) (uint8, bool), error) {
+func (l *legend) readPalette(mask *imageio.Stored) (func(value) (uint8, bool), error) {
 	look := func(index value) value { return paletteValue(mask.Palette, index) }
 	byColour := func(index value) (uint8, bool) { return l.lookUp(look(index)) }
 	byIndex := func(index value) (label uint8, ok bool) {

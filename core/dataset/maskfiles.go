@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // pairing finds the label file that goes with each image file.
@@ -106,7 +106,7 @@ func (m *maskFiles) truth(items []*item) ([]*truthFile, error) {
 	}
 	files := make([]*truthFile, len(items))
 	return files, firstFew(each(len(items), func(i int) error {
-		mask, err := picture.Open(paths[i])
+		mask, err := imageio.Open(paths[i])
 		if err != nil {
 			return err
 		}

@@ -7,12 +7,12 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // pixels reads a mask image of any layout as values.
 type pixels struct {
-	*picture.Stored
+	*imageio.Stored
 	colours int // bands that are not opacity: 1 or 3
 }
 
@@ -22,7 +22,7 @@ type run struct {
 	value    value
 }
 
-func newPixels(mask *picture.Stored) (pixels, error) {
+func newPixels(mask *imageio.Stored) (pixels, error) {
 	p := pixels{mask, mask.Bands}
 	if mask.Alpha {
 		p.colours--

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/dataset/annotation"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -232,11 +232,11 @@ func (s *shapeFiles) truth(items []*item) ([]*truthFile, error) {
 }
 
 func (s *shapeFiles) truthOf(it *item, sheet sheet, digest func() (string, error)) *truthFile {
-	header := picture.Header{Width: sheet.Width, Height: sheet.Height}
+	header := imageio.Header{Width: sheet.Width, Height: sheet.Height}
 	if header.Width == 0 {
 		header.Width, header.Height = it.headers[0].Width, it.headers[0].Height
 	}
-	t := &truthFile{item: it, path: sheet.path, headers: []picture.Header{header}, digest: derived(digest, sheet.Image), fromLabelMe: s.pairs != nil}
+	t := &truthFile{item: it, path: sheet.path, headers: []imageio.Header{header}, digest: derived(digest, sheet.Image), fromLabelMe: s.pairs != nil}
 	if sheet.Needs != "" {
 		t.digest = func() (string, error) {
 			ids, err := fileDigest(sheet.Needs)()

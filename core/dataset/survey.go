@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // A tally is what one mask holds.
@@ -24,7 +24,7 @@ type tally struct {
 
 var black = colourValue(0, 0, 0)
 
-func tallyMask(mask *picture.Stored) (tally, error) {
+func tallyMask(mask *imageio.Stored) (tally, error) {
 	p, err := newPixels(mask)
 	if err != nil {
 		return tally{}, err
@@ -120,7 +120,7 @@ func surveyMasks(paths []string) (*survey, error) {
 	s := &survey{}
 	var lock sync.Mutex
 	err := firstFew(each(len(paths), func(i int) error {
-		file, err := picture.Open(paths[i])
+		file, err := imageio.Open(paths[i])
 		if err != nil {
 			return err
 		}

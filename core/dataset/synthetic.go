@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/scenes"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/suggest"
@@ -57,7 +57,7 @@ func openSynthetic(spec string) (*Dataset, error) {
 		digest := func() (string, error) {
 			return digestOf(scenes.Version, set.Width, set.Height, set.Classes, set.Seed, i), nil
 		}
-		e.image = source[*picture.Image]{func() (*picture.Image, error) { return set.Image(i), nil }, digest}
+		e.image = source[*imageio.Image]{func() (*imageio.Image, error) { return set.Image(i), nil }, digest}
 		e.truth = source[raster.Mask]{func() (raster.Mask, error) { return set.Mask(i), nil }, derived(digest, "mask")}
 		// Scenes are in no order, so taking turns is a random split.
 		split := []*[]*Example{&d.Train, &d.Test, &d.Train, &d.Validation, &d.Train}[i%5]
@@ -76,11 +76,11 @@ func WriteSynthetic(folder, spec string) (string, error) {
 	all := d.All()
 	errs := each(len(all), func(i int) error {
 		m, _ := all[i].image.read() // drawing cannot fail
-		if err := picture.WritePNG(filepath.Join(folder, all[i].Name), m, ""); err != nil {
+		if err := imageio.WritePNG(filepath.Join(folder, all[i].Name), m, ""); err != nil {
 			return err
 		}
 		mask, _ := all[i].truth.read()
-		return picture.WriteLabels(filepath.Join(folder, "masks", path.Base(all[i].Name)), mask, Colours(d.Classes), "")
+		return imageio.WriteLabels(filepath.Join(folder, "masks", path.Base(all[i].Name)), mask, Colours(d.Classes), "")
 	})
 	text := []byte("# Synthetic scenes.\nimages: images/*.png\nmasks: masks/*.png\nclasses:\n")
 	for _, class := range d.Classes {

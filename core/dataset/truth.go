@@ -3,7 +3,7 @@ package dataset
 import (
 	"fmt"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -11,7 +11,7 @@ import (
 type truthFile struct {
 	item    *item
 	path    string
-	headers []picture.Header
+	headers []imageio.Header
 	read    func(page int) ([]uint8, strays, error)
 	digest  func() (string, error)
 
@@ -22,7 +22,7 @@ type truthFile struct {
 type truthPage struct {
 	*truthFile
 	page int
-	turn picture.Orientation // the image's, if the labels were drawn on its stored pixels
+	turn imageio.Orientation // the image's, if the labels were drawn on its stored pixels
 }
 
 // attachTruth checks each file against its image, and gives the examples their masks.
@@ -65,6 +65,6 @@ func (p *truthPage) mask() (raster.Mask, error) {
 	}
 	e, header := p.example(), p.headers[p.page]
 	e.strays.Store(&found)
-	turned := picture.Image{Width: header.Width, Height: header.Height, Bands: 1, Uint8: labels}.Turned(p.turn)
+	turned := imageio.Image{Width: header.Width, Height: header.Height, Bands: 1, Uint8: labels}.Turned(p.turn)
 	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: turned.Uint8}, nil
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // A photograph with an EXIF orientation is stored one way round and viewed
@@ -86,7 +86,7 @@ func (p *truthPage) checkSymmetric(f *file) error {
 	if err != nil {
 		return err
 	}
-	labels := picture.Image{Width: mask.Width, Height: mask.Height, Bands: 1, Uint8: mask.Labels}
+	labels := imageio.Image{Width: mask.Width, Height: mask.Height, Bands: 1, Uint8: mask.Labels}
 	if !slices.Equal(labels.Turned(p.item.headers[p.page].Orientation).Uint8, mask.Labels) {
 		return unsureTurnError{p.item.path, p.path, f.path}
 	}

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A batch is some pieces on their way through the nodes.

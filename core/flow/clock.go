@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/remote"
 )
 
 // The host's own work, which is timed beside the stages.

@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"

@@ -10,7 +10,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/potts/potts/core/cache"
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/protocol"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/internal/arena"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // DefaultMemory is the budget unless users set one. It does not depend on the

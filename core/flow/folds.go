@@ -7,8 +7,8 @@ import (
 	"fmt"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/learn"
 	"github.com/potts/potts/core/score"
-	"github.com/potts/potts/internal/remote"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A student is the pipeline as its learner sees it: a [learn.Model].

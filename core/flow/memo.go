@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A memo keeps values from one pass to the next, as far as its budget goes.

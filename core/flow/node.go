@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A node gives one value for each piece.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/remote"
-	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // batchBytes is about how much a batch of several pieces may compute. More would

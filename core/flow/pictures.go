@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -15,15 +15,15 @@ import (
 // that further passes and tiles do not decode them again.
 type pictures struct {
 	bands  int
-	levels picture.Levels
-	images recent[*picture.Image]
+	levels imageio.Levels
+	images recent[*imageio.Image]
 	masks  recent[raster.Mask]
 }
 
-func newPictures(bands int, levels picture.Levels, budget int) *pictures {
+func newPictures(bands int, levels imageio.Levels, budget int) *pictures {
 	return &pictures{
 		bands: bands, levels: levels,
-		images: recent[*picture.Image]{budget: budget * 3 / 4, read: (*dataset.Example).Image, size: (*picture.Image).Bytes},
+		images: recent[*imageio.Image]{budget: budget * 3 / 4, read: (*dataset.Example).Image, size: (*imageio.Image).Bytes},
 		masks:  recent[raster.Mask]{budget: budget / 4, read: (*dataset.Example).Mask, size: raster.Mask.Pixels},
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/learn"
 	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/internal/remote"
 	"github.com/potts/potts/sdk/protocol"
 )
 

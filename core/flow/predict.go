@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
@@ -108,7 +108,7 @@ type Labelled struct {
 func (l Labelled) Truth() (raster.Mask, error) { return l.flow.pictures.masks.get(l.Example) }
 
 // Image is the example's image, which is seldom decoded a second time.
-func (l Labelled) Image() (*picture.Image, error) { return l.flow.pictures.images.get(l.Example) }
+func (l Labelled) Image() (*imageio.Image, error) { return l.flow.pictures.images.get(l.Example) }
 
 // InputDigest is [Flow.InputDigest] of the example.
 func (l Labelled) InputDigest() (string, error) { return l.flow.InputDigest(l.Example) }

@@ -8,9 +8,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/internal/remote"
-	"github.com/potts/potts/internal/schema"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/schema"
 )
 
 // A stage is a step of the pipeline, with what training has found for it so far.

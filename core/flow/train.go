@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/picture"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A Record is what training has to tell, beside the model.
@@ -49,7 +49,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 		return nil, Record{}, err
 	}
 	p.working, p.memo = p.Memory*workingShare/100, newMemo(p.Host.Arena(), p.Memory*memoShare/100)
-	p.pictures = newPictures(p.data.Bands, picture.Levels{}, p.Memory*picturesShare/100)
+	p.pictures = newPictures(p.data.Bands, imageio.Levels{}, p.Memory*picturesShare/100)
 	defer p.memo.clear()
 	defer func() { p.pictures = nil }() // an experiment keeps its rows' plans until the last has run
 	if err := p.measureLevels(); err != nil {
@@ -79,7 +79,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 func (p *Plan) measureLevels() error {
 	const images, pixels = 12, 50_000_000
 	defer p.clock.start(ReadingImages)()
-	var sample []*picture.Image
+	var sample []*imageio.Image
 	seen := 0
 	for _, e := range spread(p.data.Train, images) {
 		decoded, err := p.pictures.images.get(e)
@@ -90,7 +90,7 @@ func (p *Plan) measureLevels() error {
 			break
 		}
 	}
-	p.pictures.levels = picture.MeasureLevels(sample)
+	p.pictures.levels = imageio.MeasureLevels(sample)
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/potts/potts/internal/launch"
+	"github.com/potts/potts/core/host/launch"
 )
 
 // debugVariable names a plugin, with or without its prefix, to attach a debugger to.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/potts/potts/internal/conform"
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/conform"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/protocol"
 )
 

@@ -17,10 +17,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/launch"
+	"github.com/potts/potts/core/host/launch"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // Config says where plugins are, beyond the usual places, and how they run.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/potts/potts/core/host"
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/internal/testenv"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/potts/potts/internal/launch"
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/launch"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/protocol"
 )
 

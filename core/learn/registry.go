@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/potts/potts/internal/schema"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/schema"
 )
 
 // An entry is a learner that pipelines can name. Its options are tagged like a stage's.

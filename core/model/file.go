@@ -13,7 +13,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -142,7 +142,7 @@ func (m *Model) check() error {
 	if m.Pipeline == nil || len(m.Stages) == 0 || len(m.Pipeline.Steps) != len(m.Stages) {
 		return errors.New("its stages do not match its pipeline")
 	}
-	if len(m.Classes) < 1 || len(m.Classes) > dataset.MaxClasses || m.Bands < 1 || m.Bands > picture.MaxBands {
+	if len(m.Classes) < 1 || len(m.Classes) > dataset.MaxClasses || m.Bands < 1 || m.Bands > imageio.MaxBands {
 		return errors.New("its number of classes or bands is out of range")
 	}
 	known := map[string]bool{"": true, "image": true}

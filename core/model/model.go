@@ -4,7 +4,7 @@ package model
 
 import (
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/pipeline"
 )
 
@@ -17,7 +17,7 @@ type Model struct {
 
 	Classes []dataset.Class `json:"classes"`
 	Bands   int             `json:"bands"`
-	Levels  picture.Levels  `json:"levels"`
+	Levels  imageio.Levels  `json:"levels"`
 
 	// Sharpness multiplies log-probabilities to calibrate them.
 	Sharpness float64 `json:"sharpness"`

@@ -15,7 +15,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/table"
 )
@@ -35,7 +35,7 @@ func (b *batch) count(e *dataset.Example, labels []uint8) {
 
 // recount takes the areas of an image that an earlier batch labelled.
 func (b *batch) recount(e *dataset.Example) error {
-	file, err := picture.Open(b.path(e, labelSuffix))
+	file, err := imageio.Open(b.path(e, labelSuffix))
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/parse"
-	"github.com/potts/potts/core/picture"
 )
 
 // An image's outputs share its name, and end in these. The extras that are
@@ -71,7 +71,7 @@ func isExtra(path, suffix string) bool {
 	case parseTreeSuffix:
 		return startsWith(path, parse.JSONStart)
 	}
-	text, _, _ := picture.ReadStamp(path)
+	text, _, _ := imageio.ReadStamp(path)
 	return text == suffix
 }
 

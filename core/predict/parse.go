@@ -8,8 +8,8 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/parse"
-	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -38,7 +38,7 @@ func (b *batch) writeParse(e *dataset.Example) error {
 	}
 	indices := raster.Mask{Frame: raster.WholeFrame(sheet.Rect.Dx(), sheet.Rect.Dy()), Labels: sheet.Pix}
 	return cmp.Or(
-		picture.WriteLabels(b.path(e, parsePictureSuffix), indices, colours, parsePictureSuffix),
+		imageio.WriteLabels(b.path(e, parsePictureSuffix), indices, colours, parsePictureSuffix),
 		atomicfile.Write(b.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, dataset.ClassNames(b.Model.Classes)) }),
 	)
 }

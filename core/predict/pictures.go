@@ -11,7 +11,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -68,7 +68,7 @@ func writeMask(path string, mask raster.Mask, classes []dataset.Class) error {
 		}
 		deep, coloured = deep || numbers[label] > 255, coloured || strings.HasPrefix(class.Value, "#")
 	}
-	m := &picture.Image{Width: mask.Width, Height: mask.Height, Bands: 1}
+	m := &imageio.Image{Width: mask.Width, Height: mask.Height, Bands: 1}
 	switch {
 	case coloured:
 		m.Bands, m.Uint8 = 3, make([]uint8, 0, 3*len(mask.Labels))
@@ -80,7 +80,7 @@ func writeMask(path string, mask raster.Mask, classes []dataset.Class) error {
 	default:
 		m.Uint8 = lookUp[uint8](numbers, mask.Labels)
 	}
-	return picture.WritePNG(path, m, maskSuffix)
+	return imageio.WritePNG(path, m, maskSuffix)
 }
 
 func lookUp[T uint8 | uint16](numbers []uint16, labels []uint8) []T {

@@ -7,8 +7,8 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/picture"
 )
 
 // A stamp is the line of text in a label image that says what it was made from.
@@ -38,7 +38,7 @@ func (s stamp) sameLabels(other stamp) bool { return s.model == other.model && s
 
 // readStamp returns nil for a file that is not a label image. whole reports whether the file has its end.
 func readStamp(path string) (found *stamp, whole bool, err error) {
-	text, whole, err := picture.ReadStamp(path)
+	text, whole, err := imageio.ReadStamp(path)
 	var s stamp
 	if _, mismatch := fmt.Sscanf(text, stampFormat, &s.model, &s.input, &s.file); mismatch != nil {
 		return nil, false, err
@@ -53,5 +53,5 @@ func WriteLabels(folder string, m *model.Model, labelled flow.Labelled) error {
 		return err
 	}
 	path := filepath.Join(folder, filepath.FromSlash(labelled.Example.Output()))
-	return picture.WriteLabels(path, labelled.Mask, dataset.Colours(m.Classes), newStamp(m, labelled.Example, input).String())
+	return imageio.WriteLabels(path, labelled.Mask, dataset.Colours(m.Classes), newStamp(m, labelled.Example, input).String())
 }

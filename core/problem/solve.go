@@ -12,15 +12,15 @@ import (
 	"time"
 
 	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/remote"
-	"github.com/potts/potts/internal/schema"
-	"github.com/potts/potts/internal/wire"
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/schema"
+	"github.com/potts/potts/sdk/protocol/wire"
 )
 
 // A Job says how to solve a file.

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/parallel"
@@ -119,7 +119,7 @@ func (r Run) draw(x *exhibit, e *dataset.Example) error {
 	if err != nil {
 		return err
 	}
-	file, err := picture.Open(filepath.Join(r.Result.Folder, result.Predictions, filepath.FromSlash(e.Output())))
+	file, err := imageio.Open(filepath.Join(r.Result.Folder, result.Predictions, filepath.FromSlash(e.Output())))
 	if err != nil {
 		return err
 	}

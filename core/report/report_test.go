@@ -18,8 +18,8 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/picture"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/pipeline/pipelinetest"
 	"github.com/potts/potts/core/result"
@@ -63,7 +63,7 @@ func madeUpRun(t *testing.T) Run {
 		})
 	}
 	r.Result.Metrics = result.Metrics{Pipeline: markup, Data: markup, Summary: score.Summarise(r.Result.Images, dataset.ClassNames(classes))}
-	if err := picture.WriteLabels(filepath.Join(r.Result.Folder, result.Predictions, e.Output()), must(e.Mask()), dataset.Colours(classes), ""); err != nil {
+	if err := imageio.WriteLabels(filepath.Join(r.Result.Folder, result.Predictions, e.Output()), must(e.Mask()), dataset.Colours(classes), ""); err != nil {
 		t.Fatal(err)
 	}
 	return r

@@ -12,7 +12,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -66,8 +66,8 @@ func (s Set) Check() error {
 		return fmt.Errorf("count must be from 1 to %d", maxCount)
 	case s.Classes < 2 || s.Classes > len(classes):
 		return fmt.Errorf("classes must be from 2 to %d", len(classes))
-	case min(s.Width, s.Height) < 1 || max(s.Width, s.Height) > picture.MaxSide || s.Width*s.Height > picture.MaxPixels:
-		return fmt.Errorf("width and height must be from 1 to %d, with at most %d pixels", picture.MaxSide, picture.MaxPixels)
+	case min(s.Width, s.Height) < 1 || max(s.Width, s.Height) > imageio.MaxSide || s.Width*s.Height > imageio.MaxPixels:
+		return fmt.Errorf("width and height must be from 1 to %d, with at most %d pixels", imageio.MaxSide, imageio.MaxPixels)
 	}
 	return nil
 }
@@ -80,8 +80,8 @@ func (s Set) Legend() []Class { return classes[:s.Classes:s.Classes] }
 const landscapeHeight = 240
 
 // Image draws scene i.
-func (s Set) Image(i int) *picture.Image {
-	m := &picture.Image{Width: s.Width, Height: s.Height, Bands: 3, Uint8: make([]uint8, 3*s.Width*s.Height)}
+func (s Set) Image(i int) *imageio.Image {
+	m := &imageio.Image{Width: s.Width, Height: s.Height, Bands: 3, Uint8: make([]uint8, 3*s.Width*s.Height)}
 	s.landscapes(i, func(l *landscape, top int) { l.paint(m.Uint8[3*top*s.Width:]) })
 	return m
 }

@@ -96,7 +96,7 @@ func (b *bench) workers() *table.Table {
 // packages runs the Go benchmarks of the kernels, the image readers and the plugin host.
 func (b *bench) packages() *table.Table {
 	t := newTable("benchmark, one thread", "result")
-	output := measure("go", "test", "-run", "^$", "-bench", ".", "-cpu", "1", "-p", "1", "-benchtime", "200ms", "./sdk/kernel", "./core/picture", "./core/host").Output
+	output := measure("go", "test", "-run", "^$", "-bench", ".", "-cpu", "1", "-p", "1", "-benchtime", "200ms", "./sdk/kernel", "./core/imageio", "./core/host").Output
 	for line := range strings.Lines(string(output)) {
 		if fields := strings.Fields(line); len(fields) > 2 && strings.HasPrefix(line, "Benchmark") {
 			t.Add(strings.TrimPrefix(fields[0], "Benchmark"), strings.Join(fields[2:], " "))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/x448/float16"
 
-	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // Number is the types that values can be read into and written from.

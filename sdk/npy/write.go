@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/potts/potts/internal/arena"
+	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // Write writes row-major values as an array of that shape.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/potts/potts/internal/conform"
+	"github.com/potts/potts/core/conform"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/potts/potts/internal/conform"
-	"github.com/potts/potts/internal/remote"
-	"github.com/potts/potts/internal/wire"
+	"github.com/potts/potts/core/conform"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 

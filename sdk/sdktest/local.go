@@ -10,10 +10,10 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/test/bufconn"
 
-	"github.com/potts/potts/internal/arena"
-	"github.com/potts/potts/internal/remote"
+	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // local serves one stage from this process, through the real protocol.

@@ -10,7 +10,7 @@ package sdktest
 import (
 	"testing"
 
-	"github.com/potts/potts/internal/conform"
+	"github.com/potts/potts/core/conform"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/raster"
 )

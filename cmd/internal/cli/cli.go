@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/host/launch"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/run"
-	"github.com/potts/potts/internal/launch"
 )
 
 // Exit statuses, beside 0.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/conform"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/scaffold"
-	"github.com/potts/potts/internal/conform"
 	"github.com/potts/potts/internal/suggest"
 )
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 // MaxBytes is the limit on one file.
@@ -139,7 +139,7 @@ func points(coordinates []float64) ([]point, error) {
 	all := make([]point, len(coordinates)/2)
 	for i := range all {
 		all[i] = point{coordinates[2*i], coordinates[2*i+1]}
-		if max(math.Abs(all[i].x), math.Abs(all[i].y)) > 2*picture.MaxSide {
+		if max(math.Abs(all[i].x), math.Abs(all[i].y)) > 2*imageio.MaxSide {
 			return nil, fmt.Errorf("the point (%g, %g) lies far outside any image", all[i].x, all[i].y)
 		}
 	}

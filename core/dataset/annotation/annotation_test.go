@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/testenv"
 )
 
@@ -83,7 +83,7 @@ func TestAgreesWithLabelMesOwnRendering(t *testing.T) {
 	folder := testenv.Shared(t, "formats/labelme")
 	numbers := map[string]uint8{"bottle": 5, "bus": 6, "car": 7, "chair": 9, "person": 15, "sofa": 18, "__ignore__": 255}
 	for _, name := range []string{"2011_000003", "2011_000006", "2011_000025"} {
-		file, err := picture.Open(filepath.Join(folder, "expected", name+".png"))
+		file, err := imageio.Open(filepath.Join(folder, "expected", name+".png"))
 		if err != nil {
 			t.Fatal(err)
 		}

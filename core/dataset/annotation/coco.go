@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/picture"
+	"github.com/potts/potts/core/imageio"
 )
 
 type cocoFile struct {
@@ -142,7 +142,7 @@ func (c *canvas) segmentation(text json.RawMessage) error {
 
 func (c *canvas) segment(path string, id uint32) error {
 	if c.segments == nil {
-		ids, err := picture.Read(path, 0)
+		ids, err := imageio.Read(path, 0)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,153 @@
+// Package conform runs one stage without a pipeline, and holds the suite that
+// checks it against the contract. Package sdktest and `potts plugin test` are its two faces.
+package conform
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/potts/potts/core/host/remote"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/schema"
+	"github.com/potts/potts/sdk/protocol/wire"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Plugin serves the stage, from this process or another.
+type Plugin interface {
+	Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error
+	// Stop makes it forget all that it can. It starts again with the next call.
+	Stop()
+	// Working reports whether it is still at work on a call.
+	Working() bool
+}
+
+// A Driver plays the host for one stage. What it returns lies in ordinary memory.
+type Driver struct {
+	Plugin  Plugin
+	Stage   *remote.Stage
+	Traits  *protocol.Traits
+	Threads int
+}
+
+// NewDriver returns a driver for a stage that is not yet fitted. options is a JSON object, or empty.
+func NewDriver(ctx context.Context, plugin Plugin, info *protocol.StageInfo, options string, classes int) (*Driver, error) {
+	names := make([]string, classes)
+	for i := range names {
+		names[i] = fmt.Sprint("class", i)
+	}
+	d := &Driver{Plugin: plugin, Stage: remote.NewStage(info, options, names, schema.Start(info.Parameters)), Threads: 1}
+	return d, plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		d.Traits, err = conn.Traits(ctx, d.Stage)
+		return err
+	})
+}
+
+// Fit returns a driver for the fitted stage, or this one if the stage has no Fit.
+func (d *Driver) Fit(ctx context.Context, train, validation []wire.Example) (*Driver, error) {
+	return d.fit(ctx, newTraining(train, validation, len(d.Stage.Classes), d.Threads))
+}
+
+func (d *Driver) fit(ctx context.Context, training remote.Training) (*Driver, error) {
+	if !d.Stage.Info.Fits {
+		return d, nil
+	}
+	var fitted *remote.Fitted
+	err := d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		fitted, _, err = conn.Fit(ctx, d.Stage, training)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.withValues(fitted.Parameters).withState(ctx, fitted.Options, fitted.State)
+}
+
+// withValues returns a driver for the stage with other values of its parameters.
+func (d *Driver) withValues(values [][]float64) *Driver {
+	parameters := schema.Start(d.Stage.Info.Parameters)
+	for i := range parameters {
+		parameters[i].Values = values[i]
+	}
+	changed := *d
+	changed.Stage = d.Stage.With(parameters)
+	return &changed
+}
+
+// withState returns a driver for a stage that the plugin has never seen.
+func (d *Driver) withState(ctx context.Context, options string, state []byte) (*Driver, error) {
+	changed := *d
+	return &changed, d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		if changed.Stage, err = d.Stage.Fitted(conn.Arena.NewScope(), options, state); err == nil {
+			changed.Traits, err = conn.Traits(ctx, changed.Stage)
+		}
+		return err
+	})
+}
+
+// Forward runs the stage. As the host does, it passes only the channels that the stage says it reads.
+func (d *Driver) Forward(ctx context.Context, job remote.Job) ([]wire.Result, error) {
+	job.Examples = slices.Clone(job.Examples)
+	for i := range job.Examples {
+		var err error
+		if job.Examples[i].Inputs, err = d.narrow(job.Examples[i].Inputs); err != nil {
+			return nil, err
+		}
+	}
+	return d.run(ctx, (*remote.Conn).Forward, job)
+}
+
+type call = func(*remote.Conn, context.Context, *arena.Scope, *remote.Stage, remote.Job) ([]wire.Result, remote.Timing, error)
+
+// run makes a call whose inputs it can watch, since a host would share them with other stages.
+func (d *Driver) run(ctx context.Context, call call, job remote.Job) (results []wire.Result, err error) {
+	err = d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) error {
+		scope := conn.Arena.NewScope()
+		codec := &wire.Codec{Memory: conn.Arena.Memory, Allocate: scope.Allocate}
+		shared := job
+		shared.Threads, shared.Examples = d.Threads, codec.ReceiveExamples(codec.SendExamples(job.Examples))
+		if codec.Err != nil {
+			return codec.Err
+		}
+		before := packExamples(shared.Examples)
+		replied, _, err := call(conn, ctx, scope, d.Stage, shared)
+		if err != nil {
+			return err // the plugin may still be reading, so the scope is kept
+		}
+		defer scope.Release()
+		if !before.equal(packExamples(shared.Examples)) {
+			return errWroteInputs
+		}
+		results = nil
+		for i, result := range replied {
+			results = append(results, packResult(result).result(job.Examples[i].Frame))
+		}
+		return nil
+	})
+	return results, err
+}
+
+func (d *Driver) narrow(inputs []raster.Field) ([]raster.Field, error) {
+	reads := d.Traits.Reads
+	if len(reads) == 0 {
+		return inputs, nil
+	}
+	if len(reads) != len(inputs) {
+		return nil, fmt.Errorf("its Traits.Reads has %d lists for %d inputs", len(reads), len(inputs))
+	}
+	narrowed := make([]raster.Field, len(inputs))
+	for i, in := range inputs {
+		if slices.ContainsFunc(reads[i].Indices, func(c int32) bool { return c < 0 || int(c) >= in.Channels }) {
+			return nil, fmt.Errorf("its Traits.Reads names a channel that input %d lacks", i)
+		}
+		narrowed[i] = raster.NewField(in.Lattice, len(reads[i].Indices))
+		for cell := range in.Cells() {
+			for to, from := range reads[i].Indices {
+				narrowed[i].Vector(cell)[to] = in.Vector(cell)[from]
+			}
+		}
+	}
+	return narrowed, nil
+}

@@ -1,0 +1,80 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"os/signal"
+	"runtime"
+	"sync"
+	"syscall"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/tap"
+
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+)
+
+// Serve runs a plugin's side, until the host ends.
+func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
+	if os.Getenv(Handshake.MagicCookieKey) != Handshake.MagicCookieValue {
+		return errors.New("this is a plugin, which potts starts itself: name its folder with --plugins, or try it with `potts plugin test`")
+	}
+	RaiseHeapFloor()
+	memory, err := arena.Attach()
+	if err != nil {
+		return err
+	}
+	server, err := newServer(memory)
+	if err != nil {
+		return err
+	}
+	// A host that has died must not cost the process its chance to clean up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	socketFolder := os.Getenv(plugin.EnvUnixSocketDir)
+	if err := os.Mkdir(socketFolder, 0o700); err != nil {
+		return err
+	}
+	defer removeSocket(socketFolder)
+	go followHost(socketFolder)
+	// go-plugin diverts output to a gRPC stream, which loses a dying plugin's last words.
+	stdout, stderr := os.Stdout, os.Stderr
+	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: Handshake,
+		Plugins:         plugin.PluginSet{service: stages{server: server}},
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options,
+				grpc.ForceServerCodecV2(newCodec()), grpc.MaxRecvMsgSize(math.MaxInt32),
+				grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+				// Workers keep their grown stacks from call to call. go-plugin's own streams occupy two.
+				grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0)+3)),
+				grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
+					restoreOutput()
+					return ctx, nil
+				}),
+			)...)
+		},
+	})
+	return nil
+}
+
+// followHost ends the process when the lifeline does.
+func followHost(socketFolder string) {
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	removeSocket(socketFolder) // still there if the host died before it connected
+	leave()
+}
+
+// removeSocket tries more than once, because go-plugin may be filling the folder at that moment.
+func removeSocket(folder string) {
+	for tries := 0; tries < 3 && os.RemoveAll(folder) != nil; {
+		tries++
+	}
+}

@@ -1,0 +1,128 @@
+// Package remote makes the protocol's four calls on a plugin, with typed values,
+// and trusts nothing that comes back.
+package remote
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
+)
+
+// A Conn is a connection to a plugin that shares the arena.
+type Conn struct {
+	Client protocol.StagesClient
+	Arena  *arena.Arena
+}
+
+// A Stage is a configured stage, complete enough to send to a restarted plugin.
+// It does not change; With and Fitted return new ones.
+type Stage struct {
+	Info       *protocol.StageInfo
+	Options    string // a JSON object
+	Classes    []string
+	Parameters []*protocol.Values
+	State      []byte // in the arena; nil before Fit
+
+	key     uint64
+	guesses *[2]roomGuess // for Forward and Backward
+}
+
+var lastKey atomic.Uint64
+
+// NewStage returns a stage that is not yet fitted.
+func NewStage(info *protocol.StageInfo, options string, classes []string, parameters []*protocol.Values) *Stage {
+	return &Stage{
+		Info: info, Options: options, Classes: classes, Parameters: parameters,
+		key: lastKey.Add(1), guesses: new([2]roomGuess),
+	}
+}
+
+// With returns the stage with other parameters.
+func (s *Stage) With(parameters []*protocol.Values) *Stage {
+	changed := *s
+	changed.Parameters = parameters
+	return &changed
+}
+
+// Fitted returns the stage with other options and a state, which is copied to the scope.
+func (s *Stage) Fitted(scope *arena.Scope, options string, state []byte) (*Stage, error) {
+	fitted := NewStage(s.Info, options, s.Classes, s.Parameters)
+	var err error
+	if fitted.State, err = arena.Make[byte](scope, len(state)); err != nil {
+		return nil, err
+	}
+	copy(fitted.State, state)
+	return fitted, nil
+}
+
+func (c *Conn) message(s *Stage) *protocol.Stage {
+	m := &protocol.Stage{
+		Kind: s.Info.Kind, Name: s.Info.Name, OptionsJson: s.Options,
+		Parameters: s.Parameters, Classes: s.Classes, Key: s.key,
+	}
+	if s.State != nil {
+		m.State = &protocol.Array{}
+	}
+	if len(s.State) > 0 {
+		block, _ := arena.Locate(c.Arena.Memory, s.State)
+		m.State.Offset, m.State.Length = uint64(block.Offset), uint64(block.Size)
+	}
+	return m
+}
+
+// A Failure is an error that a stage reported or an answer that broke the
+// contract, as opposed to a lost connection.
+type Failure struct {
+	Example string // the name of the example at fault, if one was
+	Err     error
+}
+
+// A Refusal is the cause of a [Failure] that the stage reported itself.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+func (f *Failure) Error() string {
+	if f.Example == "" {
+		return f.Err.Error()
+	}
+	return "on " + f.Example + ": " + f.Err.Error()
+}
+
+func (f *Failure) Unwrap() error { return f.Err }
+
+// An Interruption is a Forward or Backward call that ended without a reply.
+type Interruption struct {
+	Examples []string // the names of those in the batch
+	Err      error
+}
+
+func (i *Interruption) Error() string {
+	const mostNamed = 8
+	names := strings.Join(i.Examples[:min(len(i.Examples), mostNamed)], " or ")
+	if len(i.Examples) > mostNamed {
+		names += fmt.Sprintf(" or one of %d more", len(i.Examples)-mostNamed)
+	}
+	return "on " + names + ": " + i.Err.Error()
+}
+
+func (i *Interruption) Unwrap() error { return i.Err }
+
+// Traits has the plugin check the stage's options and state, and describe it under them.
+func (c *Conn) Traits(ctx context.Context, s *Stage) (*protocol.Traits, error) {
+	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{Stage: c.message(s)})
+	if status.Code(err) == codes.InvalidArgument {
+		return nil, &Failure{Err: Refusal(status.Convert(err).Message())}
+	}
+	if err == nil && description.Traits == nil {
+		return &protocol.Traits{}, nil
+	}
+	return description.GetTraits(), err
+}
