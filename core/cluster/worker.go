@@ -15,6 +15,7 @@ import (
 
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
@@ -135,7 +136,7 @@ func (r *row) run(ctx context.Context, env run.Env, file string) (outcome, error
 	if err != nil {
 		return outcome{}, err
 	}
-	data, err := dataset.Open(p.Data, p.Seed)
+	data, err := discover.Open(p.Data, p.Seed)
 	if err != nil {
 		return outcome{}, err
 	}

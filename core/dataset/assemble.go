@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -139,7 +140,7 @@ func commonBands(examples []*Example) (int, error) {
 	for _, e := range examples {
 		if e.Bands != widest.Bands && (e.Bands != 1 || widest.Bands != 3) {
 			return 0, fmt.Errorf("%s has %s but %s has %s; one model cannot take both",
-				e.Path, imageio.DescribeBands(e.Bands), widest.Path, imageio.DescribeBands(widest.Bands))
+				cmp.Or(e.Path, e.Name), imageio.DescribeBands(e.Bands), cmp.Or(widest.Path, widest.Name), imageio.DescribeBands(widest.Bands))
 		}
 	}
 	return widest.Bands, nil

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/run"
@@ -29,7 +29,7 @@ func evalCommand(o *options) *cobra.Command {
 				return err
 			}
 			// The model's seed gives automatic splits as they were in training.
-			data, err := dataset.Open(spec, m.Pipeline.Seed)
+			data, err := discover.Open(spec, m.Pipeline.Seed)
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/result"
@@ -94,7 +95,7 @@ func (f *runFlags) prepare(ctx context.Context, env run.Env, source *pipeline.So
 func (f *runFlags) plan(ctx context.Context, env run.Env, p *pipeline.Pipeline) (_ *run.Run, err error) {
 	key := dataKey{cmp.Or(f.data, p.Data), p.Seed}
 	if f.opened[key] == nil {
-		if f.opened[key], err = dataset.Open(key.spec, key.seed); err != nil {
+		if f.opened[key], err = discover.Open(key.spec, key.seed); err != nil {
 			return nil, err
 		}
 	}
