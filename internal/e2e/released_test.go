@@ -105,7 +105,7 @@ func TestReleasedPipelinesStillResolve(t *testing.T) {
 
 func TestReleasedRunsCompareWithNewOnes(t *testing.T) {
 	u := newReleasedUser(t)
-	u.says(u.potts("compare", "default", "him"), "97.2", "90.8")
+	u.says(u.potts("compare", "default", "him"), "97.20", "90.77")
 	u.potts("run", "drf/pipeline.yaml", "--out", "again")
-	u.says(u.potts("compare", "drf", "again"), "56.2")
+	u.says(u.potts("compare", "drf", "again"), "56.16")
 }
