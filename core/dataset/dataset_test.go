@@ -150,7 +150,7 @@ func TestDigestsFollowContentAndClasses(t *testing.T) {
 func TestUnlabelledImagesNeverShareAnOutput(t *testing.T) {
 	p := photograph(0)
 	folder := files{"x/a.png": p, "x/A.jpg": p, "x/sub/a.png": p, "x/b.png": p, "x/bad.png": "?", "x/notes.txt": "", "y/b.png": p}.write(t)
-	stack := filepath.Join(testenv.Root(), "core", "picture", "testdata", "stack.tif")
+	stack := filepath.Join(testenv.Root(), "core", "imageio", "testdata", "stack.tif")
 	examples, errs := Unlabelled([]string{folder + "/x", folder + "/y/b.png", folder + "/x/a.png", stack, folder + "/gone"}, func(string) bool { return false })
 	want := "A.jpg.png a.png.png x/b.png sub/a.png y/b.png stack_p001.png stack_p002.png stack_p003.png"
 	if got := strings.Join(collect(examples, (*Example).Output), " "); got != want || len(errs) != 2 {

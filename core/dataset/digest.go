@@ -7,10 +7,24 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 func digestOf(parts ...any) string {
 	return fmt.Sprintf("%x", xxh3.HashString128(fmt.Sprintln(parts...)).Bytes())
+}
+
+func digestOfPixels(m *imageio.Image) string {
+	var missing []byte
+	for _, valid := range m.Valid {
+		if valid {
+			missing = append(missing, 0)
+		} else {
+			missing = append(missing, 1)
+		}
+	}
+	return digestOf(m.Box(), m.Bands, xxh3.Hash(m.Uint8), xxh3.Hash(arena.Bytes(m.Uint16)), xxh3.Hash(arena.Bytes(m.Float)), xxh3.Hash(missing))
 }
 
 // fileDigest hashes a file at most once, however many pages ask.

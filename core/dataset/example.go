@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/imageio"
-	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -23,41 +24,135 @@ type Example struct {
 	Name                 string
 	Path                 string // of the image file; empty for a synthetic scene
 	Width, Height, Bands int
+	Depth                int // the number of slices: 1 for a picture
+	Spacing              raster.Spacing
+	// ByBoxes says that reading a box decodes only what the box needs.
+	// Otherwise any read decodes the whole image.
+	ByBoxes bool
 
-	output string
-	page   int
-	image  source[*imageio.Image]
-	truth  source[raster.Mask] // zero if unlabelled
+	output      string
+	page        int
+	mayLackData bool
+	image       source[*imageio.Image]
+	truth       source[[]uint8] // zero if unlabelled
 
 	// What reading has found so far, for [Dataset.Notes].
 	pixelDigest, fileDigest atomic.Pointer[string]
 	strays                  atomic.Pointer[strays]
 }
 
-// A source yields a value, and more cheaply a hash that changes when it does.
+// A source yields the content of a box, and more cheaply a hash that changes when any content does.
 type source[T any] struct {
-	read   func() (T, error)
+	read   func(raster.Box) (T, error)
 	digest func() (string, error)
 }
 
-// Image decodes the image.
-func (e *Example) Image() (*imageio.Image, error) {
-	m, err := e.image.read()
+func newExample(name string, image imageio.Source, digest func() (string, error)) *Example {
+	h := image.Header()
+	return &Example{
+		Name: name, Width: h.Width, Height: h.Height, Depth: h.Depth, Bands: h.Bands, Spacing: h.Spacing, ByBoxes: h.ByBoxes,
+		mayLackData: h.MayLackData, image: source[*imageio.Image]{image.Read, digest},
+	}
+}
+
+// NewExample makes an example of pixels in memory, which must not change
+// afterwards. labels has a class or [raster.Ignored] for each pixel, or is nil.
+func NewExample(name string, image *imageio.Image, labels []uint8) *Example {
+	e := newExample(name, imageio.InMemory(image), sync.OnceValues(func() (string, error) { return digestOfPixels(image), nil }))
+	e.output = stem(name) + ".png"
+	if labels != nil {
+		e.truth.read = func(box raster.Box) ([]uint8, error) {
+			if len(labels) != e.Box().Pixels() {
+				return nil, fmt.Errorf("%s has %d pixels but %d labels", name, e.Box().Pixels(), len(labels))
+			}
+			return e.cropLabels(labels, box), nil
+		}
+		e.truth.digest = sync.OnceValues(func() (string, error) { return digestOf(xxh3.Hash128(labels)), nil })
+	}
+	return e
+}
+
+// OpenExamples returns an example, without labels, for each page of an image file.
+func OpenExamples(path string) ([]*Example, error) {
+	file := &imageFile{path: path, name: filepath.Base(path)}
+	if err := file.inspect(); err != nil {
+		return nil, err
+	}
+	assignOutputs(file.pages)
+	return file.pages, nil
+}
+
+// Box is all the example's pixels.
+func (e *Example) Box() raster.Box { return e.header().Box() }
+
+func (e *Example) header() imageio.Header {
+	return imageio.Header{Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, ByBoxes: e.ByBoxes}
+}
+
+// Image decodes the whole image.
+func (e *Example) Image() (*imageio.Image, error) { return e.ReadImage(e.Box()) }
+
+// ReadImage decodes a box of the image. Do not write to the result.
+func (e *Example) ReadImage(box raster.Box) (*imageio.Image, error) {
+	if err := e.header().CheckBox(box); err != nil {
+		return nil, fmt.Errorf("%s: %w", e.Name, err)
+	}
+	m, err := e.image.read(box)
 	if err != nil {
 		return nil, err
 	}
-	if e.truth.read != nil && e.pixelDigest.Load() == nil {
-		e.pixelDigest.Store(new(digestOf(m.Width, xxh3.Hash(m.Uint8), xxh3.Hash(arena.Bytes(m.Uint16)), xxh3.Hash(arena.Bytes(m.Float)))))
+	if box == e.Box() && e.truth.read != nil && e.pixelDigest.Load() == nil {
+		e.pixelDigest.Store(new(digestOfPixels(m)))
 	}
 	return m, nil
 }
 
-// Mask decodes the true labels.
-func (e *Example) Mask() (raster.Mask, error) {
+// Mask decodes all the true labels.
+func (e *Example) Mask() (raster.Mask, error) { return e.ReadMask(e.Box()) }
+
+// ReadMask decodes the true labels of a box. They are [raster.Ignored] wherever
+// the image has no data. Do not write to the result.
+func (e *Example) ReadMask(box raster.Box) (raster.Mask, error) {
 	if e.truth.read == nil {
 		return raster.Mask{}, fmt.Errorf("%s has no mask", e.Name)
 	}
-	return e.truth.read()
+	if err := e.header().CheckBox(box); err != nil {
+		return raster.Mask{}, fmt.Errorf("%s: %w", e.Name, err)
+	}
+	labels, err := e.truth.read(box)
+	if err == nil && e.mayLackData {
+		labels, err = e.ignoreMissing(labels, box)
+	}
+	if err != nil {
+		return raster.Mask{}, err
+	}
+	frame := raster.WholeFrame(e.Width, e.Height)
+	frame.X, frame.Y, frame.Width, frame.Height = box.Min.X, box.Min.Y, box.Width(), box.Height()
+	return raster.Mask{Frame: frame, Labels: labels}, nil
+}
+
+// ignoreMissing returns the labels of a box, less those of pixels without data.
+func (e *Example) ignoreMissing(labels []uint8, box raster.Box) ([]uint8, error) {
+	pixels, err := e.image.read(box)
+	if err != nil {
+		return nil, err
+	}
+	valid := pixels.HasData()
+	if valid != nil {
+		labels = slices.Clone(labels)
+	}
+	for i, ok := range valid {
+		if !ok {
+			labels[i] = raster.Ignored
+		}
+	}
+	return labels, nil
+}
+
+// cropLabels cuts a box out of the labels of the whole example.
+func (e *Example) cropLabels(labels []uint8, box raster.Box) []uint8 {
+	whole := imageio.Image{Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: 1, Uint8: labels}
+	return whole.Crop(box).Uint8
 }
 
 // Output is the relative slash path of the example's predicted PNG. No two
@@ -96,13 +191,12 @@ func (f *imageFile) inspect() error {
 	}
 	f.headers = file.Headers()
 	digest := fileDigest(f.path)
-	for page, header := range f.headers {
-		e := &Example{Name: f.name, Path: f.path, Width: header.Width, Height: header.Height, Bands: header.Bands, page: page}
+	for page := range f.headers {
+		e := newExample(f.name, file.Source(page), derived(digest, page))
+		e.Path, e.page = f.path, page
 		if len(f.headers) > 1 {
 			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
 		}
-		e.image.read = func() (*imageio.Image, error) { return file.Image(page) }
-		e.image.digest = derived(digest, page)
 		f.pages = append(f.pages, e)
 	}
 	return nil

@@ -52,13 +52,13 @@ func openSynthetic(spec string) (*Dataset, error) {
 		d.Classes = append(d.Classes, Class{class.Name, c, colourValue(c.R, c.G, c.B).String()})
 	}
 	for i := range set.Count {
-		e := &Example{Name: fmt.Sprintf("images/synthetic_%04d.png", i), Width: set.Width, Height: set.Height, Bands: 3}
+		e := &Example{Name: fmt.Sprintf("images/synthetic_%04d.png", i), Width: set.Width, Height: set.Height, Depth: 1, Bands: 3}
 		e.output = e.Name
 		digest := func() (string, error) {
 			return digestOf(scenes.Version, set.Width, set.Height, set.Classes, set.Seed, i), nil
 		}
-		e.image = source[*imageio.Image]{func() (*imageio.Image, error) { return set.Image(i), nil }, digest}
-		e.truth = source[raster.Mask]{func() (raster.Mask, error) { return set.Mask(i), nil }, derived(digest, "mask")}
+		e.image = source[*imageio.Image]{func(box raster.Box) (*imageio.Image, error) { return set.Image(i).Crop(box), nil }, digest}
+		e.truth = source[[]uint8]{func(box raster.Box) ([]uint8, error) { return e.cropLabels(set.Mask(i).Labels, box), nil }, derived(digest, "mask")}
 		// Scenes are in no order, so taking turns is a random split.
 		split := []*[]*Example{&d.Train, &d.Test, &d.Train, &d.Validation, &d.Train}[i%5]
 		*split = append(*split, e)
@@ -75,11 +75,11 @@ func WriteSynthetic(folder, spec string) (string, error) {
 	}
 	all := d.All()
 	errs := each(len(all), func(i int) error {
-		m, _ := all[i].image.read() // drawing cannot fail
+		m, _ := all[i].Image() // drawing cannot fail
 		if err := imageio.WritePNG(filepath.Join(folder, all[i].Name), m, ""); err != nil {
 			return err
 		}
-		mask, _ := all[i].truth.read()
+		mask, _ := all[i].Mask()
 		return imageio.WriteLabels(filepath.Join(folder, "masks", path.Base(all[i].Name)), mask, Colours(d.Classes), "")
 	})
 	text := []byte("# Synthetic scenes.\nimages: images/*.png\nmasks: masks/*.png\nclasses:\n")

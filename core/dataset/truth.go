@@ -51,7 +51,7 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 		return err
 	}
 	for _, p := range pages {
-		p.example().truth = source[raster.Mask]{p.mask, derived(p.digest, p.page, p.turn)}
+		p.example().truth = source[[]uint8]{p.labels, derived(p.digest, p.page, p.turn)}
 	}
 	return nil
 }
@@ -67,4 +67,12 @@ func (p *truthPage) mask() (raster.Mask, error) {
 	e.strays.Store(&found)
 	turned := imageio.Image{Width: header.Width, Height: header.Height, Bands: 1, Uint8: labels}.Turned(p.turn)
 	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: turned.Uint8}, nil
+}
+
+func (p *truthPage) labels(box raster.Box) ([]uint8, error) {
+	whole, err := p.mask()
+	if err != nil {
+		return nil, err
+	}
+	return p.example().cropLabels(whole.Labels, box), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -15,12 +16,12 @@ import (
 // that further passes and tiles do not decode them again.
 type pictures struct {
 	bands  int
-	levels imageio.Levels
+	levels intensity.Levels
 	images recent[*imageio.Image]
 	masks  recent[raster.Mask]
 }
 
-func newPictures(bands int, levels imageio.Levels, budget int) *pictures {
+func newPictures(bands int, levels intensity.Levels, budget int) *pictures {
 	return &pictures{
 		bands: bands, levels: levels,
 		images: recent[*imageio.Image]{budget: budget * 3 / 4, read: (*dataset.Example).Image, size: (*imageio.Image).Bytes},
@@ -38,7 +39,14 @@ func (ps *pictures) fill(dst raster.Field, p piece) error {
 	if p.orientation != 0 {
 		stored = raster.NewField(raster.Lattice{Frame: p.storedFrame(), Cell: 1}, dst.Channels)
 	}
-	read := func(part raster.Field) error { return decoded.Fill(part, ps.levels) }
+	scale, err := ps.levels.For(p.example, decoded)
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.example.Path, err)
+	}
+	read := func(part raster.Field) error {
+		_, err := scale.Fill(part, decoded, raster.Rect(part.X, part.Y, part.X+part.Width, part.Y+part.Height))
+		return err
+	}
 	if p.isZoomed() {
 		err = zoomImage(stored, raster.WholeFrame(p.example.Width, p.example.Height), read)
 	} else {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/wire"
@@ -49,7 +49,7 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 		return nil, Record{}, err
 	}
 	p.working, p.memo = p.Memory*workingShare/100, newMemo(p.Host.Arena(), p.Memory*memoShare/100)
-	p.pictures = newPictures(p.data.Bands, imageio.Levels{}, p.Memory*picturesShare/100)
+	p.pictures = newPictures(p.data.Bands, intensity.Levels{}, p.Memory*picturesShare/100)
 	defer p.memo.clear()
 	defer func() { p.pictures = nil }() // an experiment keeps its rows' plans until the last has run
 	if err := p.measureLevels(); err != nil {
@@ -76,22 +76,10 @@ func (p *Plan) Train(ctx context.Context) (*model.Model, Record, error) {
 }
 
 // measureLevels finds how to scale deep images, from a few of the training images.
-func (p *Plan) measureLevels() error {
-	const images, pixels = 12, 50_000_000
+func (p *Plan) measureLevels() (err error) {
 	defer p.clock.start(ReadingImages)()
-	var sample []*imageio.Image
-	seen := 0
-	for _, e := range spread(p.data.Train, images) {
-		decoded, err := p.pictures.images.get(e)
-		if err != nil {
-			return err
-		}
-		if sample, seen = append(sample, decoded), seen+e.Width*e.Height; seen > pixels {
-			break
-		}
-	}
-	p.pictures.levels = imageio.MeasureLevels(sample)
-	return nil
+	p.pictures.levels, err = intensity.Measure(p.data.Train)
+	return err
 }
 
 // newSpecimen returns a batch with the corner of one image, which keeps its values.

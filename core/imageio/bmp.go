@@ -52,7 +52,7 @@ func bmpPages(src *io.SectionReader) ([]page, error) {
 		for ; len(entries) > 0; entries = entries[4:] {
 			f.palette = append(f.palette, color.RGBA{entries[2], entries[1], entries[0], 255})
 		}
-		return []page{{Header{f.width, f.height, paletteBands(f.palette), 0}, f.decodeRuns}}, err
+		return []page{{Header{Width: f.width, Height: f.height, Bands: paletteBands(f.palette)}, f.decodeRuns}}, err
 	case compression == bmpPlain && f.depth == 16:
 		f.masks = []uint32{0x7c00, 0x3e0, 0x1f}
 	case compression == bmpBitFields && (f.depth == 16 || f.depth == 32):
@@ -62,7 +62,7 @@ func bmpPages(src *io.SectionReader) ([]page, error) {
 	default:
 		return nil, unsupported
 	}
-	return []page{{Header{f.width, f.height, 3, 0}, f.decodeFields}}, nil
+	return []page{{Header{Width: f.width, Height: f.height, Bands: 3}, f.decodeFields}}, nil
 }
 
 // row is the y-th that the file stores.

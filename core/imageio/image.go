@@ -2,13 +2,16 @@
 // predicted labels.
 //
 // A file's format is told from its content, never from its name. Samples keep
-// the depth that they were stored with; [Image.Fill] turns any rectangle of
-// them into the floats that stages read.
+// the depth that they were stored with; package intensity turns them into the
+// floats that stages read.
 package imageio
 
 import (
 	"fmt"
 	"image/color"
+	"slices"
+
+	"github.com/potts/potts/sdk/raster"
 )
 
 // A header past these limits is refused before any pixel is allocated.
@@ -20,23 +23,95 @@ const (
 	MaxPages   = 65535
 )
 
-// An Image holds its samples row by row, the bands of a pixel together.
-// Exactly one of the three slices is set.
+// An Image holds its samples slice by slice and row by row, the bands of a
+// pixel together. Exactly one of Uint8, Uint16 and Float is set.
 type Image struct {
 	Width, Height, Bands int
+	Depth                int // the number of slices; 0 counts as 1
 
 	Uint8  []uint8
 	Uint16 []uint16
 	Float  []float32 // also signed and wider integers; NaN means no data
+
+	// Valid, if set, is false for each pixel that the file says has no data.
+	Valid []bool
 }
 
-// Bytes is the memory that the samples take.
-func (m *Image) Bytes() int { return len(m.Uint8) + 2*len(m.Uint16) + 4*len(m.Float) }
+// Box is all the image's pixels.
+func (m *Image) Box() raster.Box {
+	return Header{Width: m.Width, Height: m.Height, Depth: m.Depth}.Box()
+}
 
-// A Header describes a page as [Read] would return it.
+// Bytes is the memory that the image takes.
+func (m *Image) Bytes() int { return len(m.Uint8) + 2*len(m.Uint16) + 4*len(m.Float) + len(m.Valid) }
+
+// Crop returns the pixels of a box that lies inside the image: a copy, or for
+// the whole box the image itself.
+func (m *Image) Crop(box raster.Box) *Image {
+	whole := m.Box()
+	if box == whole {
+		return m
+	}
+	return &Image{
+		Width: box.Width(), Height: box.Height(), Depth: box.Depth(), Bands: m.Bands,
+		Uint8: crop(m.Uint8, m.Bands, whole, box), Uint16: crop(m.Uint16, m.Bands, whole, box),
+		Float: crop(m.Float, m.Bands, whole, box), Valid: crop(m.Valid, 1, whole, box),
+	}
+}
+
+func crop[T any](samples []T, bands int, whole, box raster.Box) []T {
+	if samples == nil {
+		return nil
+	}
+	part := make([]T, 0, box.Pixels()*bands)
+	for z := box.Min.Z; z < box.Max.Z; z++ {
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			first := (z*whole.Height()+y)*whole.Width() + box.Min.X
+			part = append(part, samples[first*bands:][:box.Width()*bands]...)
+		}
+	}
+	return part
+}
+
+// HasData says which pixels have data: those that are Valid, and a finite number
+// in every band. It is nil if all have. Do not write to it.
+func (m *Image) HasData() []bool {
+	// The largest floats are the usual stand-ins for missing data.
+	const largest = 1e30
+	valid, shared := m.Valid, true
+	for i, v := range m.Float {
+		if v > -largest && v < largest {
+			continue
+		}
+		if shared {
+			valid, shared = slices.Repeat([]bool{true}, m.Box().Pixels()), false
+			copy(valid, m.Valid)
+		}
+		valid[i/m.Bands] = false
+	}
+	if !slices.Contains(valid, false) {
+		return nil
+	}
+	return valid
+}
+
+// A Header describes an image as a [Source] returns it.
 type Header struct {
 	Width, Height, Bands int
+	Depth                int // the number of slices: 1 for a picture
+	Spacing              raster.Spacing
 	Orientation          Orientation // already applied to Width and Height
+
+	// ByBoxes says that reading a box decodes only what the box needs.
+	// Otherwise any read decodes the whole image.
+	ByBoxes bool
+	// MayLackData says that [Image.HasData] may find pixels without data.
+	MayLackData bool
+}
+
+// Box is all the image's pixels.
+func (h Header) Box() raster.Box {
+	return raster.Box{Max: raster.Point{X: h.Width, Y: h.Height, Z: max(1, h.Depth)}}
 }
 
 func (h Header) check() error {
@@ -116,4 +191,15 @@ func dropLast[T sample](samples []T, bands int) []T {
 		}
 	}
 	return samples[:kept]
+}
+
+// DescribeBands puts a band count into words, for messages.
+func DescribeBands(bands int) string {
+	switch bands {
+	case 1:
+		return "1 band (grey)"
+	case 3:
+		return "3 bands (colour)"
+	}
+	return fmt.Sprintf("%d bands", bands)
 }

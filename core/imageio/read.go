@@ -87,11 +87,19 @@ func findPages(src *io.SectionReader) (pages []page, err error) {
 func (f *File) Headers() []Header {
 	headers := make([]Header, len(f.pages))
 	for i, p := range f.pages {
-		if headers[i] = p.Header; p.Orientation.Transposes() {
-			headers[i].Width, headers[i].Height = p.Height, p.Width
-		}
+		headers[i] = p.viewed()
 	}
 	return headers
+}
+
+// viewed describes the page after its turn.
+func (p page) viewed() Header {
+	header := p.Header
+	header.Depth = 1
+	if p.Orientation.Transposes() {
+		header.Width, header.Height = p.Height, p.Width
+	}
+	return header
 }
 
 // Stored decodes a page, counted from 0, as a label mask needs it.
@@ -108,6 +116,7 @@ func (f *File) Stored(page int) (stored *Stored, err error) {
 			return errChanged
 		}
 		stored.Image = stored.Turned(p.Orientation)
+		stored.Depth = 1
 		return nil
 	})
 	return stored, err

@@ -28,7 +28,7 @@ func (c codec) pages(src *io.SectionReader, orientation Orientation) ([]page, er
 	if err != nil {
 		return nil, explain(err)
 	}
-	header := Header{config.Width, config.Height, 3, orientation}
+	header := Header{Width: config.Width, Height: config.Height, Bands: 3, Orientation: orientation}
 	if palette, ok := config.ColorModel.(color.Palette); ok && len(palette) > 0 {
 		header.Bands = paletteBands(opaquePalette(palette))
 	} else if !ok && config.ColorModel == color.GrayModel {

@@ -105,7 +105,7 @@ func newTIFFPage(src *io.SectionReader, d directory) (*tiffPage, error) {
 		compression: d.single(tagCompression, uncompressed),
 		planar:      d.single(tagPlanar, 1) == 2,
 	}
-	p.Header = Header{d.single(tagWidth, 0), d.single(tagHeight, 0), p.samples, Orientation(d.single(tagOrientation, 0))}
+	p.Header = Header{Width: d.single(tagWidth, 0), Height: d.single(tagHeight, 0), Bands: p.samples, Orientation: Orientation(d.single(tagOrientation, 0))}
 	if err := p.check(); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // WriteLabels saves a mask as a palette PNG in which each pixel's index is its
-// label. There is a colour for each class; [raster.Ignored] shows as black.
+// label. There is a colour for each class; [raster.Ignored] is transparent.
 // [ReadStamp] finds the stamp again; it may be empty.
 func WriteLabels(path string, mask raster.Mask, colours []color.RGBA, stamp string) error {
 	entries := len(colours)
@@ -64,6 +64,9 @@ func encodePNG(w io.Writer, m *Image, palette []byte, stamp string) error {
 	}
 	if palette != nil {
 		file = appendChunk(file, "PLTE", palette)
+	}
+	if len(palette) > 3*raster.Ignored {
+		file = appendChunk(file, "tRNS", append(bytes.Repeat([]byte{255}, raster.Ignored), 0))
 	}
 	pixels, err := compressRows(m, m.Width*m.Bands*depth/8, palette == nil)
 	if err != nil {

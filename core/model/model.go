@@ -4,7 +4,7 @@ package model
 
 import (
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/pipeline"
 )
 
@@ -15,9 +15,9 @@ type Model struct {
 	// Stages has an entry for each of the pipeline's steps.
 	Stages []Stage `json:"stages"`
 
-	Classes []dataset.Class `json:"classes"`
-	Bands   int             `json:"bands"`
-	Levels  imageio.Levels  `json:"levels"`
+	Classes []dataset.Class  `json:"classes"`
+	Bands   int              `json:"bands"`
+	Levels  intensity.Levels `json:"levels"`
 
 	// Sharpness multiplies log-probabilities to calibrate them.
 	Sharpness float64 `json:"sharpness"`

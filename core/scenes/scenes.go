@@ -81,7 +81,7 @@ const landscapeHeight = 240
 
 // Image draws scene i.
 func (s Set) Image(i int) *imageio.Image {
-	m := &imageio.Image{Width: s.Width, Height: s.Height, Bands: 3, Uint8: make([]uint8, 3*s.Width*s.Height)}
+	m := &imageio.Image{Width: s.Width, Height: s.Height, Depth: 1, Bands: 3, Uint8: make([]uint8, 3*s.Width*s.Height)}
 	s.landscapes(i, func(l *landscape, top int) { l.paint(m.Uint8[3*top*s.Width:]) })
 	return m
 }

@@ -1,8 +1,12 @@
-package imageio
+// Package intensity turns stored samples into the floats that stages read.
+package intensity
 
 import (
 	"math"
 	"slices"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 )
 
 // Levels map stored samples to the range 0 to 1. They are measured once, on
@@ -31,9 +35,25 @@ var (
 // nearlyBlack is the part of 16 bits that a 12-bit camera uses.
 const nearlyBlack = 1.0 / 16
 
-// MeasureLevels finds the levels that spread a sample of the training images
+type sample interface{ uint8 | uint16 | float32 }
+
+// Measure finds the levels of a training set.
+func Measure(training []*dataset.Example) (Levels, error) {
+	const images = 12
+	var decoded []*imageio.Image
+	for i := range min(images, len(training)) {
+		m, err := training[i*len(training)/min(images, len(training))].Image()
+		if err != nil {
+			return Levels{}, err
+		}
+		decoded = append(decoded, m)
+	}
+	return measureLevels(decoded), nil
+}
+
+// measureLevels finds the levels that spread a sample of the training images
 // over 0 to 1. Data that already uses most of its type's range is left alone.
-func MeasureLevels(sample []*Image) Levels {
+func measureLevels(sample []*imageio.Image) Levels {
 	var (
 		words  [][]float32
 		floats [][]float32

@@ -1,18 +1,40 @@
-package imageio
+package intensity
 
 import (
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
 
-// Fill writes the rectangle that dst's frame names into dst, which has one-pixel
+// A Scale maps the samples of one image to levels.
+type Scale struct {
+	// Unlike has a short phrase for each way in which the image lies far outside the training data.
+	Unlike []string
+
+	levels Levels
+}
+
+// For returns the scale of one image. whole is its pixels, or nil for a large
+// image that is read by boxes.
+func (l Levels) For(_ *dataset.Example, _ *imageio.Image) (Scale, error) {
+	return Scale{levels: l}, nil
+}
+
+// Fill writes a box of pixels into dst, and says which have data; valid is nil if all do.
+func (s Scale) Fill(dst raster.Field, pixels *imageio.Image, box raster.Box) (valid []bool, err error) {
+	dst.X, dst.Y = box.Min.X, box.Min.Y
+	return nil, fillLevels(dst, pixels, s.levels)
+}
+
+// fillLevels writes the rectangle that dst's frame names into dst, which has one-pixel
 // cells and a channel for each band that the model takes. Grey is repeated for
 // a colour model, and a colour file that holds only greys suits a grey model.
 // Missing data becomes 0.
-func (m *Image) Fill(dst raster.Field, levels Levels) error {
+func fillLevels(dst raster.Field, m *imageio.Image, levels Levels) error {
 	if dst.X < 0 || dst.Y < 0 || dst.X+dst.Width > m.Width || dst.Y+dst.Height > m.Height {
 		return fmt.Errorf("%d×%d pixels at (%d, %d) lie outside an image of %d×%d",
 			dst.Width, dst.Height, dst.X, dst.Y, m.Width, m.Height)
@@ -44,7 +66,7 @@ func (m *Image) Fill(dst raster.Field, levels Levels) error {
 
 // deepRanges chooses the ranges for 16-bit or float samples, given those that
 // were measured for their type, if any.
-func deepRanges[T sample](m *Image, samples []T, measured []Range, whole Range, levels Levels) ([]Range, error) {
+func deepRanges[T sample](m *imageio.Image, samples []T, measured []Range, whole Range, levels Levels) ([]Range, error) {
 	if len(measured) > 0 {
 		return measured, nil
 	}
@@ -90,13 +112,13 @@ func scaleBytes(dst []float32, src []uint8) {
 	}
 }
 
-func fill[T sample](dst raster.Field, m *Image, samples []T, ranges []Range) error {
+func fill[T sample](dst raster.Field, m *imageio.Image, samples []T, ranges []Range) error {
 	for y := range dst.Height {
 		row, out := samples[((dst.Y+y)*m.Width+dst.X)*m.Bands:][:dst.Width*m.Bands], dst.Row(y)
 		fits := m.Bands == dst.Channels || m.Bands == 1 && dst.Channels == 3 ||
 			m.Bands == 3 && dst.Channels == 1 && allGrey(row)
 		if !fits {
-			return fmt.Errorf("it has %s, but the model takes %s", DescribeBands(m.Bands), DescribeBands(dst.Channels))
+			return fmt.Errorf("it has %s, but the model takes %s", imageio.DescribeBands(m.Bands), imageio.DescribeBands(dst.Channels))
 		}
 		for channel := range dst.Channels {
 			r := ranges[channel%len(ranges)]
@@ -125,15 +147,4 @@ func allGrey[T sample](rgb []T) bool {
 		}
 	}
 	return true
-}
-
-// DescribeBands puts a band count into words, for messages.
-func DescribeBands(bands int) string {
-	switch bands {
-	case 1:
-		return "1 band (grey)"
-	case 3:
-		return "3 bands (colour)"
-	}
-	return fmt.Sprintf("%d bands", bands)
 }
