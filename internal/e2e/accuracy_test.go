@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/robot"
+	"github.com/potts/potts/sdk/npy"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// guard checks that a pipeline reaches a mean IoU, and that neither threads nor the cache change its model or labels.
+func (u user) guard(floor float64, args ...string) {
+	u.Helper()
+	run := func(out string, more ...string) string {
+		return u.potts(append(append([]string{"run", "--data", data, "--out", out}, args...), more...)...)
+	}
+	run("first", "--threads", "1", "--split", "train")
+	run("cached", "--threads", "2") // another split, so that it takes each stage from the cache and not the whole run
+	run("fresh", "--threads", "3", "--no-cache")
+	if got := u.metrics("fresh").MeanIoU; got < floor {
+		u.Errorf("mean IoU is %v, below the floor of %v", got, floor)
+	}
+	u.sameFiles("fresh/predictions", "cached/predictions")
+	for _, other := range []string{"first", "cached"} {
+		if !bytes.Equal(u.read("fresh/model.potts"), u.read(other+"/model.potts")) {
+			u.Errorf("the %s run has another model than the one on three threads with no cache", other)
+		}
+	}
+}
+
+func (u user) dataset() *dataset.Dataset {
+	u.Helper()
+	d, err := dataset.Open(u.path(data), 0)
+	u.check(err)
+	return d
+}
+
+func (u user) masks(examples []*dataset.Example) (masks []raster.Mask) {
+	u.Helper()
+	for _, e := range examples {
+		mask, err := e.Mask()
+		u.check(err)
+		masks = append(masks, mask)
+	}
+	return masks
+}
+
+func TestDefaultKeepsItsAccuracy(t *testing.T) {
+	newUser(t, "count=10,width=96,height=72,classes=4").guard(85, "default")
+}
+
+func TestHIMKeepsItsAccuracy(t *testing.T) {
+	newUser(t, "count=15,width=96,height=72,classes=4").guard(67, "him", "--set", "classifiers.local.trees=60")
+}
+
+func TestTheDRFKeepsItsAccuracy(t *testing.T) {
+	newUser(t, "count=15,width=256,height=192,classes=2").guard(70, "drf")
+}
+
+func TestScribblesKeepTheirAccuracy(t *testing.T) {
+	u := newUser(t, "count=3,width=128,height=96,classes=3")
+	d := u.dataset()
+	r := robot.New(u.masks(d.Train))
+	r.Start(5)
+	for i, e := range d.Train {
+		u.check(imageio.WriteLabels(u.path("data/masks/"+path.Base(e.Name)), r.Scribbles[i], dataset.Colours(d.Classes), ""))
+	}
+	listed, _, _ := strings.Cut(string(u.read(data)), "splits:")
+	u.write(data, []byte(listed+"ignore: [\"#000000\"]\nsplits: {train: splits/train.txt, test: splits/test.txt}\n"))
+	u.guard(59, "default")
+}
+
+// The other model is right at three pixels in four.
+func TestRefineKeepsItsAccuracy(t *testing.T) {
+	u := newUser(t, "count=5,width=64,height=48,classes=2")
+	all := u.dataset().All()
+	for i, mask := range u.masks(all) {
+		second := make([]float32, len(mask.Labels))
+		for pixel, label := range mask.Labels {
+			noise := math.Mod(float64(pixel*pixel)*math.Phi, 1)
+			second[pixel] = float32((float64(label) + 2*noise) / 3)
+		}
+		var file bytes.Buffer
+		u.check(npy.Write(&file, []int{mask.Height, mask.Width, 1}, second))
+		u.write(fmt.Sprintf("network/%s.npy", strings.TrimSuffix(all[i].Name, ".png")), file.Bytes())
+	}
+	u.guard(93, "refine", "--set", "classifiers.network.folder=network")
+}
