@@ -18,6 +18,9 @@ type Call struct {
 	Frame   raster.Frame
 	Name    string // the image's path within its data set, with slashes
 	Path    string // the image's file, if it has one
+	// Valid is 0 for each pixel of the frame that has no data, and nil if all have data.
+	// The host has filled such pixels from their neighbours, and will give them no label.
+	Valid []uint8
 
 	host     *conversation
 	channels []int32

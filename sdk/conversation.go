@@ -75,6 +75,9 @@ func (h *conversation) tell(message *protocol.PluginMessage) {
 
 // pull goes through one pass over the data.
 func (h *conversation) pull(pull *protocol.Pull, visit func(*wire.Codec, *protocol.Batch) error) error {
+	if h == nil {
+		return errors.New("images can be read only during Fit")
+	}
 	message := &protocol.PluginMessage{Message: &protocol.PluginMessage_Pull{Pull: pull}}
 	for {
 		h.mu.Lock()

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/potts/potts/sdk/energy"
@@ -17,7 +18,20 @@ type Data struct {
 	Inputs []raster.Field
 	// Validation may have no images.
 	Train, Validation Split
+
+	Bands  int // of the images
+	Effort Effort
 }
+
+// Effort is how much work the user wants training to do.
+type Effort int32
+
+// The efforts.
+const (
+	Normal   = Effort(protocol.Effort_EFFORT_NORMAL)
+	Quick    = Effort(protocol.Effort_EFFORT_QUICK)
+	Thorough = Effort(protocol.Effort_EFFORT_THOROUGH)
+)
 
 // Channels is the number of channels of all inputs together.
 func (d *Data) Channels() int {
@@ -34,6 +48,9 @@ type Split struct {
 	Width, Height int     // the median image's
 	Pixels        int64   // in all images
 	Labelled      []int64 // pixels of each class
+
+	Depth   int            // the median volume's slices; 0 if the images are not volumes
+	Spacing raster.Spacing // the median image's
 
 	host       *conversation
 	validation bool
@@ -54,21 +71,50 @@ type Pass struct {
 	MasksOnly bool    // for [Split.Examples]: leave the inputs out, and spare computing them
 }
 
-// An Example is an image, or a tile of a large one, with its truth.
+// An Example is an image, a tile of a large one or a crop, with its truth.
 type Example struct {
 	Name   string
 	Inputs []raster.Field
 	Mask   raster.Mask
 	Graph  *energy.Graph // with its Truth; for potentials only
+	Valid  []uint8       // as in [Call]
 }
 
 // Examples calls visit with batches of whole examples, which are gone when it
 // returns. Their order is fixed, but where batches end is not.
 func (s Split) Examples(pass Pass, visit func(batch []Example) error) error {
-	return s.host.pull(s.pull(pass), func(codec *wire.Codec, batch *protocol.Batch) error {
+	return s.examples(s.pull(pass), visit)
+}
+
+// Cropping chooses boxes of the images, each around a labelled pixel.
+type Cropping struct {
+	Pass
+	Count int
+	// A crop is smaller than this only where its image is. A Depth of zero is one slice.
+	Width, Height, Depth int
+	Balance              float64 // as in [Sampling], for the class of the pixel that a crop is placed around
+}
+
+// Crops calls visit with batches of examples whose frames are the crops, and
+// which are gone when it returns. They come image by image.
+func (s Split) Crops(how Cropping, visit func(batch []Example) error) error {
+	if how.Count < 1 || how.Width < 1 || how.Height < 1 {
+		return errors.New("a Cropping needs a Count, a Width and a Height")
+	}
+	pull := s.pull(how.Pass)
+	pull.Crops = &protocol.Crops{
+		Count: int64(how.Count), Width: int32(how.Width), Height: int32(how.Height), Depth: int32(how.Depth), Balance: how.Balance,
+	}
+	return s.examples(pull, visit)
+}
+
+func (s Split) examples(pull *protocol.Pull, visit func(batch []Example) error) error {
+	return s.host.pull(pull, func(codec *wire.Codec, batch *protocol.Batch) error {
 		var examples []Example
-		for _, e := range codec.ReceiveExamples(batch.Examples) {
-			examples = append(examples, Example{e.Name, e.Inputs, raster.Mask{Frame: e.Frame, Labels: e.Mask}, e.Graph})
+		for _, e := range receiveExamples(codec, batch.Examples) {
+			examples = append(examples, Example{
+				Name: e.Name, Inputs: e.Inputs, Mask: raster.Mask{Frame: e.Frame, Labels: e.Mask}, Graph: e.Graph, Valid: e.Valid,
+			})
 		}
 		if codec.Err != nil {
 			return codec.Err
@@ -143,14 +189,11 @@ func (s Split) pull(pass Pass) *protocol.Pull {
 }
 
 func newData(host *conversation, m *protocol.Data) *Data {
-	data := &Data{}
-	for _, f := range m.GetInputs() {
-		data.Inputs = append(data.Inputs, raster.Field{Lattice: raster.Lattice{Cell: int(f.Cell)}, Channels: int(f.Channels)})
-	}
+	data := &Data{Inputs: wire.ReceiveShapes(m.GetInputs()), Bands: int(m.GetBands()), Effort: Effort(m.GetEffort())}
 	split := func(s *protocol.Split, validation bool) Split {
 		return Split{
 			Images: int(s.GetImages()), Width: int(s.GetWidth()), Height: int(s.GetHeight()),
-			Pixels: s.GetPixels(), Labelled: s.GetLabelled(),
+			Pixels: s.GetPixels(), Labelled: s.GetLabelled(), Depth: int(s.GetDepth()), Spacing: wire.ReceiveSpacing(s.GetSpacing()),
 			host: host, validation: validation, channels: data.Channels(),
 		}
 	}

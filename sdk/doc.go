@@ -20,8 +20,9 @@
 // its documentation (the doc tag). Pipelines spell MaxDepth as max_depth.
 //
 // An option is a bool, int, float64, string, [File] or [Folder], or a slice of
-// one, with any of the tags default, min, max, choices and required. With
-// default:"auto" it stays zero unless a user sets it, and Fit derives it from the data.
+// one, with any of the tags default, min, max, choices and required. An [Auto] is
+// an option that Fit derives from the data unless a user sets it. Where zero is no
+// valid value, a plain field with default:"auto" does too: it stays zero until it is set.
 //
 //	Windows []int `default:"16,32" min:"1" doc:"sides of the windows, in pixels"`
 //

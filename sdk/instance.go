@@ -20,10 +20,10 @@ type bound[T any] struct {
 
 func (b *bound[T]) value() reflect.Value { return reflect.ValueOf(b.self).Elem() }
 
-func (b *bound[T]) traits() Traits {
+func (b *bound[T]) traits(setup Setup) Traits {
 	var traits Traits
 	if describer, ok := as[Describer](b.self); ok {
-		setup := Setup{Classes: b.classes, bounds: map[string]*protocol.Values{}}
+		setup.Classes, setup.bounds = b.classes, map[string]*protocol.Values{}
 		for i, parameter := range b.schema.Parameters {
 			setup.bounds[parameter.Name] = b.parameters[i]
 		}

@@ -62,7 +62,7 @@ func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) 
 	err := guarded(func() error {
 		stage, err := s.load(request.Stage)
 		if err == nil {
-			description.Traits = stage.traits().message()
+			description.Traits = stage.traits(newSetup(request)).message()
 		}
 		return err
 	})
@@ -112,14 +112,14 @@ func (s *server) converse(stream hostStream, answer func(*turn) error) error {
 
 func (t *turn) eachExample(compute func(*Call, *wire.Example) (wire.Result, error)) error {
 	codec := t.call.host.codec()
-	examples := codec.ReceiveExamples(t.Examples)
+	examples := receiveExamples(codec, t.Examples)
 	for i := range examples {
 		if err := errors.Join(codec.Err, t.call.Err()); err != nil {
 			return err
 		}
 		e, call := &examples[i], t.call
 		t.example = int32(i)
-		call.Seed, call.Frame, call.Name, call.Path = e.Seed, e.Frame, e.Name, e.Path
+		call.Seed, call.Frame, call.Name, call.Path, call.Valid = e.Seed, e.Frame, e.Name, e.Path, e.Valid
 		result, err := compute(&call, e)
 		if err != nil {
 			return err
@@ -127,6 +127,17 @@ func (t *turn) eachExample(compute func(*Call, *wire.Example) (wire.Result, erro
 		t.reply.Results = append(t.reply.Results, codec.SendResult(result))
 	}
 	return codec.Err
+}
+
+// receiveExamples decodes examples, and gives their graphs the Parts that stages read.
+func receiveExamples(codec *wire.Codec, messages []*protocol.Example) []wire.Example {
+	examples := codec.ReceiveExamples(messages)
+	for i := range examples {
+		if g := examples[i].Graph; g != nil && g.Painting != nil {
+			g.Parts = g.Painting.Parts()
+		}
+	}
+	return examples
 }
 
 func (s *server) Fit(stream hostStream) error {

@@ -39,7 +39,7 @@ type runner interface {
 
 // An instance is a stage with its options, state and parameters.
 type instance interface {
-	traits() Traits
+	traits(setup Setup) Traits
 	fit(c *Call, data *Data) (*protocol.Fitted, error)
 	forward(c *Call, e *wire.Example) (wire.Result, error)
 	backward(c *Call, e *wire.Example, wanted []bool) (wire.Result, error)
@@ -101,7 +101,7 @@ func (d *definition[T]) describe() (*protocol.StageInfo, error) {
 	if err := d.schema.SetOptions(defaults.value(), ""); err != nil {
 		return nil, err
 	}
-	info.Traits = defaults.traits().message()
+	info.Traits = defaults.traits(Setup{}).message()
 	return info, nil
 }
 

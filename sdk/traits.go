@@ -1,84 +1,99 @@
 package sdk
 
 import (
-	"math"
+	"slices"
+	"strings"
 
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
 )
 
-// Traits let the host check a pipeline before it runs, and tile large images.
+// Traits let the host check a pipeline before it runs, tile large images, and keep to its memory.
 type Traits struct {
+	// Of any kind of stage: what it reads.
+
 	NoInputs  bool // it reads no field, not even the image
 	MaxInputs int  // 0 for any number
+	// Reads lists, for each input, the only channels that a fitted stage needs,
+	// ascending. Its inputs then have just those. Nil means all.
+	Reads [][]int32
+	// Files are the paths that the stage reads, so that the cache notices when they
+	// change. {name} stands for the example's name less its extension.
+	Files []string
+	// View says whether the stage can be shown turned or scaled images.
+	View View
+	// Needs lists what the data, the graph or the solver must offer.
+	Needs []Property
+	// Unsupervised says that Fit ignores labels. It is then given no masks, labels
+	// or counts of classes, and is not repeated when only the labels change.
+	Unsupervised bool
 
+	// Of any kind: the frames that it takes.
+
+	// Volumes is set by a stage that takes frames of several slices. Any other is given one slice at a time.
+	Volumes bool
 	// Reach is how many pixels away from a cell its inputs can matter, or
-	// [raster.WholeImage].
-	Reach int
+	// [raster.WholeImage]. ReachZ is the same in slices, for a stage that takes Volumes.
+	Reach, ReachZ int
+	// Align, if above 1, makes every frame start at a multiple of that many
+	// pixels, as a network with strides needs. AlignZ is the same in slices.
+	Align, AlignZ int
 
-	// Needs and Offers match stages to each other: whatever one needs, the graph
-	// or the solver must offer.
-	Needs, Offers []Property
+	// Of any kind: its memory.
 
-	// Form is the form of a potential's term, and Accepts the forms that a solver takes.
-	Form    energy.Form
-	Accepts []energy.Form
+	// Scratch is the bytes, for each pixel of a frame, that the stage holds beyond its output while it computes.
+	Scratch float64
+	// FitMemory is the most bytes that Fit will hold, for the data in [Setup]. The
+	// host asks before training starts, when Setup's Inputs may still be nil.
+	FitMemory int64
 
+	// Of a classifier.
+
+	// TrainedElsewhere says that it may have seen the training images, and cannot
+	// be fitted again without some. So it gets no folds, and what reads it learns from the validation split.
+	TrainedElsewhere bool
+
+	// Of a graph or a solver.
+
+	Offers []Property
+	// NodeArea is set by a graph whose nodes don't grow in number with the frame:
+	// it is the pixels that each node is meant for.
+	NodeArea int
+
+	// Of a potential.
+
+	Form energy.Form // of its term
 	// Repels is set by a potential whose term, within the parameters' bounds, can
 	// favour unequal labels. It says how to prevent that: "set params: {k: {min: 0.5}}".
 	Repels string
 
-	// Reads lists, for each input, the only channels that a fitted stage needs,
-	// ascending. Its inputs then have just those. Nil means all.
-	Reads [][]int32
+	// Of a solver.
 
-	// Files are the paths that the stage reads for an example, with {name} for
-	// the example's name less its extension.
-	Files []string
+	Accepts []energy.Form
 }
 
-// A Property is something that one stage needs and another offers.
-type Property string
+// A View says which versions of an image a stage can work on.
+type View int
 
-// The properties that the bundled stages use. Plugins can agree on more.
+// A stage that names no view gets AnyView, unless it reads a file for each image. The
+// host cannot tell what such a file holds, and a wrong guess would spoil training
+// silently. So that stage gets StoredView and counts as trained elsewhere, until it names its view.
 const (
-	LabelStates   Property = "states that are labels" // of a graph
-	PartStates    Property = "states that are templates"
-	Grid          Property = "a grid"
-	Forest        Property = "a graph without cycles"
-	TwoLabels     Property = "two labels"       // of the data
-	Submodular    Property = "submodular terms" // holds unless a potential Repels
-	NodeMarginals Property = "node marginals"   // of a solver
-	EdgeMarginals Property = "edge marginals"
-	LowerBound    Property = "a lower bound"
-	// BareGrids is offered by a solver that can be given a grid whose Edges are nil.
-	BareGrids Property = "grids without an edge list"
+	// AnyView is for an output that turns and scales with the image.
+	AnyView View = iota + 1
+	// StoredView is for an output that does not. What reads it is trained without turned or scaled images.
+	StoredView
 )
 
-// Setup is what traits may depend on, beside options and state.
-type Setup struct {
-	Classes int
-	bounds  map[string]*protocol.Values
-}
-
-// Bounds returns the range that the pipeline allows a parameter.
-func (s Setup) Bounds(parameter string) (low, high float64) { return boundsOf(s.bounds[parameter]) }
-
-func boundsOf(v *protocol.Values) (low, high float64) {
-	low, high = math.Inf(-1), math.Inf(1)
-	if v != nil && v.Min != nil {
-		low = *v.Min
-	}
-	if v != nil && v.Max != nil {
-		high = *v.Max
-	}
-	return low, high
-}
-
 func (t Traits) message() *protocol.Traits {
+	if t.View == 0 && slices.ContainsFunc(t.Files, func(path string) bool { return strings.Contains(path, "{name}") }) {
+		t.View, t.TrainedElsewhere = StoredView, true
+	}
 	m := &protocol.Traits{
-		NoInputs: t.NoInputs, MaxInputs: int32(t.MaxInputs), Reach: int32(t.Reach),
-		Form: protocol.Form(t.Form), Repels: t.Repels, Files: t.Files,
+		NoInputs: t.NoInputs, MaxInputs: int32(t.MaxInputs), Files: t.Files, StoredView: t.View == StoredView,
+		Volumes: t.Volumes, Reach: int32(t.Reach), ReachZ: int32(t.ReachZ), Align: int32(t.Align), AlignZ: int32(t.AlignZ),
+		Unsupervised: t.Unsupervised, Scratch: t.Scratch, FitMemory: t.FitMemory, TrainedElsewhere: t.TrainedElsewhere,
+		NodeArea: int32(t.NodeArea), Form: protocol.Form(t.Form), Repels: t.Repels,
 	}
 	for _, form := range t.Accepts {
 		m.Accepts = append(m.Accepts, protocol.Form(form))

@@ -60,7 +60,7 @@ func (s *suite) checkField(f *raster.Field) error {
 
 func (s *suite) checkGraph(g *energy.Graph) error {
 	for property, holds := range map[sdk.Property]bool{
-		sdk.Grid: g.Cell > 0, sdk.LabelStates: g.First == nil, sdk.PartStates: g.Parts != nil, sdk.Forest: len(g.Edges) < g.Nodes,
+		sdk.Grid: g.Cell > 0, sdk.LabelStates: g.First == nil, sdk.PartStates: g.Painting != nil && g.Painting.Parts() != nil, sdk.Forest: len(g.Edges) < g.Nodes,
 	} {
 		if !holds && slices.Contains(s.fitted.Traits.Offers, string(property)) {
 			return fmt.Errorf("it offers %s, but its graph is otherwise", property)

@@ -150,7 +150,7 @@ func (f *feed) pass(ctx context.Context, pull *protocol.Pull) iter.Seq2[remote.B
 // pieces chooses the images of a pass and their orientations, and cuts large ones into tiles.
 func (f *feed) pieces(from source, pull *protocol.Pull, random *rand.Rand) []piece {
 	orientations, zoom := min(max(int(pull.Orientations), 1), 8), min(max(pull.Zoom, 1), 4)
-	if slices.ContainsFunc(f.stage.upstream(), func(s *stage) bool { return len(s.traits.Files) > 0 }) {
+	if slices.ContainsFunc(f.stage.upstream(), func(s *stage) bool { return s.traits.StoredView }) {
 		orientations, zoom = 1, 1 // what a stage reads from a file would not turn with the image
 	}
 	views := int(pull.Views)

@@ -170,7 +170,7 @@ func withoutTruth(g *energy.Graph) *energy.Graph {
 
 // likeliest gives each node the class that a classifier favours there, or is nil if states are not classes.
 func likeliest(g *energy.Graph, logProbabilities raster.Field) []int32 {
-	if g.Parts != nil {
+	if g.Painting != nil {
 		return nil
 	}
 	means, states := g.Pool(logProbabilities), make([]int32, g.Nodes)

@@ -11,6 +11,7 @@ import (
 	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/learn"
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -86,7 +87,7 @@ func (p *Plan) check(ctx context.Context) error {
 	if p.learner != nil {
 		needs := p.learner.Needs().Solver
 		if p.learner.Needs().Gradients {
-			needs = append(needs, pipeline.Differentiable)
+			needs = append(needs, string(sdk.Differentiable))
 		}
 		traits[p.pipeline.Learner.Name] = &protocol.Traits{Needs: needs}
 	}
@@ -167,7 +168,7 @@ func (s *stage) varies() bool {
 
 // heldOutElsewhere is true of a classifier that was trained outside potts, and
 // so cannot be folded: only its validation outputs can be trusted.
-func heldOutElsewhere(s *stage) bool { return frozenClassifier(s) && len(s.traits.Files) > 0 }
+func heldOutElsewhere(s *stage) bool { return frozenClassifier(s) && s.traits.TrainedElsewhere }
 
 func (p *Plan) poolAbove(beneath []*stage) pool {
 	for _, s := range beneath {

@@ -110,11 +110,10 @@ func (p *Plan) probe(ctx context.Context, s *stage) error {
 // specimenPixels is the area that the specimen's graph and terms stand for. A
 // hierarchy is as large on this corner as on the image that its depth is meant for.
 func (p *Plan) specimenPixels() int {
-	const pixelsPerNode = 192 // with leaves of 16 pixels a side
 	pixels := p.specimen.pieces[0].frame.Pixels()
-	for _, values := range p.specimen.values {
-		if g := values[0].Graph; g != nil && g.Parts != nil {
-			pixels = max(pixels, pixelsPerNode*g.Nodes)
+	for n, values := range p.specimen.values {
+		if g := values[0].Graph; g != nil {
+			pixels = max(pixels, int(n.stage.traits.NodeArea)*g.Nodes)
 		}
 	}
 	return pixels

@@ -52,16 +52,16 @@ func blank(bounds image.Rectangle, colours []color.RGBA) *image.Paletted {
 }
 
 func (t *Tree) paint(pixels []uint8, stride, level, side int) {
-	bounds, scaled := t.bounds(side), t.parts
+	bounds := t.bounds(side)
 	across := func(x int32) int32 { return int32(int(x) * bounds.Dx() / t.width) }
 	down := func(y int32) int32 { return int32(int(y) * bounds.Dy() / t.height) }
-	for node, box := range t.parts.Boxes {
+	for node, box := range t.painting.Boxes {
 		if int(box.Level) != level {
 			continue
 		}
 		b := energy.Box{Left: across(box.Left), Top: down(box.Top), Right: across(box.Right), Bottom: down(box.Bottom)}
-		scaled.Boxes = []energy.Box{b}
-		scaled.PaintBox(pixels, stride, 0, t.parts.States[node])
+		stencil, classes := t.painting.State(node)
+		t.painting.PaintBox(pixels, stride, bounds.Dy(), b, stencil, classes)
 		if min(b.Right-b.Left, b.Bottom-b.Top) < leastSide {
 			continue
 		}

@@ -1,6 +1,5 @@
 // Package parse shows how a hierarchical model explained an image: as a picture
-// of each level's templates and labels, and as a tree in JSON. An object's parts
-// are found in the tree, since like parts take like templates.
+// of what each level's nodes paint, and as a tree in JSON.
 package parse
 
 import (
@@ -14,23 +13,24 @@ import (
 // A Tree is a solved hierarchy. It shares no memory with the graph that it came from.
 type Tree struct {
 	width, height int
-	parts         energy.Parts // with one state for each node
+	painting      energy.Painting // with one state for each node
 	edges         []energy.Edge
 }
 
-// New takes a graph that has Parts and edges from parent to child, and a state for each node.
+// New takes a graph that has a Painting and edges from parent to child, and a state for each node.
 func New(g *energy.Graph, states []int32) *Tree {
-	t := &Tree{width: g.Width, height: g.Height, edges: slices.Clone(g.Edges), parts: energy.Parts{
-		Boxes: slices.Clone(g.Parts.Boxes), Side: g.Parts.Side, Templates: slices.Clone(g.Parts.Templates),
-	}}
+	all := g.StatePainting()
+	t := &Tree{width: g.Width, height: g.Height, edges: slices.Clone(g.Edges), painting: *all}
+	t.painting.Boxes, t.painting.Stencils, t.painting.States = slices.Clone(all.Boxes), slices.Clone(all.Stencils), nil
 	for node, state := range states {
-		t.parts.States = append(t.parts.States, g.StatesOf(node)[state])
+		stencil, classes := all.State(g.Offset(node) + int(state))
+		t.painting.States = append(append(t.painting.States, stencil), classes...)
 	}
 	return t
 }
 
 // Levels is the tree's depth, counting the root.
-func (t *Tree) Levels() int { return t.parts.Levels() }
+func (t *Tree) Levels() int { return t.painting.Levels() }
 
 // JSONStart is how every file from [Tree.WriteJSON] begins.
 const JSONStart = `{"format":"` + format + `"`
@@ -38,39 +38,39 @@ const JSONStart = `{"format":"` + format + `"`
 const format = "potts parse"
 
 type document struct {
-	Format    string     `json:"format"`
-	Width     int        `json:"width"`
-	Height    int        `json:"height"`
-	Templates [][]string `json:"templates"` // rows of digits, which number the parts
-	Roots     []*node    `json:"roots"`
+	Format   string     `json:"format"`
+	Width    int        `json:"width"`
+	Height   int        `json:"height"`
+	Stencils [][]string `json:"templates"` // rows of digits, which number the regions
+	Roots    []*node    `json:"roots"`
 }
 
 type node struct {
 	Box      [4]int32 `json:"box"` // left, top, right, bottom; the last two lie outside
-	Template uint8    `json:"template"`
-	Classes  []string `json:"classes"` // of the template's parts
+	Stencil  uint8    `json:"template"`
+	Classes  []string `json:"classes"` // of the stencil's regions
 	Children []*node  `json:"children,omitempty"`
 }
 
-// WriteJSON writes the templates, and the nodes nested under their parents.
+// WriteJSON writes the stencils, and the nodes nested under their parents.
 func (t *Tree) WriteJSON(w io.Writer, classes []string) error {
 	d := document{Format: format, Width: t.width, Height: t.height}
-	for template := range t.parts.Count() {
+	for stencil := range t.painting.Count() {
 		var rows []string
-		for cells := range slices.Chunk(t.parts.Template(uint8(template)), t.parts.Side) {
+		for cells := range slices.Chunk(t.painting.Stencil(uint8(stencil)), t.painting.Width) {
 			digits := make([]byte, len(cells))
-			for i, part := range cells {
-				digits[i] = '0' + part
+			for i, region := range cells {
+				digits[i] = '0' + region
 			}
 			rows = append(rows, string(digits))
 		}
-		d.Templates = append(d.Templates, rows)
+		d.Stencils = append(d.Stencils, rows)
 	}
-	nodes := make([]node, len(t.parts.Boxes))
-	for i, box := range t.parts.Boxes {
-		state := t.parts.States[i]
-		nodes[i] = node{Box: [...]int32{box.Left, box.Top, box.Right, box.Bottom}, Template: state.Template}
-		for _, class := range state.Classes[:1+slices.Max(t.parts.Template(state.Template))] {
+	nodes := make([]node, len(t.painting.Boxes))
+	for i, box := range t.painting.Boxes {
+		stencil, painted := t.painting.State(i)
+		nodes[i] = node{Box: [...]int32{box.Left, box.Top, box.Right, box.Bottom}, Stencil: stencil}
+		for _, class := range painted[:1+int(slices.Max(t.painting.Stencil(stencil)))] {
 			nodes[i].Classes = append(nodes[i].Classes, classes[class])
 		}
 		if box.Level == 0 {

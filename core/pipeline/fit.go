@@ -10,9 +10,6 @@ import (
 	"github.com/potts/potts/sdk/protocol"
 )
 
-// Differentiable is the need of a learner that follows gradients.
-const Differentiable = "terms with gradients"
-
 // FormNames say in words what each form of term is.
 var FormNames = map[protocol.Form]string{
 	protocol.Form_FORM_NODE_TABLE:   "a table per node",
@@ -83,11 +80,11 @@ func (f fitting) unmetNeeds(s *Step) []misfit {
 	var lacks []string
 	needs := map[string][]string{}
 	for _, need := range f.traits[s].GetNeeds() {
-		lack := f.lack(s, need)
+		lack := f.lack(s, sdk.Property(need))
 		if lack != "" && needs[lack] == nil {
 			lacks = append(lacks, lack)
 		}
-		needs[lack] = append(needs[lack], need)
+		needs[lack] = append(needs[lack], sdk.Property(need).Words())
 	}
 	var found []misfit
 	for _, lack := range lacks {
@@ -107,21 +104,21 @@ func enumerate(words []string, conjunction string) string {
 
 // lack says why a property that a step needs does not hold, or nothing if it does. The first
 // three come from the data and the potentials, and the others from a stage's offer.
-func (f fitting) lack(needy *Step, property string) string {
+func (f fitting) lack(needy *Step, property sdk.Property) string {
 	switch property {
-	case string(sdk.TwoLabels):
+	case sdk.TwoLabels:
 		if f.classes > 2 {
 			return fmt.Sprintf("the data has %d classes", f.classes)
 		}
 		return ""
-	case string(sdk.Submodular):
+	case sdk.Submodular:
 		for _, s := range f.OfKind(protocol.Kind_KIND_POTENTIAL) {
 			if advice := f.traits[s].GetRepels(); advice != "" {
 				return fmt.Sprintf("%s can favour unequal labels (%s)", s.Name, advice)
 			}
 		}
 		return ""
-	case Differentiable:
+	case sdk.Differentiable:
 		for _, s := range f.OfKind(protocol.Kind_KIND_POTENTIAL) {
 			if f.traits[s].GetForm() == protocol.Form_FORM_KERNEL {
 				return s.Name + " gives a Gaussian kernel, which has none (set learner: {use: search})"
@@ -133,7 +130,7 @@ func (f fitting) lack(needy *Step, property string) string {
 	switch {
 	case graph == nil:
 		return "the pipeline has no graph or solver"
-	case slices.Contains(f.traits[graph].GetOffers(), property), slices.Contains(f.traits[solver].GetOffers(), property):
+	case slices.Contains(f.traits[graph].GetOffers(), string(property)), slices.Contains(f.traits[solver].GetOffers(), string(property)):
 		return ""
 	case needy == solver:
 		return fmt.Sprintf("the graph %s does not offer that", graph.Use)

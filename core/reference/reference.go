@@ -9,6 +9,7 @@ import (
 
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/internal/table"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -60,11 +61,19 @@ func facts(info *protocol.StageInfo) string {
 	say(t.GetMaxInputs() > 1, "Reads at most %d inputs.", t.GetMaxInputs())
 	say(t.GetForm() != protocol.Form_FORM_UNSPECIFIED, "Gives %s.", pipeline.FormNames[t.GetForm()])
 	say(len(forms) > 0, "Takes %s.", strings.Join(forms, ", "))
-	say(len(t.GetNeeds()) > 0, "Needs %s.", strings.Join(t.GetNeeds(), ", "))
-	say(len(t.GetOffers()) > 0, "Offers %s.", strings.Join(t.GetOffers(), ", "))
+	say(len(t.GetNeeds()) > 0, "Needs %s.", inWords(t.GetNeeds()))
+	say(len(t.GetOffers()) > 0, "Offers %s.", inWords(t.GetOffers()))
 	say(info.Fits, "Is fitted to the data.")
 	say(info.Backward, "Passes gradients back.")
 	return strings.Join(sentences, " ")
+}
+
+func inWords(properties []string) string {
+	var words []string
+	for _, property := range properties {
+		words = append(words, sdk.Property(property).Words())
+	}
+	return strings.Join(words, ", ")
 }
 
 var typeNames = map[protocol.Option_Type]string{

@@ -30,7 +30,7 @@ func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Res
 	chosen := report.ToParse(found, r.scored)
 	drawn := make([]*report.Parse, len(chosen))
 	_, err := label(ctx, r.Env.Config, scored, chosen, flow.Request{Tile: func(t flow.Tile) error {
-		if e := t.Example; t.Graph.Parts != nil && t.Frame.Pixels() == e.Width*e.Height {
+		if e := t.Example; t.Graph.Painting != nil && t.Frame.Pixels() == e.Width*e.Height {
 			drawn[slices.Index(chosen, e)] = new(report.NewParse(e, t.Graph, t.Solution.States, found.Classes))
 		}
 		return nil

@@ -5,10 +5,16 @@ from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+EFFORT_NORMAL: Effort
+EFFORT_QUICK: Effort
+EFFORT_THOROUGH: Effort
 FORM_EDGE_TABLES: Form
 FORM_EDGE_WEIGHTS: Form
 FORM_KERNEL: Form
 FORM_NODE_TABLE: Form
+FORM_SET_LABELS: Form
+FORM_SET_POTTS: Form
+FORM_SET_TABLES: Form
 FORM_UNSPECIFIED: Form
 KIND_CLASSIFIER: Kind
 KIND_FEATURES: Kind
@@ -39,29 +45,57 @@ class Batch(_message.Message):
     samples: Samples
     def __init__(self, examples: _Optional[_Iterable[_Union[Example, _Mapping]]] = ..., samples: _Optional[_Union[Samples, _Mapping]] = ..., end: bool = ...) -> None: ...
 
+class Blob(_message.Message):
+    __slots__ = ["files", "option"]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    OPTION_FIELD_NUMBER: _ClassVar[int]
+    files: _containers.RepeatedCompositeFieldContainer[Array]
+    option: str
+    def __init__(self, option: _Optional[str] = ..., files: _Optional[_Iterable[_Union[Array, _Mapping]]] = ...) -> None: ...
+
 class Channels(_message.Message):
     __slots__ = ["indices"]
     INDICES_FIELD_NUMBER: _ClassVar[int]
     indices: _containers.RepeatedScalarFieldContainer[int]
     def __init__(self, indices: _Optional[_Iterable[int]] = ...) -> None: ...
 
+class Crops(_message.Message):
+    __slots__ = ["balance", "count", "depth", "height", "width"]
+    BALANCE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    balance: float
+    count: int
+    depth: int
+    height: int
+    width: int
+    def __init__(self, count: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., depth: _Optional[int] = ..., balance: _Optional[float] = ...) -> None: ...
+
 class Data(_message.Message):
-    __slots__ = ["inputs", "seed", "train", "validation"]
+    __slots__ = ["bands", "effort", "inputs", "seed", "train", "validation"]
+    BANDS_FIELD_NUMBER: _ClassVar[int]
+    EFFORT_FIELD_NUMBER: _ClassVar[int]
     INPUTS_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
     TRAIN_FIELD_NUMBER: _ClassVar[int]
     VALIDATION_FIELD_NUMBER: _ClassVar[int]
+    bands: int
+    effort: Effort
     inputs: _containers.RepeatedCompositeFieldContainer[Field]
     seed: int
     train: Split
     validation: Split
-    def __init__(self, seed: _Optional[int] = ..., inputs: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., train: _Optional[_Union[Split, _Mapping]] = ..., validation: _Optional[_Union[Split, _Mapping]] = ...) -> None: ...
+    def __init__(self, seed: _Optional[int] = ..., inputs: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., train: _Optional[_Union[Split, _Mapping]] = ..., validation: _Optional[_Union[Split, _Mapping]] = ..., bands: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ...) -> None: ...
 
 class DescribeRequest(_message.Message):
-    __slots__ = ["stage"]
+    __slots__ = ["data", "stage"]
+    DATA_FIELD_NUMBER: _ClassVar[int]
     STAGE_FIELD_NUMBER: _ClassVar[int]
+    data: Data
     stage: Stage
-    def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ...) -> None: ...
+    def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ...) -> None: ...
 
 class Description(_message.Message):
     __slots__ = ["stages", "traits"]
@@ -72,7 +106,7 @@ class Description(_message.Message):
     def __init__(self, stages: _Optional[_Iterable[_Union[StageInfo, _Mapping]]] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ...) -> None: ...
 
 class Example(_message.Message):
-    __slots__ = ["cells", "frame", "gradient", "graph", "inputs", "mask", "name", "output", "path", "seed", "start", "terms"]
+    __slots__ = ["cells", "frame", "gradient", "graph", "inputs", "mask", "name", "output", "path", "seed", "start", "terms", "valid"]
     CELLS_FIELD_NUMBER: _ClassVar[int]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     GRADIENT_FIELD_NUMBER: _ClassVar[int]
@@ -85,6 +119,7 @@ class Example(_message.Message):
     SEED_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     TERMS_FIELD_NUMBER: _ClassVar[int]
+    VALID_FIELD_NUMBER: _ClassVar[int]
     cells: Array
     frame: Frame
     gradient: Value
@@ -97,7 +132,8 @@ class Example(_message.Message):
     seed: int
     start: Array
     terms: _containers.RepeatedCompositeFieldContainer[Term]
-    def __init__(self, name: _Optional[str] = ..., path: _Optional[str] = ..., seed: _Optional[int] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., graph: _Optional[_Union[Graph, _Mapping]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., start: _Optional[_Union[Array, _Mapping]] = ..., mask: _Optional[_Union[Array, _Mapping]] = ..., cells: _Optional[_Union[Array, _Mapping]] = ..., output: _Optional[_Union[Value, _Mapping]] = ..., gradient: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    valid: Array
+    def __init__(self, name: _Optional[str] = ..., path: _Optional[str] = ..., seed: _Optional[int] = ..., frame: _Optional[_Union[Frame, _Mapping]] = ..., inputs: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., graph: _Optional[_Union[Graph, _Mapping]] = ..., terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., start: _Optional[_Union[Array, _Mapping]] = ..., mask: _Optional[_Union[Array, _Mapping]] = ..., cells: _Optional[_Union[Array, _Mapping]] = ..., output: _Optional[_Union[Value, _Mapping]] = ..., gradient: _Optional[_Union[Value, _Mapping]] = ..., valid: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ["example", "message"]
@@ -108,43 +144,56 @@ class Failure(_message.Message):
     def __init__(self, message: _Optional[str] = ..., example: _Optional[int] = ...) -> None: ...
 
 class Field(_message.Message):
-    __slots__ = ["cell", "channels", "data"]
+    __slots__ = ["cell", "cell_depth", "channels", "data"]
+    CELL_DEPTH_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     CHANNELS_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     cell: int
+    cell_depth: int
     channels: int
     data: Array
-    def __init__(self, cell: _Optional[int] = ..., channels: _Optional[int] = ..., data: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    def __init__(self, cell: _Optional[int] = ..., channels: _Optional[int] = ..., data: _Optional[_Union[Array, _Mapping]] = ..., cell_depth: _Optional[int] = ...) -> None: ...
 
 class Fitted(_message.Message):
-    __slots__ = ["options_json", "parameters", "state"]
+    __slots__ = ["blobs", "options_json", "parameters", "state"]
+    BLOBS_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_JSON_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    blobs: _containers.RepeatedCompositeFieldContainer[Blob]
     options_json: str
     parameters: _containers.RepeatedCompositeFieldContainer[Values]
     state: Array
-    def __init__(self, state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[_Iterable[_Union[Values, _Mapping]]] = ..., options_json: _Optional[str] = ...) -> None: ...
+    def __init__(self, state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[_Iterable[_Union[Values, _Mapping]]] = ..., options_json: _Optional[str] = ..., blobs: _Optional[_Iterable[_Union[Blob, _Mapping]]] = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["height", "image_height", "image_width", "width", "x", "y"]
+    __slots__ = ["depth", "height", "image_depth", "image_height", "image_width", "spacing", "width", "x", "y", "z"]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_DEPTH_FIELD_NUMBER: _ClassVar[int]
     IMAGE_HEIGHT_FIELD_NUMBER: _ClassVar[int]
     IMAGE_WIDTH_FIELD_NUMBER: _ClassVar[int]
+    SPACING_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     Y_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
+    depth: int
     height: int
+    image_depth: int
     image_height: int
     image_width: int
+    spacing: Spacing
     width: int
     x: int
     y: int
-    def __init__(self, x: _Optional[int] = ..., y: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., image_width: _Optional[int] = ..., image_height: _Optional[int] = ...) -> None: ...
+    z: int
+    def __init__(self, x: _Optional[int] = ..., y: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., image_width: _Optional[int] = ..., image_height: _Optional[int] = ..., z: _Optional[int] = ..., depth: _Optional[int] = ..., image_depth: _Optional[int] = ..., spacing: _Optional[_Union[Spacing, _Mapping]] = ...) -> None: ...
 
 class Graph(_message.Message):
-    __slots__ = ["cell", "classes", "edges", "first", "loss", "neighbours", "nodes", "parts", "regions", "truth", "weights"]
+    __slots__ = ["cell", "cell_depth", "classes", "edges", "first", "loss", "neighbours", "nodes", "painting", "regions", "truth", "weights"]
+    CELL_DEPTH_FIELD_NUMBER: _ClassVar[int]
     CELL_FIELD_NUMBER: _ClassVar[int]
     CLASSES_FIELD_NUMBER: _ClassVar[int]
     EDGES_FIELD_NUMBER: _ClassVar[int]
@@ -152,22 +201,23 @@ class Graph(_message.Message):
     LOSS_FIELD_NUMBER: _ClassVar[int]
     NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
-    PARTS_FIELD_NUMBER: _ClassVar[int]
+    PAINTING_FIELD_NUMBER: _ClassVar[int]
     REGIONS_FIELD_NUMBER: _ClassVar[int]
     TRUTH_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     cell: int
+    cell_depth: int
     classes: int
     edges: Array
     first: Array
     loss: Array
     neighbours: int
     nodes: int
-    parts: Parts
+    painting: Painting
     regions: Array
     truth: Array
     weights: Array
-    def __init__(self, nodes: _Optional[int] = ..., classes: _Optional[int] = ..., edges: _Optional[_Union[Array, _Mapping]] = ..., first: _Optional[_Union[Array, _Mapping]] = ..., cell: _Optional[int] = ..., neighbours: _Optional[int] = ..., regions: _Optional[_Union[Array, _Mapping]] = ..., parts: _Optional[_Union[Parts, _Mapping]] = ..., truth: _Optional[_Union[Array, _Mapping]] = ..., weights: _Optional[_Union[Array, _Mapping]] = ..., loss: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+    def __init__(self, nodes: _Optional[int] = ..., classes: _Optional[int] = ..., edges: _Optional[_Union[Array, _Mapping]] = ..., first: _Optional[_Union[Array, _Mapping]] = ..., cell: _Optional[int] = ..., neighbours: _Optional[int] = ..., regions: _Optional[_Union[Array, _Mapping]] = ..., painting: _Optional[_Union[Painting, _Mapping]] = ..., truth: _Optional[_Union[Array, _Mapping]] = ..., weights: _Optional[_Union[Array, _Mapping]] = ..., loss: _Optional[_Union[Array, _Mapping]] = ..., cell_depth: _Optional[int] = ...) -> None: ...
 
 class HostMessage(_message.Message):
     __slots__ = ["batch", "request", "room"]
@@ -212,6 +262,24 @@ class Option(_message.Message):
     type: Option.Type
     def __init__(self, name: _Optional[str] = ..., doc: _Optional[str] = ..., type: _Optional[_Union[Option.Type, str]] = ..., list: bool = ..., default_json: _Optional[str] = ..., required: bool = ..., auto: bool = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., choices: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class Painting(_message.Message):
+    __slots__ = ["boxes", "depth", "height", "regions", "states", "stencils", "width"]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    REGIONS_FIELD_NUMBER: _ClassVar[int]
+    STATES_FIELD_NUMBER: _ClassVar[int]
+    STENCILS_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    boxes: Array
+    depth: int
+    height: int
+    regions: int
+    states: Array
+    stencils: Array
+    width: int
+    def __init__(self, boxes: _Optional[_Union[Array, _Mapping]] = ..., states: _Optional[_Union[Array, _Mapping]] = ..., regions: _Optional[int] = ..., stencils: _Optional[_Union[Array, _Mapping]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., depth: _Optional[int] = ...) -> None: ...
+
 class Parameter(_message.Message):
     __slots__ = ["doc", "init", "list", "log", "max", "min", "name", "prior"]
     DOC_FIELD_NUMBER: _ClassVar[int]
@@ -231,18 +299,6 @@ class Parameter(_message.Message):
     name: str
     prior: bool
     def __init__(self, name: _Optional[str] = ..., doc: _Optional[str] = ..., list: bool = ..., init: _Optional[float] = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., prior: bool = ..., log: bool = ...) -> None: ...
-
-class Parts(_message.Message):
-    __slots__ = ["boxes", "side", "states", "templates"]
-    BOXES_FIELD_NUMBER: _ClassVar[int]
-    SIDE_FIELD_NUMBER: _ClassVar[int]
-    STATES_FIELD_NUMBER: _ClassVar[int]
-    TEMPLATES_FIELD_NUMBER: _ClassVar[int]
-    boxes: Array
-    side: int
-    states: Array
-    templates: Array
-    def __init__(self, boxes: _Optional[_Union[Array, _Mapping]] = ..., states: _Optional[_Union[Array, _Mapping]] = ..., side: _Optional[int] = ..., templates: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
 
 class PluginMessage(_message.Message):
     __slots__ = ["more", "need", "progress", "pull", "reply"]
@@ -271,7 +327,8 @@ class Progress(_message.Message):
     def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., curve: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
 
 class Pull(_message.Message):
-    __slots__ = ["exposure", "images", "masks_only", "orientations", "sampling", "seed", "validation", "views", "zoom"]
+    __slots__ = ["crops", "exposure", "images", "masks_only", "orientations", "sampling", "seed", "validation", "views", "zoom"]
+    CROPS_FIELD_NUMBER: _ClassVar[int]
     EXPOSURE_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     MASKS_ONLY_FIELD_NUMBER: _ClassVar[int]
@@ -281,6 +338,7 @@ class Pull(_message.Message):
     VALIDATION_FIELD_NUMBER: _ClassVar[int]
     VIEWS_FIELD_NUMBER: _ClassVar[int]
     ZOOM_FIELD_NUMBER: _ClassVar[int]
+    crops: Crops
     exposure: float
     images: int
     masks_only: bool
@@ -290,7 +348,7 @@ class Pull(_message.Message):
     validation: bool
     views: int
     zoom: float
-    def __init__(self, validation: bool = ..., images: _Optional[int] = ..., orientations: _Optional[int] = ..., views: _Optional[int] = ..., seed: _Optional[int] = ..., sampling: _Optional[_Union[Sampling, _Mapping]] = ..., masks_only: bool = ..., zoom: _Optional[float] = ..., exposure: _Optional[float] = ...) -> None: ...
+    def __init__(self, validation: bool = ..., images: _Optional[int] = ..., orientations: _Optional[int] = ..., views: _Optional[int] = ..., seed: _Optional[int] = ..., sampling: _Optional[_Union[Sampling, _Mapping]] = ..., masks_only: bool = ..., zoom: _Optional[float] = ..., exposure: _Optional[float] = ..., crops: _Optional[_Union[Crops, _Mapping]] = ...) -> None: ...
 
 class Reply(_message.Message):
     __slots__ = ["failure", "fitted", "results", "stage_nanoseconds"]
@@ -325,14 +383,16 @@ class Request(_message.Message):
     def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., threads: _Optional[int] = ..., room: _Optional[_Union[Array, _Mapping]] = ..., examples: _Optional[_Iterable[_Union[Example, _Mapping]]] = ..., want: _Optional[_Union[Want, str]] = ..., channels: _Optional[_Union[Channels, _Mapping]] = ..., input_gradients: _Optional[_Iterable[bool]] = ..., data: _Optional[_Union[Data, _Mapping]] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ["input_gradients", "output", "parameter_gradient"]
+    __slots__ = ["input_gradients", "output", "parameter_gradient", "term_gradients"]
     INPUT_GRADIENTS_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     PARAMETER_GRADIENT_FIELD_NUMBER: _ClassVar[int]
+    TERM_GRADIENTS_FIELD_NUMBER: _ClassVar[int]
     input_gradients: _containers.RepeatedCompositeFieldContainer[Field]
     output: Value
     parameter_gradient: Array
-    def __init__(self, output: _Optional[_Union[Value, _Mapping]] = ..., parameter_gradient: _Optional[_Union[Array, _Mapping]] = ..., input_gradients: _Optional[_Iterable[_Union[Field, _Mapping]]] = ...) -> None: ...
+    term_gradients: _containers.RepeatedCompositeFieldContainer[Term]
+    def __init__(self, output: _Optional[_Union[Value, _Mapping]] = ..., parameter_gradient: _Optional[_Union[Array, _Mapping]] = ..., input_gradients: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., term_gradients: _Optional[_Iterable[_Union[Term, _Mapping]]] = ...) -> None: ...
 
 class Samples(_message.Message):
     __slots__ = ["images", "labels", "total", "values"]
@@ -356,8 +416,18 @@ class Sampling(_message.Message):
     unlabelled: bool
     def __init__(self, count: _Optional[int] = ..., balance: _Optional[float] = ..., unlabelled: bool = ...) -> None: ...
 
+class Sets(_message.Message):
+    __slots__ = ["first", "nodes", "weights"]
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    first: Array
+    nodes: Array
+    weights: Array
+    def __init__(self, first: _Optional[_Union[Array, _Mapping]] = ..., nodes: _Optional[_Union[Array, _Mapping]] = ..., weights: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
 class Solution(_message.Message):
-    __slots__ = ["bound", "converged", "edge_marginals", "energy", "iterations", "log_z", "marginals", "states"]
+    __slots__ = ["bound", "converged", "edge_marginals", "energy", "iterations", "log_z", "marginals", "persistent", "states"]
     BOUND_FIELD_NUMBER: _ClassVar[int]
     CONVERGED_FIELD_NUMBER: _ClassVar[int]
     EDGE_MARGINALS_FIELD_NUMBER: _ClassVar[int]
@@ -365,6 +435,7 @@ class Solution(_message.Message):
     ITERATIONS_FIELD_NUMBER: _ClassVar[int]
     LOG_Z_FIELD_NUMBER: _ClassVar[int]
     MARGINALS_FIELD_NUMBER: _ClassVar[int]
+    PERSISTENT_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
     bound: float
     converged: bool
@@ -373,40 +444,61 @@ class Solution(_message.Message):
     iterations: int
     log_z: float
     marginals: Array
+    persistent: Array
     states: Array
-    def __init__(self, states: _Optional[_Union[Array, _Mapping]] = ..., energy: _Optional[float] = ..., bound: _Optional[float] = ..., log_z: _Optional[float] = ..., marginals: _Optional[_Union[Array, _Mapping]] = ..., edge_marginals: _Optional[_Union[Array, _Mapping]] = ..., iterations: _Optional[int] = ..., converged: bool = ...) -> None: ...
+    def __init__(self, states: _Optional[_Union[Array, _Mapping]] = ..., energy: _Optional[float] = ..., bound: _Optional[float] = ..., log_z: _Optional[float] = ..., marginals: _Optional[_Union[Array, _Mapping]] = ..., edge_marginals: _Optional[_Union[Array, _Mapping]] = ..., iterations: _Optional[int] = ..., converged: bool = ..., persistent: _Optional[_Union[Array, _Mapping]] = ...) -> None: ...
+
+class Spacing(_message.Message):
+    __slots__ = ["unit", "x", "y", "z"]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    Z_FIELD_NUMBER: _ClassVar[int]
+    unit: str
+    x: float
+    y: float
+    z: float
+    def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., z: _Optional[float] = ..., unit: _Optional[str] = ...) -> None: ...
 
 class Split(_message.Message):
-    __slots__ = ["height", "images", "labelled", "pixels", "width"]
+    __slots__ = ["depth", "height", "images", "labelled", "pixels", "spacing", "width"]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     LABELLED_FIELD_NUMBER: _ClassVar[int]
     PIXELS_FIELD_NUMBER: _ClassVar[int]
+    SPACING_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
+    depth: int
     height: int
     images: int
     labelled: _containers.RepeatedScalarFieldContainer[int]
     pixels: int
+    spacing: Spacing
     width: int
-    def __init__(self, images: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., pixels: _Optional[int] = ..., labelled: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, images: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., pixels: _Optional[int] = ..., labelled: _Optional[_Iterable[int]] = ..., depth: _Optional[int] = ..., spacing: _Optional[_Union[Spacing, _Mapping]] = ...) -> None: ...
 
 class Stage(_message.Message):
-    __slots__ = ["classes", "key", "kind", "name", "options_json", "parameters", "state"]
+    __slots__ = ["blobs", "classes", "inputs", "key", "kind", "name", "options_json", "parameters", "state"]
+    BLOBS_FIELD_NUMBER: _ClassVar[int]
     CLASSES_FIELD_NUMBER: _ClassVar[int]
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_JSON_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    blobs: _containers.RepeatedCompositeFieldContainer[Blob]
     classes: _containers.RepeatedScalarFieldContainer[str]
+    inputs: _containers.RepeatedCompositeFieldContainer[Field]
     key: int
     kind: Kind
     name: str
     options_json: str
     parameters: _containers.RepeatedCompositeFieldContainer[Values]
     state: Array
-    def __init__(self, kind: _Optional[_Union[Kind, str]] = ..., name: _Optional[str] = ..., options_json: _Optional[str] = ..., state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[_Iterable[_Union[Values, _Mapping]]] = ..., classes: _Optional[_Iterable[str]] = ..., key: _Optional[int] = ...) -> None: ...
+    def __init__(self, kind: _Optional[_Union[Kind, str]] = ..., name: _Optional[str] = ..., options_json: _Optional[str] = ..., state: _Optional[_Union[Array, _Mapping]] = ..., parameters: _Optional[_Iterable[_Union[Values, _Mapping]]] = ..., classes: _Optional[_Iterable[str]] = ..., key: _Optional[int] = ..., blobs: _Optional[_Iterable[_Union[Blob, _Mapping]]] = ..., inputs: _Optional[_Iterable[_Union[Field, _Mapping]]] = ...) -> None: ...
 
 class StageInfo(_message.Message):
     __slots__ = ["backward", "doc", "fits", "kind", "name", "options", "parameters", "selects", "state_version", "traits"]
@@ -433,42 +525,64 @@ class StageInfo(_message.Message):
     def __init__(self, kind: _Optional[_Union[Kind, str]] = ..., name: _Optional[str] = ..., doc: _Optional[str] = ..., options: _Optional[_Iterable[_Union[Option, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., fits: bool = ..., backward: bool = ..., selects: bool = ..., state_version: _Optional[int] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ...) -> None: ...
 
 class Term(_message.Message):
-    __slots__ = ["dims", "form", "matrix", "points", "values"]
+    __slots__ = ["dims", "form", "matrix", "points", "sets", "values"]
     DIMS_FIELD_NUMBER: _ClassVar[int]
     FORM_FIELD_NUMBER: _ClassVar[int]
     MATRIX_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
+    SETS_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
     dims: int
     form: Form
     matrix: Array
     points: Array
+    sets: Sets
     values: Array
-    def __init__(self, form: _Optional[_Union[Form, str]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., matrix: _Optional[_Union[Array, _Mapping]] = ..., points: _Optional[_Union[Array, _Mapping]] = ..., dims: _Optional[int] = ...) -> None: ...
+    def __init__(self, form: _Optional[_Union[Form, str]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., matrix: _Optional[_Union[Array, _Mapping]] = ..., points: _Optional[_Union[Array, _Mapping]] = ..., dims: _Optional[int] = ..., sets: _Optional[_Union[Sets, _Mapping]] = ...) -> None: ...
 
 class Traits(_message.Message):
-    __slots__ = ["accepts", "files", "form", "max_inputs", "needs", "no_inputs", "offers", "reach", "reads", "repels"]
+    __slots__ = ["accepts", "align", "align_z", "files", "fit_memory", "form", "max_inputs", "needs", "no_inputs", "node_area", "offers", "reach", "reach_z", "reads", "repels", "scratch", "stored_view", "trained_elsewhere", "unsupervised", "volumes"]
     ACCEPTS_FIELD_NUMBER: _ClassVar[int]
+    ALIGN_FIELD_NUMBER: _ClassVar[int]
+    ALIGN_Z_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
+    FIT_MEMORY_FIELD_NUMBER: _ClassVar[int]
     FORM_FIELD_NUMBER: _ClassVar[int]
     MAX_INPUTS_FIELD_NUMBER: _ClassVar[int]
     NEEDS_FIELD_NUMBER: _ClassVar[int]
+    NODE_AREA_FIELD_NUMBER: _ClassVar[int]
     NO_INPUTS_FIELD_NUMBER: _ClassVar[int]
     OFFERS_FIELD_NUMBER: _ClassVar[int]
     REACH_FIELD_NUMBER: _ClassVar[int]
+    REACH_Z_FIELD_NUMBER: _ClassVar[int]
     READS_FIELD_NUMBER: _ClassVar[int]
     REPELS_FIELD_NUMBER: _ClassVar[int]
+    SCRATCH_FIELD_NUMBER: _ClassVar[int]
+    STORED_VIEW_FIELD_NUMBER: _ClassVar[int]
+    TRAINED_ELSEWHERE_FIELD_NUMBER: _ClassVar[int]
+    UNSUPERVISED_FIELD_NUMBER: _ClassVar[int]
+    VOLUMES_FIELD_NUMBER: _ClassVar[int]
     accepts: _containers.RepeatedScalarFieldContainer[Form]
+    align: int
+    align_z: int
     files: _containers.RepeatedScalarFieldContainer[str]
+    fit_memory: int
     form: Form
     max_inputs: int
     needs: _containers.RepeatedScalarFieldContainer[str]
     no_inputs: bool
+    node_area: int
     offers: _containers.RepeatedScalarFieldContainer[str]
     reach: int
+    reach_z: int
     reads: _containers.RepeatedCompositeFieldContainer[Channels]
     repels: str
-    def __init__(self, no_inputs: bool = ..., max_inputs: _Optional[int] = ..., reach: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., accepts: _Optional[_Iterable[_Union[Form, str]]] = ..., needs: _Optional[_Iterable[str]] = ..., offers: _Optional[_Iterable[str]] = ..., repels: _Optional[str] = ..., reads: _Optional[_Iterable[_Union[Channels, _Mapping]]] = ..., files: _Optional[_Iterable[str]] = ...) -> None: ...
+    scratch: float
+    stored_view: bool
+    trained_elsewhere: bool
+    unsupervised: bool
+    volumes: bool
+    def __init__(self, no_inputs: bool = ..., max_inputs: _Optional[int] = ..., reads: _Optional[_Iterable[_Union[Channels, _Mapping]]] = ..., reach: _Optional[int] = ..., reach_z: _Optional[int] = ..., volumes: bool = ..., align: _Optional[int] = ..., align_z: _Optional[int] = ..., scratch: _Optional[float] = ..., fit_memory: _Optional[int] = ..., files: _Optional[_Iterable[str]] = ..., stored_view: bool = ..., needs: _Optional[_Iterable[str]] = ..., unsupervised: bool = ..., trained_elsewhere: bool = ..., offers: _Optional[_Iterable[str]] = ..., node_area: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., repels: _Optional[str] = ..., accepts: _Optional[_Iterable[_Union[Form, str]]] = ...) -> None: ...
 
 class Value(_message.Message):
     __slots__ = ["field", "graph", "solution", "term"]
@@ -499,4 +613,7 @@ class Form(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []
 
 class Want(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []
+
+class Effort(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = []

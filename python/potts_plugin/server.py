@@ -21,7 +21,7 @@ from . import potts_pb2 as pb
 from .call import Call, Conversation, view
 from .stage import Stage, describe
 
-_PROTOCOL = 1
+_PROTOCOL = 2
 _KEPT_STAGES = 16
 _MOST_CALLS = 1024  # ample, because a Fit may wait for data that this same plugin computes
 
@@ -122,7 +122,7 @@ def serve(*stages: type[Stage]) -> None:
     }
     server = grpc.server(
         ThreadPoolExecutor(_MOST_CALLS),
-        [grpc.method_handlers_generic_handler("potts.v1.Stages", methods)],
+        [grpc.method_handlers_generic_handler("potts.v2.Stages", methods)],
         options=[("grpc.max_receive_message_length", -1)],
     )
     folder = os.environ["PLUGIN_UNIX_SOCKET_DIR"]

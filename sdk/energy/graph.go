@@ -16,7 +16,7 @@ const Unknown = -1
 
 // A Graph has nodes, the states that each can take, and edges.
 //
-// At most one of Cell, Regions and Parts is set, and says how states become
+// At most one of Cell, Regions and Painting is set, and says how states become
 // pixel labels. A graph read from a problem file has none of them.
 type Graph struct {
 	raster.Frame
@@ -31,9 +31,13 @@ type Graph struct {
 	// Cell makes the graph a grid whose nodes are the cells of that size, with
 	// exactly the edges of [GridEdges] for 4 or 8 Neighbours.
 	Cell, Neighbours int
+	CellDepth        int // of a grid's cells, in slices; zero is one
 	// Regions gives the node of each pixel.
 	Regions []int32
-	// Parts lets one state paint several classes.
+	// Painting lets one state paint several classes.
+	Painting *Painting
+	// Parts is a Painting as a stage may write and read it if its stencils are
+	// square and have at most three regions. The SDK fills in each from the other.
 	Parts *Parts
 
 	// Truth is each node's true state or Unknown, and Weights is how much the
@@ -47,7 +51,9 @@ type Graph struct {
 }
 
 // Lattice is the lattice of a grid's nodes.
-func (g *Graph) Lattice() raster.Lattice { return raster.Lattice{Frame: g.Frame, Cell: g.Cell} }
+func (g *Graph) Lattice() raster.Lattice {
+	return raster.Lattice{Frame: g.Frame, Cell: g.Cell, CellDepth: g.CellDepth}
+}
 
 // Offset is where a node's row starts in a node table. Offset(Nodes) is the table's length.
 func (g *Graph) Offset(node int) int {

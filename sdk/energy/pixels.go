@@ -8,12 +8,13 @@ import (
 // Paint returns the pixel labels that a state for each node gives.
 func (g *Graph) Paint(states []int32) raster.Mask {
 	labels := make([]uint8, g.Pixels())
-	switch {
-	case g.Parts != nil:
-		deepest := int32(g.Parts.Levels() - 1)
-		for node, box := range g.Parts.Boxes {
+	switch painting := g.StatePainting(); {
+	case painting != nil:
+		deepest := int32(painting.Levels() - 1)
+		for node, box := range painting.Boxes {
 			if box.Level == deepest {
-				g.Parts.PaintBox(labels, g.Width, node, g.StatesOf(node)[states[node]])
+				stencil, classes := painting.State(g.Offset(node) + int(states[node]))
+				painting.PaintBox(labels, g.Width, g.Height, box, stencil, classes)
 			}
 		}
 	case g.Regions != nil:
@@ -21,27 +22,34 @@ func (g *Graph) Paint(states []int32) raster.Mask {
 			labels[pixel] = uint8(states[node])
 		}
 	default:
-		cols := g.Lattice().Cols()
-		for top := 0; top < g.Height; top += g.Cell {
-			row := labels[top*g.Width:][:g.Width]
-			for col, state := range states[top/g.Cell*cols:][:cols] {
-				for x := col * g.Cell; x < min((col+1)*g.Cell, g.Width); x++ {
-					row[x] = uint8(state)
-				}
-			}
-			for y := top + 1; y < min(top+g.Cell, g.Height); y++ {
-				copy(labels[y*g.Width:], row)
-			}
+		on, area := g.Lattice(), g.Width*g.Height
+		for z := range g.Slices() {
+			g.paintGridSlice(labels[z*area:], states[z/on.CellSlices()*on.Cols()*on.Rows():])
 		}
 	}
 	return raster.Mask{Frame: g.Frame, Labels: labels}
+}
+
+func (g *Graph) paintGridSlice(labels []uint8, states []int32) {
+	cols, cell, width := g.Lattice().Cols(), g.Cell, g.Width
+	for top := 0; top < g.Height; top += cell {
+		row := labels[top*width:][:width]
+		for col, state := range states[top/cell*cols:][:cols] {
+			for x := col * cell; x < min((col+1)*cell, width); x++ {
+				row[x] = uint8(state)
+			}
+		}
+		for y := top + 1; y < min(top+cell, g.Height); y++ {
+			copy(labels[y*width:], row)
+		}
+	}
 }
 
 // Pool returns the mean of a field over each node's pixels, node after node.
 // On a grid it is the field resampled to the grid, and may share its memory.
 func (g *Graph) Pool(f raster.Field) []float32 {
 	if g.Cell != 0 {
-		return f.Resample(g.Cell).Data
+		return f.ResampleOn(g.Lattice()).Data
 	}
 	if g.Regions != nil {
 		means := kernel.NewMatrix(g.Nodes, f.Channels)
@@ -66,8 +74,8 @@ func (g *Graph) poolRegions(means kernel.Matrix, f raster.Field) {
 		owners []int32
 		areas  = make([]int, g.Nodes)
 	)
-	for y := range g.Height {
-		if f.Cell == 1 {
+	for y := range g.Height * g.Slices() {
+		if f.Cell == 1 && f.CellSlices() == 1 {
 			pixels = f.Grid().Line(y)
 		} else {
 			clear(pixels.Data)
@@ -111,12 +119,14 @@ func (g *Graph) Unpool(dst raster.Field, grad []float32) {
 
 // eachPixel visits the pixels of each region or box, with one over its area.
 func (g *Graph) eachPixel(visit func(node, pixel int, share float32)) {
-	if g.Parts != nil {
-		for node, box := range g.Parts.Boxes {
+	if painting := g.StatePainting(); painting != nil {
+		for node, box := range painting.Boxes {
 			share := 1 / float32(box.Area())
-			for y := box.Top; y < box.Bottom; y++ {
-				for x := box.Left; x < box.Right; x++ {
-					visit(node, int(y)*g.Width+int(x), share)
+			for z := box.Front; z < box.back(); z++ {
+				for y := box.Top; y < box.Bottom; y++ {
+					for x := box.Left; x < box.Right; x++ {
+						visit(node, (int(z)*g.Height+int(y))*g.Width+int(x), share)
+					}
 				}
 			}
 		}

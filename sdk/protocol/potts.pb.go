@@ -95,6 +95,9 @@ const (
 	Form_FORM_EDGE_WEIGHTS Form = 2
 	Form_FORM_EDGE_TABLES  Form = 3
 	Form_FORM_KERNEL       Form = 4
+	Form_FORM_SET_LABELS   Form = 5
+	Form_FORM_SET_POTTS    Form = 6
+	Form_FORM_SET_TABLES   Form = 7
 )
 
 // Enum value maps for Form.
@@ -105,6 +108,9 @@ var (
 		2: "FORM_EDGE_WEIGHTS",
 		3: "FORM_EDGE_TABLES",
 		4: "FORM_KERNEL",
+		5: "FORM_SET_LABELS",
+		6: "FORM_SET_POTTS",
+		7: "FORM_SET_TABLES",
 	}
 	Form_value = map[string]int32{
 		"FORM_UNSPECIFIED":  0,
@@ -112,6 +118,9 @@ var (
 		"FORM_EDGE_WEIGHTS": 2,
 		"FORM_EDGE_TABLES":  3,
 		"FORM_KERNEL":       4,
+		"FORM_SET_LABELS":   5,
+		"FORM_SET_POTTS":    6,
+		"FORM_SET_TABLES":   7,
 	}
 )
 
@@ -191,6 +200,56 @@ func (Want) EnumDescriptor() ([]byte, []int) {
 	return file_potts_proto_rawDescGZIP(), []int{2}
 }
 
+// How much work the user wants training to do.
+type Effort int32
+
+const (
+	Effort_EFFORT_NORMAL   Effort = 0
+	Effort_EFFORT_QUICK    Effort = 1
+	Effort_EFFORT_THOROUGH Effort = 2
+)
+
+// Enum value maps for Effort.
+var (
+	Effort_name = map[int32]string{
+		0: "EFFORT_NORMAL",
+		1: "EFFORT_QUICK",
+		2: "EFFORT_THOROUGH",
+	}
+	Effort_value = map[string]int32{
+		"EFFORT_NORMAL":   0,
+		"EFFORT_QUICK":    1,
+		"EFFORT_THOROUGH": 2,
+	}
+)
+
+func (x Effort) Enum() *Effort {
+	p := new(Effort)
+	*p = x
+	return p
+}
+
+func (x Effort) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Effort) Descriptor() protoreflect.EnumDescriptor {
+	return file_potts_proto_enumTypes[3].Descriptor()
+}
+
+func (Effort) Type() protoreflect.EnumType {
+	return &file_potts_proto_enumTypes[3]
+}
+
+func (x Effort) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Effort.Descriptor instead.
+func (Effort) EnumDescriptor() ([]byte, []int) {
+	return file_potts_proto_rawDescGZIP(), []int{3}
+}
+
 type Option_Type int32
 
 const (
@@ -199,7 +258,7 @@ const (
 	Option_TYPE_INT         Option_Type = 2
 	Option_TYPE_FLOAT       Option_Type = 3
 	Option_TYPE_STRING      Option_Type = 4
-	Option_TYPE_FILE        Option_Type = 5 // Users give a path; the stage gets the content, in base64.
+	Option_TYPE_FILE        Option_Type = 5 // Users give a path; the stage gets the content, as a Blob.
 	Option_TYPE_FOLDER      Option_Type = 6 // The stage gets an absolute path.
 )
 
@@ -236,11 +295,11 @@ func (x Option_Type) String() string {
 }
 
 func (Option_Type) Descriptor() protoreflect.EnumDescriptor {
-	return file_potts_proto_enumTypes[3].Descriptor()
+	return file_potts_proto_enumTypes[4].Descriptor()
 }
 
 func (Option_Type) Type() protoreflect.EnumType {
-	return &file_potts_proto_enumTypes[3]
+	return &file_potts_proto_enumTypes[4]
 }
 
 func (x Option_Type) Number() protoreflect.EnumNumber {
@@ -256,6 +315,7 @@ type DescribeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// If set, the plugin checks this stage's options and answers with its traits.
 	Stage         *Stage `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
+	Data          *Data  `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"` // The profile that Fit will get, without inputs; unset if the host has no data.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -293,6 +353,13 @@ func (*DescribeRequest) Descriptor() ([]byte, []int) {
 func (x *DescribeRequest) GetStage() *Stage {
 	if x != nil {
 		return x.Stage
+	}
+	return nil
+}
+
+func (x *DescribeRequest) GetData() *Data {
+	if x != nil {
+		return x.Data
 	}
 	return nil
 }
@@ -351,7 +418,7 @@ func (x *Description) GetTraits() *Traits {
 
 type StageInfo struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=potts.v1.Kind" json:"kind,omitempty"`
+	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=potts.v2.Kind" json:"kind,omitempty"`
 	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Doc           string                 `protobuf:"bytes,3,opt,name=doc,proto3" json:"doc,omitempty"`
 	Options       []*Option              `protobuf:"bytes,4,rep,name=options,proto3" json:"options,omitempty"`
@@ -469,7 +536,7 @@ type Option struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Doc           string                 `protobuf:"bytes,2,opt,name=doc,proto3" json:"doc,omitempty"`
-	Type          Option_Type            `protobuf:"varint,3,opt,name=type,proto3,enum=potts.v1.Option_Type" json:"type,omitempty"`
+	Type          Option_Type            `protobuf:"varint,3,opt,name=type,proto3,enum=potts.v2.Option_Type" json:"type,omitempty"`
 	List          bool                   `protobuf:"varint,4,opt,name=list,proto3" json:"list,omitempty"`
 	DefaultJson   string                 `protobuf:"bytes,5,opt,name=default_json,json=defaultJson,proto3" json:"default_json,omitempty"` // Empty if there is no default.
 	Required      bool                   `protobuf:"varint,6,opt,name=required,proto3" json:"required,omitempty"`
@@ -681,18 +748,35 @@ func (x *Parameter) GetLog() bool {
 	return false
 }
 
+// Package sdk says what each trait means. The host reads only those of the stage's kind.
 type Traits struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	NoInputs      bool                   `protobuf:"varint,1,opt,name=no_inputs,json=noInputs,proto3" json:"no_inputs,omitempty"`
-	MaxInputs     int32                  `protobuf:"varint,2,opt,name=max_inputs,json=maxInputs,proto3" json:"max_inputs,omitempty"` // 0 for any number.
-	Reach         int32                  `protobuf:"varint,3,opt,name=reach,proto3" json:"reach,omitempty"`                          // Pixels; 2^30 for the whole image.
-	Form          Form                   `protobuf:"varint,4,opt,name=form,proto3,enum=potts.v1.Form" json:"form,omitempty"`
-	Accepts       []Form                 `protobuf:"varint,5,rep,packed,name=accepts,proto3,enum=potts.v1.Form" json:"accepts,omitempty"`
-	Needs         []string               `protobuf:"bytes,6,rep,name=needs,proto3" json:"needs,omitempty"`
-	Offers        []string               `protobuf:"bytes,7,rep,name=offers,proto3" json:"offers,omitempty"`
-	Repels        string                 `protobuf:"bytes,8,opt,name=repels,proto3" json:"repels,omitempty"`
-	Reads         []*Channels            `protobuf:"bytes,9,rep,name=reads,proto3" json:"reads,omitempty"` // One for each input, or none if it reads all.
-	Files         []string               `protobuf:"bytes,10,rep,name=files,proto3" json:"files,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of any kind.
+	NoInputs     bool        `protobuf:"varint,1,opt,name=no_inputs,json=noInputs,proto3" json:"no_inputs,omitempty"`
+	MaxInputs    int32       `protobuf:"varint,2,opt,name=max_inputs,json=maxInputs,proto3" json:"max_inputs,omitempty"` // 0 for any number.
+	Reads        []*Channels `protobuf:"bytes,3,rep,name=reads,proto3" json:"reads,omitempty"`                           // One for each input, or none if it reads all.
+	Reach        int32       `protobuf:"varint,4,opt,name=reach,proto3" json:"reach,omitempty"`                          // Pixels along x and y; 2^30 for the whole image.
+	ReachZ       int32       `protobuf:"varint,5,opt,name=reach_z,json=reachZ,proto3" json:"reach_z,omitempty"`          // Slices.
+	Volumes      bool        `protobuf:"varint,6,opt,name=volumes,proto3" json:"volumes,omitempty"`                      // Otherwise it is given one slice at a time.
+	Align        int32       `protobuf:"varint,7,opt,name=align,proto3" json:"align,omitempty"`                          // Frames must start at a multiple of this many pixels along x and y; 0 for any.
+	AlignZ       int32       `protobuf:"varint,8,opt,name=align_z,json=alignZ,proto3" json:"align_z,omitempty"`
+	Scratch      float64     `protobuf:"fixed64,9,opt,name=scratch,proto3" json:"scratch,omitempty"`                         // Bytes for each pixel that Forward holds beyond its output.
+	FitMemory    int64       `protobuf:"varint,10,opt,name=fit_memory,json=fitMemory,proto3" json:"fit_memory,omitempty"`    // The most bytes that Fit will hold.
+	Files        []string    `protobuf:"bytes,11,rep,name=files,proto3" json:"files,omitempty"`                              // Paths that it reads, so that the cache notices a change.
+	StoredView   bool        `protobuf:"varint,12,opt,name=stored_view,json=storedView,proto3" json:"stored_view,omitempty"` // Its output does not turn or scale with the image.
+	Needs        []string    `protobuf:"bytes,13,rep,name=needs,proto3" json:"needs,omitempty"`
+	Unsupervised bool        `protobuf:"varint,20,opt,name=unsupervised,proto3" json:"unsupervised,omitempty"` // Its Fit ignores labels, and is given none.
+	// Of a classifier.
+	TrainedElsewhere bool `protobuf:"varint,14,opt,name=trained_elsewhere,json=trainedElsewhere,proto3" json:"trained_elsewhere,omitempty"`
+	// Of a graph or a solver.
+	Offers []string `protobuf:"bytes,15,rep,name=offers,proto3" json:"offers,omitempty"`
+	// Of a graph.
+	NodeArea int32 `protobuf:"varint,16,opt,name=node_area,json=nodeArea,proto3" json:"node_area,omitempty"` // Pixels that a node is meant for, if the nodes do not grow with the frame.
+	// Of a potential.
+	Form   Form   `protobuf:"varint,17,opt,name=form,proto3,enum=potts.v2.Form" json:"form,omitempty"`
+	Repels string `protobuf:"bytes,18,opt,name=repels,proto3" json:"repels,omitempty"`
+	// Of a solver.
+	Accepts       []Form `protobuf:"varint,19,rep,packed,name=accepts,proto3,enum=potts.v2.Form" json:"accepts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -741,9 +825,107 @@ func (x *Traits) GetMaxInputs() int32 {
 	return 0
 }
 
+func (x *Traits) GetReads() []*Channels {
+	if x != nil {
+		return x.Reads
+	}
+	return nil
+}
+
 func (x *Traits) GetReach() int32 {
 	if x != nil {
 		return x.Reach
+	}
+	return 0
+}
+
+func (x *Traits) GetReachZ() int32 {
+	if x != nil {
+		return x.ReachZ
+	}
+	return 0
+}
+
+func (x *Traits) GetVolumes() bool {
+	if x != nil {
+		return x.Volumes
+	}
+	return false
+}
+
+func (x *Traits) GetAlign() int32 {
+	if x != nil {
+		return x.Align
+	}
+	return 0
+}
+
+func (x *Traits) GetAlignZ() int32 {
+	if x != nil {
+		return x.AlignZ
+	}
+	return 0
+}
+
+func (x *Traits) GetScratch() float64 {
+	if x != nil {
+		return x.Scratch
+	}
+	return 0
+}
+
+func (x *Traits) GetFitMemory() int64 {
+	if x != nil {
+		return x.FitMemory
+	}
+	return 0
+}
+
+func (x *Traits) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Traits) GetStoredView() bool {
+	if x != nil {
+		return x.StoredView
+	}
+	return false
+}
+
+func (x *Traits) GetNeeds() []string {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
+func (x *Traits) GetUnsupervised() bool {
+	if x != nil {
+		return x.Unsupervised
+	}
+	return false
+}
+
+func (x *Traits) GetTrainedElsewhere() bool {
+	if x != nil {
+		return x.TrainedElsewhere
+	}
+	return false
+}
+
+func (x *Traits) GetOffers() []string {
+	if x != nil {
+		return x.Offers
+	}
+	return nil
+}
+
+func (x *Traits) GetNodeArea() int32 {
+	if x != nil {
+		return x.NodeArea
 	}
 	return 0
 }
@@ -755,27 +937,6 @@ func (x *Traits) GetForm() Form {
 	return Form_FORM_UNSPECIFIED
 }
 
-func (x *Traits) GetAccepts() []Form {
-	if x != nil {
-		return x.Accepts
-	}
-	return nil
-}
-
-func (x *Traits) GetNeeds() []string {
-	if x != nil {
-		return x.Needs
-	}
-	return nil
-}
-
-func (x *Traits) GetOffers() []string {
-	if x != nil {
-		return x.Offers
-	}
-	return nil
-}
-
 func (x *Traits) GetRepels() string {
 	if x != nil {
 		return x.Repels
@@ -783,16 +944,9 @@ func (x *Traits) GetRepels() string {
 	return ""
 }
 
-func (x *Traits) GetReads() []*Channels {
+func (x *Traits) GetAccepts() []Form {
 	if x != nil {
-		return x.Reads
-	}
-	return nil
-}
-
-func (x *Traits) GetFiles() []string {
-	if x != nil {
-		return x.Files
+		return x.Accepts
 	}
 	return nil
 }
@@ -844,13 +998,15 @@ func (x *Channels) GetIndices() []int32 {
 // A Stage is all that is needed to run one: a plugin keeps nothing else between calls.
 type Stage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=potts.v1.Kind" json:"kind,omitempty"`
+	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=potts.v2.Kind" json:"kind,omitempty"`
 	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	OptionsJson   string                 `protobuf:"bytes,3,opt,name=options_json,json=optionsJson,proto3" json:"options_json,omitempty"` // An object; options that are left out take their defaults.
+	OptionsJson   string                 `protobuf:"bytes,3,opt,name=options_json,json=optionsJson,proto3" json:"options_json,omitempty"` // An object, without the files. An option that is left out is at its default, or on auto.
 	State         *Array                 `protobuf:"bytes,4,opt,name=state,proto3" json:"state,omitempty"`                                // uint8; unset before Fit.
 	Parameters    []*Values              `protobuf:"bytes,5,rep,name=parameters,proto3" json:"parameters,omitempty"`                      // In the order of StageInfo.parameters.
 	Classes       []string               `protobuf:"bytes,6,rep,name=classes,proto3" json:"classes,omitempty"`
 	Key           uint64                 `protobuf:"varint,7,opt,name=key,proto3" json:"key,omitempty"` // Equal keys mean equal options, state and classes, so a plugin can cache by it.
+	Blobs         []*Blob                `protobuf:"bytes,8,rep,name=blobs,proto3" json:"blobs,omitempty"`
+	Inputs        []*Field               `protobuf:"bytes,9,rep,name=inputs,proto3" json:"inputs,omitempty"` // Without data; none while the stages before it are not fitted.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -934,6 +1090,73 @@ func (x *Stage) GetKey() uint64 {
 	return 0
 }
 
+func (x *Stage) GetBlobs() []*Blob {
+	if x != nil {
+		return x.Blobs
+	}
+	return nil
+}
+
+func (x *Stage) GetInputs() []*Field {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+// A Blob is the value of an option that names files. It stays in the mapped file from call to call.
+type Blob struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Option        string                 `protobuf:"bytes,1,opt,name=option,proto3" json:"option,omitempty"`
+	Files         []*Array               `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty"` // uint8; one, unless the option is a list.
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Blob) Reset() {
+	*x = Blob{}
+	mi := &file_potts_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Blob) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Blob) ProtoMessage() {}
+
+func (x *Blob) ProtoReflect() protoreflect.Message {
+	mi := &file_potts_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Blob.ProtoReflect.Descriptor instead.
+func (*Blob) Descriptor() ([]byte, []int) {
+	return file_potts_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Blob) GetOption() string {
+	if x != nil {
+		return x.Option
+	}
+	return ""
+}
+
+func (x *Blob) GetFiles() []*Array {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 type Values struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []float64              `protobuf:"fixed64,1,rep,packed,name=values,proto3" json:"values,omitempty"`
@@ -945,7 +1168,7 @@ type Values struct {
 
 func (x *Values) Reset() {
 	*x = Values{}
-	mi := &file_potts_proto_msgTypes[8]
+	mi := &file_potts_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1180,7 @@ func (x *Values) String() string {
 func (*Values) ProtoMessage() {}
 
 func (x *Values) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[8]
+	mi := &file_potts_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1193,7 @@ func (x *Values) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Values.ProtoReflect.Descriptor instead.
 func (*Values) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{8}
+	return file_potts_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Values) GetValues() []float64 {
@@ -1004,7 +1227,7 @@ type Array struct {
 
 func (x *Array) Reset() {
 	*x = Array{}
-	mi := &file_potts_proto_msgTypes[9]
+	mi := &file_potts_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1016,7 +1239,7 @@ func (x *Array) String() string {
 func (*Array) ProtoMessage() {}
 
 func (x *Array) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[9]
+	mi := &file_potts_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1029,7 +1252,7 @@ func (x *Array) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Array.ProtoReflect.Descriptor instead.
 func (*Array) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{9}
+	return file_potts_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Array) GetOffset() uint64 {
@@ -1054,13 +1277,17 @@ type Frame struct {
 	Height        int32                  `protobuf:"varint,4,opt,name=height,proto3" json:"height,omitempty"`
 	ImageWidth    int32                  `protobuf:"varint,5,opt,name=image_width,json=imageWidth,proto3" json:"image_width,omitempty"`
 	ImageHeight   int32                  `protobuf:"varint,6,opt,name=image_height,json=imageHeight,proto3" json:"image_height,omitempty"`
+	Z             int32                  `protobuf:"varint,7,opt,name=z,proto3" json:"z,omitempty"`
+	Depth         int32                  `protobuf:"varint,8,opt,name=depth,proto3" json:"depth,omitempty"`                             // 0 is one slice.
+	ImageDepth    int32                  `protobuf:"varint,9,opt,name=image_depth,json=imageDepth,proto3" json:"image_depth,omitempty"` // 0 for an image that is not a volume.
+	Spacing       *Spacing               `protobuf:"bytes,10,opt,name=spacing,proto3" json:"spacing,omitempty"`                         // Unset if it is not known.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_potts_proto_msgTypes[10]
+	mi := &file_potts_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1299,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[10]
+	mi := &file_potts_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1312,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{10}
+	return file_potts_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Frame) GetX() int32 {
@@ -1130,18 +1357,116 @@ func (x *Frame) GetImageHeight() int32 {
 	return 0
 }
 
+func (x *Frame) GetZ() int32 {
+	if x != nil {
+		return x.Z
+	}
+	return 0
+}
+
+func (x *Frame) GetDepth() int32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
+func (x *Frame) GetImageDepth() int32 {
+	if x != nil {
+		return x.ImageDepth
+	}
+	return 0
+}
+
+func (x *Frame) GetSpacing() *Spacing {
+	if x != nil {
+		return x.Spacing
+	}
+	return nil
+}
+
+// The distance between neighbouring pixels along each axis.
+type Spacing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	X             float64                `protobuf:"fixed64,1,opt,name=x,proto3" json:"x,omitempty"`
+	Y             float64                `protobuf:"fixed64,2,opt,name=y,proto3" json:"y,omitempty"`
+	Z             float64                `protobuf:"fixed64,3,opt,name=z,proto3" json:"z,omitempty"`
+	Unit          string                 `protobuf:"bytes,4,opt,name=unit,proto3" json:"unit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Spacing) Reset() {
+	*x = Spacing{}
+	mi := &file_potts_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Spacing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Spacing) ProtoMessage() {}
+
+func (x *Spacing) ProtoReflect() protoreflect.Message {
+	mi := &file_potts_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Spacing.ProtoReflect.Descriptor instead.
+func (*Spacing) Descriptor() ([]byte, []int) {
+	return file_potts_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Spacing) GetX() float64 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Spacing) GetY() float64 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
+func (x *Spacing) GetZ() float64 {
+	if x != nil {
+		return x.Z
+	}
+	return 0
+}
+
+func (x *Spacing) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
 type Field struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cell          int32                  `protobuf:"varint,1,opt,name=cell,proto3" json:"cell,omitempty"` // Pixels; 2^30 for one cell an image.
 	Channels      int32                  `protobuf:"varint,2,opt,name=channels,proto3" json:"channels,omitempty"`
-	Data          *Array                 `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"` // float32: rows × columns × channels, over the example's frame.
+	Data          *Array                 `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`                             // float32: layers × rows × columns × channels, over the example's frame.
+	CellDepth     int32                  `protobuf:"varint,4,opt,name=cell_depth,json=cellDepth,proto3" json:"cell_depth,omitempty"` // Slices in a layer of cells; 0 is one.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_potts_proto_msgTypes[11]
+	mi := &file_potts_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1478,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[11]
+	mi := &file_potts_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1491,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{11}
+	return file_potts_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Field) GetCell() int32 {
@@ -1190,6 +1515,13 @@ func (x *Field) GetData() *Array {
 	return nil
 }
 
+func (x *Field) GetCellDepth() int32 {
+	if x != nil {
+		return x.CellDepth
+	}
+	return 0
+}
+
 type Graph struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Nodes         int32                  `protobuf:"varint,1,opt,name=nodes,proto3" json:"nodes,omitempty"`
@@ -1199,17 +1531,18 @@ type Graph struct {
 	Cell          int32                  `protobuf:"varint,5,opt,name=cell,proto3" json:"cell,omitempty"`
 	Neighbours    int32                  `protobuf:"varint,6,opt,name=neighbours,proto3" json:"neighbours,omitempty"`
 	Regions       *Array                 `protobuf:"bytes,7,opt,name=regions,proto3" json:"regions,omitempty"` // int32
-	Parts         *Parts                 `protobuf:"bytes,8,opt,name=parts,proto3" json:"parts,omitempty"`
+	Painting      *Painting              `protobuf:"bytes,8,opt,name=painting,proto3" json:"painting,omitempty"`
 	Truth         *Array                 `protobuf:"bytes,9,opt,name=truth,proto3" json:"truth,omitempty"`      // int32
 	Weights       *Array                 `protobuf:"bytes,10,opt,name=weights,proto3" json:"weights,omitempty"` // float32
 	Loss          *Array                 `protobuf:"bytes,11,opt,name=loss,proto3" json:"loss,omitempty"`       // float32
+	CellDepth     int32                  `protobuf:"varint,12,opt,name=cell_depth,json=cellDepth,proto3" json:"cell_depth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Graph) Reset() {
 	*x = Graph{}
-	mi := &file_potts_proto_msgTypes[12]
+	mi := &file_potts_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1554,7 @@ func (x *Graph) String() string {
 func (*Graph) ProtoMessage() {}
 
 func (x *Graph) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[12]
+	mi := &file_potts_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1567,7 @@ func (x *Graph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Graph.ProtoReflect.Descriptor instead.
 func (*Graph) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{12}
+	return file_potts_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Graph) GetNodes() int32 {
@@ -1286,9 +1619,9 @@ func (x *Graph) GetRegions() *Array {
 	return nil
 }
 
-func (x *Graph) GetParts() *Parts {
+func (x *Graph) GetPainting() *Painting {
 	if x != nil {
-		return x.Parts
+		return x.Painting
 	}
 	return nil
 }
@@ -1314,31 +1647,43 @@ func (x *Graph) GetLoss() *Array {
 	return nil
 }
 
-type Parts struct {
+func (x *Graph) GetCellDepth() int32 {
+	if x != nil {
+		return x.CellDepth
+	}
+	return 0
+}
+
+// A Painting gives pixels their classes where states are not classes. A state
+// stretches a stencil over its node's box, and names a class for each of the stencil's regions.
+type Painting struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Boxes         *Array                 `protobuf:"bytes,1,opt,name=boxes,proto3" json:"boxes,omitempty"`   // Five int32 each: left, top, right, bottom, level.
-	States        *Array                 `protobuf:"bytes,2,opt,name=states,proto3" json:"states,omitempty"` // Four uint8 each: a template and three classes.
-	Side          int32                  `protobuf:"varint,3,opt,name=side,proto3" json:"side,omitempty"`
-	Templates     *Array                 `protobuf:"bytes,4,opt,name=templates,proto3" json:"templates,omitempty"` // uint8
+	Boxes         *Array                 `protobuf:"bytes,1,opt,name=boxes,proto3" json:"boxes,omitempty"`   // Seven int32 for each node: left, top, right, bottom, level, front, back.
+	States        *Array                 `protobuf:"bytes,2,opt,name=states,proto3" json:"states,omitempty"` // 1 + regions uint8 for each state: a stencil, and a class for each region.
+	Regions       int32                  `protobuf:"varint,3,opt,name=regions,proto3" json:"regions,omitempty"`
+	Stencils      *Array                 `protobuf:"bytes,4,opt,name=stencils,proto3" json:"stencils,omitempty"` // uint8: the region of each cell, stencil after stencil.
+	Width         int32                  `protobuf:"varint,5,opt,name=width,proto3" json:"width,omitempty"`      // Of a stencil, in cells.
+	Height        int32                  `protobuf:"varint,6,opt,name=height,proto3" json:"height,omitempty"`
+	Depth         int32                  `protobuf:"varint,7,opt,name=depth,proto3" json:"depth,omitempty"` // 0 is one.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Parts) Reset() {
-	*x = Parts{}
-	mi := &file_potts_proto_msgTypes[13]
+func (x *Painting) Reset() {
+	*x = Painting{}
+	mi := &file_potts_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Parts) String() string {
+func (x *Painting) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Parts) ProtoMessage() {}
+func (*Painting) ProtoMessage() {}
 
-func (x *Parts) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[13]
+func (x *Painting) ProtoReflect() protoreflect.Message {
+	mi := &file_potts_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1349,53 +1694,75 @@ func (x *Parts) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Parts.ProtoReflect.Descriptor instead.
-func (*Parts) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{13}
+// Deprecated: Use Painting.ProtoReflect.Descriptor instead.
+func (*Painting) Descriptor() ([]byte, []int) {
+	return file_potts_proto_rawDescGZIP(), []int{15}
 }
 
-func (x *Parts) GetBoxes() *Array {
+func (x *Painting) GetBoxes() *Array {
 	if x != nil {
 		return x.Boxes
 	}
 	return nil
 }
 
-func (x *Parts) GetStates() *Array {
+func (x *Painting) GetStates() *Array {
 	if x != nil {
 		return x.States
 	}
 	return nil
 }
 
-func (x *Parts) GetSide() int32 {
+func (x *Painting) GetRegions() int32 {
 	if x != nil {
-		return x.Side
+		return x.Regions
 	}
 	return 0
 }
 
-func (x *Parts) GetTemplates() *Array {
+func (x *Painting) GetStencils() *Array {
 	if x != nil {
-		return x.Templates
+		return x.Stencils
 	}
 	return nil
 }
 
+func (x *Painting) GetWidth() int32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *Painting) GetHeight() int32 {
+	if x != nil {
+		return x.Height
+	}
+	return 0
+}
+
+func (x *Painting) GetDepth() int32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
 type Term struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Form          Form                   `protobuf:"varint,1,opt,name=form,proto3,enum=potts.v1.Form" json:"form,omitempty"`
+	Form          Form                   `protobuf:"varint,1,opt,name=form,proto3,enum=potts.v2.Form" json:"form,omitempty"`
 	Values        *Array                 `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"` // float32
 	Matrix        *Array                 `protobuf:"bytes,3,opt,name=matrix,proto3" json:"matrix,omitempty"` // float32
 	Points        *Array                 `protobuf:"bytes,4,opt,name=points,proto3" json:"points,omitempty"` // float32
 	Dims          int32                  `protobuf:"varint,5,opt,name=dims,proto3" json:"dims,omitempty"`
+	Sets          *Sets                  `protobuf:"bytes,6,opt,name=sets,proto3" json:"sets,omitempty"` // For the forms over sets of nodes.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_potts_proto_msgTypes[14]
+	mi := &file_potts_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1407,7 +1774,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[14]
+	mi := &file_potts_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1420,7 +1787,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{14}
+	return file_potts_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Term) GetForm() Form {
@@ -1458,6 +1825,73 @@ func (x *Term) GetDims() int32 {
 	return 0
 }
 
+func (x *Term) GetSets() *Sets {
+	if x != nil {
+		return x.Sets
+	}
+	return nil
+}
+
+type Sets struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         *Array                 `protobuf:"bytes,1,opt,name=first,proto3" json:"first,omitempty"`     // int32: where each set starts among the nodes, and then their number.
+	Nodes         *Array                 `protobuf:"bytes,2,opt,name=nodes,proto3" json:"nodes,omitempty"`     // int32
+	Weights       *Array                 `protobuf:"bytes,3,opt,name=weights,proto3" json:"weights,omitempty"` // float32, one for each of nodes; unset if all are 1.
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sets) Reset() {
+	*x = Sets{}
+	mi := &file_potts_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sets) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sets) ProtoMessage() {}
+
+func (x *Sets) ProtoReflect() protoreflect.Message {
+	mi := &file_potts_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sets.ProtoReflect.Descriptor instead.
+func (*Sets) Descriptor() ([]byte, []int) {
+	return file_potts_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Sets) GetFirst() *Array {
+	if x != nil {
+		return x.First
+	}
+	return nil
+}
+
+func (x *Sets) GetNodes() *Array {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
+func (x *Sets) GetWeights() *Array {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
 type Solution struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	States        *Array                 `protobuf:"bytes,1,opt,name=states,proto3" json:"states,omitempty"` // int32
@@ -1468,13 +1902,14 @@ type Solution struct {
 	EdgeMarginals *Array                 `protobuf:"bytes,6,opt,name=edge_marginals,json=edgeMarginals,proto3" json:"edge_marginals,omitempty"` // float32
 	Iterations    int32                  `protobuf:"varint,7,opt,name=iterations,proto3" json:"iterations,omitempty"`
 	Converged     bool                   `protobuf:"varint,8,opt,name=converged,proto3" json:"converged,omitempty"`
+	Persistent    *Array                 `protobuf:"bytes,9,opt,name=persistent,proto3" json:"persistent,omitempty"` // uint8: 1 for each node whose state is known to be that of a best labelling.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Solution) Reset() {
 	*x = Solution{}
-	mi := &file_potts_proto_msgTypes[15]
+	mi := &file_potts_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +1921,7 @@ func (x *Solution) String() string {
 func (*Solution) ProtoMessage() {}
 
 func (x *Solution) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[15]
+	mi := &file_potts_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1934,7 @@ func (x *Solution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Solution.ProtoReflect.Descriptor instead.
 func (*Solution) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{15}
+	return file_potts_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Solution) GetStates() *Array {
@@ -1558,6 +1993,13 @@ func (x *Solution) GetConverged() bool {
 	return false
 }
 
+func (x *Solution) GetPersistent() *Array {
+	if x != nil {
+		return x.Persistent
+	}
+	return nil
+}
+
 // A Value is a stage's output: exactly one of these is set.
 type Value struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1571,7 +2013,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_potts_proto_msgTypes[16]
+	mi := &file_potts_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1583,7 +2025,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[16]
+	mi := &file_potts_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1596,7 +2038,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{16}
+	return file_potts_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Value) GetField() *Field {
@@ -1642,13 +2084,14 @@ type Example struct {
 	Cells         *Array                 `protobuf:"bytes,10,opt,name=cells,proto3" json:"cells,omitempty"`       // int32; for a stage that selects: the only cells wanted.
 	Output        *Value                 `protobuf:"bytes,11,opt,name=output,proto3" json:"output,omitempty"`     // For Backward.
 	Gradient      *Value                 `protobuf:"bytes,12,opt,name=gradient,proto3" json:"gradient,omitempty"` // For Backward.
+	Valid         *Array                 `protobuf:"bytes,13,opt,name=valid,proto3" json:"valid,omitempty"`       // uint8: 0 for each pixel that has no data; unset if all have data.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Example) Reset() {
 	*x = Example{}
-	mi := &file_potts_proto_msgTypes[17]
+	mi := &file_potts_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1660,7 +2103,7 @@ func (x *Example) String() string {
 func (*Example) ProtoMessage() {}
 
 func (x *Example) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[17]
+	mi := &file_potts_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1673,7 +2116,7 @@ func (x *Example) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Example.ProtoReflect.Descriptor instead.
 func (*Example) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{17}
+	return file_potts_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Example) GetName() string {
@@ -1760,18 +2203,26 @@ func (x *Example) GetGradient() *Value {
 	return nil
 }
 
+func (x *Example) GetValid() *Array {
+	if x != nil {
+		return x.Valid
+	}
+	return nil
+}
+
 type Result struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
 	Output            *Value                 `protobuf:"bytes,1,opt,name=output,proto3" json:"output,omitempty"`                                                // From Forward.
 	ParameterGradient *Array                 `protobuf:"bytes,2,opt,name=parameter_gradient,json=parameterGradient,proto3" json:"parameter_gradient,omitempty"` // float64; from Backward: all parameters, end to end.
 	InputGradients    []*Field               `protobuf:"bytes,3,rep,name=input_gradients,json=inputGradients,proto3" json:"input_gradients,omitempty"`          // From Backward: one for each input, without data if not wanted.
+	TermGradients     []*Term                `protobuf:"bytes,4,rep,name=term_gradients,json=termGradients,proto3" json:"term_gradients,omitempty"`             // From a solver's Backward: one for each term.
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_potts_proto_msgTypes[18]
+	mi := &file_potts_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1783,7 +2234,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[18]
+	mi := &file_potts_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1796,7 +2247,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{18}
+	return file_potts_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Result) GetOutput() *Value {
@@ -1820,6 +2271,13 @@ func (x *Result) GetInputGradients() []*Field {
 	return nil
 }
 
+func (x *Result) GetTermGradients() []*Term {
+	if x != nil {
+		return x.TermGradients
+	}
+	return nil
+}
+
 type HostMessage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Message:
@@ -1834,7 +2292,7 @@ type HostMessage struct {
 
 func (x *HostMessage) Reset() {
 	*x = HostMessage{}
-	mi := &file_potts_proto_msgTypes[19]
+	mi := &file_potts_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1846,7 +2304,7 @@ func (x *HostMessage) String() string {
 func (*HostMessage) ProtoMessage() {}
 
 func (x *HostMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[19]
+	mi := &file_potts_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1859,7 +2317,7 @@ func (x *HostMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostMessage.ProtoReflect.Descriptor instead.
 func (*HostMessage) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{19}
+	return file_potts_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *HostMessage) GetMessage() isHostMessage_Message {
@@ -1934,7 +2392,7 @@ type PluginMessage struct {
 
 func (x *PluginMessage) Reset() {
 	*x = PluginMessage{}
-	mi := &file_potts_proto_msgTypes[20]
+	mi := &file_potts_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1946,7 +2404,7 @@ func (x *PluginMessage) String() string {
 func (*PluginMessage) ProtoMessage() {}
 
 func (x *PluginMessage) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[20]
+	mi := &file_potts_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1959,7 +2417,7 @@ func (x *PluginMessage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PluginMessage.ProtoReflect.Descriptor instead.
 func (*PluginMessage) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{20}
+	return file_potts_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PluginMessage) GetMessage() isPluginMessage_Message {
@@ -2054,7 +2512,7 @@ type Request struct {
 	Threads        int32                  `protobuf:"varint,2,opt,name=threads,proto3" json:"threads,omitempty"`
 	Room           *Array                 `protobuf:"bytes,3,opt,name=room,proto3" json:"room,omitempty"` // Bytes that the plugin may write. Every array of the reply lies in room of this call.
 	Examples       []*Example             `protobuf:"bytes,4,rep,name=examples,proto3" json:"examples,omitempty"`
-	Want           Want                   `protobuf:"varint,5,opt,name=want,proto3,enum=potts.v1.Want" json:"want,omitempty"`
+	Want           Want                   `protobuf:"varint,5,opt,name=want,proto3,enum=potts.v2.Want" json:"want,omitempty"`
 	Channels       *Channels              `protobuf:"bytes,6,opt,name=channels,proto3" json:"channels,omitempty"`                                           // For a stage that selects: the only channels wanted.
 	InputGradients []bool                 `protobuf:"varint,7,rep,packed,name=input_gradients,json=inputGradients,proto3" json:"input_gradients,omitempty"` // For Backward.
 	Data           *Data                  `protobuf:"bytes,8,opt,name=data,proto3" json:"data,omitempty"`                                                   // For Fit.
@@ -2064,7 +2522,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_potts_proto_msgTypes[21]
+	mi := &file_potts_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2076,7 +2534,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[21]
+	mi := &file_potts_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2089,7 +2547,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{21}
+	return file_potts_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Request) GetStage() *Stage {
@@ -2160,7 +2618,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_potts_proto_msgTypes[22]
+	mi := &file_potts_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2172,7 +2630,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[22]
+	mi := &file_potts_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2185,7 +2643,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{22}
+	return file_potts_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Reply) GetResults() []*Result {
@@ -2226,7 +2684,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_potts_proto_msgTypes[23]
+	mi := &file_potts_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2238,7 +2696,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[23]
+	mi := &file_potts_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2251,7 +2709,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{23}
+	return file_potts_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Failure) GetMessage() string {
@@ -2273,13 +2731,14 @@ type Fitted struct {
 	State         *Array                 `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"` // uint8
 	Parameters    []*Values              `protobuf:"bytes,2,rep,name=parameters,proto3" json:"parameters,omitempty"`
 	OptionsJson   string                 `protobuf:"bytes,3,opt,name=options_json,json=optionsJson,proto3" json:"options_json,omitempty"` // With derived options filled in; empty if unchanged.
+	Blobs         []*Blob                `protobuf:"bytes,4,rep,name=blobs,proto3" json:"blobs,omitempty"`                                // The files that Fit changed.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Fitted) Reset() {
 	*x = Fitted{}
-	mi := &file_potts_proto_msgTypes[24]
+	mi := &file_potts_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2291,7 +2750,7 @@ func (x *Fitted) String() string {
 func (*Fitted) ProtoMessage() {}
 
 func (x *Fitted) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[24]
+	mi := &file_potts_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2304,7 +2763,7 @@ func (x *Fitted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fitted.ProtoReflect.Descriptor instead.
 func (*Fitted) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{24}
+	return file_potts_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Fitted) GetState() *Array {
@@ -2328,19 +2787,29 @@ func (x *Fitted) GetOptionsJson() string {
 	return ""
 }
 
+func (x *Fitted) GetBlobs() []*Blob {
+	if x != nil {
+		return x.Blobs
+	}
+	return nil
+}
+
+// Data is the profile of the training data, which the host measures once.
 type Data struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Seed          uint64                 `protobuf:"varint,1,opt,name=seed,proto3" json:"seed,omitempty"`
 	Inputs        []*Field               `protobuf:"bytes,2,rep,name=inputs,proto3" json:"inputs,omitempty"` // Without data.
 	Train         *Split                 `protobuf:"bytes,3,opt,name=train,proto3" json:"train,omitempty"`
 	Validation    *Split                 `protobuf:"bytes,4,opt,name=validation,proto3" json:"validation,omitempty"`
+	Bands         int32                  `protobuf:"varint,5,opt,name=bands,proto3" json:"bands,omitempty"` // Of the images.
+	Effort        Effort                 `protobuf:"varint,6,opt,name=effort,proto3,enum=potts.v2.Effort" json:"effort,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Data) Reset() {
 	*x = Data{}
-	mi := &file_potts_proto_msgTypes[25]
+	mi := &file_potts_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2352,7 +2821,7 @@ func (x *Data) String() string {
 func (*Data) ProtoMessage() {}
 
 func (x *Data) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[25]
+	mi := &file_potts_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2365,7 +2834,7 @@ func (x *Data) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Data.ProtoReflect.Descriptor instead.
 func (*Data) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{25}
+	return file_potts_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Data) GetSeed() uint64 {
@@ -2396,6 +2865,20 @@ func (x *Data) GetValidation() *Split {
 	return nil
 }
 
+func (x *Data) GetBands() int32 {
+	if x != nil {
+		return x.Bands
+	}
+	return 0
+}
+
+func (x *Data) GetEffort() Effort {
+	if x != nil {
+		return x.Effort
+	}
+	return Effort_EFFORT_NORMAL
+}
+
 type Split struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Images        int32                  `protobuf:"varint,1,opt,name=images,proto3" json:"images,omitempty"`
@@ -2403,13 +2886,15 @@ type Split struct {
 	Height        int32                  `protobuf:"varint,3,opt,name=height,proto3" json:"height,omitempty"`
 	Pixels        int64                  `protobuf:"varint,4,opt,name=pixels,proto3" json:"pixels,omitempty"`
 	Labelled      []int64                `protobuf:"varint,5,rep,packed,name=labelled,proto3" json:"labelled,omitempty"` // Pixels of each class.
+	Depth         int32                  `protobuf:"varint,6,opt,name=depth,proto3" json:"depth,omitempty"`              // The median; 0 if the images are not volumes.
+	Spacing       *Spacing               `protobuf:"bytes,7,opt,name=spacing,proto3" json:"spacing,omitempty"`           // The median.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Split) Reset() {
 	*x = Split{}
-	mi := &file_potts_proto_msgTypes[26]
+	mi := &file_potts_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2421,7 +2906,7 @@ func (x *Split) String() string {
 func (*Split) ProtoMessage() {}
 
 func (x *Split) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[26]
+	mi := &file_potts_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2434,7 +2919,7 @@ func (x *Split) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Split.ProtoReflect.Descriptor instead.
 func (*Split) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{26}
+	return file_potts_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Split) GetImages() int32 {
@@ -2472,6 +2957,20 @@ func (x *Split) GetLabelled() []int64 {
 	return nil
 }
 
+func (x *Split) GetDepth() int32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
+func (x *Split) GetSpacing() *Spacing {
+	if x != nil {
+		return x.Spacing
+	}
+	return nil
+}
+
 type Pull struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Validation    bool                   `protobuf:"varint,1,opt,name=validation,proto3" json:"validation,omitempty"`
@@ -2479,17 +2978,18 @@ type Pull struct {
 	Orientations  int32                  `protobuf:"varint,3,opt,name=orientations,proto3" json:"orientations,omitempty"` // 1, 2, 4 or 8.
 	Views         int32                  `protobuf:"varint,4,opt,name=views,proto3" json:"views,omitempty"`               // How many of those orientations each image is shown in; 0 for all.
 	Seed          uint64                 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
-	Sampling      *Sampling              `protobuf:"bytes,6,opt,name=sampling,proto3" json:"sampling,omitempty"`                     // Unset for whole examples.
+	Sampling      *Sampling              `protobuf:"bytes,6,opt,name=sampling,proto3" json:"sampling,omitempty"`                     // Set for samples. With neither this nor crops, the pass is of whole examples.
 	MasksOnly     bool                   `protobuf:"varint,7,opt,name=masks_only,json=masksOnly,proto3" json:"masks_only,omitempty"` // Whole examples without their inputs.
 	Zoom          float64                `protobuf:"fixed64,8,opt,name=zoom,proto3" json:"zoom,omitempty"`                           // Above 1, each view is enlarged or reduced by up to this factor, and views may outnumber orientations.
 	Exposure      float64                `protobuf:"fixed64,9,opt,name=exposure,proto3" json:"exposure,omitempty"`                   // Above 1, each view is brightened or darkened by up to about this factor, with a slight cast.
+	Crops         *Crops                 `protobuf:"bytes,10,opt,name=crops,proto3" json:"crops,omitempty"`                          // Set for crops, which come as examples.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Pull) Reset() {
 	*x = Pull{}
-	mi := &file_potts_proto_msgTypes[27]
+	mi := &file_potts_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2501,7 +3001,7 @@ func (x *Pull) String() string {
 func (*Pull) ProtoMessage() {}
 
 func (x *Pull) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[27]
+	mi := &file_potts_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2514,7 +3014,7 @@ func (x *Pull) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pull.ProtoReflect.Descriptor instead.
 func (*Pull) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{27}
+	return file_potts_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Pull) GetValidation() bool {
@@ -2580,6 +3080,90 @@ func (x *Pull) GetExposure() float64 {
 	return 0
 }
 
+func (x *Pull) GetCrops() *Crops {
+	if x != nil {
+		return x.Crops
+	}
+	return nil
+}
+
+// Each crop holds a labelled pixel, and is smaller than asked only where its image is.
+type Crops struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Count         int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Width         int32                  `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
+	Height        int32                  `protobuf:"varint,3,opt,name=height,proto3" json:"height,omitempty"`
+	Depth         int32                  `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`      // 0 is one slice.
+	Balance       float64                `protobuf:"fixed64,5,opt,name=balance,proto3" json:"balance,omitempty"` // As in Sampling, for the class of the pixel that a crop is placed around.
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Crops) Reset() {
+	*x = Crops{}
+	mi := &file_potts_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Crops) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Crops) ProtoMessage() {}
+
+func (x *Crops) ProtoReflect() protoreflect.Message {
+	mi := &file_potts_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Crops.ProtoReflect.Descriptor instead.
+func (*Crops) Descriptor() ([]byte, []int) {
+	return file_potts_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Crops) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Crops) GetWidth() int32 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
+func (x *Crops) GetHeight() int32 {
+	if x != nil {
+		return x.Height
+	}
+	return 0
+}
+
+func (x *Crops) GetDepth() int32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
+func (x *Crops) GetBalance() float64 {
+	if x != nil {
+		return x.Balance
+	}
+	return 0
+}
+
 type Sampling struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Count         int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"` // 0 for every cell.
@@ -2591,7 +3175,7 @@ type Sampling struct {
 
 func (x *Sampling) Reset() {
 	*x = Sampling{}
-	mi := &file_potts_proto_msgTypes[28]
+	mi := &file_potts_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2603,7 +3187,7 @@ func (x *Sampling) String() string {
 func (*Sampling) ProtoMessage() {}
 
 func (x *Sampling) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[28]
+	mi := &file_potts_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2616,7 +3200,7 @@ func (x *Sampling) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sampling.ProtoReflect.Descriptor instead.
 func (*Sampling) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{28}
+	return file_potts_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Sampling) GetCount() int64 {
@@ -2651,7 +3235,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_potts_proto_msgTypes[29]
+	mi := &file_potts_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2663,7 +3247,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[29]
+	mi := &file_potts_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2676,7 +3260,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{29}
+	return file_potts_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Batch) GetExamples() []*Example {
@@ -2712,7 +3296,7 @@ type Samples struct {
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_potts_proto_msgTypes[30]
+	mi := &file_potts_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2724,7 +3308,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[30]
+	mi := &file_potts_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2737,7 +3321,7 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{30}
+	return file_potts_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Samples) GetValues() *Array {
@@ -2780,7 +3364,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_potts_proto_msgTypes[31]
+	mi := &file_potts_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2792,7 +3376,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_potts_proto_msgTypes[31]
+	mi := &file_potts_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2805,7 +3389,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_potts_proto_rawDescGZIP(), []int{31}
+	return file_potts_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Progress) GetDone() int64 {
@@ -2840,30 +3424,31 @@ var File_potts_proto protoreflect.FileDescriptor
 
 const file_potts_proto_rawDesc = "" +
 	"\n" +
-	"\vpotts.proto\x12\bpotts.v1\"8\n" +
+	"\vpotts.proto\x12\bpotts.v2\"\\\n" +
 	"\x0fDescribeRequest\x12%\n" +
-	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v1.StageR\x05stage\"d\n" +
+	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v2.StageR\x05stage\x12\"\n" +
+	"\x04data\x18\x02 \x01(\v2\x0e.potts.v2.DataR\x04data\"d\n" +
 	"\vDescription\x12+\n" +
-	"\x06stages\x18\x01 \x03(\v2\x13.potts.v1.StageInfoR\x06stages\x12(\n" +
-	"\x06traits\x18\x02 \x01(\v2\x10.potts.v1.TraitsR\x06traits\"\xcf\x02\n" +
+	"\x06stages\x18\x01 \x03(\v2\x13.potts.v2.StageInfoR\x06stages\x12(\n" +
+	"\x06traits\x18\x02 \x01(\v2\x10.potts.v2.TraitsR\x06traits\"\xcf\x02\n" +
 	"\tStageInfo\x12\"\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x0e.potts.v1.KindR\x04kind\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x0e.potts.v2.KindR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x03 \x01(\tR\x03doc\x12*\n" +
-	"\aoptions\x18\x04 \x03(\v2\x10.potts.v1.OptionR\aoptions\x123\n" +
+	"\aoptions\x18\x04 \x03(\v2\x10.potts.v2.OptionR\aoptions\x123\n" +
 	"\n" +
-	"parameters\x18\x05 \x03(\v2\x13.potts.v1.ParameterR\n" +
+	"parameters\x18\x05 \x03(\v2\x13.potts.v2.ParameterR\n" +
 	"parameters\x12\x12\n" +
 	"\x04fits\x18\x06 \x01(\bR\x04fits\x12\x1a\n" +
 	"\bbackward\x18\a \x01(\bR\bbackward\x12\x18\n" +
 	"\aselects\x18\b \x01(\bR\aselects\x12#\n" +
 	"\rstate_version\x18\t \x01(\rR\fstateVersion\x12(\n" +
 	"\x06traits\x18\n" +
-	" \x01(\v2\x10.potts.v1.TraitsR\x06traits\"\x94\x03\n" +
+	" \x01(\v2\x10.potts.v2.TraitsR\x06traits\"\x94\x03\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12)\n" +
-	"\x04type\x18\x03 \x01(\x0e2\x15.potts.v1.Option.TypeR\x04type\x12\x12\n" +
+	"\x04type\x18\x03 \x01(\x0e2\x15.potts.v2.Option.TypeR\x04type\x12\x12\n" +
 	"\x04list\x18\x04 \x01(\bR\x04list\x12!\n" +
 	"\fdefault_json\x18\x05 \x01(\tR\vdefaultJson\x12\x1a\n" +
 	"\brequired\x18\x06 \x01(\bR\brequired\x12\x12\n" +
@@ -2893,32 +3478,49 @@ const file_potts_proto_rawDesc = "" +
 	"\x05prior\x18\a \x01(\bR\x05prior\x12\x10\n" +
 	"\x03log\x18\b \x01(\bR\x03logB\x06\n" +
 	"\x04_minB\x06\n" +
-	"\x04_max\"\xae\x02\n" +
+	"\x04_max\"\xd8\x04\n" +
 	"\x06Traits\x12\x1b\n" +
 	"\tno_inputs\x18\x01 \x01(\bR\bnoInputs\x12\x1d\n" +
 	"\n" +
-	"max_inputs\x18\x02 \x01(\x05R\tmaxInputs\x12\x14\n" +
-	"\x05reach\x18\x03 \x01(\x05R\x05reach\x12\"\n" +
-	"\x04form\x18\x04 \x01(\x0e2\x0e.potts.v1.FormR\x04form\x12(\n" +
-	"\aaccepts\x18\x05 \x03(\x0e2\x0e.potts.v1.FormR\aaccepts\x12\x14\n" +
-	"\x05needs\x18\x06 \x03(\tR\x05needs\x12\x16\n" +
-	"\x06offers\x18\a \x03(\tR\x06offers\x12\x16\n" +
-	"\x06repels\x18\b \x01(\tR\x06repels\x12(\n" +
-	"\x05reads\x18\t \x03(\v2\x12.potts.v1.ChannelsR\x05reads\x12\x14\n" +
-	"\x05files\x18\n" +
-	" \x03(\tR\x05files\"$\n" +
+	"max_inputs\x18\x02 \x01(\x05R\tmaxInputs\x12(\n" +
+	"\x05reads\x18\x03 \x03(\v2\x12.potts.v2.ChannelsR\x05reads\x12\x14\n" +
+	"\x05reach\x18\x04 \x01(\x05R\x05reach\x12\x17\n" +
+	"\areach_z\x18\x05 \x01(\x05R\x06reachZ\x12\x18\n" +
+	"\avolumes\x18\x06 \x01(\bR\avolumes\x12\x14\n" +
+	"\x05align\x18\a \x01(\x05R\x05align\x12\x17\n" +
+	"\aalign_z\x18\b \x01(\x05R\x06alignZ\x12\x18\n" +
+	"\ascratch\x18\t \x01(\x01R\ascratch\x12\x1d\n" +
+	"\n" +
+	"fit_memory\x18\n" +
+	" \x01(\x03R\tfitMemory\x12\x14\n" +
+	"\x05files\x18\v \x03(\tR\x05files\x12\x1f\n" +
+	"\vstored_view\x18\f \x01(\bR\n" +
+	"storedView\x12\x14\n" +
+	"\x05needs\x18\r \x03(\tR\x05needs\x12\"\n" +
+	"\funsupervised\x18\x14 \x01(\bR\funsupervised\x12+\n" +
+	"\x11trained_elsewhere\x18\x0e \x01(\bR\x10trainedElsewhere\x12\x16\n" +
+	"\x06offers\x18\x0f \x03(\tR\x06offers\x12\x1b\n" +
+	"\tnode_area\x18\x10 \x01(\x05R\bnodeArea\x12\"\n" +
+	"\x04form\x18\x11 \x01(\x0e2\x0e.potts.v2.FormR\x04form\x12\x16\n" +
+	"\x06repels\x18\x12 \x01(\tR\x06repels\x12(\n" +
+	"\aaccepts\x18\x13 \x03(\x0e2\x0e.potts.v2.FormR\aaccepts\"$\n" +
 	"\bChannels\x12\x18\n" +
-	"\aindices\x18\x01 \x03(\x05R\aindices\"\xe7\x01\n" +
+	"\aindices\x18\x01 \x03(\x05R\aindices\"\xb6\x02\n" +
 	"\x05Stage\x12\"\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x0e.potts.v1.KindR\x04kind\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x0e.potts.v2.KindR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12!\n" +
 	"\foptions_json\x18\x03 \x01(\tR\voptionsJson\x12%\n" +
-	"\x05state\x18\x04 \x01(\v2\x0f.potts.v1.ArrayR\x05state\x120\n" +
+	"\x05state\x18\x04 \x01(\v2\x0f.potts.v2.ArrayR\x05state\x120\n" +
 	"\n" +
-	"parameters\x18\x05 \x03(\v2\x10.potts.v1.ValuesR\n" +
+	"parameters\x18\x05 \x03(\v2\x10.potts.v2.ValuesR\n" +
 	"parameters\x12\x18\n" +
 	"\aclasses\x18\x06 \x03(\tR\aclasses\x12\x10\n" +
-	"\x03key\x18\a \x01(\x04R\x03key\"^\n" +
+	"\x03key\x18\a \x01(\x04R\x03key\x12$\n" +
+	"\x05blobs\x18\b \x03(\v2\x0e.potts.v2.BlobR\x05blobs\x12'\n" +
+	"\x06inputs\x18\t \x03(\v2\x0f.potts.v2.FieldR\x06inputs\"E\n" +
+	"\x04Blob\x12\x16\n" +
+	"\x06option\x18\x01 \x01(\tR\x06option\x12%\n" +
+	"\x05files\x18\x02 \x03(\v2\x0f.potts.v2.ArrayR\x05files\"^\n" +
 	"\x06Values\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x01R\x06values\x12\x15\n" +
 	"\x03min\x18\x02 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x15\n" +
@@ -2927,7 +3529,7 @@ const file_potts_proto_rawDesc = "" +
 	"\x04_max\"7\n" +
 	"\x05Array\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x04R\x06offset\x12\x16\n" +
-	"\x06length\x18\x02 \x01(\x04R\x06length\"\x95\x01\n" +
+	"\x06length\x18\x02 \x01(\x04R\x06length\"\x87\x02\n" +
 	"\x05Frame\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x05R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x05R\x01y\x12\x14\n" +
@@ -2935,121 +3537,154 @@ const file_potts_proto_rawDesc = "" +
 	"\x06height\x18\x04 \x01(\x05R\x06height\x12\x1f\n" +
 	"\vimage_width\x18\x05 \x01(\x05R\n" +
 	"imageWidth\x12!\n" +
-	"\fimage_height\x18\x06 \x01(\x05R\vimageHeight\"\\\n" +
+	"\fimage_height\x18\x06 \x01(\x05R\vimageHeight\x12\f\n" +
+	"\x01z\x18\a \x01(\x05R\x01z\x12\x14\n" +
+	"\x05depth\x18\b \x01(\x05R\x05depth\x12\x1f\n" +
+	"\vimage_depth\x18\t \x01(\x05R\n" +
+	"imageDepth\x12+\n" +
+	"\aspacing\x18\n" +
+	" \x01(\v2\x11.potts.v2.SpacingR\aspacing\"G\n" +
+	"\aSpacing\x12\f\n" +
+	"\x01x\x18\x01 \x01(\x01R\x01x\x12\f\n" +
+	"\x01y\x18\x02 \x01(\x01R\x01y\x12\f\n" +
+	"\x01z\x18\x03 \x01(\x01R\x01z\x12\x12\n" +
+	"\x04unit\x18\x04 \x01(\tR\x04unit\"{\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04cell\x18\x01 \x01(\x05R\x04cell\x12\x1a\n" +
 	"\bchannels\x18\x02 \x01(\x05R\bchannels\x12#\n" +
-	"\x04data\x18\x03 \x01(\v2\x0f.potts.v1.ArrayR\x04data\"\x82\x03\n" +
+	"\x04data\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x04data\x12\x1d\n" +
+	"\n" +
+	"cell_depth\x18\x04 \x01(\x05R\tcellDepth\"\xaa\x03\n" +
 	"\x05Graph\x12\x14\n" +
 	"\x05nodes\x18\x01 \x01(\x05R\x05nodes\x12\x18\n" +
 	"\aclasses\x18\x02 \x01(\x05R\aclasses\x12%\n" +
-	"\x05edges\x18\x03 \x01(\v2\x0f.potts.v1.ArrayR\x05edges\x12%\n" +
-	"\x05first\x18\x04 \x01(\v2\x0f.potts.v1.ArrayR\x05first\x12\x12\n" +
+	"\x05edges\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x05edges\x12%\n" +
+	"\x05first\x18\x04 \x01(\v2\x0f.potts.v2.ArrayR\x05first\x12\x12\n" +
 	"\x04cell\x18\x05 \x01(\x05R\x04cell\x12\x1e\n" +
 	"\n" +
 	"neighbours\x18\x06 \x01(\x05R\n" +
 	"neighbours\x12)\n" +
-	"\aregions\x18\a \x01(\v2\x0f.potts.v1.ArrayR\aregions\x12%\n" +
-	"\x05parts\x18\b \x01(\v2\x0f.potts.v1.PartsR\x05parts\x12%\n" +
-	"\x05truth\x18\t \x01(\v2\x0f.potts.v1.ArrayR\x05truth\x12)\n" +
+	"\aregions\x18\a \x01(\v2\x0f.potts.v2.ArrayR\aregions\x12.\n" +
+	"\bpainting\x18\b \x01(\v2\x12.potts.v2.PaintingR\bpainting\x12%\n" +
+	"\x05truth\x18\t \x01(\v2\x0f.potts.v2.ArrayR\x05truth\x12)\n" +
 	"\aweights\x18\n" +
-	" \x01(\v2\x0f.potts.v1.ArrayR\aweights\x12#\n" +
-	"\x04loss\x18\v \x01(\v2\x0f.potts.v1.ArrayR\x04loss\"\x9a\x01\n" +
-	"\x05Parts\x12%\n" +
-	"\x05boxes\x18\x01 \x01(\v2\x0f.potts.v1.ArrayR\x05boxes\x12'\n" +
-	"\x06states\x18\x02 \x01(\v2\x0f.potts.v1.ArrayR\x06states\x12\x12\n" +
-	"\x04side\x18\x03 \x01(\x05R\x04side\x12-\n" +
-	"\ttemplates\x18\x04 \x01(\v2\x0f.potts.v1.ArrayR\ttemplates\"\xb9\x01\n" +
+	" \x01(\v2\x0f.potts.v2.ArrayR\aweights\x12#\n" +
+	"\x04loss\x18\v \x01(\v2\x0f.potts.v2.ArrayR\x04loss\x12\x1d\n" +
+	"\n" +
+	"cell_depth\x18\f \x01(\x05R\tcellDepth\"\xe5\x01\n" +
+	"\bPainting\x12%\n" +
+	"\x05boxes\x18\x01 \x01(\v2\x0f.potts.v2.ArrayR\x05boxes\x12'\n" +
+	"\x06states\x18\x02 \x01(\v2\x0f.potts.v2.ArrayR\x06states\x12\x18\n" +
+	"\aregions\x18\x03 \x01(\x05R\aregions\x12+\n" +
+	"\bstencils\x18\x04 \x01(\v2\x0f.potts.v2.ArrayR\bstencils\x12\x14\n" +
+	"\x05width\x18\x05 \x01(\x05R\x05width\x12\x16\n" +
+	"\x06height\x18\x06 \x01(\x05R\x06height\x12\x14\n" +
+	"\x05depth\x18\a \x01(\x05R\x05depth\"\xdd\x01\n" +
 	"\x04Term\x12\"\n" +
-	"\x04form\x18\x01 \x01(\x0e2\x0e.potts.v1.FormR\x04form\x12'\n" +
-	"\x06values\x18\x02 \x01(\v2\x0f.potts.v1.ArrayR\x06values\x12'\n" +
-	"\x06matrix\x18\x03 \x01(\v2\x0f.potts.v1.ArrayR\x06matrix\x12'\n" +
-	"\x06points\x18\x04 \x01(\v2\x0f.potts.v1.ArrayR\x06points\x12\x12\n" +
-	"\x04dims\x18\x05 \x01(\x05R\x04dims\"\xb9\x02\n" +
+	"\x04form\x18\x01 \x01(\x0e2\x0e.potts.v2.FormR\x04form\x12'\n" +
+	"\x06values\x18\x02 \x01(\v2\x0f.potts.v2.ArrayR\x06values\x12'\n" +
+	"\x06matrix\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x06matrix\x12'\n" +
+	"\x06points\x18\x04 \x01(\v2\x0f.potts.v2.ArrayR\x06points\x12\x12\n" +
+	"\x04dims\x18\x05 \x01(\x05R\x04dims\x12\"\n" +
+	"\x04sets\x18\x06 \x01(\v2\x0e.potts.v2.SetsR\x04sets\"\x7f\n" +
+	"\x04Sets\x12%\n" +
+	"\x05first\x18\x01 \x01(\v2\x0f.potts.v2.ArrayR\x05first\x12%\n" +
+	"\x05nodes\x18\x02 \x01(\v2\x0f.potts.v2.ArrayR\x05nodes\x12)\n" +
+	"\aweights\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\aweights\"\xea\x02\n" +
 	"\bSolution\x12'\n" +
-	"\x06states\x18\x01 \x01(\v2\x0f.potts.v1.ArrayR\x06states\x12\x16\n" +
+	"\x06states\x18\x01 \x01(\v2\x0f.potts.v2.ArrayR\x06states\x12\x16\n" +
 	"\x06energy\x18\x02 \x01(\x01R\x06energy\x12\x19\n" +
 	"\x05bound\x18\x03 \x01(\x01H\x00R\x05bound\x88\x01\x01\x12\x18\n" +
 	"\x05log_z\x18\x04 \x01(\x01H\x01R\x04logZ\x88\x01\x01\x12-\n" +
-	"\tmarginals\x18\x05 \x01(\v2\x0f.potts.v1.ArrayR\tmarginals\x126\n" +
-	"\x0eedge_marginals\x18\x06 \x01(\v2\x0f.potts.v1.ArrayR\redgeMarginals\x12\x1e\n" +
+	"\tmarginals\x18\x05 \x01(\v2\x0f.potts.v2.ArrayR\tmarginals\x126\n" +
+	"\x0eedge_marginals\x18\x06 \x01(\v2\x0f.potts.v2.ArrayR\redgeMarginals\x12\x1e\n" +
 	"\n" +
 	"iterations\x18\a \x01(\x05R\n" +
 	"iterations\x12\x1c\n" +
-	"\tconverged\x18\b \x01(\bR\tconvergedB\b\n" +
+	"\tconverged\x18\b \x01(\bR\tconverged\x12/\n" +
+	"\n" +
+	"persistent\x18\t \x01(\v2\x0f.potts.v2.ArrayR\n" +
+	"persistentB\b\n" +
 	"\x06_boundB\b\n" +
 	"\x06_log_z\"\xa9\x01\n" +
 	"\x05Value\x12%\n" +
-	"\x05field\x18\x01 \x01(\v2\x0f.potts.v1.FieldR\x05field\x12%\n" +
-	"\x05graph\x18\x02 \x01(\v2\x0f.potts.v1.GraphR\x05graph\x12\"\n" +
-	"\x04term\x18\x03 \x01(\v2\x0e.potts.v1.TermR\x04term\x12.\n" +
-	"\bsolution\x18\x04 \x01(\v2\x12.potts.v1.SolutionR\bsolution\"\xab\x03\n" +
+	"\x05field\x18\x01 \x01(\v2\x0f.potts.v2.FieldR\x05field\x12%\n" +
+	"\x05graph\x18\x02 \x01(\v2\x0f.potts.v2.GraphR\x05graph\x12\"\n" +
+	"\x04term\x18\x03 \x01(\v2\x0e.potts.v2.TermR\x04term\x12.\n" +
+	"\bsolution\x18\x04 \x01(\v2\x12.potts.v2.SolutionR\bsolution\"\xd2\x03\n" +
 	"\aExample\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12%\n" +
-	"\x05frame\x18\x04 \x01(\v2\x0f.potts.v1.FrameR\x05frame\x12'\n" +
-	"\x06inputs\x18\x05 \x03(\v2\x0f.potts.v1.FieldR\x06inputs\x12%\n" +
-	"\x05graph\x18\x06 \x01(\v2\x0f.potts.v1.GraphR\x05graph\x12$\n" +
-	"\x05terms\x18\a \x03(\v2\x0e.potts.v1.TermR\x05terms\x12%\n" +
-	"\x05start\x18\b \x01(\v2\x0f.potts.v1.ArrayR\x05start\x12#\n" +
-	"\x04mask\x18\t \x01(\v2\x0f.potts.v1.ArrayR\x04mask\x12%\n" +
+	"\x05frame\x18\x04 \x01(\v2\x0f.potts.v2.FrameR\x05frame\x12'\n" +
+	"\x06inputs\x18\x05 \x03(\v2\x0f.potts.v2.FieldR\x06inputs\x12%\n" +
+	"\x05graph\x18\x06 \x01(\v2\x0f.potts.v2.GraphR\x05graph\x12$\n" +
+	"\x05terms\x18\a \x03(\v2\x0e.potts.v2.TermR\x05terms\x12%\n" +
+	"\x05start\x18\b \x01(\v2\x0f.potts.v2.ArrayR\x05start\x12#\n" +
+	"\x04mask\x18\t \x01(\v2\x0f.potts.v2.ArrayR\x04mask\x12%\n" +
 	"\x05cells\x18\n" +
-	" \x01(\v2\x0f.potts.v1.ArrayR\x05cells\x12'\n" +
-	"\x06output\x18\v \x01(\v2\x0f.potts.v1.ValueR\x06output\x12+\n" +
-	"\bgradient\x18\f \x01(\v2\x0f.potts.v1.ValueR\bgradient\"\xab\x01\n" +
+	" \x01(\v2\x0f.potts.v2.ArrayR\x05cells\x12'\n" +
+	"\x06output\x18\v \x01(\v2\x0f.potts.v2.ValueR\x06output\x12+\n" +
+	"\bgradient\x18\f \x01(\v2\x0f.potts.v2.ValueR\bgradient\x12%\n" +
+	"\x05valid\x18\r \x01(\v2\x0f.potts.v2.ArrayR\x05valid\"\xe2\x01\n" +
 	"\x06Result\x12'\n" +
-	"\x06output\x18\x01 \x01(\v2\x0f.potts.v1.ValueR\x06output\x12>\n" +
-	"\x12parameter_gradient\x18\x02 \x01(\v2\x0f.potts.v1.ArrayR\x11parameterGradient\x128\n" +
-	"\x0finput_gradients\x18\x03 \x03(\v2\x0f.potts.v1.FieldR\x0einputGradients\"\x97\x01\n" +
+	"\x06output\x18\x01 \x01(\v2\x0f.potts.v2.ValueR\x06output\x12>\n" +
+	"\x12parameter_gradient\x18\x02 \x01(\v2\x0f.potts.v2.ArrayR\x11parameterGradient\x128\n" +
+	"\x0finput_gradients\x18\x03 \x03(\v2\x0f.potts.v2.FieldR\x0einputGradients\x125\n" +
+	"\x0eterm_gradients\x18\x04 \x03(\v2\x0e.potts.v2.TermR\rtermGradients\"\x97\x01\n" +
 	"\vHostMessage\x12-\n" +
-	"\arequest\x18\x01 \x01(\v2\x11.potts.v1.RequestH\x00R\arequest\x12%\n" +
-	"\x04room\x18\x02 \x01(\v2\x0f.potts.v1.ArrayH\x00R\x04room\x12'\n" +
-	"\x05batch\x18\x03 \x01(\v2\x0f.potts.v1.BatchH\x00R\x05batchB\t\n" +
+	"\arequest\x18\x01 \x01(\v2\x11.potts.v2.RequestH\x00R\arequest\x12%\n" +
+	"\x04room\x18\x02 \x01(\v2\x0f.potts.v2.ArrayH\x00R\x04room\x12'\n" +
+	"\x05batch\x18\x03 \x01(\v2\x0f.potts.v2.BatchH\x00R\x05batchB\t\n" +
 	"\amessage\"\xc7\x01\n" +
 	"\rPluginMessage\x12'\n" +
-	"\x05reply\x18\x01 \x01(\v2\x0f.potts.v1.ReplyH\x00R\x05reply\x12\x14\n" +
+	"\x05reply\x18\x01 \x01(\v2\x0f.potts.v2.ReplyH\x00R\x05reply\x12\x14\n" +
 	"\x04need\x18\x02 \x01(\x04H\x00R\x04need\x12$\n" +
-	"\x04pull\x18\x03 \x01(\v2\x0e.potts.v1.PullH\x00R\x04pull\x12\x14\n" +
+	"\x04pull\x18\x03 \x01(\v2\x0e.potts.v2.PullH\x00R\x04pull\x12\x14\n" +
 	"\x04more\x18\x04 \x01(\bH\x00R\x04more\x120\n" +
-	"\bprogress\x18\x05 \x01(\v2\x12.potts.v1.ProgressH\x00R\bprogressB\t\n" +
+	"\bprogress\x18\x05 \x01(\v2\x12.potts.v2.ProgressH\x00R\bprogressB\t\n" +
 	"\amessage\"\xbf\x02\n" +
 	"\aRequest\x12%\n" +
-	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v1.StageR\x05stage\x12\x18\n" +
+	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v2.StageR\x05stage\x12\x18\n" +
 	"\athreads\x18\x02 \x01(\x05R\athreads\x12#\n" +
-	"\x04room\x18\x03 \x01(\v2\x0f.potts.v1.ArrayR\x04room\x12-\n" +
-	"\bexamples\x18\x04 \x03(\v2\x11.potts.v1.ExampleR\bexamples\x12\"\n" +
-	"\x04want\x18\x05 \x01(\x0e2\x0e.potts.v1.WantR\x04want\x12.\n" +
-	"\bchannels\x18\x06 \x01(\v2\x12.potts.v1.ChannelsR\bchannels\x12'\n" +
+	"\x04room\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x04room\x12-\n" +
+	"\bexamples\x18\x04 \x03(\v2\x11.potts.v2.ExampleR\bexamples\x12\"\n" +
+	"\x04want\x18\x05 \x01(\x0e2\x0e.potts.v2.WantR\x04want\x12.\n" +
+	"\bchannels\x18\x06 \x01(\v2\x12.potts.v2.ChannelsR\bchannels\x12'\n" +
 	"\x0finput_gradients\x18\a \x03(\bR\x0einputGradients\x12\"\n" +
-	"\x04data\x18\b \x01(\v2\x0e.potts.v1.DataR\x04data\"\xb7\x01\n" +
+	"\x04data\x18\b \x01(\v2\x0e.potts.v2.DataR\x04data\"\xb7\x01\n" +
 	"\x05Reply\x12*\n" +
-	"\aresults\x18\x01 \x03(\v2\x10.potts.v1.ResultR\aresults\x12(\n" +
-	"\x06fitted\x18\x02 \x01(\v2\x10.potts.v1.FittedR\x06fitted\x12+\n" +
+	"\aresults\x18\x01 \x03(\v2\x10.potts.v2.ResultR\aresults\x12(\n" +
+	"\x06fitted\x18\x02 \x01(\v2\x10.potts.v2.FittedR\x06fitted\x12+\n" +
 	"\x11stage_nanoseconds\x18\x03 \x01(\x03R\x10stageNanoseconds\x12+\n" +
-	"\afailure\x18\x04 \x01(\v2\x11.potts.v1.FailureR\afailure\"=\n" +
+	"\afailure\x18\x04 \x01(\v2\x11.potts.v2.FailureR\afailure\"=\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x18\n" +
-	"\aexample\x18\x02 \x01(\x05R\aexample\"\x84\x01\n" +
+	"\aexample\x18\x02 \x01(\x05R\aexample\"\xaa\x01\n" +
 	"\x06Fitted\x12%\n" +
-	"\x05state\x18\x01 \x01(\v2\x0f.potts.v1.ArrayR\x05state\x120\n" +
+	"\x05state\x18\x01 \x01(\v2\x0f.potts.v2.ArrayR\x05state\x120\n" +
 	"\n" +
-	"parameters\x18\x02 \x03(\v2\x10.potts.v1.ValuesR\n" +
+	"parameters\x18\x02 \x03(\v2\x10.potts.v2.ValuesR\n" +
 	"parameters\x12!\n" +
-	"\foptions_json\x18\x03 \x01(\tR\voptionsJson\"\x9b\x01\n" +
+	"\foptions_json\x18\x03 \x01(\tR\voptionsJson\x12$\n" +
+	"\x05blobs\x18\x04 \x03(\v2\x0e.potts.v2.BlobR\x05blobs\"\xdb\x01\n" +
 	"\x04Data\x12\x12\n" +
 	"\x04seed\x18\x01 \x01(\x04R\x04seed\x12'\n" +
-	"\x06inputs\x18\x02 \x03(\v2\x0f.potts.v1.FieldR\x06inputs\x12%\n" +
-	"\x05train\x18\x03 \x01(\v2\x0f.potts.v1.SplitR\x05train\x12/\n" +
+	"\x06inputs\x18\x02 \x03(\v2\x0f.potts.v2.FieldR\x06inputs\x12%\n" +
+	"\x05train\x18\x03 \x01(\v2\x0f.potts.v2.SplitR\x05train\x12/\n" +
 	"\n" +
-	"validation\x18\x04 \x01(\v2\x0f.potts.v1.SplitR\n" +
-	"validation\"\x81\x01\n" +
+	"validation\x18\x04 \x01(\v2\x0f.potts.v2.SplitR\n" +
+	"validation\x12\x14\n" +
+	"\x05bands\x18\x05 \x01(\x05R\x05bands\x12(\n" +
+	"\x06effort\x18\x06 \x01(\x0e2\x10.potts.v2.EffortR\x06effort\"\xc4\x01\n" +
 	"\x05Split\x12\x16\n" +
 	"\x06images\x18\x01 \x01(\x05R\x06images\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
 	"\x06height\x18\x03 \x01(\x05R\x06height\x12\x16\n" +
 	"\x06pixels\x18\x04 \x01(\x03R\x06pixels\x12\x1a\n" +
-	"\blabelled\x18\x05 \x03(\x03R\blabelled\"\x8b\x02\n" +
+	"\blabelled\x18\x05 \x03(\x03R\blabelled\x12\x14\n" +
+	"\x05depth\x18\x06 \x01(\x05R\x05depth\x12+\n" +
+	"\aspacing\x18\a \x01(\v2\x11.potts.v2.SpacingR\aspacing\"\xb2\x02\n" +
 	"\x04Pull\x12\x1e\n" +
 	"\n" +
 	"validation\x18\x01 \x01(\bR\n" +
@@ -3058,11 +3693,19 @@ const file_potts_proto_rawDesc = "" +
 	"\forientations\x18\x03 \x01(\x05R\forientations\x12\x14\n" +
 	"\x05views\x18\x04 \x01(\x05R\x05views\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x04R\x04seed\x12.\n" +
-	"\bsampling\x18\x06 \x01(\v2\x12.potts.v1.SamplingR\bsampling\x12\x1d\n" +
+	"\bsampling\x18\x06 \x01(\v2\x12.potts.v2.SamplingR\bsampling\x12\x1d\n" +
 	"\n" +
 	"masks_only\x18\a \x01(\bR\tmasksOnly\x12\x12\n" +
 	"\x04zoom\x18\b \x01(\x01R\x04zoom\x12\x1a\n" +
-	"\bexposure\x18\t \x01(\x01R\bexposure\"Z\n" +
+	"\bexposure\x18\t \x01(\x01R\bexposure\x12%\n" +
+	"\x05crops\x18\n" +
+	" \x01(\v2\x0f.potts.v2.CropsR\x05crops\"{\n" +
+	"\x05Crops\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x14\n" +
+	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
+	"\x06height\x18\x03 \x01(\x05R\x06height\x12\x14\n" +
+	"\x05depth\x18\x04 \x01(\x05R\x05depth\x12\x18\n" +
+	"\abalance\x18\x05 \x01(\x01R\abalance\"Z\n" +
 	"\bSampling\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x18\n" +
 	"\abalance\x18\x02 \x01(\x01R\abalance\x12\x1e\n" +
@@ -3070,13 +3713,13 @@ const file_potts_proto_rawDesc = "" +
 	"unlabelled\x18\x03 \x01(\bR\n" +
 	"unlabelled\"u\n" +
 	"\x05Batch\x12-\n" +
-	"\bexamples\x18\x01 \x03(\v2\x11.potts.v1.ExampleR\bexamples\x12+\n" +
-	"\asamples\x18\x02 \x01(\v2\x11.potts.v1.SamplesR\asamples\x12\x10\n" +
+	"\bexamples\x18\x01 \x03(\v2\x11.potts.v2.ExampleR\bexamples\x12+\n" +
+	"\asamples\x18\x02 \x01(\v2\x11.potts.v2.SamplesR\asamples\x12\x10\n" +
 	"\x03end\x18\x03 \x01(\bR\x03end\"\x9a\x01\n" +
 	"\aSamples\x12'\n" +
-	"\x06values\x18\x01 \x01(\v2\x0f.potts.v1.ArrayR\x06values\x12'\n" +
-	"\x06labels\x18\x02 \x01(\v2\x0f.potts.v1.ArrayR\x06labels\x12'\n" +
-	"\x06images\x18\x03 \x01(\v2\x0f.potts.v1.ArrayR\x06images\x12\x14\n" +
+	"\x06values\x18\x01 \x01(\v2\x0f.potts.v2.ArrayR\x06values\x12'\n" +
+	"\x06labels\x18\x02 \x01(\v2\x0f.potts.v2.ArrayR\x06labels\x12'\n" +
+	"\x06images\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x06images\x12\x14\n" +
 	"\x05total\x18\x04 \x01(\x03R\x05total\"`\n" +
 	"\bProgress\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x03R\x04done\x12\x14\n" +
@@ -3091,22 +3734,29 @@ const file_potts_proto_rawDesc = "" +
 	"KIND_GRAPH\x10\x03\x12\x12\n" +
 	"\x0eKIND_POTENTIAL\x10\x04\x12\x0f\n" +
 	"\vKIND_SOLVER\x10\x05\x12\x10\n" +
-	"\fKIND_LEARNER\x10\x06*o\n" +
+	"\fKIND_LEARNER\x10\x06*\xad\x01\n" +
 	"\x04Form\x12\x14\n" +
 	"\x10FORM_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fFORM_NODE_TABLE\x10\x01\x12\x15\n" +
 	"\x11FORM_EDGE_WEIGHTS\x10\x02\x12\x14\n" +
 	"\x10FORM_EDGE_TABLES\x10\x03\x12\x0f\n" +
-	"\vFORM_KERNEL\x10\x04*I\n" +
+	"\vFORM_KERNEL\x10\x04\x12\x13\n" +
+	"\x0fFORM_SET_LABELS\x10\x05\x12\x12\n" +
+	"\x0eFORM_SET_POTTS\x10\x06\x12\x13\n" +
+	"\x0fFORM_SET_TABLES\x10\a*I\n" +
 	"\x04Want\x12\x0f\n" +
 	"\vWANT_LABELS\x10\x00\x12\x17\n" +
 	"\x13WANT_NODE_MARGINALS\x10\x01\x12\x17\n" +
-	"\x13WANT_EDGE_MARGINALS\x10\x022\x80\x02\n" +
+	"\x13WANT_EDGE_MARGINALS\x10\x02*B\n" +
+	"\x06Effort\x12\x11\n" +
+	"\rEFFORT_NORMAL\x10\x00\x12\x10\n" +
+	"\fEFFORT_QUICK\x10\x01\x12\x13\n" +
+	"\x0fEFFORT_THOROUGH\x10\x022\x80\x02\n" +
 	"\x06Stages\x12<\n" +
-	"\bDescribe\x12\x19.potts.v1.DescribeRequest\x1a\x15.potts.v1.Description\x129\n" +
-	"\x03Fit\x12\x15.potts.v1.HostMessage\x1a\x17.potts.v1.PluginMessage(\x010\x01\x12=\n" +
-	"\aForward\x12\x15.potts.v1.HostMessage\x1a\x17.potts.v1.PluginMessage(\x010\x01\x12>\n" +
-	"\bBackward\x12\x15.potts.v1.HostMessage\x1a\x17.potts.v1.PluginMessage(\x010\x01B-Z+github.com/potts/potts/sdk/protocolb\x06proto3"
+	"\bDescribe\x12\x19.potts.v2.DescribeRequest\x1a\x15.potts.v2.Description\x129\n" +
+	"\x03Fit\x12\x15.potts.v2.HostMessage\x1a\x17.potts.v2.PluginMessage(\x010\x01\x12=\n" +
+	"\aForward\x12\x15.potts.v2.HostMessage\x1a\x17.potts.v2.PluginMessage(\x010\x01\x12>\n" +
+	"\bBackward\x12\x15.potts.v2.HostMessage\x1a\x17.potts.v2.PluginMessage(\x010\x01B-Z+github.com/potts/potts/sdk/protocolb\x06proto3"
 
 var (
 	file_potts_proto_rawDescOnce sync.Once
@@ -3120,134 +3770,155 @@ func file_potts_proto_rawDescGZIP() []byte {
 	return file_potts_proto_rawDescData
 }
 
-var file_potts_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_potts_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_potts_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_potts_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_potts_proto_goTypes = []any{
-	(Kind)(0),               // 0: potts.v1.Kind
-	(Form)(0),               // 1: potts.v1.Form
-	(Want)(0),               // 2: potts.v1.Want
-	(Option_Type)(0),        // 3: potts.v1.Option.Type
-	(*DescribeRequest)(nil), // 4: potts.v1.DescribeRequest
-	(*Description)(nil),     // 5: potts.v1.Description
-	(*StageInfo)(nil),       // 6: potts.v1.StageInfo
-	(*Option)(nil),          // 7: potts.v1.Option
-	(*Parameter)(nil),       // 8: potts.v1.Parameter
-	(*Traits)(nil),          // 9: potts.v1.Traits
-	(*Channels)(nil),        // 10: potts.v1.Channels
-	(*Stage)(nil),           // 11: potts.v1.Stage
-	(*Values)(nil),          // 12: potts.v1.Values
-	(*Array)(nil),           // 13: potts.v1.Array
-	(*Frame)(nil),           // 14: potts.v1.Frame
-	(*Field)(nil),           // 15: potts.v1.Field
-	(*Graph)(nil),           // 16: potts.v1.Graph
-	(*Parts)(nil),           // 17: potts.v1.Parts
-	(*Term)(nil),            // 18: potts.v1.Term
-	(*Solution)(nil),        // 19: potts.v1.Solution
-	(*Value)(nil),           // 20: potts.v1.Value
-	(*Example)(nil),         // 21: potts.v1.Example
-	(*Result)(nil),          // 22: potts.v1.Result
-	(*HostMessage)(nil),     // 23: potts.v1.HostMessage
-	(*PluginMessage)(nil),   // 24: potts.v1.PluginMessage
-	(*Request)(nil),         // 25: potts.v1.Request
-	(*Reply)(nil),           // 26: potts.v1.Reply
-	(*Failure)(nil),         // 27: potts.v1.Failure
-	(*Fitted)(nil),          // 28: potts.v1.Fitted
-	(*Data)(nil),            // 29: potts.v1.Data
-	(*Split)(nil),           // 30: potts.v1.Split
-	(*Pull)(nil),            // 31: potts.v1.Pull
-	(*Sampling)(nil),        // 32: potts.v1.Sampling
-	(*Batch)(nil),           // 33: potts.v1.Batch
-	(*Samples)(nil),         // 34: potts.v1.Samples
-	(*Progress)(nil),        // 35: potts.v1.Progress
+	(Kind)(0),               // 0: potts.v2.Kind
+	(Form)(0),               // 1: potts.v2.Form
+	(Want)(0),               // 2: potts.v2.Want
+	(Effort)(0),             // 3: potts.v2.Effort
+	(Option_Type)(0),        // 4: potts.v2.Option.Type
+	(*DescribeRequest)(nil), // 5: potts.v2.DescribeRequest
+	(*Description)(nil),     // 6: potts.v2.Description
+	(*StageInfo)(nil),       // 7: potts.v2.StageInfo
+	(*Option)(nil),          // 8: potts.v2.Option
+	(*Parameter)(nil),       // 9: potts.v2.Parameter
+	(*Traits)(nil),          // 10: potts.v2.Traits
+	(*Channels)(nil),        // 11: potts.v2.Channels
+	(*Stage)(nil),           // 12: potts.v2.Stage
+	(*Blob)(nil),            // 13: potts.v2.Blob
+	(*Values)(nil),          // 14: potts.v2.Values
+	(*Array)(nil),           // 15: potts.v2.Array
+	(*Frame)(nil),           // 16: potts.v2.Frame
+	(*Spacing)(nil),         // 17: potts.v2.Spacing
+	(*Field)(nil),           // 18: potts.v2.Field
+	(*Graph)(nil),           // 19: potts.v2.Graph
+	(*Painting)(nil),        // 20: potts.v2.Painting
+	(*Term)(nil),            // 21: potts.v2.Term
+	(*Sets)(nil),            // 22: potts.v2.Sets
+	(*Solution)(nil),        // 23: potts.v2.Solution
+	(*Value)(nil),           // 24: potts.v2.Value
+	(*Example)(nil),         // 25: potts.v2.Example
+	(*Result)(nil),          // 26: potts.v2.Result
+	(*HostMessage)(nil),     // 27: potts.v2.HostMessage
+	(*PluginMessage)(nil),   // 28: potts.v2.PluginMessage
+	(*Request)(nil),         // 29: potts.v2.Request
+	(*Reply)(nil),           // 30: potts.v2.Reply
+	(*Failure)(nil),         // 31: potts.v2.Failure
+	(*Fitted)(nil),          // 32: potts.v2.Fitted
+	(*Data)(nil),            // 33: potts.v2.Data
+	(*Split)(nil),           // 34: potts.v2.Split
+	(*Pull)(nil),            // 35: potts.v2.Pull
+	(*Crops)(nil),           // 36: potts.v2.Crops
+	(*Sampling)(nil),        // 37: potts.v2.Sampling
+	(*Batch)(nil),           // 38: potts.v2.Batch
+	(*Samples)(nil),         // 39: potts.v2.Samples
+	(*Progress)(nil),        // 40: potts.v2.Progress
 }
 var file_potts_proto_depIdxs = []int32{
-	11, // 0: potts.v1.DescribeRequest.stage:type_name -> potts.v1.Stage
-	6,  // 1: potts.v1.Description.stages:type_name -> potts.v1.StageInfo
-	9,  // 2: potts.v1.Description.traits:type_name -> potts.v1.Traits
-	0,  // 3: potts.v1.StageInfo.kind:type_name -> potts.v1.Kind
-	7,  // 4: potts.v1.StageInfo.options:type_name -> potts.v1.Option
-	8,  // 5: potts.v1.StageInfo.parameters:type_name -> potts.v1.Parameter
-	9,  // 6: potts.v1.StageInfo.traits:type_name -> potts.v1.Traits
-	3,  // 7: potts.v1.Option.type:type_name -> potts.v1.Option.Type
-	1,  // 8: potts.v1.Traits.form:type_name -> potts.v1.Form
-	1,  // 9: potts.v1.Traits.accepts:type_name -> potts.v1.Form
-	10, // 10: potts.v1.Traits.reads:type_name -> potts.v1.Channels
-	0,  // 11: potts.v1.Stage.kind:type_name -> potts.v1.Kind
-	13, // 12: potts.v1.Stage.state:type_name -> potts.v1.Array
-	12, // 13: potts.v1.Stage.parameters:type_name -> potts.v1.Values
-	13, // 14: potts.v1.Field.data:type_name -> potts.v1.Array
-	13, // 15: potts.v1.Graph.edges:type_name -> potts.v1.Array
-	13, // 16: potts.v1.Graph.first:type_name -> potts.v1.Array
-	13, // 17: potts.v1.Graph.regions:type_name -> potts.v1.Array
-	17, // 18: potts.v1.Graph.parts:type_name -> potts.v1.Parts
-	13, // 19: potts.v1.Graph.truth:type_name -> potts.v1.Array
-	13, // 20: potts.v1.Graph.weights:type_name -> potts.v1.Array
-	13, // 21: potts.v1.Graph.loss:type_name -> potts.v1.Array
-	13, // 22: potts.v1.Parts.boxes:type_name -> potts.v1.Array
-	13, // 23: potts.v1.Parts.states:type_name -> potts.v1.Array
-	13, // 24: potts.v1.Parts.templates:type_name -> potts.v1.Array
-	1,  // 25: potts.v1.Term.form:type_name -> potts.v1.Form
-	13, // 26: potts.v1.Term.values:type_name -> potts.v1.Array
-	13, // 27: potts.v1.Term.matrix:type_name -> potts.v1.Array
-	13, // 28: potts.v1.Term.points:type_name -> potts.v1.Array
-	13, // 29: potts.v1.Solution.states:type_name -> potts.v1.Array
-	13, // 30: potts.v1.Solution.marginals:type_name -> potts.v1.Array
-	13, // 31: potts.v1.Solution.edge_marginals:type_name -> potts.v1.Array
-	15, // 32: potts.v1.Value.field:type_name -> potts.v1.Field
-	16, // 33: potts.v1.Value.graph:type_name -> potts.v1.Graph
-	18, // 34: potts.v1.Value.term:type_name -> potts.v1.Term
-	19, // 35: potts.v1.Value.solution:type_name -> potts.v1.Solution
-	14, // 36: potts.v1.Example.frame:type_name -> potts.v1.Frame
-	15, // 37: potts.v1.Example.inputs:type_name -> potts.v1.Field
-	16, // 38: potts.v1.Example.graph:type_name -> potts.v1.Graph
-	18, // 39: potts.v1.Example.terms:type_name -> potts.v1.Term
-	13, // 40: potts.v1.Example.start:type_name -> potts.v1.Array
-	13, // 41: potts.v1.Example.mask:type_name -> potts.v1.Array
-	13, // 42: potts.v1.Example.cells:type_name -> potts.v1.Array
-	20, // 43: potts.v1.Example.output:type_name -> potts.v1.Value
-	20, // 44: potts.v1.Example.gradient:type_name -> potts.v1.Value
-	20, // 45: potts.v1.Result.output:type_name -> potts.v1.Value
-	13, // 46: potts.v1.Result.parameter_gradient:type_name -> potts.v1.Array
-	15, // 47: potts.v1.Result.input_gradients:type_name -> potts.v1.Field
-	25, // 48: potts.v1.HostMessage.request:type_name -> potts.v1.Request
-	13, // 49: potts.v1.HostMessage.room:type_name -> potts.v1.Array
-	33, // 50: potts.v1.HostMessage.batch:type_name -> potts.v1.Batch
-	26, // 51: potts.v1.PluginMessage.reply:type_name -> potts.v1.Reply
-	31, // 52: potts.v1.PluginMessage.pull:type_name -> potts.v1.Pull
-	35, // 53: potts.v1.PluginMessage.progress:type_name -> potts.v1.Progress
-	11, // 54: potts.v1.Request.stage:type_name -> potts.v1.Stage
-	13, // 55: potts.v1.Request.room:type_name -> potts.v1.Array
-	21, // 56: potts.v1.Request.examples:type_name -> potts.v1.Example
-	2,  // 57: potts.v1.Request.want:type_name -> potts.v1.Want
-	10, // 58: potts.v1.Request.channels:type_name -> potts.v1.Channels
-	29, // 59: potts.v1.Request.data:type_name -> potts.v1.Data
-	22, // 60: potts.v1.Reply.results:type_name -> potts.v1.Result
-	28, // 61: potts.v1.Reply.fitted:type_name -> potts.v1.Fitted
-	27, // 62: potts.v1.Reply.failure:type_name -> potts.v1.Failure
-	13, // 63: potts.v1.Fitted.state:type_name -> potts.v1.Array
-	12, // 64: potts.v1.Fitted.parameters:type_name -> potts.v1.Values
-	15, // 65: potts.v1.Data.inputs:type_name -> potts.v1.Field
-	30, // 66: potts.v1.Data.train:type_name -> potts.v1.Split
-	30, // 67: potts.v1.Data.validation:type_name -> potts.v1.Split
-	32, // 68: potts.v1.Pull.sampling:type_name -> potts.v1.Sampling
-	21, // 69: potts.v1.Batch.examples:type_name -> potts.v1.Example
-	34, // 70: potts.v1.Batch.samples:type_name -> potts.v1.Samples
-	13, // 71: potts.v1.Samples.values:type_name -> potts.v1.Array
-	13, // 72: potts.v1.Samples.labels:type_name -> potts.v1.Array
-	13, // 73: potts.v1.Samples.images:type_name -> potts.v1.Array
-	4,  // 74: potts.v1.Stages.Describe:input_type -> potts.v1.DescribeRequest
-	23, // 75: potts.v1.Stages.Fit:input_type -> potts.v1.HostMessage
-	23, // 76: potts.v1.Stages.Forward:input_type -> potts.v1.HostMessage
-	23, // 77: potts.v1.Stages.Backward:input_type -> potts.v1.HostMessage
-	5,  // 78: potts.v1.Stages.Describe:output_type -> potts.v1.Description
-	24, // 79: potts.v1.Stages.Fit:output_type -> potts.v1.PluginMessage
-	24, // 80: potts.v1.Stages.Forward:output_type -> potts.v1.PluginMessage
-	24, // 81: potts.v1.Stages.Backward:output_type -> potts.v1.PluginMessage
-	78, // [78:82] is the sub-list for method output_type
-	74, // [74:78] is the sub-list for method input_type
-	74, // [74:74] is the sub-list for extension type_name
-	74, // [74:74] is the sub-list for extension extendee
-	0,  // [0:74] is the sub-list for field type_name
+	12, // 0: potts.v2.DescribeRequest.stage:type_name -> potts.v2.Stage
+	33, // 1: potts.v2.DescribeRequest.data:type_name -> potts.v2.Data
+	7,  // 2: potts.v2.Description.stages:type_name -> potts.v2.StageInfo
+	10, // 3: potts.v2.Description.traits:type_name -> potts.v2.Traits
+	0,  // 4: potts.v2.StageInfo.kind:type_name -> potts.v2.Kind
+	8,  // 5: potts.v2.StageInfo.options:type_name -> potts.v2.Option
+	9,  // 6: potts.v2.StageInfo.parameters:type_name -> potts.v2.Parameter
+	10, // 7: potts.v2.StageInfo.traits:type_name -> potts.v2.Traits
+	4,  // 8: potts.v2.Option.type:type_name -> potts.v2.Option.Type
+	11, // 9: potts.v2.Traits.reads:type_name -> potts.v2.Channels
+	1,  // 10: potts.v2.Traits.form:type_name -> potts.v2.Form
+	1,  // 11: potts.v2.Traits.accepts:type_name -> potts.v2.Form
+	0,  // 12: potts.v2.Stage.kind:type_name -> potts.v2.Kind
+	15, // 13: potts.v2.Stage.state:type_name -> potts.v2.Array
+	14, // 14: potts.v2.Stage.parameters:type_name -> potts.v2.Values
+	13, // 15: potts.v2.Stage.blobs:type_name -> potts.v2.Blob
+	18, // 16: potts.v2.Stage.inputs:type_name -> potts.v2.Field
+	15, // 17: potts.v2.Blob.files:type_name -> potts.v2.Array
+	17, // 18: potts.v2.Frame.spacing:type_name -> potts.v2.Spacing
+	15, // 19: potts.v2.Field.data:type_name -> potts.v2.Array
+	15, // 20: potts.v2.Graph.edges:type_name -> potts.v2.Array
+	15, // 21: potts.v2.Graph.first:type_name -> potts.v2.Array
+	15, // 22: potts.v2.Graph.regions:type_name -> potts.v2.Array
+	20, // 23: potts.v2.Graph.painting:type_name -> potts.v2.Painting
+	15, // 24: potts.v2.Graph.truth:type_name -> potts.v2.Array
+	15, // 25: potts.v2.Graph.weights:type_name -> potts.v2.Array
+	15, // 26: potts.v2.Graph.loss:type_name -> potts.v2.Array
+	15, // 27: potts.v2.Painting.boxes:type_name -> potts.v2.Array
+	15, // 28: potts.v2.Painting.states:type_name -> potts.v2.Array
+	15, // 29: potts.v2.Painting.stencils:type_name -> potts.v2.Array
+	1,  // 30: potts.v2.Term.form:type_name -> potts.v2.Form
+	15, // 31: potts.v2.Term.values:type_name -> potts.v2.Array
+	15, // 32: potts.v2.Term.matrix:type_name -> potts.v2.Array
+	15, // 33: potts.v2.Term.points:type_name -> potts.v2.Array
+	22, // 34: potts.v2.Term.sets:type_name -> potts.v2.Sets
+	15, // 35: potts.v2.Sets.first:type_name -> potts.v2.Array
+	15, // 36: potts.v2.Sets.nodes:type_name -> potts.v2.Array
+	15, // 37: potts.v2.Sets.weights:type_name -> potts.v2.Array
+	15, // 38: potts.v2.Solution.states:type_name -> potts.v2.Array
+	15, // 39: potts.v2.Solution.marginals:type_name -> potts.v2.Array
+	15, // 40: potts.v2.Solution.edge_marginals:type_name -> potts.v2.Array
+	15, // 41: potts.v2.Solution.persistent:type_name -> potts.v2.Array
+	18, // 42: potts.v2.Value.field:type_name -> potts.v2.Field
+	19, // 43: potts.v2.Value.graph:type_name -> potts.v2.Graph
+	21, // 44: potts.v2.Value.term:type_name -> potts.v2.Term
+	23, // 45: potts.v2.Value.solution:type_name -> potts.v2.Solution
+	16, // 46: potts.v2.Example.frame:type_name -> potts.v2.Frame
+	18, // 47: potts.v2.Example.inputs:type_name -> potts.v2.Field
+	19, // 48: potts.v2.Example.graph:type_name -> potts.v2.Graph
+	21, // 49: potts.v2.Example.terms:type_name -> potts.v2.Term
+	15, // 50: potts.v2.Example.start:type_name -> potts.v2.Array
+	15, // 51: potts.v2.Example.mask:type_name -> potts.v2.Array
+	15, // 52: potts.v2.Example.cells:type_name -> potts.v2.Array
+	24, // 53: potts.v2.Example.output:type_name -> potts.v2.Value
+	24, // 54: potts.v2.Example.gradient:type_name -> potts.v2.Value
+	15, // 55: potts.v2.Example.valid:type_name -> potts.v2.Array
+	24, // 56: potts.v2.Result.output:type_name -> potts.v2.Value
+	15, // 57: potts.v2.Result.parameter_gradient:type_name -> potts.v2.Array
+	18, // 58: potts.v2.Result.input_gradients:type_name -> potts.v2.Field
+	21, // 59: potts.v2.Result.term_gradients:type_name -> potts.v2.Term
+	29, // 60: potts.v2.HostMessage.request:type_name -> potts.v2.Request
+	15, // 61: potts.v2.HostMessage.room:type_name -> potts.v2.Array
+	38, // 62: potts.v2.HostMessage.batch:type_name -> potts.v2.Batch
+	30, // 63: potts.v2.PluginMessage.reply:type_name -> potts.v2.Reply
+	35, // 64: potts.v2.PluginMessage.pull:type_name -> potts.v2.Pull
+	40, // 65: potts.v2.PluginMessage.progress:type_name -> potts.v2.Progress
+	12, // 66: potts.v2.Request.stage:type_name -> potts.v2.Stage
+	15, // 67: potts.v2.Request.room:type_name -> potts.v2.Array
+	25, // 68: potts.v2.Request.examples:type_name -> potts.v2.Example
+	2,  // 69: potts.v2.Request.want:type_name -> potts.v2.Want
+	11, // 70: potts.v2.Request.channels:type_name -> potts.v2.Channels
+	33, // 71: potts.v2.Request.data:type_name -> potts.v2.Data
+	26, // 72: potts.v2.Reply.results:type_name -> potts.v2.Result
+	32, // 73: potts.v2.Reply.fitted:type_name -> potts.v2.Fitted
+	31, // 74: potts.v2.Reply.failure:type_name -> potts.v2.Failure
+	15, // 75: potts.v2.Fitted.state:type_name -> potts.v2.Array
+	14, // 76: potts.v2.Fitted.parameters:type_name -> potts.v2.Values
+	13, // 77: potts.v2.Fitted.blobs:type_name -> potts.v2.Blob
+	18, // 78: potts.v2.Data.inputs:type_name -> potts.v2.Field
+	34, // 79: potts.v2.Data.train:type_name -> potts.v2.Split
+	34, // 80: potts.v2.Data.validation:type_name -> potts.v2.Split
+	3,  // 81: potts.v2.Data.effort:type_name -> potts.v2.Effort
+	17, // 82: potts.v2.Split.spacing:type_name -> potts.v2.Spacing
+	37, // 83: potts.v2.Pull.sampling:type_name -> potts.v2.Sampling
+	36, // 84: potts.v2.Pull.crops:type_name -> potts.v2.Crops
+	25, // 85: potts.v2.Batch.examples:type_name -> potts.v2.Example
+	39, // 86: potts.v2.Batch.samples:type_name -> potts.v2.Samples
+	15, // 87: potts.v2.Samples.values:type_name -> potts.v2.Array
+	15, // 88: potts.v2.Samples.labels:type_name -> potts.v2.Array
+	15, // 89: potts.v2.Samples.images:type_name -> potts.v2.Array
+	5,  // 90: potts.v2.Stages.Describe:input_type -> potts.v2.DescribeRequest
+	27, // 91: potts.v2.Stages.Fit:input_type -> potts.v2.HostMessage
+	27, // 92: potts.v2.Stages.Forward:input_type -> potts.v2.HostMessage
+	27, // 93: potts.v2.Stages.Backward:input_type -> potts.v2.HostMessage
+	6,  // 94: potts.v2.Stages.Describe:output_type -> potts.v2.Description
+	28, // 95: potts.v2.Stages.Fit:output_type -> potts.v2.PluginMessage
+	28, // 96: potts.v2.Stages.Forward:output_type -> potts.v2.PluginMessage
+	28, // 97: potts.v2.Stages.Backward:output_type -> potts.v2.PluginMessage
+	94, // [94:98] is the sub-list for method output_type
+	90, // [90:94] is the sub-list for method input_type
+	90, // [90:90] is the sub-list for extension type_name
+	90, // [90:90] is the sub-list for extension extendee
+	0,  // [0:90] is the sub-list for field type_name
 }
 
 func init() { file_potts_proto_init() }
@@ -3257,14 +3928,14 @@ func file_potts_proto_init() {
 	}
 	file_potts_proto_msgTypes[3].OneofWrappers = []any{}
 	file_potts_proto_msgTypes[4].OneofWrappers = []any{}
-	file_potts_proto_msgTypes[8].OneofWrappers = []any{}
-	file_potts_proto_msgTypes[15].OneofWrappers = []any{}
-	file_potts_proto_msgTypes[19].OneofWrappers = []any{
+	file_potts_proto_msgTypes[9].OneofWrappers = []any{}
+	file_potts_proto_msgTypes[18].OneofWrappers = []any{}
+	file_potts_proto_msgTypes[22].OneofWrappers = []any{
 		(*HostMessage_Request)(nil),
 		(*HostMessage_Room)(nil),
 		(*HostMessage_Batch)(nil),
 	}
-	file_potts_proto_msgTypes[20].OneofWrappers = []any{
+	file_potts_proto_msgTypes[23].OneofWrappers = []any{
 		(*PluginMessage_Reply)(nil),
 		(*PluginMessage_Need)(nil),
 		(*PluginMessage_Pull)(nil),
@@ -3276,8 +3947,8 @@ func file_potts_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_potts_proto_rawDesc), len(file_potts_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   32,
+			NumEnums:      5,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,10 +24,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Stages_Describe_FullMethodName = "/potts.v1.Stages/Describe"
-	Stages_Fit_FullMethodName      = "/potts.v1.Stages/Fit"
-	Stages_Forward_FullMethodName  = "/potts.v1.Stages/Forward"
-	Stages_Backward_FullMethodName = "/potts.v1.Stages/Backward"
+	Stages_Describe_FullMethodName = "/potts.v2.Stages/Describe"
+	Stages_Fit_FullMethodName      = "/potts.v2.Stages/Fit"
+	Stages_Forward_FullMethodName  = "/potts.v2.Stages/Forward"
+	Stages_Backward_FullMethodName = "/potts.v2.Stages/Backward"
 )
 
 // StagesClient is the client API for Stages service.
@@ -197,7 +197,7 @@ type Stages_BackwardServer = grpc.BidiStreamingServer[HostMessage, PluginMessage
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var Stages_ServiceDesc = grpc.ServiceDesc{
-	ServiceName: "potts.v1.Stages",
+	ServiceName: "potts.v2.Stages",
 	HandlerType: (*StagesServer)(nil),
 	Methods: []grpc.MethodDesc{
 		{

@@ -12,14 +12,27 @@ const Ignored = 255
 // A Mask has a label for each pixel of a frame.
 type Mask struct {
 	Frame
-	Labels []uint8 // row by row
+	Labels []uint8 // row by row, slice after slice
+}
+
+// Slice is the mask of one slice, counted from the frame's first. It shares the mask's memory.
+func (m Mask) Slice(z int) Mask {
+	area := m.Width * m.Height
+	return Mask{m.Frame.Slice(z), m.Labels[z*area:][:area:area]}
 }
 
 // CellLabels returns, for each cell of the given size, its commonest class and
 // the share of the cell's pixels that have it. A tie goes to the lowest class.
 // A cell is Ignored only if all its pixels are, so a thin scribble still counts.
 func (m Mask) CellLabels(cell int) (labels []uint8, shares []float32) {
-	if cell == 1 {
+	return m.CellLabelsOn(Lattice{Cell: cell})
+}
+
+// CellLabelsOn is [Mask.CellLabels] for cells of a lattice's size and depth.
+func (m Mask) CellLabelsOn(on Lattice) (labels []uint8, shares []float32) {
+	on.Frame = m.Frame
+	cell, depth := on.Cell, on.CellSlices()
+	if cell == 1 && depth == 1 {
 		shares = make([]float32, len(m.Labels))
 		for i, label := range m.Labels {
 			if label != Ignored {
@@ -28,19 +41,23 @@ func (m Mask) CellLabels(cell int) (labels []uint8, shares []float32) {
 		}
 		return slices.Clone(m.Labels), shares
 	}
-	on := Lattice{m.Frame, cell}
 	labels, shares = make([]uint8, 0, on.Cells()), make([]float32, 0, on.Cells())
 	var votes ballot
-	for top := 0; top < m.Height; top += cell {
-		bottom := min(top+cell, m.Height)
-		for left := 0; left < m.Width; left += cell {
-			right := min(left+cell, m.Width)
-			for y := top; y < bottom; y++ {
-				votes.cast(m.Labels[y*m.Width+left : y*m.Width+right])
+	for front := 0; front < m.Slices(); front += depth {
+		back := min(front+depth, m.Slices())
+		for top := 0; top < m.Height; top += cell {
+			bottom := min(top+cell, m.Height)
+			for left := 0; left < m.Width; left += cell {
+				right := min(left+cell, m.Width)
+				for z := front; z < back; z++ {
+					for row := z*m.Height + top; row < z*m.Height+bottom; row++ {
+						votes.cast(m.Labels[row*m.Width+left : row*m.Width+right])
+					}
+				}
+				label, pixels := votes.winner()
+				labels = append(labels, label)
+				shares = append(shares, float32(pixels)/float32((back-front)*(bottom-top)*(right-left)))
 			}
-			label, pixels := votes.winner()
-			labels = append(labels, label)
-			shares = append(shares, float32(pixels)/float32((bottom-top)*(right-left)))
 		}
 	}
 	return labels, shares

@@ -38,16 +38,39 @@ func axisRule(length, from, to int) *kernel.Sparse {
 	return rule
 }
 
+// rowRule is the rule along y and z together, for rows that are counted on through the layers.
+func rowRule(from, to Lattice) *kernel.Sparse {
+	down := axisRule(from.Height, from.Cell, to.Cell)
+	if from.Slices() == 1 {
+		return down
+	}
+	through, rows := axisRule(from.Slices(), from.CellSlices(), to.CellSlices()), from.Rows()
+	rule := new(kernel.Sparse)
+	for layer := range through.Rows() {
+		for row := range down.Rows() {
+			through.Entries(layer, func(z int, deep float32) {
+				down.Entries(row, func(y int, tall float32) { rule.Add(z*rows+y, deep*tall) })
+			})
+			rule.EndRow()
+		}
+	}
+	return rule
+}
+
 // A Resampler reads a field row by row on another lattice, for work that need
-// not hold the whole result. It is safe for concurrent use.
+// not hold the whole result. Rows are counted on through a volume's layers. It
+// is safe for concurrent use.
 type Resampler struct {
 	src          kernel.Grid
 	across, down *kernel.Sparse
 }
 
 // Resampler returns a reader of the field on cells of another size.
-func (f Field) Resampler(cell int) Resampler {
-	return Resampler{f.Grid(), axisRule(f.Width, f.Cell, cell), axisRule(f.Height, f.Cell, cell)}
+func (f Field) Resampler(cell int) Resampler { return f.ResamplerOn(f.WithCell(cell)) }
+
+// ResamplerOn returns a reader of the field on cells of a lattice's size and depth.
+func (f Field) ResamplerOn(on Lattice) Resampler {
+	return Resampler{f.Grid(), axisRule(f.Width, f.Cell, on.Cell), rowRule(f.Lattice, on)}
 }
 
 // Axes returns the rule along each axis: a row for each new cell, and a column for each of the field's.
@@ -62,18 +85,22 @@ func (r Resampler) AddRow(dst kernel.Matrix, row int, scratch []float32) {
 
 // Resample returns the field on cells of another size: averaged if they are
 // larger, interpolated if they are smaller, and the field itself if the same.
-func (f Field) Resample(cell int) Field {
-	if cell == f.Cell {
+func (f Field) Resample(cell int) Field { return f.ResampleOn(f.WithCell(cell)) }
+
+// ResampleOn is [Field.Resample] for cells of a lattice's size and depth.
+func (f Field) ResampleOn(on Lattice) Field {
+	if f.SameCells(on) {
 		return f
 	}
-	out := NewField(f.WithCell(cell), f.Channels)
+	on.Frame = f.Frame
+	out := NewField(on, f.Channels)
 	out.AddResampled(f, 0)
 	return out
 }
 
 // AddResampled adds src, resampled to f's lattice, to f's channels from first on.
 func (f Field) AddResampled(src Field, first int) {
-	rows, out := src.Resampler(f.Cell), f.Grid()
+	rows, out := src.ResamplerOn(f.Lattice), f.Grid()
 	scratch := make([]float32, src.Cols()*src.Channels)
 	for y := range out.Height {
 		rows.AddRow(out.Line(y).ColSpan(first, first+src.Channels), y, scratch)
@@ -83,7 +110,7 @@ func (f Field) AddResampled(src Field, first int) {
 // AddGradient is the backward pass of [Field.AddResampled]. f is the gradient
 // for that call's src, and gains its share of grad's channels from first on.
 func (f Field) AddGradient(grad Field, first int) {
-	forward, in := f.Resampler(grad.Cell), grad.Grid()
+	forward, in := f.ResamplerOn(grad.Lattice), grad.Grid()
 	across, line := forward.across.Transposed(f.Cols()), kernel.NewMatrix(f.Cols(), f.Channels)
 	for y := range in.Height {
 		across.Mul(line, in.Line(y).ColSpan(first, first+f.Channels))
@@ -94,7 +121,12 @@ func (f Field) AddGradient(grad Field, first int) {
 // Gather writes the vectors that f would have at the listed cells, were it
 // resampled to that cell size. The i-th goes to dst[i*stride:].
 func (f Field) Gather(dst []float32, stride, cell int, cells []int32) {
-	rule, width := f.Resampler(cell), f.Cols()
+	f.GatherOn(dst, stride, f.WithCell(cell), cells)
+}
+
+// GatherOn is [Field.Gather] for cells of a lattice's size and depth.
+func (f Field) GatherOn(dst []float32, stride int, on Lattice, cells []int32) {
+	rule, width := f.ResamplerOn(on), f.Cols()
 	var blend kernel.Sparse
 	for _, at := range cells {
 		rule.down.Entries(int(at)/rule.across.Rows(), func(y int, tall float32) {
@@ -105,11 +137,11 @@ func (f Field) Gather(dst []float32, stride, cell int, cells []int32) {
 	blend.Mul(kernel.Matrix{Rows: len(cells), Cols: f.Channels, Stride: stride, Data: dst}, f.Matrix())
 }
 
-// Finest returns the finest of the fields' lattices and their channels in all.
+// Finest returns the finest of the fields' lattices along each axis, and their channels in all.
 func Finest(fields []Field) (on Lattice, channels int) {
 	on = fields[0].Lattice
 	for _, f := range fields {
-		on.Cell = min(on.Cell, f.Cell)
+		on.Cell, on.CellDepth = min(on.Cell, f.Cell), min(on.CellDepth, f.CellDepth)
 		channels += f.Channels
 	}
 	return on, channels

@@ -19,7 +19,7 @@ func randomField(r *rand.Rand, on Lattice, channels int) Field {
 func near(a, b float32) bool { return math.Abs(float64(a-b)) <= 1e-4*(1+math.Abs(float64(b))) }
 
 func TestResampleAveragesAndInterpolates(t *testing.T) {
-	ramp := Field{Lattice{WholeFrame(5, 1), 1}, 1, []float32{0, 1, 2, 3, 4}}
+	ramp := Field{Lattice{Frame: WholeFrame(5, 1), Cell: 1}, 1, []float32{0, 1, 2, 3, 4}}
 	coarse := ramp.Resample(2)
 	for i, want := range []float32{0.5, 2.5, 4} {
 		if !near(coarse.Data[i], want) {
@@ -37,7 +37,7 @@ func TestGatherAndGradientAgreeWithResample(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	sizes := []int{1, 2, 3, 4, 16, WholeImage}
 	for range 200 {
-		on := Lattice{WholeFrame(1+r.IntN(30), 1+r.IntN(30)), sizes[r.IntN(len(sizes))]}
+		on := Lattice{Frame: WholeFrame(1+r.IntN(30), 1+r.IntN(30)), Cell: sizes[r.IntN(len(sizes))]}
 		src := randomField(r, on, 1+r.IntN(20))
 		out := src.Resample(sizes[r.IntN(len(sizes))])
 

@@ -48,7 +48,7 @@ func (h *Harness) Fit(train, validation []sdk.Example) error {
 
 func encode(examples []sdk.Example) (encoded []wire.Example) {
 	for _, e := range examples {
-		encoded = append(encoded, wire.Example{Name: e.Name, Frame: e.Mask.Frame, Inputs: e.Inputs, Mask: e.Mask.Labels, Graph: e.Graph})
+		encoded = append(encoded, wire.Example{Name: e.Name, Frame: e.Mask.Frame, Inputs: e.Inputs, Mask: e.Mask.Labels, Valid: e.Valid, Graph: e.Graph})
 	}
 	return encoded
 }
@@ -77,6 +77,9 @@ func (h *Harness) Field(in ...raster.Field) (raster.Field, error) {
 // Graph runs a graph stage over the mask's frame: as in training, unless its Labels are nil.
 func (h *Harness) Graph(truth raster.Mask, in ...raster.Field) (*energy.Graph, error) {
 	out, err := h.forward(wire.Example{Frame: truth.Frame, Inputs: in, Mask: truth.Labels}, energy.WantLabels)
+	if g := out.Graph; g != nil && g.Painting != nil {
+		g.Parts = g.Painting.Parts()
+	}
 	return out.Graph, err
 }
 

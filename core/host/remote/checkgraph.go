@@ -17,8 +17,8 @@ func checkGraph(g *energy.Graph, classes int, training bool) error {
 		for node := 0; rising && node < g.Nodes; node++ {
 			rising = g.States(node) > 0
 		}
-		if !rising || g.Parts == nil {
-			return errors.New("its graph's First must start at 0, give each node a state, and come with Parts")
+		if !rising || g.Painting == nil {
+			return errors.New("its graph's First must start at 0, give each node a state, and come with a Painting")
 		}
 	}
 	nodes := uint32(g.Nodes)
@@ -27,7 +27,7 @@ func checkGraph(g *energy.Graph, classes int, training bool) error {
 			return fmt.Errorf("its graph's edge %d joins nodes %d and %d, of %d", i, e.From, e.To, g.Nodes)
 		}
 	}
-	if err := checkPainting(g); err != nil || !training {
+	if err := checkPixels(g); err != nil || !training {
 		return err
 	}
 	if g.Loss != nil {
@@ -41,10 +41,10 @@ func checkGraph(g *energy.Graph, classes int, training bool) error {
 	)
 }
 
-// checkPainting makes sure that any states of the graph can be turned into pixels.
-func checkPainting(g *energy.Graph) error {
+// checkPixels makes sure that any states of the graph can be turned into pixels.
+func checkPixels(g *energy.Graph) error {
 	switch {
-	case g.Cell > 0 && g.Regions == nil && g.Parts == nil:
+	case g.Cell > 0 && g.Regions == nil && g.Painting == nil:
 		cols, rows := g.Lattice().Cols(), g.Lattice().Rows()
 		edges := (cols-1)*rows + cols*(rows-1)
 		if g.Neighbours == 8 {
@@ -53,35 +53,38 @@ func checkPainting(g *energy.Graph) error {
 		if g.Nodes != cols*rows || len(g.Edges) != edges || g.Neighbours != 4 && g.Neighbours != 8 {
 			return fmt.Errorf("its graph has the wrong shape for a %d×%d grid: %d nodes, %d edges and %d neighbours", cols, rows, g.Nodes, len(g.Edges), g.Neighbours)
 		}
-	case g.Cell == 0 && g.Regions != nil && g.Parts == nil:
+	case g.Cell == 0 && g.Regions != nil && g.Painting == nil:
 		if slices.ContainsFunc(g.Regions, func(node int32) bool { return node < 0 || int(node) >= g.Nodes }) {
 			return errors.New("its graph's Regions name a node that it lacks")
 		}
 		return checkLength("Regions", len(g.Regions), g.Pixels())
-	case g.Cell == 0 && g.Regions == nil && g.Parts != nil:
-		return checkParts(g, g.Parts)
+	case g.Cell == 0 && g.Regions == nil && g.Painting != nil:
+		return checkPainting(g, g.Painting)
 	default:
-		return errors.New("its graph must set exactly one of Cell, Regions and Parts")
+		return errors.New("its graph must set exactly one of Cell, Regions and Painting")
 	}
 	return nil
 }
 
-func checkParts(g *energy.Graph, p *energy.Parts) error {
-	if err := errors.Join(checkLength("Boxes", len(p.Boxes), g.Nodes), checkLength("States", len(p.States), g.Offset(g.Nodes))); err != nil {
+func checkPainting(g *energy.Graph, p *energy.Painting) error {
+	const mostRegions = 256 // a stencil's cells are bytes
+	if p.Regions < 1 || p.Regions > mostRegions || min(p.Width, p.Height) < 1 || p.Depth < 0 ||
+		p.Width*p.Height > len(p.Stencils) || p.Count() == 0 || int(slices.Max(p.Stencils)) >= p.Regions {
+		return fmt.Errorf("its graph's stencils must have a size, and use only its %d regions", p.Regions)
+	}
+	if err := errors.Join(checkLength("Boxes", len(p.Boxes), g.Nodes), checkLength("States", len(p.States), g.Offset(g.Nodes)*(1+p.Regions))); err != nil {
 		return err
 	}
-	if p.Side < 1 || len(p.Templates) == 0 || slices.Max(p.Templates) >= energy.MaxParts {
-		return fmt.Errorf("its graph's templates must have a side and at most %d parts", energy.MaxParts)
-	}
+	within := func(low, high int32, length int) bool { return 0 <= low && low <= high && int(high) <= length }
 	for node, b := range p.Boxes {
-		if b.Left < 0 || b.Top < 0 || b.Left > b.Right || b.Top > b.Bottom || int(b.Right) > g.Width || int(b.Bottom) > g.Height {
+		if !within(b.Left, b.Right, g.Width) || !within(b.Top, b.Bottom, g.Height) || !within(b.Front, b.Back, g.Slices()) {
 			return fmt.Errorf("its graph's box %d lies outside the image", node)
 		}
 	}
-	templates := len(p.Templates) / (p.Side * p.Side)
-	for i, state := range p.States {
-		if int(state.Template) >= templates || int(slices.Max(state.Classes[:])) >= g.Classes {
-			return fmt.Errorf("its graph's state %d names a template or class that does not exist", i)
+	stencils := p.Count()
+	for i := range g.Offset(g.Nodes) {
+		if stencil, classes := p.State(i); int(stencil) >= stencils || int(slices.Max(classes)) >= g.Classes {
+			return fmt.Errorf("its graph's state %d names a stencil or class that does not exist", i)
 		}
 	}
 	return nil

@@ -22,13 +22,18 @@ type Conn struct {
 }
 
 // A Stage is a configured stage, complete enough to send to a restarted plugin.
-// It does not change; With and Fitted return new ones.
+// It does not change; With, WithSetup and Fitted return new ones.
 type Stage struct {
 	Info       *protocol.StageInfo
 	Options    string // a JSON object
 	Classes    []string
 	Parameters []*protocol.Values
 	State      []byte // in the arena; nil before Fit
+
+	// Inputs are the shapes of its inputs, without data; nil while the stages before it are not fitted.
+	Inputs []*protocol.Field
+	// Data is the profile of the training data, on which traits may depend; nil in prediction.
+	Data *protocol.Data
 
 	key     uint64
 	guesses *[2]roomGuess // for Forward and Backward
@@ -51,9 +56,17 @@ func (s *Stage) With(parameters []*protocol.Values) *Stage {
 	return &changed
 }
 
+// WithSetup returns the stage with other Inputs and Data.
+func (s *Stage) WithSetup(inputs []*protocol.Field, data *protocol.Data) *Stage {
+	changed := *s
+	changed.Inputs, changed.Data = inputs, data
+	return &changed
+}
+
 // Fitted returns the stage with other options and a state, which is copied to the scope.
 func (s *Stage) Fitted(scope *arena.Scope, options string, state []byte) (*Stage, error) {
 	fitted := NewStage(s.Info, options, s.Classes, s.Parameters)
+	fitted.Inputs, fitted.Data = s.Inputs, s.Data
 	var err error
 	if fitted.State, err = arena.Make[byte](scope, len(state)); err != nil {
 		return nil, err
@@ -65,7 +78,7 @@ func (s *Stage) Fitted(scope *arena.Scope, options string, state []byte) (*Stage
 func (c *Conn) message(s *Stage) *protocol.Stage {
 	m := &protocol.Stage{
 		Kind: s.Info.Kind, Name: s.Info.Name, OptionsJson: s.Options,
-		Parameters: s.Parameters, Classes: s.Classes, Key: s.key,
+		Parameters: s.Parameters, Classes: s.Classes, Key: s.key, Inputs: s.Inputs,
 	}
 	if s.State != nil {
 		m.State = &protocol.Array{}
@@ -117,7 +130,7 @@ func (i *Interruption) Unwrap() error { return i.Err }
 
 // Traits has the plugin check the stage's options and state, and describe it under them.
 func (c *Conn) Traits(ctx context.Context, s *Stage) (*protocol.Traits, error) {
-	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{Stage: c.message(s)})
+	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{Stage: c.message(s), Data: s.Data})
 	if status.Code(err) == codes.InvalidArgument {
 		return nil, &Failure{Err: Refusal(status.Convert(err).Message())}
 	}

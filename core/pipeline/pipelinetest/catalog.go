@@ -59,20 +59,20 @@ func (Catalog) Infos() []*protocol.StageInfo {
 		}},
 		{Kind: features, Name: "square", Traits: &protocol.Traits{MaxInputs: 1}},
 		{Kind: classifier, Name: "linear", Parameters: []*protocol.Parameter{{Name: "weights", List: true}}},
-		{Kind: protocol.Kind_KIND_GRAPH, Name: "grid", Traits: &protocol.Traits{Offers: []string{"a grid"}}},
+		{Kind: protocol.Kind_KIND_GRAPH, Name: "grid", Traits: &protocol.Traits{Offers: []string{"grid"}}},
 		{Kind: potential, Name: "evidence", Traits: &protocol.Traits{Form: nodes}},
 		{Kind: potential, Name: "dense", Traits: &protocol.Traits{Form: protocol.Form_FORM_KERNEL}},
 		{
-			Kind: potential, Name: "ising", Traits: &protocol.Traits{Form: edges, NoInputs: true, Needs: []string{"a grid"}},
+			Kind: potential, Name: "ising", Traits: &protocol.Traits{Form: edges, NoInputs: true, Needs: []string{"grid"}},
 			Parameters: []*protocol.Parameter{{Name: "k", Init: 0.5, Min: new(0.0), Max: new(1.0)}},
 		},
 		{Kind: solver, Name: "icm", Traits: &protocol.Traits{Accepts: pairwise}},
-		{Kind: solver, Name: "cut", Traits: &protocol.Traits{Accepts: pairwise, Needs: []string{"two labels", "submodular terms"}}},
+		{Kind: solver, Name: "cut", Traits: &protocol.Traits{Accepts: pairwise, Needs: []string{"two-labels", "submodular"}}},
 		{Kind: solver, Name: "field", Traits: &protocol.Traits{
-			Accepts: append(pairwise, protocol.Form_FORM_KERNEL), Offers: []string{"node marginals"},
+			Accepts: append(pairwise, protocol.Form_FORM_KERNEL), Offers: []string{"node-marginals"},
 		}},
 		{Kind: protocol.Kind_KIND_LEARNER, Name: "descent"},
-		{Kind: protocol.Kind_KIND_LEARNER, Name: "likelihood", Traits: &protocol.Traits{Needs: []string{"node marginals"}}},
+		{Kind: protocol.Kind_KIND_LEARNER, Name: "likelihood", Traits: &protocol.Traits{Needs: []string{"node-marginals"}}},
 	}
 }
 

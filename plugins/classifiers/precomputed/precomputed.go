@@ -28,7 +28,7 @@ type precomputed struct {
 }
 
 func (s *precomputed) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{NoInputs: true, Files: []string{s.file("{name}")}}
+	return sdk.Traits{NoInputs: true, Files: []string{s.file("{name}")}, View: sdk.StoredView, TrainedElsewhere: true}
 }
 
 func (s *precomputed) file(stem string) string {

@@ -44,7 +44,8 @@ const (
 )
 
 func (q *quadtree) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{Reach: raster.WholeImage, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
+	const nodeArea = leafSide * leafSide * 3 / 4 // three quarters of a quadtree's nodes are leaves
+	return sdk.Traits{Reach: raster.WholeImage, NodeArea: nodeArea, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
 }
 
 func (q *quadtree) Prepare() (err error) {

@@ -4,6 +4,7 @@ package schema
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"regexp"
@@ -105,8 +106,12 @@ func optionOf(field reflect.StructField) (*protocol.Option, error) {
 	o := &protocol.Option{Name: snakeCase(field.Name), Doc: field.Tag.Get("doc")}
 	var element string
 	element, o.List = strings.CutPrefix(field.Type.String(), "[]")
-	if o.Type = optionTypes[element]; o.Type == protocol.Option_TYPE_UNSPECIFIED {
-		return nil, fmt.Errorf("an option must be a bool, int, float64, string, sdk.File or sdk.Folder, or a slice of one")
+	if inner, ok := strings.CutPrefix(field.Type.String(), "sdk.Auto["); ok {
+		element, o.Auto = strings.TrimSuffix(inner, "]"), true
+	}
+	o.Type = optionTypes[element]
+	if o.Type == protocol.Option_TYPE_UNSPECIFIED {
+		return nil, fmt.Errorf("an option must be a bool, int, float64, string, sdk.File or sdk.Folder, a slice of one, or an sdk.Auto")
 	}
 	if reserved[o.Name] {
 		return nil, fmt.Errorf("pipelines use the key %q for the host; rename the option", o.Name)
@@ -125,7 +130,11 @@ func optionOf(field reflect.StructField) (*protocol.Option, error) {
 	}
 	_, o.Required = field.Tag.Lookup("required")
 	text := field.Tag.Get("default")
-	if o.Auto = text == "auto" && o.Type != protocol.Option_TYPE_STRING; o.Auto || text == "" {
+	if o.Auto && text != "" && text != "auto" {
+		return nil, errors.New("the default of an sdk.Auto is auto; remove its default tag")
+	}
+	o.Auto = o.Auto || text == "auto" && o.Type != protocol.Option_TYPE_STRING
+	if o.Auto || text == "" {
 		return o, nil
 	}
 	o.DefaultJson = defaultJSON(o, text)

@@ -16,6 +16,7 @@ type Example struct {
 	Terms            []energy.Term
 	Start            []int32
 	Mask             []uint8
+	Valid            []uint8 // 0 for each pixel that has no data; nil if all have data
 	Cells            []int32
 	Output, Gradient Value
 }
@@ -30,15 +31,10 @@ type Result struct {
 // SendExamples encodes examples.
 func (c *Codec) SendExamples(examples []Example) []*protocol.Example {
 	return each(examples, func(e Example) *protocol.Example {
-		f := e.Frame
 		return &protocol.Example{
-			Name: e.Name, Path: e.Path, Seed: e.Seed,
-			Frame: &protocol.Frame{
-				X: int32(f.X), Y: int32(f.Y), Width: int32(f.Width), Height: int32(f.Height),
-				ImageWidth: int32(f.ImageWidth), ImageHeight: int32(f.ImageHeight),
-			},
+			Name: e.Name, Path: e.Path, Seed: e.Seed, Frame: sendFrame(e.Frame),
 			Inputs: each(e.Inputs, c.sendField), Graph: c.sendGraph(e.Graph), Terms: each(e.Terms, c.sendTerm),
-			Start: Send(c, e.Start), Mask: Send(c, e.Mask), Cells: Send(c, e.Cells),
+			Start: Send(c, e.Start), Mask: Send(c, e.Mask), Valid: Send(c, e.Valid), Cells: Send(c, e.Cells),
 			Output: c.sendValue(e.Output), Gradient: c.sendValue(e.Gradient),
 		}
 	})
@@ -47,15 +43,11 @@ func (c *Codec) SendExamples(examples []Example) []*protocol.Example {
 // ReceiveExamples decodes examples.
 func (c *Codec) ReceiveExamples(examples []*protocol.Example) []Example {
 	return each(examples, func(e *protocol.Example) Example {
-		f := e.GetFrame()
-		frame := raster.Frame{
-			X: int(f.GetX()), Y: int(f.GetY()), Width: int(f.GetWidth()), Height: int(f.GetHeight()),
-			ImageWidth: int(f.GetImageWidth()), ImageHeight: int(f.GetImageHeight()),
-		}
+		frame := receiveFrame(e.GetFrame())
 		return Example{
 			Name: e.Name, Path: e.Path, Seed: e.Seed, Frame: frame,
 			Inputs: c.receiveFields(e.Inputs, frame), Graph: c.receiveGraph(e.Graph, frame), Terms: each(e.Terms, c.receiveTerm),
-			Start: Receive[int32](c, e.Start), Mask: Receive[uint8](c, e.Mask), Cells: Receive[int32](c, e.Cells),
+			Start: Receive[int32](c, e.Start), Mask: Receive[uint8](c, e.Mask), Valid: Receive[uint8](c, e.Valid), Cells: Receive[int32](c, e.Cells),
 			Output: c.receiveValue(e.Output, frame), Gradient: c.receiveValue(e.Gradient, frame),
 		}
 	})

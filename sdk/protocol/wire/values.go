@@ -43,12 +43,12 @@ func (c *Codec) receiveValue(v *protocol.Value, frame raster.Frame) Value {
 }
 
 func (c *Codec) sendField(f raster.Field) *protocol.Field {
-	return &protocol.Field{Cell: int32(f.Cell), Channels: int32(f.Channels), Data: Send(c, f.Data)}
+	return &protocol.Field{Cell: int32(f.Cell), CellDepth: int32(f.CellDepth), Channels: int32(f.Channels), Data: Send(c, f.Data)}
 }
 
 func (c *Codec) receiveField(f *protocol.Field, frame raster.Frame) raster.Field {
 	return raster.Field{
-		Lattice:  raster.Lattice{Frame: frame, Cell: int(f.GetCell())},
+		Lattice:  raster.Lattice{Frame: frame, Cell: int(f.GetCell()), CellDepth: int(f.GetCellDepth())},
 		Channels: int(f.GetChannels()),
 		Data:     Receive[float32](c, f.GetData()),
 	}
@@ -64,12 +64,13 @@ func (c *Codec) sendGraph(g *energy.Graph) *protocol.Graph {
 	}
 	sent := &protocol.Graph{
 		Nodes: int32(g.Nodes), Classes: int32(g.Classes), Edges: Send(c, g.Edges), First: Send(c, g.First),
-		Cell: int32(g.Cell), Neighbours: int32(g.Neighbours), Regions: Send(c, g.Regions),
+		Cell: int32(g.Cell), CellDepth: int32(g.CellDepth), Neighbours: int32(g.Neighbours), Regions: Send(c, g.Regions),
 		Truth: Send(c, g.Truth), Weights: Send(c, g.Weights), Loss: Send(c, g.Loss),
 	}
-	if p := g.Parts; p != nil {
-		sent.Parts = &protocol.Parts{
-			Boxes: Send(c, p.Boxes), States: Send(c, p.States), Side: int32(p.Side), Templates: Send(c, p.Templates),
+	if p := g.StatePainting(); p != nil {
+		sent.Painting = &protocol.Painting{
+			Boxes: Send(c, p.Boxes), States: Send(c, p.States), Regions: int32(p.Regions),
+			Stencils: Send(c, p.Stencils), Width: int32(p.Width), Height: int32(p.Height), Depth: int32(p.Depth),
 		}
 	}
 	return sent
@@ -82,13 +83,13 @@ func (c *Codec) receiveGraph(g *protocol.Graph, frame raster.Frame) *energy.Grap
 	received := &energy.Graph{
 		Frame: frame, Nodes: int(g.Nodes), Classes: int(g.Classes),
 		Edges: Receive[energy.Edge](c, g.Edges), First: Receive[int32](c, g.First),
-		Cell: int(g.Cell), Neighbours: int(g.Neighbours), Regions: Receive[int32](c, g.Regions),
+		Cell: int(g.Cell), CellDepth: int(g.CellDepth), Neighbours: int(g.Neighbours), Regions: Receive[int32](c, g.Regions),
 		Truth: Receive[int32](c, g.Truth), Weights: Receive[float32](c, g.Weights), Loss: Receive[float32](c, g.Loss),
 	}
-	if p := g.Parts; p != nil {
-		received.Parts = &energy.Parts{
-			Boxes: Receive[energy.Box](c, p.Boxes), States: Receive[energy.State](c, p.States),
-			Side: int(p.Side), Templates: Receive[uint8](c, p.Templates),
+	if p := g.Painting; p != nil {
+		received.Painting = &energy.Painting{
+			Boxes: Receive[energy.Box](c, p.Boxes), States: Receive[uint8](c, p.States), Regions: int(p.Regions),
+			Stencils: Receive[uint8](c, p.Stencils), Width: int(p.Width), Height: int(p.Height), Depth: int(p.Depth),
 		}
 	}
 	return received
