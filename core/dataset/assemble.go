@@ -6,12 +6,16 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/imageio"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // An item is an image file of a data set.
 type item struct {
 	imageFile
-	match   match
+	match   paths.Match
 	missing error // why it has no labels, if it has none
 }
 
@@ -27,7 +31,7 @@ type labels interface {
 	notes() []string
 }
 
-func openLabels(f *file, images pattern) (labels, error) {
+func openLabels(f *file, images paths.Pattern) (labels, error) {
 	if isJSON(f.masks.text) {
 		return openShapeFiles(f, images)
 	}
@@ -37,7 +41,7 @@ func openLabels(f *file, images pattern) (labels, error) {
 // assemble checks a dataset file against the files that it names.
 func assemble(f *file, seed uint64) (*Dataset, error) {
 	d := &Dataset{Name: f.path}
-	images := newPattern(f.images.text)
+	images := paths.NewPattern(f.images.text)
 	source, err := openLabels(f, images)
 	if err != nil {
 		return nil, err
@@ -60,7 +64,7 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if items, err = d.keepLabelled(f, items, rules); err != nil {
 		return nil, err
 	}
-	if err := firstFew(each(len(items), func(i int) error { return items[i].inspect() })); err != nil {
+	if err := phrase.FirstFew(every.InParallel(len(items), func(i int) error { return items[i].inspect() })); err != nil {
 		return nil, err
 	}
 	truth, err := source.truth(items)
@@ -79,15 +83,16 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	return d, err
 }
 
-func (d *Dataset) findItems(f *file, images pattern, source labels) ([]*item, error) {
-	matches, near, err := images.find(f.folder)
+func (d *Dataset) findItems(f *file, images paths.Pattern, source labels) ([]*item, error) {
+	matches, near, errs := images.Find(f.folder)
+	err := phrase.FirstFew(errs)
 	if err != nil {
 		return nil, err
 	}
 	var items []*item
 	for _, m := range matches {
-		if !source.isLabel(m.written) {
-			it := &item{imageFile: imageFile{path: resolve(f.folder, m.written), name: m.name}, match: m}
+		if !source.isLabel(m.Written) {
+			it := &item{imageFile: imageFile{path: paths.Resolve(f.folder, m.Written), name: m.Name}, match: m}
 			it.missing = source.find(it)
 			items = append(items, it)
 		}
@@ -96,11 +101,11 @@ func (d *Dataset) findItems(f *file, images pattern, source labels) ([]*item, er
 	const remedy = "end the pattern in .* to take every kind of image"
 	switch {
 	case len(items) == 0 && len(near) > 0:
-		return nil, f.images.Errorf("no image matches %s, but %s would with another extension; %s", f.images.text, some(near), remedy)
+		return nil, f.images.Errorf("no image matches %s, but %s would with another extension; %s", f.images.text, phrase.Some(near), remedy)
 	case len(items) == 0:
 		return nil, f.images.Errorf("no image matches %s; the pattern is relative to the dataset file's folder", f.images.text)
 	case len(near) > 0:
-		d.notef("left out %s with another extension than %s (%s); %s", count(len(near), "image"), f.images.text, some(near), remedy)
+		d.notef("left out %s with another extension than %s (%s); %s", phrase.Count(len(near), "image"), f.images.text, phrase.Some(near), remedy)
 	}
 	return items, nil
 }
@@ -123,13 +128,13 @@ func (d *Dataset) keepLabelled(f *file, items []*item, rules splitRules) ([]*ite
 		}
 	}
 	if len(errs) > 0 {
-		return nil, firstFew(errs)
+		return nil, phrase.FirstFew(errs)
 	}
 	if len(kept) == 0 {
 		return nil, f.masks.Errorf("no image has labels: %v", items[0].missing)
 	}
 	if len(unlabelled) > 0 {
-		d.notef("left out %s with no mask (%s)", count(len(unlabelled), "image"), some(unlabelled))
+		d.notef("left out %s with no mask (%s)", phrase.Count(len(unlabelled), "image"), phrase.Some(unlabelled))
 	}
 	return kept, nil
 }

@@ -4,6 +4,8 @@ import (
 	"image/color"
 	"math"
 	"strings"
+
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
 )
 
 // chooseColours gives each class the colour that its masks show. Numbers that
@@ -13,11 +15,11 @@ func chooseColours(classes []Class) {
 	shown := make([]bool, len(classes))
 	greysShow := true
 	for i := range classes {
-		v, ok := parseValue(classes[i].Value)
-		classes[i].Colour, shown[i] = v.colour()
+		v, ok := maskvalue.Parse(classes[i].Value)
+		classes[i].Colour, shown[i] = v.RGBA()
 		shown[i] = shown[i] && ok
 		for _, earlier := range classes[:i] {
-			greysShow = greysShow && (v.isColour() || shown[i] && distance(earlier.Colour, classes[i].Colour) >= visible)
+			greysShow = greysShow && (v.IsColour() || shown[i] && maskvalue.Distance(earlier.Colour, classes[i].Colour) >= visible)
 		}
 	}
 	for i := range classes {

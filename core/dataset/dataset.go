@@ -12,11 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/potts/potts/internal/suggest"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -120,20 +118,4 @@ func AbsoluteSpec(spec string) (string, error) {
 		return spec, nil
 	}
 	return filepath.Abs(spec)
-}
-
-// collect applies a function to each element.
-func collect[T, U any](all []T, f func(T) U) []U {
-	results := make([]U, len(all))
-	for i, element := range all {
-		results[i] = f(element)
-	}
-	return results
-}
-
-// each calls do for 0 to n-1 on every core, and returns each call's error.
-func each(n int, do func(i int) error) []error {
-	errs := make([]error, n)
-	parallel.For(runtime.GOMAXPROCS(0), n, func(_, i int) { errs[i] = do(i) })
-	return errs
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/internal/testenv"
 )
 
@@ -153,7 +154,7 @@ func TestUnlabelledImagesNeverShareAnOutput(t *testing.T) {
 	stack := filepath.Join(testenv.Root(), "core", "imageio", "testdata", "stack.tif")
 	examples, errs := Unlabelled([]string{folder + "/x", folder + "/y/b.png", folder + "/x/a.png", stack, folder + "/gone"}, func(string) bool { return false })
 	want := "A.jpg.png a.png.png x/b.png sub/a.png y/b.png stack_p001.png stack_p002.png stack_p003.png"
-	if got := strings.Join(collect(examples, (*Example).Output), " "); got != want || len(errs) != 2 {
+	if got := strings.Join(every.Map(examples, (*Example).Output), " "); got != want || len(errs) != 2 {
 		t.Errorf("got %s, %v", got, errs)
 	}
 }
@@ -208,7 +209,7 @@ func TestNamesThatAreNotUTF8StayApart(t *testing.T) {
 	examples := []*Example{{Name: "\xb1\xb2.jpg"}, {Name: "\xb3\xb4.jpg"}, {Name: "A\xe9.jpg"}, {Name: "a\xe9.png"}}
 	assignOutputs(examples)
 	want := []string{"\xb1\xb2.png", "\xb3\xb4.png", "A\xe9.jpg.png"}
-	if got := collect(examples, (*Example).Output); !slices.Equal(got[:3], want) || Fold(got[3]) == Fold(got[2]) {
+	if got := every.Map(examples, (*Example).Output); !slices.Equal(got[:3], want) || Fold(got[3]) == Fold(got[2]) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -8,6 +8,10 @@ import (
 
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/internal/yamlfile"
+
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // A file is what a dataset file says, checked for form but not against the data.
@@ -112,7 +116,7 @@ func scalars(node *yamlfile.Node, what string) ([]entry, error) {
 
 func commentedColour(node *yamlfile.Node) string {
 	word, _, _ := strings.Cut(strings.ReplaceAll(node.Comment, ",", " "), " ")
-	if v, ok := parseValue(word); ok && v.isColour() && node.Kind == yamlfile.Null {
+	if v, ok := maskvalue.Parse(word); ok && v.IsColour() && node.Kind == yamlfile.Null {
 		return word
 	}
 	return ""
@@ -138,7 +142,7 @@ func (f *file) parseClasses(node *yamlfile.Node) error {
 		values, valuesErr := scalars(pair.Value, "class "+name.text)
 		f.classes, errs = append(f.classes, classEntry{name, values}), append(errs, err, valuesErr)
 	}
-	return firstFew(errs)
+	return phrase.FirstFew(errs)
 }
 
 func (f *file) parseSplits(node *yamlfile.Node) error {
@@ -153,7 +157,7 @@ func (f *file) parseSplits(node *yamlfile.Node) error {
 	for i := 0; i < len(node.Pairs) && err == nil; i++ {
 		name, value := node.Pairs[i].Key.Text, node.Pairs[i].Value
 		var split splitEntry
-		if value.Kind != yamlfile.Scalar || strings.ContainsAny(value.Text, "*?") || isImageName(value.Text) {
+		if value.Kind != yamlfile.Scalar || strings.ContainsAny(value.Text, "*?") || paths.IsImageName(value.Text) {
 			split.patterns, err = scalars(value, name)
 		} else {
 			split.list, err = scalar(value, name)

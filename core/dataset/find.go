@@ -10,6 +10,10 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/dataset/annotation"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // A folder with more JSON files than this has one for each image, and a sample will do.
@@ -17,7 +21,7 @@ const fewFiles = 40
 
 // findLayout takes the labels that cover most images, and shapes rather than masks made from them.
 func (d *Draft) findLayout(files []string) error {
-	images := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !isImageName(name) })
+	images := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !paths.IsImageName(name) })
 	jsons := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !isJSON(name) })
 	if len(images) == 0 {
 		return fmt.Errorf("there are no images in %s", d.folder)
@@ -46,10 +50,10 @@ func (d *Draft) findLayout(files []string) error {
 		}
 	}
 	if len(candidates) == 0 && len(d.unreadable) > 0 {
-		return firstFew(d.unreadable)
+		return phrase.FirstFew(d.unreadable)
 	} else if len(candidates) == 0 {
 		return fmt.Errorf("cannot pair the %s in %s with labels; give masks the images' names in a folder called masks, "+
-			"or write a dataset file that says where they are", count(len(images), "image"), d.folder)
+			"or write a dataset file that says where they are", phrase.Count(len(images), "image"), d.folder)
 	}
 	best := candidates[0]
 	for _, c := range candidates {
@@ -78,7 +82,7 @@ func (d *Draft) formatOf(name string) annotation.Format {
 func (d *Draft) cocoLayout(images, jsons []string) (l layout, pairs int) {
 	byName := map[string][]string{}
 	for _, image := range images {
-		byName[Fold(path.Base(image))] = append(byName[Fold(path.Base(image))], image)
+		byName[paths.Fold(path.Base(image))] = append(byName[paths.Fold(path.Base(image))], image)
 	}
 	listed := map[string][]string{}
 	for _, name := range spaced(jsons, fewFiles) {
@@ -87,8 +91,8 @@ func (d *Draft) cocoLayout(images, jsons []string) (l layout, pairs int) {
 			d.unreadable = append(d.unreadable, err)
 		}
 		for i := 0; err == nil && file.Format == annotation.COCO && len(file.Labels) > 0 && i < len(file.Sheets); i++ {
-			written := tidy(file.Sheets[i].Image)
-			found := byName[Fold(path.Base(written))]
+			written := paths.Tidy(file.Sheets[i].Image)
+			found := byName[paths.Fold(path.Base(written))]
 			if beside := path.Join(path.Dir(name), written); slices.Contains(found, beside) {
 				found = []string{beside}
 			} else if len(found) > 1 {
@@ -112,7 +116,7 @@ func (d *Draft) cocoLayout(images, jsons []string) (l layout, pairs int) {
 	if chosen == nil {
 		return l, 0
 	}
-	l.images = path.Join(narrowWildcard("**", collect(covered, path.Dir)), "*") + extensionOf(covered)
-	l.masks = narrowWildcard("**/*", collect(chosen, stem)) + ".json"
+	l.images = path.Join(narrowWildcard("**", every.Map(covered, path.Dir)), "*") + extensionOf(covered)
+	l.masks = narrowWildcard("**/*", every.Map(chosen, paths.Stem)) + ".json"
 	return l, len(covered)
 }

@@ -9,6 +9,10 @@ import (
 
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/raster"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // FileName is the usual name of a folder's dataset file.
@@ -43,7 +47,7 @@ func Discover(folder string, seed uint64) (*Draft, error) {
 		return nil, fmt.Errorf("there is no folder %s", folder)
 	}
 	// A folder that cannot be read is reported later, if the data turns out to need it.
-	files, _ := list(folder, func(sub string) bool { return !exists(filepath.Join(folder, sub, "model.potts")) })
+	files, _ := paths.List(folder, func(sub string) bool { return !exists(filepath.Join(folder, sub, "model.potts")) })
 	d := &Draft{folder: folder, seed: seed}
 	if err := d.findLayout(files); err != nil {
 		return nil, err
@@ -86,7 +90,7 @@ func Discover(folder string, seed uint64) (*Draft, error) {
 
 // pair returns the images that have labels and, if those are masks, their paths.
 func (d *Draft) pair() (labelled []*item, masks []string, err error) {
-	f, images := &file{path: d.folder, folder: d.folder, images: entry{text: d.images}, masks: entry{text: d.masks}}, newPattern(d.images)
+	f, images := &file{path: d.folder, folder: d.folder, images: entry{text: d.images}, masks: entry{text: d.masks}}, paths.NewPattern(d.images)
 	var source labels
 	if isJSON(d.masks) {
 		source, err = openShapeFiles(f, images)
@@ -129,7 +133,7 @@ func (d *Draft) open() error {
 func (d *Draft) measureShapes() error {
 	all := d.Data.All()
 	counts := make([][raster.Ignored + 1]int64, len(all))
-	err := firstFew(each(len(all), func(i int) error {
+	err := phrase.FirstFew(every.InParallel(len(all), func(i int) error {
 		mask, err := all[i].Mask()
 		for _, label := range mask.Labels {
 			counts[i][label]++

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/potts/potts/internal/testenv"
+
+	"github.com/potts/potts/core/dataset/internal/every"
 )
 
 func discover(t *testing.T, folder string) *Draft {
@@ -58,7 +60,7 @@ func TestLayoutsAreFound(t *testing.T) {
 
 func describe(d *Draft) string {
 	spell := func(c DraftClass) string { return c.Name + "=" + strings.Join(c.Values, "+") }
-	return fmt.Sprint(collect(d.Classes, spell), collect(d.Ignored, spell))
+	return fmt.Sprint(every.Map(d.Classes, spell), every.Map(d.Ignored, spell))
 }
 
 func TestClassesAndVoidAreGuessed(t *testing.T) {

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
 )
 
 // guessClasses decides what each value in the masks stands for.
@@ -32,7 +35,7 @@ func (d *Draft) guessClasses(s *survey, names []string) error {
 	if named == nil && s.numbersObjects() {
 		d.choose("all numbers from 1 up are one class, since each mask counts from 1 to a number of its own, as masks that number " +
 			"each object do; list them apart if they are classes")
-		d.Classes = []DraftClass{{"background", []string{"0"}, s.share(0)}, {"object", collect(values[1:], value.String), 100 - s.share(0)}}
+		d.Classes = []DraftClass{{"background", []string{"0"}, s.share(0)}, {"object", every.Map(values[1:], maskvalue.Value.String), 100 - s.share(0)}}
 		return nil
 	}
 	void := d.guessVoid(s, named)
@@ -77,27 +80,27 @@ func (s *survey) numbersObjects() bool {
 }
 
 // vocVoid is the colour of index 255 in Pascal VOC's palette.
-var vocVoid = colourValue(224, 224, 192)
+var vocVoid = maskvalue.Colour(224, 224, 192)
 
 // hasVOCColours reports whether all classes have colours from the start of Pascal VOC's palette.
 func (s *survey) hasVOCColours() bool {
 	const belowTopTwoBits = 0x3f3f3f
-	return len(s.values) > 2 && !slices.ContainsFunc(s.values, func(v value) bool { return v != vocVoid && v&belowTopTwoBits != 0 })
+	return len(s.values) > 2 && !slices.ContainsFunc(s.values, func(v maskvalue.Value) bool { return v != vocVoid && v&belowTopTwoBits != 0 })
 }
 
-func isLargest(v value) bool { return v == math.MaxUint8 || v == math.MaxUint16 }
+func isLargest(v maskvalue.Value) bool { return v == math.MaxUint8 || v == math.MaxUint16 }
 
 func isVoidName(name string) bool {
 	return slices.Contains([]string{"void", "ignore", "ignored", "unlabeled", "unlabelled"}, strings.Trim(strings.ToLower(name), "_"))
 }
 
 // guessVoid picks the values that mean "not labelled".
-func (d *Draft) guessVoid(s *survey, named map[value]string) (void []value) {
+func (d *Draft) guessVoid(s *survey, named map[maskvalue.Value]string) (void []maskvalue.Value) {
 	const smallIndex = 100
-	others := slices.DeleteFunc(slices.Clone(s.values), func(v value) bool {
-		return v == transparent || isLargest(s.index(v)) || !v.isColour() && v < 0
+	others := slices.DeleteFunc(slices.Clone(s.values), func(v maskvalue.Value) bool {
+		return v == maskvalue.Transparent || isLargest(s.index(v)) || !v.IsColour() && v < 0
 	})
-	indexed := len(others) >= 2 && !slices.ContainsFunc(others, func(v value) bool { return s.index(v) < 0 || s.index(v) > smallIndex }) &&
+	indexed := len(others) >= 2 && !slices.ContainsFunc(others, func(v maskvalue.Value) bool { return s.index(v) < 0 || s.index(v) > smallIndex }) &&
 		s.index(others[1])-s.index(others[0]) < 32
 	for _, v := range s.values {
 		switch {
@@ -105,13 +108,13 @@ func (d *Draft) guessVoid(s *survey, named map[value]string) (void []value) {
 		case v == vocVoid && slices.Contains(others, v) && s.hasVOCColours():
 			d.choose("%s is void, as in Pascal VOC, whose colours these are", v)
 			void = append(void, v)
-		case v.isColour() && isGrey(v) && v != black && len(s.values) > 2 && slices.Contains(others, v):
+		case v.IsColour() && v.IsGrey() && v != black && len(s.values) > 2 && slices.Contains(others, v):
 			d.choose("the grey %s (%.2g%% of the pixels) is a class, since nothing names it as void; "+
 				"move it to ignore if it marks unlabelled pixels, as grey or white does in some tools", v, s.share(v))
 		case slices.Contains(others, v):
-		case v == transparent && len(s.values) == 2:
+		case v == maskvalue.Transparent && len(s.values) == 2:
 			d.choose("transparent pixels are a class, since there is only one other value")
-		case v == transparent:
+		case v == maskvalue.Transparent:
 			d.choose("transparent pixels are void, as in a layer that was painted on; make them a class if they are the background")
 			void = append(void, v)
 		case indexed:
@@ -119,7 +122,7 @@ func (d *Draft) guessVoid(s *survey, named map[value]string) (void []value) {
 			void = append(void, v)
 		}
 	}
-	dark := slices.IndexFunc(s.values, func(v value) bool { return v == 0 || v == black })
+	dark := slices.IndexFunc(s.values, func(v maskvalue.Value) bool { return v == 0 || v == black })
 	if dark < 0 || named[s.values[dark]] != "" {
 		return void
 	}
@@ -136,7 +139,7 @@ func (d *Draft) guessVoid(s *survey, named map[value]string) (void []value) {
 	return void
 }
 
-func (s *survey) blackIsVoid(v value, voids int) (isVoid bool, why string) {
+func (s *survey) blackIsVoid(v maskvalue.Value, voids int) (isVoid bool, why string) {
 	leads := s.masksWhere(func(t tally) bool { return t.pixels[v] == slices.Max(slices.Collect(maps.Values(t.pixels))) })
 	switch {
 	case len(s.values)-voids <= 2:
@@ -157,17 +160,17 @@ func (s *survey) blackIsVoid(v value, voids int) (isVoid bool, why string) {
 
 // nameClasses makes up the names that no file gave.
 func (d *Draft) nameClasses(s *survey) {
-	if len(d.Classes) == 2 && d.Classes[1].Values[0] == transparent.String() {
+	if len(d.Classes) == 2 && d.Classes[1].Values[0] == maskvalue.Transparent.String() {
 		slices.Reverse(d.Classes)
 	}
 	taken := map[string]bool{}
 	for i, class := range d.Classes {
-		v, _ := parseValue(class.Values[0])
+		v, _ := maskvalue.Parse(class.Values[0])
 		switch {
 		case class.Name != "":
 		case i == 1 && len(d.Classes) == 2 && d.Classes[0].Name == "background":
 			class.Name = "foreground"
-		case v == 0 || v == black || v == transparent:
+		case v == 0 || v == black || v == maskvalue.Transparent:
 			class.Name = "background"
 		case s.index(v) >= 0:
 			class.Name = "class_" + s.index(v).String()

@@ -30,7 +30,7 @@ func guessSplits(files []string, labelled []*item) (ways [][3]string) {
 	}
 	var patterns [3]string
 	for _, it := range labelled {
-		split, pattern := splitFolder(it.match.written)
+		split, pattern := splitFolder(it.match.Written)
 		if split < 0 || patterns[split] != "" && patterns[split] != pattern {
 			return ways
 		}

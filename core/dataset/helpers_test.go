@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/potts/potts/core/dataset/internal/every"
 )
 
 const side = 16
@@ -76,11 +78,11 @@ func stripes(m canvas, colours ...color.Color) canvas {
 }
 
 func greys(levels ...uint8) canvas {
-	return stripes(image.NewGray(square), collect(levels, func(v uint8) color.Color { return color.Gray{v} })...)
+	return stripes(image.NewGray(square), every.Map(levels, func(v uint8) color.Color { return color.Gray{v} })...)
 }
 
 func paletted(palette color.Palette, indices ...int) canvas {
-	return stripes(image.NewPaletted(square, palette), collect(indices, func(i int) color.Color { return palette[i] })...)
+	return stripes(image.NewPaletted(square, palette), every.Map(indices, func(i int) color.Color { return palette[i] })...)
 }
 
 func colours(all ...color.Color) canvas { return stripes(image.NewNRGBA(square), all...) }
@@ -100,7 +102,7 @@ var (
 )
 
 func names(examples []*Example) string {
-	return strings.Join(collect(examples, func(e *Example) string { return e.Name }), " ")
+	return strings.Join(every.Map(examples, func(e *Example) string { return e.Name }), " ")
 }
 
 func wantError(t *testing.T, err error, parts ...string) {

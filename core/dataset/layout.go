@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/imageio"
+
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
+	"github.com/potts/potts/core/dataset/internal/paths"
 )
 
 // A layout is patterns that pair a folder's images with their labels. While it
@@ -71,9 +74,9 @@ func measureLook(path string) look {
 		return look{}
 	}
 	l := look{pixels: stored.Width * stored.Height}
-	if p, err := newPixels(stored); err == nil {
+	if p, err := maskvalue.NewPixels(stored); err == nil {
 		l.flatness = 1
-		for range p.runs() {
+		for range p.Runs() {
 			l.flatness -= 1 / float64(l.pixels)
 		}
 	}
@@ -131,7 +134,7 @@ func byLikeness(mask string, images []string) []string {
 	own := path.Dir(mask) + "/"
 	for _, image := range images {
 		if other := path.Dir(image) + "/"; image != mask {
-			likeness[image] = strings.Count(own[:sharedStart(own, other)], "/") + sharedEnd(strings.Split(own, "/"), strings.Split(other, "/"))
+			likeness[image] = strings.Count(own[:sharedStart(own, other)], "/") + paths.SharedEnd(strings.Split(own, "/"), strings.Split(other, "/"))
 		}
 	}
 	return slices.SortedFunc(maps.Keys(likeness), func(a, b string) int { return cmp.Or(likeness[b]-likeness[a], cmp.Compare(a, b)) })
@@ -152,14 +155,14 @@ var words = regexp.MustCompile(`[0-9]+|[\pL\pM]+`)
 // nameParts lists what a file's name might share with its partner's, the
 // longest first: the stem, the stem less some words at one end, and nothing.
 func nameParts(name string) []namePart {
-	base := composed(stem(path.Base(name)))
-	parts := []namePart{{text: Fold(base)}}
+	base := paths.Composed(paths.Stem(path.Base(name)))
+	parts := []namePart{{text: paths.Fold(base)}}
 	for _, word := range words.FindAllStringIndex(base, -1) {
 		if word[1] < len(base) {
-			parts = append(parts, namePart{text: Fold(base[:word[1]]), after: base[word[1]:]})
+			parts = append(parts, namePart{text: paths.Fold(base[:word[1]]), after: base[word[1]:]})
 		}
 		if word[0] > 0 {
-			parts = append(parts, namePart{before: base[:word[0]], text: Fold(base[word[0]:])})
+			parts = append(parts, namePart{before: base[:word[0]], text: paths.Fold(base[word[0]:])})
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b namePart) int { return len(b.text) - len(a.text) })
@@ -185,7 +188,7 @@ func joining(image, mask string, inMask namePart) layout {
 	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
-	shared := sharedEnd(a, b)
+	shared := paths.SharedEnd(a, b)
 	a, b = a[:len(a)-shared], b[:len(b)-shared]
 	if len(a) == 1 && len(b) == 1 { // such as train_images and train_masks, or train and trainannot
 		cut := len(a[0])

@@ -2,17 +2,18 @@ package dataset
 
 import (
 	"fmt"
-	"image/color"
 	"slices"
 
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
+
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
 )
 
 // A legend maps the values of mask images to labels.
 type legend struct {
 	classes  []Class
-	declared map[value]uint8
+	declared map[maskvalue.Value]uint8
 	digest   string
 	file     string // that declares it, for messages
 
@@ -21,9 +22,9 @@ type legend struct {
 }
 
 func newLegend(f *file) (*legend, error) {
-	l := &legend{declared: map[value]uint8{}, file: f.path}
+	l := &legend{declared: map[maskvalue.Value]uint8{}, file: f.path}
 	declare := func(e entry, label uint8) error {
-		v, ok := parseValue(e.text)
+		v, ok := maskvalue.Parse(e.text)
 		if !ok {
 			return e.Errorf("%q is no mask value; write a colour as \"#rrggbb\", or a grey value or palette index as a whole number", e.text)
 		}
@@ -37,7 +38,7 @@ func newLegend(f *file) (*legend, error) {
 		if len(class.values) == 0 {
 			return nil, class.name.Errorf("class %s has no value; write its colour or number after its name, such as `%[1]s: 1`", class.name.text)
 		}
-		first, _ := parseValue(class.values[0].text)
+		first, _ := maskvalue.Parse(class.values[0].text)
 		l.classes = append(l.classes, Class{Name: class.name.text, Value: first.String()})
 		for _, e := range class.values {
 			if err := declare(e, uint8(label)); err != nil {
@@ -63,30 +64,30 @@ func (l *legend) nameOf(label uint8) string {
 }
 
 // lookUp takes a grey under either of its spellings.
-func (l *legend) lookUp(v value) (label uint8, ok bool) {
+func (l *legend) lookUp(v maskvalue.Value) (label uint8, ok bool) {
 	if label, ok = l.declared[v]; !ok {
-		label, ok = l.declared[v.twin()]
+		label, ok = l.declared[v.Twin()]
 	}
 	return label, ok
 }
 
 // lookUpDeep also takes an 8-bit value that was scaled up to 16 bits.
-func (l *legend) lookUpDeep(v value) (label uint8, ok bool) {
-	if label, ok = l.lookUp(v); !ok && v.narrowed() != v {
-		label, ok = l.lookUp(v.narrowed())
+func (l *legend) lookUpDeep(v maskvalue.Value) (label uint8, ok bool) {
+	if label, ok = l.lookUp(v); !ok && v.Narrowed() != v {
+		label, ok = l.lookUp(v.Narrowed())
 	}
 	return label, ok
 }
 
 // labels turns a mask's pixels into labels.
 func (l *legend) labels(mask *imageio.Stored) ([]uint8, strays, error) {
-	pixels, err := newPixels(mask)
+	pixels, err := maskvalue.NewPixels(mask)
 	if err != nil {
 		return nil, strays{}, err
 	}
 	lookUp := l.lookUp
 	switch {
-	case mask.Lossy && l.gap < leastForJPEG:
+	case mask.Lossy && l.gap < maskvalue.LeastForJPEG:
 		err = fmt.Errorf("JPEG does not keep apart class values that differ by only %d; export the masks again as PNG", l.gap)
 	case mask.Palette != nil:
 		lookUp, err = l.readPalette(mask)
@@ -97,18 +98,18 @@ func (l *legend) labels(mask *imageio.Stored) ([]uint8, strays, error) {
 		return nil, strays{}, err
 	}
 	labels := make([]uint8, mask.Width*mask.Height)
-	var unknown []run
-	for r := range pixels.runs() {
-		label, ok := lookUp(r.value)
+	var unknown []maskvalue.Run
+	for r := range pixels.Runs() {
+		label, ok := lookUp(r.Value)
 		if !ok {
 			label, unknown = raster.Ignored, append(unknown, r)
 		}
-		setAll(labels[r.from:r.to], label)
+		setAll(labels[r.From:r.To], label)
 	}
 	if unknown == nil {
 		return labels, strays{}, nil
 	}
-	found, err := l.mendStrays(pixels, labels, unknown, func(v value) bool { _, ok := lookUp(v); return ok })
+	found, err := l.mendStrays(pixels, labels, unknown, func(v maskvalue.Value) bool { _, ok := lookUp(v); return ok })
 	return labels, found, err
 }
 
@@ -123,24 +124,24 @@ func setAll(labels []uint8, label uint8) {
 // always counts. A declared number may be an index or, since programs that
 // shrink a grey file give it a palette, a grey value; the reading that explains
 // the whole palette wins, and failing that the one that explains the pixels.
-func (l *legend) readPalette(mask *imageio.Stored) (func(value) (uint8, bool), error) {
-	look := func(index value) value { return paletteValue(mask.Palette, index) }
-	byColour := func(index value) (uint8, bool) { return l.lookUp(look(index)) }
-	byIndex := func(index value) (label uint8, ok bool) {
+func (l *legend) readPalette(mask *imageio.Stored) (func(maskvalue.Value) (uint8, bool), error) {
+	look := func(index maskvalue.Value) maskvalue.Value { return maskvalue.InPalette(mask.Palette, index) }
+	byColour := func(index maskvalue.Value) (uint8, bool) { return l.lookUp(look(index)) }
+	byIndex := func(index maskvalue.Value) (label uint8, ok bool) {
 		if label, ok = l.declared[look(index)]; !ok {
 			label, ok = l.declared[index]
 		}
 		return label, ok
 	}
-	explains := func(reading func(value) (uint8, bool), indices []value) bool {
-		return !slices.ContainsFunc(indices, func(index value) bool { _, ok := reading(index); return !ok })
+	explains := func(reading func(maskvalue.Value) (uint8, bool), indices []maskvalue.Value) bool {
+		return !slices.ContainsFunc(indices, func(index maskvalue.Value) bool { _, ok := reading(index); return !ok })
 	}
-	var all, used []value
+	var all, used []maskvalue.Value
 	var seen [256]bool
-	for r := range (pixels{Stored: mask, colours: 1}).runs() {
-		seen[r.value] = true
+	for r := range (maskvalue.Pixels{Stored: mask, Colours: 1}).Runs() {
+		seen[r.Value] = true
 	}
-	for index := range value(len(seen)) {
+	for index := range maskvalue.Value(len(seen)) {
 		if int(index) < len(mask.Palette) {
 			all = append(all, index)
 		}
@@ -150,7 +151,7 @@ func (l *legend) readPalette(mask *imageio.Stored) (func(value) (uint8, bool), e
 	}
 	switch {
 	case !explains(byIndex, used):
-		if slices.ContainsFunc(used, func(index value) bool { _, ok := byColour(index); return !ok && !isGrey(look(index)) }) {
+		if slices.ContainsFunc(used, func(index maskvalue.Value) bool { _, ok := byColour(index); return !ok && !look(index).IsGrey() }) {
 			return byIndex, nil
 		}
 		return byColour, nil
@@ -161,18 +162,8 @@ func (l *legend) readPalette(mask *imageio.Stored) (func(value) (uint8, bool), e
 		asGrey, _ := byColour(index)
 		if asIndex, _ := byIndex(index); asGrey == raster.Ignored && asIndex != raster.Ignored {
 			return nil, fmt.Errorf("its palette entry %s could be the index of %s or the ignored grey %s; "+
-				"save it as 8-bit grey, or take %[3]s out of ignore", index, l.nameOf(asIndex), look(index).twin())
+				"save it as 8-bit grey, or take %[3]s out of ignore", index, l.nameOf(asIndex), look(index).Twin())
 		}
 	}
 	return byColour, nil
-}
-
-func isGrey(v value) bool { return v.twin() != v }
-
-func paletteValue(palette []color.RGBA, index value) value {
-	var c color.RGBA
-	if int(index) < len(palette) {
-		c = palette[index]
-	}
-	return colourValue(c.R, c.G, c.B)
 }

@@ -7,26 +7,31 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/imageio"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // pairing finds the label file that goes with each image file.
 type pairing struct {
 	folder  string
-	pattern pattern
+	pattern paths.Pattern
 	byKey   map[string][]string // as written, by the folded text of their wildcards
 	stars   map[string]string   // the exact text, by the file as written
 }
 
-func newPairing(f *file, images pattern) (*pairing, error) {
-	p := &pairing{f.folder, newPattern(f.masks.text), map[string][]string{}, map[string]string{}}
-	if images.stars() != p.pattern.stars() {
+func newPairing(f *file, images paths.Pattern) (*pairing, error) {
+	p := &pairing{f.folder, paths.NewPattern(f.masks.text), map[string][]string{}, map[string]string{}}
+	if images.Stars() != p.pattern.Stars() {
 		return nil, f.masks.Errorf("images and masks must have as many * as each other, since each stands for "+
-			"the same text in both; they have %d and %d", images.stars(), p.pattern.stars())
+			"the same text in both; they have %d and %d", images.Stars(), p.pattern.Stars())
 	}
-	matches, _, err := p.pattern.find(f.folder)
+	matches, _, errs := p.pattern.Find(f.folder)
+	err := phrase.FirstFew(errs)
 	for _, m := range matches {
-		p.stars[m.written] = key(m.stars)
-		p.byKey[Fold(key(m.stars))] = append(p.byKey[Fold(key(m.stars))], m.written)
+		p.stars[m.Written] = paths.Key(m.Stars)
+		p.byKey[paths.Fold(paths.Key(m.Stars))] = append(p.byKey[paths.Fold(paths.Key(m.Stars))], m.Written)
 	}
 	return p, err
 }
@@ -39,10 +44,10 @@ func (p *pairing) isLabel(written string) bool {
 // candidates are an item's label files: those named after its stem or after its
 // whole name. Case and extension are looked at only to choose between several.
 func (p *pairing) candidates(it *item) []string {
-	exact, extension := key(it.match.stars), path.Ext(it.name)
-	found := p.byKey[Fold(exact+extension)]
+	exact, extension := paths.Key(it.match.Stars), path.Ext(it.name)
+	found := p.byKey[paths.Fold(exact+extension)]
 	if len(found) == 0 {
-		found = p.byKey[Fold(exact)]
+		found = p.byKey[paths.Fold(exact)]
 	}
 	for _, unlike := range []func(string) bool{
 		func(written string) bool { return p.stars[written] != exact },
@@ -57,27 +62,27 @@ func (p *pairing) candidates(it *item) []string {
 
 func (p *pairing) find(it *item) error {
 	if len(p.candidates(it)) == 0 {
-		return fmt.Errorf("%s has no mask: there is no %s", it.path, resolve(p.folder, p.pattern.spell(it.match.stars)))
+		return fmt.Errorf("%s has no mask: there is no %s", it.path, paths.Resolve(p.folder, p.pattern.Spell(it.match.Stars)))
 	}
 	return nil
 }
 
 // paths returns each item's label file.
 func (p *pairing) paths(items []*item) ([]string, error) {
-	paths := make([]string, len(items))
+	masks := make([]string, len(items))
 	owners := map[string]*item{}
 	for i, it := range items {
 		found := p.candidates(it)
 		if len(found) > 1 {
-			return nil, fmt.Errorf("%s has several masks (%s); remove all but one, or name its extension in masks", it.path, some(found))
+			return nil, fmt.Errorf("%s has several masks (%s); remove all but one, or name its extension in masks", it.path, phrase.Some(found))
 		}
-		paths[i] = resolve(p.folder, found[0])
-		if other := owners[paths[i]]; other != nil {
-			return nil, fmt.Errorf("%s and %s would share the mask %s; rename or remove one", other.path, it.path, paths[i])
+		masks[i] = paths.Resolve(p.folder, found[0])
+		if other := owners[masks[i]]; other != nil {
+			return nil, fmt.Errorf("%s and %s would share the mask %s; rename or remove one", other.path, it.path, masks[i])
 		}
-		owners[paths[i]] = it
+		owners[masks[i]] = it
 	}
-	return paths, nil
+	return masks, nil
 }
 
 // maskFiles are labels kept as an image for each image.
@@ -86,7 +91,7 @@ type maskFiles struct {
 	legend *legend
 }
 
-func openMaskFiles(f *file, images pattern) (*maskFiles, error) {
+func openMaskFiles(f *file, images paths.Pattern) (*maskFiles, error) {
 	legend, err := newLegend(f)
 	if err != nil {
 		return nil, err
@@ -100,17 +105,17 @@ func (m *maskFiles) classes() []Class { return m.legend.classes }
 func (m *maskFiles) notes() []string { return nil }
 
 func (m *maskFiles) truth(items []*item) ([]*truthFile, error) {
-	paths, err := m.paths(items)
+	masks, err := m.paths(items)
 	if err != nil {
 		return nil, err
 	}
 	files := make([]*truthFile, len(items))
-	return files, firstFew(each(len(items), func(i int) error {
-		mask, err := imageio.Open(paths[i])
+	return files, phrase.FirstFew(every.InParallel(len(items), func(i int) error {
+		mask, err := imageio.Open(masks[i])
 		if err != nil {
 			return err
 		}
-		files[i] = &truthFile{item: items[i], path: paths[i], headers: mask.Headers(), digest: derived(fileDigest(paths[i]), m.legend.digest)}
+		files[i] = &truthFile{item: items[i], path: masks[i], headers: mask.Headers(), digest: derived(fileDigest(masks[i]), m.legend.digest)}
 		files[i].read = func(page int) ([]uint8, strays, error) {
 			stored, err := mask.Stored(page)
 			if err != nil {
@@ -118,7 +123,7 @@ func (m *maskFiles) truth(items []*item) ([]*truthFile, error) {
 			}
 			labels, found, err := m.legend.labels(stored)
 			if err != nil {
-				err = fmt.Errorf("%s: %w", paths[i], err)
+				err = fmt.Errorf("%s: %w", masks[i], err)
 			}
 			return labels, found, err
 		}

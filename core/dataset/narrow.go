@@ -5,54 +5,57 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
 )
 
 // narrow spells a layout as a person would for the files that it pairs, with
 // their extensions and only the wildcards that they need.
 func (l layout) narrow(folder, maskExtension string) (narrowed layout, pairs int) {
-	images, masks := newPattern(l.images+".*"), newPattern(l.masks+maskExtension)
-	imageFiles, _, _ := images.find(folder) // a folder that cannot be read is reported if it is needed
-	maskFiles, _, _ := masks.find(folder)
+	images, masks := paths.NewPattern(l.images+".*"), paths.NewPattern(l.masks+maskExtension)
+	imageFiles, _, _ := images.Find(folder) // a folder that cannot be read is reported if it is needed
+	maskFiles, _, _ := masks.Find(folder)
 	if l.images == l.masks && !isJSON(maskExtension) {
 		imageFiles, maskFiles = splitByExtension(folder, imageFiles)
 	}
 	isMask, keys := map[string]bool{}, map[string]bool{}
 	for _, m := range maskFiles {
-		isMask[m.written] = true
+		isMask[m.Written] = true
 	}
-	imageFiles = slices.DeleteFunc(imageFiles, func(m match) bool { return isMask[m.written] })
+	imageFiles = slices.DeleteFunc(imageFiles, func(m paths.Match) bool { return isMask[m.Written] })
 	for _, m := range imageFiles {
-		keys[Fold(key(m.stars))] = true
+		keys[paths.Fold(paths.Key(m.Stars))] = true
 	}
-	maskFiles = slices.DeleteFunc(maskFiles, func(m match) bool { return !keys[Fold(key(m.stars))] })
+	maskFiles = slices.DeleteFunc(maskFiles, func(m paths.Match) bool { return !keys[paths.Fold(paths.Key(m.Stars))] })
 	if len(maskFiles) == 0 {
 		return l, 0
 	}
-	stars := make([]string, images.stars())
-	for i, wildcard := range wildcards.FindAllString(l.images, len(stars)) {
+	stars := make([]string, images.Stars())
+	for i, wildcard := range paths.Wildcards.FindAllString(l.images, len(stars)) {
 		if stars[i] = wildcard; i < len(stars)-1 || !strings.Contains(path.Base(l.images), "*") {
-			stars[i] = narrowWildcard(wildcard, collect(maskFiles, func(m match) string { return m.stars[i] }))
+			stars[i] = narrowWildcard(wildcard, every.Map(maskFiles, func(m paths.Match) string { return m.Stars[i] }))
 		}
 	}
-	imageFiles, _, _ = newPattern(images.spell(stars)).find(folder)
-	imageFiles = slices.DeleteFunc(imageFiles, func(m match) bool { return isMask[m.written] })
+	imageFiles, _, _ = paths.NewPattern(images.Spell(stars)).Find(folder)
+	imageFiles = slices.DeleteFunc(imageFiles, func(m paths.Match) bool { return isMask[m.Written] })
 	if len(imageFiles) == 0 {
 		return l, 0
 	}
-	written := func(m match) string { return m.written }
+	written := func(m paths.Match) string { return m.Written }
 	return layout{
-		stem(images.spell(stars)) + extensionOf(collect(imageFiles, written)),
-		stem(masks.spell(stars)) + extensionOf(collect(maskFiles, written)),
+		paths.Stem(images.Spell(stars)) + extensionOf(every.Map(imageFiles, written)),
+		paths.Stem(masks.Spell(stars)) + extensionOf(every.Map(maskFiles, written)),
 	}, len(maskFiles)
 }
 
 // splitByExtension tells images from masks of the same name: masks have the flattest kind of file.
-func splitByExtension(folder string, files []match) (images, masks []match) {
+func splitByExtension(folder string, files []paths.Match) (images, masks []paths.Match) {
 	flatness := map[string]float64{}
-	kind := func(m match) string { return strings.ToLower(path.Ext(m.written)) }
+	kind := func(m paths.Match) string { return strings.ToLower(path.Ext(m.Written)) }
 	for _, m := range files {
 		if _, ok := flatness[kind(m)]; !ok {
-			flatness[kind(m)] = measureLook(resolve(folder, m.written)).flatness
+			flatness[kind(m)] = measureLook(paths.Resolve(folder, m.Written)).flatness
 		}
 	}
 	for _, m := range files {
@@ -84,7 +87,7 @@ func narrowWildcard(wildcard string, texts []string) string {
 
 // extensionOf is the end of a pattern that takes all the files.
 func extensionOf(names []string) string {
-	kinds := collect(names, func(name string) string { return strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")) })
+	kinds := every.Map(names, func(name string) string { return strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")) })
 	if slices.Sort(kinds); kinds[0] == kinds[len(kinds)-1] {
 		return "." + kinds[0]
 	}

@@ -1,10 +1,10 @@
 package dataset
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // Notes are warnings and counts to show the user. Some come from decoding, so
@@ -30,7 +30,7 @@ func (d *Dataset) strayNotes() (notes []string) {
 	if masks != nil {
 		notes = append(notes, fmt.Sprintf("the masks of %s (%s) have pixels of no declared value, from JPEG compression, "+
 			"soft edges or transparency: %d went to the nearest class and %d are ignored",
-			count(len(masks), "image"), some(masks), total.snapped, total.ignored))
+			phrase.Count(len(masks), "image"), phrase.Some(masks), total.snapped, total.ignored))
 	}
 	return notes
 }
@@ -61,32 +61,5 @@ func (d *Dataset) twinNotes() []string {
 	if twins == nil {
 		return nil
 	}
-	return []string{"warning: images with identical pixels are in different splits, which flatters the scores: " + some(twins)}
-}
-
-// count is a number with its noun.
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
-
-// firstFew joins errors, but not so many that the first scrolls out of sight.
-func firstFew(errs []error) error {
-	const shown = 5
-	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
-	if len(errs) > shown {
-		errs = append(errs[:shown], fmt.Errorf("and %d more", len(errs)-shown))
-	}
-	return errors.Join(errs...)
+	return []string{"warning: images with identical pixels are in different splits, which flatters the scores: " + phrase.Some(twins)}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/potts/potts/core/dataset/internal/paths"
 )
 
 // The shares of automatic splits; training gets the rest.
@@ -24,17 +26,17 @@ func (d *Dataset) divideAtRandom(f *file, items []*item, seed uint64) error {
 	groups := map[*Example]string{}
 	draws := map[string]float64{}
 	// The shortest start of the path that fits the pattern names the group.
-	start := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(composed(strings.TrimPrefix(f.group.text, "./"))), `\*`, `([^/]*?)`))
+	start := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(paths.Composed(strings.TrimPrefix(f.group.text, "./"))), `\*`, `([^/]*?)`))
 	for _, it := range items {
 		for page, e := range it.pages {
-			group := fmt.Sprint(key(it.match.stars), "#", page)
+			group := fmt.Sprint(paths.Key(it.match.Stars), "#", page)
 			if f.group.text != "" {
-				found := start.FindStringSubmatch(composed(it.match.written))
+				found := start.FindStringSubmatch(paths.Composed(it.match.Written))
 				if len(found) < 2 || strings.HasSuffix(f.group.text, "*") {
 					return f.group.Errorf("group must fit the start of every image's path, with a * for the group's name "+
-						"and the text that ends it, such as \"%s/*_\"; %s does not fit %s", path.Dir(it.match.written), f.group.text, it.match.written)
+						"and the text that ends it, such as \"%s/*_\"; %s does not fit %s", path.Dir(it.match.Written), f.group.text, it.match.Written)
 				}
-				group = key(found[1:])
+				group = paths.Key(found[1:])
 			}
 			groups[e] = group
 			draws[group] = float64(xxh3.HashStringSeed(group, seed)>>11) / (1 << 53)

@@ -13,6 +13,10 @@ import (
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/raster"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // LabelMe's names for the pixels outside every shape, and for void.
@@ -41,14 +45,15 @@ type sheet struct {
 
 func isJSON(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }
 
-func openShapeFiles(f *file, images pattern) (*shapeFiles, error) {
-	matches, _, err := newPattern(f.masks.text).find(f.folder)
+func openShapeFiles(f *file, images paths.Pattern) (*shapeFiles, error) {
+	matches, _, errs := paths.NewPattern(f.masks.text).Find(f.folder)
+	err := phrase.FirstFew(errs)
 	if err != nil {
 		return nil, err
 	}
 	files, unknown := make([]*annotation.File, len(matches)), make([]error, len(matches))
-	err = firstFew(each(len(matches), func(i int) (err error) {
-		if files[i], err = annotation.Read(resolve(f.folder, matches[i].written)); errors.Is(err, annotation.ErrUnknownFormat) {
+	err = phrase.FirstFew(every.InParallel(len(matches), func(i int) (err error) {
+		if files[i], err = annotation.Read(paths.Resolve(f.folder, matches[i].Written)); errors.Is(err, annotation.ErrUnknownFormat) {
 			unknown[i], err = err, nil // other JSON may lie beside the labels
 		}
 		return err
@@ -59,14 +64,14 @@ func openShapeFiles(f *file, images pattern) (*shapeFiles, error) {
 	s := &shapeFiles{file: f, read: map[string]*annotation.File{}, sheets: map[string][]sheet{}}
 	for i, file := range files {
 		if file != nil {
-			s.add(resolve(f.folder, matches[i].written), file)
+			s.add(paths.Resolve(f.folder, matches[i].Written), file)
 		}
 	}
 	switch {
 	case len(matches) == 0:
 		return nil, f.masks.Errorf("no file matches %s", f.masks.text)
 	case len(s.paths) == 0:
-		return nil, firstFew(unknown)
+		return nil, phrase.FirstFew(unknown)
 	case len(s.sheets) == 0:
 		if s.pairs, err = newPairing(f, images); err != nil {
 			return nil, err
@@ -78,7 +83,7 @@ func openShapeFiles(f *file, images pattern) (*shapeFiles, error) {
 func (s *shapeFiles) add(file string, content *annotation.File) {
 	s.paths, s.read[file] = append(s.paths, file), content
 	for i := 0; content.Format == annotation.COCO && i < len(content.Sheets); i++ {
-		name := Fold(path.Base(tidy(content.Sheets[i].Image)))
+		name := paths.Fold(path.Base(paths.Tidy(content.Sheets[i].Image)))
 		s.sheets[name] = append(s.sheets[name], sheet{&content.Sheets[i], file})
 	}
 }
@@ -100,10 +105,10 @@ func (s *shapeFiles) declare() error {
 			values = []entry{class.name}
 		}
 		for _, e := range values {
-			if _, taken := s.declared[composed(e.text)]; taken {
+			if _, taken := s.declared[paths.Composed(e.text)]; taken {
 				return e.Errorf("the label %q is listed twice", e.text)
 			}
-			s.declared[composed(e.text)] = uint8(label)
+			s.declared[paths.Composed(e.text)] = uint8(label)
 		}
 	}
 	if label, ok := s.declared[backgroundLabel]; ok {
@@ -129,11 +134,11 @@ func (s *shapeFiles) declare() error {
 func (s *shapeFiles) impliedClasses() (classes []classEntry) {
 	seen := map[string]bool{voidLabel: true, backgroundLabel: true, "background": true}
 	for _, e := range s.file.ignore {
-		seen[composed(e.text)] = true
+		seen[paths.Composed(e.text)] = true
 	}
 	for _, file := range s.paths {
 		for _, label := range s.read[file].Labels {
-			if label = composed(label); !seen[label] {
+			if label = paths.Composed(label); !seen[label] {
 				seen[label], classes = true, append(classes, classEntry{name: entry{text: label}})
 			}
 		}
@@ -158,7 +163,7 @@ func (s *shapeFiles) find(it *item) error {
 		return s.pairs.find(it)
 	}
 	if len(s.cocoSheets(it)) == 0 {
-		return fmt.Errorf("%s has no labels: it is not among the images of %s", it.path, some(s.paths))
+		return fmt.Errorf("%s has no labels: it is not among the images of %s", it.path, phrase.Some(s.paths))
 	}
 	return nil
 }
@@ -166,11 +171,11 @@ func (s *shapeFiles) find(it *item) error {
 // cocoSheets are the entries whose file_name agrees with most of the item's path.
 func (s *shapeFiles) cocoSheets(it *item) (best []sheet) {
 	most := 0
-	own := strings.Split(Fold(filepath.ToSlash(it.path)), "/")
-	for _, candidate := range s.sheets[Fold(path.Base(it.name))] {
-		name := strings.Split(Fold(tidy(candidate.Image)), "/")
-		agreement := sharedEnd(own, name)
-		if filepath.Join(filepath.Dir(candidate.path), tidy(candidate.Image)) == it.path {
+	own := strings.Split(paths.Fold(filepath.ToSlash(it.path)), "/")
+	for _, candidate := range s.sheets[paths.Fold(path.Base(it.name))] {
+		name := strings.Split(paths.Fold(paths.Tidy(candidate.Image)), "/")
+		agreement := paths.SharedEnd(own, name)
+		if filepath.Join(filepath.Dir(candidate.path), paths.Tidy(candidate.Image)) == it.path {
 			agreement = len(own) + 1
 		}
 		if agreement > most {
@@ -221,7 +226,7 @@ func (s *shapeFiles) truth(items []*item) ([]*truthFile, error) {
 	files := make([]*truthFile, len(items))
 	for i, sheet := range sheets {
 		for _, shape := range sheet.Shapes {
-			if _, ok := s.declared[composed(shape.Label)]; !ok {
+			if _, ok := s.declared[paths.Composed(shape.Label)]; !ok {
 				return nil, fmt.Errorf("%s: the label %q is in neither classes nor ignore; add it to one of them in %s, or %s",
 					sheet.path, shape.Label, s.file.path, suggest.Hint(shape.Label, slices.Collect(maps.Keys(s.declared))))
 			}
@@ -247,7 +252,7 @@ func (s *shapeFiles) truthOf(it *item, sheet sheet, digest func() (string, error
 		}
 	}
 	t.read = func(int) ([]uint8, strays, error) {
-		labels, err := sheet.Draw(header.Width, header.Height, s.declared[backgroundLabel], func(name string) uint8 { return s.declared[composed(name)] })
+		labels, err := sheet.Draw(header.Width, header.Height, s.declared[backgroundLabel], func(name string) uint8 { return s.declared[paths.Composed(name)] })
 		if err != nil {
 			err = fmt.Errorf("%s: on %s, %w", sheet.path, it.name, err)
 		}

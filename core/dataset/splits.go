@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // A rule is one pattern of a split, or one line of its list.
@@ -33,11 +33,11 @@ func readRules(f *file) (splitRules, error) {
 	rules := splitRules{listed: map[string][]*rule{}}
 	for split, name := range splitNames {
 		for _, p := range f.splits[name].patterns {
-			r := &rule{split: split, text: composed(tidy(p.text)), place: p.Position()}
+			r := &rule{split: split, text: paths.Composed(paths.Tidy(p.text)), place: p.Position()}
 			rules.patterns, rules.all = append(rules.patterns, r), append(rules.all, r)
 		}
 		if list := f.splits[name].list; list.text != "" {
-			if err := rules.readList(resolve(f.folder, tidy(list.text)), split); errors.Is(err, fs.ErrNotExist) {
+			if err := rules.readList(paths.Resolve(f.folder, paths.Tidy(list.text)), split); errors.Is(err, fs.ErrNotExist) {
 				return rules, list.Errorf("there is no list of names %s; patterns go in brackets, such as [\"images/a*\"]", list.text)
 			} else if err != nil {
 				return rules, err
@@ -48,16 +48,16 @@ func readRules(f *file) (splitRules, error) {
 }
 
 func (s *splitRules) readList(path string, split int) error {
-	lines, err := readLines(path)
+	lines, err := paths.ReadLines(path)
 	for _, l := range lines {
-		r := &rule{split: split, text: l.text, place: l.place}
-		name := strings.TrimPrefix(Fold(tidy(l.text)), "/")
+		r := &rule{split: split, text: l.Text, place: l.Place}
+		name := strings.TrimPrefix(paths.Fold(paths.Tidy(l.Text)), "/")
 		if first := firstColumn.FindStringSubmatch(name); first != nil {
 			name = first[1]
 		}
 		// What follows the last dot may be an extension or part of the name.
 		if extension.MatchString(name) {
-			s.listed[stem(name)] = append(s.listed[stem(name)], r)
+			s.listed[paths.Stem(name)] = append(s.listed[paths.Stem(name)], r)
 		}
 		s.listed[name], s.all = append(s.listed[name], r), append(s.all, r)
 	}
@@ -70,29 +70,10 @@ var (
 	firstColumn = regexp.MustCompile(`^(.+?\.(?:png|jpe?g|bmp|tiff?|webp))"?[\s,;]`)
 )
 
-type line struct{ text, place string }
-
-// readLines reads a text file of names, passing over blank lines.
-func readLines(path string) (lines []line, err error) {
-	text, err := os.ReadFile(path)
-	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
-		if text = strings.Trim(strings.TrimSpace(text), `"`); text != "" {
-			lines = append(lines, line{text, fmt.Sprintf("%s:%d", path, i+1)})
-		}
-	}
-	return lines, nil
-}
-
 // matching returns the rules that name a path. A list may leave leading folders out.
 func (s *splitRules) matching(name string) (found []*rule) {
-	name = composed(name)
-	bare := stem(name)
+	name = paths.Composed(name)
+	bare := paths.Stem(name)
 	for _, r := range s.patterns {
 		// As in `images`, the extension's case does not matter.
 		for _, spelling := range []string{name, bare + strings.ToLower(path.Ext(name)), bare} {
@@ -102,19 +83,19 @@ func (s *splitRules) matching(name string) (found []*rule) {
 			}
 		}
 	}
-	for tail, more := Fold(bare), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
+	for tail, more := paths.Fold(bare), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
 		found = append(found, s.listed[tail]...)
 	}
 	return found
 }
 
-func (s *splitRules) names(it *item) bool { return len(s.matching(it.match.written)) > 0 }
+func (s *splitRules) names(it *item) bool { return len(s.matching(it.match.Written)) > 0 }
 
 // splitOf returns the split of one page of an item, or -1.
 func (s *splitRules) splitOf(it *item, e *Example) (int, error) {
-	found := s.matching(it.match.written)
+	found := s.matching(it.match.Written)
 	if e.Name != it.name {
-		found = append(found, s.matching(path.Join(path.Dir(it.match.written), path.Base(e.Name)))...)
+		found = append(found, s.matching(path.Join(path.Dir(it.match.Written), path.Base(e.Name)))...)
 	}
 	for _, r := range found {
 		r.used = true
@@ -157,7 +138,7 @@ func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) 
 		}
 	}
 	if len(errs) > 0 {
-		return firstFew(errs)
+		return phrase.FirstFew(errs)
 	}
 	for _, r := range rules.all {
 		switch {
@@ -165,14 +146,14 @@ func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) 
 		case slices.Contains(rules.patterns, r) && len(*d.splits()[r.split]) > 0:
 			d.notef("%s: no image matches %s", r.place, r.text)
 		default:
-			errs = append(errs, fmt.Errorf("%s: %q names none of the images in %s, such as %s", r.place, r.text, f.images.text, items[0].match.written))
+			errs = append(errs, fmt.Errorf("%s: %q names none of the images in %s, such as %s", r.place, r.text, f.images.text, items[0].match.Written))
 		}
 	}
 	if len(d.Train) == 0 && len(errs) == 0 {
 		return f.errorf("the train split has no images")
 	}
 	if len(unnamed) > 0 {
-		d.notef("left out %s that no split names (%s)", count(len(unnamed), "image"), some(unnamed))
+		d.notef("left out %s that no split names (%s)", phrase.Count(len(unnamed), "image"), phrase.Some(unnamed))
 	}
-	return firstFew(errs)
+	return phrase.FirstFew(errs)
 }

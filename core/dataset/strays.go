@@ -9,72 +9,67 @@ import (
 	"slices"
 
 	"github.com/potts/potts/sdk/raster"
+
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
 )
 
 // strays counts the pixels of a mask that had no declared value.
 type strays struct{ snapped, ignored int }
 
-// Distances between colours, in levels of a byte.
-const (
-	jpegNoise    = 12 // how far JPEG moves a flat colour
-	snapReach    = 48 // how far a pixel may lie from the class that it is given
-	leastForJPEG = 16 // between classes that JPEG is to keep apart
-)
-
 // mendStrays deals with pixels of undeclared value, which labels has as ignored.
 // Those that compression or soft edges explain go to the nearest class or stay
 // ignored. Any other is an error, since it is probably a class that was left out.
-func (l *legend) mendStrays(p pixels, labels []uint8, unknown []run, known func(value) bool) (strays, error) {
+func (l *legend) mendStrays(p maskvalue.Pixels, labels []uint8, unknown []maskvalue.Run, known func(maskvalue.Value) bool) (strays, error) {
 	var found strays
-	var opaque []run
+	var opaque []maskvalue.Run
 	for _, r := range unknown {
-		if r.value != transparent {
+		if r.Value != maskvalue.Transparent {
 			opaque = append(opaque, r)
 			continue
 		}
-		if label, ok := l.lookUp(p.beneath(r.from)); ok && p.Alpha && label != raster.Ignored {
+		if label, ok := l.lookUp(p.Beneath(r.From)); ok && p.Alpha && label != raster.Ignored {
 			return found, fmt.Errorf("its transparent pixels, as at x=%d y=%d, could be unlabelled or have the colour of %s; "+
-				"list the value `transparent` under ignore or under that class in %s", r.from%p.Width, r.from/p.Width, l.nameOf(label), l.file)
+				"list the value `transparent` under ignore or under that class in %s", r.From%p.Width, r.From/p.Width, l.nameOf(label), l.file)
 		}
-		found.ignored += r.to - r.from
+		found.ignored += r.To - r.From
 	}
-	soft := p.isSoft(opaque, known)
-	matches, distant := map[value]nearest{}, 0
+	soft := p.IsSoft(opaque, known)
+	matches, distant := map[maskvalue.Value]nearest{}, 0
 	for _, r := range opaque {
-		near, ok := matches[r.value]
+		near, ok := matches[r.Value]
 		if !ok {
-			near = l.nearest(p, r.value)
-			matches[r.value] = near
+			near = l.nearest(p, r.Value)
+			matches[r.Value] = near
 		}
-		for at := r.from; at < r.to; at++ {
-			if near.distance == math.MaxInt || soft && l.isRegion(p, at, near.distance) || !soft && !p.isBlend(at, known) {
+		for at := r.From; at < r.To; at++ {
+			if near.distance == math.MaxInt || soft && l.isRegion(p, at, near.distance) || !soft && !p.IsBlend(at, known) {
 				return found, l.undeclared(p, at)
 			}
 		}
-		if near.distance > snapReach {
-			if distant += r.to - r.from; 2*distant > len(labels) {
+		if near.distance > maskvalue.SnapReach {
+			if distant += r.To - r.From; 2*distant > len(labels) {
 				return found, errors.New("most of its pixels are far from every declared value, so it is no mask of these classes")
 			}
 		}
 		// Between just two values there is no third that a blend could be taken for.
-		if soft && near.label != raster.Ignored && (len(l.shades) == 2 || near.distance <= min(snapReach, l.gap/3)) {
-			setAll(labels[r.from:r.to], near.label)
-			found.snapped += r.to - r.from
+		if soft && near.label != raster.Ignored && (len(l.shades) == 2 || near.distance <= min(maskvalue.SnapReach, l.gap/3)) {
+			setAll(labels[r.From:r.To], near.label)
+			found.snapped += r.To - r.From
 		} else {
-			found.ignored += r.to - r.from
+			found.ignored += r.To - r.From
 		}
 	}
 	return found, nil
 }
 
-func (l *legend) undeclared(p pixels, at int) error {
-	v := p.at(at)
+func (l *legend) undeclared(p maskvalue.Pixels, at int) error {
+	v := p.At(at)
 	what := v.String()
 	switch {
 	case p.Palette != nil:
-		what = fmt.Sprintf("%s (palette index %s)", paletteValue(p.Palette, v), v)
-	case v.isColour() && isGrey(v):
-		what = fmt.Sprintf("%s (grey %s)", v, v.twin())
+		what = fmt.Sprintf("%s (palette index %s)", maskvalue.InPalette(p.Palette, v), v)
+	case v.IsColour() && v.IsGrey():
+		what = fmt.Sprintf("%s (grey %s)", v, v.Twin())
 	}
 	return fmt.Errorf("the value %s, at x=%d y=%d, is in neither classes nor ignore; add it to one of them in %s",
 		what, at%p.Width, at/p.Width, l.file)
@@ -90,10 +85,10 @@ type shade struct {
 func (l *legend) measureShades() {
 	l.gap = math.MaxUint8
 	for _, v := range slices.Sorted(maps.Keys(l.declared)) {
-		if c, ok := v.colour(); ok {
+		if c, ok := v.RGBA(); ok {
 			for _, other := range l.shades {
 				if other.label != l.declared[v] {
-					l.gap = min(l.gap, distance(c, other.colour))
+					l.gap = min(l.gap, maskvalue.Distance(c, other.colour))
 				}
 			}
 			l.shades = append(l.shades, shade{c, l.declared[v]})
@@ -106,11 +101,11 @@ type nearest struct {
 	distance int
 }
 
-func (l *legend) nearest(p pixels, v value) nearest {
+func (l *legend) nearest(p maskvalue.Pixels, v maskvalue.Value) nearest {
 	best := nearest{raster.Ignored, math.MaxInt}
-	if c, ok := p.colourOf(v); ok {
+	if c, ok := p.ColourOf(v); ok {
 		for _, s := range l.shades {
-			if d := distance(c, s.colour); d < best.distance {
+			if d := maskvalue.Distance(c, s.colour); d < best.distance {
 				best = nearest{s.label, d}
 			}
 		}
@@ -119,87 +114,9 @@ func (l *legend) nearest(p pixels, v value) nearest {
 }
 
 // isRegion reports whether a pixel that far from any declared colour is in a patch of its own colour.
-func (l *legend) isRegion(p pixels, at, far int) bool {
+func (l *legend) isRegion(p maskvalue.Pixels, at, far int) bool {
 	if p.Lossy {
-		return far > jpegNoise && p.isFlat(at, 6, far/3)
+		return far > maskvalue.JPEGNoise && p.IsFlat(at, 6, far/3)
 	}
-	return far > min(3, l.gap/8) && p.isFlat(at, solidSide, 0)
-}
-
-// colourOf is how a value of this mask looks; a 16-bit number has no look.
-func (p pixels) colourOf(v value) (color.RGBA, bool) {
-	if p.Palette != nil {
-		v = paletteValue(p.Palette, v)
-	}
-	c, ok := v.colour()
-	return c, ok && (p.Uint8 != nil || v.isColour())
-}
-
-// No soft edge holds a square of one value with this side.
-const solidSide = 4
-
-// isFlat reports whether the square whose top left corner is a pixel stays within spread of its colour.
-func (p pixels) isFlat(at, side, spread int) bool {
-	if at%p.Width+side > p.Width || at/p.Width+side > p.Height {
-		return false
-	}
-	own := p.at(at)
-	colour, _ := p.colourOf(own)
-	for y := side - 1; y >= 0; y-- {
-		for x := range side {
-			if v := p.at(at + y*p.Width + x); v != own {
-				if c, ok := p.colourOf(v); !ok || spread == 0 || distance(c, colour) > spread {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-// around lists the distinct values within reach of a pixel.
-func (p pixels) around(at, reach int) (values []value) {
-	x, y := at%p.Width, at/p.Width
-	for row := max(0, y-reach); row <= min(p.Height-1, y+reach); row++ {
-		for column := max(0, x-reach); column <= min(p.Width-1, x+reach); column++ {
-			if v := p.at(row*p.Width + column); !slices.Contains(values, v) {
-				values = append(values, v)
-			}
-		}
-	}
-	return values
-}
-
-// isSoft reports whether a mask was compressed or smoothed, which leaves many
-// different odd values next to each other.
-func (p pixels) isSoft(odd []run, known func(value) bool) bool {
-	const many, looks = 8, 500
-	if p.Lossy {
-		return true
-	}
-	distinct := map[value]bool{}
-	touching, tried := 0, 0
-	for i := 0; i < len(odd); i += 1 + len(odd)/looks {
-		r := odd[i]
-		distinct[r.value], tried = true, tried+1
-		if slices.ContainsFunc(p.around(r.from, 1), func(v value) bool { return v != r.value && !known(v) }) {
-			touching++
-		}
-	}
-	return len(distinct) >= many && 3*touching > tried
-}
-
-// isBlend reports whether a pixel lies on a border between known values, and between them in colour.
-func (p pixels) isBlend(at int, known func(value) bool) bool {
-	own, _ := p.colourOf(p.at(at))
-	low, high := color.RGBA{255, 255, 255, 255}, color.RGBA{A: 255}
-	for _, v := range p.around(at, 2) {
-		if c, ok := p.colourOf(v); ok && known(v) {
-			low = color.RGBA{min(low.R, c.R), min(low.G, c.G), min(low.B, c.B), 255}
-			high = color.RGBA{max(high.R, c.R), max(high.G, c.G), max(high.B, c.B), 255}
-		}
-	}
-	// Numbers as close as class indices are not shades that anyone blends.
-	return distance(low, high) >= 2*leastForJPEG && own.R >= low.R && own.G >= low.G && own.B >= low.B &&
-		own.R <= high.R && own.G <= high.G && own.B <= high.B
+	return far > min(3, l.gap/8) && p.IsFlat(at, maskvalue.SolidSide, 0)
 }

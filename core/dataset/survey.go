@@ -3,70 +3,75 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/potts/potts/core/imageio"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // A tally is what one mask holds.
 type tally struct {
-	pixels map[value]int64
+	pixels map[maskvalue.Value]int64
 	// firm are the values that someone meant: those that fill a patch, and those
 	// that neither compression nor a soft edge explains.
-	firm    map[value]bool
-	indices map[value]value // each palette index's colour, if there is a palette
+	firm    map[maskvalue.Value]bool
+	indices map[maskvalue.Value]maskvalue.Value // each palette index's colour, if there is a palette
 	soft    bool
 	lossy   bool
 	broad   bool // something other than black is wider than a brush stroke
 }
 
-var black = colourValue(0, 0, 0)
+var black = maskvalue.Colour(0, 0, 0)
 
 func tallyMask(mask *imageio.Stored) (tally, error) {
-	p, err := newPixels(mask)
+	p, err := maskvalue.NewPixels(mask)
 	if err != nil {
 		return tally{}, err
 	}
 	const strokeWidth = 16
-	t := tally{pixels: map[value]int64{}, firm: map[value]bool{}, lossy: p.Lossy}
-	side, spread := solidSide, 0
+	t := tally{pixels: map[maskvalue.Value]int64{}, firm: map[maskvalue.Value]bool{}, lossy: p.Lossy}
+	side, spread := maskvalue.SolidSide, 0
 	if p.Lossy {
-		side, spread = 6, jpegNoise/2
+		side, spread = 6, maskvalue.JPEGNoise/2
 	}
-	for r := range p.runs() {
-		t.pixels[r.value] += int64(r.to - r.from)
-		for at := r.from; at < r.to && !t.firm[r.value]; at++ {
-			t.firm[r.value] = p.isFlat(at, side, spread)
+	for r := range p.Runs() {
+		t.pixels[r.Value] += int64(r.To - r.From)
+		for at := r.From; at < r.To && !t.firm[r.Value]; at++ {
+			t.firm[r.Value] = p.IsFlat(at, side, spread)
 		}
-		if c, _ := p.colourOf(r.value); r.value != transparent && c.R|c.G|c.B != 0 {
-			for at := r.from; at+strokeWidth <= r.to && !t.broad; at += solidSide {
-				t.broad = p.isFlat(at, strokeWidth, 0)
+		if c, _ := p.ColourOf(r.Value); r.Value != maskvalue.Transparent && c.R|c.G|c.B != 0 {
+			for at := r.From; at+strokeWidth <= r.To && !t.broad; at += maskvalue.SolidSide {
+				t.broad = p.IsFlat(at, strokeWidth, 0)
 			}
 		}
 	}
 	solid := maps.Clone(t.firm)
-	var thin []run
-	for r := range p.runs() {
-		if !solid[r.value] {
+	var thin []maskvalue.Run
+	for r := range p.Runs() {
+		if !solid[r.Value] {
 			thin = append(thin, r)
 		}
 	}
-	known := func(v value) bool { return solid[v] }
-	t.soft = p.isSoft(thin, known) && (p.Uint8 != nil || p.colours == 3)
+	known := func(v maskvalue.Value) bool { return solid[v] }
+	t.soft = p.IsSoft(thin, known) && (p.Uint8 != nil || p.Colours == 3)
 	for _, r := range thin {
-		for at := r.from; at < r.to && !t.soft && !t.firm[r.value]; at++ {
-			t.firm[r.value] = !p.isBlend(at, known)
+		for at := r.From; at < r.To && !t.soft && !t.firm[r.Value]; at++ {
+			t.firm[r.Value] = !p.IsBlend(at, known)
 		}
 	}
 	if t.soft && p.Palette == nil {
 		t.foldShades()
 	}
 	if p.Palette != nil {
-		t.indices = map[value]value{}
+		t.indices = map[maskvalue.Value]maskvalue.Value{}
 		for index := range t.pixels {
-			t.indices[index] = paletteValue(p.Palette, index)
+			t.indices[index] = maskvalue.InPalette(p.Palette, index)
 		}
 	}
 	return t, nil
@@ -76,20 +81,20 @@ func tallyMask(mask *imageio.Stored) (tally, error) {
 // the commonest stands for all that are alike.
 func (t *tally) foldShades() {
 	const coarse = 0xe0e0e0 // the top three bits of each channel
-	bucket := func(v value) value {
-		if !v.isColour() {
-			v = v.twin()
+	bucket := func(v maskvalue.Value) maskvalue.Value {
+		if !v.IsColour() {
+			v = v.Twin()
 		}
 		return v & coarse
 	}
-	commonest := map[value]value{}
+	commonest := map[maskvalue.Value]maskvalue.Value{}
 	for _, v := range slices.Sorted(maps.Keys(t.pixels)) {
-		if best, ok := commonest[bucket(v)]; v != transparent && (!ok || t.pixels[v] > t.pixels[best]) {
+		if best, ok := commonest[bucket(v)]; v != maskvalue.Transparent && (!ok || t.pixels[v] > t.pixels[best]) {
 			commonest[bucket(v)] = v
 		}
 	}
-	t.rename(func(v value) value {
-		if t.firm[v] || v == transparent {
+	t.rename(func(v maskvalue.Value) maskvalue.Value {
+		if t.firm[v] || v == maskvalue.Transparent {
 			return v
 		}
 		return commonest[bucket(v)]
@@ -97,8 +102,8 @@ func (t *tally) foldShades() {
 }
 
 // rename counts each value under another.
-func (t *tally) rename(to func(value) value) {
-	pixels, firm := map[value]int64{}, map[value]bool{}
+func (t *tally) rename(to func(maskvalue.Value) maskvalue.Value) {
+	pixels, firm := map[maskvalue.Value]int64{}, map[maskvalue.Value]bool{}
 	for v, n := range t.pixels {
 		pixels[to(v)] += n
 		firm[to(v)] = firm[to(v)] || t.firm[v]
@@ -109,17 +114,17 @@ func (t *tally) rename(to func(value) value) {
 // A survey is what all the masks of a folder hold.
 type survey struct {
 	masks   []tally
-	values  []value // that stand for a class or void, in label order
-	pixels  map[value]int64
+	values  []maskvalue.Value // that stand for a class or void, in label order
+	pixels  map[maskvalue.Value]int64
 	total   int64
-	indexOf map[value]value // the palette index of each colour, if all masks agree on it
-	aliases map[value]value // the number that grey masks have for a colour, as a palette shows
+	indexOf map[maskvalue.Value]maskvalue.Value // the palette index of each colour, if all masks agree on it
+	aliases map[maskvalue.Value]maskvalue.Value // the number that grey masks have for a colour, as a palette shows
 }
 
 func surveyMasks(paths []string) (*survey, error) {
 	s := &survey{}
 	var lock sync.Mutex
-	err := firstFew(each(len(paths), func(i int) error {
+	err := phrase.FirstFew(every.InParallel(len(paths), func(i int) error {
 		file, err := imageio.Open(paths[i])
 		if err != nil {
 			return err
@@ -151,19 +156,19 @@ func surveyMasks(paths []string) (*survey, error) {
 // readPalettes takes palette masks by colour, unless their indices fit the
 // other masks better or their colours do not tell the indices apart.
 func (s *survey) readPalettes() {
-	plain, colourOf := map[value]bool{}, map[value]value{}
+	plain, colourOf := map[maskvalue.Value]bool{}, map[maskvalue.Value]maskvalue.Value{}
 	for _, t := range s.masks {
 		for v := range t.pixels {
 			if t.indices == nil && t.firm[v] {
-				plain[v], plain[v.twin()] = true, true
+				plain[v], plain[v.Twin()] = true, true
 			}
 		}
 	}
-	s.indexOf = map[value]value{}
+	s.indexOf = map[maskvalue.Value]maskvalue.Value{}
 	coloursFit, indicesFit := 0, 0
 	consistent, distinct := true, true
 	for _, t := range s.masks {
-		own := map[value]bool{}
+		own := map[maskvalue.Value]bool{}
 		for index, colour := range t.indices {
 			coloursFit, indicesFit = coloursFit+oneIf(plain[colour]), indicesFit+oneIf(plain[index])
 			distinct, own[colour] = distinct && !own[colour], true
@@ -179,7 +184,7 @@ func (s *survey) readPalettes() {
 	byIndex := len(s.aliases) == 0 && (indicesFit > coloursFit || !distinct && len(plain) == 0)
 	for i, t := range s.masks {
 		if t.indices != nil && !byIndex {
-			s.masks[i].rename(func(index value) value { return t.indices[index] })
+			s.masks[i].rename(func(index maskvalue.Value) maskvalue.Value { return t.indices[index] })
 		}
 	}
 	if byIndex || !consistent || len(plain) > 0 {
@@ -188,12 +193,12 @@ func (s *survey) readPalettes() {
 }
 
 // joinThroughPalette counts numbers as their palette colours, if some masks have the one and some the other.
-func (s *survey) joinThroughPalette(plain map[value]bool) {
-	aliases, colourOf, both := map[value]value{}, map[value]value{}, false
+func (s *survey) joinThroughPalette(plain map[maskvalue.Value]bool) {
+	aliases, colourOf, both := map[maskvalue.Value]maskvalue.Value{}, map[maskvalue.Value]maskvalue.Value{}, false
 	for colour, index := range s.indexOf {
-		if slices.ContainsFunc(s.masks, func(t tally) bool { return t.indices == nil && !t.soft && t.firm[index] }) && colour.twin() != index {
+		if slices.ContainsFunc(s.masks, func(t tally) bool { return t.indices == nil && !t.soft && t.firm[index] }) && colour.Twin() != index {
 			aliases[colour], colourOf[index] = index, colour
-			both = both || plain[colour] && !isGrey(colour)
+			both = both || plain[colour] && !colour.IsGrey()
 		}
 	}
 	if !both {
@@ -202,7 +207,7 @@ func (s *survey) joinThroughPalette(plain map[value]bool) {
 	s.aliases = aliases
 	for i, t := range s.masks {
 		if t.indices == nil && !t.soft {
-			s.masks[i].rename(func(v value) value { return cmp.Or(colourOf[v], v) })
+			s.masks[i].rename(func(v maskvalue.Value) maskvalue.Value { return cmp.Or(colourOf[v], v) })
 		}
 	}
 }
@@ -216,20 +221,20 @@ func oneIf(condition bool) int {
 
 // unifyGreys spells greys as colours among colours and otherwise as numbers, of 8 bits if some masks are.
 func (s *survey) unifyGreys() {
-	coloured, seen := false, map[value]bool{}
+	coloured, seen := false, map[maskvalue.Value]bool{}
 	for _, t := range s.masks {
 		for v := range t.pixels {
-			c, _ := v.colour()
-			coloured = coloured || t.firm[v] && v.isColour() && !isGrey(v) && (!t.soft || distance(c, rgb([]uint8{c.G, c.B, c.R})) > jpegNoise)
-			seen[v], seen[v.twin()] = true, true
+			c, _ := v.RGBA()
+			coloured = coloured || t.firm[v] && v.IsColour() && !v.IsGrey() && (!t.soft || maskvalue.Distance(c, color.RGBA{c.G, c.B, c.R, 255}) > maskvalue.JPEGNoise)
+			seen[v], seen[v.Twin()] = true, true
 		}
 	}
-	spell := func(v value) value {
-		if seen[v.narrowed()] {
-			v = v.narrowed()
+	spell := func(v maskvalue.Value) maskvalue.Value {
+		if seen[v.Narrowed()] {
+			v = v.Narrowed()
 		}
-		if v.isColour() != coloured {
-			return v.twin()
+		if v.IsColour() != coloured {
+			return v.Twin()
 		}
 		return v
 	}
@@ -241,30 +246,30 @@ func (s *survey) unifyGreys() {
 // findValues takes the firm values of crisp masks as they are. Those of soft
 // masks come in clusters, of which the commonest value stands for each.
 func (s *survey) findValues() {
-	all, crisp, soft := map[value]int64{}, map[value]bool{}, map[value]bool{}
+	all, crisp, soft := map[maskvalue.Value]int64{}, map[maskvalue.Value]bool{}, map[maskvalue.Value]bool{}
 	anySoft := false
 	for _, t := range s.masks {
 		anySoft = anySoft || t.soft
 		for v, n := range t.pixels {
 			all[v], s.total = all[v]+n, s.total+n
-			crisp[v] = crisp[v] || t.firm[v] && !t.soft || v == transparent
+			crisp[v] = crisp[v] || t.firm[v] && !t.soft || v == maskvalue.Transparent
 			soft[v] = soft[v] || t.firm[v] && t.soft
 		}
 	}
-	commonest := slices.SortedFunc(maps.Keys(all), func(a, b value) int { return cmp.Or(cmp.Compare(all[b], all[a]), cmp.Compare(a, b)) })
-	s.values = slices.DeleteFunc(slices.Clone(commonest), func(v value) bool { return !crisp[v] })
+	commonest := slices.SortedFunc(maps.Keys(all), func(a, b maskvalue.Value) int { return cmp.Or(cmp.Compare(all[b], all[a]), cmp.Compare(a, b)) })
+	s.values = slices.DeleteFunc(slices.Clone(commonest), func(v maskvalue.Value) bool { return !crisp[v] })
 	for _, v := range commonest {
-		if _, far := s.nearest(v); soft[v] && far > 2*jpegNoise && len(s.values) <= MaxClasses {
+		if _, far := s.nearest(v); soft[v] && far > 2*maskvalue.JPEGNoise && len(s.values) <= MaxClasses {
 			s.values = append(s.values, v)
 		}
 	}
 	for _, v := range commonest { // smoothed lines may be too thin to fill any patch
-		if _, far := s.nearest(v); anySoft && len(s.values) < 2 && far > 3*snapReach {
+		if _, far := s.nearest(v); anySoft && len(s.values) < 2 && far > 3*maskvalue.SnapReach {
 			s.values = append(s.values, v)
 		}
 	}
-	slices.SortFunc(s.values, func(a, b value) int { return cmp.Or(cmp.Compare(s.index(a), s.index(b)), cmp.Compare(a, b)) })
-	s.pixels = map[value]int64{}
+	slices.SortFunc(s.values, func(a, b maskvalue.Value) int { return cmp.Or(cmp.Compare(s.index(a), s.index(b)), cmp.Compare(a, b)) })
+	s.pixels = map[maskvalue.Value]int64{}
 	for v, n := range all {
 		if !crisp[v] && len(s.values) <= MaxClasses {
 			v, _ = s.nearest(v)
@@ -274,8 +279,8 @@ func (s *survey) findValues() {
 }
 
 // index is the number that a value has in its files, or -1 for a plain colour.
-func (s *survey) index(v value) value {
-	if !v.isColour() {
+func (s *survey) index(v maskvalue.Value) maskvalue.Value {
+	if !v.IsColour() {
 		return v
 	}
 	if index, ok := s.indexOf[v]; ok {
@@ -284,19 +289,21 @@ func (s *survey) index(v value) value {
 	return -1
 }
 
-func (s *survey) nearest(v value) (best value, far int) {
-	own, _ := v.colour()
+func (s *survey) nearest(v maskvalue.Value) (best maskvalue.Value, far int) {
+	own, _ := v.RGBA()
 	best, far = v, 256
 	for _, other := range s.values {
-		if c, ok := other.colour(); ok && distance(own, c) < far {
-			best, far = other, distance(own, c)
+		if c, ok := other.RGBA(); ok && maskvalue.Distance(own, c) < far {
+			best, far = other, maskvalue.Distance(own, c)
 		}
 	}
 	return best, far
 }
 
 // share is a value's part of all pixels, in percent.
-func (s *survey) share(v value) float64 { return 100 * float64(s.pixels[v]) / float64(s.total) }
+func (s *survey) share(v maskvalue.Value) float64 {
+	return 100 * float64(s.pixels[v]) / float64(s.total)
+}
 
 // masksWhere is the part of the masks, in percent, that pass a test.
 func (s *survey) masksWhere(test func(tally) bool) float64 {

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/imageio"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // A photograph with an EXIF orientation is stored one way round and viewed
@@ -56,7 +59,7 @@ func (d *Dataset) settleTurns(f *file, pages []*truthPage) error {
 	assume := func(assumed, reason string) {
 		way = assumed
 		d.notef("labels that fit a turned photograph either way round (%s) are taken as %s, %s; mask_orientation overrides that",
-			some(collect(unsure, func(p *truthPage) string { return p.example().Name })), way, reason)
+			phrase.Some(every.Map(unsure, func(p *truthPage) string { return p.example().Name })), way, reason)
 	}
 	switch {
 	case unsure == nil || way != "":
@@ -67,7 +70,7 @@ func (d *Dataset) settleTurns(f *file, pages []*truthPage) error {
 	case stored == nil && unsure[0].fromLabelMe:
 		assume(asViewed, "as LabelMe shows them")
 	default:
-		if err := cmp.Or(each(len(unsure), func(i int) error { return unsure[i].checkSymmetric(f) })...); err != nil {
+		if err := cmp.Or(every.InParallel(len(unsure), func(i int) error { return unsure[i].checkSymmetric(f) })...); err != nil {
 			return err
 		}
 	}

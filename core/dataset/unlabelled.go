@@ -9,13 +9,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
 )
 
 // Unlabelled lists the images in files, stacks and folders, for prediction.
 // A file's example is named after it, and a folder's by their paths below it.
 // What cannot be read is returned as errors, beside all that can.
 // passOver says which of the folders' files to leave out.
-func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []error) {
+func Unlabelled(places []string, passOver func(path string) bool) ([]*Example, []error) {
 	var (
 		files   []*imageFile
 		folders []string // that each file's name is relative to
@@ -29,7 +32,7 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 			folders = append(folders, strings.TrimSuffix(full, filepath.FromSlash(name)))
 		}
 	}
-	for _, given := range paths {
+	for _, given := range places {
 		info, err := os.Stat(given)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -39,8 +42,8 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 		case !info.IsDir():
 			add(given, filepath.Base(given))
 		default:
-			names, failures := listAll(given)
-			names = slices.DeleteFunc(names, func(name string) bool { return !isImageName(name) || passOver(filepath.Join(given, name)) })
+			names, failures := paths.ListAll(given)
+			names = slices.DeleteFunc(names, func(name string) bool { return !paths.IsImageName(name) || passOver(filepath.Join(given, name)) })
 			if errs = append(errs, failures...); len(names) == 0 {
 				errs = append(errs, fmt.Errorf("there are no images in %s", given))
 			}
@@ -51,7 +54,7 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 	}
 	nameAfterFolders(files, folders)
 	var examples []*Example
-	for i, err := range each(len(files), func(i int) error { return files[i].inspect() }) {
+	for i, err := range every.InParallel(len(files), func(i int) error { return files[i].inspect() }) {
 		if examples = append(examples, files[i].pages...); err != nil {
 			errs = append(errs, err)
 		}
@@ -64,14 +67,14 @@ func Unlabelled(paths []string, passOver func(path string) bool) ([]*Example, []
 func nameAfterFolders(files []*imageFile, folders []string) {
 	first, clashes := map[string]string{}, map[string]bool{}
 	for i, file := range files {
-		name := Fold(stem(file.name))
+		name := paths.Fold(paths.Stem(file.name))
 		if _, seen := first[name]; !seen {
 			first[name] = folders[i]
 		}
 		clashes[name] = clashes[name] || first[name] != folders[i]
 	}
 	for i, file := range files {
-		if folder := filepath.Base(folders[i]); clashes[Fold(stem(file.name))] && filepath.IsLocal(folder) {
+		if folder := filepath.Base(folders[i]); clashes[paths.Fold(paths.Stem(file.name))] && filepath.IsLocal(folder) {
 			file.name = folder + "/" + file.name
 		}
 	}

@@ -1,4 +1,4 @@
-package dataset
+package paths
 
 import (
 	"io/fs"
@@ -20,7 +20,11 @@ var imageExtensions = []string{
 	".heic", ".heif", ".avif", ".jp2", ".jxl", ".pgm", ".ppm",
 }
 
-func isImageName(name string) bool {
+// IsImage reports whether a file is an image, by its name.
+func IsImage(file string) bool { return IsImageName(file) }
+
+// IsImageName reports whether a file has one of the usual extensions of images.
+func IsImageName(name string) bool {
 	return slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
 }
 
@@ -30,12 +34,12 @@ func isClutter(name string) bool {
 		slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "lost+found"}, strings.ToLower(name))
 }
 
-// composed spells accents one way; macOS stores them apart from their letters.
-func composed(name string) string { return norm.NFC.String(name) }
+// Composed spells accents one way; macOS stores them apart from their letters.
+func Composed(name string) string { return norm.NFC.String(name) }
 
 // Fold makes names equal that some file system would not tell apart.
 func Fold(name string) string {
-	if name = composed(name); utf8.ValidString(name) {
+	if name = Composed(name); utf8.ValidString(name) {
 		return strings.ToLower(name)
 	}
 	// ToLower would make all bytes that are not UTF-8 alike.
@@ -50,9 +54,9 @@ func Fold(name string) string {
 	return string(folded)
 }
 
-// list returns the files below root as sorted slash paths. It follows links,
+// List returns the files below root as sorted slash paths. It follows links,
 // and enters only the folders that enter accepts.
-func list(root string, enter func(folder string) bool) (names []string, errs []error) {
+func List(root string, enter func(folder string) bool) (names []string, errs []error) {
 	var visit func(folder string, above []fs.FileInfo)
 	visit = func(folder string, above []fs.FileInfo) {
 		full := filepath.Join(root, folder)
@@ -87,10 +91,11 @@ func list(root string, enter func(folder string) bool) (names []string, errs []e
 	return names, errs
 }
 
-func listAll(root string) ([]string, []error) { return list(root, func(string) bool { return true }) }
+// ListAll is [List] for every folder.
+func ListAll(root string) ([]string, []error) { return List(root, func(string) bool { return true }) }
 
-// resolve finds a path that a dataset file in folder has written.
-func resolve(folder, written string) string {
+// Resolve finds a path that a dataset file in folder has written.
+func Resolve(folder, written string) string {
 	if filepath.IsAbs(written) {
 		return filepath.Clean(written)
 	}
@@ -103,8 +108,8 @@ func resolve(folder, written string) string {
 	return filepath.Join(folder, written)
 }
 
-// sharedEnd counts the equal elements at the ends of two lists.
-func sharedEnd(a, b []string) (n int) {
+// SharedEnd counts the equal elements at the ends of two lists.
+func SharedEnd(a, b []string) (n int) {
 	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
 		n++
 	}

@@ -1,4 +1,4 @@
-package dataset
+package maskvalue
 
 import (
 	"encoding/binary"
@@ -10,26 +10,26 @@ import (
 	"github.com/potts/potts/core/imageio"
 )
 
-// pixels reads a mask image of any layout as values.
-type pixels struct {
+// Pixels reads a mask image of any layout as values.
+type Pixels struct {
 	*imageio.Stored
-	colours int // bands that are not opacity: 1 or 3
+	Colours int // bands that are not opacity: 1 or 3
 }
 
-// A run is consecutive pixels of one value; it may span rows.
-type run struct {
-	from, to int
-	value    value
+// A Run is consecutive pixels of one value; it may span rows.
+type Run struct {
+	From, To int
+	Value    Value
 }
 
-func newPixels(mask *imageio.Stored) (pixels, error) {
-	p := pixels{mask, mask.Bands}
+func NewPixels(mask *imageio.Stored) (Pixels, error) {
+	p := Pixels{mask, mask.Bands}
 	if mask.Alpha {
-		p.colours--
+		p.Colours--
 	}
-	if p.colours != 1 && (p.colours != 3 || mask.Float != nil) {
+	if p.Colours != 1 && (p.Colours != 3 || mask.Float != nil) {
 		return p, fmt.Errorf("a mask has one band of labels or three of colour, and this has %d of numbers; "+
-			"if it is a stack, save it with slices in place of channels", p.colours)
+			"if it is a stack, save it with slices in place of channels", p.Colours)
 	}
 	for at, v := range mask.Float {
 		if v == v && (v != float32(math.Trunc(float64(v))) || math.Abs(float64(v)) > 1<<24) {
@@ -46,28 +46,28 @@ func newPixels(mask *imageio.Stored) (pixels, error) {
 }
 
 // alphaIsUnused recognises a file with labels in it but zero opacity throughout.
-func (p pixels) alphaIsUnused() bool {
+func (p Pixels) alphaIsUnused() bool {
 	runs := 0
-	for r := range p.runs() {
-		if runs++; r.value != transparent {
+	for r := range p.Runs() {
+		if runs++; r.Value != Transparent {
 			return false
 		}
 	}
 	return runs > 1
 }
 
-// at is a pixel's value; for a palette image, its index.
-func (p pixels) at(pixel int) value {
-	if p.Alpha && p.sample(pixel*p.Bands+p.colours) == 0 {
-		return transparent
+// At is a pixel's value; for a palette image, its index.
+func (p Pixels) At(pixel int) Value {
+	if p.Alpha && p.sample(pixel*p.Bands+p.Colours) == 0 {
+		return Transparent
 	}
-	return p.beneath(pixel)
+	return p.Beneath(pixel)
 }
 
-// beneath is a pixel's value whatever its opacity.
-func (p pixels) beneath(pixel int) value {
+// Beneath is a pixel's value whatever its opacity.
+func (p Pixels) Beneath(pixel int) Value {
 	first := pixel * p.Bands
-	if p.colours == 1 {
+	if p.Colours == 1 {
 		return p.sample(first)
 	}
 	r, g, b := p.sample(first), p.sample(first+1), p.sample(first+2)
@@ -77,34 +77,34 @@ func (p pixels) beneath(pixel int) value {
 		}
 		r, g, b = r>>8, g>>8, b>>8
 	}
-	return colourValue(uint8(r), uint8(g), uint8(b))
+	return Colour(uint8(r), uint8(g), uint8(b))
 }
 
-func (p pixels) sample(i int) value {
+func (p Pixels) sample(i int) Value {
 	switch {
 	case p.Uint8 != nil:
-		return value(p.Uint8[i])
+		return Value(p.Uint8[i])
 	case p.Uint16 != nil:
-		return value(p.Uint16[i])
+		return Value(p.Uint16[i])
 	case p.Float[i] != p.Float[i]:
-		return transparent // NaN, for no data
+		return Transparent // NaN, for no data
 	}
-	return value(p.Float[i])
+	return Value(p.Float[i])
 }
 
-// runs makes the cost of a mask follow its edges more than its area.
-func (p pixels) runs() iter.Seq[run] {
-	return func(yield func(run) bool) {
+// Runs makes the cost of a mask follow its edges more than its area.
+func (p Pixels) Runs() iter.Seq[Run] {
+	return func(yield func(Run) bool) {
 		for from, end := 0, p.Width*p.Height; from < end; {
-			r := run{from, from + 1, p.at(from)}
+			r := Run{from, from + 1, p.At(from)}
 			if p.Uint8 != nil {
-				r.to += repeats(p.Uint8[from*p.Bands:], p.Bands) / p.Bands
+				r.To += repeats(p.Uint8[from*p.Bands:], p.Bands) / p.Bands
 			} else {
-				for r.to < end && p.beneath(r.to) == p.beneath(from) && p.at(r.to) == r.value {
-					r.to++
+				for r.To < end && p.Beneath(r.To) == p.Beneath(from) && p.At(r.To) == r.Value {
+					r.To++
 				}
 			}
-			if from = r.to; !yield(r) {
+			if from = r.To; !yield(r) {
 				return
 			}
 		}
