@@ -27,6 +27,7 @@ import (
 type Config struct {
 	Folders []string
 	Threads int // for each plugin; 0 for all processors
+	Memory  int // the budget of all processes together, which bounds the garbage that plugins keep; 0 for none
 }
 
 // A Host is a set of plugins and the memory that they share. It is safe for concurrent use.
@@ -53,7 +54,7 @@ func Open(ctx context.Context, config Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, paths, config.Threads, (*Plugin).recall)
+	return open(ctx, paths, config, (*Plugin).recall)
 }
 
 // OpenPlugin is [Open] for one executable alone, which is asked afresh and must work.
@@ -65,7 +66,7 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 	if file, err := os.Stat(absolute); err != nil || file.IsDir() {
 		return nil, fmt.Errorf("%s is not a file: name the plugin's executable, as `go build` made it", path)
 	}
-	h, err := open(ctx, []string{absolute}, threads, func(*Plugin) recollection { return unknown })
+	h, err := open(ctx, []string{absolute}, Config{Threads: threads}, func(*Plugin) recollection { return unknown })
 	if err == nil && h.plugins[0].Err != nil {
 		h.Close()
 		return nil, fmt.Errorf("%s: %w", path, h.plugins[0].Err)
@@ -73,8 +74,8 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 	return h, err
 }
 
-func open(ctx context.Context, paths []string, threads int, recall func(*Plugin) recollection) (h *Host, err error) {
-	h = &Host{options: launch.Options{Threads: threads}}
+func open(ctx context.Context, paths []string, config Config, recall func(*Plugin) recollection) (h *Host, err error) {
+	h = &Host{options: launch.Options{Threads: config.Threads, Memory: config.Memory}}
 	if text := os.Getenv(launch.TimeoutVariable); text != "" {
 		if h.options.Timeout, err = time.ParseDuration(text); err != nil || h.options.Timeout <= 0 {
 			return nil, fmt.Errorf("%s is %q, and must be a time such as 90s or 2h", launch.TimeoutVariable, text)

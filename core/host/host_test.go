@@ -39,7 +39,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 
 // faultyFolder builds the faulty plugin, and gives the test a cache of its own.
 func faultyFolder(t testing.TB) string {
-	folder := testenv.Build(t, "faulty", "./core/host/testdata/potts-plugin-faulty")
+	folder := testenv.Build(t, "faulty", "./sdk/internal/testdata/potts-plugin-faulty")
 	t.Setenv("POTTS_CACHE_DIR", t.TempDir())
 	t.Setenv("POTTS_PLUGIN_PATH", "")
 	return folder

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/host/launch"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/run"
 )
@@ -52,7 +51,6 @@ func Potts() int {
 }
 
 func execute(root *cobra.Command, o *options) int {
-	launch.RaiseHeapFloor()
 	debug.SetGCPercent(50) // the heap is mostly large images, which are cheap to collect and dear to keep
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once

@@ -11,6 +11,7 @@ import (
 
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/sdk/protocol/link"
 )
 
 // options are the flags that every command has.
@@ -31,13 +32,14 @@ func (o *options) register(root *cobra.Command) {
 			return fmt.Errorf("--threads must be at least 1, not %d", o.threads)
 		}
 		runtime.GOMAXPROCS(o.threads)
+		link.RaiseHeapFloor(link.HeapFloor(int(o.memory)))
 		return nil
 	}
 }
 
 // openHost finds the plugins, in the given folders too. The caller closes the host.
 func (o *options) openHost(ctx context.Context, folders ...string) (*host.Host, error) {
-	return host.Open(ctx, host.Config{Folders: slices.Concat(o.plugins, folders), Threads: o.threads})
+	return host.Open(ctx, host.Config{Folders: slices.Concat(o.plugins, folders), Threads: o.threads, Memory: int(o.memory)})
 }
 
 // withFlow runs work with the plugins, and with progress bars if there is a terminal.

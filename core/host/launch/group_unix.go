@@ -14,12 +14,6 @@ func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: tr
 
 func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
 
-// leave ends this process, and the group if it leads one.
-func leave() {
-	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
-	os.Exit(0)
-}
-
 // socketParent is the temporary folder, unless a socket's path there could pass the limit of 104 bytes.
 func socketParent() string {
 	if len(os.TempDir()) > 60 {

@@ -13,6 +13,4 @@ func isolate(cmd *exec.Cmd) {
 
 func killGroup(leader *os.Process) { _ = leader.Kill() }
 
-func leave() { os.Exit(0) }
-
 func socketParent() string { return os.TempDir() }

@@ -1,3 +1,4 @@
+// Package launch starts plugins, watches them and ends them.
 package launch
 
 import (
@@ -18,12 +19,14 @@ import (
 
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/link"
 )
 
 // Options say how a plugin is run.
 type Options struct {
 	Arena   *arena.Arena
 	Threads int // 0 leaves it to the plugin
+	Memory  int // the budget of all processes together; 0 for none
 	// Timeout is the longest that the host waits for a word from the plugin.
 	// Zero gives limits that suit each call.
 	Timeout time.Duration
@@ -69,7 +72,7 @@ func Start(ctx context.Context, path string, options Options) (*Process, error) 
 
 func command(path string, options Options) *exec.Cmd {
 	cmd := exec.Command(path)
-	cmd.Env = os.Environ()
+	cmd.Env = append(os.Environ(), fmt.Sprint(link.HeapFloorVariable, "=", link.HeapFloor(options.Memory)))
 	if options.Threads > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", options.Threads))
 	}
@@ -82,8 +85,8 @@ func (p *Process) connect() error {
 	watching := func() bool { return false }
 	defer func() { watching() }()
 	client := plugin.NewClient(&plugin.ClientConfig{
-		HandshakeConfig:  Handshake,
-		Plugins:          plugin.PluginSet{service: stages{}},
+		HandshakeConfig:  link.Handshake,
+		Plugins:          link.Plugins(nil),
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		AutoMTLS:         runtime.GOOS == "windows", // where the socket is a TCP port, open to all users
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
@@ -93,9 +96,9 @@ func (p *Process) connect() error {
 		SyncStdout:       p.child.output,
 		SyncStderr:       p.child.output,
 		GRPCDialOptions: []grpc.DialOption{
-			grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
+			grpc.WithStaticStreamWindowSize(link.Window), grpc.WithStaticConnWindowSize(link.Window),
 			grpc.WithNoProxy(), grpc.WithDisableRetry(), grpc.WithIdleTimeout(0),
-			grpc.WithDefaultCallOptions(grpc.ForceCodecV2(newCodec())),
+			grpc.WithDefaultCallOptions(grpc.ForceCodecV2(link.Codec())),
 			grpc.WithUnaryInterceptor(p.watchCall), grpc.WithStreamInterceptor(p.watchStream),
 		},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, folder string) (runner.Runner, error) {
@@ -110,7 +113,7 @@ func (p *Process) connect() error {
 	if err != nil {
 		return err
 	}
-	dispensed, err := connection.Dispense(service)
+	dispensed, err := connection.Dispense(link.Service)
 	if err != nil {
 		return err
 	}

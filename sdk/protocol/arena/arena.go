@@ -8,6 +8,7 @@ package arena
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 )
@@ -44,6 +45,7 @@ type Arena struct {
 	free       []Block // ascending, and no two adjacent
 	backed     int
 	used, peak int
+	touched    int // no page from here on has been allocated since the last Trim
 }
 
 // New creates an empty arena.
@@ -69,6 +71,23 @@ func (a *Arena) Usage() (now, peak int) {
 	return a.used, a.peak
 }
 
+// Trim gives the pages that no block uses back to the system, in every process.
+// They are slower to use again, so call it when one kind of work gives way to another.
+func (a *Arena) Trim() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	page := os.Getpagesize()
+	roundUp := func(offset int) int { return (offset + page - 1) / page * page }
+	for _, block := range a.free {
+		if from, to := roundUp(block.Offset), min(block.End()/page*page, roundUp(a.touched)); from < to {
+			discard(a.Memory[from:to])
+		}
+		if block.End() == len(a.Memory) {
+			a.touched = block.Offset
+		}
+	}
+}
+
 func (a *Arena) allocate(size int) (Block, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -85,10 +104,11 @@ func (a *Arena) allocate(size int) (Block, error) {
 		}
 		a.backed = end
 	}
-	if a.free[i] = (Block{block.End(), a.free[i].Size - size}); a.free[i].Size == 0 {
+	a.free[i] = Block{block.End(), a.free[i].Size - size}
+	if a.free[i].Size == 0 {
 		a.free = slices.Delete(a.free, i, i+1)
 	}
-	a.used += size
+	a.used, a.touched = a.used+size, max(a.touched, block.End())
 	a.peak = max(a.peak, a.used)
 	return block, nil
 }

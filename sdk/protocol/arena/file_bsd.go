@@ -21,3 +21,6 @@ func (f mappedFile) back(_ []byte, from, to int) error {
 	}
 	return nil
 }
+
+// discard leaves the pages to the system, which can move them to their file when memory is short.
+func discard([]byte) {}

@@ -17,3 +17,6 @@ func openNameless() (*os.File, error) {
 
 // back has nothing to claim: no file system bounds a memfd, whose pages are ordinary memory.
 func (mappedFile) back([]byte, int, int) error { return nil }
+
+// discard frees whole pages of the file. If the system refuses, they merely stay.
+func discard(pages []byte) { _ = unix.Madvise(pages, unix.MADV_REMOVE) }

@@ -56,3 +56,8 @@ func (a *Arena) Share(cmd *exec.Cmd) {
 	cmd.SysProcAttr.AdditionalInheritedHandles = append(cmd.SysProcAttr.AdditionalInheritedHandles, syscall.Handle(a.file.Handle))
 	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d:%d", variable, a.file.Handle, len(a.Memory)))
 }
+
+// discard lets the system drop whole pages. If it refuses, they merely stay.
+func discard(pages []byte) {
+	_, _ = windows.VirtualAlloc(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)), windows.MEM_RESET, windows.PAGE_READWRITE)
+}

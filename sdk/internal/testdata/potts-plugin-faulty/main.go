@@ -13,9 +13,10 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/potts/potts/core/host/launch"
 	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/internal/serve"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/link"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -164,7 +165,7 @@ func main() {
 	case "chatter":
 		fmt.Print("hello\n1|2|3|4\nloading 1")
 	case "version":
-		launch.Handshake.ProtocolVersion = 1
+		link.Handshake.ProtocolVersion = 1
 	case "exit":
 		fmt.Fprint(os.Stderr, "no licence")
 		os.Exit(2)
@@ -174,7 +175,7 @@ func main() {
 	case "twins":
 		stages = append(stages, stages[0])
 	}
-	err := launch.Serve(func(memory []byte) (protocol.StagesServer, error) {
+	err := serve.Run(func(memory []byte) (protocol.StagesServer, error) {
 		server, err := sdk.NewServer(memory, stages...)
 		return forger{server}, err
 	})

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package launch
+package link
 
 func preferHugePages(int) {}

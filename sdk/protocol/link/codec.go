@@ -1,4 +1,4 @@
-package launch
+package link
 
 import (
 	"google.golang.org/grpc/encoding"
@@ -10,7 +10,8 @@ import (
 // by the ten thousand. go-plugin's own go through the usual codec.
 type codec struct{ encoding.CodecV2 }
 
-func newCodec() codec { return codec{encoding.GetCodecV2(proto.Name)} }
+// Codec is the codec of both ends.
+func Codec() encoding.CodecV2 { return codec{encoding.GetCodecV2(proto.Name)} }
 
 type generated interface {
 	MarshalVT() ([]byte, error)

@@ -1,4 +1,5 @@
-package launch
+// Package serve is a plugin's side of the connection: its start, its server and its end.
+package serve
 
 import (
 	"context"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -18,14 +20,16 @@ import (
 
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/link"
 )
 
-// Serve runs a plugin's side, until the host ends.
-func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
-	if os.Getenv(Handshake.MagicCookieKey) != Handshake.MagicCookieValue {
+// Run runs a plugin's side, until the host ends.
+func Run(newServer func(memory []byte) (protocol.StagesServer, error)) error {
+	if os.Getenv(link.Handshake.MagicCookieKey) != link.Handshake.MagicCookieValue {
 		return errors.New("this is a plugin, which potts starts itself: name its folder with --plugins, or try it with `potts plugin test`")
 	}
-	RaiseHeapFloor()
+	floor, _ := strconv.Atoi(os.Getenv(link.HeapFloorVariable)) // unset is none
+	link.RaiseHeapFloor(floor)
 	memory, err := arena.Attach()
 	if err != nil {
 		return err
@@ -46,13 +50,13 @@ func Serve(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	stdout, stderr := os.Stdout, os.Stderr
 	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
 	plugin.Serve(&plugin.ServeConfig{
-		HandshakeConfig: Handshake,
-		Plugins:         plugin.PluginSet{service: stages{server: server}},
+		HandshakeConfig: link.Handshake,
+		Plugins:         link.Plugins(server),
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,
-				grpc.ForceServerCodecV2(newCodec()), grpc.MaxRecvMsgSize(math.MaxInt32),
-				grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+				grpc.ForceServerCodecV2(link.Codec()), grpc.MaxRecvMsgSize(math.MaxInt32),
+				grpc.StaticStreamWindowSize(link.Window), grpc.StaticConnWindowSize(link.Window),
 				// Workers keep their grown stacks from call to call. go-plugin's own streams occupy two.
 				grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0)+3)),
 				grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
@@ -74,7 +78,9 @@ func followHost(socketFolder string) {
 
 // removeSocket tries more than once, because go-plugin may be filling the folder at that moment.
 func removeSocket(folder string) {
-	for tries := 0; tries < 3 && os.RemoveAll(folder) != nil; {
-		tries++
+	for range 3 {
+		if os.RemoveAll(folder) == nil {
+			return
+		}
 	}
 }

@@ -1,9 +1,9 @@
-// Package launch starts plugins and ends them: the host's side is [Start], and
-// the plugin's is [Serve]. Both rest on hashicorp/go-plugin.
+// Package link is what the two ends of a connection between host and plugin
+// share. Both rest on hashicorp/go-plugin.
 //
 // A plugin's standard input is its lifeline. The host holds the other end and
 // never writes, so the input ends exactly when the host does, however it ends.
-package launch
+package link
 
 import (
 	"context"
@@ -19,14 +19,18 @@ var Handshake = plugin.HandshakeConfig{
 	ProtocolVersion: protocol.Version, MagicCookieKey: "POTTS_PLUGIN", MagicCookieValue: "stages",
 }
 
-// service names the one service that a plugin offers.
-const service = "stages"
+// Service names the one service that a plugin offers.
+const Service = "stages"
 
-// window is the flow-control window of both sides. Fixing it stops gRPC from
+// Window is the flow-control window of both sides. Fixing it stops gRPC from
 // measuring the link, which costs a ping for nearly every message.
-const window = 1 << 24
+const Window = 1 << 24
 
-// stages adapts the service to go-plugin. server is nil in the host.
+// Plugins is the service as go-plugin wants it. server is nil in the host, which is dispensed a *grpc.ClientConn.
+func Plugins(server protocol.StagesServer) plugin.PluginSet {
+	return plugin.PluginSet{Service: stages{server: server}}
+}
+
 type stages struct {
 	plugin.NetRPCUnsupportedPlugin
 	server protocol.StagesServer

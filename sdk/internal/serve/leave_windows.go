@@ -1,0 +1,5 @@
+package serve
+
+import "os"
+
+func leave() { os.Exit(0) }
