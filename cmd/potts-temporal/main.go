@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,11 @@ func main() {
 	flags.StringVar(&c.Address, "address", "", "the Temporal server (default TEMPORAL_ADDRESS, else localhost:7233)")
 	flags.StringVarP(&c.Namespace, "namespace", "n", "", `its namespace (default TEMPORAL_NAMESPACE, else "default")`)
 	flags.StringVar(&c.Profile, "profile", "", "a profile of Temporal's configuration file")
-	flags.BoolVar(&c.TLS, "tls", false, "connect with TLS; any other TLS flag, or an API key, implies it")
+	flags.BoolFunc("tls", "connect with TLS; any other TLS flag, or an API key, implies it unless you give --tls=false", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		c.TLS = &on
+		return err
+	})
 	flags.StringVar(&c.Certificates.ClientCertPath, "tls-cert-path", "", "the client's certificate")
 	flags.StringVar(&c.Certificates.ClientKeyPath, "tls-key-path", "", "its private key")
 	flags.StringVar(&c.Certificates.ServerCACertPath, "tls-ca-path", "", "the certificate of the server's authority")

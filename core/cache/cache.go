@@ -98,6 +98,7 @@ func (c *Cache) Usage() (entries int, size int64, err error) {
 func (c *Cache) Clear() error { return c.shrink(-1) }
 
 func (c *Cache) shrink(limit int64) error {
+	atomicfile.RemoveLeftovers(c.Folder)
 	files, err := c.entries()
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64

@@ -24,7 +24,7 @@ import (
 // own environment variables and configuration file, and is loopback at last.
 type Cluster struct {
 	Profile, Address, Namespace string
-	TLS                         bool
+	TLS                         *bool // if set, it overrides all else that turns TLS on or off
 	Certificates                envconfig.ClientConfigTLS
 
 	TaskQueue string
@@ -40,9 +40,9 @@ func (c *Cluster) options() (client.Options, error) {
 	}
 	profile.Address = cmp.Or(c.Address, profile.Address, client.DefaultHostPort)
 	profile.Namespace = cmp.Or(c.Namespace, profile.Namespace, client.DefaultNamespace)
-	if given := c.Certificates; c.TLS || given.ClientCertPath+given.ClientKeyPath+given.ServerCACertPath+given.ServerName != "" {
+	if given := c.Certificates; c.TLS != nil || given.ClientCertPath+given.ClientKeyPath+given.ServerCACertPath+given.ServerName != "" {
 		tls := cmp.Or(profile.TLS, &envconfig.ClientConfigTLS{})
-		tls.Disabled, tls.ServerName = false, cmp.Or(given.ServerName, tls.ServerName)
+		tls.Disabled, tls.ServerName = c.TLS != nil && !*c.TLS, cmp.Or(given.ServerName, tls.ServerName)
 		tls.ClientCertPath, tls.ClientKeyPath = cmp.Or(given.ClientCertPath, tls.ClientCertPath), cmp.Or(given.ClientKeyPath, tls.ClientKeyPath)
 		tls.ServerCACertPath, profile.TLS = cmp.Or(given.ServerCACertPath, tls.ServerCACertPath), tls
 	}

@@ -35,7 +35,6 @@ type shard struct {
 	Images []dataset.Listing
 	Out    string
 	Extras predict.Extras
-	Of     predict.Shard // the client's --shard, of which this is a part
 	Moved  []string
 }
 
@@ -48,6 +47,7 @@ type row struct {
 // An outcome is what became of a task. Failures are the work's own, which another attempt would repeat.
 type outcome struct {
 	Labelled, Skipped int
+	Areas             []predict.Area
 	Reused            bool
 	Failures          []string
 }

@@ -35,13 +35,15 @@ func (c *Cluster) Predict(ctx context.Context, config flow.Config, job predict.J
 	defer config.Progress("labelling", 1, 1)
 	err = c.submit(ctx, connection, files, len(shards), func(i int, o outcome) {
 		summary.Labelled, summary.Skipped, ended = summary.Labelled+o.Labelled, summary.Skipped+o.Skipped, ended+len(shards[i])
+		summary.Areas = append(summary.Areas, o.Areas...)
 		for _, failure := range o.Failures {
 			failures[i] = append(failures[i], errors.New(failure))
 		}
 		config.Progress("labelling", ended, len(inputs))
 	})
-	if summary.Failures = slices.Concat(failures...); err == nil && job.Areas {
-		err = job.WriteAreas(ctx, config, inputs)
+	summary.Failures = slices.Concat(failures...)
+	if err == nil && job.Areas {
+		err = job.AddAreas(summary.Areas)
 	}
 	return summary, err
 }
@@ -78,9 +80,8 @@ func (f folder) writeShards(config flow.Config, job predict.Job, shards [][]*dat
 	if err := job.Model.Save(f.model()); err != nil {
 		return err
 	}
-	job.Areas = false // the client writes one file for all
 	for i, examples := range shards {
-		s := &shard{Out: out, Extras: job.Extras, Of: job.Shard, Moved: job.Model.Moved}
+		s := &shard{Out: out, Extras: job.Extras, Moved: job.Model.Moved}
 		for _, e := range examples {
 			listing := e.Listing()
 			if listing.Path, err = filepath.Abs(listing.Path); err != nil {

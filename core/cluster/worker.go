@@ -74,7 +74,8 @@ func (c *Cluster) do(ctx context.Context, env run.Env, a assignment) error {
 	defer beat(ctx)()
 
 	var done outcome
-	if env.Memory = t.Memory; t.Shard != nil {
+	env.Memory = t.Memory
+	if t.Shard != nil {
 		done, err = t.Shard.label(ctx, env.Config, job)
 	} else {
 		done, err = t.Row.run(ctx, env, job.pipeline(a.Task))
@@ -118,8 +119,8 @@ func (s *shard) label(ctx context.Context, config flow.Config, job folder) (outc
 	}
 	m.Moved = s.Moved
 	inputs, failures := dataset.Relist(s.Images)
-	summary, err := predict.RunShare(ctx, config, predict.Job{Model: m, Out: s.Out, Extras: s.Extras, Shard: s.Of}, inputs)
-	done := outcome{Labelled: summary.Labelled, Skipped: summary.Skipped}
+	summary, err := predict.RunShare(ctx, config, predict.Job{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
+	done := outcome{Labelled: summary.Labelled, Skipped: summary.Skipped, Areas: summary.Areas}
 	for _, failure := range append(failures, summary.Failures...) {
 		done.Failures = append(done.Failures, failure.Error())
 	}
@@ -140,7 +141,8 @@ func (r *row) run(ctx context.Context, env run.Env, file string) (outcome, error
 	if err != nil {
 		return outcome{}, err
 	}
-	if data.Name = r.DataName; !r.Cache {
+	data.Name = r.DataName
+	if !r.Cache {
 		env.Cache = nil
 	}
 	// The last attempt may have finished, and died before it could say so.

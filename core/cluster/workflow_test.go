@@ -88,7 +88,7 @@ func TestConnectionFollowsTemporalsConventions(t *testing.T) {
 	t.Setenv("TEMPORAL_ADDRESS", "127.0.0.1:1")
 	t.Setenv("TEMPORAL_NAMESPACE", "lab")
 	check(Cluster{}, "127.0.0.1:1", "lab", false)
-	check(Cluster{Address: "127.0.0.1:2", TLS: true}, "127.0.0.1:2", "lab", true)
+	check(Cluster{Address: "127.0.0.1:2", TLS: new(true)}, "127.0.0.1:2", "lab", true)
 	t.Setenv("TEMPORAL_TLS", "true")
 	check(Cluster{Namespace: "other"}, "127.0.0.1:1", "other", true)
 }

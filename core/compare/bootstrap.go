@@ -72,7 +72,8 @@ func (p pairing) bootstrap(threads int) []*interval {
 				differences = append(differences, *b-*a)
 			}
 		}
-		if slices.Sort(differences); len(differences) > 0 {
+		slices.Sort(differences)
+		if len(differences) > 0 {
 			intervals[m] = &interval{stat.Quantile(0.025, stat.Empirical, differences, nil), stat.Quantile(0.975, stat.Empirical, differences, nil)}
 		}
 	}

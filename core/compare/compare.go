@@ -41,8 +41,9 @@ func Folders(folders []string, threads int) (string, error) {
 	if len(t.Rows) > 0 {
 		t.Add(make([]string, len(t.Header))...)
 	}
-	notes := addFigures(t, runs, threads)
-	return t.Text() + "\n" + table.Wrap(strings.Join(notes, " "), ""), nil
+	summaries := each(runs, func(r *result.Result) score.Summary { return r.Metrics.Summary })
+	notes := addFigures(t, runs, summaries, threads)
+	return t.Text() + "\n" + table.Wrap(strings.Join(notes, " "), "") + score.Warnings(t.Header[1:], summaries), nil
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {
@@ -125,7 +126,7 @@ func shown(value *yamlfile.Node) string {
 }
 
 // addFigures adds each measure, and below it the differences from the first run. It returns the table's footnotes.
-func addFigures(t *table.Table, runs []*result.Result, threads int) []string {
+func addFigures(t *table.Table, runs []*result.Result, summaries []score.Summary, threads int) []string {
 	var notes []string
 	intervals := make([][]*interval, len(runs))
 	for i := 1; i < len(runs); i++ {
@@ -137,11 +138,11 @@ func addFigures(t *table.Table, runs []*result.Result, threads int) []string {
 		intervals[i] = paired.bootstrap(threads)
 	}
 	for m, measure := range score.Measures {
-		figures := each(runs, func(r *result.Result) *float64 { return measure.Of(r.Metrics.Summary) })
+		figures := each(summaries, measure.Of)
 		if cmp.Or(figures...) == nil {
 			continue
 		}
-		t.Add(append([]string{measure.Heading()}, each(figures, score.Format)...)...)
+		t.Add(append([]string{measure.Heading(summaries...)}, each(figures, score.Format)...)...)
 		differences := make([]string, len(runs))
 		for i, found := range intervals {
 			if found != nil && found[m] != nil && figures[i] != nil && figures[0] != nil {

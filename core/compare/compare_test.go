@@ -72,8 +72,8 @@ func TestOnlyWhatDiffersIsShown(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "x y z features.f.cell 4 8 8 solver icm bp - global accuracy % 50.00 60.00 60.00 difference +10.00 [+10.00, +10.00] * average"
-	if flat := strings.Join(strings.Fields(text), " "); !strings.HasPrefix(flat, want) || !strings.Contains(flat, "z has no intervals") {
+	want := "features.f.cell 4 8 8 solver icm bp - mean IoU % 50.00 60.00 60.00 difference +10.00 [+10.00, +10.00] * mean Dice"
+	if flat := strings.Join(strings.Fields(text), " "); !strings.Contains(flat, want) || strings.Contains(flat, "seed") || !strings.Contains(flat, "WARNING for x, y, z") || !strings.Contains(flat, "z has no intervals") {
 		t.Error(text)
 	}
 }

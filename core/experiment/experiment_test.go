@@ -114,10 +114,10 @@ func TestSeedsGiveMeanAndSpread(t *testing.T) {
 		}
 	}
 	text := strings.Join(strings.Fields(e.Text()), " ")
-	if !strings.Contains(text, "20.00 ± 10.00 55.0 - b 0.00 0.00 40.00 1.5 2 of 3") {
+	if !strings.Contains(text, "=a 20.00 ± 10.00 55.0 0.00 ± 0.00 0.00 ± 0.00 0.00 ± 0.00 - b 40.00 1.5 0.00 0.00 0.00 2 of 3") {
 		t.Error(e.Text())
 	}
-	if csv := e.table(false).CSV(); !strings.Contains(csv, "mean_iou,mean_iou_deviation,mean_iou_published,failed\n'=a,0.00,0.00,0.00,0.00,20.00,10.00,55.0,\n") {
+	if csv := e.table(false).CSV(); !strings.HasPrefix(csv, "row,mean_iou,mean_iou_deviation,mean_iou_published,") || !strings.Contains(csv, "failed\n'=a,20.00,10.00,55.0,") {
 		t.Error(csv)
 	}
 }

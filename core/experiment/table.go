@@ -60,9 +60,10 @@ func (e *Experiment) columns(forPeople bool) []column {
 		}
 		return strconv.FormatFloat(*value, 'f', decimals, 64)
 	}
+	_, summaries := e.summaries()
 	var columns []column
 	for _, m := range score.Measures {
-		columns = append(columns, column{m.Heading(), m.Key, func(l *Line) string {
+		columns = append(columns, column{m.Heading(summaries...), m.Key, func(l *Line) string {
 			f := l.figure(m)
 			if forPeople && f.Deviation != nil {
 				return text(f.Mean, 2) + " ± " + text(f.Deviation, 2)
@@ -132,7 +133,17 @@ func (e *Experiment) Text() string {
 	if e.Note != "" {
 		text += "\n" + table.Wrap(e.Note, "")
 	}
-	return text
+	return text + score.Warnings(e.summaries())
+}
+
+// summaries returns the names and figures of the runs that succeeded.
+func (e *Experiment) summaries() (names []string, summaries []score.Summary) {
+	for _, t := range e.Trials() {
+		if t.Result != nil {
+			names, summaries = append(names, t.Name), append(summaries, t.Result.Metrics.Summary)
+		}
+	}
+	return names, summaries
 }
 
 func (e *Experiment) markdown() string {

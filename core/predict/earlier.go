@@ -64,11 +64,10 @@ func errForeign(path string) error {
 	return fmt.Errorf("%s exists, and potts did not write it; remove it, or choose another --out", path)
 }
 
-// finished reports whether this model has already written all that is asked for of an image.
-func (b *batch) finished(e *dataset.Example) (bool, error) {
-	found, err := b.findEarlier(e)
+// covers reports whether this model has already written an image's labels and some extras.
+func (found earlier) covers(suffixes []string) bool {
 	lacks := func(suffix string) bool { return !slices.Contains(found.extras, suffix) }
-	return found.current && found.whole && !slices.ContainsFunc(b.suffixes(), lacks), err
+	return found.current && found.whole && !slices.ContainsFunc(suffixes, lacks)
 }
 
 // makeWay removes what would disagree with an image's new labels. It looks afresh,
@@ -83,7 +82,7 @@ func (b *batch) makeWay(e *dataset.Example) error {
 			return err
 		}
 	}
-	return b.removeAreasOnce()
+	return nil
 }
 
 // remove does not mind if another shard was quicker.

@@ -10,6 +10,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/parse"
+	"github.com/potts/potts/internal/atomicfile"
 )
 
 // An image's outputs share its name, and end in these. The extras that are
@@ -26,8 +27,8 @@ const (
 
 var extraSuffixes = []string{probabilitySuffix, overlaySuffix, maskSuffix, parsePictureSuffix, parseTreeSuffix}
 
-func (b *batch) path(e *dataset.Example, suffix string) string {
-	return filepath.Join(b.Out, filepath.FromSlash(strings.TrimSuffix(e.Output(), labelSuffix)+suffix))
+func (j Job) path(e *dataset.Example, suffix string) string {
+	return filepath.Join(j.Out, filepath.FromSlash(strings.TrimSuffix(e.Output(), labelSuffix)+suffix))
 }
 
 // suffixes lists those of the extra files that the job asks for.
@@ -47,18 +48,31 @@ func (x Extras) suffixes() (suffixes []string) {
 	return suffixes
 }
 
-// isOutput reports whether a file lies below out, and is one that potts wrote.
-func isOutput(path, out string) bool {
-	if !strings.HasPrefix(resolved(path), strings.TrimSuffix(resolved(out), string(filepath.Separator))+string(filepath.Separator)) {
-		return false
-	}
+// isOutput reports whether predict or run wrote a file, into whichever folder.
+func isOutput(path string) bool {
 	for _, suffix := range extraSuffixes {
-		if strings.HasSuffix(path, suffix) && isExtra(path, suffix) {
-			return true
+		if name, found := strings.CutSuffix(path, suffix); found && isExtra(path, suffix) {
+			// An array has no stamp, and a Go program may have written an image with the same header.
+			return suffix != probabilitySuffix || isLabelImage(name+labelSuffix)
 		}
 	}
+	return strings.HasSuffix(path, labelSuffix) && isLabelImage(path)
+}
+
+func isLabelImage(path string) bool {
 	found, _, _ := readStamp(path)
 	return found != nil
+}
+
+// removeLeftovers removes the drafts that killed commands have left where the examples' outputs go.
+func (j Job) removeLeftovers(examples []*dataset.Example) {
+	folders := map[string]bool{filepath.Clean(j.Out): true}
+	for _, e := range examples {
+		folders[filepath.Dir(j.path(e, labelSuffix))] = true
+	}
+	for folder := range folders {
+		atomicfile.RemoveLeftovers(folder)
+	}
 }
 
 // isExtra tells by its content whether potts wrote a file, since a user's own may have any name.
@@ -100,6 +114,11 @@ func resolved(path string) string {
 func (b *batch) checkOutputs(inputs []*dataset.Example) error {
 	if info, err := os.Stat(b.Out); err == nil && !info.IsDir() {
 		return fmt.Errorf("--out %s is a file; name a folder", b.Out)
+	}
+	if b.Areas {
+		if _, err := b.readAreas(); err != nil {
+			return err
+		}
 	}
 	folders := map[string]string{}
 	key := func(path string) string {

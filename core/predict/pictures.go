@@ -2,9 +2,7 @@ package predict
 
 import (
 	"bytes"
-	"image"
 	"image/color"
-	"image/draw"
 	"image/jpeg"
 	"strconv"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -28,28 +27,12 @@ func writeOverlay(path string, labelled flow.Labelled, classes []dataset.Class) 
 	if err != nil {
 		return err
 	}
-	preview := decoded.Preview(overlaySide)
-	overlay := image.NewRGBA(preview.Bounds())
-	draw.Draw(overlay, overlay.Rect, preview, preview.Bounds().Min, draw.Src)
-	width, height, mask := overlay.Rect.Dx(), overlay.Rect.Dy(), labelled.Mask
-	labelAt := func(x, y int) uint8 {
-		x, y = min(max(x, 0), width-1), min(max(y, 0), height-1)
-		return mask.Labels[y*mask.Height/height*mask.Width+x*mask.Width/width]
-	}
-	for y := range height {
-		for x := range width {
-			label, tint := labelAt(x, y), 100
-			if label != labelAt(x+1, y) || label != labelAt(x, y+1) || label != labelAt(x-1, y) || label != labelAt(x, y-1) {
-				tint = 256
-			}
-			c, pixel := classes[label].Colour, overlay.Pix[y*overlay.Stride+4*x:][:3]
-			for band, v := range [3]uint8{c.R, c.G, c.B} {
-				pixel[band] = uint8((int(v)*tint + int(pixel[band])*(256-tint)) >> 8)
-			}
-		}
-	}
+	picture := decoded.Preview(overlaySide)
+	labels := overlay.NewMiniature(picture.Rect.Size(), overlay.Tints(classes))
+	labels.Add(labelled.Mask)
+	labels.Draw(picture)
 	var file bytes.Buffer
-	if err := jpeg.Encode(&file, overlay, &jpeg.Options{Quality: 90}); err != nil {
+	if err := jpeg.Encode(&file, picture, &jpeg.Options{Quality: 90}); err != nil {
 		return err
 	}
 	const markerSize = 2

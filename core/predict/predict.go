@@ -19,6 +19,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/sdk/parallel"
@@ -45,19 +46,19 @@ type Extras struct {
 type Summary struct {
 	Labelled int
 	Skipped  int     // the same model had already labelled them
+	Areas    []Area  // if the job asks for them
 	Failures []error // one for each file that failed, in the inputs' order
 }
 
-// Inputs lists the images in files and folders, less those that earlier batches wrote to out.
-func Inputs(paths []string, out string) ([]*dataset.Example, []error) {
-	return dataset.Unlabelled(paths, func(path string) bool { return isOutput(path, out) })
+// Inputs lists the images in files and folders, less those that earlier batches wrote there.
+func Inputs(paths []string) ([]*dataset.Example, []error) {
+	return dataset.Unlabelled(paths, isOutput)
 }
 
 // A batch is a job in progress.
 type batch struct {
 	Job
-	predictor       *flow.Predictor
-	removeAreasOnce func() error
+	predictor *flow.Predictor
 
 	mu       sync.Mutex
 	failures map[*dataset.Example]error
@@ -68,7 +69,7 @@ type batch struct {
 
 func (j Job) newBatch() *batch {
 	return &batch{
-		Job: j, removeAreasOnce: sync.OnceValue(j.removeAreas), failures: map[*dataset.Example]error{},
+		Job: j, failures: map[*dataset.Example]error{},
 		areas: map[*dataset.Example][]int64{}, drafts: map[*dataset.Example]*probabilityFile{},
 		parses: map[*dataset.Example]*parse.Tree{},
 	}
@@ -85,10 +86,14 @@ func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Examp
 	if err != nil {
 		return Summary{}, err
 	}
-	return RunShare(ctx, config, j, share)
+	summary, err := RunShare(ctx, config, j, share)
+	if err == nil && j.Areas {
+		err = j.AddAreas(summary.Areas)
+	}
+	return summary, err
 }
 
-// RunShare is [Run] for some or all of what [Job.Share] gave.
+// RunShare is [Run] for some or all of what [Job.Share] gave. It leaves [Job.AddAreas] to the caller.
 func RunShare(ctx context.Context, config flow.Config, j Job, share []*dataset.Example) (Summary, error) {
 	b := j.newBatch()
 	defer b.discardDrafts()
@@ -97,42 +102,73 @@ func RunShare(ctx context.Context, config flow.Config, j Job, share []*dataset.E
 		return Summary{}, err
 	}
 	defer b.predictor.Close()
-	pending := b.pending(share)
+	j.removeLeftovers(share)
+	pending, stale := b.pending(share)
 	summary := Summary{Skipped: len(share) - len(pending) - len(b.failures)}
-	if err := b.label(ctx, pending); err != nil {
+	if err := b.label(ctx, pending, stale); err != nil {
 		return Summary{}, err
 	}
 	for _, e := range share {
 		if err := b.failures[e]; err != nil {
 			summary.Failures = append(summary.Failures, err)
 		}
+		if pixels := b.areas[e]; pixels != nil {
+			summary.Areas = append(summary.Areas, Area{Image: e.Name, Width: e.Width, Height: e.Height, Pixels: pixels})
+		}
 	}
 	summary.Labelled = len(share) - summary.Skipped - len(summary.Failures)
-	if j.Areas {
-		return summary, b.writeAreas(share)
-	}
 	return summary, nil
 }
 
-// pending returns the examples whose outputs are missing or stale.
-func (b *batch) pending(examples []*dataset.Example) []*dataset.Example {
-	pending := slices.Clone(examples)
+// pending returns the examples whose outputs are missing or stale, and the names of those whose labels will change.
+func (b *batch) pending(examples []*dataset.Example) (pending []*dataset.Example, stale []string) {
+	found := make([]earlier, len(examples))
 	parallel.For(b.predictor.Threads, len(examples), func(_, i int) {
-		done, err := b.finished(examples[i])
-		if done && b.Areas {
+		var err error
+		found[i], err = b.findEarlier(examples[i])
+		if err == nil && b.Areas && found[i].covers(b.suffixes()) {
 			err = b.recount(examples[i])
 		}
 		if err != nil {
 			b.fail(examples[i], err)
 		}
-		if done || err != nil {
-			pending[i] = nil
-		}
 	})
-	return slices.DeleteFunc(pending, func(e *dataset.Example) bool { return e == nil })
+	for i, e := range examples {
+		if b.failures[e] != nil || found[i].covers(b.suffixes()) {
+			continue
+		}
+		pending = append(pending, e)
+		if !found[i].current {
+			stale = append(stale, e.Name)
+		}
+	}
+	return pending, stale
 }
 
-func (b *batch) label(ctx context.Context, examples []*dataset.Example) error {
+func (b *batch) count(e *dataset.Example, labels []uint8) {
+	var pixels [256]int64
+	for _, label := range labels {
+		pixels[label]++
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.areas[e] = slices.Clone(pixels[:len(b.Model.Classes)])
+}
+
+// recount takes the areas of an image that an earlier batch labelled.
+func (b *batch) recount(e *dataset.Example) error {
+	file, err := imageio.Open(b.path(e, labelSuffix))
+	if err != nil {
+		return err
+	}
+	stored, err := file.Stored(0)
+	if err == nil {
+		b.count(e, stored.Uint8)
+	}
+	return err
+}
+
+func (b *batch) label(ctx context.Context, examples []*dataset.Example, stale []string) error {
 	if len(examples) == 0 {
 		return nil
 	}
@@ -141,6 +177,9 @@ func (b *batch) label(ctx context.Context, examples []*dataset.Example) error {
 	}
 	if b.Parse && !b.predictor.Parses() {
 		return errors.New("--parse needs a model whose graph is a hierarchy of templates, such as that of the him pipeline")
+	}
+	if err := b.dropAreas(stale); err != nil {
+		return err
 	}
 	return b.predictor.Predict(ctx, examples, flow.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
 }

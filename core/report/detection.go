@@ -11,12 +11,14 @@ import (
 // detectionChart draws each run's curve, and a dot where its labels lie. It is nil without two-class runs.
 func detectionChart(trials []Trial) *chart {
 	var shown []Trial
+	var summaries []score.Summary
 	var mostAtDots, most float64
 	for _, t := range trials {
 		if t.Result == nil || t.Result.Metrics.DetectionRate == nil {
 			continue
 		}
 		shown, mostAtDots = append(shown, t), max(mostAtDots, *t.Result.Metrics.FalsePositives)
+		summaries = append(summaries, t.Result.Metrics.Summary)
 		for _, p := range t.Result.Detection {
 			most = max(most, p.FalsePositives)
 		}
@@ -25,7 +27,7 @@ func detectionChart(trials []Trial) *chart {
 		return nil
 	}
 	// Far to the right of the dots every curve is flat.
-	x := around(0, max(mostAtDots, min(most, max(3*mostAtDots, most/100)), 1e-3), 0).titled("false positives per image")
+	x := around(0, max(mostAtDots, min(most, max(3*mostAtDots, most/100)), 1e-3), 0).titled(score.FalsePositivesTitle(summaries...))
 	c := newChart("", large, x, around(0, 100, 0).titled("detection rate, %"))
 	for series, t := range shown {
 		m := t.Result.Metrics

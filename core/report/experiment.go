@@ -79,10 +79,15 @@ func scatter(across, up *result.Result) []chart {
 	title = fmt.Sprintf("%s, %%: %s is higher on %d and lower on %d of %d images", title, across.Metrics.Pipeline, better, worse, len(dots))
 	c := newChart(title, square, percent(across), percent(up))
 	c.line(-1, []point{{0, 0}, {100, 100}})
-	for _, dot := range spread(dots, mostDots) {
+	for _, dot := range evenly(dots, mostDots) {
 		c.dot(0, dot.point, dot.Label)
 	}
 	return []chart{c}
+}
+
+func accuracy(m score.Image) float64 {
+	wrong, labelled := m.Errors()
+	return 100 * float64(labelled-wrong) / float64(max(labelled, 1))
 }
 
 // detected is the detection rate of an image that has a positive cell.

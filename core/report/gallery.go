@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"image"
 	"image/color"
 	"math"
 	"path/filepath"
@@ -11,8 +12,8 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/core/result"
-	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -20,57 +21,42 @@ import (
 // The gallery has the worst images, and then a few that lead evenly to the best.
 const worstShown, othersShown = 20, 10
 
-// ranking returns the indices of the images that have labels, the worst first.
-func ranking(images []score.Image) []int {
-	var order []int
-	for i, m := range images {
-		if len(m.Pixels) > 0 {
-			order = append(order, i)
-		}
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(accuracy(images[a]), accuracy(images[b])) })
-	return order
-}
-
-func accuracy(m score.Image) float64 {
-	wrong, labelled := m.Errors()
-	return 100 * float64(labelled-wrong) / float64(max(labelled, 1))
-}
-
-// A mistake is the share of an image's labelled pixels that one class lost to another.
+// A mistake is the pixels of an image that one class lost to another.
 type mistake struct {
-	Truth, Predicted dataset.Class
-	Percent          float64
+	Truth, Predicted swatch
+	Pixels           int64
 }
 
-// mistakes returns an image's largest few.
-func (r Run) mistakes(m score.Image) []mistake {
-	const most, leastPercent = 3, 0.5
-	_, labelled := m.Errors()
+// mistakes returns the largest few in which an image's worst class has a part.
+func (r Run) mistakes(rank ranked, legend []swatch) []mistake {
+	const most = 3
 	var found []mistake
-	for _, e := range m.Pixels {
-		if percent := 100 * float64(e.Count) / float64(labelled); e.Truth != e.Predicted && percent >= leastPercent {
-			found = append(found, mistake{r.Result.Classes[e.Truth], r.Result.Classes[e.Predicted], percent})
+	for _, e := range r.Result.Images[rank.image].Pixels {
+		if (e.Truth == rank.class) != (e.Predicted == rank.class) {
+			found = append(found, mistake{legend[e.Truth], legend[e.Predicted], e.Count})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b mistake) int { return cmp.Compare(b.Percent, a.Percent) })
+	slices.SortStableFunc(found, func(a, b mistake) int { return cmp.Compare(b.Pixels, a.Pixels) })
 	return found[:min(len(found), most)]
 }
 
 // listed is a line of the list of all images, which images.js shows a page at a time.
 type listed struct {
-	Name     string  `json:"name"`
-	Output   string  `json:"output"`
-	Accuracy float64 `json:"accuracy"`
-	Mistake  string  `json:"mistake"`
+	Name    string  `json:"name"`
+	Output  string  `json:"output"`
+	Class   string  `json:"class"` // the worst
+	IoU     float64 `json:"iou"`
+	Mistake string  `json:"mistake"`
 }
 
-func (r Run) list() []listed {
+func (r Run) list(order []ranked, legend []swatch) []listed {
 	lines := []listed{}
-	for _, i := range ranking(r.Result.Images) {
-		m := r.Result.Images[i]
-		line := listed{Name: m.Name, Output: r.Examples[i].Output(), Accuracy: math.Round(10*accuracy(m)) / 10}
-		if worst := r.mistakes(m); len(worst) > 0 {
+	for _, rank := range order {
+		line := listed{
+			Name: r.Result.Images[rank.image].Name, Output: r.Examples[rank.image].Output(),
+			Class: legend[rank.class].Name, IoU: math.Round(10*rank.iou) / 10,
+		}
+		if worst := r.mistakes(rank, legend); len(worst) > 0 {
 			line.Mistake = fmt.Sprintf("%s as %s", worst[0].Truth.Name, worst[0].Predicted.Name)
 		}
 		lines = append(lines, line)
@@ -82,7 +68,8 @@ func (r Run) list() []listed {
 type exhibit struct {
 	Name     string
 	Rank     int
-	Accuracy float64
+	Worst    swatch
+	IoU      float64 // of the worst class
 	Mistakes []mistake
 
 	Width, Height            int
@@ -90,10 +77,9 @@ type exhibit struct {
 	Truth, Predicted, Errors template.URL
 }
 
-func (r Run) gallery() ([]exhibit, error) {
-	order := ranking(r.Result.Images)
+func (r Run) gallery(order []ranked, legend []swatch) ([]exhibit, error) {
 	cut := min(worstShown, len(order))
-	shown := slices.Concat(order[:cut], spread(order[cut:], othersShown))
+	shown := slices.Concat(order[:cut], evenly(order[cut:], othersShown))
 
 	// Each image is decoded whole, so large ones go one at a time.
 	const largePixels = 16 << 20
@@ -101,16 +87,20 @@ func (r Run) gallery() ([]exhibit, error) {
 	if slices.ContainsFunc(r.Examples, func(e *dataset.Example) bool { return e.Width*e.Height*max(threads/2, 1) > largePixels }) {
 		threads = 1
 	}
+	tints := overlay.Tints(r.Result.Classes)
 	exhibits, failures := make([]exhibit, len(shown)), make([]error, len(shown))
 	parallel.For(threads, len(shown), func(_, i int) {
-		m := r.Result.Images[shown[i]]
-		exhibits[i] = exhibit{Name: m.Name, Rank: 1 + slices.Index(order, shown[i]), Accuracy: accuracy(m), Mistakes: r.mistakes(m)}
-		failures[i] = r.draw(&exhibits[i], r.Examples[shown[i]])
+		rank := shown[i]
+		exhibits[i] = exhibit{
+			Name: r.Result.Images[rank.image].Name, Rank: 1 + slices.Index(order, rank),
+			Worst: legend[rank.class], IoU: rank.iou, Mistakes: r.mistakes(rank, legend),
+		}
+		failures[i] = r.draw(&exhibits[i], r.Examples[rank.image], tints)
 	})
 	return exhibits, cmp.Or(failures...)
 }
 
-func (r Run) draw(x *exhibit, e *dataset.Example) error {
+func (r Run) draw(x *exhibit, e *dataset.Example, tints []color.RGBA) error {
 	photo, bounds, err := photoOf(e)
 	if err != nil {
 		return err
@@ -127,22 +117,31 @@ func (r Run) draw(x *exhibit, e *dataset.Example) error {
 	if err != nil {
 		return err
 	}
-	palette := paletteOf(dataset.Colours(r.Result.Classes))
-	truth, predicted := thumbnail(mask, bounds, palette), thumbnail(raster.Mask{Frame: mask.Frame, Labels: stored.Uint8}, bounds, palette)
+	truth, predicted := overlay.NewMiniature(bounds.Size(), tints), overlay.NewMiniature(bounds.Size(), tints)
+	truth.Add(mask)
+	predicted.Add(raster.Mask{Frame: mask.Frame, Labels: stored.Uint8})
+	truth.Palette[raster.Ignored] = unscoredShade
+	x.Width, x.Height, x.Photo = bounds.Dx(), bounds.Dy(), photo
+	x.Truth, x.Predicted, x.Errors = pngURL(truth.Paletted), pngURL(predicted.Paletted), pngURL(errorsOf(truth, predicted))
+	return nil
+}
 
-	const right, wrong, unlabelled = 0, 1, 2
-	errors := thumbnail(mask, bounds, color.Palette{color.Transparent, color.NRGBA{255, 20, 90, 220}, color.NRGBA{0, 0, 0, 150}})
+var (
+	unscoredShade = color.NRGBA{0, 0, 0, 150}
+	errorTint     = color.NRGBA{255, 20, 90, 220}
+)
+
+// errorsOf marks where two miniatures differ.
+func errorsOf(truth, predicted overlay.Miniature) *image.Paletted {
+	const right, wrong, unscored = 0, 1, 2
+	errors := image.NewPaletted(truth.Rect, color.Palette{right: color.Transparent, wrong: errorTint, unscored: unscoredShade})
 	for i, label := range truth.Pix {
-		switch label {
-		case raster.Ignored:
-			errors.Pix[i] = unlabelled
-		case predicted.Pix[i]:
-			errors.Pix[i] = right
-		default:
+		switch given := predicted.Pix[i]; {
+		case label == raster.Ignored || given == raster.Ignored:
+			errors.Pix[i] = unscored
+		case label != given:
 			errors.Pix[i] = wrong
 		}
 	}
-	x.Width, x.Height, x.Photo = bounds.Dx(), bounds.Dy(), photo
-	x.Truth, x.Predicted, x.Errors = pngURL(truth), pngURL(predicted), pngURL(errors)
-	return nil
+	return errors
 }

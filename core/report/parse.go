@@ -4,6 +4,7 @@ import (
 	"html/template"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/sdk/energy"
@@ -19,8 +20,8 @@ type Parse struct {
 func ToParse(r *result.Result, examples []*dataset.Example) []*dataset.Example {
 	const shown = 5
 	var chosen []*dataset.Example
-	for _, i := range spread(ranking(r.Images), shown) {
-		chosen = append(chosen, examples[i])
+	for _, rank := range evenly(ranking(r), shown) {
+		chosen = append(chosen, examples[rank.image])
 	}
 	return chosen
 }
@@ -30,7 +31,7 @@ func NewParse(e *dataset.Example, g *energy.Graph, states []int32, classes []dat
 	const side = 240
 	p, tree := Parse{example: e}, parse.New(g, states)
 	for level := range tree.Levels() {
-		p.levels = append(p.levels, pngURL(tree.Draw(level, side, dataset.Colours(classes))))
+		p.levels = append(p.levels, pngURL(tree.Draw(level, side, overlay.Tints(classes))))
 	}
 	return p
 }

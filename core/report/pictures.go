@@ -5,14 +5,11 @@ import (
 	"encoding/base64"
 	"html/template"
 	"image"
-	"image/color"
 	"image/jpeg"
 	"image/png"
-	"slices"
 	"sync"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/sdk/raster"
 )
 
 const thumbnailSide = 400
@@ -49,26 +46,4 @@ func pngURL(m *image.Paletted) template.URL {
 	var file bytes.Buffer
 	_ = encoder.Encode(&file, m) // only an empty image or a failed write is an error
 	return dataURL("png", file.Bytes())
-}
-
-// paletteOf gives the classes their colours, and leaves [raster.Ignored] clear.
-func paletteOf(colours []color.RGBA) color.Palette {
-	palette := slices.Repeat(color.Palette{color.Transparent}, raster.Ignored+1)
-	for label, c := range colours {
-		palette[label] = color.RGBA{c.R, c.G, c.B, 255}
-	}
-	return palette
-}
-
-// thumbnail shrinks a mask by taking the label under each pixel's centre.
-func thumbnail(m raster.Mask, bounds image.Rectangle, palette color.Palette) *image.Paletted {
-	out := image.NewPaletted(bounds, palette)
-	width, height := bounds.Dx(), bounds.Dy()
-	for y := range height {
-		row := m.Labels[(2*y+1)*m.Height/(2*height)*m.Width:]
-		for x := range width {
-			out.Pix[y*out.Stride+x] = row[(2*x+1)*m.Width/(2*width)]
-		}
-	}
-	return out
 }

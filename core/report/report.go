@@ -30,7 +30,7 @@ func write[T any](folder, name string, content T) error {
 		"script":  func() template.JS { return template.JS(script) },
 		"figure":  score.Format,
 		"seconds": formatSeconds,
-		"hex":     func(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) },
+		"hex":     func(c color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x%02x", c.R, c.G, c.B, c.A) },
 	}).ParseFS(page, "page/*.html")
 	if err != nil {
 		return err
@@ -55,8 +55,8 @@ func shortened(text string, most int) string {
 	return text
 }
 
-// spread picks at most count items, evenly from the first to the last.
-func spread[T any](items []T, count int) []T {
+// evenly picks at most count items, at equal steps from the first to the last.
+func evenly[T any](items []T, count int) []T {
 	if len(items) <= count {
 		return items
 	}

@@ -59,7 +59,7 @@ func madeUpRun(t *testing.T) Run {
 	for i := range int64(count) {
 		r.Result.Images = append(r.Result.Images, score.Image{
 			Name:   fmt.Sprintf("image %d %s", i, markup),
-			Pixels: []score.Entry{{Count: count}, {Truth: 1, Count: i + 1}}, Cells: score.Confusion{1, 1, i, 1},
+			Pixels: []score.Entry{{Count: count}, {Truth: 1, Count: i + 1}, {Truth: 1, Predicted: 1, Count: count}}, Cells: score.Confusion{1, 1, i, 1},
 		})
 	}
 	r.Result.Metrics = result.Metrics{Pipeline: markup, Data: markup, Summary: score.Summarise(r.Result.Images, dataset.ClassNames(classes))}
@@ -121,8 +121,30 @@ func TestARunOfThousandsOfImagesInABrowser(t *testing.T) {
 	if s.Exhibits[0] != "image 4999 "+markup || s.Exhibits[shown-1] != "image 0 "+markup {
 		t.Errorf("the gallery runs from %s to %s", s.Exhibits[0], s.Exhibits[shown-1])
 	}
+	if strings.Index(s.Text, "Ranked by") > strings.Index(s.Text, "predicted area") {
+		t.Error("the pictures do not come before the tables")
+	}
 	if !slices.Equal(s.Rows, []int{25, 50, 1}) || s.Opacity != "0.25" {
 		t.Errorf("the list had %v rows, and the labels' opacity is %s", s.Rows, s.Opacity)
+	}
+}
+
+func TestImagesAreRankedByTheirWorstClass(t *testing.T) {
+	r := &result.Result{Classes: make([]dataset.Class, 2)}
+	for name, pixels := range map[string][3]int64{ // a defect's pixels: found, missed and false
+		"perfect": {0, 0, 0}, "stray pixel": {0, 0, 1}, "rough outline": {3000, 500, 500}, "missed": {0, 20, 0}, "false alarm": {0, 0, 30},
+	} {
+		r.Images = append(r.Images, score.Image{Name: name, Pixels: []score.Entry{
+			{Count: 10000}, {Truth: 1, Predicted: 1, Count: pixels[0]}, {Truth: 1, Count: pixels[1]}, {Predicted: 1, Count: pixels[2]},
+		}})
+	}
+	r.Images = append(r.Images, score.Image{Name: "unlabelled"})
+	var names []string
+	for _, rank := range ranking(r) {
+		names = append(names, r.Images[rank.image].Name)
+	}
+	if got := strings.Join(names, ", "); got != "false alarm, missed, rough outline, stray pixel, perfect" {
+		t.Error(got)
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"image/color"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 )
@@ -25,6 +27,7 @@ type Run struct {
 
 type runPage struct {
 	*result.Result
+	Legend     []swatch // one for each class
 	Headlines  []headline
 	Confusion  confusion
 	Detection  *chart
@@ -37,6 +40,20 @@ type runPage struct {
 	List       []listed
 }
 
+// A swatch is a class as the pictures show it.
+type swatch struct {
+	Name string
+	Tint color.RGBA
+}
+
+func legendOf(classes []dataset.Class) []swatch {
+	legend := make([]swatch, len(classes))
+	for label, tint := range overlay.Tints(classes) {
+		legend[label] = swatch{classes[label].Name, tint}
+	}
+	return legend
+}
+
 type headline struct{ Title, Value, Unit string }
 
 // Write saves the report in the result's folder.
@@ -45,13 +62,14 @@ func (r Run) Write() error {
 	if err != nil {
 		return err
 	}
+	order, legend := ranking(r.Result), legendOf(r.Result.Classes)
 	p := runPage{
-		Result: r.Result, Headlines: headlines(r.Result.Metrics.Summary), Confusion: confusionOf(r.Result),
+		Result: r.Result, Legend: legend, Headlines: headlines(r.Result.Metrics.Summary), Confusion: confusionOf(r.Result),
 		Learning: learningCharts(r.Result), Parameters: parameters(r.Model), YAML: string(resolved),
-		Diagram: diagramOf(r.Model.Pipeline, r.Result.Metrics.Stages), List: r.list(),
+		Diagram: diagramOf(r.Model.Pipeline, r.Result.Metrics.Stages), List: r.list(order, legend),
 	}
 	p.Detection = detectionChart([]Trial{{Name: r.Result.Metrics.Pipeline, Result: r.Result}})
-	if p.Gallery, err = r.gallery(); err != nil {
+	if p.Gallery, err = r.gallery(order, legend); err != nil {
 		return err
 	}
 	if p.Parses, err = r.parses(); err != nil {
@@ -64,7 +82,7 @@ func headlines(s score.Summary) []headline {
 	var found []headline
 	for _, m := range score.Measures {
 		if value := m.Of(s); value != nil {
-			found = append(found, headline{m.Title, score.Format(value), m.Unit})
+			found = append(found, headline{m.Title(s), score.Format(value), m.Unit})
 		}
 	}
 	return found
@@ -80,7 +98,7 @@ func learningCharts(r *result.Result) []chart {
 		}
 		x, y := around(1, float64(max(len(points), 2)), 1), around(floats.Min(curve.Values), floats.Max(curve.Values), 0)
 		c := newChart(curve.Stage+": "+curve.Name, small, x.titled("step"), y)
-		c.line(0, spread(points, mostPoints))
+		c.line(0, evenly(points, mostPoints))
 		c.dot(0, points[len(points)-1], "last: "+number(curve.Values[len(points)-1]))
 		charts = append(charts, c)
 	}

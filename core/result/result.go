@@ -78,5 +78,9 @@ func Read(folder string) (*Result, error) {
 	if err := cmp.Or(json.Unmarshal(content, r), score.Check(r.Images, len(r.Classes))); err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
+	// The counts give every figure, those too that the version which wrote them did not know.
+	stored := r.Metrics.Summary
+	r.Metrics.Summary = score.Summarise(r.Images, dataset.ClassNames(r.Classes))
+	r.Metrics.TrainSeconds, r.Metrics.PredictSeconds = stored.TrainSeconds, stored.PredictSeconds
 	return r, nil
 }

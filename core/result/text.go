@@ -19,7 +19,7 @@ func (m Metrics) Scored() string {
 // Text returns the figures as a terminal shows them.
 func (m Metrics) Text() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s on %s\n\n%s\n", m.Pipeline, m.Scored(), m.Table())
+	fmt.Fprintf(&text, "%s on %s\n\n%s\n", m.Pipeline, m.Scored(), m.Summary.Text())
 
 	times := table.Table{Header: []string{"stage", "use", "training, s", "predicting, s"}, Labels: 2}
 	add := func(name, use string, training, predicting float64) {

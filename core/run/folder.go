@@ -9,10 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/filelock"
 )
 
 // unfinished marks a folder that a run is writing, or was when it was killed.
@@ -69,7 +68,7 @@ var ErrBusy = errors.New("another run is writing")
 // A Folder is the folder of a run or an experiment, held against other runs.
 type Folder struct {
 	Path string
-	lock *flock.Flock
+	lock filelock.Lock
 }
 
 // ClaimFolder makes and holds the folder at path or, if that is empty, a new one below ./runs.
@@ -84,12 +83,14 @@ func ClaimFolder(path, name string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{path, flock.New(filepath.Join(path, unfinished), flock.SetPermissions(0o666))}
-	if locked, err := f.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("cannot write to %s: %w", path, err)
-	} else if !locked {
+	lock, err := filelock.Try(filepath.Join(path, unfinished))
+	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("%w to %s; choose another --out", ErrBusy, path)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot write to %s: %w", path, err)
 	}
+	f := &Folder{path, lock}
+	atomicfile.RemoveLeftovers(path)
 	// A killed run may have had other images than this one.
 	if err := os.RemoveAll(filepath.Join(path, result.Predictions)); err != nil {
 		f.Release()
@@ -99,13 +100,10 @@ func ClaimFolder(path, name string) (*Folder, error) {
 }
 
 // Release lets go of the folder, which stays unfinished.
-func (f *Folder) Release() { _ = f.lock.Close() } // the lock ends with the process anyway
+func (f *Folder) Release() { f.lock.Release() }
 
 // Finish marks the folder as complete, so that no run will write to it again.
-func (f *Folder) Finish() error {
-	f.Release()
-	return os.Remove(f.lock.Path())
-}
+func (f *Folder) Finish() error { return f.lock.Remove() }
 
 // Reopen lets a run write again to the folder of a finished one. It is for
 // the rows of an experiment that was itself left unfinished.

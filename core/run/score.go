@@ -50,7 +50,7 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 		if _, err := label(ctx, config, m, examples, flow.Request{Tile: s.detect, Beliefs: true}); err != nil {
 			return nil, err
 		}
-		m.Threshold, request.Tile = new(s.detection.Threshold(*wanted)), nil
+		m.Threshold, request.Tile = new(s.detection.Threshold(*wanted*float64(len(examples)))), nil
 	}
 	if _, err := m.Encode(); err != nil { // for the checksum that stamps the label images
 		return nil, err
@@ -67,7 +67,7 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 		OverheadSeconds: seconds((config.Host.Startup() + times.Calls).Seconds()), Stages: stageTimes(m, times),
 	}
 	metrics.PredictSeconds = seconds(time.Since(start).Seconds())
-	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(), Notes: how.Data.Notes()}, nil
+	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(len(examples)), Notes: how.Data.Notes()}, nil
 }
 
 // chooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.

@@ -1,8 +1,8 @@
 // Package score compares predicted labels with true ones.
 //
 // [Compare] counts one image, and [Summarise] turns any number of them into the
-// figures of metrics.json. Ignored pixels count for nothing, and a class that is
-// absent from the truth is left out of every average.
+// figures of metrics.json. A pixel counts for nothing if the truth ignores it, or if the
+// image has no data there. A class that is absent from the truth is left out of every average.
 package score
 
 import (
@@ -25,7 +25,7 @@ func Count(truth, predicted raster.Mask, classes int) Confusion {
 		for end < len(actual) && actual[end] == t && given[end] == p {
 			end++
 		}
-		if t != raster.Ignored {
+		if t != raster.Ignored && p != raster.Ignored {
 			c[int(t)*classes+int(p)] += int64(end - start)
 		}
 		start = end
@@ -36,45 +36,74 @@ func Count(truth, predicted raster.Mask, classes int) Confusion {
 // Classes is the side of the matrix.
 func (c Confusion) Classes() int { return int(math.Sqrt(float64(len(c)))) }
 
+// An Overlap compares where one class truly is with where it was predicted, in pixels.
+type Overlap struct {
+	Class                    int
+	Right, Actual, Predicted int64
+}
+
+// IoU is the intersection over the union.
+func (o Overlap) IoU() float64 { return percent(o.Right, o.Actual+o.Predicted-o.Right) }
+
+// Dice is the intersection over the mean of the two areas.
+func (o Overlap) Dice() float64 { return percent(2*o.Right, o.Actual+o.Predicted) }
+
+// Recall is the share of the true pixels that were found.
+func (o Overlap) Recall() float64 { return percent(o.Right, o.Actual) }
+
 // Class returns a class's pixels: those labelled rightly, those in the truth, and those predicted.
 func (c Confusion) Class(class int) (right, actual, predicted int64) {
+	o := c.overlap(class)
+	return o.Right, o.Actual, o.Predicted
+}
+
+func (c Confusion) overlap(class int) Overlap {
 	n := c.Classes()
+	o := Overlap{Class: class}
 	for other := range n {
-		actual += c[class*n+other]
-		predicted += c[other*n+class]
+		o.Actual += c[class*n+other]
+		o.Predicted += c[other*n+class]
 	}
-	return c[class*n+class], actual, predicted
+	if n > 0 {
+		o.Right = c[class*n+class]
+	}
+	return o
 }
 
 // GlobalAccuracy is the share of pixels that are right.
 func (c Confusion) GlobalAccuracy() float64 {
-	var allRight, all int64
+	var right int64
 	for class := range c.Classes() {
-		right, actual, _ := c.Class(class)
-		allRight, all = allRight+right, all+actual
+		right += c.overlap(class).Right
 	}
-	return percent(allRight, all)
+	return percent(right, c.total())
 }
 
 // AverageAccuracy is the mean of the classes' recalls.
-func (c Confusion) AverageAccuracy() float64 {
-	return c.mean(func(right, actual, _ int64) float64 { return percent(right, actual) })
-}
+func (c Confusion) AverageAccuracy() float64 { return c.mean(Overlap.Recall) }
 
 // MeanIoU is the mean of the classes' intersections over unions.
-func (c Confusion) MeanIoU() float64 { return c.mean(iou) }
+func (c Confusion) MeanIoU() float64 { return c.mean(Overlap.IoU) }
 
-func (c Confusion) mean(measure func(right, actual, predicted int64) float64) float64 {
+// MeanDice is the mean of the classes' Dice coefficients.
+func (c Confusion) MeanDice() float64 { return c.mean(Overlap.Dice) }
+
+func (c Confusion) mean(measure func(Overlap) float64) float64 {
 	sum, present := 0.0, 0
 	for class := range c.Classes() {
-		if right, actual, predicted := c.Class(class); actual > 0 {
-			sum += measure(right, actual, predicted)
+		if o := c.overlap(class); o.Actual > 0 {
+			sum += measure(o)
 			present++
 		}
 	}
 	return sum / float64(max(present, 1))
 }
 
-func iou(right, actual, predicted int64) float64 { return percent(right, actual+predicted-right) }
+func (c Confusion) total() (pixels int64) {
+	for _, count := range c {
+		pixels += count
+	}
+	return pixels
+}
 
 func percent(part, whole int64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }

@@ -15,9 +15,8 @@ import (
 // It keeps a histogram over the leading bits of a float32, so its memory is
 // fixed and thresholds are exact to one part in 2,000.
 type Detection struct {
-	mu     sync.Mutex
-	images int
-	bins   [][2]int64 // the negative and the positive cells, by ascending log-odds
+	mu   sync.Mutex
+	bins [][2]int64 // the negative and the positive cells, by ascending log-odds
 }
 
 const droppedBits = 12
@@ -28,12 +27,12 @@ type Point struct {
 	DetectionRate  float64 `json:"detection_rate"`
 }
 
-// Add counts an image in cells of the given side. logOdds has one channel, and
-// each pixel takes the value of the field's cell that it lies in.
+// Add counts an image, or a tile of one, in cells of the given side. logOdds has one channel,
+// which is NaN where there is no data. Each pixel takes the value of the field's cell that it lies in.
 func (d *Detection) Add(truth raster.Mask, logOdds raster.Field, cell int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.images++; d.bins == nil {
+	if d.bins == nil {
 		d.bins = make([][2]int64, 1<<(32-droppedBits))
 	}
 	if cell <= 1 {
@@ -42,8 +41,12 @@ func (d *Detection) Add(truth raster.Mask, logOdds raster.Field, cell int) {
 	}
 	var scratch []float32
 	for box := range cells(truth.Frame, cell) {
-		if label := commonest(truth, box); label != raster.Ignored {
-			scratch = valuesIn(logOdds, box, scratch[:0])
+		label := commonest(truth, box)
+		if label == raster.Ignored {
+			continue
+		}
+		scratch = slices.DeleteFunc(valuesIn(logOdds, box, scratch[:0]), isNaN)
+		if len(scratch) > 0 {
 			slices.Sort(scratch)
 			// A cell is positive when more than half its pixels are.
 			d.bins[binOf(scratch[(len(scratch)-1)/2])][label]++
@@ -51,10 +54,15 @@ func (d *Detection) Add(truth raster.Mask, logOdds raster.Field, cell int) {
 	}
 }
 
+func isNaN(value float32) bool { return math.IsNaN(float64(value)) }
+
 func (d *Detection) addPixels(truth raster.Mask, logOdds raster.Field) {
 	for y := range truth.Height {
 		labels := truth.Labels[y*truth.Width:][:truth.Width]
 		for column, value := range logOdds.Row(y / logOdds.Cell) {
+			if isNaN(value) {
+				continue
+			}
 			bin, left := &d.bins[binOf(value)], column*logOdds.Cell
 			for _, label := range labels[left:min(left+logOdds.Cell, truth.Width)] {
 				if label != raster.Ignored {
@@ -99,22 +107,23 @@ func largestIn(bin int) float32 {
 }
 
 // Threshold returns the lowest threshold that gives no more than this many
-// false positives an image. Label 1 goes where the log-odds exceed it.
-func (d *Detection) Threshold(falsePositivesPerImage float64) float32 {
+// false positives in all. Label 1 goes where the log-odds exceed it.
+func (d *Detection) Threshold(falsePositives float64) float32 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	allowed := int64(falsePositivesPerImage*float64(d.images) + 1e-6)
+	allowed := int64(falsePositives + 1e-6) // a product such as 0.29 × 100 may fall just short
 	for bin, counts := range slices.Backward(d.bins) {
-		if allowed -= counts[0]; allowed < 0 {
+		allowed -= counts[0]
+		if allowed < 0 {
 			return largestIn(bin)
 		}
 	}
 	return -math.MaxFloat32
 }
 
-// Curve returns detection against false positives as the threshold falls, in at
+// Curve returns detection against false positives, over some images, as the threshold falls, in at
 // most some 500 points. It is empty unless both classes were seen.
-func (d *Detection) Curve() []Point {
+func (d *Detection) Curve(images int) []Point {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var total, passed [2]int64
@@ -133,7 +142,7 @@ func (d *Detection) Curve() []Point {
 		passed[0], passed[1] = passed[0]+counts[0], passed[1]+counts[1]
 		rate := percent(passed[1], total[1])
 		if distance := rate + percent(passed[0], total[0]); distance >= reached+step || passed == total {
-			curve, reached = append(curve, Point{float64(passed[0]) / float64(d.images), rate}), distance
+			curve, reached = append(curve, Point{float64(passed[0]) / float64(images), rate}), distance
 		}
 	}
 	return curve

@@ -51,8 +51,8 @@ func Compare(name string, truth, predicted raster.Mask, classes int, o Options) 
 	default:
 		result.Cells = make(Confusion, 4)
 		for box := range cells(truth.Frame, o.Cell) {
-			if t := commonest(truth, box); t != raster.Ignored {
-				result.Cells[2*t+commonest(predicted, box)]++
+			if t, p := commonest(truth, box), commonest(predicted, box); t != raster.Ignored && p != raster.Ignored {
+				result.Cells[2*t+p]++
 			}
 		}
 	}
@@ -62,11 +62,32 @@ func Compare(name string, truth, predicted raster.Mask, classes int, o Options) 
 // Errors returns how many of the image's labelled pixels are wrong, and how many there are.
 func (m Image) Errors() (wrong, labelled int64) {
 	for _, e := range m.Pixels {
-		if labelled += e.Count; e.Truth != e.Predicted {
+		labelled += e.Count
+		if e.Truth != e.Predicted {
 			wrong += e.Count
 		}
 	}
 	return wrong, labelled
+}
+
+// Overlaps returns those of the classes that are in the image's truth or prediction, in label order.
+func (m Image) Overlaps() []Overlap {
+	var overlaps []Overlap
+	of := func(class int) *Overlap {
+		i, found := slices.BinarySearchFunc(overlaps, class, func(o Overlap, class int) int { return o.Class - class })
+		if !found {
+			overlaps = slices.Insert(overlaps, i, Overlap{Class: class})
+		}
+		return &overlaps[i]
+	}
+	for _, e := range m.Pixels {
+		of(e.Truth).Actual += e.Count
+		of(e.Predicted).Predicted += e.Count
+		if e.Truth == e.Predicted {
+			of(e.Truth).Right += e.Count
+		}
+	}
+	return overlaps
 }
 
 // Check reports counts, read from a file, that [Compare] cannot have made.

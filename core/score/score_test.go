@@ -1,6 +1,7 @@
 package score
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -24,8 +25,53 @@ func TestFiguresWorkedByHand(t *testing.T) {
 	if wrong, labelled := image.Errors(); wrong != 2 || labelled != 6 {
 		t.Errorf("%d of %d are wrong", wrong, labelled)
 	}
-	if text := strings.Join(strings.Fields(s.Table()), " "); !strings.Contains(text, "b 33.33 50.00 100.00 50.00 absent 0.00 - 0.00 -") {
-		t.Error(s.Table())
+	text := strings.Join(strings.Fields(s.Text()), " ")
+	for _, want := range []string{
+		"mean IoU 55.00%, mean Dice 70.83%", `"a", the commonest class, would score mean IoU 33.33% and global accuracy 66.67%`,
+		"b 50.00 66.67 50.00 100.00 33.33 16.67 absent - - - 0.00 0.00 16.67",
+	} {
+		if !strings.Contains(text, want) || strings.Contains(text, "WARNING") {
+			t.Errorf("want %q and no warning in\n%s", want, s.Text())
+		}
+	}
+}
+
+func TestAModelNoBetterThanTheCommonestClassIsCalledSo(t *testing.T) {
+	for want, pixels := range map[string][]Entry{
+		`no better than always answering "sound"`: {{0, 0, 99000}, {1, 0, 995}, {1, 1, 5}},
+		`only the class "sound"`:                  {{0, 0, 1000}},
+	} {
+		s := Summarise([]Image{{Pixels: pixels}}, []string{"sound", "crack"})
+		if text := strings.Join(strings.Fields(s.Text()), " "); !strings.Contains(text, "WARNING") || !strings.Contains(text, want) {
+			t.Errorf("want a warning with %q in\n%s", want, s.Text())
+		}
+	}
+}
+
+func TestFalsePositivesSayWhatTheyCount(t *testing.T) {
+	truth, predicted := mask(4, 0, 0, 1, 1), mask(4, 1, 1, 1, 1)
+	for cell, want := range map[int]string{1: "2.00 false-positive pixels per image", 2: "1.00 false-positive cells per image"} {
+		if text := Summarise([]Image{Compare("a", truth, predicted, 2, Options{Cell: cell})}, []string{"a", "b"}).Text(); !strings.Contains(text, want) {
+			t.Errorf("want %q in\n%s", want, text)
+		}
+	}
+}
+
+func TestPixelsWithNoDataCountForNothing(t *testing.T) {
+	const x = raster.Ignored
+	truth, predicted := mask(4, 0, 0, 1, 1), mask(4, x, x, 1, 1)
+	odds := raster.NewField(raster.Lattice{Frame: truth.Frame, Cell: 1}, 1)
+	copy(odds.Data, []float32{float32(math.NaN()), float32(math.NaN()), 1, 1})
+	for cell := 1; cell <= 2; cell++ {
+		image := Compare("a", truth, predicted, 2, Options{Cell: cell})
+		if !slices.Equal(image.Pixels, []Entry{{1, 1, 2}}) || image.Cells.total() != int64(2/cell) {
+			t.Errorf("in cells of %d: %+v", cell, image)
+		}
+		var d Detection
+		d.Add(truth, odds, cell)
+		if threshold := d.Threshold(0); threshold >= 1 {
+			t.Errorf("in cells of %d, no-data raised the threshold to %v", cell, threshold)
+		}
 	}
 }
 
@@ -71,7 +117,7 @@ func TestAThresholdGivesTheFalsePositivesAskedFor(t *testing.T) {
 		if at, below := falsePositives(threshold), falsePositives(threshold-0.1); at > allowed || below <= allowed {
 			t.Errorf("asked for %d: %d at %g, and %d just below", allowed, at, threshold, below)
 		}
-		curve := d.Curve()
+		curve := d.Curve(1)
 		if end := curve[len(curve)-1]; len(curve) > 502 || end != (Point{float64(falsePositives(-1e9)), 100}) {
 			t.Errorf("the curve has %d points and ends at %v", len(curve), end)
 		}

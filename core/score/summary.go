@@ -1,20 +1,18 @@
 package score
 
-import (
-	"fmt"
-	"math"
-
-	"github.com/potts/potts/internal/table"
-)
+import "math"
 
 // A Summary is the content of metrics.json. Accuracies are percentages, to two decimals.
 type Summary struct {
-	GlobalAccuracy  float64 `json:"global_accuracy"`
-	AverageAccuracy float64 `json:"average_accuracy"`
-	MeanIoU         float64 `json:"mean_iou"`
-	// These two are set for two classes, the first only if a positive cell exists.
+	MeanIoU         float64  `json:"mean_iou"`
+	MeanDice        float64  `json:"mean_dice"`
+	GlobalAccuracy  float64  `json:"global_accuracy"`
+	AverageAccuracy float64  `json:"average_accuracy"`
+	Baseline        Baseline `json:"baseline"`
+	// These three are set for two classes, the first only if a positive cell exists.
 	DetectionRate  *float64 `json:"detection_rate,omitempty"`
 	FalsePositives *float64 `json:"false_positives_per_image,omitempty"`
+	DetectionUnit  string   `json:"detection_unit,omitempty"` // what they count: "pixels" or "cells"
 	// The caller fills in the times.
 	TrainSeconds   float64 `json:"train_seconds"`
 	PredictSeconds float64 `json:"predict_seconds"`
@@ -23,13 +21,22 @@ type Summary struct {
 	Classes []Class `json:"classes"`
 }
 
+// A Baseline is what a model would score by giving every pixel the commonest class of the truth.
+type Baseline struct {
+	Class          string  `json:"class"`
+	MeanIoU        float64 `json:"mean_iou"`
+	GlobalAccuracy float64 `json:"global_accuracy"`
+}
+
 // A Class has one class's figures. Each is nil where it would divide by zero.
 type Class struct {
-	Name      string   `json:"name"`
-	Pixels    int64    `json:"pixels"` // in the truth
-	Accuracy  *float64 `json:"accuracy"`
-	Precision *float64 `json:"precision"`
-	IoU       *float64 `json:"iou"`
+	Name            string   `json:"name"`
+	Pixels          int64    `json:"pixels"`           // in the truth
+	PredictedPixels int64    `json:"predicted_pixels"` // among those that the truth labels
+	Accuracy        *float64 `json:"accuracy"`         // the recall
+	Precision       *float64 `json:"precision"`
+	IoU             *float64 `json:"iou"`
+	Dice            *float64 `json:"dice"`
 }
 
 // Total adds up the images' confusions. cells is zero unless there are two classes.
@@ -50,23 +57,42 @@ func Total(images []Image, classes int) (pixels, cells Confusion) {
 func Summarise(images []Image, classNames []string) Summary {
 	pixels, cells := Total(images, len(classNames))
 	s := Summary{
-		GlobalAccuracy: round(pixels.GlobalAccuracy()), AverageAccuracy: round(pixels.AverageAccuracy()),
-		MeanIoU: round(pixels.MeanIoU()), Images: len(images),
+		MeanIoU: round(pixels.MeanIoU()), MeanDice: round(pixels.MeanDice()),
+		GlobalAccuracy: round(pixels.GlobalAccuracy()), AverageAccuracy: round(pixels.AverageAccuracy()), Images: len(images),
 	}
 	for i, name := range classNames {
-		right, actual, predicted := pixels.Class(i)
-		class := Class{Name: name, Pixels: actual, Accuracy: share(right, actual), Precision: share(right, predicted)}
-		if actual > 0 {
-			class.IoU = new(round(iou(right, actual, predicted)))
+		o := pixels.overlap(i)
+		class := Class{Name: name, Pixels: o.Actual, PredictedPixels: o.Predicted, Precision: share(o.Right, o.Predicted)}
+		if o.Actual > 0 {
+			class.Accuracy, class.IoU, class.Dice = new(round(o.Recall())), new(round(o.IoU())), new(round(o.Dice()))
 		}
 		s.Classes = append(s.Classes, class)
 	}
+	s.Baseline = baselineOf(s.Classes)
 	if len(classNames) == 2 && len(images) > 0 {
-		found, positives, claimed := cells.Class(1)
-		s.DetectionRate = share(found, positives)
-		s.FalsePositives = new(round(float64(claimed-found) / float64(len(images))))
+		positive := cells.overlap(1)
+		s.DetectionRate = share(positive.Right, positive.Actual)
+		s.FalsePositives = new(round(float64(positive.Predicted-positive.Right) / float64(len(images))))
+		s.DetectionUnit = "cells"
+		if cells.total() == pixels.total() {
+			s.DetectionUnit = "pixels"
+		}
 	}
 	return s
+}
+
+func baselineOf(classes []Class) Baseline {
+	var commonest Class
+	var all, present int64
+	for _, class := range classes {
+		if class.Pixels > commonest.Pixels {
+			commonest = class
+		}
+		all, present = all+class.Pixels, present+min(class.Pixels, 1)
+	}
+	// The commonest class's IoU is its share of the pixels, and every other's is 0.
+	right := percent(commonest.Pixels, all)
+	return Baseline{Class: commonest.Name, MeanIoU: round(right / float64(max(present, 1))), GlobalAccuracy: round(right)}
 }
 
 func share(part, whole int64) *float64 {
@@ -77,34 +103,3 @@ func share(part, whole int64) *float64 {
 }
 
 func round(x float64) float64 { return math.RoundToEven(100*x) / 100 }
-
-// Share is a class's percentage of the labelled pixels.
-func (s Summary) Share(c Class) *float64 {
-	var all int64
-	for _, class := range s.Classes {
-		all += class.Pixels
-	}
-	return share(c.Pixels, all)
-}
-
-// Table returns the per-class figures as text, with the overall ones below.
-func (s Summary) Table() string {
-	t := table.Table{Header: []string{"class", "pixels %", "accuracy %", "precision %", "IoU %"}, Labels: 1}
-	for _, c := range s.Classes {
-		t.Add(c.Name, Format(s.Share(c)), Format(c.Accuracy), Format(c.Precision), Format(c.IoU))
-	}
-	text := fmt.Sprintf("%s\nglobal accuracy %.2f%%, average accuracy %.2f%%, mean IoU %.2f%%\n",
-		t.Text(), s.GlobalAccuracy, s.AverageAccuracy, s.MeanIoU)
-	if s.DetectionRate != nil {
-		text += fmt.Sprintf("detection rate %.2f%% at %.2f false positives an image\n", *s.DetectionRate, *s.FalsePositives)
-	}
-	return text
-}
-
-// Format writes a figure to two decimals, or a dash if there is none.
-func Format(figure *float64) string {
-	if figure == nil {
-		return table.None
-	}
-	return fmt.Sprintf("%.2f", *figure)
-}

@@ -3,13 +3,13 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Write makes path's folder, lets fill write the content, and only then gives
@@ -33,7 +33,8 @@ func write(path string, fill func(io.Writer) error, durably bool) error {
 		return err
 	}
 	buffered := bufio.NewWriter(draft.file)
-	if err = fill(buffered); err == nil {
+	err = fill(buffered)
+	if err == nil {
 		err = buffered.Flush()
 	}
 	if err == nil && durably {
@@ -51,20 +52,35 @@ type Draft struct {
 	file            *os.File
 	path, temporary string
 	name            func() error // gives the file its temporary name, if it has none yet
+	release         func()       // ends the protection from [RemoveLeftovers]
 }
 
 // Create makes path's folder and starts a draft for it.
-func Create(path string) (*Draft, error) {
+func Create(path string) (*Draft, error) { return start(path, create) }
+
+func start(path string, create func(string) (*os.File, func() error, error)) (*Draft, error) {
 	folder := filepath.Dir(path)
-	d := &Draft{path: path, temporary: filepath.Join(folder, ".potts-"+rand.Text()+".tmp")}
-	err := os.MkdirAll(folder, 0o777)
-	if err == nil {
-		d.file, d.name, err = create(d.temporary)
-	}
-	if err != nil {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, failure(path, err)
 	}
-	return d, nil
+	for {
+		d := &Draft{path: path, temporary: filepath.Join(folder, temporaryName()), release: func() {}}
+		var err error
+		if d.file, d.name, err = create(d.temporary); err != nil {
+			return nil, failure(path, err)
+		}
+		release, err := hold(d.file)
+		if err != nil {
+			d.Discard()
+			return nil, failure(path, err)
+		}
+		d.release = sync.OnceFunc(release)
+		// Before it was held, another process may have taken it for a leftover.
+		if _, err := os.Lstat(d.file.Name()); !errors.Is(err, fs.ErrNotExist) {
+			return d, nil
+		}
+		d.Discard()
+	}
 }
 
 // WriteAt is safe for concurrent use.
@@ -75,6 +91,7 @@ func (d *Draft) WriteAt(content []byte, offset int64) (int, error) {
 
 // Commit puts the file in its place.
 func (d *Draft) Commit() error {
+	defer d.release()
 	err := errors.Join(d.name(), d.file.Close())
 	if err == nil {
 		err = os.Rename(d.temporary, d.path)
@@ -88,6 +105,7 @@ func (d *Draft) Commit() error {
 // Discard drops the draft. It does nothing after Commit.
 func (d *Draft) Discard() {
 	_, _ = d.file.Close(), os.Remove(d.temporary) // whatever led here is the failure to report
+	d.release()
 }
 
 func failure(path string, err error) error {

@@ -8,12 +8,12 @@ import (
 	"image/color"
 	"image/jpeg"
 	"image/png"
-	"maps"
 	"math"
 	"os"
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/npy"
@@ -118,6 +118,23 @@ func TestOutputsInsideTheInputFolderAreNotInputs(t *testing.T) {
 	args := []string{"photos", "--out", "photos/labels", "--probabilities", "--overlays", "--masks"}
 	u.says(u.predict(0, args...), "Labelled 3 images")
 	u.says(u.predict(0, args...), "Labelled 0 images", "3 more")
+
+	// Nor are those of another --out, or a run's predictions.
+	u.check(os.Rename(u.path("model/predictions"), u.path("photos/predictions")))
+	u.says(u.predict(0, "photos", "--out", "photos/second"), "Labelled 3 images")
+	u.says(u.predict(0, "photos", "--out", "elsewhere"), "Labelled 3 images")
+}
+
+func TestResumingRemovesTheDraftsThatAKillLeft(t *testing.T) {
+	u := trained(t)
+	u.predict(0, "photos", "--out", "clean")
+	u.check(os.CopyFS(u.path("out"), os.DirFS(u.path("clean"))))
+	for _, name := range []string{"out/.potts-ABC234.tmp", "out/deep/.potts-DEF567.tmp"} {
+		u.write(name, []byte("half a file"))
+		u.check(os.Chtimes(u.path(name), time.Time{}, time.Unix(1e9, 0)))
+	}
+	u.predict(0, "photos", "--out", "out")
+	u.sameFiles("clean", "out")
 }
 
 func TestShardsShareOutTheImages(t *testing.T) {
@@ -129,14 +146,28 @@ func TestShardsShareOutTheImages(t *testing.T) {
 	u.says(u.predict(0, "data/images", "--out", "shared", "--shard", "2/3"), "Labelled 0 images")
 	u.sameFiles("whole", "shared")
 
-	// With another model, the list of all areas goes, and a shard leaves its fellows' alone.
+	// Each shard replaces its own rows of areas.csv, and lists them in a file of its own too.
 	u.predict(0, "data/images", "--out", "shared", "--areas")
 	u.potts("run", "drf", "--data", data, "--out", "other", "--set", "output=site")
+	u.potts("predict", "other/model.potts", "data/images", "--out", "whole", "--areas")
 	for _, shard := range []string{"1/2", "2/2"} {
 		u.potts("predict", "other/model.potts", "data/images", "--out", "shared", "--areas", "--shard", shard)
 	}
-	if files := u.files("shared"); files["areas.csv"] != nil || files["areas-1-of-2.csv"] == nil || files["areas-2-of-2.csv"] == nil {
-		t.Errorf("the files are %v", slices.Sorted(maps.Keys(files)))
+	if !bytes.Equal(u.read("shared/areas.csv"), u.read("whole/areas.csv")) || bytes.Count(u.read("shared/areas-2-of-2.csv"), []byte("\n")) != 1+7 {
+		t.Errorf("the areas are\n%s\nand\n%s", u.read("shared/areas.csv"), u.read("shared/areas-2-of-2.csv"))
+	}
+}
+
+func TestAreasListTheImagesOfEveryCommandWhileTheirLabelsStand(t *testing.T) {
+	u := trained(t)
+	u.predict(0, "photos/b.png", "--out", "out", "--areas")
+	u.predict(0, "photos/a.png", "--out", "out", "--areas")
+	u.says(string(u.read("out/areas.csv")), "\na.png,128,96,", "\nb.png,128,96,")
+
+	u.write("photos/b.png", u.read("photos/deep/a.png"))
+	u.predict(0, "photos/b.png", "--out", "out")
+	if areas := u.read("out/areas.csv"); bytes.Contains(areas, []byte("b.png")) || !bytes.Contains(areas, []byte("a.png")) {
+		t.Errorf("after b.png was labelled again, the areas are\n%s", areas)
 	}
 }
 

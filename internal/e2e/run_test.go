@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"slices"
 	"testing"
 
@@ -46,6 +47,25 @@ func TestTheResolvedPipelineGivesTheSameLabels(t *testing.T) {
 	if first, second := u.metrics("first"), u.metrics("second"); first.MeanIoU != second.MeanIoU {
 		t.Errorf("mean IoU was %v, then %v", first.MeanIoU, second.MeanIoU)
 	}
+}
+
+// NFSv4 answers EBADF to an exclusive lock on a file that is not open for writing, and other file systems have no locks.
+func TestLocksWorkOnNetworkFileSystems(t *testing.T) {
+	tracer, err := exec.LookPath("strace")
+	if err != nil || exec.Command(tracer, "true").Run() != nil {
+		t.Skip("strace cannot be run")
+	}
+	u := newUser(t, small)
+	for _, args := range [][]string{{"run", "drf", "--data", data, "--out", "out"}, {"predict", "out/model.potts", "data/images", "--out", "labels", "--areas"}} {
+		command := u.command(args...)
+		command.Path = tracer
+		command.Args = append([]string{"strace", "-f", "-o", args[0] + ".trace", "-e", "trace=flock,openat", "-e", "inject=flock:error=EBADF"}, command.Args...)
+		if output, err := command.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+	}
+	u.says(string(u.read("run.trace")), `UNFINISHED", O_RDWR`, "(INJECTED)")
+	u.says(string(u.read("predict.trace")), `areas.lock", O_RDWR`)
 }
 
 func TestRefitChangesTheModelAndNotTheScores(t *testing.T) {

@@ -57,18 +57,20 @@ func (t *Table) Markdown() string {
 	return text.String()
 }
 
-// CSV returns the table for a spreadsheet. A cell that would be read as a formula gets a leading apostrophe.
+// CSV returns the table for a spreadsheet.
 func (t *Table) CSV() string {
 	var text strings.Builder
-	rows := t.escaped(func(cell string) string {
-		_, err := strconv.ParseFloat(cell, 64)
-		if first := strings.TrimSpace(cell); err != nil && first != "" && strings.Contains("=+-@", first[:1]) {
-			return "'" + cell
-		}
-		return cell
-	})
-	_ = csv.NewWriter(&text).WriteAll(rows) // a Builder never fails
+	_ = csv.NewWriter(&text).WriteAll(t.escaped(CSVCell)) // a Builder never fails
 	return text.String()
+}
+
+// CSVCell puts an apostrophe before a text that a spreadsheet would read as a formula.
+func CSVCell(cell string) string {
+	_, err := strconv.ParseFloat(cell, 64)
+	if first := strings.TrimSpace(cell); err != nil && first != "" && strings.Contains("=+-@", first[:1]) {
+		return "'" + cell
+	}
+	return cell
 }
 
 // Printable replaces the characters that would steer a terminal.

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
+
+	"github.com/potts/potts/internal/filelock"
 )
 
 // Binaries returns a folder that holds potts and its bundled plugins, built from the source as it is.
@@ -45,11 +46,11 @@ func build(folder string, packages []string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(folder + ".lock")
-	if err := lock.Lock(); err != nil {
+	lock, err := filelock.Wait(folder + ".lock")
+	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer lock.Release()
 	stamp, err := sourceStamp(packages)
 	if err != nil {
 		return err

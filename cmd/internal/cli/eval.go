@@ -41,10 +41,14 @@ func evalCommand(o *options) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if warn(found.Notes); m.Pipeline.Refit {
+				warn(found.Notes)
+				if m.Pipeline.Refit {
 					warn([]string{"This model was refitted on all labelled images of its data set, so no split of that set is new to it."})
 				}
 				if asJSON {
+					if warning := found.Metrics.Warning(); warning != "" {
+						warn([]string{warning})
+					}
 					return printJSON(found.Metrics)
 				}
 				fmt.Print(found.Metrics.Text())

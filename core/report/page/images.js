@@ -16,10 +16,10 @@ function addRow(image) {
   link.href = "predictions/" + image.output.split("/").map(encodeURIComponent).join("/");
   link.textContent = image.name;
   const row = byId("list").insertRow();
-  for (const content of [image.rank, link, image.accuracy.toFixed(1), image.mistake]) {
+  for (const content of [image.rank, link, image.class, image.iou.toFixed(1), image.mistake]) {
     row.insertCell().append(content);
   }
-  row.cells[1].className = row.cells[3].className = "text";
+  row.cells[1].className = row.cells[2].className = row.cells[4].className = "text";
 }
 
 function showMore() {
@@ -32,7 +32,7 @@ function showMore() {
 byId("more").addEventListener("click", showMore);
 byId("filter").addEventListener("input", (event) => {
   const wanted = event.target.value.toLowerCase();
-  matching = images.filter((image) => `${image.name}\n${image.mistake}`.toLowerCase().includes(wanted));
+  matching = images.filter((image) => `${image.name}\n${image.class}\n${image.mistake}`.toLowerCase().includes(wanted));
   byId("list").replaceChildren();
   showMore();
 });

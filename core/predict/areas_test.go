@@ -1,0 +1,78 @@
+package predict
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/model"
+)
+
+func jobWith(out string, classNames ...string) Job {
+	j := Job{Model: &model.Model{}, Out: out}
+	for _, name := range classNames {
+		j.Model.Classes = append(j.Model.Classes, dataset.Class{Name: name})
+	}
+	return j
+}
+
+func checkAreasFile(t *testing.T, j Job, err error, want string) {
+	t.Helper()
+	if got, _ := os.ReadFile(filepath.Join(j.Out, areasFile)); err != nil || string(got) != want {
+		t.Errorf("%v; got\n%swant\n%s", err, got, want)
+	}
+}
+
+func TestAreasKeepTheRowsOfEarlierCommands(t *testing.T) {
+	first := jobWith(t.TempDir(), "ground", "-pit")
+	err := first.AddAreas([]Area{{"=b.png", 2, 2, []int64{1, 3}, nil}, {"c.png", 2, 2, []int64{1, 1}, []string{"too dark", "grey"}}})
+	checkAreasFile(t, first, err, "image,width,height,ground,'-pit,unlike the training images\n'=b.png,2,2,1,3,\nc.png,2,2,1,1,too dark; grey\n")
+
+	second := jobWith(first.Out, "crack", "ground")
+	err = second.AddAreas([]Area{{"c.png", 2, 2, []int64{0, 4}, nil}, {"a.png", 3, 1, []int64{2, 1}, nil}})
+	checkAreasFile(t, first, err, "image,width,height,crack,ground,'-pit\n'=b.png,2,2,,1,3\na.png,3,1,2,1,\nc.png,2,2,0,4,\n")
+
+	if err := second.dropAreas([]string{"=b.png", "c.png"}); err != nil {
+		t.Fatal(err)
+	}
+	checkAreasFile(t, first, second.AddAreas(nil), "image,width,height,crack,ground\na.png,3,1,2,1\n")
+}
+
+func TestShardsAtOnceLoseNoRow(t *testing.T) {
+	const shards = 9
+	whole, want := jobWith(t.TempDir(), "a"), "image,width,height,a\n"
+	var running sync.WaitGroup
+	for i := 1; i <= shards; i++ {
+		j := whole
+		j.Shard, want = Shard{i, shards}, want+fmt.Sprintf("%d,1,1,1\n", i)
+		running.Go(func() {
+			if err := j.AddAreas([]Area{{fmt.Sprint(i), 1, 1, []int64{1}, nil}}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	running.Wait()
+	checkAreasFile(t, whole, nil, want)
+	if files, _ := os.ReadDir(whole.Out); len(files) != 1+shards {
+		t.Errorf("the folder holds %v", files)
+	}
+}
+
+func TestATableThatAUserHasAddedToIsLeftAlone(t *testing.T) {
+	for _, text := range []string{
+		"name,score\nx,1\n", "image,width,height,a,weight\nb,2,2,4,7\n", "image,width,height,a,remark\nb,2,2,4,fine\n", "image,width,height,a\nb,2,2,4\ntotal,,,4\n",
+	} {
+		j := jobWith(t.TempDir(), "a")
+		if err := os.WriteFile(filepath.Join(j.Out, areasFile), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := j.AddAreas(nil); err == nil || !strings.Contains(err.Error(), "potts did not write it") {
+			t.Errorf("%q gave %v", text, err)
+		}
+		checkAreasFile(t, j, j.dropAreas([]string{"b"}), text)
+	}
+}

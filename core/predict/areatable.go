@@ -1,0 +1,150 @@
+package predict
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/table"
+)
+
+// The columns of an areaTable are these, one for each class, and unlikeColumn if some row needs it.
+var imageColumns = []string{"image", "width", "height"}
+
+const unlikeColumn = "unlike the training images"
+
+// An areaTable is the content of areas.csv. Its rows may come from models with
+// different classes. Names are kept as the file spells them, which is [table.CSVCell].
+type areaTable struct {
+	classes []string
+	rows    map[string]areaRow // by the image's name
+}
+
+type areaRow struct {
+	width, height int
+	pixels        map[string]int64 // by class
+	unlike        string
+}
+
+func newAreaTable() *areaTable { return &areaTable{rows: map[string]areaRow{}} }
+
+// readAreaTable returns an empty table for a missing file, and an error for one that potts did not
+// write or that a user has added to.
+func readAreaTable(path string) (*areaTable, error) {
+	t := newAreaTable()
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		return t, nil
+	} else if err != nil {
+		return nil, err
+	}
+	lines, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).ReadAll()
+	if err != nil || len(lines) == 0 || len(lines[0]) <= len(imageColumns) || !slices.Equal(lines[0][:len(imageColumns)], imageColumns) {
+		return nil, errForeign(path)
+	}
+	t.classes = lines[0][len(imageColumns):]
+	if last := len(t.classes) - 1; t.classes[last] == unlikeColumn {
+		t.classes = t.classes[:last]
+	}
+	for _, cells := range lines[1:] {
+		row, ok := t.parseRow(cells)
+		if !ok {
+			return nil, errForeign(path)
+		}
+		t.rows[cells[0]] = row
+	}
+	return t, nil
+}
+
+// parseRow accepts only counts that fit in their image, which a user's further columns and totals do not.
+func (t *areaTable) parseRow(cells []string) (row areaRow, ok bool) {
+	width, badWidth := strconv.Atoi(cells[1])
+	height, badHeight := strconv.Atoi(cells[2])
+	row = areaRow{width: width, height: height, pixels: map[string]int64{}}
+	counts, uncounted := cells[len(imageColumns):], int64(width)*int64(height)
+	for i, class := range t.classes {
+		if counts[i] == "" {
+			continue
+		}
+		pixels, err := strconv.ParseInt(counts[i], 10, 64)
+		if err != nil || pixels < 0 || pixels > uncounted {
+			return row, false
+		}
+		row.pixels[class], uncounted = pixels, uncounted-pixels
+	}
+	if len(counts) > len(t.classes) {
+		row.unlike = counts[len(t.classes)]
+	}
+	return row, badWidth == nil && badHeight == nil
+}
+
+// add takes the areas that a model with some classes gave. Those classes' columns come first.
+func (t *areaTable) add(classNames []string, areas []Area) {
+	classes := make([]string, len(classNames))
+	for label, name := range classNames {
+		classes[label] = table.CSVCell(name)
+	}
+	for _, area := range areas {
+		row := areaRow{area.Width, area.Height, map[string]int64{}, strings.Join(area.Unlike, "; ")}
+		for label, class := range classes {
+			row.pixels[class] = area.Pixels[label]
+		}
+		t.rows[table.CSVCell(area.Image)] = row
+	}
+	for _, class := range t.classes {
+		if !slices.Contains(classes, class) && t.counts(class) {
+			classes = append(classes, class)
+		}
+	}
+	t.classes = classes
+}
+
+func (t *areaTable) counts(class string) bool {
+	for _, row := range t.rows {
+		if _, counted := row.pixels[class]; counted {
+			return true
+		}
+	}
+	return false
+}
+
+// drop removes some images' rows, and reports whether there were any.
+func (t *areaTable) drop(images []string) bool {
+	before := len(t.rows)
+	for _, image := range images {
+		delete(t.rows, table.CSVCell(image))
+	}
+	return len(t.rows) < before
+}
+
+// write sorts the rows by name, so that the file does not depend on which command or shard came first.
+func (t *areaTable) write(path string) error {
+	out := table.Table{Header: slices.Concat(imageColumns, t.classes), Labels: 1}
+	anyUnlike := slices.ContainsFunc(slices.Collect(maps.Values(t.rows)), func(row areaRow) bool { return row.unlike != "" })
+	if anyUnlike {
+		out.Header = append(out.Header, unlikeColumn)
+	}
+	for _, image := range slices.Sorted(maps.Keys(t.rows)) {
+		row := t.rows[image]
+		cells := []string{image, strconv.Itoa(row.width), strconv.Itoa(row.height)}
+		for _, class := range t.classes {
+			cell := ""
+			if pixels, counted := row.pixels[class]; counted {
+				cell = strconv.FormatInt(pixels, 10)
+			}
+			cells = append(cells, cell)
+		}
+		if anyUnlike {
+			cells = append(cells, row.unlike)
+		}
+		out.Add(cells...)
+	}
+	return atomicfile.WriteBytes(path, []byte(out.CSV()))
+}
