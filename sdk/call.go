@@ -66,6 +66,20 @@ func (c *Call) NewTerm(g *energy.Graph, form energy.Form) energy.Term {
 	return energy.Term{Form: form, Values: Make[float32](c, g.Length(form))}
 }
 
+// NewSetTerm is [Call.NewTerm] for a form over sets of nodes.
+func (c *Call) NewSetTerm(g *energy.Graph, form energy.Form, sets *energy.Sets) energy.Term {
+	return energy.Term{Form: form, Values: Make[float32](c, sets.Length(g, form)), Sets: sets}
+}
+
+// newGradient returns zeros for a term's Values and Matrix.
+func (c *Call) newGradient(of energy.Term) energy.Term {
+	gradient := energy.Term{Form: of.Form, Values: Make[float32](c, len(of.Values))}
+	if of.Matrix != nil {
+		gradient.Matrix = Make[float32](c, len(of.Matrix))
+	}
+	return gradient
+}
+
 // Progress moves the stage's progress bar, and shows the host that it is alive.
 func (c *Call) Progress(done, total int) {
 	c.report(&protocol.Progress{Done: int64(done), Total: int64(total)})

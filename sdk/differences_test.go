@@ -16,7 +16,7 @@ func byDifferences(t *testing.T, stage Stage, parameters []*protocol.Values, gra
 	if _, err := stage.definition.describe(); err != nil {
 		t.Fatal(err)
 	}
-	loaded, err := stage.definition.load(&protocol.Stage{Parameters: parameters}, nil)
+	loaded, err := stage.definition.load(&protocol.Stage{Parameters: parameters}, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

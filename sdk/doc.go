@@ -40,7 +40,7 @@
 // # Optional methods
 //
 // A stage may also be a [Fitter], a [Preparer], a [Describer], a [Selector], a
-// [FieldBackward] or a [TermBackward].
+// [FieldBackward], a [TermBackward] or a [SolverBackward].
 //
 // # Getting started
 //

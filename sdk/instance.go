@@ -1,11 +1,14 @@
 package sdk
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/schema"
 	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -16,6 +19,7 @@ type bound[T any] struct {
 	self       *T
 	classes    int
 	parameters []*protocol.Values
+	files      schema.Files // as the host sent them
 }
 
 func (b *bound[T]) value() reflect.Value { return reflect.ValueOf(b.self).Elem() }
@@ -54,6 +58,11 @@ func (b *bound[T]) fit(c *Call, data *Data) (*protocol.Fitted, error) {
 	fitted := &protocol.Fitted{State: wire.Send(codec, state)}
 	for i := range b.schema.Parameters {
 		fitted.Parameters = append(fitted.Parameters, &protocol.Values{Values: b.schema.Parameter(b.value(), i)})
+	}
+	for i, option := range b.schema.Options {
+		if files := b.schema.OptionFiles(b.value(), i); !slices.EqualFunc(files, b.files[option.Name], bytes.Equal) {
+			fitted.Blobs = append(fitted.Blobs, codec.SendBlob(option.Name, files))
+		}
 	}
 	fitted.OptionsJson, err = b.schema.GetOptions(b.value())
 	return fitted, errors.Join(err, codec.Err)
@@ -107,11 +116,14 @@ func (b *bound[T]) backward(c *Call, e *wire.Example, wanted []bool) (wire.Resul
 				into.Inputs[i] = c.NewField(in.Lattice, in.Channels)
 			}
 		}
+		for _, term := range e.Terms {
+			into.Terms = append(into.Terms, c.newGradient(term))
+		}
 		c.bounds = b.parameters
 		return b.definition.backward(b.self, c, e, into)
 	})
 	for i, window := range windows {
 		copy(window.Values, b.schema.Parameter(twin, i))
 	}
-	return wire.Result{ParameterGradient: gradient, InputGradients: into.Inputs}, err
+	return wire.Result{ParameterGradient: gradient, InputGradients: into.Inputs, TermGradients: into.Terms}, err
 }

@@ -45,7 +45,7 @@ func fieldStage[T any](kind protocol.Kind, name string, compute func(*T, *Call, 
 	if is[FieldBackward[T], T]() {
 		d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
 			if e.Output.Field == nil || e.Gradient.Field == nil {
-				return errors.New("the host sent no output or gradient")
+				return errNoGradient
 			}
 			stage, _ := as[FieldBackward[T]](self)
 			return stage.Backward(c, e.Inputs, *e.Output.Field, *e.Gradient.Field, into)
@@ -87,7 +87,7 @@ func Potential[T any, P interface {
 	if is[TermBackward[T], T]() {
 		d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
 			if e.Output.Term == nil || e.Gradient.Term == nil {
-				return errors.New("the host sent no output or gradient")
+				return errNoGradient
 			}
 			stage, _ := as[TermBackward[T]](self)
 			return stage.Backward(c, e.Graph, e.Inputs, *e.Output.Term, *e.Gradient.Term, into)
@@ -105,8 +105,23 @@ func Solver[T any, P interface {
 }](name string) Stage {
 	d := &definition[T]{kind: protocol.Kind_KIND_SOLVER, name: name}
 	d.forward = func(self *T, c *Call, e *wire.Example) (wire.Value, error) {
-		solution, err := P(self).Solve(c, &energy.Problem{Graph: e.Graph, Terms: e.Terms, Start: e.Start, Want: c.want})
+		solution, err := P(self).Solve(c, problemOf(c, e))
 		return wire.Value{Solution: &solution}, err
+	}
+	if is[SolverBackward[T], T]() {
+		d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
+			if e.Output.Solution == nil || e.Gradient.Solution == nil {
+				return errNoGradient
+			}
+			stage, _ := as[SolverBackward[T]](self)
+			return stage.Backward(c, problemOf(c, e), *e.Output.Solution, *e.Gradient.Solution, into)
+		}
 	}
 	return Stage{definition: d}
 }
+
+func problemOf(c *Call, e *wire.Example) *energy.Problem {
+	return &energy.Problem{Graph: e.Graph, Terms: e.Terms, Start: e.Start, Want: c.want}
+}
+
+var errNoGradient = errors.New("the host sent no output or gradient")

@@ -44,6 +44,8 @@ type Gradient[T any] struct {
 	Parameters *T
 	// Inputs has a field for each input, whose Data is nil unless it is wanted.
 	Inputs []raster.Field
+	// Terms has, for a solver, the Values and Matrix of each of the problem's terms.
+	Terms []energy.Term
 }
 
 // A FieldBackward is a features stage or classifier T that can be learned
@@ -56,4 +58,10 @@ type FieldBackward[T any] interface {
 // A TermBackward is a potential T that learners can train by gradient.
 type TermBackward[T any] interface {
 	Backward(c *Call, g *energy.Graph, in []raster.Field, out, grad energy.Term, into Gradient[T]) error
+}
+
+// A SolverBackward is a solver T through whose steps gradients can pass. The
+// Marginals of grad are the loss's gradient for those of out.
+type SolverBackward[T any] interface {
+	Backward(c *Call, p *energy.Problem, out, grad energy.Solution, into Gradient[T]) error
 }

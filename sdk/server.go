@@ -10,6 +10,7 @@ import (
 
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/schema"
 	"github.com/potts/potts/sdk/protocol/wire"
 )
 
@@ -43,13 +44,20 @@ func (s *server) load(m *protocol.Stage) (instance, error) {
 		}
 		codec := wire.Codec{Memory: s.memory}
 		state := wire.Receive[byte](&codec, m.State)
+		var files schema.Files
+		if len(m.Blobs) > 0 {
+			files = schema.Files{}
+		}
+		for _, blob := range m.Blobs {
+			files[blob.Option] = codec.ReceiveFiles(blob)
+		}
 		if codec.Err != nil {
 			return nil, codec.Err
 		}
 		if state == nil && !info.Fits {
 			state = []byte{} // as ready as it will ever be
 		}
-		return s.stages[i].definition.load(m, state)
+		return s.stages[i].definition.load(m, files, state)
 	}
 	return nil, fmt.Errorf("this plugin has no %s named %q", m.GetKind().Word(), m.GetName())
 }
@@ -62,7 +70,7 @@ func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) 
 	err := guarded(func() error {
 		stage, err := s.load(request.Stage)
 		if err == nil {
-			description.Traits = stage.traits(newSetup(request)).message()
+			description.Traits = stage.traits(newSetup(request)).message(request.Stage.Kind)
 		}
 		return err
 	})

@@ -34,7 +34,7 @@ func (s Stage) StateVersion(version uint32) Stage {
 type runner interface {
 	describe() (*protocol.StageInfo, error)
 	// load returns the stage as the host configured it. state is nil before Fit.
-	load(m *protocol.Stage, state []byte) (instance, error)
+	load(m *protocol.Stage, files schema.Files, state []byte) (instance, error)
 }
 
 // An instance is a stage with its options, state and parameters.
@@ -82,7 +82,8 @@ func is[I, T any]() bool {
 }
 
 func (d *definition[T]) describe() (*protocol.StageInfo, error) {
-	if d.reflected.Do(func() { d.schema, d.badSchema = schema.Of(reflect.TypeFor[T]()) }); d.badSchema != nil {
+	d.reflected.Do(func() { d.schema, d.badSchema = schema.Of(reflect.TypeFor[T]()) })
+	if d.badSchema != nil {
 		return nil, d.badSchema
 	}
 	info := &protocol.StageInfo{
@@ -101,21 +102,21 @@ func (d *definition[T]) describe() (*protocol.StageInfo, error) {
 	if err := d.schema.SetOptions(defaults.value(), ""); err != nil {
 		return nil, err
 	}
-	info.Traits = defaults.traits(Setup{}).message()
+	info.Traits = defaults.traits(Setup{}).message(d.kind)
 	return info, nil
 }
 
-func (d *definition[T]) load(m *protocol.Stage, state []byte) (instance, error) {
-	prepared, err := d.find(m, state).self()
+func (d *definition[T]) load(m *protocol.Stage, files schema.Files, state []byte) (instance, error) {
+	prepared, err := d.find(m, files, state).self()
 	if err != nil {
 		return nil, err
 	}
-	b := &bound[T]{definition: d, self: new(*prepared), classes: len(m.Classes), parameters: m.Parameters}
+	b := &bound[T]{definition: d, self: new(*prepared), classes: len(m.Classes), parameters: m.Parameters, files: files}
 	return b, d.schema.SetParameters(b.value(), m.Parameters)
 }
 
-func (d *definition[T]) find(m *protocol.Stage, state []byte) *loaded[T] {
-	fresh := &loaded[T]{m.Key, sync.OnceValues(func() (*T, error) { return d.prepare(m.OptionsJson, state) })}
+func (d *definition[T]) find(m *protocol.Stage, files schema.Files, state []byte) *loaded[T] {
+	fresh := &loaded[T]{m.Key, sync.OnceValues(func() (*T, error) { return d.prepare(m.OptionsJson, files, state) })}
 	if state == nil {
 		return fresh // Fit may write to its slices, so it cannot share them
 	}
@@ -130,12 +131,13 @@ func (d *definition[T]) find(m *protocol.Stage, state []byte) *loaded[T] {
 	return fresh
 }
 
-func (d *definition[T]) prepare(options string, state []byte) (*T, error) {
+func (d *definition[T]) prepare(options string, files schema.Files, state []byte) (*T, error) {
 	self := new(T)
 	value := reflect.ValueOf(self).Elem()
 	if err := d.schema.SetOptions(value, options); err != nil {
 		return nil, err
 	}
+	d.schema.SetFiles(value, files)
 	if len(state) > 0 {
 		if err := d.schema.SetState(value, state); err != nil {
 			return nil, fmt.Errorf("it cannot read its saved state (%w); train the model again, or use the plugin that trained it", err)

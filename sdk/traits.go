@@ -77,7 +77,7 @@ type View int
 
 // A stage that names no view gets AnyView, unless it reads a file for each image. The
 // host cannot tell what such a file holds, and a wrong guess would spoil training
-// silently. So that stage gets StoredView and counts as trained elsewhere, until it names its view.
+// silently. So that stage gets StoredView, and a classifier counts as trained elsewhere, until it names its view.
 const (
 	// AnyView is for an output that turns and scales with the image.
 	AnyView View = iota + 1
@@ -85,9 +85,9 @@ const (
 	StoredView
 )
 
-func (t Traits) message() *protocol.Traits {
+func (t Traits) message(kind protocol.Kind) *protocol.Traits {
 	if t.View == 0 && slices.ContainsFunc(t.Files, func(path string) bool { return strings.Contains(path, "{name}") }) {
-		t.View, t.TrainedElsewhere = StoredView, true
+		t.View, t.TrainedElsewhere = StoredView, kind == protocol.Kind_KIND_CLASSIFIER
 	}
 	m := &protocol.Traits{
 		NoInputs: t.NoInputs, MaxInputs: int32(t.MaxInputs), Files: t.Files, StoredView: t.View == StoredView,

@@ -16,6 +16,12 @@ import (
 
 func (s *suite) oddSizes(ctx context.Context) error {
 	examples := []wire.Example{s.example(8, 1, 1), s.example(9, 1, 7), s.example(10, 9, 1), s.example(11, 2, 3), s.example(12, 37, 19)}
+	if s.depth > 1 {
+		examples = append(examples, unlabelled(s.labelledVolume(16, 5, 4, 1)), unlabelled(s.labelledVolume(17, 1, 1, 7)))
+	}
+	empty := s.example(18, 4, 3)
+	empty.Valid = make([]uint8, empty.Frame.Pixels()) // no pixel has data
+	examples = append(examples, empty)
 	results, err := s.forward(ctx, s.fitted, examples...)
 	if err != nil {
 		return err
@@ -61,31 +67,6 @@ func (s *suite) restart(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", when, err)
 	}
 	return s.repeats(ctx, restored, when)
-}
-
-// reach changes the right-hand end of a long image. Tiles are wrong if that
-// shows further off than the stage declares.
-func (s *suite) reach(ctx context.Context) error {
-	const changedFrom, width, height = 128, 160, 16
-	before, after, other := s.example(13, width, height), s.example(13, width, height), s.example(14, width, height)
-	for i, in := range after.Inputs {
-		from := min(in.Cols(), (changedFrom+in.Cell-1)/in.Cell) * in.Channels
-		for row := range in.Rows() {
-			copy(in.Row(row)[from:], other.Inputs[i].Row(row)[from:])
-		}
-	}
-	results, err := s.forward(ctx, s.fitted, before, after)
-	if err != nil {
-		return err
-	}
-	a, b, reach := results[0].Output.Field, results[1].Output.Field, int(s.fitted.Traits.Reach)
-	for i := range min(len(a.Data), len(b.Data)) {
-		gap := changedFrom - (i/a.Channels%a.Cols()+1)*a.Cell
-		if gap >= reach && !near(float64(a.Data[i]), float64(b.Data[i]), 1e-3) {
-			return fmt.Errorf("a cell depends on inputs %d pixels away, but its Traits give a Reach of %d", gap+1, reach)
-		}
-	}
-	return nil
 }
 
 func (s *suite) selection(ctx context.Context) error {

@@ -31,11 +31,13 @@ func (s *suite) description(ctx context.Context, plugin Plugin, info *protocol.S
 	}
 	if s.Classes == 0 {
 		// Not three, so that a stage cannot mistake the image's bands for classes.
-		if s.Classes = 4; slices.Contains(info.Traits.Needs, string(sdk.TwoLabels)) {
+		s.Classes = 4
+		if slices.Contains(info.Traits.Needs, string(sdk.TwoLabels)) {
 			s.Classes = 2
 		}
 	}
-	if s.fresh, err = NewDriver(ctx, plugin, info, s.Options, s.Classes); err != nil {
+	s.fresh, err = NewDriver(ctx, plugin, info, s.Options, s.Classes)
+	if err != nil {
 		return err
 	}
 	switch traits := s.fresh.Traits; {
@@ -43,8 +45,27 @@ func (s *suite) description(ctx context.Context, plugin Plugin, info *protocol.S
 		return errors.New("a potential's Traits must give the Form of its term")
 	case info.Kind == protocol.Kind_KIND_SOLVER && len(traits.Accepts) == 0:
 		return errors.New("a solver's Traits must list the forms that it Accepts")
-	case traits.Reach < 0 || traits.MaxInputs < 0:
-		return errors.New("its Traits have a negative Reach or MaxInputs")
+	}
+	return checkTraitsOfKind(info.Kind, s.fresh.Traits)
+}
+
+// checkTraitsOfKind refuses a trait that the host would pass over, because it is for another kind of stage.
+func checkTraitsOfKind(kind protocol.Kind, t *protocol.Traits) error {
+	const graph, solver, potential = protocol.Kind_KIND_GRAPH, protocol.Kind_KIND_SOLVER, protocol.Kind_KIND_POTENTIAL
+	for _, trait := range []struct {
+		name         string
+		set, belongs bool
+	}{
+		{"TrainedElsewhere", t.TrainedElsewhere, kind == protocol.Kind_KIND_CLASSIFIER},
+		{"Offers", len(t.Offers) > 0, kind == graph || kind == solver},
+		{"NodeArea", t.NodeArea != 0, kind == graph},
+		{"Form", t.Form != protocol.Form_FORM_UNSPECIFIED, kind == potential},
+		{"Repels", t.Repels != "", kind == potential},
+		{"Accepts", len(t.Accepts) > 0, kind == solver},
+	} {
+		if trait.set && !trait.belongs {
+			return fmt.Errorf("its Traits set %s, which means nothing for a %s stage", trait.name, kind.Word())
+		}
 	}
 	return nil
 }

@@ -38,24 +38,32 @@ func NewDriver(ctx context.Context, plugin Plugin, info *protocol.StageInfo, opt
 	for i := range names {
 		names[i] = fmt.Sprint("class", i)
 	}
-	d := &Driver{Plugin: plugin, Stage: remote.NewStage(info, options, names, schema.Start(info.Parameters)), Threads: 1}
-	return d, plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
-		d.Traits, err = conn.Traits(ctx, d.Stage)
+	d := &Driver{Plugin: plugin, Threads: 1}
+	return d.described(ctx, remote.NewStage(info, options, names, schema.Start(info.Parameters)))
+}
+
+// described returns a driver for another configuration of the stage, with its traits.
+func (d *Driver) described(ctx context.Context, stage *remote.Stage) (*Driver, error) {
+	changed := *d
+	changed.Stage = stage
+	return &changed, d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		changed.Traits, err = conn.Traits(ctx, stage)
 		return err
 	})
 }
 
-// Fit returns a driver for the fitted stage, or this one if the stage has no Fit.
+// Fit returns a driver for the stage once it knows its inputs and is fitted, if it has a Fit.
 func (d *Driver) Fit(ctx context.Context, train, validation []wire.Example) (*Driver, error) {
 	return d.fit(ctx, newTraining(train, validation, len(d.Stage.Classes), d.Threads))
 }
 
 func (d *Driver) fit(ctx context.Context, training remote.Training) (*Driver, error) {
-	if !d.Stage.Info.Fits {
-		return d, nil
+	d, err := d.described(ctx, d.Stage.WithSetup(training.Data.Inputs, training.Data))
+	if err != nil || !d.Stage.Info.Fits {
+		return d, err
 	}
 	var fitted *remote.Fitted
-	err := d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+	err = d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		fitted, _, err = conn.Fit(ctx, d.Stage, training)
 		return err
 	})
@@ -78,23 +86,26 @@ func (d *Driver) withValues(values [][]float64) *Driver {
 
 // withState returns a driver for a stage that the plugin has never seen.
 func (d *Driver) withState(ctx context.Context, options string, state []byte) (*Driver, error) {
-	changed := *d
-	return &changed, d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
-		if changed.Stage, err = d.Stage.Fitted(conn.Arena.NewScope(), options, state); err == nil {
-			changed.Traits, err = conn.Traits(ctx, changed.Stage)
-		}
+	var stage *remote.Stage
+	err := d.Plugin.Call(ctx, func(_ context.Context, conn *remote.Conn) (err error) {
+		stage, err = d.Stage.Fitted(conn.Arena.NewScope(), options, state)
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return d.described(ctx, stage)
 }
 
 // Forward runs the stage. As the host does, it passes only the channels that the stage says it reads.
 func (d *Driver) Forward(ctx context.Context, job remote.Job) ([]wire.Result, error) {
 	job.Examples = slices.Clone(job.Examples)
 	for i := range job.Examples {
-		var err error
-		if job.Examples[i].Inputs, err = d.narrow(job.Examples[i].Inputs); err != nil {
+		narrowed, err := d.narrow(job.Examples[i].Inputs)
+		if err != nil {
 			return nil, err
 		}
+		job.Examples[i].Inputs = narrowed
 	}
 	return d.run(ctx, (*remote.Conn).Forward, job)
 }

@@ -1,6 +1,7 @@
 package conform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/host/remote"
+	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/wire"
 )
@@ -18,23 +20,29 @@ type probe struct {
 	driver  *Driver
 	values  [][]float64 // of the parameters
 	example wire.Example
+	want    energy.Want
 	random  *rand.Rand
 }
 
 // arrays are the parts of an output that have a gradient.
 func arrays(v wire.Value) [][]float32 {
-	if v.Field != nil {
+	switch {
+	case v.Field != nil:
 		return [][]float32{v.Field.Data}
+	case v.Term != nil:
+		return [][]float32{v.Term.Values, v.Term.Matrix}
+	default:
+		return [][]float32{v.Solution.Marginals}
 	}
-	return [][]float32{v.Term.Values, v.Term.Matrix}
 }
 
 func (s *suite) gradients(ctx context.Context) (err error) {
-	if out := s.outputs[0].Output; out.Field == nil && out.Term == nil {
+	if s.kind() == protocol.Kind_KIND_GRAPH {
 		return fmt.Errorf("a %s cannot have a Backward", s.kind().Word())
 	}
-	p := &probe{example: s.example(15, 24, 18), random: rand.New(rand.NewPCG(15, 0))}
-	if p.example.Inputs, err = s.fitted.narrow(p.example.Inputs); err != nil {
+	p := &probe{example: s.example(15, 24, 18), want: min(s.want(), energy.WantNodeMarginals), random: rand.New(rand.NewPCG(15, 0))}
+	p.example.Inputs, err = s.fitted.narrow(p.example.Inputs)
+	if err != nil {
 		return err
 	}
 	for _, parameter := range s.fitted.Stage.Parameters {
@@ -57,6 +65,15 @@ func (s *suite) gradients(ctx context.Context) (err error) {
 			return fmt.Errorf("input %d: %w", i, err)
 		}
 	}
+	for i, term := range p.example.Terms {
+		err := cmp.Or(
+			compare(ctx, p, term.Values, gradient.TermGradients[i].Values, &protocol.Values{}),
+			compare(ctx, p, term.Matrix, gradient.TermGradients[i].Matrix, &protocol.Values{}),
+		)
+		if err != nil {
+			return fmt.Errorf("term %d (%v): %w", i, term.Form, err)
+		}
+	}
 	return nil
 }
 
@@ -77,7 +94,7 @@ func (p *probe) inside(parameter *protocol.Values) []float64 {
 }
 
 func (p *probe) forward(ctx context.Context) (wire.Result, error) {
-	results, err := p.driver.run(ctx, (*remote.Conn).Forward, remote.Job{Examples: []wire.Example{p.example}})
+	results, err := p.driver.run(ctx, (*remote.Conn).Forward, remote.Job{Examples: []wire.Example{p.example}, Want: p.want})
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -93,12 +110,13 @@ func (p *probe) backward(ctx context.Context) (wire.Result, error) {
 	p.example.Output, p.example.Gradient = result.Output, packResult(result).result(p.example.Frame).Output
 	for _, weights := range arrays(p.example.Gradient) {
 		for i, out := range weights {
-			if weights[i] = float32(p.random.NormFloat64()); math.IsInf(float64(out), 0) {
+			weights[i] = float32(p.random.NormFloat64())
+			if math.IsInf(float64(out), 0) {
 				weights[i] = 0
 			}
 		}
 	}
-	job := remote.Job{Examples: []wire.Example{p.example}, InputGradients: slices.Repeat([]bool{true}, len(p.example.Inputs))}
+	job := remote.Job{Examples: []wire.Example{p.example}, Want: p.want, InputGradients: slices.Repeat([]bool{true}, len(p.example.Inputs))}
 	results, err := p.driver.run(ctx, (*remote.Conn).Backward, job)
 	if err != nil {
 		return result, err
@@ -139,7 +157,8 @@ func compare[T float32 | float64](ctx context.Context, p *probe, values, gradien
 		if bounds.Max != nil {
 			reach = min(reach, 50*(*bounds.Max-float64(v)))
 		}
-		if direction[i] = reach; len(values) > 1 {
+		direction[i] = reach
+		if len(values) > 1 {
 			direction[i] *= 2*p.random.Float64() - 1
 		}
 		claimed += direction[i] * float64(gradient[i])
@@ -157,7 +176,8 @@ func compare[T float32 | float64](ctx context.Context, p *probe, values, gradien
 			}
 			change, noise = change+sign*loss, noise+rounding
 		}
-		if measured = change / (2 * step); math.Abs(measured-claimed) <= 0.02*size+noise/(2*step) {
+		measured = change / (2 * step)
+		if math.Abs(measured-claimed) <= 0.02*size+noise/(2*step) {
 			return nil
 		}
 	}

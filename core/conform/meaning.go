@@ -40,7 +40,7 @@ func near(a, b, tolerance float64) bool {
 }
 
 func (s *suite) checkField(f *raster.Field) error {
-	if first := s.outputs[0].Output.Field; f.Cell != first.Cell || f.Channels != first.Channels {
+	if first := s.outputs[0].Output.Field; !f.SameCells(first.Lattice) || f.Channels != first.Channels {
 		return fmt.Errorf("its field has cells of %d pixels and %d channels, but %d and %d on another image", f.Cell, f.Channels, first.Cell, first.Channels)
 	}
 	if s.kind() != protocol.Kind_KIND_CLASSIFIER {
@@ -63,11 +63,11 @@ func (s *suite) checkGraph(g *energy.Graph) error {
 		sdk.Grid: g.Cell > 0, sdk.LabelStates: g.First == nil, sdk.PartStates: g.Painting != nil && g.Painting.Parts() != nil, sdk.Forest: len(g.Edges) < g.Nodes,
 	} {
 		if !holds && slices.Contains(s.fitted.Traits.Offers, string(property)) {
-			return fmt.Errorf("it offers %s, but its graph is otherwise", property)
+			return fmt.Errorf("it offers %s, but its graph is otherwise", property.Words())
 		}
 	}
-	if g.Cell > 0 && !slices.Equal(g.Edges, energy.GridEdges(nil, g.Lattice().Cols(), g.Lattice().Rows(), g.Neighbours)) {
-		return errors.New("its graph sets Cell, but its edges are not those of energy.GridEdges")
+	if g.Cell > 0 && !slices.Equal(g.Edges, energy.LatticeEdges(nil, g.Lattice(), g.Neighbours)) {
+		return errors.New("its graph sets Cell, but its edges are not those of energy.LatticeEdges")
 	}
 	return nil
 }

@@ -19,12 +19,20 @@ type Scene struct {
 
 // NewScene paints slanted bands, each class with its own colour and stripes, under noise.
 func NewScene(seed uint64, width, height, classes int) Scene {
+	return NewVolume(seed, width, height, 1, classes)
+}
+
+// NewVolume is [NewScene] with slices, which lie two pixels apart. The bands move a little from each to the next.
+func NewVolume(seed uint64, width, height, depth, classes int) Scene {
 	random := rand.New(rand.NewPCG(seed, 1))
-	on := raster.Lattice{Frame: raster.WholeFrame(width, height), Cell: 1}
+	on := raster.Lattice{Frame: raster.WholeVolume(width, height, depth), Cell: 1}
+	if depth > 1 {
+		on.Spacing = raster.Spacing{X: 1, Y: 1, Z: 2, Unit: "µm"}
+	}
 	s := Scene{raster.NewField(on, 3), raster.NewField(on, classes), raster.Mask{Frame: on.Frame}, classes}
 	shift, slant := random.Float64()*float64(classes), random.Float64()
 	for pixel := range on.Cells() {
-		x, y := float64(pixel%width), float64(pixel/width)
+		x, y := float64(pixel%width+pixel/width/height), float64(pixel/width%height)
 		class := int(shift+float64(classes)*(x+slant*y)/float64(width)) % classes
 		angle := math.Pi * float64(class) / float64(classes)
 		stripes := 0.1 * math.Sin(1.5*(x*math.Cos(angle)+y*math.Sin(angle)))
@@ -48,10 +56,13 @@ func NewScene(seed uint64, width, height, classes int) Scene {
 	return s
 }
 
-// Grid is the four-connected grid of the given cells, with its truth.
+// Grid is the grid of the given cells, with its truth. It has 4 neighbours, or 6 in a volume.
 func (s Scene) Grid(cell int) *energy.Graph {
 	g := &energy.Graph{Frame: s.Mask.Frame, Classes: s.classes, Cell: cell, Neighbours: 4}
-	g.Nodes, g.Edges = g.Lattice().Cells(), energy.GridEdges([]energy.Edge{}, g.Lattice().Cols(), g.Lattice().Rows(), 4)
+	if g.Slices() > 1 {
+		g.Neighbours = 6
+	}
+	g.Nodes, g.Edges = g.Lattice().Cells(), energy.LatticeEdges([]energy.Edge{}, g.Lattice(), g.Neighbours)
 	var labels []uint8
 	labels, g.Weights = s.Mask.CellLabels(cell)
 	for _, label := range labels {
@@ -67,8 +78,10 @@ func (s Scene) Grid(cell int) *energy.Graph {
 // tree has a grid's nodes, as regions, joined as a binary tree.
 func (s Scene) tree(cell int) *energy.Graph {
 	g := s.Grid(cell)
+	on := g.Lattice()
 	for pixel := range g.Pixels() {
-		g.Regions = append(g.Regions, int32(pixel/g.Width/cell*g.Lattice().Cols()+pixel%g.Width/cell))
+		x, y, z := pixel%g.Width, pixel/g.Width%g.Height, pixel/g.Width/g.Height
+		g.Regions = append(g.Regions, int32((z*on.Rows()+y/cell)*on.Cols()+x/cell))
 	}
 	g.Cell, g.Neighbours, g.Edges = 0, 0, g.Edges[:0]
 	for node := int32(1); int(node) < g.Nodes; node++ {
@@ -83,45 +96,24 @@ func (s Scene) hierarchy(cell int) *energy.Graph {
 	g := &energy.Graph{
 		Frame: leaves.Frame, Classes: s.classes, Nodes: leaves.Nodes + 1, First: []int32{0},
 		Truth: append([]int32{energy.Unknown}, leaves.Truth...), Weights: append([]float32{0}, leaves.Weights...),
-		Parts: &energy.Parts{Side: 2, Templates: []uint8{0, 0, 0, 0, 0, 1, 0, 1}},
+		Painting: &energy.Painting{Regions: 3, Width: 2, Height: 2, Stencils: []uint8{0, 0, 0, 0, 0, 1, 0, 1}},
 	}
-	g.Parts.Boxes = []energy.Box{{Right: int32(g.Width), Bottom: int32(g.Height)}}
+	painting, on := g.Painting, leaves.Lattice()
+	painting.Boxes = []energy.Box{{Right: int32(g.Width), Bottom: int32(g.Height), Back: int32(g.Depth)}}
 	for leaf := range leaves.Nodes {
-		left, top := leaf%leaves.Lattice().Cols()*cell, leaf/leaves.Lattice().Cols()*cell
-		g.Parts.Boxes = append(g.Parts.Boxes, energy.Box{
-			Left: int32(left), Top: int32(top), Right: int32(min(left+cell, g.Width)), Bottom: int32(min(top+cell, g.Height)), Level: 1,
-		})
-		g.Edges = append(g.Edges, energy.Edge{To: int32(leaf + 1)})
-	}
-	for range g.Nodes {
-		for class := range uint8(s.classes) {
-			g.Parts.States = append(g.Parts.States, energy.State{Classes: [energy.MaxParts]uint8{class, class, class}})
+		left, top, z := leaf%on.Cols()*cell, leaf/on.Cols()%on.Rows()*cell, leaf/on.Cols()/on.Rows()
+		box := energy.Box{Left: int32(left), Top: int32(top), Right: int32(min(left+cell, g.Width)), Bottom: int32(min(top+cell, g.Height)), Level: 1}
+		if g.Slices() > 1 {
+			box.Front, box.Back = int32(z), int32(z+1)
 		}
-		g.Parts.States = append(g.Parts.States, energy.State{Template: 1, Classes: [energy.MaxParts]uint8{0, 1, 0}})
-		g.First = append(g.First, int32(len(g.Parts.States)))
+		painting.Boxes, g.Edges = append(painting.Boxes, box), append(g.Edges, energy.Edge{To: int32(leaf + 1)})
+	}
+	for node := range g.Nodes {
+		for class := range uint8(s.classes) {
+			painting.States = append(painting.States, 0, class, class, class)
+		}
+		painting.States = append(painting.States, 1, 0, 1, 0)
+		g.First = append(g.First, int32((node+1)*(s.classes+1)))
 	}
 	return g
-}
-
-// term is a random term that favours equal labels, so that any solver of its form can take it.
-func (s Scene) term(g *energy.Graph, form energy.Form, random *rand.Rand) energy.Term {
-	t := energy.Term{Form: form, Values: make([]float32, g.Length(form))}
-	for i := range t.Values {
-		t.Values[i] = random.Float32()
-	}
-	if form == energy.Kernel {
-		t.Points, t.Dims = g.Pool(s.Image), s.Image.Channels
-	}
-	if form == energy.EdgeTables {
-		offsets := g.EdgeOffsets()
-		for edge, e := range g.Edges {
-			table, cols, weight := t.Values[offsets[edge]:offsets[edge+1]], g.States(int(e.To)), random.Float32()
-			for i := range table {
-				if table[i] = weight; i/cols == i%cols {
-					table[i] = 0
-				}
-			}
-		}
-	}
-	return t
 }

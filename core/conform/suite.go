@@ -36,6 +36,7 @@ type Verdict struct {
 // A suite is one stage under test, and the scenes that it is shown.
 type suite struct {
 	Config
+	depth             int // slices in each scene
 	fresh, fitted     *Driver
 	train, validation []wire.Example
 	unseen            []wire.Example
@@ -45,14 +46,30 @@ type suite struct {
 // Run returns a verdict for each check that applies to the stage. If the stage
 // cannot be set up or run at all, that verdict is the last.
 func Run(ctx context.Context, plugin Plugin, info *protocol.StageInfo, config Config) []Verdict {
-	s := &suite{Config: config}
+	s := &suite{Config: config, depth: 1}
 	verdicts := []Verdict{{"description", s.description(ctx, plugin, info)}}
 	if verdicts[0].Err != nil {
 		return verdicts
 	}
-	if verdicts = append(verdicts, Verdict{"shapes and values", s.firstRun(ctx)}); verdicts[1].Err != nil {
+	verdicts = append(verdicts, s.runChecks(ctx)...)
+	if s.outputs != nil && s.fresh.Traits.Volumes && ctx.Err() == nil {
+		const slices = 3
+		volumes := &suite{Config: s.Config, depth: slices, fresh: s.fresh}
+		for _, verdict := range volumes.runChecks(ctx) {
+			verdicts = append(verdicts, Verdict{"volumes: " + verdict.Check, verdict.Err})
+		}
+	}
+	return verdicts
+}
+
+// runChecks fits the stage on scenes of the suite's depth, and checks it on others.
+func (s *suite) runChecks(ctx context.Context) []Verdict {
+	verdicts := []Verdict{{"shapes and values", s.firstRun(ctx)}}
+	if verdicts[0].Err != nil {
+		s.outputs = nil
 		return verdicts
 	}
+	info, traits, givesField := s.fitted.Stage.Info, s.fitted.Traits, s.outputs[0].Output.Field != nil
 	for _, check := range []struct {
 		name    string
 		applies bool
@@ -61,10 +78,12 @@ func Run(ctx context.Context, plugin Plugin, info *protocol.StageInfo, config Co
 		{"odd sizes", true, s.oddSizes},
 		{"determinism", true, s.determinism},
 		{"restart", true, s.restart},
-		{"reach", s.outputs[0].Output.Field != nil && s.fitted.Traits.Reach < raster.WholeImage, s.reach},
+		{"reach", givesField && traits.Reach < raster.WholeImage, s.reach},
+		{"reach along z", givesField && s.depth > 1 && traits.ReachZ < raster.WholeImage, s.reachZ},
+		{"alignment", givesField && s.takesInputs() && traits.Align > 1 && traits.Reach < raster.WholeImage, s.alignment},
 		{"selection", info.Selects, s.selection},
-		{"gradients", info.Backward && s.fitted.Traits.Form != protocol.Form_FORM_KERNEL, s.gradients},
-		{"cancellation", true, s.cancellation},
+		{"gradients", info.Backward && traits.Form != protocol.Form_FORM_KERNEL, s.gradients},
+		{"cancellation", s.depth == 1, s.cancellation},
 	} {
 		if check.applies && ctx.Err() == nil {
 			verdicts = append(verdicts, Verdict{check.name, check.run(ctx)})
@@ -108,10 +127,12 @@ func (s *suite) fitAndRun(ctx context.Context) (err error) {
 	if s.kind() == protocol.Kind_KIND_GRAPH {
 		s.unseen[1] = s.labelled(7, 24, 32)
 	}
-	if s.fitted, err = s.fresh.Fit(ctx, s.train, s.validation); err != nil {
+	s.fitted, err = s.fresh.Fit(ctx, s.train, s.validation)
+	if err != nil {
 		return err
 	}
-	if s.outputs, err = s.forward(ctx, s.fitted, s.unseen...); err != nil {
+	s.outputs, err = s.forward(ctx, s.fitted, s.unseen...)
+	if err != nil {
 		return err
 	}
 	return s.checkMeaning(s.unseen, s.outputs)
@@ -144,7 +165,11 @@ func (s *suite) want() energy.Want {
 
 // labelled is a scene as the stage would get it in training.
 func (s *suite) labelled(seed uint64, width, height int) wire.Example {
-	scene := NewScene(seed, width, height, s.Classes)
+	return s.labelledVolume(seed, width, height, s.depth)
+}
+
+func (s *suite) labelledVolume(seed uint64, width, height, depth int) wire.Example {
+	scene := NewVolume(seed, width, height, depth, s.Classes)
 	e := wire.Example{Name: fmt.Sprintf("synthetic-%d-%dx%d.png", seed, width, height), Seed: seed, Frame: scene.Mask.Frame, Mask: scene.Mask.Labels}
 	if s.Files != nil {
 		s.Files(e.Name, scene)
@@ -161,9 +186,9 @@ func (s *suite) labelled(seed uint64, width, height int) wire.Example {
 	default:
 		e.Graph = scene.Grid(2)
 	}
-	for _, form := range s.fresh.Traits.Accepts {
-		if e.Graph != nil && (e.Graph.First == nil || form == protocol.Form_FORM_NODE_TABLE || form == protocol.Form_FORM_EDGE_TABLES) {
-			e.Terms = append(e.Terms, scene.term(e.Graph, energy.Form(form), rand.New(rand.NewPCG(seed, uint64(form)))))
+	for _, accepted := range s.fresh.Traits.Accepts {
+		if form := energy.Form(accepted); e.Graph != nil && form.Known() && (e.Graph.First == nil || !form.NeedsLabels()) {
+			e.Terms = append(e.Terms, scene.term(e.Graph, form, rand.New(rand.NewPCG(seed, uint64(form)))))
 		}
 	}
 	return e
@@ -171,8 +196,12 @@ func (s *suite) labelled(seed uint64, width, height int) wire.Example {
 
 // example is a scene as the stage would get it in prediction.
 func (s *suite) example(seed uint64, width, height int) wire.Example {
-	e := s.labelled(seed, width, height)
-	if e.Mask = nil; e.Graph != nil {
+	return unlabelled(s.labelled(seed, width, height))
+}
+
+func unlabelled(e wire.Example) wire.Example {
+	e.Mask = nil
+	if e.Graph != nil {
 		e.Graph.Truth, e.Graph.Weights = nil, nil
 	}
 	return e

@@ -36,7 +36,7 @@ func (l *perceptron) Learn(ctx context.Context, m Model) ([]float64, error) {
 
 // loss is the truth's energy, less the lowest energy of any labelling once its margin is taken off.
 func (l *perceptron) loss(b *Batch) error {
-	if err := refuseKernels(b); err != nil {
+	if err := checkForms(b, energy.SetLabels, energy.SetPotts, energy.SetTables); err != nil {
 		return err
 	}
 	rivals := withErrors(b.Problems, -l.Margin)

@@ -29,7 +29,7 @@ func (l *pseudolikelihood) Learn(ctx context.Context, m Model) ([]float64, error
 }
 
 func pseudolikelihoodLoss(b *Batch) error {
-	if err := refuseKernels(b); err != nil {
+	if err := checkForms(b); err != nil {
 		return err
 	}
 	for i := range b.Problems {
@@ -46,13 +46,17 @@ func pseudolikelihoodLoss(b *Batch) error {
 }
 
 // Conditionals returns the log-probability of each node's states, up to a constant
-// for the node, given the states of its neighbours. It leaves Kernel terms out.
+// for the node, given the states of its neighbours. It leaves out Kernel terms and those over sets.
 func Conditionals(g *energy.Graph, terms []energy.Term, states []int32) []float32 {
 	given, scores := *g, make([]float32, g.Length(energy.NodeTable))
 	given.Truth = states
 	for t := range terms {
-		if terms[t].Form != energy.Kernel {
+		switch form := terms[t].Form; form {
+		case energy.NodeTable, energy.EdgeWeights, energy.EdgeTables:
 			subtractConditionalCosts(scores, &given, &terms[t])
+		case energy.Kernel, energy.SetLabels, energy.SetPotts, energy.SetTables:
+		default:
+			panic("no conditionals for " + form.String()) // the host refuses such a term when it arrives
 		}
 	}
 	return scores

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -12,10 +13,15 @@ import (
 // isInfinite also holds for NaN, which a softmax gives if every state is forbidden.
 func isInfinite(cost float32) bool { return !(cost <= math.MaxFloat32) }
 
-func refuseKernels(b *Batch) error {
+// checkForms refuses any term but those on nodes and edges, and those of the further forms.
+func checkForms(b *Batch, further ...energy.Form) error {
+	forms := append([]energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}, further...)
 	for _, p := range b.Problems {
 		if slices.ContainsFunc(p.Terms, func(t energy.Term) bool { return t.Form == energy.Kernel }) {
 			return errors.New("a Gaussian-kernel term has no gradient; tune it with learner: {use: search}")
+		}
+		if err := p.CheckForms(forms...); err != nil {
+			return fmt.Errorf("%w; tune that term with learner: {use: search}", err)
 		}
 	}
 	return nil
@@ -82,6 +88,8 @@ func addLabelling(grads []energy.Term, p *energy.Problem, states []int32, scale 
 			for node, state := range states {
 				grad.Values[p.Offset(node)+int(state)] += scale
 			}
+		case term.Form.OverSets():
+			term.AddSetGradient(grad, p.Graph, states, scale)
 		case term.Form == energy.EdgeTables:
 			table := 0
 			for _, e := range p.Edges {

@@ -16,6 +16,9 @@ var FormNames = map[protocol.Form]string{
 	protocol.Form_FORM_EDGE_WEIGHTS: "a weight per edge",
 	protocol.Form_FORM_EDGE_TABLES:  "a table per edge",
 	protocol.Form_FORM_KERNEL:       "a Gaussian kernel",
+	protocol.Form_FORM_SET_LABELS:   "a cost per label that a set of nodes uses",
+	protocol.Form_FORM_SET_POTTS:    "a cost for disagreeing within a set of nodes",
+	protocol.Form_FORM_SET_TABLES:   "a table per set of nodes",
 }
 
 // CheckFit reports the ways in which the steps do not suit each other or the data.

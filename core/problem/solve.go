@@ -168,7 +168,7 @@ func (f *File) kernels() []energy.Term {
 func (f *File) misfit(traits *protocol.Traits, terms []energy.Term) error {
 	for _, t := range terms {
 		if !slices.Contains(traits.GetAccepts(), protocol.Form(t.Form)) {
-			return fmt.Errorf("it cannot take %s; meanfield takes every form", pipeline.FormNames[protocol.Form(t.Form)])
+			return fmt.Errorf("it cannot take %s; meanfield takes that", pipeline.FormNames[protocol.Form(t.Form)])
 		}
 	}
 	if slices.Contains(traits.GetNeeds(), string(sdk.Grid)) && f.Cell == 0 {

@@ -29,7 +29,7 @@ type Graph struct {
 	First []int32
 
 	// Cell makes the graph a grid whose nodes are the cells of that size, with
-	// exactly the edges of [GridEdges] for 4 or 8 Neighbours.
+	// exactly the edges of [LatticeEdges] for its Neighbours.
 	Cell, Neighbours int
 	CellDepth        int // of a grid's cells, in slices; zero is one
 	// Regions gives the node of each pixel.
@@ -74,19 +74,4 @@ func (g *Graph) EdgeOffsets() []int {
 		offsets[i+1] = offsets[i] + g.States(int(e.From))*g.States(int(e.To))
 	}
 	return offsets
-}
-
-// GridEdges appends a grid's edges to edges: those to the right, then those
-// down, and with 8 neighbours those down-right, then those down-left. Each group
-// runs row by row, and From is always the lower node.
-func GridEdges(edges []Edge, cols, rows, neighbours int) []Edge {
-	for _, step := range [][2]int{{1, 0}, {0, 1}, {1, 1}, {-1, 1}}[:neighbours/2] {
-		dx, dy := step[0], step[1]
-		for y := range rows - dy {
-			for x := max(0, -dx); x < cols-max(0, dx); x++ {
-				edges = append(edges, Edge{int32(y*cols + x), int32((y+dy)*cols + x + dx)})
-			}
-		}
-	}
-	return edges
 }

@@ -1,5 +1,10 @@
 package energy
 
+import (
+	"fmt"
+	"slices"
+)
+
 // A Problem is what a solver is given. Its slices are shared: do not write to them.
 type Problem struct {
 	*Graph
@@ -28,8 +33,18 @@ func (p *Problem) Potts() bool {
 	return true
 }
 
+// CheckForms refuses a problem that has a term of any other form than those given.
+func (p *Problem) CheckForms(forms ...Form) error {
+	for i, t := range p.Terms {
+		if !slices.Contains(forms, t.Form) {
+			return fmt.Errorf("it cannot take term %d, which is %v", i+1, t.Form)
+		}
+	}
+	return nil
+}
+
 // Energy is the energy of a state for each node. It leaves out Kernel terms,
-// whose energy only a solver's filter can afford.
+// whose energy only a solver's filter can afford. It panics on an unknown form.
 func (p *Problem) Energy(states []int32) float64 {
 	var sum float64
 	for _, t := range p.Terms {
@@ -51,7 +66,11 @@ func (p *Problem) Energy(states []int32) float64 {
 				sum += float64(t.Values[offset+int(states[e.From])*cols+int(states[e.To])])
 				offset += p.States(int(e.From)) * cols
 			}
+		case SetLabels, SetPotts, SetTables:
+			sum += t.setEnergy(p.Graph, states)
 		case Kernel:
+		default:
+			panic(fmt.Sprintf("the energy of %v is not known", t.Form))
 		}
 	}
 	return sum
@@ -71,6 +90,9 @@ type Solution struct {
 	// EdgeMarginals is laid out like edge tables, unless [Problem.Potts] holds:
 	// then it is the probability, for each edge, that its nodes' labels differ.
 	EdgeMarginals []float32
+
+	// Persistent is 1 for each node whose state is known to be that of a best labelling. It may be nil.
+	Persistent []uint8
 
 	Iterations int
 	Converged  bool // false if the solver stopped at its limit of iterations

@@ -31,7 +31,8 @@ func (g *gain) Fit(c *sdk.Call, data *sdk.Data) error {
 		}
 		return err
 	}
-	if g.Offset = samples.Values[0]; g.Flaw == "threaded fit" {
+	g.Offset = samples.Values[0]
+	if g.Flaw == "threaded fit" {
 		g.Offset += float32(c.Threads)
 	}
 	return nil
@@ -138,7 +139,8 @@ func (r *recorder) Errorf(format string, values ...any) {
 func wantCaught(t *testing.T, stage sdk.Stage, options, want string) {
 	t.Helper()
 	r := &recorder{TB: t}
-	if sdktest.Check(r, stage, sdktest.Config{Options: options}); len(r.errors) == 0 || !strings.Contains(r.errors[0], want) {
+	sdktest.Check(r, stage, sdktest.Config{Options: options})
+	if len(r.errors) == 0 || !strings.Contains(r.errors[0], want) {
 		t.Errorf("want %q first, got %q", want, r.errors)
 	}
 }

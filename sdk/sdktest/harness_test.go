@@ -9,15 +9,15 @@ import (
 	"github.com/potts/potts/sdk/sdktest"
 )
 
-// census counts its samples, and then passes on the one channel that it says it reads.
-type census struct {
+// counter counts its samples, and then passes on the one channel that it says it reads.
+type counter struct {
 	Count   int `default:"auto"`
 	Balance float64
 	Seen    []float64 `learn:""`
 	Fitted  bool      `state:""`
 }
 
-func (s *census) Fit(c *sdk.Call, data *sdk.Data) error {
+func (s *counter) Fit(c *sdk.Call, data *sdk.Data) error {
 	samples, err := data.Train.Sample(sdk.Sampling{Count: 100, Balance: s.Balance})
 	s.Count, s.Seen, s.Fitted = len(samples.Labels), make([]float64, c.Classes), true
 	for _, label := range samples.Labels {
@@ -26,14 +26,14 @@ func (s *census) Fit(c *sdk.Call, data *sdk.Data) error {
 	return err
 }
 
-func (s *census) Traits(sdk.Setup) (traits sdk.Traits) {
+func (s *counter) Traits(sdk.Setup) (traits sdk.Traits) {
 	if s.Fitted {
 		traits.Reads = [][]int32{{2}}
 	}
 	return traits
 }
 
-func (*census) Extract(_ *sdk.Call, in []raster.Field) (raster.Field, error) { return in[0], nil }
+func (*counter) Extract(_ *sdk.Call, in []raster.Field) (raster.Field, error) { return in[0], nil }
 
 func TestHarnessSamplesAndNarrowsAsTheHostDoes(t *testing.T) {
 	scene := sdktest.NewScene(1, 100, 100, 2)
@@ -41,7 +41,7 @@ func TestHarnessSamplesAndNarrowsAsTheHostDoes(t *testing.T) {
 		scene.Mask.Labels[pixel] = uint8(min(pixel/500, 1)) // one in twenty has the first class
 	}
 	for balance, rare := range map[string][2]float64{"0": {0, 15}, "1": {35, 65}} {
-		h := sdktest.New(t, sdk.Features[census]("census"), sdktest.Config{Options: `{"balance":` + balance + `}`})
+		h := sdktest.New(t, sdk.Features[counter]("counter"), sdktest.Config{Options: `{"balance":` + balance + `}`})
 		if err := h.Fit([]sdk.Example{{Inputs: []raster.Field{scene.Image}, Mask: scene.Mask}}, nil); err != nil {
 			t.Fatal(err)
 		}

@@ -36,10 +36,16 @@ func NewScene(seed uint64, width, height, classes int) Scene {
 	return conform.NewScene(seed, width, height, classes)
 }
 
+// NewVolume is [NewScene] with slices.
+func NewVolume(seed uint64, width, height, depth, classes int) Scene {
+	return conform.NewVolume(seed, width, height, depth, classes)
+}
+
 // Check fails the test if the stage breaks the contract. It checks the stage's
 // description; the shapes and values of its outputs, down to images of 1×1; that
 // it leaves its inputs alone; that results repeat on any number of threads and
-// from saved state; its declared reach; Select; gradients; and cancellation.
+// from saved state; its declared reach and alignment; Select; gradients; and cancellation.
+// A stage that takes volumes is checked on those too.
 //
 // State kept in a package's variables survives here. Only `potts plugin test`,
 // which restarts a real process, can find it.

@@ -29,12 +29,12 @@ type Timing struct{ Stage, Overhead time.Duration }
 
 // Forward returns the stage's output for each example. The scope owns them.
 func (c *Conn) Forward(ctx context.Context, scope *arena.Scope, s *Stage, job Job) ([]wire.Result, Timing, error) {
-	return c.batch(ctx, scope, s, job, c.Client.Forward, &s.guesses[0], checkOutput)
+	return c.batch(ctx, scope, s, job, c.Client.Forward, &s.guesses.forward, checkOutput)
 }
 
 // Backward returns the gradients for each example. The scope owns them.
 func (c *Conn) Backward(ctx context.Context, scope *arena.Scope, s *Stage, job Job) ([]wire.Result, Timing, error) {
-	return c.batch(ctx, scope, s, job, c.Client.Backward, &s.guesses[1], checkGradients)
+	return c.batch(ctx, scope, s, job, c.Client.Backward, &s.guesses.backward, checkGradients)
 }
 
 type (
@@ -45,11 +45,15 @@ type (
 
 func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job, open opener, guess *roomGuess, check checker) ([]wire.Result, Timing, error) {
 	start := time.Now()
+	stage, err := c.message(s)
+	if err != nil {
+		return nil, Timing{}, err
+	}
 	// After a failure the plugin may still be writing, so its rooms are never used again.
 	sent, room := c.Arena.NewScope(), &rooms{scope: c.Arena.NewScope()}
 	codec := &wire.Codec{Memory: c.Arena.Memory, Allocate: sent.Allocate, Receivable: room.hold}
 	request := &protocol.Request{
-		Stage: c.message(s), Threads: int32(job.Threads), Examples: codec.SendExamples(job.Examples),
+		Stage: stage, Threads: int32(job.Threads), Examples: codec.SendExamples(job.Examples),
 		Want: protocol.Want(job.Want), InputGradients: job.InputGradients,
 	}
 	if job.Channels != nil {
@@ -59,8 +63,8 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job,
 	for i := range job.Examples {
 		pixels += job.Examples[i].Frame.Pixels()
 	}
-	var err error
-	if request.Room, err = room.grant(guess.size(pixels, len(job.Examples))); err != nil || codec.Err != nil {
+	request.Room, err = room.grant(guess.size(pixels, len(job.Examples)))
+	if err != nil || codec.Err != nil {
 		return nil, Timing{}, errors.Join(err, codec.Err)
 	}
 	reply, err := converse(ctx, open, request, room, nil)
@@ -86,7 +90,8 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job,
 	results := make([]wire.Result, len(reply.Results))
 	for i, result := range reply.Results {
 		e := &job.Examples[i]
-		if results[i] = codec.ReceiveResult(result, e.Frame); codec.Err != nil {
+		results[i] = codec.ReceiveResult(result, e.Frame)
+		if codec.Err != nil {
 			return nil, Timing{}, &Failure{e.Name, codec.Err}
 		}
 		if err := check(s, &job, e, &results[i]); err != nil {

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -33,8 +32,8 @@ func checkOutput(s *Stage, job *Job, e *wire.Example, r *wire.Result) error {
 }
 
 func checkField(s *Stage, job *Job, e *wire.Example, f *raster.Field) error {
-	if f.Cell < 1 || f.Cell > raster.WholeImage || f.Channels < 0 {
-		return fmt.Errorf("its field has the wrong shape: cells of %d pixels and %d channels", f.Cell, f.Channels)
+	if f.Cell < 1 || f.Cell > raster.WholeImage || f.CellDepth < 0 || f.CellDepth > raster.WholeImage || f.Channels < 0 {
+		return fmt.Errorf("its field has the wrong shape: cells of %d pixels, %d slices deep, and %d channels", f.Cell, f.CellDepth, f.Channels)
 	}
 	cells, channels, infinity := f.Cells(), f.Channels, 0
 	if e.Cells != nil {
@@ -71,23 +70,6 @@ func checkLength(what string, got, want int) error {
 	return nil
 }
 
-func checkTerm(g *energy.Graph, t *energy.Term) error {
-	if t.Form < energy.NodeTable || t.Form > energy.Kernel {
-		return fmt.Errorf("its term has an unknown form, %d", t.Form)
-	}
-	if g.First != nil && (t.Form == energy.EdgeWeights || t.Form == energy.Kernel) {
-		return fmt.Errorf("its term is %v, which needs a graph whose states are labels", t.Form)
-	}
-	err := errors.Join(checkLength("term", len(t.Values), g.Length(t.Form)), checkValues("term", t.Values, 1))
-	if err == nil && t.Matrix != nil {
-		err = errors.Join(checkLength("matrix", len(t.Matrix), g.Classes*g.Classes), checkValues("matrix", t.Matrix, 1))
-	}
-	if err == nil && t.Form == energy.Kernel {
-		err = errors.Join(checkLength("list of points", len(t.Points), g.Nodes*max(t.Dims, 1)), checkValues("list of points", t.Points, 0))
-	}
-	return err
-}
-
 func checkSolution(p *energy.Problem, s *energy.Solution) error {
 	if err := checkStates("labelling", p.Graph, s.States, 0); err != nil {
 		return err
@@ -96,7 +78,10 @@ func checkSolution(p *energy.Problem, s *energy.Solution) error {
 		return errors.New("its energy is NaN")
 	}
 	var err error
-	if p.Want >= energy.WantNodeMarginals {
+	if s.Persistent != nil {
+		err = checkLength("list of persistent nodes", len(s.Persistent), p.Nodes)
+	}
+	if err == nil && p.Want >= energy.WantNodeMarginals {
 		err = errors.Join(checkLength("table of marginals", len(s.Marginals), p.Length(energy.NodeTable)), checkValues("table of marginals", s.Marginals, 0))
 	}
 	if err == nil && p.Want >= energy.WantEdgeMarginals {
@@ -144,7 +129,7 @@ func checkGradients(s *Stage, job *Job, e *wire.Example, r *wire.Result) error {
 			return err
 		}
 	}
-	return nil
+	return checkTermGradients(e.Terms, r.TermGradients)
 }
 
 func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
@@ -157,9 +142,6 @@ func checkFitted(s *Stage, fitted *Fitted) error {
 		if values := fitted.Parameters[i]; slices.ContainsFunc(values, notFinite) || !declared.List && len(values) != 1 {
 			return fmt.Errorf("its Fit left parameter %s NaN, infinite or of the wrong length", declared.Name)
 		}
-	}
-	if err := json.Unmarshal([]byte(fitted.Options), new(map[string]json.RawMessage)); err != nil && fitted.Options != "" {
-		return fmt.Errorf("its Fit gave options that are no JSON object: %w", err)
 	}
 	return nil
 }

@@ -45,13 +45,10 @@ func checkGraph(g *energy.Graph, classes int, training bool) error {
 func checkPixels(g *energy.Graph) error {
 	switch {
 	case g.Cell > 0 && g.Regions == nil && g.Painting == nil:
-		cols, rows := g.Lattice().Cols(), g.Lattice().Rows()
-		edges := (cols-1)*rows + cols*(rows-1)
-		if g.Neighbours == 8 {
-			edges += 2 * (cols - 1) * (rows - 1)
-		}
-		if g.Nodes != cols*rows || len(g.Edges) != edges || g.Neighbours != 4 && g.Neighbours != 8 {
-			return fmt.Errorf("its graph has the wrong shape for a %d×%d grid: %d nodes, %d edges and %d neighbours", cols, rows, g.Nodes, len(g.Edges), g.Neighbours)
+		on := g.Lattice()
+		if edges, ok := energy.CountLatticeEdges(on, g.Neighbours); !ok || g.CellDepth < 0 || g.Nodes != on.Cells() || len(g.Edges) != edges {
+			return fmt.Errorf("its graph has the wrong shape for a grid of %d×%d×%d cells: %d nodes, %d edges and %d neighbours",
+				on.Cols(), on.Rows(), on.Layers(), g.Nodes, len(g.Edges), g.Neighbours)
 		}
 	case g.Cell == 0 && g.Regions != nil && g.Painting == nil:
 		if slices.ContainsFunc(g.Regions, func(node int32) bool { return node < 0 || int(node) >= g.Nodes }) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 
+	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -60,6 +61,17 @@ func checkInfo(info *protocol.StageInfo) error {
 		if notFinite(p.Init) || p.Min != nil && p.Init < *p.Min || p.Max != nil && p.Init > *p.Max {
 			return fmt.Errorf("parameter %s starts at %v, outside its bounds", p.Name, p.Init)
 		}
+	}
+	return nil
+}
+
+// checkTraits refuses numbers and forms that the host could not plan with.
+func checkTraits(t *protocol.Traits) error {
+	if min(t.MaxInputs, t.Reach, t.ReachZ, t.Align, t.AlignZ, t.NodeArea) < 0 || t.FitMemory < 0 || t.Scratch < 0 || notFinite(t.Scratch) {
+		return errors.New("its Traits have a number that is negative or not finite")
+	}
+	if form := energy.Form(t.Form); form != 0 && !form.Known() {
+		return fmt.Errorf("its Traits give %v, which this potts does not know; use a newer potts", form)
 	}
 	return nil
 }

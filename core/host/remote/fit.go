@@ -48,11 +48,14 @@ func (e DataError) Unwrap() error { return e.error }
 // Fit fits the stage. The time that the host spends making batches is in neither part of the Timing.
 func (c *Conn) Fit(ctx context.Context, s *Stage, training Training) (*Fitted, Timing, error) {
 	start := time.Now()
+	stage, err := c.message(s)
+	if err != nil {
+		return nil, Timing{}, err
+	}
 	room := &rooms{scope: c.Arena.NewScope()}
 	feed := &feeder{Training: training, arena: c.Arena, sent: c.Arena.NewScope()}
 	defer feed.endPass()
-	request := &protocol.Request{Stage: c.message(s), Threads: int32(training.Threads), Data: training.Data}
-	var err error
+	request := &protocol.Request{Stage: stage, Threads: int32(training.Threads), Data: training.Data}
 	if request.Room, err = room.grant(1 << 16); err != nil {
 		return nil, Timing{}, err
 	}
@@ -65,17 +68,12 @@ func (c *Conn) Fit(ctx context.Context, s *Stage, training Training) (*Fitted, T
 		return nil, Timing{}, &Failure{Err: Refusal(reply.Failure.Message)}
 	}
 	codec := &wire.Codec{Memory: c.Arena.Memory, Receivable: room.hold}
-	fitted := &Fitted{
-		Options: reply.Fitted.GetOptionsJson(),
-		State:   slices.Clone(wire.Receive[byte](codec, reply.Fitted.GetState())),
-	}
-	if fitted.Options == "" {
-		fitted.Options = s.Options
-	}
+	fitted := &Fitted{State: slices.Clone(wire.Receive[byte](codec, reply.Fitted.GetState()))}
+	fitted.Options, err = s.fittedOptions(codec, reply.Fitted)
 	for _, parameter := range reply.Fitted.GetParameters() {
 		fitted.Parameters = append(fitted.Parameters, parameter.Values)
 	}
-	if err := errors.Join(codec.Err, checkFitted(s, fitted)); err != nil {
+	if err := errors.Join(err, codec.Err, checkFitted(s, fitted)); err != nil {
 		return nil, Timing{}, &Failure{Err: err}
 	}
 	inStage := time.Duration(reply.StageNanoseconds)

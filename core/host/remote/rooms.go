@@ -66,3 +66,5 @@ func (g *roomGuess) size(pixels, examples int) int {
 func (g *roomGuess) learn(used, pixels int) {
 	g.perPixel.Store(math.Float64bits(float64(used) / float64(max(pixels, 1))))
 }
+
+type roomGuesses struct{ forward, backward roomGuess }

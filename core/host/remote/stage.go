@@ -3,8 +3,10 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -36,7 +38,9 @@ type Stage struct {
 	Data *protocol.Data
 
 	key     uint64
-	guesses *[2]roomGuess // for Forward and Backward
+	guesses *roomGuesses
+	sent    *sentOptions
+	blobs   *blobStore
 }
 
 var lastKey atomic.Uint64
@@ -45,7 +49,7 @@ var lastKey atomic.Uint64
 func NewStage(info *protocol.StageInfo, options string, classes []string, parameters []*protocol.Values) *Stage {
 	return &Stage{
 		Info: info, Options: options, Classes: classes, Parameters: parameters,
-		key: lastKey.Add(1), guesses: new([2]roomGuess),
+		key: lastKey.Add(1), guesses: new(roomGuesses), sent: new(sentOptions), blobs: new(blobStore),
 	}
 }
 
@@ -66,7 +70,7 @@ func (s *Stage) WithSetup(inputs []*protocol.Field, data *protocol.Data) *Stage 
 // Fitted returns the stage with other options and a state, which is copied to the scope.
 func (s *Stage) Fitted(scope *arena.Scope, options string, state []byte) (*Stage, error) {
 	fitted := NewStage(s.Info, options, s.Classes, s.Parameters)
-	fitted.Inputs, fitted.Data = s.Inputs, s.Data
+	fitted.Inputs, fitted.Data, fitted.blobs = s.Inputs, s.Data, s.blobs
 	var err error
 	if fitted.State, err = arena.Make[byte](scope, len(state)); err != nil {
 		return nil, err
@@ -75,9 +79,14 @@ func (s *Stage) Fitted(scope *arena.Scope, options string, state []byte) (*Stage
 	return fitted, nil
 }
 
-func (c *Conn) message(s *Stage) *protocol.Stage {
+func (c *Conn) message(s *Stage) (*protocol.Stage, error) {
+	sent := s.sent
+	sent.once.Do(func() { sent.json, sent.blobs, sent.err = s.splitOptions(c.Arena) })
+	if sent.err != nil {
+		return nil, &Failure{Err: sent.err}
+	}
 	m := &protocol.Stage{
-		Kind: s.Info.Kind, Name: s.Info.Name, OptionsJson: s.Options,
+		Kind: s.Info.Kind, Name: s.Info.Name, OptionsJson: sent.json, Blobs: sent.blobs,
 		Parameters: s.Parameters, Classes: s.Classes, Key: s.key, Inputs: s.Inputs,
 	}
 	if s.State != nil {
@@ -87,7 +96,7 @@ func (c *Conn) message(s *Stage) *protocol.Stage {
 		block, _ := arena.Locate(c.Arena.Memory, s.State)
 		m.State.Offset, m.State.Length = uint64(block.Offset), uint64(block.Size)
 	}
-	return m
+	return m, nil
 }
 
 // A Failure is an error that a stage reported or an answer that broke the
@@ -130,12 +139,21 @@ func (i *Interruption) Unwrap() error { return i.Err }
 
 // Traits has the plugin check the stage's options and state, and describe it under them.
 func (c *Conn) Traits(ctx context.Context, s *Stage) (*protocol.Traits, error) {
-	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{Stage: c.message(s), Data: s.Data})
+	stage, err := c.message(s)
+	if err != nil {
+		return nil, err
+	}
+	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{Stage: stage, Data: s.Data})
+	runtime.KeepAlive(s) // and with it the blobs
 	if status.Code(err) == codes.InvalidArgument {
 		return nil, &Failure{Err: Refusal(status.Convert(err).Message())}
 	}
-	if err == nil && description.Traits == nil {
-		return &protocol.Traits{}, nil
+	if err != nil {
+		return nil, err
 	}
-	return description.GetTraits(), err
+	traits := cmp.Or(description.Traits, &protocol.Traits{})
+	if err := checkTraits(traits); err != nil {
+		return nil, &Failure{Err: err}
+	}
+	return traits, nil
 }

@@ -2,6 +2,7 @@
 package mincut
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,7 +31,7 @@ func (Solver) Traits(sdk.Setup) sdk.Traits {
 
 // Solve returns the optimum, whose energy is also the bound.
 func (Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
-	if err := maxflow.Fits(p.Graph); err != nil {
+	if err := cmp.Or(pairwise.CheckForms(p), maxflow.Fits(p.Graph)); err != nil {
 		return energy.Solution{}, err
 	}
 	states := sdk.Make[int32](c, p.Nodes)

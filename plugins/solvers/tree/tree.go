@@ -32,6 +32,9 @@ func (Solver) Traits(sdk.Setup) sdk.Traits {
 
 // Solve sends the least cost of each subtree up to the roots, and chooses states on the way down.
 func (Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
+	if err := pairwise.CheckForms(p); err != nil {
+		return energy.Solution{}, err
+	}
 	m := pairwise.Gather(p)
 	if err := m.RefuseKernels("tree"); err != nil {
 		return energy.Solution{}, err

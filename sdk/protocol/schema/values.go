@@ -19,7 +19,8 @@ func (s *Schema) SetOptions(v reflect.Value, object string) error {
 	}
 	for i, option := range s.Options {
 		text, ok := given[option.Name]
-		if delete(given, option.Name); !ok {
+		delete(given, option.Name)
+		if !ok {
 			text = json.RawMessage(option.DefaultJson)
 		}
 		if len(text) == 0 {
@@ -40,12 +41,12 @@ func (s *Schema) SetOptions(v reflect.Value, object string) error {
 	return nil
 }
 
-// GetOptions returns the options of the struct v as a JSON object.
+// GetOptions returns the options of the struct v as a JSON object, without its files.
 func (s *Schema) GetOptions(v reflect.Value) (string, error) {
 	object := map[string]json.RawMessage{}
 	for i, option := range s.Options {
 		field := v.Field(s.options[i])
-		if field.IsZero() && (option.Auto || field.Kind() == reflect.Slice) {
+		if option.Type == protocol.Option_TYPE_FILE || field.IsZero() && (option.Auto || field.Kind() == reflect.Slice) {
 			continue
 		}
 		text, err := json.Marshal(field.Interface())

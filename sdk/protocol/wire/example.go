@@ -26,6 +26,7 @@ type Result struct {
 	Output            Value
 	ParameterGradient []float64
 	InputGradients    []raster.Field
+	TermGradients     []energy.Term
 }
 
 // SendExamples encodes examples.
@@ -57,7 +58,7 @@ func (c *Codec) ReceiveExamples(examples []*protocol.Example) []Example {
 func (c *Codec) SendResult(r Result) *protocol.Result {
 	return &protocol.Result{
 		Output: c.sendValue(r.Output), ParameterGradient: Send(c, r.ParameterGradient),
-		InputGradients: each(r.InputGradients, c.sendField),
+		InputGradients: each(r.InputGradients, c.sendField), TermGradients: each(r.TermGradients, c.sendTerm),
 	}
 }
 
@@ -65,6 +66,6 @@ func (c *Codec) SendResult(r Result) *protocol.Result {
 func (c *Codec) ReceiveResult(r *protocol.Result, frame raster.Frame) Result {
 	return Result{
 		Output: c.receiveValue(r.GetOutput(), frame), ParameterGradient: Receive[float64](c, r.GetParameterGradient()),
-		InputGradients: c.receiveFields(r.GetInputGradients(), frame),
+		InputGradients: c.receiveFields(r.GetInputGradients(), frame), TermGradients: each(r.GetTermGradients(), c.receiveTerm),
 	}
 }

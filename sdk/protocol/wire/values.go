@@ -96,24 +96,32 @@ func (c *Codec) receiveGraph(g *protocol.Graph, frame raster.Frame) *energy.Grap
 }
 
 func (c *Codec) sendTerm(t energy.Term) *protocol.Term {
-	return &protocol.Term{
+	sent := &protocol.Term{
 		Form: protocol.Form(t.Form), Values: Send(c, t.Values), Matrix: Send(c, t.Matrix),
 		Points: Send(c, t.Points), Dims: int32(t.Dims),
 	}
+	if s := t.Sets; s != nil {
+		sent.Sets = &protocol.Sets{First: Send(c, s.First), Nodes: Send(c, s.Nodes), Weights: Send(c, s.Weights)}
+	}
+	return sent
 }
 
 func (c *Codec) receiveTerm(t *protocol.Term) energy.Term {
-	return energy.Term{
+	received := energy.Term{
 		Form: energy.Form(t.Form), Values: Receive[float32](c, t.Values), Matrix: Receive[float32](c, t.Matrix),
 		Points: Receive[float32](c, t.Points), Dims: int(t.Dims),
 	}
+	if s := t.Sets; s != nil {
+		received.Sets = &energy.Sets{First: Receive[int32](c, s.First), Nodes: Receive[int32](c, s.Nodes), Weights: Receive[float32](c, s.Weights)}
+	}
+	return received
 }
 
 func (c *Codec) sendSolution(s *energy.Solution) *protocol.Solution {
 	return &protocol.Solution{
 		States: Send(c, s.States), Energy: s.Energy, Bound: s.Bound, LogZ: s.LogZ,
 		Marginals: Send(c, s.Marginals), EdgeMarginals: Send(c, s.EdgeMarginals),
-		Iterations: int32(s.Iterations), Converged: s.Converged,
+		Persistent: Send(c, s.Persistent), Iterations: int32(s.Iterations), Converged: s.Converged,
 	}
 }
 
@@ -121,6 +129,16 @@ func (c *Codec) receiveSolution(s *protocol.Solution) *energy.Solution {
 	return &energy.Solution{
 		States: Receive[int32](c, s.States), Energy: s.Energy, Bound: s.Bound, LogZ: s.LogZ,
 		Marginals: Receive[float32](c, s.Marginals), EdgeMarginals: Receive[float32](c, s.EdgeMarginals),
-		Iterations: int(s.Iterations), Converged: s.Converged,
+		Persistent: Receive[uint8](c, s.Persistent), Iterations: int(s.Iterations), Converged: s.Converged,
 	}
+}
+
+// SendBlob encodes the files of an option.
+func (c *Codec) SendBlob(option string, files [][]byte) *protocol.Blob {
+	return &protocol.Blob{Option: option, Files: each(files, func(file []byte) *protocol.Array { return Send(c, file) })}
+}
+
+// ReceiveFiles decodes the files of a blob, without a copy.
+func (c *Codec) ReceiveFiles(blob *protocol.Blob) [][]byte {
+	return each(blob.GetFiles(), func(file *protocol.Array) []byte { return Receive[byte](c, file) })
 }

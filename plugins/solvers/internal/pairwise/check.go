@@ -20,9 +20,17 @@ type Range struct {
 	Infinite bool    // some value or matrix entry is +Inf
 }
 
-// Check refuses a problem with a cost that is NaN or −Inf, and says where it is.
+// CheckForms refuses a term that a [Model] has no place for.
+func CheckForms(p *energy.Problem) error {
+	return p.CheckForms(energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.Kernel)
+}
+
+// Check is [CheckForms], and refuses a problem with a cost that is NaN or −Inf, and says where it is.
 func Check(p *energy.Problem) (Range, error) {
 	var r Range
+	if err := CheckForms(p); err != nil {
+		return r, err
+	}
 	for i, t := range p.Terms {
 		refuse := func(value float32, place string) error {
 			return fmt.Errorf("term %d (%s) has %v at %s: a cost must be a number or +Inf", i+1, t.Form, value, place)

@@ -33,16 +33,18 @@ type Model struct {
 
 // New checks a problem's costs and gathers its terms.
 func New(p *energy.Problem) (*Model, error) {
-	m := Gather(p)
-	var err error
-	if m.Range, err = Check(p); err != nil {
+	costs, err := Check(p)
+	if err != nil {
 		return nil, err
 	}
+	m := Gather(p)
+	m.Range = costs
 	return m, nil
 }
 
 // Gather is [New] for a solver that reads the edge tables once, and would be
-// slowed by a pass to check them. It must call [Model.Recheck], and has no Range.
+// slowed by a pass to check them. It must call [CheckForms] before
+// and [Model.Recheck] after, and has no Range.
 func Gather(p *energy.Problem) *Model {
 	m := &Model{Graph: p.Graph}
 	var unary, potts [][]float32
