@@ -67,6 +67,9 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err := phrase.FirstFew(every.InParallel(len(items), func(i int) error { return items[i].inspect() })); err != nil {
 		return nil, err
 	}
+	if err := settleAlpha(items); err != nil {
+		return nil, err
+	}
 	truth, err := source.truth(items)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/testenv"
 )
 
@@ -152,7 +153,7 @@ func TestUnlabelledImagesNeverShareAnOutput(t *testing.T) {
 	p := photograph(0)
 	folder := files{"x/a.png": p, "x/A.jpg": p, "x/sub/a.png": p, "x/b.png": p, "x/bad.png": "?", "x/notes.txt": "", "y/b.png": p}.write(t)
 	stack := filepath.Join(testenv.Root(), "core", "imageio", "testdata", "stack.tif")
-	examples, errs := Unlabelled([]string{folder + "/x", folder + "/y/b.png", folder + "/x/a.png", stack, folder + "/gone"}, func(string) bool { return false })
+	examples, errs := Unlabelled([]string{folder + "/x", folder + "/y/b.png", folder + "/x/a.png", stack, folder + "/gone"}, func(string) bool { return false }, imageio.Reading{})
 	want := "A.jpg.png a.png.png x/b.png sub/a.png y/b.png stack_p001.png stack_p002.png stack_p003.png"
 	if got := strings.Join(every.Map(examples, (*Example).Output), " "); got != want || len(errs) != 2 {
 		t.Errorf("got %s, %v", got, errs)

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -27,9 +28,19 @@ func digestOfPixels(m *imageio.Image) string {
 	return digestOf(m.Box(), m.Bands, xxh3.Hash(m.Uint8), xxh3.Hash(arena.Bytes(m.Uint16)), xxh3.Hash(arena.Bytes(m.Float)), xxh3.Hash(missing))
 }
 
-// fileDigest hashes a file at most once, however many pages ask.
-func fileDigest(path string) func() (string, error) {
-	return sync.OnceValues(func() (string, error) { return cache.File(path) })
+// fileDigest hashes files at most once, however many pages ask.
+func fileDigest(paths ...string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		digests := make([]string, len(paths))
+		for i, path := range paths {
+			digest, err := cache.File(path)
+			if err != nil {
+				return "", err
+			}
+			digests[i] = digest
+		}
+		return strings.Join(digests, ""), nil
+	})
 }
 
 // derived is a digest of a file's digest and of how the file is read.

@@ -3,8 +3,8 @@ package dataset
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -26,15 +26,20 @@ type Example struct {
 	Width, Height, Bands int
 	Depth                int // the number of slices: 1 for a picture
 	Spacing              raster.Spacing
-	// ByBoxes says that reading a box decodes only what the box needs.
-	// Otherwise any read decodes the whole image.
+	// ByBoxes says that boxes of the image and of the mask are cheap to read again
+	// and again. Otherwise any read decodes the whole.
 	ByBoxes bool
+	// Deep says that samples have more than 8 bits.
+	Deep bool
+	// MayLackData says that some pixels may have no data.
+	MayLackData bool
 
-	output      string
-	page        int
-	mayLackData bool
-	image       source[*imageio.Image]
-	truth       source[[]uint8] // zero if unlabelled
+	output string
+	page   int
+	unit   image.Point    // of the file's tiles or strips
+	source imageio.Source // nil if the pixels are made on demand
+	image  source[*imageio.Image]
+	truth  source[[]uint8] // zero if unlabelled
 
 	// What reading has found so far, for [Dataset.Notes].
 	pixelDigest, fileDigest atomic.Pointer[string]
@@ -51,7 +56,7 @@ func newExample(name string, image imageio.Source, digest func() (string, error)
 	h := image.Header()
 	return &Example{
 		Name: name, Width: h.Width, Height: h.Height, Depth: h.Depth, Bands: h.Bands, Spacing: h.Spacing, ByBoxes: h.ByBoxes,
-		mayLackData: h.MayLackData, image: source[*imageio.Image]{image.Read, digest},
+		Deep: h.Deep, MayLackData: h.MayLackData, unit: h.Unit, source: image, image: source[*imageio.Image]{image.Read, digest},
 	}
 }
 
@@ -72,21 +77,30 @@ func NewExample(name string, image *imageio.Image, labels []uint8) *Example {
 	return e
 }
 
-// OpenExamples returns an example, without labels, for each page of an image file.
-func OpenExamples(path string) ([]*Example, error) {
-	file := &imageFile{path: path, name: filepath.Base(path)}
-	if err := file.inspect(); err != nil {
-		return nil, err
-	}
-	assignOutputs(file.pages)
-	return file.pages, nil
-}
-
 // Box is all the example's pixels.
 func (e *Example) Box() raster.Box { return e.header().Box() }
 
 func (e *Example) header() imageio.Header {
-	return imageio.Header{Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, ByBoxes: e.ByBoxes}
+	return imageio.Header{
+		Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing,
+		Deep: e.Deep, MayLackData: e.MayLackData, ByBoxes: e.ByBoxes, Unit: e.unit,
+	}
+}
+
+// Blocks cuts the example into boxes of about so many pixels, along its file's
+// tiles or strips. An example that is not read by boxes is one block.
+func (e *Example) Blocks(pixels int) []raster.Box { return e.header().Blocks(pixels) }
+
+// Preview returns the image for people to look at. See [imageio.Preview].
+func (e *Example) Preview(maxSide int) (*image.RGBA, error) {
+	if e.source != nil {
+		return imageio.Preview(e.source, maxSide)
+	}
+	whole, err := e.Image()
+	if err != nil {
+		return nil, err
+	}
+	return whole.Preview(maxSide), nil
 }
 
 // Image decodes the whole image.
@@ -120,15 +134,13 @@ func (e *Example) ReadMask(box raster.Box) (raster.Mask, error) {
 		return raster.Mask{}, fmt.Errorf("%s: %w", e.Name, err)
 	}
 	labels, err := e.truth.read(box)
-	if err == nil && e.mayLackData {
+	if err == nil && e.MayLackData && anyLabelled(labels) {
 		labels, err = e.ignoreMissing(labels, box)
 	}
 	if err != nil {
 		return raster.Mask{}, err
 	}
-	frame := raster.WholeFrame(e.Width, e.Height)
-	frame.X, frame.Y, frame.Width, frame.Height = box.Min.X, box.Min.Y, box.Width(), box.Height()
-	return raster.Mask{Frame: frame, Labels: labels}, nil
+	return raster.Mask{Frame: raster.WholeVolume(e.Width, e.Height, e.Box().Depth()).WithBox(box), Labels: labels}, nil
 }
 
 // ignoreMissing returns the labels of a box, less those of pixels without data.
@@ -177,31 +189,6 @@ func (e *Example) MaskDigest() (string, error) {
 	return e.truth.digest()
 }
 
-// An imageFile is a file with an example for each page.
-type imageFile struct {
-	path, name string
-	headers    []imageio.Header
-	pages      []*Example
-}
-
-func (f *imageFile) inspect() error {
-	file, err := imageio.Open(f.path)
-	if err != nil {
-		return err
-	}
-	f.headers = file.Headers()
-	digest := fileDigest(f.path)
-	for page := range f.headers {
-		e := newExample(f.name, file.Source(page), derived(digest, page))
-		e.Path, e.page = f.path, page
-		if len(f.headers) > 1 {
-			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
-		}
-		f.pages = append(f.pages, e)
-	}
-	return nil
-}
-
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
 // assignOutputs names each prediction after its image. Images that would share
@@ -229,7 +216,13 @@ func assignOutputs(examples []*Example) {
 // that cannot be read counts as having one, and fails where it is used.
 func AnyLabelled(examples []*Example) bool {
 	return slices.ContainsFunc(examples, func(e *Example) bool {
-		mask, err := e.Mask()
-		return err != nil || bytes.Count(mask.Labels, []byte{raster.Ignored}) < len(mask.Labels)
+		return slices.ContainsFunc(e.Blocks(imageio.BlockPixels), func(block raster.Box) bool {
+			mask, err := e.ReadMask(block)
+			return err != nil || anyLabelled(mask.Labels)
+		})
 	})
+}
+
+func anyLabelled(labels []uint8) bool {
+	return bytes.Count(labels, []byte{raster.Ignored}) < len(labels)
 }

@@ -81,6 +81,7 @@ func (l *legend) lookUpDeep(v maskvalue.Value) (label uint8, ok bool) {
 
 // labels turns a mask's pixels into labels.
 func (l *legend) labels(mask *imageio.Stored) ([]uint8, strays, error) {
+	mask = l.tinted(mask)
 	pixels, err := maskvalue.NewPixels(mask)
 	if err != nil {
 		return nil, strays{}, err
@@ -101,6 +102,9 @@ func (l *legend) labels(mask *imageio.Stored) ([]uint8, strays, error) {
 	var unknown []maskvalue.Run
 	for r := range pixels.Runs() {
 		label, ok := lookUp(r.Value)
+		if mask.Valid != nil && !mask.Valid[r.From] {
+			label, ok = l.labelOfMissing(lookUp, pixels.Beneath(r.From)), true
+		}
 		if !ok {
 			label, unknown = raster.Ignored, append(unknown, r)
 		}
@@ -139,7 +143,9 @@ func (l *legend) readPalette(mask *imageio.Stored) (func(maskvalue.Value) (uint8
 	var all, used []maskvalue.Value
 	var seen [256]bool
 	for r := range (maskvalue.Pixels{Stored: mask, Colours: 1}).Runs() {
-		seen[r.Value] = true
+		if r.Value != maskvalue.Transparent {
+			seen[r.Value] = true
+		}
 	}
 	for index := range maskvalue.Value(len(seen)) {
 		if int(index) < len(mask.Palette) {

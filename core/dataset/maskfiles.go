@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/raster"
 
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
@@ -116,8 +117,9 @@ func (m *maskFiles) truth(items []*item) ([]*truthFile, error) {
 			return err
 		}
 		files[i] = &truthFile{item: items[i], path: masks[i], headers: mask.Headers(), digest: derived(fileDigest(masks[i]), m.legend.digest)}
-		files[i].read = func(page int) ([]uint8, strays, error) {
-			stored, err := mask.Stored(page)
+		files[i].read = func(page int) ([]uint8, strays, error) { return files[i].readBox(page, files[i].headers[page].Box()) }
+		files[i].readBox = func(page int, box raster.Box) ([]uint8, strays, error) {
+			stored, err := mask.StoredBox(page, box)
 			if err != nil {
 				return nil, strays{}, err
 			}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
@@ -13,6 +14,8 @@ type truthFile struct {
 	path    string
 	headers []imageio.Header
 	read    func(page int) ([]uint8, strays, error)
+	// readBox, if set, reads a part of a page whose header says ByBoxes.
+	readBox func(page int, box raster.Box) ([]uint8, strays, error)
 	digest  func() (string, error)
 
 	fromLabelMe bool
@@ -21,8 +24,9 @@ type truthFile struct {
 // A truthPage is the labels of one example.
 type truthPage struct {
 	*truthFile
-	page int
-	turn imageio.Orientation // the image's, if the labels were drawn on its stored pixels
+	page   int
+	turn   imageio.Orientation // the image's, if the labels were drawn on its stored pixels
+	packed func() (*packedLabels, error)
 }
 
 // attachTruth checks each file against its image, and gives the examples their masks.
@@ -51,6 +55,7 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 		return err
 	}
 	for _, p := range pages {
+		p.packed = sync.OnceValues(p.pack)
 		p.example().truth = source[[]uint8]{p.labels, derived(p.digest, p.page, p.turn)}
 	}
 	return nil
@@ -69,10 +74,37 @@ func (p *truthPage) mask() (raster.Mask, error) {
 	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: turned.Uint8}, nil
 }
 
+// largestWholeMask is the most pixels of a mask that are decoded at once if it can
+// be read by boxes. Seen whole, its soft edges and its palette are judged once.
+const largestWholeMask = 1 << 26
+
 func (p *truthPage) labels(box raster.Box) ([]uint8, error) {
+	e := p.example()
+	switch {
+	case p.readBox != nil && p.headers[p.page].ByBoxes && !p.turn.Moves() && e.Box().Pixels() > largestWholeMask:
+		labels, found, err := p.readBox(p.page, box)
+		if found != (strays{}) {
+			e.strays.CompareAndSwap(nil, &found)
+		}
+		return labels, err
+	case e.ByBoxes && box != e.Box():
+		packed, err := p.packed()
+		if err != nil {
+			return nil, err
+		}
+		return packed.read(box.Plane())
+	}
 	whole, err := p.mask()
 	if err != nil {
 		return nil, err
 	}
-	return p.example().cropLabels(whole.Labels, box), nil
+	return e.cropLabels(whole.Labels, box), nil
+}
+
+func (p *truthPage) pack() (*packedLabels, error) {
+	whole, err := p.mask()
+	if err != nil {
+		return nil, err
+	}
+	return packLabels(whole), nil
 }

@@ -12,13 +12,14 @@ import (
 
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/imageio"
 )
 
 // Unlabelled lists the images in files, stacks and folders, for prediction.
 // A file's example is named after it, and a folder's by their paths below it.
 // What cannot be read is returned as errors, beside all that can.
 // passOver says which of the folders' files to leave out.
-func Unlabelled(places []string, passOver func(path string) bool) ([]*Example, []error) {
+func Unlabelled(places []string, passOver func(path string) bool, reading imageio.Reading) ([]*Example, []error) {
 	var (
 		files   []*imageFile
 		folders []string // that each file's name is relative to
@@ -28,7 +29,7 @@ func Unlabelled(places []string, passOver func(path string) bool) ([]*Example, [
 	add := func(path, name string) {
 		if full, _ := filepath.Abs(path); !seen[full] {
 			seen[full] = true
-			files = append(files, &imageFile{path: path, name: name})
+			files = append(files, &imageFile{path: path, name: name, reading: reading})
 			folders = append(folders, strings.TrimSuffix(full, filepath.FromSlash(name)))
 		}
 	}
@@ -53,11 +54,14 @@ func Unlabelled(places []string, passOver func(path string) bool) ([]*Example, [
 		}
 	}
 	nameAfterFolders(files, folders)
-	var examples []*Example
-	for i, err := range every.InParallel(len(files), func(i int) error { return files[i].inspect() }) {
-		if examples = append(examples, files[i].pages...); err != nil {
+	for _, err := range every.InParallel(len(files), func(i int) error { return files[i].inspect() }) {
+		if err != nil {
 			errs = append(errs, err)
 		}
+	}
+	var examples []*Example
+	for _, file := range withoutCompanions(files) {
+		examples = append(examples, file.pages...)
 	}
 	assignOutputs(examples)
 	return examples, errs

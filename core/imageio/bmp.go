@@ -8,6 +8,8 @@ import (
 	"math/bits"
 
 	"golang.org/x/image/bmp"
+
+	"github.com/potts/potts/core/imageio/internal/raw"
 )
 
 // BMP's codes for compression.
@@ -28,9 +30,9 @@ type bmpFile struct {
 	masks                []uint32 // red, green, blue and perhaps opacity
 }
 
-func bmpPages(src *io.SectionReader) ([]page, error) {
+func bmpPages(file *File, src *io.SectionReader) ([]page, error) {
 	const fileHeader, leastInfo, infoWithAlpha = 14, 40, 56
-	pages, unsupported := codec{bmp.DecodeConfig, bmp.Decode, 8, nil}.pages(src, 0)
+	pages, unsupported := codec{config: bmp.DecodeConfig, decode: bmp.Decode, pixelsPerByte: 8}.pages(file, src, 0)
 	if !errors.Is(unsupported, bmp.ErrUnsupported) {
 		return pages, unsupported
 	}
@@ -48,21 +50,22 @@ func bmpPages(src *io.SectionReader) ([]page, error) {
 		if colours == 0 || colours > 1<<f.depth {
 			colours = 1 << f.depth
 		}
-		entries, err := readAt(src, fileHeader+info, 4*colours)
+		entries, err := raw.At(src, fileHeader+info, 4*colours)
 		for ; len(entries) > 0; entries = entries[4:] {
 			f.palette = append(f.palette, color.RGBA{entries[2], entries[1], entries[0], 255})
 		}
-		return []page{{Header{Width: f.width, Height: f.height, Bands: paletteBands(f.palette)}, f.decodeRuns}}, err
+		return []page{file.wholePage(Header{Width: f.width, Height: f.height, Bands: paletteBands(f.palette)}, f.decodeRuns)}, err
 	case compression == bmpPlain && f.depth == 16:
 		f.masks = []uint32{0x7c00, 0x3e0, 0x1f}
 	case compression == bmpBitFields && (f.depth == 16 || f.depth == 32):
-		if f.masks = []uint32{field(54), field(58), field(62)}; info >= infoWithAlpha && field(66) != 0 {
+		f.masks = []uint32{field(54), field(58), field(62)}
+		if info >= infoWithAlpha && field(66) != 0 {
 			f.masks = append(f.masks, field(66))
 		}
 	default:
 		return nil, unsupported
 	}
-	return []page{{Header{Width: f.width, Height: f.height, Bands: 3}, f.decodeFields}}, nil
+	return []page{file.wholePage(Header{Width: f.width, Height: f.height, Bands: 3}, f.decodeFields)}, nil
 }
 
 // row is the y-th that the file stores.
@@ -77,9 +80,9 @@ func (f bmpFile) blank(bands int) *Stored {
 	return &Stored{Image: Image{Width: f.width, Height: f.height, Bands: bands, Uint8: make([]uint8, f.width*f.height*bands)}, Palette: f.palette, Alpha: bands == 4}
 }
 
-func (f bmpFile) decodeFields(src *io.SectionReader) (*Stored, error) {
+func (f bmpFile) decodeFields(src *io.SectionReader, _ purpose) (*Stored, error) {
 	size, stride := f.depth/8, (f.width*f.depth+31)/32*4
-	raw, err := readAt(src, f.pixelsAt, int64(stride*f.height))
+	plain, err := raw.At(src, f.pixelsAt, int64(stride*f.height))
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +90,7 @@ func (f bmpFile) decodeFields(src *io.SectionReader) (*Stored, error) {
 	for y := range f.height {
 		row := f.row(s, y)
 		for x := range f.width {
-			pixel := unsigned(raw[y*stride+x*size:][:size], false)
+			pixel := raw.Unsigned(plain[y*stride+x*size:][:size], false)
 			for band, mask := range f.masks {
 				shift := bits.TrailingZeros32(mask)
 				row[x*s.Bands+band] = uint8((pixel & int64(mask)) >> shift * 255 / max(1, int64(mask)>>shift))
@@ -98,11 +101,11 @@ func (f bmpFile) decodeFields(src *io.SectionReader) (*Stored, error) {
 }
 
 // decodeRuns leaves index 0 in the pixels that the file skips.
-func (f bmpFile) decodeRuns(src *io.SectionReader) (*Stored, error) {
+func (f bmpFile) decodeRuns(src *io.SectionReader, _ purpose) (*Stored, error) {
 	const endOfRow, endOfImage, skip, maxRatio = 0, 1, 2, 1 << 15
-	data, err := readAt(src, f.pixelsAt, src.Size()-f.pixelsAt)
+	data, err := raw.At(src, f.pixelsAt, src.Size()-f.pixelsAt)
 	if err != nil || f.width*f.height/maxRatio > len(data) {
-		return nil, errTruncated
+		return nil, raw.ErrTruncated
 	}
 	s, x, y := f.blank(1), 0, 0
 	perByte := 8 / f.depth
@@ -116,7 +119,7 @@ func (f bmpFile) decodeRuns(src *io.SectionReader) (*Stored, error) {
 	}
 	for y < f.height {
 		if len(data) < 2 {
-			return nil, errTruncated
+			return nil, raw.ErrTruncated
 		}
 		count, code, used := int(data[0]), int(data[1]), 2
 		switch {
@@ -129,8 +132,9 @@ func (f bmpFile) decodeRuns(src *io.SectionReader) (*Stored, error) {
 		case code == skip && len(data) >= 4:
 			x, y, used = x+int(data[2]), y+int(data[3]), 4
 		default: // that many indices follow, padded to an even number of bytes
-			if used += (code*f.depth + 15) / 16 * 2; used > len(data) {
-				return nil, errTruncated
+			used += (code*f.depth + 15) / 16 * 2
+			if used > len(data) {
+				return nil, raw.ErrTruncated
 			}
 			paint(code, data[2:used])
 		}

@@ -1,8 +1,12 @@
 package imageio
 
+import "github.com/potts/potts/core/imageio/internal/tiff"
+
 // An Orientation is an EXIF code, 1 to 8, for how stored pixels are to be
 // turned or mirrored for viewing. Any other number leaves them as they are.
 type Orientation int
+
+func exifOrientation(exif []byte) Orientation { return Orientation(tiff.ExifOrientation(exif)) }
 
 // Moves reports whether the orientation changes anything.
 func (o Orientation) Moves() bool { return o >= 2 && o <= 8 }
@@ -16,13 +20,14 @@ func (m Image) Turned(o Orientation) Image {
 		return m
 	}
 	m.Uint8, m.Uint16, m.Float = turn(m.Uint8, m, o), turn(m.Uint16, m, o), turn(m.Float, m, o)
+	m.Valid = turn(m.Valid, Image{Width: m.Width, Height: m.Height, Bands: 1}, o)
 	if o.Transposes() {
 		m.Width, m.Height = m.Height, m.Width
 	}
 	return m
 }
 
-func turn[T sample](src []T, m Image, o Orientation) []T {
+func turn[T any](src []T, m Image, o Orientation) []T {
 	if src == nil {
 		return nil
 	}

@@ -3,24 +3,110 @@ package imageio
 import (
 	"image"
 	"slices"
+
+	"github.com/potts/potts/sdk/raster"
 )
 
-// Preview returns the image for people to look at, shrunk by averaging if a
-// side is over maxSide. Deep samples are stretched, and an
-// image of many bands shows its first three.
-func (m *Image) Preview(maxSide int) *image.RGBA {
-	width, height := m.Width, m.Height
-	if side := max(width, height); side > maxSide {
-		width, height = max(1, (width*maxSide+side/2)/side), max(1, (height*maxSide+side/2)/side)
+// Preview is [Image.Preview] for a source of any size, in little memory. It reads
+// an overview if the file has one, and otherwise goes through the image by blocks.
+func Preview(source Source, maxSide int) (*image.RGBA, error) {
+	header := source.Header()
+	if page, ok := source.(pageSource); ok {
+		for _, overview := range page.page.overviews {
+			if side := max(overview.Width, overview.Height); side >= maxSide && side < max(source.Header().Width, source.Header().Height) {
+				source = pageSource{page.file, overview}
+			}
+		}
 	}
-	out := image.NewRGBA(image.Rect(0, 0, width, height))
+	// Picking more pixels than are shown leaves some to average.
+	const leastPicked = 2048
+	m, err := pick(source, max(maxSide, leastPicked))
+	if err != nil {
+		return nil, err
+	}
+	return m.preview(fitted(header.Width, header.Height, maxSide)), nil
+}
+
+// fitted is a size shrunk, if need be, to have no side over maxSide.
+func fitted(width, height, maxSide int) image.Point {
+	if side := max(width, height); side > maxSide {
+		return image.Pt(max(1, (width*maxSide+side/2)/side), max(1, (height*maxSide+side/2)/side))
+	}
+	return image.Pt(width, height)
+}
+
+// pick reads evenly spaced pixels of a large image's first slice, and all of a small one.
+func pick(source Source, maxSide int) (*Image, error) {
+	h := source.Header()
+	h.Depth = 1
+	blocks := h.Blocks(BlockPixels)
+	if len(blocks) == 1 {
+		return source.Read(blocks[0])
+	}
+	size := fitted(h.Width, h.Height, maxSide)
+	picked := &Image{Width: size.X, Height: size.Y}
+	// first is the first picked column or row that lies at or after one of the image's.
+	first := func(at, picks, length int) int { return (at*picks + length - 1) / length }
+	for _, block := range blocks {
+		part := raster.Rect(first(block.Min.X, size.X, h.Width), first(block.Min.Y, size.Y, h.Height),
+			first(block.Max.X, size.X, h.Width), first(block.Max.Y, size.Y, h.Height))
+		m, err := source.Read(block)
+		if err != nil {
+			return nil, err
+		}
+		picked.Bands = m.Bands
+		for y := part.Min.Y; y < part.Max.Y; y++ {
+			for x := part.Min.X; x < part.Max.X; x++ {
+				picked.setPixel(y*size.X+x, m, (y*h.Height/size.Y-block.Min.Y)*m.Width+x*h.Width/size.X-block.Min.X)
+			}
+		}
+	}
+	return picked, nil
+}
+
+// setPixel copies a pixel of another image, and makes room for samples of its type.
+func (m *Image) setPixel(pixel int, from *Image, fromPixel int) {
+	switch {
+	case from.Uint8 != nil:
+		copyPixel(m, &m.Uint8, pixel, from.Uint8[fromPixel*m.Bands:])
+	case from.Uint16 != nil:
+		copyPixel(m, &m.Uint16, pixel, from.Uint16[fromPixel*m.Bands:])
+	default:
+		copyPixel(m, &m.Float, pixel, from.Float[fromPixel*m.Bands:])
+	}
+	if from.Valid != nil && !from.Valid[fromPixel] {
+		m.invalidate(pixel)
+	}
+}
+
+func copyPixel[T sample](m *Image, samples *[]T, pixel int, from []T) {
+	if *samples == nil {
+		*samples = make([]T, m.Width*m.Height*m.Bands)
+	}
+	copy((*samples)[pixel*m.Bands:], from[:m.Bands])
+}
+
+// Preview returns the image for people to look at, shrunk by averaging if a side
+// is over maxSide. Deep samples are stretched, an image of many bands shows its
+// first three, and pixels without data are black.
+func (m *Image) Preview(maxSide int) *image.RGBA {
+	return m.preview(fitted(m.Width, m.Height, maxSide))
+}
+
+func (m *Image) preview(size image.Point) *image.RGBA {
+	out, valid := image.NewRGBA(image.Rectangle{Max: size}), m.HasData()
 	switch {
 	case m.Uint16 != nil:
-		shrink(out, m, m.Uint16, displayRanges(m.Uint16, m.Bands))
+		shrink(out, m, m.Uint16, m.displayRanges(valid))
 	case m.Float != nil:
-		shrink(out, m, m.Float, displayRanges(m.Float, m.Bands))
+		shrink(out, m, m.Float, m.displayRanges(valid))
 	default:
 		shrink(out, m, m.Uint8, []displayRange{{0, 255}})
+	}
+	for pixel := 0; valid != nil && pixel < size.X*size.Y; pixel++ {
+		if x, y := pixel%size.X*m.Width/size.X, pixel/size.X*m.Height/size.Y; !valid[y*m.Width+x] {
+			clear(out.Pix[4*pixel:][:3])
+		}
 	}
 	return out
 }
@@ -33,7 +119,8 @@ func shrink[T sample](out *image.RGBA, m *Image, samples []T, ranges []displayRa
 	}
 	columns := make([]float32, m.Width*m.Bands) // sums over the rows of one output row
 	for y := range height {
-		top, bottom := y*m.Height/height, (y+1)*m.Height/height
+		top := y * m.Height / height
+		bottom := max(top+1, (y+1)*m.Height/height)
 		clear(columns)
 		for row := top; row < bottom; row++ {
 			for i, v := range samples[row*len(columns):][:len(columns)] {
@@ -41,7 +128,8 @@ func shrink[T sample](out *image.RGBA, m *Image, samples []T, ranges []displayRa
 			}
 		}
 		for x := range width {
-			left, right := x*m.Width/width, (x+1)*m.Width/width
+			left := x * m.Width / width
+			right := max(left+1, (x+1)*m.Width/width)
 			pixel := out.Pix[y*out.Stride+4*x:][:4]
 			for channel, band := range shown {
 				var sum float32
@@ -70,18 +158,18 @@ func (r displayRange) shade(v float32) uint8 {
 }
 
 // displayRanges spans all but the darkest and brightest thousandth of each band.
-func displayRanges[T sample](samples []T, bands int) []displayRange {
+func (m *Image) displayRanges(valid []bool) []displayRange {
 	const looks = 1 << 14
-	step := (len(samples)/bands/looks | 1) * bands // odd, so as not to follow a few columns
-	ranges := make([]displayRange, bands)
+	ranges := make([]displayRange, min(m.Bands, 3))
 	for band := range ranges {
 		var values []float32
-		for at := band; at < len(samples); at += step {
-			if v := float32(samples[at]); v == v {
-				values = append(values, v)
+		for pixel := range m.Scattered(looks) {
+			if valid == nil || valid[pixel] {
+				values = append(values, m.Sample(pixel, band))
 			}
 		}
-		if slices.Sort(values); len(values) > 0 {
+		slices.Sort(values)
+		if len(values) > 0 {
 			ranges[band] = displayRange{values[len(values)/1000], values[len(values)-1-len(values)/1000]}
 		}
 	}

@@ -1,43 +1,111 @@
 package imageio
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/potts/potts/core/imageio/internal/png"
+	"github.com/potts/potts/core/imageio/internal/raw"
+	"github.com/potts/potts/core/imageio/internal/tiff"
 	"github.com/potts/potts/sdk/npy"
+	"github.com/potts/potts/sdk/raster"
 )
+
+// A Reading settles what files leave open. A model keeps that of its training
+// images. The zero Reading takes each file at its word.
+type Reading struct {
+	// Axes are those of a TIFF or .npy stack, as [CheckAxes] describes them.
+	Axes string
+	// Bands is how many are wanted. A last band that is marked as opacity is kept
+	// if that makes so many, since common writers give that mark to any fourth band.
+	Bands int
+	// AsDisplayed applies ImageJ's display tables, for a model that was trained so.
+	AsDisplayed bool
+}
 
 // A File is an image file whose headers have been read. It holds nothing open,
 // and is safe for concurrent use.
 type File struct {
-	path  string
-	pages []page
+	path    string
+	reading Reading
+	pages   []page
+
+	parts []string // the files of a multi-file image, by their first channels
+	// planes counts the pages and, where they are stored apart, their bands.
+	// isArray says that those were saved as an array's first axis, so may be slices.
+	planes  int
+	isArray bool
 }
 
-// A page is one image of a file.
-type page struct {
-	Header // as stored, before any turn
-	decode func(src *io.SectionReader) (*Stored, error)
+// A format finds the pages of one kind of file.
+type format func(f *File, src *io.SectionReader) ([]page, error)
+
+var errAnimated = errors.New("it is an animation; save its frames as separate files or as a multi-page TIFF")
+
+// formatOf tells a file's format from its first bytes.
+func formatOf(src *io.SectionReader) (format, error) {
+	start, err := raw.At(src, 0, min(src.Size(), 16))
+	if err != nil {
+		return nil, err
+	}
+	begins := func(signatures ...string) bool {
+		return slices.ContainsFunc(signatures, func(signature string) bool { return strings.HasPrefix(string(start), signature) })
+	}
+	switch {
+	case begins(png.Signature):
+		return pngPages, nil
+	case begins("\xff\xd8\xff"):
+		return jpegPages, nil
+	case begins(tiff.Signatures...):
+		return tiffPages, nil
+	case begins("BM") && len(start) == 16 && start[15] == 0: // text has no zero
+		return bmpPages, nil
+	case begins("GIF87a", "GIF89a"):
+		return gifPages, nil
+	case begins("RIFF") && len(start) >= 12 && string(start[8:12]) == "WEBP":
+		return webpPages, nil
+	case begins(npy.Magic):
+		return npyPages, nil
+	case len(start) == 0:
+		return nil, errors.New("the file is empty")
+	case begins("version http"):
+		return nil, errors.New("it is a Git LFS pointer; fetch the image with `git lfs pull`")
+	}
+	return nil, errors.New("it is no PNG, JPEG, TIFF, BMP, WebP, GIF or .npy file; convert it to one of these")
 }
 
-var (
-	errTruncated    = errors.New("the file is cut short")
-	errChanged      = errors.New("its pixels do not match the header that was read before")
-	errAnimated     = errors.New("it is an animation; save its frames as separate files or as a multi-page TIFF")
-	errTooManyPages = fmt.Errorf("it has more than the limit of %d pages", MaxPages)
-)
+// IsImage reports whether a file begins as one of the formats that are read.
+func IsImage(path string) bool {
+	return raw.WithFile(path, func(src *io.SectionReader) error {
+		_, err := formatOf(src)
+		return err
+	}) == nil
+}
 
 // Open reads the headers of an image file and checks them against the limits.
-func Open(path string) (*File, error) {
-	f := &File{path: path}
-	err := withFile(path, func(src *io.SectionReader) (err error) {
-		f.pages, err = findPages(src)
+func Open(path string) (*File, error) { return OpenAs(path, Reading{}) }
+
+// OpenAs is [Open] with what the file leaves open settled.
+func OpenAs(path string, reading Reading) (*File, error) {
+	if err := CheckAxes(reading.Axes); err != nil {
+		return nil, err
+	}
+	f := &File{path: path, reading: reading, planes: 1}
+	err := raw.WithFile(path, func(src *io.SectionReader) error {
+		findPages, err := formatOf(src)
+		if err != nil {
+			return err
+		}
+		f.pages, err = findPages(f, src)
+		if len(f.pages) > MaxPages {
+			return tiff.ErrTooManyPages
+		}
+		for i := 0; i < len(f.pages) && err == nil; i++ {
+			err = f.pages[i].check()
+		}
 		return err
 	})
 	if err != nil {
@@ -46,89 +114,58 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
-func findPages(src *io.SectionReader) (pages []page, err error) {
-	start := make([]byte, 12)
-	n, err := src.ReadAt(start, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	begins := func(magics ...string) bool {
-		return slices.ContainsFunc(magics, func(magic string) bool { return strings.HasPrefix(string(start), magic) })
-	}
-	switch {
-	case begins(pngSignature):
-		pages, err = pngPages(src)
-	case begins("\xff\xd8"):
-		pages, err = jpegPages(src)
-	case begins("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"):
-		pages, err = tiffPages(src)
-	case begins("BM"):
-		pages, err = bmpPages(src)
-	case begins("GIF8"):
-		pages, err = gifPages(src)
-	case begins("RIFF") && string(start[8:]) == "WEBP":
-		pages, err = webpPages(src)
-	case begins(npy.Magic):
-		pages, err = npyPages(src)
-	case n == 0:
-		err = errors.New("the file is empty")
-	case begins("version http"):
-		err = errors.New("it is a Git LFS pointer; fetch the image with `git lfs pull`")
-	default:
-		err = errors.New("it is no PNG, JPEG, TIFF, BMP, WebP, GIF or .npy file; convert it to one of these")
-	}
-	for i := 0; i < len(pages) && err == nil; i++ {
-		err = pages[i].check()
-	}
-	return pages, err
-}
+// Pages is the number of images in the file.
+func (f *File) Pages() int { return len(f.pages) }
 
 // Headers describes each page.
 func (f *File) Headers() []Header {
 	headers := make([]Header, len(f.pages))
-	for i, p := range f.pages {
-		headers[i] = p.viewed()
+	for i := range f.pages {
+		headers[i] = f.Source(i).Header()
 	}
 	return headers
 }
 
-// viewed describes the page after its turn.
-func (p page) viewed() Header {
-	header := p.Header
-	header.Depth = 1
-	if p.Orientation.Transposes() {
-		header.Width, header.Height = p.Height, p.Width
-	}
-	return header
+// Companions lists the other files that hold channels of this file's images.
+func (f *File) Companions() []string {
+	return slices.DeleteFunc(slices.Clone(f.parts), func(path string) bool { return path == f.path })
 }
 
+// FirstFile is the file with the first channel of this file's images. It stands
+// for its companions, each of which gives the same images.
+func (f *File) FirstFile() string {
+	if len(f.parts) == 0 {
+		return f.path
+	}
+	return f.parts[0]
+}
+
+// Source returns a page, counted from 0, as a picture.
+func (f *File) Source(page int) Source { return pageSource{f, f.pages[page]} }
+
 // Stored decodes a page, counted from 0, as a label mask needs it.
-func (f *File) Stored(page int) (stored *Stored, err error) {
-	err = withFile(f.path, func(src *io.SectionReader) error {
-		if page < 0 || page >= len(f.pages) {
-			return fmt.Errorf("it has no page %d", page+1)
-		}
-		p := f.pages[page]
-		if stored, err = p.decode(src); err != nil {
-			return err
-		}
-		if stored.Width != p.Width || stored.Height != p.Height {
-			return errChanged
-		}
-		stored.Image = stored.Turned(p.Orientation)
-		stored.Depth = 1
-		return nil
-	})
-	return stored, err
+func (f *File) Stored(page int) (*Stored, error) {
+	if err := f.checkPage(page); err != nil {
+		return nil, err
+	}
+	return f.StoredBox(page, f.pages[page].viewed().Box())
+}
+
+// StoredBox is [File.Stored] for a box of the page.
+func (f *File) StoredBox(page int, box raster.Box) (*Stored, error) {
+	if err := f.checkPage(page); err != nil {
+		return nil, err
+	}
+	return f.read(f.pages[page], box, asMask)
 }
 
 // Image decodes a page, counted from 0, as a picture.
 func (f *File) Image(page int) (*Image, error) {
-	stored, err := f.Stored(page)
-	if err != nil {
+	if err := f.checkPage(page); err != nil {
 		return nil, err
 	}
-	return stored.picture(), nil
+	source := f.Source(page)
+	return source.Read(source.Header().Box())
 }
 
 // Read is [Open] and [File.Image] in one.
@@ -140,56 +177,46 @@ func Read(path string, page int) (*Image, error) {
 	return f.Image(page)
 }
 
-// withFile lends a file to use, and puts the file's name into any error.
-func withFile(path string, use func(*io.SectionReader) error) (err error) {
-	defer func() {
-		if failed, ok := errors.AsType[*fs.PathError](err); ok {
-			err = failed.Err
-		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			err = errTruncated
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot read %s: %w", path, err)
-		}
-	}()
-	file, err := os.Open(path)
+func (f *File) checkPage(page int) error {
+	if page < 0 || page >= len(f.pages) {
+		return fmt.Errorf("cannot read %s: it has no page %d", f.path, page+1)
+	}
+	return nil
+}
+
+// read decodes a box of a page as it is viewed.
+func (f *File) read(p page, box raster.Box, use purpose) (*Stored, error) {
+	if err := p.viewed().CheckBox(box); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", f.path, err)
+	}
+	if !p.fitsOneRead(box) {
+		return nil, fmt.Errorf("cannot read %s: %d×%d pixels are too many to hold at once", f.path, box.Width(), box.Height())
+	}
+	decoded := box
+	if !p.ByBoxes {
+		decoded = p.Box()
+	}
+	s, err := p.decode(decoded, use)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return err
+	if !p.ByBoxes {
+		turned := s.Turned(p.Orientation)
+		s.Image = *turned.Crop(box)
 	}
-	return use(io.NewSectionReader(file, 0, info.Size()))
+	s.Depth, s.Origin = 1, box.Min
+	return s, nil
 }
 
-// readAt allocates only for bytes that the file has.
-func readAt(src *io.SectionReader, offset, size int64) ([]byte, error) {
-	if offset < 0 || size < 0 || size > src.Size()-offset {
-		return nil, errTruncated
-	}
-	data := make([]byte, size)
-	if size == 0 {
-		return data, nil
-	}
-	_, err := src.ReadAt(data, offset)
-	return data, err
-}
-
-// unsigned reads a number of up to eight bytes.
-func unsigned(raw []byte, bigEndian bool) int64 {
-	var padded [8]byte
-	if bigEndian {
-		copy(padded[8-len(raw):], raw)
-		return int64(binary.BigEndian.Uint64(padded[:]))
-	}
-	copy(padded[:], raw)
-	return int64(binary.LittleEndian.Uint64(padded[:]))
-}
-
-// fromStart is a reader with a position of its own.
-func fromStart(src *io.SectionReader) *io.SectionReader {
-	return io.NewSectionReader(src, 0, src.Size())
+// ReadStamp returns the stamp of a file that a [Sink], [WriteLabels] or [WritePNG]
+// made, or "" for any other file. whole reports whether the file also has its end.
+func ReadStamp(path string) (stamp string, whole bool, err error) {
+	err = raw.WithFile(path, func(src *io.SectionReader) error {
+		stamp, whole = png.ReadStamp(src)
+		if stamp == "" {
+			stamp, whole = tiff.ReadStamp(src)
+		}
+		return nil
+	})
+	return stamp, whole, err
 }

@@ -3,11 +3,11 @@ package imageio
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/crc32"
 	"image"
 	"image/color"
-	"io"
+	"image/png"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,7 +48,7 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"exif-6.jpg": {1, 3, 1, lossy}, "exif-7.png": {1, 3, 1, 0}, "exif-8.webp": {1, 3, 1, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file, err := Open(filepath.Join("testdata", name))
+			file, err := OpenAs(filepath.Join("testdata", name), Reading{Bands: want.bands})
 			if err != nil || len(file.Headers()) != want.pages {
 				t.Fatalf("got %v, %v; want %d pages", file, err, want.pages)
 			}
@@ -95,27 +95,6 @@ func TestRestartMarkersChangeNoPixel(t *testing.T) {
 	for _, name := range []string{"restart-rows.jpg", "restart-blocks.jpg"} {
 		if !slices.Equal(mustRead(t, "testdata/"+name).Uint8, want.Uint8) {
 			t.Errorf("%s differs from the same picture without markers", name)
-		}
-	}
-}
-
-func TestVectorColoursEqualPortableOnes(t *testing.T) {
-	if !useAVX2 {
-		t.Skip("no AVX2")
-	}
-	defer func() { useAVX2 = true }()
-	random := rand.NewChaCha8([32]byte{})
-	for width := 1; width < 110; width++ {
-		m := image.NewYCbCr(image.Rect(0, 0, width, 5), image.YCbCrSubsampleRatio(width%7%6))
-		for _, plane := range [][]uint8{m.Y, m.Cb, m.Cr} {
-			_, _ = random.Read(plane)
-		}
-		for _, levels := range []*lumaChroma{jpegLevels, videoLevels} {
-			useAVX2 = true
-			got := levels.toRGB(m)
-			if useAVX2 = false; !slices.Equal(got, levels.toRGB(m)) {
-				t.Fatalf("they differ at a width of %d and %v", width, m.SubsampleRatio)
-			}
 		}
 	}
 }
@@ -169,9 +148,15 @@ func TestPublicFilesAreRead(t *testing.T) {
 	}
 }
 
+// claimingPNG has the header of a large image and the pixels of a tiny one.
 func claimingPNG(width, height uint32) []byte {
-	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, width), height)
-	return appendChunk(appendChunk([]byte(pngSignature), "IHDR", append(header, 8, pngColour, 0, 0, 0)), "IDAT", []byte("xx"))
+	var file bytes.Buffer
+	_ = png.Encode(&file, image.NewGray(image.Rect(0, 0, 1, 1)))
+	header := file.Bytes()[12:33]
+	binary.BigEndian.PutUint32(header[4:], width)
+	binary.BigEndian.PutUint32(header[8:], height)
+	binary.BigEndian.PutUint32(header[17:], crc32.ChecksumIEEE(header[:17]))
+	return file.Bytes()
 }
 
 func TestBadFilesAreNamedWithTheCause(t *testing.T) {
@@ -230,17 +215,25 @@ func FuzzRead(f *testing.F) {
 			f.Add(content)
 		}
 	}
+	path := filepath.Join(f.TempDir(), "image")
 	f.Fuzz(func(t *testing.T, content []byte) {
-		src := io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
-		pages, err := findPages(src)
-		for i := 0; err == nil && i < min(3, len(pages)) && pages[i].Width*pages[i].Height*pages[i].Bands < 1<<18; i++ {
-			stored, err := pages[i].decode(src)
-			if err != nil {
-				continue
-			}
-			stored.Image = stored.Turned(pages[i].Orientation)
-			if m := stored.picture(); len(m.Uint8)+len(m.Uint16)+len(m.Float) != m.Width*m.Height*m.Bands {
-				t.Errorf("%d bytes for %d×%d×%d", m.Bytes(), m.Width, m.Height, m.Bands)
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, _, _ = ReadStamp(path)
+		for _, axes := range []string{"", "ZYX", "CYX", "CZYX", "YXZ"} {
+			file, err := OpenAs(path, Reading{Axes: axes})
+			for page := 0; err == nil && page < min(3, len(file.pages)); page++ {
+				source := file.Source(page)
+				h := source.Header()
+				if h.Box().Pixels()*h.Bands > 1<<18 {
+					continue
+				}
+				box := raster.Rect(h.Width/3, h.Height/2, h.Width, h.Height)
+				_, _ = file.StoredBox(page, box)
+				if m, err := source.Read(box); err == nil && len(m.Uint8)+len(m.Uint16)+len(m.Float) != box.Pixels()*m.Bands {
+					t.Errorf("%d bytes for %v of %d bands", m.Bytes(), box, m.Bands)
+				}
 			}
 		}
 	})

@@ -1,8 +1,6 @@
 package imageio
 
 import (
-	"fmt"
-
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -21,7 +19,7 @@ type memorySource struct{ image *Image }
 func (s memorySource) Header() Header {
 	m := s.image
 	return Header{Width: m.Width, Height: m.Height, Depth: m.Box().Depth(), Bands: m.Bands,
-		ByBoxes: true, MayLackData: m.Valid != nil || m.Float != nil}
+		ByBoxes: true, Deep: m.Uint8 == nil, MayLackData: m.Valid != nil || m.Float != nil}
 }
 
 func (s memorySource) Read(box raster.Box) (*Image, error) {
@@ -31,29 +29,30 @@ func (s memorySource) Read(box raster.Box) (*Image, error) {
 	return s.image.Crop(box), nil
 }
 
-// CheckBox is an error unless the box has pixels, and all of them lie in the image.
-func (h Header) CheckBox(box raster.Box) error {
-	if box.Empty() || !box.In(h.Box()) {
-		return fmt.Errorf("%d×%d pixels at x=%d y=%d do not lie inside an image of %d×%d",
-			box.Width(), box.Height(), box.Min.X, box.Min.Y, h.Width, h.Height)
-	}
-	return nil
-}
-
-// Source returns a page, counted from 0, as a picture.
-func (f *File) Source(page int) Source { return pageSource{f, page} }
-
+// A pageSource reads a page of a file as a picture.
 type pageSource struct {
 	file *File
-	page int
+	page page
 }
 
-func (s pageSource) Header() Header { return s.file.pages[s.page].viewed() }
+// keepsAlpha reports whether the band that is marked as opacity is wanted as data.
+func (s pageSource) keepsAlpha() bool {
+	return s.page.Alpha && s.file.reading.Bands == s.page.storedBands()
+}
+
+func (s pageSource) Header() Header {
+	header := s.page.viewed()
+	if s.keepsAlpha() {
+		header.Bands, header.Alpha = s.page.storedBands(), false
+	}
+	return header
+}
 
 func (s pageSource) Read(box raster.Box) (*Image, error) {
-	whole, err := s.file.Image(s.page)
+	stored, err := s.file.read(s.page, box, asPicture)
 	if err != nil {
 		return nil, err
 	}
-	return InMemory(whole).Read(box)
+	stored.Alpha = stored.Alpha && !s.keepsAlpha()
+	return stored.picture(), nil
 }

@@ -2,16 +2,15 @@ package imageio
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"image/color"
-	"image/gif"
 	"image/jpeg"
 	"io"
 
-	"golang.org/x/image/webp"
+	ycbcr "github.com/potts/potts/core/imageio/internal/jpeg"
+	"github.com/potts/potts/core/imageio/internal/raw"
 )
 
 // A codec is one of Go's own decoders.
@@ -20,10 +19,11 @@ type codec struct {
 	decode func(io.Reader) (image.Image, error)
 	// pixelsPerByte bounds how well the format can compress, or is 0.
 	pixelsPerByte int64
-	levels        *lumaChroma // if it is lossy
+	ycbcr         *ycbcr.Conversion // if it stores colours so
+	alwaysLossy   bool
 }
 
-func (c codec) pages(src *io.SectionReader, orientation Orientation) ([]page, error) {
+func (c codec) pages(f *File, src *io.SectionReader, orientation Orientation) ([]page, error) {
 	config, err := c.config(bufio.NewReader(fromStart(src)))
 	if err != nil {
 		return nil, explain(err)
@@ -34,118 +34,51 @@ func (c codec) pages(src *io.SectionReader, orientation Orientation) ([]page, er
 	} else if !ok && config.ColorModel == color.GrayModel {
 		header.Bands = 1
 	}
-	return []page{{header, func(src *io.SectionReader) (*Stored, error) {
+	return []page{f.wholePage(header, func(src *io.SectionReader, use purpose) (*Stored, error) {
 		if c.pixelsPerByte > 0 && int64(config.Width*config.Height) > src.Size()*c.pixelsPerByte {
-			return nil, errTruncated
+			return nil, raw.ErrTruncated
 		}
 		decoded, err := c.decode(bufio.NewReaderSize(fromStart(src), 1<<16))
 		if err != nil {
 			return nil, explain(err)
 		}
-		return fromStandard(decoded, c.levels), nil
-	}}}, nil
+		s := fromStandard(decoded, c.ycbcr)
+		s.Lossy = s.Lossy || c.alwaysLossy
+		if indexed, ok := decoded.(*image.Paletted); ok && use == asMask {
+			s.invalidateEntries(opacities(indexed.Palette))
+		}
+		return s, nil
+	})}, nil
 }
 
 func explain(err error) error {
 	if errors.Is(err, jpeg.FormatError("short Huffman data")) {
-		return errTruncated
+		return raw.ErrTruncated
 	}
 	return fmt.Errorf("%w; if other programs open it, save it again as a PNG", err)
 }
 
-func jpegPages(src *io.SectionReader) ([]page, error) {
-	// Each block of 64 pixels takes a bit at least.
-	pages, err := codec{jpeg.DecodeConfig, decodeJPEG, 8 * 64, jpegLevels}.pages(src, jpegOrientation(src))
-	if err != nil {
-		return nil, err
-	}
-	decode := pages[0].decode
-	pages[0].decode = func(src *io.SectionReader) (*Stored, error) {
-		stored, err := decode(src)
-		if err == nil {
-			stored.Lossy = true
-		}
-		return stored, err
-	}
-	return pages, nil
-}
-
-// jpegOrientation looks through the segments that precede the pixels.
-func jpegOrientation(src *io.SectionReader) Orientation {
-	const app1, exifStart = 0xe1, "Exif\x00\x00"
-	for at := int64(2); ; {
-		head, err := readAt(src, at, 4+int64(len(exifStart)))
-		if err != nil || head[0] != 0xff || head[1] == markerScan {
-			return 0
-		}
-		size := int64(binary.BigEndian.Uint16(head[2:]))
-		switch {
-		case head[1] == 0xff: // padding
-			size = -1
-		case head[1] == app1 && string(head[4:]) == exifStart:
-			exif, _ := readAt(src, at+4, size-2) // the decoder reports a short file
-			return exifOrientation(exif)
-		}
-		at += 2 + size
-	}
-}
-
-func webpPages(src *io.SectionReader) ([]page, error) {
-	const firstChunk, animationFlag = 12, 2
-	var orientation Orientation
-	for at := int64(firstChunk); ; {
-		head, err := readAt(src, at, 9)
-		if err != nil {
-			break
-		}
-		size := int64(binary.LittleEndian.Uint32(head[4:]))
-		switch name := string(head[:4]); {
-		case name == "VP8X" && head[8]&animationFlag != 0:
-			return nil, errAnimated
-		case name == "EXIF":
-			exif, _ := readAt(src, at+8, size)
-			orientation = exifOrientation(exif)
-		}
-		at += 8 + size + size%2
-	}
-	return codec{webp.DecodeConfig, webp.Decode, 0, videoLevels}.pages(src, orientation)
-}
-
-func gifPages(src *io.SectionReader) ([]page, error) {
-	still := func(r io.Reader) (image.Image, error) {
-		frames, err := gif.DecodeAll(r)
-		if err != nil {
-			return nil, err
-		}
-		if len(frames.Image) > 1 {
-			return nil, errAnimated
-		}
-		return frames.Image[0], nil
-	}
-	return codec{gif.DecodeConfig, still, maxLZWRatio, nil}.pages(src, 0)
-}
-
 // fromStandard takes over the pixels of an image from one of the codecs.
-func fromStandard(decoded image.Image, levels *lumaChroma) *Stored {
+func fromStandard(decoded image.Image, conversion *ycbcr.Conversion) *Stored {
 	size := decoded.Bounds().Size()
 	s := &Stored{Image: Image{Width: size.X, Height: size.Y, Bands: 3}}
 	switch m := decoded.(type) {
 	case *image.Gray:
-		s.Uint8, s.Bands = closeUp(m.Pix, m.Stride, size.X, size.Y), 1
+		s.Uint8, s.Bands = raw.CloseUp(m.Pix, m.Stride, size.X, size.Y), 1
 	case *image.Paletted:
-		s.Uint8, s.Bands, s.Palette = closeUp(m.Pix, m.Stride, size.X, size.Y), 1, opaquePalette(m.Palette)
+		s.Uint8, s.Bands, s.Palette = raw.CloseUp(m.Pix, m.Stride, size.X, size.Y), 1, opaquePalette(m.Palette)
 	case *image.NRGBA:
-		s.Uint8, s.Bands, s.Alpha = closeUp(m.Pix, m.Stride, 4*size.X, size.Y), 4, true
+		s.Uint8, s.Bands, s.Alpha = raw.CloseUp(m.Pix, m.Stride, 4*size.X, size.Y), 4, true
 	case *image.RGBA: // the codecs use it for opaque images alone
-		s.Uint8 = dropLast(closeUp(m.Pix, m.Stride, 4*size.X, size.Y), 4)
+		s.Uint8 = raw.DropLast(raw.CloseUp(m.Pix, m.Stride, 4*size.X, size.Y), 4)
 	case *image.CMYK:
-		s.Uint8 = inksToRGB(closeUp(m.Pix, m.Stride, 4*size.X, size.Y), 4)
+		s.Uint8 = inksToRGB(raw.CloseUp(m.Pix, m.Stride, 4*size.X, size.Y), 4)
 	case *image.YCbCr:
-		s.Uint8, s.Lossy = levels.toRGB(m), true
+		s.Uint8, s.Lossy = conversion.ToRGB(m), true
 	case *image.NYCbCrA:
 		s.Uint8, s.Bands, s.Alpha, s.Lossy = make([]uint8, 4*size.X*size.Y), 4, true, true
-		rgb := levels.toRGB(&m.YCbCr)
-		for i, opacity := range closeUp(m.A, m.AStride, size.X, size.Y) {
+		rgb := conversion.ToRGB(&m.YCbCr)
+		for i, opacity := range raw.CloseUp(m.A, m.AStride, size.X, size.Y) {
 			copy(s.Uint8[4*i:], rgb[3*i:][:3])
 			s.Uint8[4*i+3] = opacity
 		}
@@ -153,23 +86,9 @@ func fromStandard(decoded image.Image, levels *lumaChroma) *Stored {
 	return s
 }
 
-// closeUp removes the padding between rows, in place.
-func closeUp(pixels []uint8, stride, rowBytes, rows int) []uint8 {
-	for y := 1; y < rows && stride != rowBytes; y++ {
-		copy(pixels[y*rowBytes:], pixels[y*stride:][:rowBytes])
-	}
-	return pixels[:rows*rowBytes]
-}
-
-// inksToRGB converts pixels that begin with cyan, magenta, yellow and black, in place.
-func inksToRGB(inks []uint8, bands int) []uint8 {
-	rgb := inks[:0]
-	for ; len(inks) > 0; inks = inks[bands:] {
-		paper := 255 - int(inks[3])
-		light := func(ink uint8) uint8 { return uint8((paper*(255-int(ink)) + 127) / 255) }
-		rgb = append(rgb, light(inks[0]), light(inks[1]), light(inks[2]))
-	}
-	return rgb
+// fromStart is a reader with a position of its own.
+func fromStart(src *io.SectionReader) *io.SectionReader {
+	return io.NewSectionReader(src, 0, src.Size())
 }
 
 func opaquePalette(palette color.Palette) []color.RGBA {
@@ -179,4 +98,12 @@ func opaquePalette(palette color.Palette) []color.RGBA {
 		colours[i] = color.RGBA{c.R, c.G, c.B, 255}
 	}
 	return colours
+}
+
+func opacities(palette color.Palette) []uint8 {
+	alphas := make([]uint8, len(palette))
+	for i, entry := range palette {
+		alphas[i] = color.NRGBAModel.Convert(entry).(color.NRGBA).A
+	}
+	return alphas
 }

@@ -2,247 +2,219 @@ package imageio
 
 import (
 	"errors"
-	"fmt"
+	"image"
 	"image/color"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/potts/potts/core/imageio/internal/tiff"
 	"github.com/potts/potts/sdk/npy"
+	"github.com/potts/potts/sdk/raster"
 )
 
-// What a TIFF's samples mean.
-const (
-	whiteIsZero = iota
-	blackIsZero
-	photometricRGB
-	photometricPalette
-	_
-	photometricInks
-	photometricYCbCr
-)
-
-// A tiffPage is a grid of separately compressed chunks: strips or tiles, of
-// all bands together or of each on its own.
-type tiffPage struct {
-	directory
-	Header
-
-	samples, bits int // for each pixel, and for each sample
-	kind          npy.Kind
-	photometric   int
-	compression   int
-	planar, alpha bool
-	palette       []color.RGBA
-
-	chunkWidth, chunkHeight int
-	offsetsTag, sizesTag    int64
-	shift                   int64 // added to every offset
-}
-
-func tiffPages(src *io.SectionReader) ([]page, error) {
-	const thumbnailOrTransparency = 1 | 4
-	layout, at, err := readTIFFHeader(src)
+func tiffPages(f *File, src *io.SectionReader) ([]page, error) {
+	file, err := tiff.Open(f.path, src)
 	if err != nil {
 		return nil, err
 	}
-	var found []*tiffPage
-	for seen := map[int64]bool{}; at != 0; {
-		if seen[at] {
-			return nil, errDamagedTIFF
-		}
-		if seen[at] = true; len(seen) > MaxPages {
-			return nil, errTooManyPages
-		}
-		d, err := layout.readDirectory(src, at)
-		if err != nil {
-			return nil, err
-		}
-		if at = d.next; d.single(tagSubfileType, 0)&thumbnailOrTransparency != 0 {
-			continue
-		}
-		p, err := newTIFFPage(src, d)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, p)
+	f.planes, f.isArray = 0, file.Shape != nil || file.FromMicroscopy()
+	for _, p := range file.Pages {
+		f.planes += planesOf(p)
 	}
-	if len(found) == 0 {
-		return nil, errors.New("it holds no full-size image")
+	t := tiffFile{file, f.reading}
+	if t.hasRowsAsPages() {
+		f.planes = 1
+		return arrange([]page{t.joinRows()}, nil, f.reading.Axes)
 	}
-	description, _ := found[0].bytes(src, tagDescription) // a damaged one implies nothing
-	if len(found) == 1 {
-		if found, err = found[0].impliedPages(src, description); err != nil {
-			return nil, err
-		}
+	before, _ := splitAxes(f.reading.Axes)
+	if before != "" && !strings.Contains(before, "C") {
+		return t.arrangePlanes()
 	}
-	if rows := pagesAsRows(found, description); rows != nil {
-		return rows, nil
-	}
-	if channels := pagesAsBands(found, description); channels != nil {
-		return channels, nil
-	}
-	// The pages of a stack are read alike, so one look decides.
-	first := slices.IndexFunc(found, func(p *tiffPage) bool { return p.alpha })
-	opacity := first >= 0 && found[first].lastBandIsOpacity(src)
-	pages := make([]page, len(found))
-	for i, p := range found {
-		if p.alpha = p.alpha && opacity; p.alpha {
-			p.Bands--
-		}
-		pages[i] = page{p.Header, p.decode}
-	}
-	return pages, nil
-}
-
-func newTIFFPage(src *io.SectionReader, d directory) (*tiffPage, error) {
-	p := &tiffPage{
-		directory:   d,
-		samples:     d.single(tagSamples, 1),
-		photometric: d.single(tagPhotometric, blackIsZero),
-		compression: d.single(tagCompression, uncompressed),
-		planar:      d.single(tagPlanar, 1) == 2,
-	}
-	p.Header = Header{Width: d.single(tagWidth, 0), Height: d.single(tagHeight, 0), Bands: p.samples, Orientation: Orientation(d.single(tagOrientation, 0))}
-	if err := p.check(); err != nil {
-		return nil, err
-	}
-	p.chunkWidth, p.chunkHeight = p.Width, min(d.single(tagRowsPerStrip, p.Height), p.Height)
-	p.offsetsTag, p.sizesTag = tagStripOffsets, tagStripSizes
-	if d.has(tagTileOffsets) {
-		p.chunkWidth, p.chunkHeight = d.single(tagTileWidth, 0), d.single(tagTileHeight, 0)
-		p.offsetsTag, p.sizesTag = tagTileOffsets, tagTileSizes
-	}
-	const roomyTile = 4096
-	if chunk := (Header{Width: p.chunkWidth, Height: p.chunkHeight, Bands: p.samples}); chunk.check() != nil ||
-		p.chunkWidth > p.Width+roomyTile || p.chunkHeight > p.Height+roomyTile {
-		return nil, errDamagedTIFF
-	}
-	if _, known := compressionRatios[p.compression]; !known {
-		return nil, fmt.Errorf("TIFF compression %d is not supported; save it with LZW, Deflate or none", p.compression)
-	}
-	if err := p.readSampleType(src); err != nil {
-		return nil, err
-	}
-	return p, p.readMeaning(src)
-}
-
-func (p *tiffPage) readSampleType(src *io.SectionReader) error {
-	// Both tags have a value for each band, and default to 1.
-	var same [2]int
-	for i, tag := range []int64{tagBits, tagSampleFormat} {
-		if p.fields[tag].count > MaxBands {
-			return errDamagedTIFF
-		}
-		values, err := p.numbers(src, tag)
-		if err != nil {
-			return err
-		}
-		if values = slices.Compact(values); len(values) > 1 {
-			return errors.New("its bands differ in depth or type, which is not supported")
-		}
-		same[i] = int(append(values, 1)[0])
-	}
-	p.bits, p.kind = same[0], map[int]npy.Kind{1: npy.Uint, 2: npy.Int, 3: npy.Float, 4: npy.Uint}[same[1]]
-	if packed := p.kind == npy.Uint && p.bits >= 1 && p.bits < 16; !packed && (p.bits%8 != 0 || !p.sampleType().Valid()) {
-		return fmt.Errorf("samples of %d bits in TIFF format %d are not supported", p.bits, same[1])
-	}
-	return nil
-}
-
-func (p *tiffPage) sampleType() npy.Type {
-	return npy.Type{Kind: p.kind, Size: p.bits / 8, BigEndian: p.bigEndian}
-}
-
-func (p *tiffPage) isBytes() bool { return p.kind == npy.Uint && p.bits <= 8 }
-
-func (p *tiffPage) readMeaning(src *io.SectionReader) error {
-	switch {
-	case p.photometric == photometricPalette && p.samples == 1 && p.isBytes():
-		if p.fields[tagColourMap].count != 3<<p.bits {
-			return errDamagedTIFF
-		}
-		levels, err := p.numbers(src, tagColourMap)
-		if err != nil {
-			return err
-		}
-		shift, n := 8, 1<<p.bits
-		if slices.Max(levels) < 256 {
-			shift = 0 // some writers forget that the map is 16-bit
-		}
-		for i := range n {
-			p.palette = append(p.palette, color.RGBA{uint8(levels[i] >> shift), uint8(levels[n+i] >> shift), uint8(levels[2*n+i] >> shift), 255})
-		}
-		p.Bands = paletteBands(p.palette)
-	case p.photometric == photometricInks && p.samples >= 4 && p.isBytes() && p.bits == 8:
-		p.Bands = 3
-	case p.photometric == photometricYCbCr && p.compression != compressedJPEG:
-		return errors.New("YCbCr TIFF is supported only with JPEG compression; save it as RGB")
-	case p.samples == 1 && p.bits < 8:
-		p.palette = greyRamp(p.bits)
-	default:
-		extra := p.single(tagExtraSamples, 0)
-		p.alpha = (extra == 1 || extra == 2) && (p.samples == 2 || p.samples == 4 && p.photometric == photometricRGB)
-	}
-	return nil
-}
-
-// lastBandIsOpacity checks a TIFF's claim. Common writers call any fourth band
-// alpha, though it be infrared or a stain; real opacity is nearly all or nothing.
-func (p *tiffPage) lastBandIsOpacity(src *io.SectionReader) bool {
-	chunks, err := p.chunks(src)
-	if err != nil {
-		return true // decoding will report it
-	}
-	across, down := p.grid()
-	middle := chunks[len(chunks)-across*down+down/2*across+across/2]
-	values, err := readChunk[float32](p, src, middle)
-	if err != nil {
-		return true
-	}
-	var band []float32
-	for y := range min(middle.rows, p.Height-middle.y) {
-		for x := range min(p.chunkWidth, p.Width-middle.x) {
-			band = append(band, values[(y*p.chunkWidth+x+1)*p.chunkSamples()-1])
-		}
-	}
-	full := float32(1)
-	if p.kind != npy.Float {
-		full = float32(math.Exp2(float64(p.bits)) - 1)
-	}
-	partial := slices.DeleteFunc(slices.Clone(band), func(v float32) bool { return v == 0 || v == full })
-	return len(partial) <= len(band)/4 || slices.Min(band) == slices.Max(band)
-}
-
-func (p *tiffPage) decode(src *io.SectionReader) (s *Stored, err error) {
-	s = &Stored{Image{Width: p.Width, Height: p.Height, Bands: p.samples}, p.palette, p.alpha, p.compression == compressedJPEG}
-	switch {
-	case p.isBytes():
-		s.Uint8, err = readChunks[uint8](p, src)
-	case p.kind == npy.Uint && p.bits <= 16:
-		s.Uint16, err = readChunks[uint16](p, src)
-	default:
-		s.Float, err = readChunks[float32](p, src)
-	}
+	images, err := file.Images()
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case p.photometric == whiteIsZero && p.samples == 1:
-		invert(s.Uint8, p.bits)
-		invert(s.Uint16, p.bits)
-	case p.photometric == photometricInks && p.Bands != p.samples:
-		s.Uint8, s.Bands = inksToRGB(s.Uint8, p.samples), 3
+	if before != "" && len(images[0]) == 1 {
+		return t.arrangePlanes()
 	}
-	text, _ := p.bytes(src, tagNoData)
-	if noData, err := strconv.ParseFloat(strings.Trim(string(text), "\x00 "), 64); err == nil && noData != 0 {
-		for i, v := range s.Float {
-			if v == float32(noData) {
-				s.Float[i] = float32(math.NaN())
+	pages := make([]page, len(images))
+	for i, channels := range images {
+		var planes []page
+		for _, p := range channels {
+			planes = append(planes, t.page(p, len(channels) > 1))
+			if !slices.Contains(f.parts, p.Path) {
+				f.parts = append(f.parts, p.Path)
 			}
 		}
+		pages[i] = joinChannels(planes)
+	}
+	return arrange(pages, nil, strings.TrimPrefix(f.reading.Axes, before))
+}
+
+// planesOf counts the parts of a page that are stored one after another.
+func planesOf(p *tiff.Page) int {
+	if p.Planar && !p.IsCMYK() {
+		return p.Samples
+	}
+	return 1
+}
+
+// A tiffFile turns the directories of a TIFF into pages.
+type tiffFile struct {
+	*tiff.File
+	reading Reading
+}
+
+// arrangePlanes follows the stated axes, whatever the file says.
+func (t tiffFile) arrangePlanes() ([]page, error) {
+	first, joins := t.Pages[0], strings.Contains(t.reading.Axes, "C") && !strings.HasSuffix(t.reading.Axes, "C")
+	var planes []page
+	for _, p := range t.Pages {
+		if joins && (!p.IsLike(first) || planesOf(p) != planesOf(first)) {
+			return nil, errors.New("its pages differ in size or type, so they cannot be channels")
+		}
+		if planesOf(p) > 1 {
+			planes = append(planes, splitBands(t.page(p, true))...)
+		} else {
+			planes = append(planes, t.page(p, joins && len(t.Pages) > 1))
+		}
+	}
+	sizes := []int{len(t.Pages), planesOf(first)}
+	// The shape ends in the rows, the columns, and any bands that are stored together.
+	for _, last := range []int{2, 3} {
+		if n := len(t.Shape) - last; n > 0 && slices.Min(t.Shape) > 0 && slices.Max(t.Shape[:n]) <= len(planes) && product(t.Shape[:n]) == len(planes) {
+			return arrange(planes, t.Shape[:n], t.reading.Axes)
+		}
+	}
+	return arrange(planes, slices.DeleteFunc(sizes, func(size int) bool { return size == 1 }), t.reading.Axes)
+}
+
+// hasRowsAsPages recognises an array of shape (height, width, bands) that
+// tifffile, unless told otherwise, saves as a very narrow page for each row.
+func (t tiffFile) hasRowsAsPages() bool {
+	const narrow = 24
+	first := t.Pages[0]
+	unlike := func(p *tiff.Page) bool { return p.Samples > 1 || p.Palette != nil || !p.IsLike(first) }
+	if !slices.Equal(t.Shape, []int{len(t.Pages), first.Height, first.Width}) || slices.ContainsFunc(t.Pages, unlike) {
+		return false
+	}
+	if before, after := splitAxes(t.reading.Axes); before+after != "" {
+		return before == ""
+	}
+	return first.Width <= min(narrow, first.Height-1, len(t.Pages)-1)
+}
+
+func (t tiffFile) joinRows() page {
+	row := t.page(t.Pages[0], true)
+	header := Header{Width: row.Height, Height: len(t.Pages), Bands: row.Width, Deep: row.Deep, MayLackData: t.Pages[0].Kind == npy.Float}
+	return page{Header: header, decode: func(raster.Box, purpose) (*Stored, error) {
+		s := &Stored{Image: Image{Width: header.Width, Height: header.Height, Bands: header.Bands}}
+		for _, p := range t.Pages {
+			part, err := t.page(p, true).decode(row.Box(), asChannel)
+			if err != nil {
+				return nil, err
+			}
+			s.Uint8, s.Uint16, s.Float = append(s.Uint8, part.Uint8...), append(s.Uint16, part.Uint16...), append(s.Float, part.Float...)
+		}
+		return s, nil
+	}}
+}
+
+// A tiffPage says what a page's samples mean.
+type tiffPage struct {
+	*tiff.Page
+	palette, tints []color.RGBA
+	inverted       bool // as a picture
+	outline        bool // as a picture, it has no data where it has no opacity
+}
+
+// page describes a page on its own, or as one channel among others, whose palette only tints it.
+func (t tiffFile) page(stored *tiff.Page, isChannel bool) page {
+	p := tiffPage{Page: stored, palette: stored.Palette, inverted: stored.Photometric == tiff.WhiteIsZero && stored.Samples == 1}
+	// Maps use opacity for their outline. In a cut-out photograph it is part of the picture.
+	p.outline = p.Alpha && p.IsMap() && !isChannel && t.reading.Bands != p.Samples
+	if isChannel {
+		p.palette = nil
+	}
+	if t.FromMicroscopy() && !t.reading.AsDisplayed {
+		p.inverted = false
+		if !isColourList(p.palette) {
+			p.palette = nil
+		}
+		p.tints = stored.Palette
+	}
+	if p.palette == nil && p.Samples == 1 && p.Bits < 8 && !isChannel {
+		p.palette = greyRamp(p.Bits)
+	}
+	made := page{Header: p.header(), decode: p.decode}
+	for _, overview := range p.Overviews {
+		made.overviews = append(made.overviews, t.page(overview, isChannel))
+	}
+	return made
+}
+
+// isColourList tells the palette of a photograph, whose entries are in no order,
+// from a display table, in which nearly every entry is close to a neighbour.
+func isColourList(palette []color.RGBA) bool {
+	const jump, few = 24, 4
+	jumps := func(a, b color.RGBA) bool {
+		gap := func(a, b uint8) uint8 { return max(a, b) - min(a, b) }
+		return max(gap(a.R, b.R), gap(a.G, b.G), gap(a.B, b.B)) > jump
+	}
+	isolated := 0
+	for i := 1; i < len(palette)-1; i++ {
+		if jumps(palette[i-1], palette[i]) && jumps(palette[i], palette[i+1]) {
+			isolated++
+		}
+	}
+	return isolated >= few
+}
+
+func (p tiffPage) header() Header {
+	h := Header{
+		Width: p.Width, Height: p.Height, Bands: p.Samples, Orientation: Orientation(p.Orientation), Deep: !p.IsBytes(), Alpha: p.Alpha,
+		MayLackData: p.Kind == npy.Float || p.NoData != nil || p.Sparse || p.Mask != nil || p.outline,
+	}
+	switch {
+	case p.palette != nil:
+		h.Bands = paletteBands(p.palette)
+	case p.IsCMYK():
+		h.Bands = 3
+	case p.Alpha:
+		h.Bands--
+	}
+	// One strip or tile must be a part of the image, and a part that is easy to hold.
+	const largestUnit = 64 << 20
+	unit := p.Unit()
+	if !h.Orientation.Moves() && (unit.X < p.Width || unit.Y < p.Height) && unit.X*unit.Y*p.Samples*p.Bits/8 <= largestUnit {
+		h.ByBoxes, h.Unit = true, unit
+	}
+	return h
+}
+
+func (p tiffPage) decode(box raster.Box, use purpose) (s *Stored, err error) {
+	s = &Stored{Image: Image{Width: box.Width(), Height: box.Height(), Bands: p.Samples}, Palette: p.palette, Tints: p.tints, Alpha: p.Alpha, Lossy: p.IsLossy()}
+	switch {
+	case p.IsBytes():
+		s.Uint8, err = readTIFF[uint8](p, &s.Image, box.Plane(), use)
+	case p.IsWords():
+		s.Uint16, err = readTIFF[uint16](p, &s.Image, box.Plane(), use)
+	default:
+		s.Float, err = readTIFF[float32](p, &s.Image, box.Plane(), use)
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case p.inverted && use == asPicture:
+		invert(s.Uint8, p.Bits)
+		invert(s.Uint16, p.Bits)
+	case p.IsCMYK():
+		s.Uint8, s.Uint16, s.Bands = inksToRGB(s.Uint8, p.Samples), inksToRGB(s.Uint16, p.Samples), 3
+	case p.tints != nil && use == asMask:
+		s.Palette = nil
 	}
 	return s, nil
 }
@@ -250,5 +222,89 @@ func (p *tiffPage) decode(src *io.SectionReader) (s *Stored, err error) {
 func invert[T uint8 | uint16](samples []T, bits int) {
 	for i := range samples {
 		samples[i] ^= 1<<bits - 1
+	}
+}
+
+// readTIFF returns the samples of an area, and marks in m the pixels without data.
+func readTIFF[T sample](p tiffPage, m *Image, area image.Rectangle, use purpose) ([]T, error) {
+	noData, tagged := noDataOf[T](p.Page)
+	samples, absent, err := tiff.Read(p.Page, area, noData)
+	if err != nil {
+		return nil, err
+	}
+	if tagged && !covers(absent, area) {
+		markNoData(p, m, samples, noData, use)
+	}
+	// Without a no-data value GDAL leaves out tiles of zeros, which in a mask are labels.
+	if tagged || use != asMask {
+		invalidateParts(m, area, absent)
+	}
+	if p.outline && use == asPicture {
+		invalidateColour(m, samples[p.Samples-1:], []T{0})
+	}
+	if p.Mask == nil {
+		return samples, nil
+	}
+	opacities, _, err := tiff.Read[uint8](p.Mask, area, 0)
+	for pixel, opacity := range opacities {
+		if opacity == 0 {
+			m.invalidate(pixel)
+		}
+	}
+	return samples, err
+}
+
+// noDataOf returns the page's no-data value, if it has one that a sample can hold.
+func noDataOf[T sample](p *tiff.Page) (value T, tagged bool) {
+	if p.NoData == nil {
+		return 0, false
+	}
+	v := *p.NoData
+	if (p.IsBytes() || p.IsWords()) && (v != math.Trunc(v) || v < 0 || v >= math.Exp2(float64(p.Bits))) {
+		return 0, false
+	}
+	return T(v), true
+}
+
+// markNoData marks the pixels that hold the no-data value in any band. Zero and
+// 8-bit values also occur in real pixels, so these must be in all bands.
+func markNoData[T sample](p tiffPage, m *Image, samples []T, noData T, use purpose) {
+	if noData == 0 || p.IsBytes() {
+		bands := p.Samples
+		if p.Alpha {
+			bands--
+		}
+		invalidateColour(m, samples, slices.Repeat([]T{noData}, bands))
+		return
+	}
+	nan := float32(math.NaN())
+	for i, v := range samples {
+		switch {
+		case v != noData:
+		case p.IsWords() || use == asMask:
+			m.invalidate(i / p.Samples)
+		default:
+			samples[i] = T(nan)
+		}
+	}
+}
+
+// covers reports whether parts that do not overlap make up all of an area.
+func covers(parts []image.Rectangle, area image.Rectangle) bool {
+	pixels := 0
+	for _, part := range parts {
+		pixels += part.Dx() * part.Dy()
+	}
+	return pixels == area.Dx()*area.Dy()
+}
+
+// invalidateParts marks parts of the area that m holds.
+func invalidateParts(m *Image, area image.Rectangle, parts []image.Rectangle) {
+	for _, part := range parts {
+		part = part.Sub(area.Min)
+		m.invalidate(part.Min.Y*m.Width + part.Min.X)
+		for y := part.Min.Y; y < part.Max.Y; y++ {
+			clear(m.Valid[y*m.Width:][part.Min.X:part.Max.X])
+		}
 	}
 }

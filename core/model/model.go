@@ -4,6 +4,7 @@ package model
 
 import (
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/pipeline"
 )
@@ -15,9 +16,11 @@ type Model struct {
 	// Stages has an entry for each of the pipeline's steps.
 	Stages []Stage `json:"stages"`
 
-	Classes []dataset.Class  `json:"classes"`
-	Bands   int              `json:"bands"`
-	Levels  intensity.Levels `json:"levels"`
+	Classes []dataset.Class `json:"classes"`
+	Bands   int             `json:"bands"`
+	// Axes are those that the dataset file stated for its stacks.
+	Axes   string           `json:"axes,omitempty"`
+	Levels intensity.Levels `json:"levels"`
 
 	// Sharpness multiplies log-probabilities to calibrate them.
 	Sharpness float64 `json:"sharpness"`
@@ -29,6 +32,9 @@ type Model struct {
 	// Moved names the steps whose folders have been set since it was loaded.
 	Moved []string `json:"-"`
 }
+
+// Reading says how to open images, so that they are read as the training images were.
+func (m *Model) Reading() imageio.Reading { return imageio.Reading{Axes: m.Axes, Bands: m.Bands} }
 
 // A Stage is what training found for one step.
 type Stage struct {

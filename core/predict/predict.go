@@ -51,8 +51,8 @@ type Summary struct {
 }
 
 // Inputs lists the images in files and folders, less those that earlier batches wrote there.
-func Inputs(paths []string) ([]*dataset.Example, []error) {
-	return dataset.Unlabelled(paths, isOutput)
+func Inputs(m *model.Model, paths []string) ([]*dataset.Example, []error) {
+	return dataset.Unlabelled(paths, isOutput, m.Reading())
 }
 
 // A batch is a job in progress.

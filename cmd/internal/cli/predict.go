@@ -43,7 +43,7 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 				if err := job.Model.SetFolders(flow.Catalog{Host: config.Host}, sets); err != nil {
 					return err
 				}
-				inputs, unreadable := predict.Inputs(args[1:])
+				inputs, unreadable := predict.Inputs(job.Model, args[1:])
 				summary, err := label(command.Context(), config, job, inputs)
 				if err != nil {
 					return err

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/potts/potts/core/imageio"
 )
@@ -32,7 +33,7 @@ func NewPixels(mask *imageio.Stored) (Pixels, error) {
 			"if it is a stack, save it with slices in place of channels", p.Colours)
 	}
 	for at, v := range mask.Float {
-		if v == v && (v != float32(math.Trunc(float64(v))) || math.Abs(float64(v)) > 1<<24) {
+		if v == v && (mask.Valid == nil || mask.Valid[at/mask.Bands]) && (v != float32(math.Trunc(float64(v))) || math.Abs(float64(v)) > 1<<24) {
 			return p, fmt.Errorf("the value %g, at x=%d y=%d, is no label; a mask holds whole numbers up to %d",
 				v, at/mask.Bands%mask.Width, at/mask.Bands/mask.Width, 1<<24)
 		}
@@ -58,7 +59,7 @@ func (p Pixels) alphaIsUnused() bool {
 
 // At is a pixel's value; for a palette image, its index.
 func (p Pixels) At(pixel int) Value {
-	if p.Alpha && p.sample(pixel*p.Bands+p.Colours) == 0 {
+	if p.Alpha && p.sample(pixel*p.Bands+p.Colours) == 0 || p.Valid != nil && !p.Valid[pixel] {
 		return Transparent
 	}
 	return p.Beneath(pixel)
@@ -99,6 +100,7 @@ func (p Pixels) Runs() iter.Seq[Run] {
 			r := Run{from, from + 1, p.At(from)}
 			if p.Uint8 != nil {
 				r.To += repeats(p.Uint8[from*p.Bands:], p.Bands) / p.Bands
+				r.To = p.whileAsValid(from, r.To)
 			} else {
 				for r.To < end && p.Beneath(r.To) == p.Beneath(from) && p.At(r.To) == r.Value {
 					r.To++
@@ -109,6 +111,17 @@ func (p Pixels) Runs() iter.Seq[Run] {
 			}
 		}
 	}
+}
+
+// whileAsValid is the end of the pixels, before a limit, that have data or lack it as the first does.
+func (p Pixels) whileAsValid(from, limit int) int {
+	if p.Valid == nil {
+		return limit
+	}
+	if n := slices.Index(p.Valid[from:limit], !p.Valid[from]); n >= 0 {
+		return from + n
+	}
+	return limit
 }
 
 // repeats counts how many bytes after the first period equal the byte one period before.

@@ -90,6 +90,9 @@ func (v Value) IsGrey() bool { return v.Twin() != v }
 
 // InPalette is the colour of a palette index.
 func InPalette(palette []color.RGBA, index Value) Value {
+	if index == Transparent {
+		return index
+	}
 	var c color.RGBA
 	if int(index) < len(palette) {
 		c = palette[index]

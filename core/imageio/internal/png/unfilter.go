@@ -1,8 +1,10 @@
-package imageio
+package png
 
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/potts/potts/core/imageio/internal/raw"
 )
 
 // PNG stores each byte as its difference from a prediction, which a row's
@@ -25,7 +27,7 @@ func unfilter(filtered []byte, rows, pixelBytes int) ([]byte, error) {
 		switch filter {
 		case filterNone:
 		case filterSub:
-			undoSub(row, pixelBytes)
+			raw.AddLeft(row, pixelBytes)
 		case filterUp:
 			undoUp(row, above)
 		case filterAverage:
@@ -38,24 +40,6 @@ func unfilter(filtered []byte, rows, pixelBytes int) ([]byte, error) {
 		above = row
 	}
 	return filtered[:rows*(stride-1)], nil
-}
-
-func undoSub(row []byte, pixelBytes int) {
-	if pixelBytes == 3 {
-		var r, g, b byte
-		for i := 0; i < len(row)-2; i += 3 {
-			r, g, b = r+row[i], g+row[i+1], b+row[i+2]
-			row[i], row[i+1], row[i+2] = r, g, b
-		}
-		return
-	}
-	for first := range pixelBytes {
-		var left byte
-		for i := first; i < len(row); i += pixelBytes {
-			left += row[i]
-			row[i] = left
-		}
-	}
 }
 
 // undoUp adds eight bytes at a time, leaving out the top bits so that no carry crosses.

@@ -1,14 +1,15 @@
-package imageio
+package tiff
 
 import (
 	"bytes"
 	"errors"
 	"io"
 
+	"github.com/potts/potts/core/imageio/internal/raw"
 	"github.com/potts/potts/sdk/npy"
 )
 
-// The TIFF tags that are read.
+// The TIFF tags that are read or written.
 const (
 	tagSubfileType  = 254
 	tagWidth        = 256
@@ -25,48 +26,51 @@ const (
 	tagStripSizes   = 279
 	tagPlanar       = 284
 	tagFaxOptions   = 292
+	tagSoftware     = 305
 	tagPredictor    = 317
 	tagColourMap    = 320
 	tagTileWidth    = 322
 	tagTileHeight   = 323
 	tagTileOffsets  = 324
 	tagTileSizes    = 325
+	tagInkSet       = 332
 	tagExtraSamples = 338
 	tagSampleFormat = 339
 	tagJPEGTables   = 347
+	tagGeoKeys      = 34735
 	tagNoData       = 42113 // GDAL's
 )
 
 // fieldSizes has the size of one value of each type of field that holds text or whole numbers.
 var fieldSizes = map[int64]int64{1: 1, 2: 1, 3: 2, 4: 4, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
 
-var errDamagedTIFF = errors.New("the TIFF directory is damaged")
+var errDamaged = errors.New("the TIFF directory is damaged")
 
-// A tiffLayout is how a file writes numbers. BigTIFF has words of 8 bytes.
-type tiffLayout struct {
+// A layout is how a file writes numbers. BigTIFF has words of 8 bytes.
+type layout struct {
 	bigEndian bool
 	word      int64
 }
 
-func (l tiffLayout) number(raw []byte) int64 { return unsigned(raw, l.bigEndian) }
+func (l layout) number(stored []byte) int64 { return raw.Unsigned(stored, l.bigEndian) }
 
-// readTIFFHeader returns the layout and where the first directory is.
-func readTIFFHeader(src *io.SectionReader) (tiffLayout, int64, error) {
-	start, err := readAt(src, 0, 4)
+// readHeader returns the layout and where the first directory is.
+func readHeader(src *io.SectionReader) (layout, int64, error) {
+	start, err := raw.At(src, 0, 4)
 	if err != nil {
-		return tiffLayout{}, 0, err
+		return layout{}, 0, err
 	}
-	layout := tiffLayout{bigEndian: start[0] == 'M', word: 4}
-	if layout.number(start[2:]) == 43 {
-		layout.word = 8
+	l := layout{bigEndian: start[0] == 'M', word: 4}
+	if l.number(start[2:]) == 43 {
+		l.word = 8
 	}
-	first, err := readAt(src, layout.word, layout.word)
-	return layout, layout.number(first), err
+	first, err := raw.At(src, l.word, l.word)
+	return l, l.number(first), err
 }
 
 // A directory is the tags of one page.
 type directory struct {
-	tiffLayout
+	layout
 	fields map[int64]field
 	next   int64
 }
@@ -77,26 +81,27 @@ type field struct {
 	slot        []byte
 }
 
-func (l tiffLayout) readDirectory(src *io.SectionReader, at int64) (directory, error) {
+func (l layout) readDirectory(src *io.SectionReader, at int64) (directory, error) {
 	const maxFields = 4096
 	countSize, entrySize := int64(2), 4+2*l.word
 	if l.word == 8 {
 		countSize = 8
 	}
-	raw, err := readAt(src, at, countSize)
+	stored, err := raw.At(src, at, countSize)
 	if err != nil {
 		return directory{}, err
 	}
-	count := l.number(raw)
+	count := l.number(stored)
 	if count < 0 || count > maxFields {
-		return directory{}, errDamagedTIFF
+		return directory{}, errDamaged
 	}
-	if raw, err = readAt(src, at+countSize, count*entrySize+l.word); err != nil {
+	stored, err = raw.At(src, at+countSize, count*entrySize+l.word)
+	if err != nil {
 		return directory{}, err
 	}
-	d := directory{l, map[int64]field{}, l.number(raw[count*entrySize:])}
+	d := directory{l, map[int64]field{}, l.number(stored[count*entrySize:])}
 	for i := range count {
-		entry := raw[i*entrySize:][:entrySize]
+		entry := stored[i*entrySize:][:entrySize]
 		f := field{fieldSizes[l.number(entry[2:4])], l.number(entry[4 : 4+l.word]), entry[4+l.word:]}
 		if f.size > 0 && f.count > 0 && f.count <= src.Size() {
 			d.fields[l.number(entry[:2])] = f
@@ -109,21 +114,39 @@ func (d directory) has(tag int64) bool { return d.fields[tag].count > 0 }
 
 // bytes returns a field's values as they are stored; none if it is absent.
 func (d directory) bytes(src *io.SectionReader, tag int64) ([]byte, error) {
+	return d.someBytes(src, tag, 0, d.fields[tag].count)
+}
+
+// someBytes returns count of a field's values, from the first-th on.
+func (d directory) someBytes(src *io.SectionReader, tag, first, count int64) ([]byte, error) {
 	f := d.fields[tag]
-	if size := f.size * f.count; size <= d.word {
-		return f.slot[:size], nil
+	if first+count > f.count {
+		return nil, errDamaged
 	}
-	return readAt(src, d.number(f.slot), f.size*f.count)
+	if f.size*f.count <= d.word {
+		return f.slot[f.size*first:][:f.size*count], nil
+	}
+	return raw.At(src, d.number(f.slot)+f.size*first, f.size*count)
+}
+
+// text returns a field of text. A damaged one says nothing.
+func (d directory) text(src *io.SectionReader, tag int64) string {
+	stored, _ := d.bytes(src, tag)
+	text, _, _ := bytes.Cut(stored, []byte{0})
+	return string(text)
 }
 
 func (d directory) numbers(src *io.SectionReader, tag int64) ([]int64, error) {
-	raw, err := d.bytes(src, tag)
+	return d.someNumbers(src, tag, 0, d.fields[tag].count)
+}
+
+func (d directory) someNumbers(src *io.SectionReader, tag, first, count int64) ([]int64, error) {
+	stored, err := d.someBytes(src, tag, first, count)
 	if err != nil {
 		return nil, err
 	}
-	f := d.fields[tag]
-	values := make([]int64, f.count)
-	npy.Convert(values, raw, npy.Type{Kind: npy.Uint, Size: int(f.size), BigEndian: d.bigEndian})
+	values := make([]int64, count)
+	npy.Convert(values, stored, npy.Type{Kind: npy.Uint, Size: int(d.fields[tag].size), BigEndian: d.bigEndian})
 	return values, nil
 }
 
@@ -136,15 +159,15 @@ func (d directory) single(tag int64, otherwise int) int {
 	return int(min(uint64(d.number(f.slot[:f.size])), 1<<31-1))
 }
 
-// exifOrientation reads EXIF data, which is laid out as a TIFF file. Like a
+// ExifOrientation reads EXIF data, which is laid out as a TIFF file. Like a
 // photo viewer, it takes damaged data for none.
-func exifOrientation(exif []byte) Orientation {
+func ExifOrientation(exif []byte) int {
 	exif = bytes.TrimPrefix(exif, []byte("Exif\x00\x00"))
 	src := io.NewSectionReader(bytes.NewReader(exif), 0, int64(len(exif)))
-	layout, first, err := readTIFFHeader(src)
+	l, first, err := readHeader(src)
 	if err != nil {
 		return 0
 	}
-	d, _ := layout.readDirectory(src, first)
-	return Orientation(d.single(tagOrientation, 0))
+	d, _ := l.readDirectory(src, first)
+	return d.single(tagOrientation, 0)
 }

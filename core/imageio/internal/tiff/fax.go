@@ -1,4 +1,4 @@
-package imageio
+package tiff
 
 import (
 	"bytes"
@@ -16,15 +16,15 @@ const (
 )
 
 // unpackFax undoes the three CCITT compressions.
-func (p *tiffPage) unpackFax(packed []byte, rows int) ([]byte, error) {
-	raw := make([]byte, rows*p.rowBytes())
+func (p *Page) unpackFax(packed []byte, rows int) ([]byte, error) {
+	plain := make([]byte, rows*p.rowBytes())
 	switch options := p.single(tagFaxOptions, 0); {
 	case p.compression == compressedFax4:
-		return raw, p.readFax(raw, bytes.NewReader(packed), ccitt.Group4, false)
+		return plain, p.readFax(plain, bytes.NewReader(packed), ccitt.Group4, false)
 	case p.compression == compressedFax3 && options&faxTwoDimensional != 0:
 		return nil, errors.New("two-dimensional fax 3 compression is not supported; save it with fax 4, LZW or Deflate")
 	case p.compression == compressedFax3 && options&faxAlignedRows == 0:
-		return raw, p.readFax(raw, bytes.NewReader(packed), ccitt.Group3, false)
+		return plain, p.readFax(plain, bytes.NewReader(packed), ccitt.Group3, false)
 	}
 	// Each row starts on a byte. Package ccitt reads that only as a page of one
 	// row, and does not say where it ended: that is at the fewest bytes that do.
@@ -35,7 +35,7 @@ func (p *tiffPage) unpackFax(packed []byte, rows int) ([]byte, error) {
 		}
 		read := func(size int) error {
 			row := io.MultiReader(bytes.NewReader([]byte(endOfLine)), bytes.NewReader(packed[:size]))
-			return p.readFax(raw[y*p.rowBytes():][:p.rowBytes()], row, ccitt.Group3, true)
+			return p.readFax(plain[y*p.rowBytes():][:p.rowBytes()], row, ccitt.Group3, true)
 		}
 		size := sort.Search(len(packed), func(size int) bool { return read(size) == nil })
 		if err := read(size); err != nil {
@@ -43,11 +43,11 @@ func (p *tiffPage) unpackFax(packed []byte, rows int) ([]byte, error) {
 		}
 		packed = packed[size:]
 	}
-	return raw, nil
+	return plain, nil
 }
 
-func (p *tiffPage) readFax(raw []byte, r io.Reader, group ccitt.SubFormat, aligned bool) error {
+func (p *Page) readFax(plain []byte, r io.Reader, group ccitt.SubFormat, aligned bool) error {
 	options := &ccitt.Options{Align: aligned, Invert: true}
-	_, err := io.ReadFull(ccitt.NewReader(r, ccitt.MSB, group, p.chunkWidth, len(raw)/p.rowBytes(), options), raw)
+	_, err := io.ReadFull(ccitt.NewReader(r, ccitt.MSB, group, p.chunkWidth, len(plain)/p.rowBytes(), options), plain)
 	return err
 }

@@ -1,4 +1,4 @@
-package imageio
+package jpeg
 
 import (
 	"image"
@@ -6,12 +6,12 @@ import (
 	"github.com/potts/potts/sdk/kernel"
 )
 
-//go:generate go run -modfile=../../tools.mod generate.go -out chroma_amd64.s -stubs chroma_amd64.go -pkg imageio
+//go:generate go run -modfile=../../../../tools.mod generate.go -out chroma_amd64.s -stubs chroma_amd64.go -pkg jpeg
 
 var useAVX2 = kernel.AVX2()
 
-// lumaChroma converts YCbCr to RGB, with weights in units of 2⁻¹⁶.
-type lumaChroma struct {
+// A Conversion takes YCbCr to RGB, with weights in units of 2⁻¹⁶.
+type Conversion struct {
 	black                    int32
 	luma, crR, cbG, crG, cbB int32
 }
@@ -19,13 +19,13 @@ type lumaChroma struct {
 // JPEG uses the whole range of a byte. Lossy WebP, like video, uses 16 to 235,
 // which Go's own conversion would leave washed out.
 var (
-	jpegLevels  = &lumaChroma{0, 65536, 91881, 22554, 46802, 116130}
-	videoLevels = &lumaChroma{16, 76309, 104597, 25675, 53279, 132201}
+	FullRange  = &Conversion{0, 65536, 91881, 22554, 46802, 116130}
+	VideoRange = &Conversion{16, 76309, 104597, 25675, 53279, 132201}
 )
 
-// toRGB interpolates chroma that was stored at half size, as libjpeg and
+// ToRGB interpolates chroma that was stored at half size, as libjpeg and
 // libwebp do, so that pixels agree with those that other programs see.
-func (w *lumaChroma) toRGB(m *image.YCbCr) []uint8 {
+func (w *Conversion) ToRGB(m *image.YCbCr) []uint8 {
 	width, height := m.Rect.Dx(), m.Rect.Dy()
 	across, down := 1, 1
 	switch m.SubsampleRatio {
@@ -81,7 +81,7 @@ func widen(out, near, far []uint8, across int) {
 	}
 }
 
-func (w *lumaChroma) convertRow(rgb, luma, cb, cr []uint8) {
+func (w *Conversion) convertRow(rgb, luma, cb, cr []uint8) {
 	clip := func(v int32) uint8 {
 		if uint32(v) >= 1<<24 {
 			return uint8(^(v >> 31))

@@ -1,4 +1,5 @@
-package imageio
+// Package jpeg makes Go's decoder read the files, and give the pixels, that libjpeg does.
+package jpeg
 
 import (
 	"bytes"
@@ -9,6 +10,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/potts/potts/core/imageio/internal/raw"
 )
 
 // The JPEG markers that matter here.
@@ -23,40 +26,40 @@ const (
 	markerInterval    = 0xdd
 )
 
-// A jpegSegment is a marker with its parameters and, for a scan, the coded data behind them.
-type jpegSegment struct {
+// A segment is a marker with its parameters and, for a scan, the coded data behind them.
+type segment struct {
 	marker      byte
 	body, coded []byte
 }
 
-// decodeJPEG is [jpeg.Decode], and also reads progressive files that have both
+// Decode is [jpeg.Decode], and also reads progressive files that have both
 // restart markers and subsampled colour. In a scan of the luma alone, image/jpeg
 // counts the restart interval in groups of blocks where the standard has single
 // blocks. In a grey file the two agree, so those scans are decoded as one.
-func decodeJPEG(r io.Reader) (image.Image, error) {
+func Decode(r io.Reader) (image.Image, error) {
 	file, err := io.ReadAll(r)
 	if err != nil {
 		return nil, err
 	}
-	segments, err := splitJPEG(file)
+	segments, err := split(file)
 	if err != nil {
 		return nil, err
 	}
-	frame := slices.IndexFunc(segments, func(s jpegSegment) bool {
+	frame := slices.IndexFunc(segments, func(s segment) bool {
 		return s.marker == markerProgressive && len(s.body) == 6+3*3 && s.body[7] != 0x11
 	})
-	if frame < 0 || !slices.ContainsFunc(segments, func(s jpegSegment) bool { return s.marker == markerInterval }) {
+	if frame < 0 || !slices.ContainsFunc(segments, func(s segment) bool { return s.marker == markerInterval }) {
 		return jpeg.Decode(bytes.NewReader(file))
 	}
 	header := segments[frame].body
 	lumaID, lumaTable := header[6], header[8]
-	var colour, grey []jpegSegment
+	var colour, grey []segment
 	hasMeans := false // the grey file does, which is so if the first scan of them is not shared with the chroma
 	for _, s := range segments {
 		switch {
 		case s.marker == markerProgressive:
 			oneBand := slices.Concat(header[:5], []byte{1, lumaID, 0x11, lumaTable})
-			colour, grey = append(colour, s), append(grey, jpegSegment{marker: s.marker, body: oneBand})
+			colour, grey = append(colour, s), append(grey, segment{marker: s.marker, body: oneBand})
 		case s.marker != markerScan:
 			colour, grey = append(colour, s), append(grey, s)
 		case len(s.body) == 6 && s.body[1] == lumaID:
@@ -65,7 +68,7 @@ func decodeJPEG(r io.Reader) (image.Image, error) {
 			colour = append(colour, s)
 		}
 	}
-	decoded, err := jpeg.Decode(joinJPEG(colour))
+	decoded, err := jpeg.Decode(join(colour))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +79,8 @@ func decodeJPEG(r io.Reader) (image.Image, error) {
 	if !hasMeans {
 		grey = append(grey, meansScan(m, lumaID, meanStep(segments, lumaTable))...)
 	}
-	if decoded, err = jpeg.Decode(joinJPEG(grey)); err != nil {
+	decoded, err = jpeg.Decode(join(grey))
+	if err != nil {
 		return nil, err
 	}
 	luma := decoded.(*image.Gray) // its frame has one band
@@ -84,8 +88,8 @@ func decodeJPEG(r io.Reader) (image.Image, error) {
 	return m, nil
 }
 
-// splitJPEG returns nothing for a file with stray bytes, and leaves those to the decoder.
-func splitJPEG(file []byte) (segments []jpegSegment, err error) {
+// split returns nothing for a file with stray bytes, and leaves those to the decoder.
+func split(file []byte) (segments []segment, err error) {
 	for rest := file[min(2, len(file)):]; len(rest) >= 2; {
 		switch {
 		case rest[0] != 0xff || rest[1] == 0 || isRestart(rest[1]):
@@ -102,7 +106,7 @@ func splitJPEG(file []byte) (segments []jpegSegment, err error) {
 		if end > len(rest) {
 			break
 		}
-		s := jpegSegment{marker: rest[1], body: rest[4:end]}
+		s := segment{marker: rest[1], body: rest[4:end]}
 		if s.marker == markerScan {
 			s.coded = rest[end:][:codedLength(rest[end:])]
 		}
@@ -117,7 +121,8 @@ func isRestart(marker byte) bool { return marker >= markerRestart0 && marker <= 
 func codedLength(data []byte) int {
 	for at := 0; ; at++ {
 		ahead := bytes.IndexByte(data[at:], 0xff)
-		if at += ahead; ahead < 0 || at+1 == len(data) {
+		at += ahead
+		if ahead < 0 || at+1 == len(data) {
 			return len(data)
 		}
 		if next := data[at+1]; next != 0 && next != 0xff && !isRestart(next) {
@@ -126,7 +131,7 @@ func codedLength(data []byte) int {
 	}
 }
 
-func joinJPEG(segments []jpegSegment) io.Reader {
+func join(segments []segment) io.Reader {
 	file := []byte("\xff\xd8")
 	for _, s := range segments {
 		file = binary.BigEndian.AppendUint16(append(file, 0xff, s.marker), uint16(2+len(s.body)))
@@ -136,13 +141,13 @@ func joinJPEG(segments []jpegSegment) io.Reader {
 }
 
 // meanStep is the first entry of a quantisation table: the unit of eight times a block's mean.
-func meanStep(segments []jpegSegment, table byte) int {
+func meanStep(segments []segment, table byte) int {
 	step := 1
 	for _, s := range segments {
 		for rest := s.body; s.marker == markerQuantiser && len(rest) > 64; {
 			size := 1 + int(rest[0]>>4&1)
 			if rest[0]&15 == table {
-				step = max(1, int(unsigned(rest[1:][:size], true)))
+				step = max(1, int(raw.Unsigned(rest[1:][:size], true)))
 			}
 			rest = rest[min(1+64*size, len(rest)):]
 		}
@@ -151,7 +156,7 @@ func meanStep(segments []jpegSegment, table byte) int {
 }
 
 // meansScan codes the mean of each block of luma, from an image whose blocks are still flat.
-func meansScan(flat *image.YCbCr, lumaID byte, step int) []jpegSegment {
+func meansScan(flat *image.YCbCr, lumaID byte, step int) []segment {
 	// A difference is its number of bits, as a code of four bits, and then those bits.
 	const codeBits, codes = 4, 12
 	huffman := make([]byte, 1+16)
@@ -164,8 +169,10 @@ func meansScan(flat *image.YCbCr, lumaID byte, step int) []jpegSegment {
 		pending, held int
 	)
 	put := func(value, size int) {
-		for pending, held = pending<<size|value&(1<<size-1), held+size; held >= 8; held -= 8 {
-			if coded = append(coded, byte(pending>>(held-8))); coded[len(coded)-1] == 0xff {
+		pending, held = pending<<size|value&(1<<size-1), held+size
+		for ; held >= 8; held -= 8 {
+			coded = append(coded, byte(pending>>(held-8)))
+			if coded[len(coded)-1] == 0xff {
 				coded = append(coded, 0)
 			}
 		}
@@ -185,7 +192,7 @@ func meansScan(flat *image.YCbCr, lumaID byte, step int) []jpegSegment {
 		}
 	}
 	put(-1, 7)
-	return []jpegSegment{
+	return []segment{
 		{marker: markerInterval, body: []byte{0, 0}},
 		{marker: markerHuffman, body: huffman},
 		{markerScan, []byte{1, lumaID, 0, 0, 0, 0}, coded},

@@ -1,0 +1,57 @@
+package dataset
+
+import (
+	"image"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/potts/potts/sdk/raster"
+)
+
+const packedSide = 256
+
+// packedLabels keeps the labels of a picture in compressed squares, so that a
+// mask which can only be decoded whole gives boxes quickly and takes little memory.
+type packedLabels struct {
+	bounds  image.Rectangle
+	squares map[image.Point][]byte // by their top left corners
+}
+
+func packLabels(mask raster.Mask) *packedLabels {
+	p := &packedLabels{image.Rect(0, 0, mask.Width, mask.Height), map[image.Point][]byte{}}
+	var plain, packed []byte
+	for _, square := range p.squaresIn(p.bounds) {
+		plain = plain[:0]
+		for y := square.Min.Y; y < square.Max.Y; y++ {
+			plain = append(plain, mask.Labels[y*mask.Width:][square.Min.X:square.Max.X]...)
+		}
+		packed = s2.Encode(packed[:cap(packed)], plain)
+		p.squares[square.Min] = append([]byte(nil), packed...)
+	}
+	return p
+}
+
+func (p *packedLabels) squaresIn(area image.Rectangle) (squares []image.Rectangle) {
+	for y := area.Min.Y / packedSide * packedSide; y < area.Max.Y; y += packedSide {
+		for x := area.Min.X / packedSide * packedSide; x < area.Max.X; x += packedSide {
+			squares = append(squares, image.Rect(x, y, x+packedSide, y+packedSide).Intersect(p.bounds))
+		}
+	}
+	return squares
+}
+
+func (p *packedLabels) read(area image.Rectangle) ([]uint8, error) {
+	labels, buffer := make([]uint8, area.Dx()*area.Dy()), make([]byte, packedSide*packedSide)
+	for _, square := range p.squaresIn(area) {
+		plain, err := s2.Decode(buffer, p.squares[square.Min])
+		if err != nil {
+			return nil, err
+		}
+		shared := square.Intersect(area)
+		for y := shared.Min.Y; y < shared.Max.Y; y++ {
+			row := plain[(y-square.Min.Y)*square.Dx()+shared.Min.X-square.Min.X:][:shared.Dx()]
+			copy(labels[(y-area.Min.Y)*area.Dx()+shared.Min.X-area.Min.X:], row)
+		}
+	}
+	return labels, nil
+}

@@ -1,0 +1,152 @@
+// Package tiff reads the samples of TIFF and BigTIFF files by rectangles, works
+// out how a file's pages fit together, and writes tiled BigTIFF.
+package tiff
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/potts/potts/sdk/npy"
+)
+
+// Signatures begin TIFF and BigTIFF files of either byte order.
+var Signatures = []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}
+
+// Files past these limits are refused.
+const (
+	MaxPages   = 65535
+	MaxSamples = 1024
+	MaxSide    = 1 << 20
+)
+
+// ErrTooManyPages is for a file past [MaxPages].
+var ErrTooManyPages = fmt.Errorf("it has more than the limit of %d pages", MaxPages)
+
+// Flags of tagSubfileType.
+const (
+	subfileOverview = 1
+	subfileMask     = 4
+)
+
+// A File is the directories of a TIFF file.
+type File struct {
+	// Pages are the full-size pages, in the order of the file.
+	Pages []*Page
+	// Shape is that of the array which Python's tifffile saved, if it did.
+	Shape []int
+
+	path        string
+	description string
+	directories []*Page // by their place in the file; nil for overviews and masks
+}
+
+// Open reads the directories of the file at path, whose content is src.
+func Open(path string, src *io.SectionReader) (*File, error) {
+	l, at, err := readHeader(src)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{path: path}
+	for seen := map[int64]bool{}; at != 0; {
+		if seen[at] {
+			return nil, errDamaged
+		}
+		seen[at] = true
+		if len(seen) > MaxPages {
+			return nil, ErrTooManyPages
+		}
+		d, err := l.readDirectory(src, at)
+		if err == nil {
+			err = f.add(src, d)
+		}
+		if err != nil {
+			return nil, err
+		}
+		at = d.next
+	}
+	if len(f.Pages) == 0 {
+		return nil, errors.New("it holds no full-size image")
+	}
+	f.description = f.Pages[0].text(src, tagDescription)
+	var stated struct{ Shape []int }
+	if json.Unmarshal([]byte(f.description), &stated) == nil {
+		f.Shape = stated.Shape
+	}
+	return f, f.addImpliedPages(src)
+}
+
+func (f *File) add(src *io.SectionReader, d directory) error {
+	p, err := newPage(f.path, src, d)
+	subfile := d.single(tagSubfileType, 0) & (subfileOverview | subfileMask)
+	if subfile == 0 {
+		f.Pages, f.directories = append(f.Pages, p), append(f.directories, p)
+		return err
+	}
+	f.directories = append(f.directories, nil)
+	if err != nil || len(f.Pages) == 0 {
+		return nil // the image can do without
+	}
+	full := f.Pages[len(f.Pages)-1]
+	switch {
+	case subfile == subfileOverview && p.isOverviewOf(full):
+		full.Overviews = append(full.Overviews, p)
+	case subfile == subfileMask && p.Width == full.Width && p.Height == full.Height && p.Samples == 1 && p.IsBytes():
+		full.Mask = p
+	}
+	return nil
+}
+
+// isOverviewOf tells a smaller copy of a page from, say, the photograph of a slide's label.
+func (p *Page) isOverviewOf(full *Page) bool {
+	skew := p.Width*full.Height - p.Height*full.Width
+	return p.Samples == full.Samples && p.Bits == full.Bits && p.Kind == full.Kind && p.Orientation == full.Orientation &&
+		max(skew, -skew) <= full.Width+full.Height
+}
+
+// addImpliedPages finds the pages of a large stack that has one directory, and the
+// rest of its pixels in a row behind the first page's.
+func (f *File) addImpliedPages(src *io.SectionReader) error {
+	first := f.Pages[0]
+	samples := first.Width * first.Height * first.Samples
+	count := max(npy.Header{Shape: f.Shape}.Len()/samples, f.imageJNumber("images"))
+	// A page that was cut out of a stack keeps the description but not the pixels.
+	size := int64(samples*first.Bits+7) / 8
+	if len(f.Pages) > 1 || first.compression != uncompressed || int64(count) > src.Size()/size {
+		return nil
+	}
+	if count > MaxPages {
+		return ErrTooManyPages
+	}
+	for i := 1; i < count; i++ {
+		next := *first
+		next.shift, next.Overviews = int64(i)*size, nil
+		f.Pages = append(f.Pages, &next)
+	}
+	return nil
+}
+
+// FromMicroscopy reports whether the file is ImageJ's or OME's, in which a
+// colour map or white for zero only says how to display the numbers.
+func (f *File) FromMicroscopy() bool { return f.isImageJ() || f.isOME() }
+
+// Images lists the pages of each image, one for each channel. Only ImageJ and OME
+// make an image of several pages, and OME's may lie in other files.
+func (f *File) Images() ([][]*Page, error) {
+	images := f.imageJImages()
+	if f.isOME() {
+		var err error
+		images, err = f.omeImages()
+		if err != nil {
+			return nil, err
+		}
+	}
+	if images != nil {
+		return images, nil
+	}
+	for _, p := range f.Pages {
+		images = append(images, []*Page{p})
+	}
+	return images, nil
+}
