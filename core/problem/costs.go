@@ -1,58 +1,132 @@
 package problem
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
-// costs are the values of one term, less an offset that every labelling pays.
+// A part is some consecutive costs, less an offset that every labelling pays.
+type part struct {
+	values []float64 // valid until the next part
+	offset float64
+	err    error // if set, the part is the last
+}
+
+// costs are the values of one term. They can be read several times, and need never be whole in memory.
 type costs struct {
-	rounded []float32
-	exact   []float64 // nil if rounding changed nothing
-	offset  float64
-	largest float64 // the greatest finite magnitude
+	count int
+	parts iter.Seq[part]
 }
 
-func newCosts(exact []float64, offset float64) costs {
-	c := costs{rounded: make([]float32, len(exact)), offset: offset}
-	for i, cost := range exact {
-		c.rounded[i] = float32(cost)
-		if size := math.Abs(cost); size > c.largest && size <= math.MaxFloat64 {
-			c.largest = size
+// partSize is about how many costs are converted at once: few enough to stay in the processor's cache.
+const partSize = 1 << 14
+
+// followedBy joins the costs of two arrays.
+func (c costs) followedBy(next costs) costs {
+	return costs{c.count + next.count, func(yield func(part) bool) {
+		for _, parts := range []iter.Seq[part]{c.parts, next.parts} {
+			for p := range parts {
+				if !yield(p) || p.err != nil {
+					return
+				}
+			}
 		}
-		if math.Abs(cost) > math.MaxFloat32 && !math.IsInf(cost, 0) {
-			c.rounded[i] = float32(math.Copysign(math.MaxFloat32, cost))
-		}
-		if float64(c.rounded[i]) != cost {
-			c.exact = exact
-		}
-	}
-	return c
+	}}
 }
 
-func (c *costs) at(i int) float64 {
-	if c.exact != nil {
-		return c.exact[i]
-	}
-	return float64(c.rounded[i])
+// rounded are costs as solvers take them.
+type rounded struct {
+	costs
+	values     []float32
+	remainders []float32 // what rounding took from each value; nil if not asked for, or if exact
+	exact      bool      // rounding changed nothing
+	offset     float64
+	largest    float64 // the greatest finite magnitude
 }
 
-// remainders are what rounding took from each cost, or nil if it took nothing.
-func (c *costs) remainders() []float32 {
-	if c.exact == nil {
-		return nil
+// round reads the costs into memory that allocate gives.
+func (c costs) round(allocate func(count int) ([]float32, error), withRemainders bool) (_ *rounded, err error) {
+	r := &rounded{costs: c, exact: true}
+	if r.values, err = allocate(c.count); err != nil {
+		return nil, err
 	}
-	remainders := make([]float32, len(c.exact))
-	for i, cost := range c.exact {
+	first := 0
+	for p := range c.parts {
+		if p.err != nil {
+			return nil, p.err
+		}
+		r.add(first, p)
+		if withRemainders && !r.exact && r.remainders == nil {
+			if r.remainders, err = allocate(c.count); err != nil {
+				return nil, err
+			}
+			clear(r.remainders)
+		}
+		if r.remainders != nil {
+			r.addRemainders(first, p)
+		}
+		first += len(p.values)
+	}
+	return r, nil
+}
+
+func (r *rounded) add(first int, p part) {
+	values, largest, exact := r.values[first:][:len(p.values)], r.largest, r.exact
+	for i, cost := range p.values {
+		values[i] = float32(cost)
+		if size := math.Abs(cost); size <= math.MaxFloat64 {
+			if size > largest {
+				largest = size
+			}
+			if size > math.MaxFloat32 {
+				values[i] = float32(math.Copysign(math.MaxFloat32, cost))
+			}
+		}
+		exact = exact && float64(values[i]) == cost
+	}
+	r.offset, r.largest, r.exact = r.offset+p.offset, largest, exact
+}
+
+func (r *rounded) addRemainders(first int, p part) {
+	for i, cost := range p.values {
 		if math.Abs(cost) < math.MaxFloat32 {
-			remainders[i] = float32(cost - float64(c.rounded[i]))
+			r.remainders[first+i] = float32(cost - float64(r.values[first+i]))
 		}
 	}
-	return remainders
 }
 
-type number interface{ int64 | uint64 | float64 }
+// sum adds up the costs at some ascending places, as they were given and less the offset.
+// Where rounding changed some, it reads them all again: a copy would treble their memory.
+func (r *rounded) sum(places iter.Seq[int]) (sum float64, err error) {
+	if r.exact {
+		for place := range places {
+			sum += float64(r.values[place])
+		}
+		return sum, nil
+	}
+	next, stop := iter.Pull(r.parts)
+	defer stop()
+	var current part
+	first := 0
+	for place := range places {
+		for place >= first+len(current.values) {
+			first += len(current.values)
+			current, _ = next() // round has seen that the parts reach every place
+			if current.err != nil {
+				return 0, current.err
+			}
+		}
+		sum += current.values[place-first]
+	}
+	return sum, nil
+}
+
+// A wide number holds any cost of its kind exactly.
+type wide interface{ int64 | uint64 | float64 }
 
 // lower writes a table less its least cost, and returns that. Solvers need only
 // the differences, which float32 may hold when it cannot hold the costs.
-func lower[T number](differences []float64, table []T) float64 {
+func lower[T wide](differences []float64, table []T) float64 {
 	least := table[0]
 	for _, cost := range table {
 		if cost < least {
@@ -63,9 +137,15 @@ func lower[T number](differences []float64, table []T) float64 {
 		least = 0
 	}
 	for i, cost := range table {
-		if differences[i] = float64(cost - least); differences[i] < 0 { // integers wrapped round
+		differences[i] = float64(cost - least)
+		if differences[i] < 0 { // integers wrapped round
 			differences[i] = float64(cost) - float64(least)
 		}
 	}
 	return float64(least)
 }
+
+// isCost reports whether a value is a number or +Inf.
+func isCost(value float64) bool { return value >= -math.MaxFloat64 }
+
+const costRule = "a cost must be a number, or +inf to forbid a choice"

@@ -1,117 +1,95 @@
-// Package problem reads energies from files, and has a solver plugin minimise them.
+// Package problem has a solver plugin minimise an energy that comes from a file or from memory.
 //
-// It reads UAI models and Potts grids saved by NumPy. Solvers take float32
-// costs, so a [File] also keeps the costs as they were written, and every energy
-// that it reports comes from those.
+// A problem is a Potts grid or a general graph. Its size is known before its costs are
+// read, so one that cannot be solved within the memory budget is refused at once. Solvers take
+// float32 costs, but every energy that is reported comes from the costs as they were given.
 package problem
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
-	"errors"
-	"fmt"
 	"io"
-	"os"
+	"iter"
 
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/npy"
 )
 
-// The limits on one file.
+// The limits on one problem.
 const (
 	MaxNodes  = 1 << 27
 	MaxStates = 1 << 12 // of one node
 	MaxCosts  = 1 << 29 // on the nodes, and again on the edges
 )
 
-// A File is a problem as it was read.
-type File struct {
-	*energy.Graph       // a grid's Edges are not yet listed
-	Shape         []int // of its labels: rows and columns, or the number of variables
+// A Problem is an energy to minimise. It is safe for concurrent use.
+type Problem struct {
+	Shape []int // of its labels: rows and columns, or the number of nodes
 
-	unary, pair costs
-	pairForm    energy.Form
-	constant    float64   // the energy of factors over no variable
-	perNat      float64   // how many of the file's units make a nat
-	image       []float32 // a grid's, with one or more values a node; may be nil
+	size     size
+	pairForm energy.Form
+	perNat   float64 // how many of the costs' units make a nat
+	load     func() (*model, error)
+	file     io.Closer // nil for a problem in memory
 }
 
-// Read reads a .uai or .npz file, which it tells apart by content. A .uai file may be gzipped.
-func Read(path string) (*File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// Close ends the use of a problem that [Open] gave.
+func (p *Problem) Close() error {
+	if p.file == nil {
+		return nil
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	f, err := decode(file, info.Size(), MaxCosts)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, nil
+	return p.file.Close()
 }
 
-type source interface {
-	io.Reader
-	io.ReaderAt
+// A model is a problem's graph, and the way to its costs.
+type model struct {
+	*energy.Graph // a grid's Edges are not listed
+	unary, pair   costs
+	constant      float64 // the energy of factors over no node
+	// image reads a grid's picture, which has size.imageChannels values for each node.
+	image func() ([]float32, error)
 }
 
-func decode(r source, size int64, maxCosts int) (f *File, err error) {
-	buffered := bufio.NewReader(r)
-	magic, _ := buffered.Peek(len(npy.Magic)) // a failure shows again in reading
-	switch {
-	case bytes.HasPrefix(magic, []byte("PK")):
-		f, err = readGrid(r, size, maxCosts)
-	case string(magic) == npy.Magic:
-		err = errors.New("it is a single array; " + gridRecipe)
-	case bytes.HasPrefix(magic, []byte{0x1f, 0x8b}):
-		var unzipped io.Reader
-		if unzipped, err = gzip.NewReader(buffered); err == nil {
-			f, err = readUAI(unzipped, maxCosts)
-		}
-	default:
-		f, err = readUAI(buffered, maxCosts)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if largest := max(f.unary.largest, f.pair.largest); largest > 0 && largest < tiniest {
-		return nil, fmt.Errorf("no two costs differ by more than %.3g, which is too little for float32; multiply them all by a large number", largest)
-	}
-	return f, nil
-}
-
-// tiniest is the least that the greatest cost may be, for those far below it to keep their precision.
-const tiniest = 1e-25
-
-// Energy is the energy of a state for each node, by the file's own costs.
-func (f *File) Energy(states []int32) float64 {
-	sum := f.constant + f.unary.offset + f.pair.offset
-	var above float64
-	for node, state := range states {
-		above += f.unary.at(f.Offset(node) + int(state))
-	}
-	table := 0
-	for i, e := range f.edges() {
-		a, b := int(states[e.From]), int(states[e.To])
-		if f.pairForm == energy.EdgeTables {
-			cols := f.States(int(e.To))
-			above += f.pair.at(table + a*cols + b)
-			table += f.States(int(e.From)) * cols
-		} else if a != b {
-			above += f.pair.at(i)
+// unaryPaid yields the place of each node's state among the node costs.
+func (m *model) unaryPaid(states []int32) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for node, state := range states {
+			if !yield(m.Offset(node) + int(state)) {
+				return
+			}
 		}
 	}
-	return sum + above
 }
 
-func (f *File) edges() []energy.Edge {
-	if f.Cell != 0 && f.Edges == nil {
-		return energy.GridEdges(make([]energy.Edge, 0, len(f.pair.rounded)), f.Width, f.Height, f.Neighbours)
+// pairsPaid yields, in ascending order, the places among the edge costs that a labelling pays.
+func (m *model) pairsPaid(states []int32) iter.Seq[int] {
+	if m.Cell != 0 {
+		return cutEdges(states, m.Width)
 	}
-	return f.Edges
+	return func(yield func(int) bool) {
+		table := 0
+		for _, e := range m.Edges {
+			cols := m.States(int(e.To))
+			if !yield(table + int(states[e.From])*cols + int(states[e.To])) {
+				return
+			}
+			table += m.States(int(e.From)) * cols
+		}
+	}
+}
+
+// cutEdges yields the edges of a grid whose nodes differ: first those to the right, then those downward.
+func cutEdges(states []int32, width int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		edge := 0
+		for start := 0; start < len(states); start += width {
+			for node := start; node+1 < start+width; node, edge = node+1, edge+1 {
+				if states[node] != states[node+1] && !yield(edge) {
+					return
+				}
+			}
+		}
+		for node, below := range states[width:] {
+			if states[node] != below && !yield(edge+node) {
+				return
+			}
+		}
+	}
 }

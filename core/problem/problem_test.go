@@ -6,18 +6,31 @@ import (
 	"compress/gzip"
 	"io"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/npy"
 )
 
-func parse(content string) (*File, error) {
-	return decode(strings.NewReader(content), int64(len(content)), 1<<16)
+// parse reads a file's content as far as a solver's terms.
+func parse(content string) (*loaded, error) {
+	p, err := decode(strings.NewReader(content), int64(len(content)), 1<<16)
+	if err != nil {
+		return nil, err
+	}
+	return p.read(onHeap, Job{})
 }
+
+func onHeap(count int) ([]float32, error) {
+	return slices.Repeat([]float32{float32(math.NaN())}, count), nil
+}
+
+func (l *loaded) energyOf(states ...int32) float64 { return must(l.energy(states)) }
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -32,8 +45,8 @@ func check(errs ...error) {
 	}
 }
 
-// model has a constant, a factor over one variable twice, and the same pair in both orders.
-const model = `MARKOV
+// uaiModel has a constant, a factor over one variable twice, and the same pair in both orders.
+const uaiModel = `MARKOV
 2
 2 3
 5
@@ -53,16 +66,16 @@ const model = `MARKOV
 func TestUAIAsPeopleSaveIt(t *testing.T) {
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
-	must(io.WriteString(w, model))
+	must(io.WriteString(w, uaiModel))
 	check(w.Close())
 	products := [2][3]float64{{0.5 * 5 * 11, 0.5 * 2 * 5 * 2 * 17, 0.5 * 3 * 5 * 3 * 23}, {0.5 * 7 * 4 * 13, 0.5 * 2 * 7 * 5 * 19, 0}}
 	for name, content := range map[string]string{
-		"plain":    model,
-		"Windows":  "\uFEFF" + strings.ReplaceAll(model, "\n", "\r\n"),
-		"UTF-16":   must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(model)),
-		"one line": strings.Join(strings.Fields(model), "\t"),
-		"comments": "# made by a script\n" + strings.ReplaceAll(model, "\n", "# 1 2\n"),
-		"Bayesian": strings.Replace(model, "MARKOV\n2\n", "bayes\n2.0\n", 1),
+		"plain":    uaiModel,
+		"Windows":  "\uFEFF" + strings.ReplaceAll(uaiModel, "\n", "\r\n"),
+		"UTF-16":   must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(uaiModel)),
+		"one line": strings.Join(strings.Fields(uaiModel), "\t"),
+		"comments": "# made by a script\n" + strings.ReplaceAll(uaiModel, "\n", "# 1 2\n"),
+		"Bayesian": strings.Replace(uaiModel, "MARKOV\n2\n", "bayes\n2.0\n", 1),
 		"gzipped":  zipped.String(),
 	} {
 		f, err := parse(content)
@@ -71,7 +84,7 @@ func TestUAIAsPeopleSaveIt(t *testing.T) {
 		}
 		for a, row := range products {
 			for b, product := range row {
-				if got := math.Exp(-f.Energy([]int32{int32(a), int32(b)})); math.Abs(got-product) > 1e-9 {
+				if got := math.Exp(-f.energyOf(int32(a), int32(b))); math.Abs(got-product) > 1e-9 {
 					t.Errorf("%s: states %d and %d have the product %v, not %v", name, a, b, got, product)
 				}
 			}
@@ -82,23 +95,23 @@ func TestUAIAsPeopleSaveIt(t *testing.T) {
 func TestFactorsBeyondFloat64(t *testing.T) {
 	f := must(parse("MARKOV 1 3 1 1 0 3 2e-400 1E+400 0.0e0"))
 	for state, want := range []float64{400*math.Ln10 - math.Ln2, -400 * math.Ln10, math.Inf(1)} {
-		if got := f.Energy([]int32{int32(state)}); got != want && !(math.Abs(got-want) < 1e-9) {
+		if got := f.energyOf(int32(state)); got != want && !(math.Abs(got-want) < 1e-9) {
 			t.Errorf("state %d costs %v, not %v", state, got, want)
 		}
 	}
 }
 
-// A member writes one array of an .npz file.
-type member func(*zip.Writer)
+// A saver writes one array of an .npz file.
+type saver func(*zip.Writer)
 
-func save[T npy.Number](name string, shape []int, values ...T) member {
+func save[T npy.Number](name string, shape []int, values ...T) saver {
 	return func(archive *zip.Writer) {
 		w := must(archive.CreateHeader(&zip.FileHeader{Name: name + ".npy"}))
 		check(npy.WriteHeader[T](w, shape), npy.WriteValues(w, values))
 	}
 }
 
-func npz(members ...member) string {
+func npz(members ...saver) string {
 	var content bytes.Buffer
 	archive := zip.NewWriter(&content)
 	for _, write := range members {
@@ -119,9 +132,85 @@ func TestGridsOfAnyType(t *testing.T) {
 		pair[int64](5, 1, 2, 4, 8), pair[float32](5, 1, 2, 4, 8), pair[float64](5, 1, 2, 4, 8),
 	} {
 		f := must(parse(content))
-		if got := []float64{f.Energy([]int32{0, 0}), f.Energy([]int32{0, 1}), f.Energy([]int32{1, 1})}; !slices.Equal(got, []float64{5, 14, 10}) {
+		if got := []float64{f.energyOf(0, 0), f.energyOf(0, 1), f.energyOf(1, 1)}; !slices.Equal(got, []float64{5, 14, 10}) {
 			t.Errorf("energies %v", got)
 		}
+	}
+}
+
+func TestAGridInMemoryHasTheEnergyOfItsFormula(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, shape := range [][3]int{{1, 1, 1}, {1, 9, 2}, {9, 1, 2}, {130, 140, 2}, {60, 50, 7}} { // the last two have several parts
+		width, height, labels := shape[0], shape[1], shape[2]
+		fill := func(count int) []float64 {
+			values := make([]float64, count)
+			for i := count / 2; i < count; i++ { // rounding changes nothing at first
+				values[i] = 100 * random.NormFloat64()
+			}
+			return values
+		}
+		unary, right, down := fill(width*height*labels), fill((width-1)*height), fill(width*(height-1))
+		states, want := make([]int32, width*height), 0.0
+		for node := range states {
+			states[node] = random.Int32N(int32(labels))
+			want += unary[node*labels+int(states[node])]
+			if x, y := node%width, node/width; x > 0 && states[node] != states[node-1] {
+				want += right[y*(width-1)+x-1]
+			}
+			if node >= width && states[node] != states[node-width] {
+				want += down[node-width]
+			}
+		}
+		l := must(must(Grid(width, height, labels, unary, right, down)).read(onHeap, Job{}))
+		if got := l.energyOf(states...); math.Abs(got-want) > 1e-7 {
+			t.Errorf("%v: the energy is %v, not %v", shape, got, want)
+		}
+		// With two labels, the solver's terms keep nearly all of that precision.
+		graph := *l.Graph
+		graph.Edges = energy.GridEdges(nil, width, height, 4)
+		if got := l.offset() + (&energy.Problem{Graph: &graph, Terms: l.terms}).Energy(states); labels == 2 && !(math.Abs(got-want) < 1e-6) {
+			t.Errorf("%v: the solver's energy is %v, not %v", shape, got, want)
+		}
+	}
+}
+
+func TestAGraphInMemory(t *testing.T) {
+	l := must(must(Graph([]int{2, 3}, []Factor{
+		{Costs: []float64{100}}, {[]int{0}, []float64{10, 20}}, {[]int{1, 0}, []float64{1, 2, 3, 4, 5, 6}},
+	})).read(onHeap, Job{}))
+	if got := []float64{l.energyOf(0, 0), l.energyOf(0, 2), l.energyOf(1, 1)}; !slices.Equal(got, []float64{111, 115, 124}) {
+		t.Errorf("energies %v", got)
+	}
+}
+
+func TestMistakesInMemoryAreNamed(t *testing.T) {
+	errorOf := func(_ *Problem, err error) error { return err }
+	for want, err := range map[string]error{
+		"right has 2 values, but its shape [1 1] needs 1": errorOf(Grid(2, 1, 1, []int8{0, 0}, []int8{0, 0}, nil)),
+		"none of them 0":                errorOf(Grid[int8](-2, -1, 1, nil, nil, nil)),
+		"past the limits":               errorOf(Grid[int8](1<<32, 1<<32, 1, nil, nil, nil)),
+		"there are 0 nodes":             errorOf(Graph(nil, nil)),
+		"node 1 has 0 states":           errorOf(Graph([]int{2, 0}, nil)),
+		"factor 0: it is over node 1":   errorOf(Graph([]int{2}, []Factor{{[]int{1}, []float64{0, 0}}})),
+		"factor 0: it is over 3 nodes":  errorOf(Graph([]int{1}, []Factor{{[]int{0, 0, 0}, []float64{0}}})),
+		"factor 0: it has 1 costs, but": errorOf(Graph([]int{2}, []Factor{{[]int{0}, []float64{0}}})),
+		"factor 0: cost 1 is NaN":       errorOf(Graph([]int{2}, []Factor{{[]int{0}, []float64{0, math.NaN()}}})),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestArraysStoredColumnByColumn(t *testing.T) {
+	columns := func(archive *zip.Writer) {
+		var file bytes.Buffer
+		check(npy.Write(&file, []int{1, 2, 2}, []int16{1, 4, 2, 8}))
+		must(must(archive.Create("unary.npy")).Write(bytes.Replace(file.Bytes(), []byte("False"), []byte("True "), 1)))
+	}
+	l := must(parse(npz(columns, save[int8]("right", []int{1, 1}, 5), save[int8]("down", []int{0, 2}))))
+	if got := l.energyOf(1, 0); got != 2+4+5 {
+		t.Errorf("the energy is %v", got)
 	}
 }
 
@@ -131,7 +220,7 @@ func TestDifferencesSurviveLargeOffsets(t *testing.T) {
 		pair[uint64](1, math.MaxUint64, math.MaxUint64-3, 0, 0):      {3, 0, 0, 0},
 		pair(1, 1e12+0.25, 1e12, 1e300, 0):                           {0.25, 0, math.MaxFloat32, 0},
 	} {
-		if got := must(parse(content)).unary.rounded; !slices.Equal(got, want) {
+		if got := must(parse(content)).unary.values; !slices.Equal(got, want) {
 			t.Errorf("solvers would see %v, not %v", got, want)
 		}
 	}
@@ -180,7 +269,7 @@ func TestFaultsAreNamed(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(model)
+	f.Add(uaiModel)
 	f.Add(pair(0.1, 1, 2, 3, math.Inf(1)))
 	for content := range faults {
 		f.Add(content)
@@ -194,8 +283,8 @@ func FuzzDecode(f *testing.F) {
 		for node := range last {
 			last[node] = int32(file.States(node) - 1)
 		}
-		file.Energy(last) // every table is as long as the graph says
-		for _, cost := range slices.Concat(file.unary.rounded, file.pair.rounded) {
+		file.energyOf(last...) // every table is as long as the graph says
+		for _, cost := range slices.Concat(file.unary.values, file.pair.values) {
 			if !(cost >= -math.MaxFloat32) {
 				t.Fatalf("a solver would be given %v", cost)
 			}

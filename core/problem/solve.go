@@ -23,14 +23,15 @@ import (
 	"github.com/potts/potts/sdk/protocol/wire"
 )
 
-// A Job says how to solve a file.
+// A Job says how to solve a problem.
 type Job struct {
-	Solver  *pipeline.Step // from [File.Solver]
+	Solver  *pipeline.Step // from [Problem.Solver]
 	Threads int
-	Dense   bool // replace a grid's edges by the kernels of [File.kernels]
+	Memory  int  // the budget of all processes, in bytes; 0 for none
+	Dense   bool // replace a grid's edges by Gaussian kernels over its image
 }
 
-// An Answer is what a solver found, in the file's units.
+// An Answer is what a solver found, in the problem's units.
 type Answer struct {
 	Energy float64  `json:"energy"`
 	Bound  *float64 `json:"bound,omitempty"`
@@ -45,8 +46,8 @@ type Answer struct {
 const temperature = "temperature"
 
 // Solver resolves a solver, written as in a pipeline. If it has a temperature,
-// then that is one nat in the file's units unless it is given.
-func (f *File) Solver(catalog pipeline.Catalog, written *yamlfile.Node) (*pipeline.Step, error) {
+// then that is one nat in the problem's units unless it is given.
+func (p *Problem) Solver(catalog pipeline.Catalog, written *yamlfile.Node) (*pipeline.Step, error) {
 	step, err := pipeline.ResolveSolver(catalog, written)
 	if err != nil || !written.Get(temperature).Absent() {
 		return step, err
@@ -55,142 +56,109 @@ func (f *File) Solver(catalog pipeline.Catalog, written *yamlfile.Node) (*pipeli
 	if err := json.Unmarshal([]byte(step.Options), &options); err != nil || options[temperature] == nil {
 		return step, err
 	}
-	options[temperature] = strconv.AppendFloat(nil, f.perNat, 'g', -1, 64)
+	options[temperature] = strconv.AppendFloat(nil, p.perNat, 'g', -1, 64)
 	text, err := json.Marshal(options)
 	step.Options = string(text)
 	return step, err
 }
 
-// Solve has a plugin minimise the file's energy.
-func (f *File) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, error) {
+// Solve has a plugin minimise the problem's energy.
+func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, error) {
+	if job.Dense && p.size.imageChannels == 0 {
+		return nil, errors.New("--dense needs an .npz grid with an array named image, of height × width or height × width × 3")
+	}
 	plugin, err := h.Find(protocol.Kind_KIND_SOLVER, job.Solver.Use)
 	if err != nil {
 		return nil, err
 	}
-	scope := h.Arena().NewScope()
-	defer scope.Release()
-	terms, err := f.terms(scope, job.Dense)
-	if err != nil {
-		return nil, err
-	}
-	classes := make([]string, f.Classes)
+	classes := make([]string, p.size.labels)
 	for i := range classes {
 		classes[i] = strconv.Itoa(i)
 	}
 	stage := remote.NewStage(plugin.Info, job.Solver.Options, classes, schema.Start(plugin.Info.Parameters))
+	var traits *protocol.Traits
+	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		if traits, err = conn.Traits(ctx, stage); err != nil {
+			return err
+		}
+		return cmp.Or(p.checkTraits(traits, job), p.checkMemory(traits, job))
+	})
+	if err != nil {
+		return nil, err
+	}
 
-	var solution *energy.Solution
-	var elapsed time.Duration
-	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) error {
-		traits, err := conn.Traits(ctx, stage)
-		if err = cmp.Or(err, f.misfit(traits, terms)); err != nil {
-			return err
-		}
-		start := time.Now()
-		graph, err := f.graphFor(traits, scope)
-		if err != nil {
-			return err
-		}
-		example := wire.Example{Frame: f.Frame, Graph: graph, Terms: terms}
-		results, _, err := conn.Forward(ctx, scope, stage, remote.Job{Examples: []wire.Example{example}, Threads: job.Threads})
-		if elapsed = time.Since(start); err == nil {
-			solution = results[0].Output.Solution
-		}
+	scope := h.Arena().NewScope()
+	defer scope.Release()
+	l, err := p.read(func(count int) ([]float32, error) { return arena.Make[float32](scope, count) }, job)
+	if err != nil {
+		return nil, err
+	}
+	start := time.Now()
+	graph, err := l.graphFor(traits, scope)
+	if err != nil {
+		return nil, err
+	}
+	var results []wire.Result
+	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+		example := wire.Example{Frame: graph.Frame, Graph: graph, Terms: l.terms}
+		results, _, err = conn.Forward(ctx, scope, stage, remote.Job{Examples: []wire.Example{example}, Threads: job.Threads})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return f.answer(solution, job, elapsed)
+	return l.answer(results[0].Output.Solution, job, time.Since(start))
 }
 
 // graphFor lists a grid's edges, straight into shared memory, if the solver needs them.
-func (f *File) graphFor(traits *protocol.Traits, scope *arena.Scope) (*energy.Graph, error) {
-	if f.Cell == 0 || len(f.pair.rounded) == 0 || slices.Contains(traits.GetOffers(), string(sdk.BareGrids)) {
-		return f.Graph, nil
+func (l *loaded) graphFor(traits *protocol.Traits, scope *arena.Scope) (*energy.Graph, error) {
+	if l.Cell == 0 || l.pair.count == 0 || slices.Contains(traits.GetOffers(), string(sdk.BareGrids)) {
+		return l.Graph, nil
 	}
-	edges, err := arena.Make[energy.Edge](scope, len(f.pair.rounded))
+	edges, err := arena.Make[energy.Edge](scope, l.pair.count)
 	if err != nil {
 		return nil, err
 	}
-	graph := *f.Graph
-	graph.Edges = energy.GridEdges(edges[:0], f.Width, f.Height, f.Neighbours)
+	graph := *l.Graph
+	graph.Edges = energy.GridEdges(edges[:0], l.Width, l.Height, l.Neighbours)
 	return &graph, nil
 }
 
-// terms puts the costs in shared memory. Two-label problems can be solved
-// exactly, so they get second terms with whatever float32 rounded off.
-func (f *File) terms(scope *arena.Scope, dense bool) ([]energy.Term, error) {
-	terms := []energy.Term{{Form: energy.NodeTable, Values: f.unary.rounded}, {Form: f.pairForm, Values: f.pair.rounded}}
-	switch {
-	case dense && f.image == nil:
-		return nil, errors.New("--dense needs an .npz grid with an array named image, of height × width or height × width × 3")
-	case dense:
-		terms = append(terms[:1], f.kernels()...)
-	case f.Classes == 2:
-		terms = append(terms,
-			energy.Term{Form: energy.NodeTable, Values: f.unary.remainders()}, energy.Term{Form: f.pairForm, Values: f.pair.remainders()})
+// checkTraits refuses what a solver's traits rule out. The solver itself checks the rest.
+func (p *Problem) checkTraits(traits *protocol.Traits, job Job) error {
+	forms := []energy.Form{energy.NodeTable}
+	if job.Dense {
+		forms = append(forms, energy.Kernel)
+	} else if p.size.edges > 0 {
+		forms = append(forms, p.pairForm)
 	}
-	terms = slices.DeleteFunc(terms, func(t energy.Term) bool { return len(t.Values) == 0 })
-	for i, t := range terms {
-		shared, err := arena.Make[float32](scope, len(t.Values))
-		if err != nil {
-			return nil, err
-		}
-		copy(shared, t.Values)
-		terms[i].Values = shared
-	}
-	return terms, nil
-}
-
-// kernels are the usual two of a dense CRF: one over position, and one over position and colour.
-func (f *File) kernels() []energy.Term {
-	const (
-		nearWidth, nearWeight = 3, 3   // pixels, nats
-		farWidth, farWeight   = 80, 10 // the same
-		colourWidth           = 13     // of 255
-	)
-	channels := len(f.image) / f.Nodes
-	near := energy.Term{Form: energy.Kernel, Values: []float32{float32(nearWeight * f.perNat)}, Dims: 2}
-	far := energy.Term{Form: energy.Kernel, Values: []float32{float32(farWeight * f.perNat)}, Dims: 2 + channels}
-	for node := range f.Nodes {
-		x, y := float32(node%f.Width), float32(node/f.Width)
-		near.Points = append(near.Points, x/nearWidth, y/nearWidth)
-		far.Points = append(far.Points, x/farWidth, y/farWidth)
-		for _, level := range f.image[node*channels:][:channels] {
-			far.Points = append(far.Points, level/colourWidth)
+	for _, form := range forms {
+		if !slices.Contains(traits.GetAccepts(), protocol.Form(form)) {
+			return fmt.Errorf("it cannot take %s; meanfield takes that", pipeline.FormNames[protocol.Form(form)])
 		}
 	}
-	return []energy.Term{near, far}
-}
-
-// misfit refuses what a solver's traits rule out. The solver itself checks the rest.
-func (f *File) misfit(traits *protocol.Traits, terms []energy.Term) error {
-	for _, t := range terms {
-		if !slices.Contains(traits.GetAccepts(), protocol.Form(t.Form)) {
-			return fmt.Errorf("it cannot take %s; meanfield takes that", pipeline.FormNames[protocol.Form(t.Form)])
-		}
-	}
-	if slices.Contains(traits.GetNeeds(), string(sdk.Grid)) && f.Cell == 0 {
+	if slices.Contains(traits.GetNeeds(), string(sdk.Grid)) && p.pairForm != energy.EdgeWeights {
 		return errors.New("it needs a grid; trws and expansion take any graph")
 	}
-	if slices.Contains(traits.GetNeeds(), string(sdk.TwoLabels)) && f.Classes > 2 {
-		return fmt.Errorf("it needs two labels, and this problem has %d; use expansion or trws", f.Classes)
+	if slices.Contains(traits.GetNeeds(), string(sdk.TwoLabels)) && p.size.labels > 2 {
+		return fmt.Errorf("it needs two labels, and this problem has %d; use expansion or trws", p.size.labels)
 	}
 	return nil
 }
 
-// answer restates a solution in terms of the file's own costs.
-func (f *File) answer(s *energy.Solution, job Job, elapsed time.Duration) (*Answer, error) {
-	a := &Answer{Labels: slices.Clone(s.States), Seconds: elapsed.Seconds(), Iterations: s.Iterations, Converged: s.Converged}
-	offset := f.constant + f.unary.offset + f.pair.offset
-	if a.Energy = s.Energy + offset; !job.Dense {
-		a.Energy = f.Energy(a.Labels)
+// answer restates a solution in terms of the costs as they were given.
+func (l *loaded) answer(s *energy.Solution, job Job, elapsed time.Duration) (_ *Answer, err error) {
+	offset := l.offset()
+	a := &Answer{Energy: s.Energy + offset, Labels: slices.Clone(s.States), Seconds: elapsed.Seconds(), Iterations: s.Iterations, Converged: s.Converged}
+	if !job.Dense {
+		if a.Energy, err = l.energy(a.Labels); err != nil {
+			return nil, err
+		}
 	}
 	switch {
-	case math.IsInf(a.Energy, 1) && math.IsInf(s.Energy+f.constant, 1):
+	case math.IsInf(a.Energy, 1) && math.IsInf(s.Energy+l.constant, 1):
 		return nil, fmt.Errorf("%s found no labelling that the infinite costs (zero factors) allow; there may be none, or another solver may find one", job.Solver.Use)
-	case !finite(a.Energy) || math.Abs(s.Energy) >= math.MaxFloat32 && max(f.unary.largest, f.pair.largest) > math.MaxFloat32:
+	case !finite(a.Energy) || math.Abs(s.Energy) >= math.MaxFloat32 && l.largest() > math.MaxFloat32:
 		return nil, fmt.Errorf("the labelling found pays costs beyond ±%.2g, which solvers cannot tell apart; divide all costs by a large number", math.MaxFloat32)
 	}
 	if s.Bound != nil && finite(*s.Bound) {

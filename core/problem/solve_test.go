@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,8 +54,8 @@ func TestMincutIsExactBeyondFloat32(t *testing.T) {
 func TestLogZIsThatOfTheFile(t *testing.T) {
 	grid := pair(200.0, 1000, 1100, 0, 0) // in hundredths of a nat
 	for content, z := range map[string]float64{
-		model: 27.5 + 170 + 517.5 + 182 + 665,
-		grid:  (math.Exp(-10) + math.Exp(-11)) * (1 + math.Exp(-2)),
+		uaiModel: 27.5 + 170 + 517.5 + 182 + 665,
+		grid:     (math.Exp(-10) + math.Exp(-11)) * (1 + math.Exp(-2)),
 	} {
 		if a, complaint := solve(t, write(t, content), "--solver", "bp"); complaint != "" || math.Abs(*a.LogZ-math.Log(z)) > 1e-4 {
 			t.Errorf("%+v %s, want ln Z = %v", a, complaint, math.Log(z))
@@ -63,7 +64,7 @@ func TestLogZIsThatOfTheFile(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	path := write(t, model)
+	path := write(t, uaiModel)
 	for want, args := range map[string][]string{
 		"use expansion or trws":  {path, "--solver", "mincut"},
 		`"expansion"`:            {path, "--solver", "expanson"},
@@ -76,6 +77,19 @@ func TestRefusals(t *testing.T) {
 		if _, complaint := solve(t, args[0], args[1:]...); !strings.Contains(complaint, want) {
 			t.Errorf("%v: got %q, want %q", args, complaint, want)
 		}
+	}
+}
+
+func TestAProblemTooLargeForTheBudgetIsRefusedFromItsHeader(t *testing.T) {
+	path := write(t, shapes([]int{2000, 2000, 21}, []int{2000, 1999}, []int{1999, 2000}))
+	_, complaint := solve(t, path, "--solver", "expansion", "--memory", "512MB")
+	advice := regexp.MustCompile(`give --memory (\d+MB)`).FindStringSubmatch(complaint)
+	if advice == nil {
+		t.Fatal(complaint)
+	}
+	// With that much it goes on to the costs, which this file lacks.
+	if _, complaint := solve(t, path, "--solver", "expansion", "--memory", advice[1]); !strings.Contains(complaint, "unary is damaged") {
+		t.Error(complaint)
 	}
 }
 

@@ -49,10 +49,11 @@ func (f solveFlags) run(ctx context.Context, o *options, path string) error {
 	if err = cmp.Or(err, f.checkOut(path)); err != nil {
 		return misuse{err}
 	}
-	file, err := problem.Read(path)
+	file, err := problem.Open(path)
 	if err != nil {
 		return err
 	}
+	defer func() { _ = file.Close() }() // it was only read
 	h, err := o.openHost(ctx)
 	if err != nil {
 		return err
@@ -62,7 +63,7 @@ func (f solveFlags) run(ctx context.Context, o *options, path string) error {
 	if err != nil {
 		return misuse{err}
 	}
-	answer, err := file.Solve(ctx, h, problem.Job{Solver: solver, Threads: o.threads, Dense: f.dense})
+	answer, err := file.Solve(ctx, h, problem.Job{Solver: solver, Threads: o.threads, Memory: int(o.memory), Dense: f.dense})
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -35,9 +35,12 @@ func (s Solver) Prepare() error {
 }
 
 // Traits implements [sdk.Describer].
-func (s Solver) Traits(sdk.Setup) sdk.Traits {
+func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
 	t := sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}}
+	t.Scratch = message.Scratch(message.MinSum, setup.Classes)
 	if s.Mode != maxProduct {
+		// Beside the messages, it holds the marginals, and the node costs and edge weights over the temperature.
+		t.Scratch = message.Scratch(message.SumProduct, setup.Classes) + float64(8*setup.Classes+2*pairwise.ModelBytes)
 		t.Offers = []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals}
 	}
 	return t

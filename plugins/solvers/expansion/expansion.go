@@ -2,7 +2,7 @@
 // label in turn is offered to every node, and a minimum cut decides which take it.
 //
 // A large Potts grid is solved coarse to fine, with each move confined to the
-// places where it is likely to gain (grid.go). Any other problem gets moves over
+// places where it is likely to gain (grid.go), or by one cut if it has two labels. Any other problem gets moves over
 // the whole graph (general.go).
 package expansion
 
@@ -11,6 +11,7 @@ import (
 
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/plugins/solvers/mincut"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
@@ -27,8 +28,16 @@ type Solver struct {
 }
 
 // Traits implements [sdk.Describer].
-func (Solver) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}}
+func (Solver) Traits(setup sdk.Setup) sdk.Traits {
+	const (
+		levelBytes      = 100 // the labels, weights and network of a grid and of its coarser levels
+		levelLabelBytes = 6   // their costs
+		wholeMoveBytes  = maxflow.BinaryBytes + pairwise.AdjacencyBytes + 3*pairwise.StatesBytes
+	)
+	return sdk.Traits{
+		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
+		Scratch: float64(pairwise.ModelBytes + max(levelBytes+levelLabelBytes*setup.Classes, wholeMoveBytes)),
+	}
 }
 
 // largeGrid is the fewest nodes for which confining the moves saves time worth having.
@@ -43,32 +52,46 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	if err := cmp.Or(m.RefuseKernels("expansion"), maxflow.Fits(p.Graph)); err != nil {
 		return energy.Solution{}, err
 	}
-	var fine *level
-	if p.Nodes >= largeGrid {
-		fine = quantise(m, c.Threads)
-	}
+	scale := weightScale(m)
+	large := p.Nodes >= largeGrid && scale > 0
 	var start []int32
-	if fine == nil || p.Start != nil {
+	if !large || p.Start != nil {
 		if start, err = m.Starting(c.Threads, p.Start); err != nil {
 			return energy.Solution{}, err
 		}
 	}
-	if fine != nil {
-		done, err := fine.solve(c, 0, s.Iterations)
+	if large && p.Classes == 2 {
+		// Whole moves would reach the optimum too, but confined ones need not.
+		optimum, err := mincut.Solver{}.Solve(c, p)
+		optimum.Bound = nil // expansion offers none
+		return optimum, err
+	}
+	if large {
+		found, final, err := s.solveGrid(c, p, quantise(m, scale, c.Threads))
 		if err != nil {
 			return energy.Solution{}, err
 		}
-		fine.releaseStrays()
-		found := done.solution(p, fine.states())
 		if start == nil || found.Energy <= p.Energy(start) {
-			if !s.Thorough && fine.precise() {
+			if final {
 				return found, nil
 			}
 			start = found.States
 		}
+		pairwise.Reclaim(p.Graph)
 	}
 	done, err := descend(c, m, start, s.Iterations)
 	return done.solution(p, start), err
+}
+
+// solveGrid makes the confined moves. final reports that moves over the whole grid need not follow.
+func (s Solver) solveGrid(c *sdk.Call, p *energy.Problem, fine *level) (found energy.Solution, final bool, err error) {
+	done, err := fine.solve(c, 0, s.Iterations)
+	if err != nil {
+		return found, false, err
+	}
+	fine.releaseStrays()
+	// A grid too thin for coarser levels has had no move that reaches far.
+	return done.solution(p, fine.states()), !s.Thorough && fine.canCoarsen() && fine.precise(), nil
 }
 
 // progress is how a descent ended.
@@ -90,7 +113,8 @@ func cycle(labels, limit int, expand func(label int32) (moved bool, err error)) 
 			if err != nil {
 				return progress{}, err
 			}
-			if failures++; moved {
+			failures++
+			if moved {
 				failures = 0
 			}
 			if failures == labels {

@@ -82,6 +82,35 @@ func TestLargeGridsComeCloseToWholeMoves(t *testing.T) {
 	}
 }
 
+// Where evidence is sparse, the best boundary may lie far from any that a confined move can see.
+func TestThinGridsWithSparseEvidence(t *testing.T) {
+	for _, scene := range []synthetic.Scene{
+		{Cols: 5000, Rows: 1, Classes: 2}, {Cols: 1, Rows: 5000, Classes: 2}, {Cols: 2500, Rows: 2, Classes: 3},
+	} {
+		scene.Neighbours, scene.Strength = 4, 1
+		p, random := scene.Problem(1), rand.New(rand.NewPCG(1, 1))
+		unary, weights := p.Terms[0].Values, p.Terms[1].Values
+		clear(unary)
+		for range p.Nodes / 25 {
+			unary[random.IntN(len(unary))] = float32(random.IntN(100))
+		}
+		for i := range weights {
+			weights[i] = float32(random.IntN(100))
+		}
+		want := solve(t, p, 1, true).Energy
+		if p.Classes == 2 { // a chain's optimum, by dynamic programming
+			zero, one := unary[0], unary[1]
+			for i, weight := range weights {
+				zero, one = min(zero, one+weight)+unary[2*i+2], min(one, zero+weight)+unary[2*i+3]
+			}
+			want = float64(min(zero, one))
+		}
+		if got := solve(t, p, 1, false).Energy; got != want {
+			t.Errorf("%+v: the energy is %v, not %v", scene, got, want)
+		}
+	}
+}
+
 func TestHardConstraintsOnALargeGrid(t *testing.T) {
 	constrained := func(node, edge float32) *energy.Problem {
 		p := synthetic.Scene{Cols: 80, Rows: 70, Neighbours: 4, Classes: 4, Strength: 400}.Problem(2)

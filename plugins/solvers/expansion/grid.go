@@ -11,7 +11,7 @@ import (
 // solve labels a level, starting from the labels of the next coarser one. With
 // the large regions already in place, few moves have much to do.
 func (l *level) solve(c *sdk.Call, depth, limit int) (progress, error) {
-	if depth < coarseLevels && min(l.cols, l.rows) >= 4*tileSide {
+	if depth < coarseLevels && l.canCoarsen() {
 		// A coarse level gives only a start, and the larger it is the sooner it stops.
 		coarse := l.coarsen(c.Threads)
 		if _, err := coarse.solve(c, depth+1, depth+1); err != nil {

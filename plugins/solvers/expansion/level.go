@@ -54,6 +54,9 @@ func (l *level) eachRow(threads int, visit func(row int)) {
 	})
 }
 
+// canCoarsen reports whether a coarser level would still be two tiles thick.
+func (l *level) canCoarsen() bool { return min(l.cols, l.rows) >= 4*tileSide }
+
 // coarsen returns the level whose nodes are this one's 2×2 blocks. Its energy is
 // half of this one's, but for the edges that join blocks only at their corners.
 func (l *level) coarsen(threads int) *level {

@@ -17,16 +17,16 @@ const (
 	coarseLevels = 4
 )
 
-// quantise returns the finest level of a model, or nil unless that is a Potts
-// grid whose weights are finite, not negative and not all zero.
-func quantise(m *pairwise.Model, threads int) *level {
+// weightScale returns the power of two that gives a model's greatest weight weightBits bits. It
+// is 0 unless the model is a Potts grid whose weights are finite, not negative and not all zero.
+func weightScale(m *pairwise.Model) float32 {
 	if m.Cell == 0 || !m.IsPotts() || m.First != nil {
-		return nil
+		return 0
 	}
 	var heaviest float32
 	for _, weight := range m.Potts {
 		if weight < 0 {
-			return nil
+			return 0
 		}
 		if weight > heaviest {
 			heaviest = weight
@@ -35,8 +35,13 @@ func quantise(m *pairwise.Model, threads int) *level {
 	_, exponent := math.Frexp(float64(heaviest))
 	scale := float32(math.Ldexp(1, weightBits-exponent))
 	if heaviest == 0 || heaviest > math.MaxFloat32 || scale > math.MaxFloat32 {
-		return nil
+		return 0
 	}
+	return scale
+}
+
+// quantise returns the finest level of a model, given its [weightScale].
+func quantise(m *pairwise.Model, scale float32, threads int) *level {
 	l := newLevel(m.Lattice().Cols(), m.Lattice().Rows(), m.Neighbours, m.Classes)
 	scratch := kernel.NewMatrix(max(1, threads), batch*lanes.Width(l.classes))
 	parallel.Spans(threads, m.Nodes, pairwise.NodeSpan, func(worker, from, to int) {

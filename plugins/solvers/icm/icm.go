@@ -23,7 +23,10 @@ type Solver struct {
 
 // Traits implements [sdk.Describer].
 func (Solver) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}}
+	return sdk.Traits{
+		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
+		Scratch: pairwise.ModelBytes + pairwise.AdjacencyBytes + 2*pairwise.StatesBytes,
+	}
 }
 
 // Solve returns a labelling that no change of one node improves, if it converges.

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
@@ -24,11 +25,13 @@ type Solver struct {
 }
 
 // Traits implements [sdk.Describer].
-func (Solver) Traits(sdk.Setup) sdk.Traits {
+func (Solver) Traits(setup sdk.Setup) sdk.Traits {
+	const rowsBytes = 2 * 4 // for each label: its probability, and its cost apart from the edges
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.Kernel},
 		Needs:   []sdk.Property{sdk.LabelStates},
 		Offers:  []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals},
+		Scratch: float64(pairwise.ModelBytes + pairwise.AdjacencyBytes + pairwise.StatesBytes + rowsBytes*lanes.Width(setup.Classes)),
 	}
 }
 

@@ -41,6 +41,7 @@ func integerGrid(p *energy.Problem, threads int) (*maxflow.Grid[int32], int64) {
 		}
 	})
 	if failed.Load() {
+		pairwise.Reclaim(p.Graph)
 		return nil, 0
 	}
 	return g, allZero.Load()

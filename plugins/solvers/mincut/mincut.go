@@ -20,12 +20,16 @@ var Stage = sdk.Solver[Solver]("mincut").Doc("Finds the best labelling of a two-
 // A Solver takes any graph. Of equally good labellings, it returns the one with the fewest 1s.
 type Solver struct{}
 
+// edgeListBytes is the memory of a grid's two edges for each node.
+const edgeListBytes = 16
+
 // Traits implements [sdk.Describer].
 func (Solver) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
 		Needs:   []sdk.Property{sdk.LabelStates, sdk.TwoLabels, sdk.Submodular},
 		Offers:  []sdk.Property{sdk.LowerBound, sdk.BareGrids},
+		Scratch: maxflow.BinaryBytes + edgeListBytes,
 	}
 }
 
@@ -59,6 +63,7 @@ func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, er
 	if least, precise, err := cutRealGrid(c, p, costs, states); precise || err != nil {
 		return least, err
 	}
+	pairwise.Reclaim(p.Graph)
 	return cutAnyGraph(c, p, states)
 }
 

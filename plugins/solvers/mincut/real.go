@@ -29,7 +29,8 @@ func cutRealGrid(c *sdk.Call, p *energy.Problem, costs pairwise.Range, states []
 	var repels atomic.Bool
 	parallel.Spans(c.Threads, r.rows, 64, func(_, from, to int) {
 		for row := from; row < to; row++ {
-			if floors[row] = r.setNodes(row); !r.setEdges(row) {
+			floors[row] = r.setNodes(row)
+			if !r.setEdges(row) {
 				repels.Store(true)
 			}
 		}

@@ -22,11 +22,12 @@ twice more if a learner asks for marginals, which are exact too.`)
 type Solver struct{}
 
 // Traits implements [sdk.Describer].
-func (Solver) Traits(sdk.Setup) sdk.Traits {
+func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
 		Needs:   []sdk.Property{sdk.Forest},
 		Offers:  []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals, sdk.LowerBound},
+		Scratch: message.Scratch(message.MinSum, setup.Classes), // with one edge a node, that leaves room for the forest
 	}
 }
 

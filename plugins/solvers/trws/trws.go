@@ -18,10 +18,11 @@ type Solver struct {
 }
 
 // Traits implements [sdk.Describer].
-func (Solver) Traits(sdk.Setup) sdk.Traits {
+func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
 		Offers:  []sdk.Property{sdk.LowerBound},
+		Scratch: message.Scratch(message.Reweighted, setup.Classes),
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
-
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/parallel"
 )
@@ -21,6 +20,9 @@ type Binary struct {
 	general network[int64]
 	arcs    []int32
 }
+
+// BinaryBytes is the memory of a [Binary] and its search, for each node of a graph with two edges a node.
+const BinaryBytes = 144
 
 // NewBinary returns the zero energy on a graph that [Fits].
 func NewBinary(g *energy.Graph) *Binary {

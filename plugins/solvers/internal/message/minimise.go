@@ -52,6 +52,7 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 		}
 		best.Energy = p.Energy(p.Start)
 	}
+	var spare []int32
 	bound, earlier := -infinity, -infinity
 	for !best.Converged && best.Iterations < limits.Iterations {
 		if err := c.Err(); err != nil {
@@ -68,7 +69,7 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 			best.Converged, earlier = math.Abs(value-earlier) < slack || value == earlier, value
 		}
 		if best.Iterations%every == 0 || best.Iterations == limits.Iterations {
-			improve(c, p, network, &best)
+			spare = improve(c, p, network, &best, spare)
 		}
 		if rule == Reweighted {
 			bound = max(bound, value)
@@ -82,8 +83,11 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 }
 
 // improve reads a labelling from the messages, and keeps it if it is the best yet.
-func improve(c *sdk.Call, p *energy.Problem, network minimiser, best *energy.Solution) {
-	states := make([]int32, p.Nodes)
+// It reads it into states, unless that is nil, and returns the memory that is free for the next.
+func improve(c *sdk.Call, p *energy.Problem, network minimiser, best *energy.Solution, states []int32) (spare []int32) {
+	if states == nil {
+		states = make([]int32, p.Nodes)
+	}
 	sweep(c.Threads, p.Graph, false, add, func(worker int, r lanes.Run) float64 {
 		for node := r.From; node < r.To; node++ {
 			network.Choose(worker, node, states)
@@ -91,6 +95,7 @@ func improve(c *sdk.Call, p *energy.Problem, network minimiser, best *energy.Sol
 		return 0
 	})
 	if cost := p.Energy(states); best.States == nil || cost < best.Energy {
-		best.States, best.Energy = states, cost
+		best.States, best.Energy, states = states, cost, best.States
 	}
+	return states
 }

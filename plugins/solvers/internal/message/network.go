@@ -34,6 +34,17 @@ type Network struct {
 	workers []scratch
 }
 
+// Scratch is the most bytes that passing messages holds for each node of a graph with two edges a node.
+func Scratch(rule Rule, labels int) float64 {
+	const arcs, arcBytes, pottsNodeBytes = 4, 8, 12
+	rows := 1 + arcs/2 // the node's own costs, and a message for each edge
+	if rule == SumProduct {
+		rows = 1 + arcs
+	}
+	potts, general := pottsNodeBytes+4*rows*lanes.Width(labels), 8*arcs*labels
+	return float64(pairwise.ModelBytes + pairwise.AdjacencyBytes + 2*pairwise.StatesBytes + arcs*arcBytes + max(potts, general))
+}
+
 // scratch is one thread's space.
 type scratch struct {
 	belief, cavity, other, out []float64
@@ -97,7 +108,8 @@ func lower(costs []float64) float64 {
 func exclude(dst, belief []float64, share float64, message []float64) []float64 {
 	dst = dst[:len(belief)]
 	for state, cost := range belief {
-		if dst[state] = cost; !math.IsInf(cost, 1) {
+		dst[state] = cost
+		if !math.IsInf(cost, 1) {
 			dst[state] = share*cost - message[state]
 		}
 	}
@@ -139,7 +151,8 @@ func (n *Network) settle(message, target []float64) (change float64) {
 			continue
 		}
 		change = max(change, math.Abs(cost-old))
-		if message[state] = cost; n.damping > 0 {
+		message[state] = cost
+		if n.damping > 0 {
 			message[state] = n.damping*old + (1-n.damping)*cost
 		}
 	}

@@ -1,0 +1,72 @@
+package problem
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// A size is what is known of a problem before its costs are read.
+type size struct {
+	nodes, edges, labels  int
+	unaryCosts, pairCosts int
+	border                int // the nodes that a solver may put round a grid
+	imageChannels         int // 0 without an image
+	readingBytes          int // what the host holds to read the costs
+}
+
+// gridBorder matters for a thin grid, where a border outweighs the nodes.
+func gridBorder(cols, rows int) int { return 3 * (cols + rows) }
+
+// The bytes that go into [Problem.memoryNeeded].
+const (
+	programBytes = 70e6 // the host and the plugin before they hold a problem
+	costBytes    = 4
+	labelBytes   = 4
+	edgeBytes    = 8
+)
+
+// memoryNeeded is an upper bound on the bytes that all processes hold to solve the problem, whatever its costs are.
+func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) int {
+	z := p.size
+	need := programBytes + z.readingBytes + 2*labelBytes*z.nodes // the labels are in shared memory and in the answer
+	copies := 1
+	if p.needsRemainders(job) {
+		copies++
+	}
+	if p.pairForm == energy.EdgeTables {
+		// A solver's Scratch leaves out what grows as the tables do: a scaled copy, and two tables for each thread.
+		copies++
+		need += 2 * costBytes * z.labels * z.labels * job.Threads
+	}
+	need += copies * costBytes * (z.unaryCosts + z.pairCosts)
+	if p.pairForm == energy.EdgeTables || !slices.Contains(solver.GetOffers(), string(sdk.BareGrids)) {
+		need += edgeBytes * z.edges
+	}
+
+	// Scratch is for each node of a grid, which has two edges.
+	scratch := solver.GetScratch() * float64(max(z.nodes+z.border, z.edges/2))
+	if scratch == 0 { // a solver that does not say is taken to need as much as its terms
+		scratch = float64(costBytes * (z.unaryCosts + z.pairCosts))
+	}
+	if job.Dense {
+		need += costBytes * z.nodes * (2*positionDims + 3*z.imageChannels) // the kernels' points, and the image
+		scratch *= denseKernels
+	}
+	return need + int(scratch)
+}
+
+// checkMemory refuses a job that could exceed its budget.
+func (p *Problem) checkMemory(solver *protocol.Traits, job Job) error {
+	const megabyte = 1_000_000
+	need := p.memoryNeeded(solver, job)
+	if job.Memory == 0 || need <= job.Memory {
+		return nil
+	}
+	megabytes := (need + megabyte - 1) / megabyte
+	return fmt.Errorf("it needs up to %d MB of memory for this problem, and the budget is %d MB; give --memory %[1]dMB, or cut the problem into pieces",
+		megabytes, job.Memory/megabyte)
+}

@@ -1,0 +1,99 @@
+package problem
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/potts/potts/sdk/energy"
+)
+
+// An allocator gives memory for values, which need not be cleared.
+type allocator = func(count int) ([]float32, error)
+
+// A loaded is a model whose costs are ready for a solver.
+type loaded struct {
+	*model
+	unary, pair *rounded
+	terms       []energy.Term
+}
+
+// tiniest is the least that the greatest cost may be, for those far below it to keep their precision.
+const tiniest = 1e-25
+
+// needsRemainders reports whether the job can be solved exactly, and so gets second terms with what float32 rounded off.
+func (p *Problem) needsRemainders(job Job) bool { return p.size.labels == 2 && !job.Dense }
+
+// read loads the costs, and makes a job's terms from them.
+func (p *Problem) read(allocate allocator, job Job) (_ *loaded, err error) {
+	l := &loaded{}
+	if l.model, err = p.load(); err != nil {
+		return nil, err
+	}
+	if l.unary, err = l.model.unary.round(allocate, p.needsRemainders(job)); err != nil {
+		return nil, err
+	}
+	if l.pair, err = l.model.pair.round(allocate, p.needsRemainders(job)); err != nil {
+		return nil, err
+	}
+	if l.largest() > 0 && l.largest() < tiniest {
+		return nil, fmt.Errorf("no two costs differ by more than %.3g, which is too little for float32; multiply them all by a large number", l.largest())
+	}
+	unary := energy.Term{Form: energy.NodeTable, Values: l.unary.values}
+	if job.Dense {
+		kernels, err := l.kernels(allocate, p.perNat)
+		l.terms = append([]energy.Term{unary}, kernels...)
+		return l, err
+	}
+	l.terms = slices.DeleteFunc([]energy.Term{
+		unary, {Form: p.pairForm, Values: l.pair.values},
+		{Form: energy.NodeTable, Values: l.unary.remainders}, {Form: p.pairForm, Values: l.pair.remainders},
+	}, func(t energy.Term) bool { return len(t.Values) == 0 })
+	return l, nil
+}
+
+func (l *loaded) largest() float64 { return max(l.unary.largest, l.pair.largest) }
+
+// offset is what every labelling pays beyond the terms.
+func (l *loaded) offset() float64 { return l.constant + l.unary.offset + l.pair.offset }
+
+// energy is that of a state for each node, by the costs as they were given.
+func (l *loaded) energy(states []int32) (float64, error) {
+	nodes, err := l.unary.sum(l.unaryPaid(states))
+	if err != nil {
+		return 0, err
+	}
+	edges, err := l.pair.sum(l.pairsPaid(states))
+	return l.offset() + (nodes + edges), err
+}
+
+const denseKernels, positionDims = 2, 2
+
+// kernels are the usual two of a dense CRF: one over position, and one over position and colour.
+func (m *model) kernels(allocate allocator, perNat float64) ([]energy.Term, error) {
+	const (
+		nearWidth, nearWeight = 3, 3   // pixels, nats
+		farWidth, farWeight   = 80, 10 // the same
+		colourWidth           = 13     // of 255
+	)
+	image, err := m.image()
+	if err != nil {
+		return nil, err
+	}
+	channels := len(image) / m.Nodes
+	near := energy.Term{Form: energy.Kernel, Values: []float32{float32(nearWeight * perNat)}, Dims: positionDims}
+	far := energy.Term{Form: energy.Kernel, Values: []float32{float32(farWeight * perNat)}, Dims: positionDims + channels}
+	points, err := allocate(m.Nodes * (near.Dims + far.Dims))
+	if err != nil {
+		return nil, err
+	}
+	near.Points, far.Points = points[:0], points[m.Nodes*near.Dims:][:0]
+	for node := range m.Nodes {
+		x, y := float32(node%m.Width), float32(node/m.Width)
+		near.Points = append(near.Points, x/nearWidth, y/nearWidth)
+		far.Points = append(far.Points, x/farWidth, y/farWidth)
+		for _, level := range image[node*channels:][:channels] {
+			far.Points = append(far.Points, level/colourWidth)
+		}
+	}
+	return []energy.Term{near, far}, nil
+}
