@@ -27,7 +27,7 @@ func Grid[T npy.Number](width, height, labels int, unary, right, down []T) (*Pro
 	if err := cmp.Or(errUnary, errRight, errDown); err != nil {
 		return nil, err
 	}
-	return newGrid(nodes, across, along, nil), nil
+	return newGrid(nodes, across, along), nil
 }
 
 func checkGridSize(unary []int, maxCosts int) error {
@@ -42,23 +42,18 @@ func checkGridSize(unary []int, maxCosts int) error {
 	return nil
 }
 
-// newGrid takes arrays whose shapes have been checked. image may be nil.
-func newGrid(unary, right, down array, image *array) *Problem {
+// newGrid takes arrays whose shapes have been checked.
+func newGrid(unary, right, down array) *Problem {
 	rows, cols, labels := unary.Shape[0], unary.Shape[1], unary.Shape[2]
 	m := &model{
 		Graph: &energy.Graph{Frame: raster.WholeFrame(cols, rows), Nodes: rows * cols, Classes: labels, Cell: 1, Neighbours: 4},
 		unary: unary.costs(labels), pair: right.costs(0).followedBy(down.costs(0)),
 	}
-	p := &Problem{
+	return &Problem{
 		Shape: []int{rows, cols}, pairForm: energy.EdgeWeights, perNat: gridUnits, load: func() (*model, error) { return m, nil },
 		size: size{
 			nodes: m.Nodes, edges: m.pair.count, labels: labels, unaryCosts: m.unary.count, pairCosts: m.pair.count,
 			border: gridBorder(cols, rows), readingBytes: unary.readingBytes() + right.readingBytes() + down.readingBytes(),
 		},
 	}
-	if image != nil {
-		p.size.imageChannels = image.Len() / m.Nodes
-		m.image = func() ([]float32, error) { return readWhole[float32](*image) }
-	}
-	return p
 }

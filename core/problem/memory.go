@@ -14,7 +14,6 @@ type size struct {
 	nodes, edges, labels  int
 	unaryCosts, pairCosts int
 	border                int // the nodes that a solver may put round a grid
-	imageChannels         int // 0 without an image
 	readingBytes          int // what the host holds to read the costs
 }
 
@@ -30,7 +29,7 @@ const (
 )
 
 // memoryNeeded is an upper bound on the bytes that all processes hold to solve the problem, whatever its costs are.
-func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) int {
+func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) (int, error) {
 	z := p.size
 	need := programBytes + z.readingBytes + 2*labelBytes*z.nodes // the labels are in shared memory and in the answer
 	copies := 1
@@ -48,23 +47,29 @@ func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) int {
 	}
 
 	// Scratch is for each node of a grid, which has two edges.
-	scratch := solver.GetScratch() * float64(max(z.nodes+z.border, z.edges/2))
+	nodes, scratch := max(z.nodes+z.border, z.edges/2), solver.GetScratch()
 	if scratch == 0 { // a solver that does not say is taken to need as much as its terms
-		scratch = float64(costBytes * (z.unaryCosts + z.pairCosts))
+		scratch = float64(costBytes*(z.unaryCosts+z.pairCosts)) / float64(nodes)
 	}
 	if job.Dense {
-		need += costBytes * z.nodes * (2*positionDims + 3*z.imageChannels) // the kernels' points, and the image
-		scratch *= denseKernels
+		cells, err := p.image.occupiedCells()
+		if err != nil {
+			return 0, err
+		}
+		// A lattice has up to six vertices round a cell, and each takes as much as two nodes.
+		const nodesPerCell = 12
+		nodes = denseKernels*nodes + nodesPerCell*cells
+		need += costBytes*z.nodes*(denseKernels*positionDims+p.image.channels()) + p.image.readingBytes()
 	}
-	return need + int(scratch)
+	return need + int(scratch*float64(nodes)), nil
 }
 
 // checkMemory refuses a job that could exceed its budget.
 func (p *Problem) checkMemory(solver *protocol.Traits, job Job) error {
 	const megabyte = 1_000_000
-	need := p.memoryNeeded(solver, job)
-	if job.Memory == 0 || need <= job.Memory {
-		return nil
+	need, err := p.memoryNeeded(solver, job)
+	if err != nil || job.Memory == 0 || need <= job.Memory {
+		return err
 	}
 	megabytes := (need + megabyte - 1) / megabyte
 	return fmt.Errorf("it needs up to %d MB of memory for this problem, and the budget is %d MB; give --memory %[1]dMB, or cut the problem into pieces",

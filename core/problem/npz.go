@@ -32,13 +32,14 @@ func openNPZ(r io.ReaderAt, size int64, maxCosts int) (*Problem, error) {
 	if err := cmp.Or(right.expect(unary, rows, cols-1), down.expect(unary, rows-1, cols)); err != nil {
 		return nil, err
 	}
+	p := newGrid(unary, right, down)
 	// Few solves need an image, so the others are not refused for one that does not fit.
 	image, err := member(archive, "image")
 	fits := func(shape ...int) bool { return slices.Equal(image.Shape, shape) }
-	if err != nil || !fits(rows, cols) && !fits(rows, cols, 1) && !fits(rows, cols, 3) {
-		return newGrid(unary, right, down, nil), nil
+	if err == nil && (fits(rows, cols) || fits(rows, cols, 1) || fits(rows, cols, 3)) {
+		p.image = &picture{image}
 	}
-	return newGrid(unary, right, down, &image), nil
+	return p, nil
 }
 
 // member reads the header of an archive's array.

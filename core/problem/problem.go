@@ -27,6 +27,7 @@ type Problem struct {
 	pairForm energy.Form
 	perNat   float64 // how many of the costs' units make a nat
 	load     func() (*model, error)
+	image    *picture  // nil unless a grid's file has one
 	file     io.Closer // nil for a problem in memory
 }
 
@@ -43,8 +44,6 @@ type model struct {
 	*energy.Graph // a grid's Edges are not listed
 	unary, pair   costs
 	constant      float64 // the energy of factors over no node
-	// image reads a grid's picture, which has size.imageChannels values for each node.
-	image func() ([]float32, error)
 }
 
 // unaryPaid yields the place of each node's state among the node costs.

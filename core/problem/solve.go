@@ -64,7 +64,7 @@ func (p *Problem) Solver(catalog pipeline.Catalog, written *yamlfile.Node) (*pip
 
 // Solve has a plugin minimise the problem's energy.
 func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, error) {
-	if job.Dense && p.size.imageChannels == 0 {
+	if job.Dense && p.image == nil {
 		return nil, errors.New("--dense needs an .npz grid with an array named image, of height × width or height × width × 3")
 	}
 	plugin, err := h.Find(protocol.Kind_KIND_SOLVER, job.Solver.Use)

@@ -40,7 +40,7 @@ func (p *Problem) read(allocate allocator, job Job) (_ *loaded, err error) {
 	}
 	unary := energy.Term{Form: energy.NodeTable, Values: l.unary.values}
 	if job.Dense {
-		kernels, err := l.kernels(allocate, p.perNat)
+		kernels, err := p.image.kernels(allocate, p.perNat)
 		l.terms = append([]energy.Term{unary}, kernels...)
 		return l, err
 	}
@@ -64,36 +64,4 @@ func (l *loaded) energy(states []int32) (float64, error) {
 	}
 	edges, err := l.pair.sum(l.pairsPaid(states))
 	return l.offset() + (nodes + edges), err
-}
-
-const denseKernels, positionDims = 2, 2
-
-// kernels are the usual two of a dense CRF: one over position, and one over position and colour.
-func (m *model) kernels(allocate allocator, perNat float64) ([]energy.Term, error) {
-	const (
-		nearWidth, nearWeight = 3, 3   // pixels, nats
-		farWidth, farWeight   = 80, 10 // the same
-		colourWidth           = 13     // of 255
-	)
-	image, err := m.image()
-	if err != nil {
-		return nil, err
-	}
-	channels := len(image) / m.Nodes
-	near := energy.Term{Form: energy.Kernel, Values: []float32{float32(nearWeight * perNat)}, Dims: positionDims}
-	far := energy.Term{Form: energy.Kernel, Values: []float32{float32(farWeight * perNat)}, Dims: positionDims + channels}
-	points, err := allocate(m.Nodes * (near.Dims + far.Dims))
-	if err != nil {
-		return nil, err
-	}
-	near.Points, far.Points = points[:0], points[m.Nodes*near.Dims:][:0]
-	for node := range m.Nodes {
-		x, y := float32(node%m.Width), float32(node/m.Width)
-		near.Points = append(near.Points, x/nearWidth, y/nearWidth)
-		far.Points = append(far.Points, x/farWidth, y/farWidth)
-		for _, level := range image[node*channels:][:channels] {
-			far.Points = append(far.Points, level/colourWidth)
-		}
-	}
-	return []energy.Term{near, far}, nil
 }
