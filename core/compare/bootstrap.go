@@ -31,7 +31,8 @@ func pairUp(first, other *result.Result) (pairing, error) {
 		return p, errors.New("its classes are not the first run's")
 	}
 	var same bool
-	if p.first, p.other, same = score.Pair(first.Images, other.Images); !same {
+	p.first, p.other, same = score.Pair(first.Images, other.Images)
+	if !same {
 		return p, errors.New("it was not scored on the same images and labels as the first run")
 	}
 	if len(p.first) < fewestImages {

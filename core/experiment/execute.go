@@ -43,7 +43,8 @@ func (e *Experiment) Execute(ctx context.Context, out *run.Folder, runner run.Ru
 	failed := 0
 	finish := func(t *Trial, found *result.Result, err error) {
 		t.Result, t.Err, t.Run = found, err, nil // its plan holds the fitted stages
-		if done(t); err != nil {
+		done(t)
+		if err != nil {
 			failed++
 		}
 	}

@@ -101,7 +101,7 @@ func TestBadShapes(t *testing.T) {
 	}
 }
 
-func TestSeedsGiveMeanAndSpread(t *testing.T) {
+func TestSeedsGiveMeanAndDeviation(t *testing.T) {
 	e, err := read(t, "rows: {=a: {}, b: {}}\nmatrix: {seed: [1, 2, 3]}\npublished: {=a: {mean_iou: 55}, b: {mean_iou: 1.5}}")
 	if err != nil {
 		t.Fatal(err)

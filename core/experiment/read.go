@@ -35,14 +35,16 @@ func Read(source *pipeline.Source, catalog pipeline.Catalog) (*Experiment, error
 		e.Note, err = note.Scalar()
 		r.add("", err)
 	}
-	if r.rows = root.Get("rows"); r.rows.Absent() {
+	r.rows = root.Get("rows")
+	if r.rows.Absent() {
 		r.rows = &yamlfile.Node{Kind: yamlfile.Map, Pairs: []yamlfile.Pair{{Key: root.Get("base"), Value: &yamlfile.Node{}}}}
 	}
 	if len(r.rows.Pairs) == 0 {
 		return nil, r.rows.Expected("each row's name, with its overrides")
 	}
 	var err error
-	if e.Axes, err = r.matrix(root.Get("matrix")); err != nil {
+	e.Axes, err = r.matrix(root.Get("matrix"))
+	if err != nil {
 		return nil, err
 	}
 	published := root.Get("published")
@@ -66,7 +68,8 @@ func (r *reader) matrix(n *yamlfile.Node) (axes []string, err error) {
 		if len(axis.Value.Items) == 0 {
 			return nil, axis.Value.Expected("a list of the values to try")
 		}
-		if count *= len(axis.Value.Items); count > MaxTrials {
+		count *= len(axis.Value.Items)
+		if count > MaxTrials {
 			break
 		}
 		for i, value := range axis.Value.Items {

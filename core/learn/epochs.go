@@ -28,16 +28,16 @@ func (e epochs) run(ctx context.Context, m Model) ([]float64, error) {
 	if len(parameters) == 0 {
 		return nil, nil
 	}
-	judge, walker := newJudge(m, e.metric, e.megapixels), newWalker(parameters, e.rate)
-	best, err := judge.try(ctx, slices.Clone(walker.values))
+	validator, optimiser := newValidator(m, e.metric, e.megapixels), newAdaGrad(parameters, e.rate)
+	best, err := validator.try(ctx, slices.Clone(optimiser.values))
 	if err != nil {
 		return nil, err
 	}
 	for epoch := range e.count {
-		if err := e.pass(ctx, m, walker, epoch); err != nil {
+		if err := e.pass(ctx, m, optimiser, epoch); err != nil {
 			return nil, err
 		}
-		latest, err := judge.try(ctx, slices.Clone(walker.average))
+		latest, err := validator.try(ctx, slices.Clone(optimiser.average))
 		if err != nil {
 			return nil, err
 		}
@@ -48,19 +48,19 @@ func (e epochs) run(ctx context.Context, m Model) ([]float64, error) {
 	return best.values, nil
 }
 
-func (e epochs) pass(ctx context.Context, m Model, w *walker, epoch int) error {
+func (e epochs) pass(ctx context.Context, m Model, optimiser *adaGrad, epoch int) error {
 	random := rand.New(rand.NewPCG(m.Seed(), uint64(epoch)))
-	examples := within(e.megapixels, m.Training(), random.Uint64())
+	examples := randomSubset(e.megapixels, m.Training(), random.Uint64())
 	random.Shuffle(len(examples), func(i, j int) { examples[i], examples[j] = examples[j], examples[i] })
 	var total float64
 	done := epoch * len(examples)
 	for batch := range slices.Chunk(examples, min(e.batch, max(2, len(examples)/fewestSteps))) {
-		loss, gradient, err := m.Gradient(ctx, slices.Clone(w.values), slices.Sorted(slices.Values(batch)), e.loss)
+		loss, gradient, err := m.Gradient(ctx, slices.Clone(optimiser.values), slices.Sorted(slices.Values(batch)), e.loss)
 		if err != nil {
 			return err
 		}
-		addPrior(gradient, w.parameters, w.values, e.prior*float64(len(batch))/float64(len(m.Training())))
-		if err := w.step(gradient); err != nil {
+		addPrior(gradient, optimiser.parameters, optimiser.values, e.prior*float64(len(batch))/float64(len(m.Training())))
+		if err := optimiser.step(gradient); err != nil {
 			return err
 		}
 		total, done = total+loss, done+len(batch)

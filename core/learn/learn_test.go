@@ -26,7 +26,7 @@ func train(t *testing.T, name, options string, m Model) []float64 {
 
 func scoreOf(t *testing.T, m Model, values ...float64) float64 {
 	t.Helper()
-	v, err := newJudge(m, "mean_iou", 0).try(t.Context(), values)
+	v, err := newValidator(m, "mean_iou", 0).try(t.Context(), values)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,8 +100,8 @@ func TestSearchZeroesAUselessTermWithinItsBudget(t *testing.T) {
 }
 
 func TestAGainFromOneImageIsNoise(t *testing.T) {
-	before := verdict{score: 50, without: []float64{50, 50, 50, 50}}
-	lucky, steady := verdict{score: 53, without: []float64{49, 54, 54, 54}}, verdict{score: 50.5, without: []float64{50.4, 50.5, 50.6, 50.5}}
+	before := evaluation{score: 50, leftOut: []float64{50, 50, 50, 50}}
+	lucky, steady := evaluation{score: 53, leftOut: []float64{49, 54, 54, 54}}, evaluation{score: 50.5, leftOut: []float64{50.4, 50.5, 50.6, 50.5}}
 	if lucky.beats(before, 1) || !lucky.beats(before, 0) || !steady.beats(before, 1) {
 		t.Error("a large gain on one image should count for less than a small gain on all")
 	}
@@ -117,7 +117,7 @@ func TestSearchMovesALongListAsAWhole(t *testing.T) {
 
 func TestABudgetTakesJustEnoughExamples(t *testing.T) {
 	pixels := slices.Repeat([]int{400_000}, 10)
-	if some, all := within(1, pixels, 1), within(0, pixels, 1); len(some) != 3 || len(all) != 10 || !slices.IsSorted(some) {
+	if some, all := randomSubset(1, pixels, 1), randomSubset(0, pixels, 1); len(some) != 3 || len(all) != 10 || !slices.IsSorted(some) {
 		t.Errorf("took %v and %v", some, all)
 	}
 }

@@ -39,22 +39,22 @@ func likelihoodLoss(b *Batch) error {
 	if err := checkForms(b); err != nil {
 		return err
 	}
-	free, held, err := solveBoth(b, b.Problems, energy.WantEdgeMarginals)
+	free, clamped, err := solveFreeAndClamped(b, b.Problems, energy.WantEdgeMarginals)
 	if err != nil {
 		return err
 	}
 	for i := range b.Problems {
-		if free[i].LogZ != nil && held[i].LogZ != nil {
-			if math.IsInf(*held[i].LogZ, 0) {
-				continue // a forbidden truth is beyond mending
+		if free[i].LogZ != nil && clamped[i].LogZ != nil {
+			if math.IsInf(*clamped[i].LogZ, 0) {
+				continue // no parameters can allow a forbidden truth
 			}
-			b.Losses[i] = *free[i].LogZ - *held[i].LogZ
+			b.Losses[i] = *free[i].LogZ - *clamped[i].LogZ
 		}
 		p := &b.Problems[i]
-		if held[i].Marginals == nil {
-			addLabelling(b.Gradients[i], p, held[i].States, 1)
+		if clamped[i].Marginals == nil {
+			addLabelling(b.Gradients[i], p, clamped[i].States, 1)
 		} else {
-			addMarginals(b.Gradients[i], p, &held[i], 1)
+			addMarginals(b.Gradients[i], p, &clamped[i], 1)
 		}
 		addMarginals(b.Gradients[i], p, &free[i], -1)
 	}

@@ -48,7 +48,8 @@ func agrees(p *energy.Problem, states []int32) bool {
 func definedLikelihood(p *energy.Problem) float64 {
 	var all, agreeing float64
 	eachLabelling(p.Graph, func(states []int32) {
-		if all += math.Exp(-p.Energy(states)); agrees(p, states) {
+		all += math.Exp(-p.Energy(states))
+		if agrees(p, states) {
 			agreeing += math.Exp(-p.Energy(states))
 		}
 	})
@@ -66,7 +67,8 @@ func definedPerceptron(p *energy.Problem) float64 {
 				e -= 2 * float64(p.Weights[node])
 			}
 		}
-		if best = min(best, e); agrees(p, states) {
+		best = min(best, e)
+		if agrees(p, states) {
 			bestAgreeing = min(bestAgreeing, e)
 		}
 	})

@@ -15,7 +15,8 @@ func eachLabelling(g *energy.Graph, visit func(states []int32)) {
 	for node := 0; node < g.Nodes; {
 		visit(states)
 		for node = 0; node < g.Nodes; node++ {
-			if states[node] = (states[node] + 1) % int32(g.States(node)); states[node] > 0 {
+			states[node] = (states[node] + 1) % int32(g.States(node))
+			if states[node] > 0 {
 				break
 			}
 		}
@@ -30,11 +31,13 @@ func bruteForce(problems []energy.Problem) ([]energy.Solution, error) {
 		s.Energy = math.Inf(1)
 		eachLabelling(p.Graph, func(states []int32) {
 			e := p.Energy(states)
-			if z += math.Exp(-e); e < s.Energy || s.States == nil {
+			z += math.Exp(-e)
+			if e < s.Energy || s.States == nil {
 				s.States, s.Energy = slices.Clone(states), e
 			}
 		})
-		if s.LogZ = new(math.Log(z)); p.Want != energy.WantLabels {
+		s.LogZ = new(math.Log(z))
+		if p.Want != energy.WantLabels {
 			setMarginals(s, p, z)
 		}
 	}
@@ -101,7 +104,8 @@ func newChains(count int, truth ...float64) *chains {
 		p, total := m.problem(example, truth), 0.0
 		eachLabelling(g, func(states []int32) {
 			weight := math.Exp(-p.Energy(states))
-			if total += weight; random.Float64()*total <= weight {
+			total += weight
+			if random.Float64()*total <= weight {
 				g.Truth = slices.Clone(states)
 			}
 		})

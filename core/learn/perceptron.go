@@ -43,13 +43,13 @@ func (l *perceptron) loss(b *Batch) error {
 	if l.Ramp {
 		return rampLoss(b, rivals, withErrors(b.Problems, l.Margin))
 	}
-	free, held, err := solveBoth(b, rivals, energy.WantLabels)
+	free, clamped, err := solveFreeAndClamped(b, rivals, energy.WantLabels)
 	if err != nil {
 		return err
 	}
 	for i := range b.Problems {
-		truth, rival := held[i].States, free[i].States
-		// An approximate solver may miss the truth's energy, and a forbidden truth is beyond mending.
+		truth, rival := clamped[i].States, free[i].States
+		// An approximate solver may miss the truth's energy, and no parameters can allow a forbidden truth.
 		if loss := rivals[i].Energy(truth) - rivals[i].Energy(rival); loss >= 0 && !math.IsInf(loss, 0) {
 			b.Losses[i] = loss
 			addLabelling(b.Gradients[i], &b.Problems[i], truth, 1)
@@ -62,8 +62,8 @@ func (l *perceptron) loss(b *Batch) error {
 // rampLoss is the lowest energy with errors penalised, less the lowest with them
 // favoured. It is bounded, so where the evidence is wrong over a whole region it
 // does not drag all the weights down, as the truth would.
-func rampLoss(b *Batch, rivals, hopes []energy.Problem) error {
-	problems := slices.Concat(rivals, hopes)
+func rampLoss(b *Batch, rivals, targets []energy.Problem) error {
+	problems := slices.Concat(rivals, targets)
 	for i := range problems {
 		problems[i].Want = energy.WantLabels
 	}
@@ -72,9 +72,9 @@ func rampLoss(b *Batch, rivals, hopes []energy.Problem) error {
 		return err
 	}
 	for i := range b.Problems {
-		rival, hope := solutions[i].States, solutions[len(rivals)+i].States
-		b.Losses[i] = hopes[i].Energy(hope) - rivals[i].Energy(rival)
-		addLabelling(b.Gradients[i], &b.Problems[i], hope, 1)
+		rival, target := solutions[i].States, solutions[len(rivals)+i].States
+		b.Losses[i] = targets[i].Energy(target) - rivals[i].Energy(rival)
+		addLabelling(b.Gradients[i], &b.Problems[i], target, 1)
 		addLabelling(b.Gradients[i], &b.Problems[i], rival, -1)
 	}
 	return nil

@@ -23,7 +23,7 @@ func (*pseudolikelihood) Needs() Needs { return Needs{Gradients: true} }
 
 func (l *pseudolikelihood) Learn(ctx context.Context, m Model) ([]float64, error) {
 	return descent{
-		curve: "negative log pseudolikelihood", loss: pseudolikelihoodLoss, examples: within(l.Megapixels, m.Training(), m.Seed()),
+		curve: "negative log pseudolikelihood", loss: pseudolikelihoodLoss, examples: randomSubset(l.Megapixels, m.Training(), m.Seed()),
 		prior: l.Prior, evaluations: l.Evaluations, tolerance: l.Tolerance,
 	}.run(ctx, m)
 }
@@ -79,7 +79,7 @@ func subtractConditionalCosts(scores []float32, g *energy.Graph, term *energy.Te
 		// To charge every label but the neighbour's is, up to a constant, to reward that one.
 		for edge, e := range g.Edges {
 			if from, to := g.Truth[e.From], g.Truth[e.To]; from != energy.Unknown && to != energy.Unknown {
-				reward := min(term.Values[edge], forbidding)
+				reward := min(term.Values[edge], largestReward)
 				scores[g.Offset(int(e.From))+int(to)] += reward
 				scores[g.Offset(int(e.To))+int(from)] += reward
 			}
@@ -87,8 +87,8 @@ func subtractConditionalCosts(scores []float32, g *energy.Graph, term *energy.Te
 	}
 }
 
-// forbidding stands in for an infinite reward, which would make differences of scores NaN.
-const forbidding = 1e4
+// largestReward stands in for an infinite reward, which would make differences of scores NaN.
+const largestReward = 1e4
 
 // addConditionalGradient is the backward pass of subtractConditionalCosts.
 // residuals is the loss's gradient for the cost of each state.

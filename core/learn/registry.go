@@ -39,7 +39,8 @@ func (e entry) info() *protocol.StageInfo {
 func find(name string) (entry, error) {
 	var names []string
 	for _, e := range registry {
-		if names = append(names, e.name); e.name == name {
+		names = append(names, e.name)
+		if e.name == name {
 			return e, nil
 		}
 	}

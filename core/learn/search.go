@@ -26,67 +26,68 @@ func (l *search) Learn(ctx context.Context, m Model) ([]float64, error) {
 	if len(parameters) == 0 {
 		return nil, nil
 	}
-	c := &climb{search: l, judge: newJudge(m, l.Metric, l.Megapixels), axes: axesOf(parameters)}
+	s := &patternSearch{search: l, validator: newValidator(m, l.Metric, l.Megapixels), axes: axesOf(parameters)}
 	var err error
-	if c.best, err = c.try(ctx, startOf(parameters)); err != nil {
+	s.best, err = s.try(ctx, startOf(parameters))
+	if err != nil {
 		return nil, err
 	}
 	for moving := true; moving; {
 		moving = false
-		for _, a := range c.axes {
-			if a.stride < finestStride || !c.canExplore() {
+		for _, a := range s.axes {
+			if a.stride < finestStride || !s.canExplore() {
 				continue
 			}
-			if err := c.explore(ctx, a); err != nil {
+			if err := s.explore(ctx, a); err != nil {
 				return nil, err
 			}
 			moving = true
 		}
 	}
-	err = c.prune(ctx)
-	return c.best.values, err
+	err = s.prune(ctx)
+	return s.best.values, err
 }
 
-// A climb is a pattern search in progress.
-type climb struct {
+// A patternSearch holds the values that search has tried, and the best of them.
+type patternSearch struct {
 	*search
-	judge judge
-	axes  []*axis
-	tried []verdict // the start comes first
-	best  verdict
+	validator validator
+	axes      []*axis
+	tried     []evaluation // the start comes first
+	best      evaluation
 }
 
-func (c *climb) try(ctx context.Context, values []float64) (verdict, error) {
-	if i := slices.IndexFunc(c.tried, func(v verdict) bool { return slices.Equal(v.values, values) }); i >= 0 {
-		return c.tried[i], nil
+func (s *patternSearch) try(ctx context.Context, values []float64) (evaluation, error) {
+	if i := slices.IndexFunc(s.tried, func(v evaluation) bool { return slices.Equal(v.values, values) }); i >= 0 {
+		return s.tried[i], nil
 	}
-	v, err := c.judge.try(ctx, values)
-	c.tried = append(c.tried, v)
-	c.judge.model.Progress(len(c.tried), c.Evaluations)
+	v, err := s.validator.try(ctx, values)
+	s.tried = append(s.tried, v)
+	s.validator.model.Progress(len(s.tried), s.Evaluations)
 	return v, err
 }
 
-// canExplore leaves evaluations for prune, but never most of them.
-func (c *climb) canExplore() bool {
+// canExplore reports whether evaluations are left, after setting aside up to a quarter of them for prune.
+func (s *patternSearch) canExplore() bool {
 	reserved := 0
-	for _, a := range c.axes {
-		if a.mayBeIdle(c.best.values) {
+	for _, a := range s.axes {
+		if a.prunable(s.best.values) {
 			reserved++
 		}
 	}
-	return len(c.tried) < c.Evaluations-min(reserved, c.Evaluations/4)
+	return len(s.tried) < s.Evaluations-min(reserved, s.Evaluations/4)
 }
 
 // explore strides along an axis, one way or else the other, for as long as that
 // gains. The next visit takes shorter strides.
-func (c *climb) explore(ctx context.Context, a *axis) error {
-	for turns, moved := 0, false; turns < 2 && c.canExplore(); {
-		candidate, err := c.try(ctx, a.moved(c.best.values))
+func (s *patternSearch) explore(ctx context.Context, a *axis) error {
+	for turns, moved := 0, false; turns < 2 && s.canExplore(); {
+		candidate, err := s.try(ctx, a.moved(s.best.values))
 		switch {
 		case err != nil:
 			return err
-		case candidate.beats(c.best, c.Caution):
-			c.best, moved = candidate, true
+		case candidate.beats(s.best, s.Caution):
+			s.best, moved = candidate, true
 		case moved:
 			turns = 2
 		default:
@@ -98,19 +99,19 @@ func (c *climb) explore(ctx context.Context, a *axis) error {
 }
 
 // prune sets to zero each weight that is not clearly better than none.
-func (c *climb) prune(ctx context.Context) error {
-	for _, a := range slices.Backward(c.axes) {
-		if !a.mayBeIdle(c.best.values) || len(c.tried) >= c.Evaluations {
+func (s *patternSearch) prune(ctx context.Context) error {
+	for _, a := range slices.Backward(s.axes) {
+		if !a.prunable(s.best.values) || len(s.tried) >= s.Evaluations {
 			continue
 		}
-		values := slices.Clone(c.best.values)
+		values := slices.Clone(s.best.values)
 		clear(values[a.from:a.to])
-		candidate, err := c.try(ctx, values)
+		candidate, err := s.try(ctx, values)
 		if err != nil {
 			return err
 		}
-		if !c.best.beats(candidate, c.Caution) && candidate.score >= c.tried[0].score {
-			c.best = candidate
+		if !s.best.beats(candidate, s.Caution) && candidate.score >= s.tried[0].score {
+			s.best = candidate
 		}
 	}
 	return nil
@@ -119,7 +120,9 @@ func (c *climb) prune(ctx context.Context) error {
 const (
 	firstFactor  = 3.0 // by which a whole stride multiplies a scale
 	finestStride = 0.25
-	longList     = 8 // a longer one is a single axis
+	longList     = 8  // a longer one is a single axis
+	wideRange    = 10 // a weight whose bounds are this many times its size apart moves by factors
+	leastSteps   = 4  // across a bounded parameter's range
 )
 
 // An axis is one way to vary the parameters.
@@ -137,7 +140,7 @@ func axesOf(parameters []Parameter) []*axis {
 			width = g.to - g.from
 		}
 		for from := g.from; from < g.to; from += width {
-			axes = append(axes, &axis{group{from, from + width, g.size}, parameters, 1, 1})
+			axes = append(axes, &axis{group: group{from, from + width, g.size}, parameters: parameters, stride: 1, direction: 1})
 		}
 	}
 	return axes
@@ -149,19 +152,19 @@ func (a *axis) moved(values []float64) []float64 {
 	zero := meanSquare(values[a.from:a.to]) == 0
 	for i := a.from; i < a.to; i++ {
 		switch p, span := a.parameters[i], a.parameters[i].High-a.parameters[i].Low; {
-		case !zero && (p.Log || a.to-a.from > 1 || p.Low >= 0 && span > 10*a.size):
+		case !zero && (p.Log || a.to-a.from > 1 || p.Low >= 0 && span > wideRange*a.size):
 			values[i] = p.clamp(values[i] * math.Pow(firstFactor, step))
 		case p.Log && step < 0: // a scale is never negative
 		default:
-			values[i] = p.clamp(values[i] + step*min(a.size, span/4))
+			values[i] = p.clamp(values[i] + step*min(a.size, span/leastSteps))
 		}
 	}
 	return values
 }
 
-// mayBeIdle reports whether the axis could be set to zero, and has not already
+// prunable reports whether the axis could be set to zero, and has not already
 // shown that more of it is better.
-func (a *axis) mayBeIdle(values []float64) bool {
+func (a *axis) prunable(values []float64) bool {
 	p, now := a.parameters[a.from], meanSquare(values[a.from:a.to])
 	allowed := p.Low == 0 || p.Low < 0 && p.High >= 0 && !p.Log
 	return allowed && now > 0 && now <= meanSquare(startOf(a.parameters[a.from:a.to]))

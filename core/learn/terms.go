@@ -33,8 +33,8 @@ func withNodeCosts(p energy.Problem, costs []float32) energy.Problem {
 	return p
 }
 
-// heldToTruth returns a copy of a problem in which labelled nodes can only be true.
-func heldToTruth(p energy.Problem) energy.Problem {
+// clampedToTruth returns a copy of a problem in which labelled nodes can only be true.
+func clampedToTruth(p energy.Problem) energy.Problem {
 	costs := make([]float32, p.Length(energy.NodeTable))
 	p.Start = slices.Clone(p.Start)
 	for node, truth := range p.Truth {
@@ -45,20 +45,21 @@ func heldToTruth(p energy.Problem) energy.Problem {
 		for state := range row {
 			row[state] = float32(math.Inf(1))
 		}
-		if row[truth] = 0; p.Start != nil {
+		row[truth] = 0
+		if p.Start != nil {
 			p.Start[node] = truth
 		}
 	}
 	return withNodeCosts(p, costs)
 }
 
-// solveBoth solves each problem freely, and with its labelled nodes held to the
+// solveFreeAndClamped solves each problem freely, and with its labelled nodes clamped to the
 // truth. If all are labelled, the second needs no solver and has no marginals.
-func solveBoth(b *Batch, given []energy.Problem, want energy.Want) (free, held []energy.Solution, err error) {
+func solveFreeAndClamped(b *Batch, given []energy.Problem, want energy.Want) (free, clamped []energy.Solution, err error) {
 	problems := slices.Clone(given)
 	for _, p := range given {
 		if slices.Contains(p.Truth, energy.Unknown) {
-			problems = append(problems, heldToTruth(p))
+			problems = append(problems, clampedToTruth(p))
 		}
 	}
 	for i := range problems {
@@ -71,12 +72,12 @@ func solveBoth(b *Batch, given []energy.Problem, want energy.Want) (free, held [
 	free, completed := solutions[:len(given)], solutions[len(given):]
 	for _, p := range given {
 		if slices.Contains(p.Truth, energy.Unknown) {
-			held, completed = append(held, completed[0]), completed[1:]
+			clamped, completed = append(clamped, completed[0]), completed[1:]
 		} else {
-			held = append(held, energy.Solution{States: p.Truth, LogZ: new(-p.Energy(p.Truth))})
+			clamped = append(clamped, energy.Solution{States: p.Truth, LogZ: new(-p.Energy(p.Truth))})
 		}
 	}
-	return free, held, nil
+	return free, clamped, nil
 }
 
 // addLabelling adds scale times the gradient of a labelling's energy.

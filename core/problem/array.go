@@ -91,7 +91,8 @@ func runsOf[T npy.Number](a array, length int) iter.Seq2[[]T, error] {
 		values, raw := make([]T, length), make([]byte, length*a.Size)
 		for left := a.Len(); left > 0 && err == nil; left -= length {
 			run := values[:min(left, length)]
-			if _, err = io.ReadFull(stored, raw[:len(run)*a.Size]); err != nil {
+			_, err = io.ReadFull(stored, raw[:len(run)*a.Size])
+			if err != nil {
 				break
 			}
 			npy.Convert(run, raw, a.Type)
@@ -99,7 +100,8 @@ func runsOf[T npy.Number](a array, length int) iter.Seq2[[]T, error] {
 				return
 			}
 		}
-		if err = a.finish(stored, err); err != nil {
+		err = a.finish(stored, err)
+		if err != nil {
 			yield(nil, err)
 		}
 	}
@@ -116,7 +118,8 @@ func readWhole[T npy.Number](a array) (values []T, err error) {
 // finish names the array in an error from reading it. Without one, it reads on to the end, where a file's checksum is tested.
 func (a array) finish(stored io.Reader, err error) error {
 	if err == nil {
-		switch _, err = io.ReadFull(stored, make([]byte, 1)); {
+		_, err = io.ReadFull(stored, make([]byte, 1))
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err == nil:

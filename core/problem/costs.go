@@ -47,7 +47,8 @@ type rounded struct {
 // round reads the costs into memory that allocate gives.
 func (c costs) round(allocate func(count int) ([]float32, error), withRemainders bool) (_ *rounded, err error) {
 	r := &rounded{costs: c, exact: true}
-	if r.values, err = allocate(c.count); err != nil {
+	r.values, err = allocate(c.count)
+	if err != nil {
 		return nil, err
 	}
 	first := 0
@@ -57,7 +58,8 @@ func (c costs) round(allocate func(count int) ([]float32, error), withRemainders
 		}
 		r.add(first, p)
 		if withRemainders && !r.exact && r.remainders == nil {
-			if r.remainders, err = allocate(c.count); err != nil {
+			r.remainders, err = allocate(c.count)
+			if err != nil {
 				return nil, err
 			}
 			clear(r.remainders)

@@ -78,7 +78,8 @@ func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, er
 	stage := remote.NewStage(plugin.Info, job.Solver.Options, classes, schema.Start(plugin.Info.Parameters))
 	var traits *protocol.Traits
 	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
-		if traits, err = conn.Traits(ctx, stage); err != nil {
+		traits, err = conn.Traits(ctx, stage)
+		if err != nil {
 			return err
 		}
 		return cmp.Or(p.checkTraits(traits, job), p.checkMemory(traits, job))
@@ -151,7 +152,8 @@ func (l *loaded) answer(s *energy.Solution, job Job, elapsed time.Duration) (_ *
 	offset := l.offset()
 	a := &Answer{Energy: s.Energy + offset, Labels: slices.Clone(s.States), Seconds: elapsed.Seconds(), Iterations: s.Iterations, Converged: s.Converged}
 	if !job.Dense {
-		if a.Energy, err = l.energy(a.Labels); err != nil {
+		a.Energy, err = l.energy(a.Labels)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -26,13 +26,16 @@ func (p *Problem) needsRemainders(job Job) bool { return p.size.labels == 2 && !
 // read loads the costs, and makes a job's terms from them.
 func (p *Problem) read(allocate allocator, job Job) (_ *loaded, err error) {
 	l := &loaded{}
-	if l.model, err = p.load(); err != nil {
+	l.model, err = p.load()
+	if err != nil {
 		return nil, err
 	}
-	if l.unary, err = l.model.unary.round(allocate, p.needsRemainders(job)); err != nil {
+	l.unary, err = l.model.unary.round(allocate, p.needsRemainders(job))
+	if err != nil {
 		return nil, err
 	}
-	if l.pair, err = l.model.pair.round(allocate, p.needsRemainders(job)); err != nil {
+	l.pair, err = l.model.pair.round(allocate, p.needsRemainders(job))
+	if err != nil {
 		return nil, err
 	}
 	if l.largest() > 0 && l.largest() < tiniest {

@@ -98,7 +98,8 @@ func (w *words) cost() float64 {
 	// 1e-400 is too small for a float64, but is not zero, and its logarithm is quite ordinary.
 	if errors.Is(err, strconv.ErrRange) || err == nil && value < leastNormal {
 		if digits, power, found := strings.Cut(strings.ToLower(string(w.word)), "e"); found {
-			if exponent, err = strconv.Atoi(power); err == nil {
+			exponent, err = strconv.Atoi(power)
+			if err == nil {
 				value, err = strconv.ParseFloat(digits, 64)
 			}
 		}

@@ -47,8 +47,8 @@ type tick struct {
 	Label string
 }
 
-// around returns an axis that covers a range with a few round steps, none below leastStep.
-func around(low, high, leastStep float64) axis {
+// axisOver returns an axis that covers a range with a few round steps, none below leastStep.
+func axisOver(low, high, leastStep float64) axis {
 	const mostSteps = 5
 	if pad := max(math.Abs(low), 1) * 1e-3; high-low < pad*1e-3 {
 		low, high = low-pad, high+pad
@@ -93,12 +93,12 @@ func (c *chart) line(series int, points []point) {
 	for _, p := range points {
 		fmt.Fprintf(&path, "%g,%g ", c.X.place(p.X), c.Y.place(p.Y))
 	}
-	c.Lines = append(c.Lines, mark{Series: series % colours, Path: path.String()})
+	c.Lines = append(c.Lines, mark{Series: series % seriesColours, Path: path.String()})
 }
 
 func (c *chart) dot(series int, p point, label string) {
-	c.Dots = append(c.Dots, mark{point: point{c.X.place(p.X), c.Y.place(p.Y)}, Series: series % colours, Label: label})
+	c.Dots = append(c.Dots, mark{point: point{c.X.place(p.X), c.Y.place(p.Y)}, Series: series % seriesColours, Label: label})
 }
 
-// colours is how many series style.css has colours for.
-const colours = 14
+// seriesColours is how many series style.css has colours for.
+const seriesColours = 14

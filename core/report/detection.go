@@ -27,8 +27,8 @@ func detectionChart(trials []Trial) *chart {
 		return nil
 	}
 	// Far to the right of the dots every curve is flat.
-	x := around(0, max(mostAtDots, min(most, max(3*mostAtDots, most/100)), 1e-3), 0).titled(score.FalsePositivesTitle(summaries...))
-	c := newChart("", large, x, around(0, 100, 0).titled("detection rate, %"))
+	x := axisOver(0, max(mostAtDots, min(most, max(3*mostAtDots, most/100)), 1e-3), 0).titled(score.FalsePositivesTitle(summaries...))
+	c := newChart("", large, x, axisOver(0, 100, 0).titled("detection rate, %"))
 	for series, t := range shown {
 		m := t.Result.Metrics
 		// Among many runs, a solver's line would often repeat its classifier's.
@@ -37,7 +37,7 @@ func detectionChart(trials []Trial) *chart {
 		}
 		label := fmt.Sprintf("%s: %.2f%% at %.2f", t.Name, *m.DetectionRate, *m.FalsePositives)
 		c.dot(series, point{*m.FalsePositives, *m.DetectionRate}, label)
-		c.Legend = append(c.Legend, mark{Series: series % colours, Label: label})
+		c.Legend = append(c.Legend, mark{Series: series % seriesColours, Label: label})
 	}
 	return &c
 }

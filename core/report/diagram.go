@@ -55,7 +55,7 @@ func diagramOf(p *pipeline.Pipeline, times []result.StageTime) diagram {
 		longest = max(longest, t.TrainSeconds+t.PredictSeconds)
 	}
 	for c, column := range columns {
-		slices.SortStableFunc(column, func(a, b *slot) int { return cmp.Compare(a.pull(), b.pull()) })
+		slices.SortStableFunc(column, func(a, b *slot) int { return cmp.Compare(a.inputHeight(), b.inputHeight()) })
 		stack(column, (d.Height-stack(column, 0))/2)
 		x := float64(1 + c*(boxWidth+columnGap))
 		for _, s := range column {
@@ -135,8 +135,8 @@ func stack(column []*slot, top float64) float64 {
 	return y - top
 }
 
-// pull is the mean height of a slot's inputs. Sorting by it avoids most crossings.
-func (s *slot) pull() float64 {
+// inputHeight is the mean height of a slot's inputs. Sorting by it avoids most crossings.
+func (s *slot) inputHeight() float64 {
 	var sum float64
 	for _, from := range s.from {
 		sum += from.middle / float64(len(s.from))

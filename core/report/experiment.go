@@ -26,7 +26,7 @@ type Trial struct {
 
 // Write saves the report in the experiment's folder. Its plots show each line's first seed.
 func (e Experiment) Write(folder string) error {
-	const mostPlotted = 2 * colours
+	const mostPlotted = 2 * seriesColours
 	var firsts []Trial
 	var scatters []chart
 	var baseline *result.Result
@@ -75,7 +75,7 @@ func scatter(across, up *result.Result) []chart {
 			worse++
 		}
 	}
-	percent := func(r *result.Result) axis { return around(0, 100, 0).titled(shortened(r.Metrics.Pipeline, 36)) }
+	percent := func(r *result.Result) axis { return axisOver(0, 100, 0).titled(shortened(r.Metrics.Pipeline, 36)) }
 	title = fmt.Sprintf("%s, %%: %s is higher on %d and lower on %d of %d images", title, across.Metrics.Pipeline, better, worse, len(dots))
 	c := newChart(title, square, percent(across), percent(up))
 	c.line(-1, []point{{0, 0}, {100, 100}})

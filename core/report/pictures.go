@@ -12,7 +12,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 )
 
-const thumbnailSide = 400
+const thumbnailSide, thumbnailQuality = 400, 75
 
 // photoOf returns an example's thumbnail as a CSS image, so that one copy can lie under several pictures.
 func photoOf(e *dataset.Example) (template.CSS, image.Rectangle, error) {
@@ -22,7 +22,7 @@ func photoOf(e *dataset.Example) (template.CSS, image.Rectangle, error) {
 	}
 	preview := whole.Preview(thumbnailSide)
 	var file bytes.Buffer
-	err = jpeg.Encode(&file, preview, &jpeg.Options{Quality: 75})
+	err = jpeg.Encode(&file, preview, &jpeg.Options{Quality: thumbnailQuality})
 	return template.CSS("url(" + dataURL("jpeg", file.Bytes()) + ")"), preview.Bounds(), err
 }
 

@@ -69,10 +69,12 @@ func (r Run) Write() error {
 		Diagram: diagramOf(r.Model.Pipeline, r.Result.Metrics.Stages), List: r.list(order, legend),
 	}
 	p.Detection = detectionChart([]Trial{{Name: r.Result.Metrics.Pipeline, Result: r.Result}})
-	if p.Gallery, err = r.gallery(order, legend); err != nil {
+	p.Gallery, err = r.gallery(order, legend)
+	if err != nil {
 		return err
 	}
-	if p.Parses, err = r.parses(); err != nil {
+	p.Parses, err = r.parses()
+	if err != nil {
 		return err
 	}
 	return write(r.Result.Folder, "run.html", p)
@@ -96,7 +98,7 @@ func learningCharts(r *result.Result) []chart {
 		for i, value := range curve.Values {
 			points[i] = point{X: float64(i + 1), Y: value}
 		}
-		x, y := around(1, float64(max(len(points), 2)), 1), around(floats.Min(curve.Values), floats.Max(curve.Values), 0)
+		x, y := axisOver(1, float64(max(len(points), 2)), 1), axisOver(floats.Min(curve.Values), floats.Max(curve.Values), 0)
 		c := newChart(curve.Stage+": "+curve.Name, small, x.titled("step"), y)
 		c.line(0, evenly(points, mostPoints))
 		c.dot(0, points[len(points)-1], "last: "+number(curve.Values[len(points)-1]))

@@ -66,7 +66,8 @@ func start(path string, create func(string) (*os.File, func() error, error)) (*D
 	for {
 		d := &Draft{path: path, temporary: filepath.Join(folder, temporaryName()), release: func() {}}
 		var err error
-		if d.file, d.name, err = create(d.temporary); err != nil {
+		d.file, d.name, err = create(d.temporary)
+		if err != nil {
 			return nil, failure(path, err)
 		}
 		release, err := hold(d.file)

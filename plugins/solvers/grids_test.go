@@ -24,7 +24,8 @@ func TestFastPathsMatchTheGeneralOne(t *testing.T) {
 			var answers [2]energy.Solution
 			for i, p := range []*energy.Problem{fast, slow} {
 				var err error
-				if answers[i], err = (entrant{solver: s}).solve(2, p); err != nil {
+				answers[i], err = (entrant{solver: s}).solve(2, p)
+				if err != nil {
 					t.Fatal(err)
 				}
 			}

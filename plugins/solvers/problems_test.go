@@ -139,7 +139,8 @@ func eachLabelling(g *energy.Graph, visit func(states []int32)) {
 	for node := 0; node < g.Nodes; {
 		visit(states)
 		for node = 0; node < g.Nodes; node++ {
-			if states[node]++; int(states[node]) < g.States(node) {
+			states[node]++
+			if int(states[node]) < g.States(node) {
 				break
 			}
 			states[node] = 0

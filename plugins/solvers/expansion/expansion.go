@@ -56,7 +56,8 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	large := p.Nodes >= largeGrid && scale > 0
 	var start []int32
 	if !large || p.Start != nil {
-		if start, err = m.Starting(c.Threads, p.Start); err != nil {
+		start, err = m.Starting(c.Threads, p.Start)
+		if err != nil {
 			return energy.Solution{}, err
 		}
 	}
@@ -89,7 +90,7 @@ func (s Solver) solveGrid(c *sdk.Call, p *energy.Problem, fine *level) (found en
 	if err != nil {
 		return found, false, err
 	}
-	fine.releaseStrays()
+	fine.resetOverpricedNodes()
 	// A grid too thin for coarser levels has had no move that reaches far.
 	return done.solution(p, fine.states()), !s.Thorough && fine.canCoarsen() && fine.precise(), nil
 }

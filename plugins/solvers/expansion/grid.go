@@ -12,7 +12,7 @@ import (
 // the large regions already in place, few moves have much to do.
 func (l *level) solve(c *sdk.Call, depth, limit int) (progress, error) {
 	if depth < coarseLevels && l.canCoarsen() {
-		// A coarse level gives only a start, and the larger it is the sooner it stops.
+		// A coarse level gives only a start. Those with more nodes cost more, so they get fewer cycles.
 		coarse := l.coarsen(c.Threads)
 		if _, err := coarse.solve(c, depth+1, depth+1); err != nil {
 			return progress{}, err
@@ -46,8 +46,9 @@ func (m gridMover) expand(c *sdk.Call, label int32, spans []maxflow.Span) (moved
 	if len(spans) == 0 {
 		return false, nil
 	}
+	const spansPerThread = 512
 	eachSpan := func(visit func(maxflow.Span)) {
-		parallel.Spans(c.Threads, len(spans), 512, func(_, from, to int) {
+		parallel.Spans(c.Threads, len(spans), spansPerThread, func(_, from, to int) {
 			for _, s := range spans[from:to] {
 				visit(s)
 			}

@@ -131,10 +131,10 @@ func (l *level) takeCheapest() {
 	}
 }
 
-// releaseStrays gives its cheapest label to each node that pays more for its own
+// resetOverpricedNodes gives its cheapest label to each node that pays more for its own
 // than its like neighbours are worth. A tile can hide such a node from the moves,
 // and its cost may be one that quantising lowered, even an infinite one.
-func (l *level) releaseStrays() {
+func (l *level) resetOverpricedNodes() {
 	states := l.states()
 	for node, paid := range l.paid {
 		for d, weight := range l.arcs(node) {

@@ -44,11 +44,12 @@ func newTiling(l *level, finest bool) *tiling {
 		t.tiles[i].changed = t.moves
 	}
 	weight := mean(l.weights)
-	t.mostLoss = int32(weight / 24)
+	const lossesPerWeight = 24 // one node's loss is capped at a small share of a mean edge
+	t.mostLoss = int32(weight / lossesPerWeight)
 	if finest {
 		// The stronger the edges, the wider the gaps that a new region can bridge.
-		const widest = 6
-		t.reach = int(min(1+math.Sqrt(weight/(5*mean(l.paid)+1)), widest))
+		const widest, costsPerWeight = 6, 5 // edges of costsPerWeight mean node costs widen it by a tile
+		t.reach = int(min(1+math.Sqrt(weight/(costsPerWeight*mean(l.paid)+1)), widest))
 	}
 	return t
 }
@@ -71,7 +72,8 @@ func (t *tiling) plan(label int32, threads int) []maxflow.Span {
 	}
 	t.moves++
 	t.lastMove[label] = t.moves
-	parallel.Spans(threads, t.down, 1+(2<<10)/t.across, func(_, from, to int) {
+	const tilesPerThread = 2048
+	parallel.Spans(threads, t.down, 1+tilesPerThread/t.across, func(_, from, to int) {
 		for y := from; y < to; y++ {
 			tiles, due := t.tiles[y*t.across:][:t.across], t.due[y*t.across:][:t.across]
 			for x := range tiles {

@@ -76,20 +76,20 @@ func (f *field) start(states []int32) {
 				q.Row(i)[state] = 1
 			}
 		}
-		f.absorb(b)
+		f.splat(b)
 	})
-	f.spread()
+	f.blur()
 }
 
-func (f *field) absorb(b gauss.Block) {
+func (f *field) splat(b gauss.Block) {
 	for _, k := range f.kernels {
-		k.Absorb(b, b.Rows(f.q))
+		k.Splat(b, b.Rows(f.q))
 	}
 }
 
-func (f *field) spread() {
+func (f *field) blur() {
 	for _, k := range f.kernels {
-		k.Spread()
+		k.Blur()
 	}
 }
 
@@ -111,15 +111,16 @@ func (f *field) iterate(again bool) {
 			return
 		}
 		lanes.Gibbs(b.Rows(f.q).Data, flat(costs), costs.Cols, f.temperature)
-		f.absorb(b)
+		f.splat(b)
 	})
 	if f.edges != nil {
-		if f.edges.update(f.q, f.temperature); again {
-			f.Each(f.absorb)
+		f.edges.update(f.q, f.temperature)
+		if again {
+			f.Each(f.splat)
 		}
 	}
 	if again {
-		f.spread()
+		f.blur()
 	}
 }
 
@@ -177,7 +178,8 @@ func (f *field) finish(states []int32) (sum float64) {
 			rest = append(rest, k)
 		}
 	}
-	if f.kernels = rest; len(rest) > 0 {
+	f.kernels = rest
+	if len(rest) > 0 {
 		f.start(states)
 		sum += f.kernelEnergy()
 	}

@@ -40,9 +40,9 @@ func newExact(l *Layout, points kernel.Matrix, width int) *exact {
 	return &exact{pairs, kernel.NewMatrix(l.Nodes, width), kernel.NewMatrix(l.Nodes, width)}
 }
 
-func (f *exact) Absorb(b Block, values kernel.Matrix) { b.Rows(f.values).CopyFrom(values) }
+func (f *exact) Splat(b Block, values kernel.Matrix) { b.Rows(f.values).CopyFrom(values) }
 
-func (f *exact) Spread() { kernel.Mul(f.sums, f.pairs, f.values) }
+func (f *exact) Blur() { kernel.Mul(f.sums, f.pairs, f.values) }
 
 func (f *exact) AddSums(dst kernel.Matrix, scale float32, b Block, _ kernel.Matrix) {
 	kernel.Axpy(dst.Data[:dst.Rows*dst.Cols], scale, b.Rows(f.sums).Data)

@@ -18,10 +18,10 @@ import (
 // It works a block at a time, so that a caller can read one round's sums, make
 // new values and hand them in while the block is still in the cache.
 type Filter interface {
-	// Absorb takes in a block's values for the next round.
-	Absorb(b Block, values kernel.Matrix)
-	// Spread starts a round, once every block has been absorbed.
-	Spread()
+	// Splat takes in a block's values for the next round.
+	Splat(b Block, values kernel.Matrix)
+	// Blur starts a round, once every block has been splatted.
+	Blur()
 	// AddSums adds scale times a block's sums to dst. values are the block's own
 	// in this round, none negative.
 	AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix)
@@ -30,7 +30,7 @@ type Filter interface {
 // A Cutter is a filter that can weigh a labelling in much less than a round.
 type Cutter interface {
 	// Cut is the weight of all pairs of nodes whose labels differ. No block may
-	// have been absorbed since the last round began.
+	// have been splatted since the last round began.
 	Cut(labels []int32) float64
 }
 

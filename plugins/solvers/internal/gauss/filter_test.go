@@ -46,8 +46,8 @@ func apply(t *testing.T, threads int, g *energy.Graph, term energy.Term, values 
 		t.Fatal(err)
 	}
 	for range 2 { // nothing of one round may reach the next
-		l.Each(func(b Block) { f.Absorb(b, b.Rows(values)) })
-		f.Spread()
+		l.Each(func(b Block) { f.Splat(b, b.Rows(values)) })
+		f.Blur()
 	}
 	l.Each(func(b Block) { f.AddSums(b.Rows(sums), 1, b, b.Rows(values)) })
 	return f, sums.Data

@@ -104,7 +104,7 @@ func newLines(all *vertexSet, step key, following []int32) (paths []lanes.Stenci
 func (f *lattice) normalise() {
 	ones, degrees := slices.Repeat([]float32{1}, BlockNodes*lanes.Size), f.Scratch(lanes.Size)
 	f.Each(func(b Block) { f.corners.Span(b.From, b.To).Scatter(ones, f.band(b).splatted, lanes.Size) })
-	f.spread(lanes.Size)
+	f.blurBands(lanes.Size)
 	f.Each(func(b Block) {
 		corners, sums := f.corners.Span(b.From, b.To), degrees[b.Worker].Data
 		corners.Gather(sums, f.band(b).blurred, lanes.Size)
@@ -125,8 +125,8 @@ func (f *lattice) normalise() {
 
 func (f *lattice) band(b Block) *band { return &f.bands[b.From/f.bandNodes] }
 
-// blur gathers what the bands have splatted in the table, and blurs it there.
-func (f *lattice) blur(width int) {
+// blurTable gathers what the bands have splatted in the table, and blurs it there.
+func (f *lattice) blurTable(width int) {
 	clear(f.table.Data[:f.table.Rows*width])
 	for _, b := range f.bands {
 		b.shared.Scatter(b.splatted, f.table.Data, width)
@@ -136,9 +136,9 @@ func (f *lattice) blur(width int) {
 	}
 }
 
-// spread gives the bands the blur of what they have splatted, and readies them to splat again.
-func (f *lattice) spread(width int) {
-	f.blur(width)
+// blurBands gives the bands the blur of what they have splatted, and readies them to splat again.
+func (f *lattice) blurBands(width int) {
+	f.blurTable(width)
 	parallel.For(f.Threads, len(f.bands), func(_, i int) {
 		b := f.bands[i]
 		b.shared.Gather(b.blurred, f.table.Data, width)
@@ -146,11 +146,11 @@ func (f *lattice) spread(width int) {
 	})
 }
 
-func (f *lattice) Absorb(b Block, values kernel.Matrix) {
+func (f *lattice) Splat(b Block, values kernel.Matrix) {
 	f.corners.Span(b.From, b.To).Scatter(values.Data, f.band(b).splatted, f.width)
 }
 
-func (f *lattice) Spread() { f.spread(f.width) }
+func (f *lattice) Blur() { f.blurBands(f.width) }
 
 func (f *lattice) AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix) {
 	f.corners.Span(b.From, b.To).AddOthers(dst.Data, f.band(b).blurred, values.Data, f.own[b.From:b.To], scale, f.width)
@@ -162,7 +162,7 @@ func (f *lattice) Cut(labels []int32) (weight float64) {
 	f.Each(func(b Block) {
 		splatLabels(f.band(b).splatted, f.width, f.corners.Span(b.From, b.To), labels[b.From:b.To])
 	})
-	f.blur(f.width)
+	f.blurTable(f.width)
 	for _, b := range f.bands {
 		for i, vertex := range b.shared.Rows {
 			sent, heard := b.splatted[i*f.width:][:f.width], f.table.Row(int(vertex))

@@ -21,7 +21,7 @@ const (
 // are a product of one factor for each axis, so they fold into the taps.
 type separable struct {
 	across, down      axis
-	absorbed, halfway kernel.Grid     // the values, before and after filtering across
+	splatted, halfway kernel.Grid     // the values, before and after filtering across
 	own, sums         []kernel.Matrix // for each thread
 	threads           int
 }
@@ -60,7 +60,7 @@ func newSeparable(l *Layout, points kernel.Matrix, width int) *separable {
 	grid := func() kernel.Grid {
 		return kernel.Grid{Width: len(xs), Height: len(ys), Channels: width, Data: pages.Take[float32](l.Arena, l.Nodes*width)}
 	}
-	f.absorbed, f.halfway = grid(), grid()
+	f.splatted, f.halfway = grid(), grid()
 	return f
 }
 
@@ -102,14 +102,14 @@ func (a *axis) set(positions []float32) bool {
 	return true
 }
 
-func (f *separable) Absorb(b Block, values kernel.Matrix) {
-	copy(f.absorbed.Data[b.From*values.Cols:b.To*values.Cols], values.Data)
+func (f *separable) Splat(b Block, values kernel.Matrix) {
+	copy(f.splatted.Data[b.From*values.Cols:b.To*values.Cols], values.Data)
 }
 
-func (f *separable) Spread() {
+func (f *separable) Blur() {
 	parallel.Spans(f.threads, f.halfway.Height, 16, func(_, from, to int) {
 		for row := from; row < to; row++ {
-			f.across.taps.Mul(f.halfway.Line(row), f.absorbed.Line(row))
+			f.across.taps.Mul(f.halfway.Line(row), f.splatted.Line(row))
 		}
 	})
 }

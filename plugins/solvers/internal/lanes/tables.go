@@ -58,12 +58,14 @@ func Whole(dst []int32, src []float32, limit float32) bool {
 	}
 	dst, done := dst[:len(src)], 0
 	if avx2 {
-		if done = len(src) &^ (Size - 1); wholeAVX2(dst, src[:done]) != 0 {
+		done = len(src) &^ (Size - 1)
+		if wholeAVX2(dst, src[:done]) != 0 {
 			return false
 		}
 	}
 	for i := done; i < len(src); i++ {
-		if dst[i] = int32(src[i]); float32(dst[i]) != src[i] {
+		dst[i] = int32(src[i])
+		if float32(dst[i]) != src[i] {
 			return false
 		}
 	}

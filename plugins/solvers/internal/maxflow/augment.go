@@ -44,20 +44,22 @@ func (s *search[C]) carry(node int32, own side, flow C) {
 		l := s.link(p.parent)
 		s.residual[p.parent+l.arc&out] += flow
 		room := &s.residual[p.parent+l.arc&^out]
-		if *room -= flow; *room == 0 {
-			s.disown(node)
+		*room -= flow
+		if *room == 0 {
+			s.makeOrphan(node)
 		}
 		node += l.node
 	}
 	if own == source {
 		flow = -flow
 	}
-	if s.excess[node] += flow; s.excess[node] == 0 {
-		s.disown(node)
+	s.excess[node] += flow
+	if s.excess[node] == 0 {
+		s.makeOrphan(node)
 	}
 }
 
-func (s *search[C]) disown(node int32) {
+func (s *search[C]) makeOrphan(node int32) {
 	s.places[node].role = orphan
 	s.orphans = append(s.orphans, node)
 }
@@ -80,8 +82,8 @@ func (s *search[C]) adopt(node int32) {
 	own := s.sides[node]
 	in := ^outward(own)
 	best, least := int32(0), int32(rootless)
-	kin := s.findKin(node, own)
-	for _, arc := range kin {
+	sameSide := s.sameSideArcs(node, own)
+	for _, arc := range sameSide {
 		l := s.link(arc)
 		next := node + l.node
 		if s.places[next].role == orphan || s.residual[arc+l.arc&in] == 0 {
@@ -92,18 +94,18 @@ func (s *search[C]) adopt(node int32) {
 		}
 	}
 	if least == rootless {
-		s.release(node, kin)
+		s.release(node, sameSide)
 		return
 	}
 	p := &s.places[node]
 	p.parent, p.depth, p.stamp, p.role = best, uint16(least+1), s.clock, child
 }
 
-// findKin lists a node's arcs to nodes of its own side.
-func (s *search[C]) findKin(node int32, own side) []int32 {
+// sameSideArcs lists a node's arcs to nodes of its own side.
+func (s *search[C]) sameSideArcs(node int32, own side) []int32 {
 	arc, end := s.arcs(node)
-	s.kin = slices.Grow(s.kin, int(end-arc))
-	kin, found := s.kin[:end-arc], 0
+	s.sameSide = slices.Grow(s.sameSide, int(end-arc))
+	sameSide, found := s.sameSide[:end-arc], 0
 	for ; arc < end; arc++ {
 		next := node + s.link(arc).node
 		if !s.bounds.holds(next) {
@@ -111,10 +113,10 @@ func (s *search[C]) findKin(node int32, own side) []int32 {
 			continue
 		}
 		// Written before it is known to be wanted, which saves an unpredictable branch.
-		kin[found] = arc
+		sameSide[found] = arc
 		found += int(uint32(s.sides[next]^own)-1) >> 31
 	}
-	return kin[:found]
+	return sameSide[:found]
 }
 
 // depth counts the arcs to a node's root, and records the count along the way.
@@ -145,19 +147,19 @@ func (s *search[C]) depth(node int32) int32 {
 
 // release frees an orphan, orphans its children, and queues the neighbours that
 // could grow into it again.
-func (s *search[C]) release(node int32, kin []int32) {
+func (s *search[C]) release(node int32, sameSide []int32) {
 	own := s.sides[node]
 	in := ^outward(own)
 	s.sides[node] = free
 	s.patience--
-	for _, arc := range kin {
+	for _, arc := range sameSide {
 		l := s.link(arc)
 		next := node + l.node
 		if s.residual[arc+l.arc&in] != 0 {
 			s.enqueue(next)
 		}
 		if p := &s.places[next]; p.role == child && p.parent == arc+l.arc {
-			s.disown(next)
+			s.makeOrphan(next)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"github.com/potts/potts/sdk"
-
 	"github.com/potts/potts/sdk/parallel"
 )
 

@@ -124,7 +124,8 @@ func TestClockWrapsRound(t *testing.T) {
 	g := NewGrid[int32](2, 1, 4)
 	g.places[g.origin()] = place{depth: 3, stamp: 1}
 	s := search[int32]{network: g.network, bounds: run{0, int32(len(g.places))}, clock: 1<<31 - 1}
-	if s.tick(); s.clock != 1 || g.places[g.origin()] != (place{}) {
+	s.tick()
+	if s.clock != 1 || g.places[g.origin()] != (place{}) {
 		t.Errorf("clock %d, place %+v: an old stamp looks current", s.clock, g.places[g.origin()])
 	}
 }

@@ -20,7 +20,6 @@ import (
 	"unsafe"
 
 	"github.com/potts/potts/plugins/internal/pages"
-
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"

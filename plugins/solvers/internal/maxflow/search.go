@@ -2,10 +2,11 @@ package maxflow
 
 import (
 	"encoding/binary"
-	"github.com/potts/potts/sdk"
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/potts/potts/sdk"
 )
 
 // A side is the kind of tree that a node is in.
@@ -57,8 +58,8 @@ type search[C Capacity] struct {
 	patience int   // how many more nodes it may free before it gives up
 	clock    int32 // counts augmentations
 
-	seeds, queue, spare, postponed, orphans, kin []int32
-	fringe                                       []int32 // nodes to queue once the bounds are lifted
+	seeds, queue, spare, postponed, orphans, sameSide []int32
+	fringe                                            []int32 // nodes to queue once the bounds are lifted
 }
 
 func (r run) holds(node int32) bool { return uint32(node-r.from) < uint32(r.to-r.from) }
@@ -83,7 +84,8 @@ func (s *search[C]) appendGridSeeds(seeds []int32, r run) []int32 {
 	const lowBits = 0x0101010101010101
 	for node := r.from; node < r.to; node += 8 {
 		own, differs := binary.LittleEndian.Uint64(s.sides[node:]), uint64(0)
-		if own &= lowBits * uint64(s.growing); own == 0 {
+		own &= lowBits * uint64(s.growing)
+		if own == 0 {
 			continue
 		}
 		for _, l := range s.links {
@@ -159,7 +161,7 @@ func (s *search[C]) grow(c *sdk.Call, generations int) {
 func (s *search[C]) scan(node int32) {
 	here, own := &s.places[node], s.sides[node]
 	here.queued = false
-	if own&s.growing == 0 || s.degree == 4 && s.spread(node, own, here) {
+	if own&s.growing == 0 || s.degree == 4 && s.scanInterior(node, own, here) {
 		return
 	}
 	out := outward(own)
@@ -188,10 +190,10 @@ func (s *search[C]) scan(node int32) {
 	}
 }
 
-// spread is scan for its commonest case, with fewer branches to mispredict: a
+// scanInterior is scan for its commonest case, with fewer branches to mispredict: a
 // node of a 4-neighbour grid, well within the bounds, that has no neighbour of
 // the other side. It reports whether that was the case.
-func (s *search[C]) spread(node int32, own side, here *place) bool {
+func (s *search[C]) scanInterior(node int32, own side, here *place) bool {
 	const lowBits = 0x01010101
 	links, sides := (*[4]link)(s.links), s.sides
 	above, below := node+links[Up].node, node+links[Down].node

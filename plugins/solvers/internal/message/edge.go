@@ -58,7 +58,8 @@ func unequal(out, in []float64, weight float64, soft bool) {
 			out[state] -= math.Log(sum - own)
 		}
 	}
-	if in[best] = least; best < len(out) {
+	in[best] = least
+	if best < len(out) {
 		out[best] = rest + weight
 	}
 }

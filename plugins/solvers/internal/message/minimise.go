@@ -47,7 +47,8 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 
 	var best energy.Solution
 	if p.Start != nil {
-		if best.States, err = m.Starting(c.Threads, p.Start); err != nil {
+		best.States, err = m.Starting(c.Threads, p.Start)
+		if err != nil {
 			return energy.Solution{}, err
 		}
 		best.Energy = p.Energy(p.Start)

@@ -110,7 +110,8 @@ func fitsPottsOdds(m *pairwise.Model, order Order) bool {
 		var sum float32
 		for _, arc := range order.Of(node) {
 			weight := m.Potts[arc.Edge()]
-			if sum += max(weight, -weight); sum > strongestSum || weight < strongestRepulsion {
+			sum += max(weight, -weight)
+			if sum > strongestSum || weight < strongestRepulsion {
 				return false
 			}
 		}

@@ -135,7 +135,8 @@ func Tempered(p *energy.Problem, temperature float64) *energy.Problem {
 	tempered.Terms = slices.Clone(p.Terms)
 	for i, t := range p.Terms {
 		values := pages.Make[float32](len(t.Values))
-		if kernel.Scale(values, float32(1/temperature), t.Values); !finite(values) {
+		kernel.Scale(values, float32(1/temperature), t.Values)
+		if !finite(values) {
 			for j, cost := range t.Values {
 				values[j] = narrow(float64(cost) / temperature)
 			}
