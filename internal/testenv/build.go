@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +16,10 @@ import (
 	"github.com/potts/potts/internal/filelock"
 )
 
+const hostPackage = "./cmd/potts"
+
 // Binaries returns a folder that holds potts and its bundled plugins, built from the source as it is.
+// When the tests run under the race detector so does potts, which then fails if it has a race.
 func Binaries(t testing.TB) string {
 	t.Helper()
 	commands, err := os.ReadDir(filepath.Join(Root(), "cmd"))
@@ -24,9 +28,12 @@ func Binaries(t testing.TB) string {
 	}
 	var packages []string
 	for _, command := range commands {
-		if command.Name() == "potts" || strings.HasPrefix(command.Name(), "potts-plugin-") {
+		if "./cmd/"+command.Name() == hostPackage || strings.HasPrefix(command.Name(), "potts-plugin-") {
 			packages = append(packages, "./cmd/"+command.Name())
 		}
+	}
+	if Race {
+		return Build(t, "bundled-race", packages...)
 	}
 	return Build(t, "bundled", packages...)
 }
@@ -59,13 +66,26 @@ func build(folder string, packages []string) error {
 	if built, _ := os.ReadFile(stampPath); string(built) == stamp {
 		return nil
 	}
+	if err := goBuild(folder, packages...); err != nil {
+		return err
+	}
+	// Plugins stay as they are: the detector would slow their arithmetic tenfold.
+	if Race && slices.Contains(packages, hostPackage) {
+		if err := goBuild(folder, "-race", hostPackage); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(stampPath, []byte(stamp), 0o666)
+}
+
+func goBuild(folder string, args ...string) error {
 	// Leaving out debugging information halves the time to link.
-	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", folder + string(filepath.Separator)}, packages...)...)
+	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", folder + string(filepath.Separator)}, args...)...)
 	cmd.Dir = Root()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
-	return os.WriteFile(stampPath, []byte(stamp), 0o666)
+	return nil
 }
 
 // sourceStamp changes with any file that a build could read. Looking at them
