@@ -70,7 +70,7 @@ func TestKilledPluginIsRestartedWithTheSameResult(t *testing.T) {
 
 func TestFaultsAtTheStart(t *testing.T) {
 	cases := map[string][]string{
-		"version": {"speaks version 1 of the protocol", "rebuild"},
+		"version": {"built for version 1 of the plugin protocol", "rebuild"},
 		"exit":    {"did not start", "exit status 2", "| no licence"},
 		"twins":   {`features stage "faulty" twice`},
 	}

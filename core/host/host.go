@@ -11,14 +11,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/potts/potts/core/host/launch"
-	"github.com/potts/potts/internal/suggest"
+	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
 )
@@ -77,12 +77,14 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 func open(ctx context.Context, paths []string, config Config, recall func(*Plugin) recollection) (h *Host, err error) {
 	h = &Host{options: launch.Options{Threads: config.Threads, Memory: config.Memory}}
 	if text := os.Getenv(launch.TimeoutVariable); text != "" {
-		if h.options.Timeout, err = time.ParseDuration(text); err != nil || h.options.Timeout <= 0 {
+		h.options.Timeout, err = time.ParseDuration(text)
+		if err != nil || h.options.Timeout <= 0 {
 			return nil, fmt.Errorf("%s is %q, and must be a time such as 90s or 2h", launch.TimeoutVariable, text)
 		}
 	}
-	if h.options.Arena, err = arena.New(); err != nil {
-		return nil, err
+	h.options.Arena, err = newArena(config)
+	if err != nil {
+		return nil, cmp.Or(limits.Explain(err), err)
 	}
 	h.life, h.end = context.WithCancelCause(context.Background())
 	defer context.AfterFunc(ctx, func() { h.end(ctx.Err()) })()
@@ -94,11 +96,22 @@ func open(ctx context.Context, paths []string, config Config, recall func(*Plugi
 	}
 	h.retry = sync.OnceFunc(func() { h.ask(ctx, plugins[failed]) })
 	h.ask(ctx, plugins[unknown])
-	if ctx.Err() != nil {
+	err = ctx.Err()
+	for _, p := range h.plugins {
+		err = cmp.Or(err, limits.Explain(p.Err))
+	}
+	if err != nil {
 		h.Close()
-		return nil, ctx.Err()
+		return nil, err
 	}
 	return h, nil
+}
+
+func newArena(config Config) (*arena.Arena, error) {
+	if space, limited := limits.SharedSpace(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))); limited {
+		return arena.NewWithin(space)
+	}
+	return arena.New()
 }
 
 // ask has some plugins describe themselves, and then lists the stages of all.
@@ -166,33 +179,6 @@ func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
 	return found, nil
 }
 
-// ErrNoPlugins says how to get them.
-var ErrNoPlugins = errors.New("no plugins were found: put the " + prefix + "* programs beside potts " +
-	"(`go install ./cmd/...` in its source builds them all), or name their folder with --plugins or " + pathVariable)
-
-func (h *Host) missing(kind protocol.Kind, name string) error {
-	if len(h.plugins) == 0 {
-		return fmt.Errorf("no %s stage is named %q, because %w", kind.Word(), name, ErrNoPlugins)
-	}
-	var names, notes []string
-	for _, s := range h.Stages() {
-		if s.Info.Kind == kind {
-			names = append(names, s.Info.Name)
-		} else if s.Info.Name == name {
-			notes = append(notes, fmt.Sprintf("%q is a %s stage", name, s.Info.Kind.Word()))
-		}
-	}
-	for _, p := range h.plugins {
-		if p.Err != nil {
-			notes = append(notes, fmt.Sprintf("it may be in %s, which is broken: %v", p.Path, p.Err))
-		}
-	}
-	if notes == nil {
-		notes = []string{"if it is in a plugin of your own, name that plugin's folder with --plugins"}
-	}
-	return errors.New(fmt.Sprintf("no %s stage is named %q; %s\n", kind.Word(), name, suggest.Hint(name, names)) + strings.Join(notes, "\n"))
-}
-
 // Start starts the stages' plugins in the background. A failure shows in [Stage.Call].
 func (h *Host) Start(stages ...*Stage) {
 	for _, s := range stages {
@@ -203,31 +189,3 @@ func (h *Host) Start(stages ...*Stage) {
 // Startup is the time for which at least one plugin has been starting.
 func (h *Host) Startup() time.Duration { return h.startup.total() }
 
-// A stopwatch measures the time covered by spans that may overlap.
-type stopwatch struct {
-	mu      sync.Mutex
-	open    int
-	since   time.Time
-	elapsed time.Duration
-}
-
-func (s *stopwatch) start() (stop func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.open++; s.open == 1 {
-		s.since = time.Now()
-	}
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.open--; s.open == 0 {
-			s.elapsed += time.Since(s.since)
-		}
-	}
-}
-
-func (s *stopwatch) total() time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.elapsed
-}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/potts/potts/core/host/launch"
+	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/sdk/protocol"
 )
@@ -112,7 +113,8 @@ func (p *Plugin) current() *incarnation {
 		defer close(next.ready)
 		defer stop()
 		previous.stop()
-		if next.err = context.Cause(p.host.life); next.err == nil {
+		next.err = context.Cause(p.host.life)
+		if next.err == nil {
 			next.process, next.err = p.launch()
 		}
 	}()
@@ -132,7 +134,8 @@ func (i *incarnation) stop() {
 	if i == nil {
 		return
 	}
-	if <-i.ready; i.process != nil {
+	<-i.ready
+	if i.process != nil {
 		i.process.Stop()
 	}
 }
@@ -191,7 +194,7 @@ func (p *Plugin) describe(ctx context.Context) error {
 		return err
 	})
 	if err != nil {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && limits.Explain(err) == nil {
 			failure.write(nil)
 		}
 		return err

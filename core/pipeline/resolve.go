@@ -24,6 +24,12 @@ type resolver struct {
 	findings []error
 }
 
+// ofInstallation reports whether a catalog blames the installed plugins for a missing stage. That is worth saying only once.
+func ofInstallation(err error) bool {
+	var blame interface{ OfInstallation() }
+	return errors.As(err, &blame)
+}
+
 // ok notes an error, and reports whether there was none.
 func (r *resolver) ok(err error) bool {
 	if err != nil {
@@ -178,11 +184,15 @@ func (r *resolver) step(name string, at yamlfile.Place, kind protocol.Kind, n *y
 	if s.Use, err = use.Scalar(); !r.ok(err) {
 		return
 	}
-	if s.Place = use.Place; use.Line > 0 && at.File == use.File {
+	s.Place = use.Place
+	if use.Line > 0 && at.File == use.File {
 		s.Place = at
 	}
-	if s.Info, err = r.catalog.Info(kind, s.Use); err != nil {
-		r.fail(use.Place, "%w", err)
+	s.Info, err = r.catalog.Info(kind, s.Use)
+	if err != nil {
+		if !ofInstallation(err) || !slices.ContainsFunc(r.findings, ofInstallation) {
+			r.fail(use.Place, "%w", err)
+		}
 		return
 	}
 	keys := HostKeys(kind)

@@ -5,8 +5,22 @@ subclasses of `Features` or `Classifier`. Inputs are NumPy views of memory
 shared with the host: they are read-only, and gone when the call returns.
 """
 
-from .call import Call, Field, Samples
+from .call import Call, Crop, Field, Samples
 from .server import serve
-from .stage import Classifier, Features, State, option
+from .stage import Classifier, Features, Setup, State, Traits, auto_option, file_option, option
 
-__all__ = ["Call", "Classifier", "Features", "Field", "Samples", "State", "option", "serve"]
+__all__ = [
+    "Call",
+    "Classifier",
+    "Crop",
+    "Features",
+    "Field",
+    "Samples",
+    "Setup",
+    "State",
+    "Traits",
+    "auto_option",
+    "file_option",
+    "option",
+    "serve",
+]

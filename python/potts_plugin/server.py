@@ -19,7 +19,7 @@ import numpy as np
 
 from . import potts_pb2 as pb
 from .call import Call, Conversation, view
-from .stage import Stage, describe
+from .stage import Setup, Stage, derived_options, describe
 
 _PROTOCOL = 2
 _KEPT_STAGES = 16
@@ -38,7 +38,8 @@ class _Service:
         return self.create(message)
 
     def create(self, message: pb.Stage) -> Stage:
-        return self.stages[message.kind, message.name](**json.loads(message.options_json or "{}"))
+        files = {blob.option: view(self.memory, blob.files[0], np.uint8).tobytes() for blob in message.blobs}
+        return self.stages[message.kind, message.name](**json.loads(message.options_json or "{}"), **files)
 
     def read_fitted(self, encoded: bytes) -> Stage:
         message = pb.Stage.FromString(encoded)
@@ -54,17 +55,20 @@ class _Service:
     def describe(self, request: pb.DescribeRequest, context: grpc.ServicerContext) -> pb.Description:
         if not request.HasField("stage"):
             return pb.Description(stages=[describe(stage) for stage in self.stages.values()])
+        data = request.data if request.HasField("data") else None
         try:
-            return pb.Description(traits=pb.Traits(reach=self.load(request.stage).reach))
+            return pb.Description(traits=self.load(request.stage).traits(_setup(request.stage, data)))
         except Exception as error:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
             raise
 
     def fit(self, host: Conversation, reply: pb.Reply) -> None:
         request, saved = host.request, io.BytesIO()
-        state = self.create(request.stage).fit(
-            Call(len(request.stage.classes), request.threads, request.data.seed, host)
-        )
+        stage = self.create(request.stage)
+        host.volumes = stage.traits(_setup(request.stage, request.data)).volumes
+        state = stage.fit(Call(len(request.stage.classes), request.threads, request.data.seed, host))
+        if derived := derived_options(stage):
+            reply.fitted.options_json = json.dumps(json.loads(request.stage.options_json or "{}") | derived)
         if objects := [name for name, array in state.items() if np.asarray(array).dtype.hasobject]:
             raise TypeError(f"state must be arrays of numbers or text, and these are not: {objects}")
         np.savez(saved, **state)  # type: ignore[arg-type]
@@ -73,12 +77,17 @@ class _Service:
     def forward(self, host: Conversation, reply: pb.Reply) -> None:
         request = host.request
         stage = self.load(request.stage)
+        host.volumes = stage.traits(_setup(request.stage, None)).volumes
         for example in request.examples:
             if not host.active():
                 return
-            call = Call(len(request.stage.classes), request.threads, example.seed, host)
-            out = stage.compute(call, [host.field(field, example.frame) for field in example.inputs])
+            call = Call(len(request.stage.classes), request.threads, example.seed, host, example.frame)
+            if example.HasField("valid"):
+                call.valid = host.pixels(example.valid, example.frame) != 0
+            out = stage.compute(call, host.inputs(example))
             field = pb.Field(cell=out.cell, channels=out.data.shape[-1], data=host.send(out.data, np.float32))
+            if out.cell_depth != 1:
+                field.cell_depth = out.cell_depth
             reply.results.add(output=pb.Value(field=field))
 
     def handler(self, answer: Callable[[Conversation, pb.Reply], None]) -> grpc.RpcMethodHandler:
@@ -94,6 +103,10 @@ class _Service:
         return grpc.stream_stream_rpc_method_handler(
             converse, pb.HostMessage.FromString, pb.PluginMessage.SerializeToString
         )
+
+
+def _setup(stage: pb.Stage, data: pb.Data | None) -> Setup:
+    return Setup(len(stage.classes), stage.inputs, data)
 
 
 def _reply(host: Conversation, answer: Callable[[Conversation, pb.Reply], None]) -> None:

@@ -3,8 +3,10 @@
 import dataclasses
 import inspect
 import json
+from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
 from . import potts_pb2 as pb
@@ -16,10 +18,35 @@ State = dict[str, NDArray[Any]]
 _T = TypeVar("_T", bool, int, float, str)
 _TYPES = {bool: pb.Option.TYPE_BOOL, int: pb.Option.TYPE_INT, float: pb.Option.TYPE_FLOAT, str: pb.Option.TYPE_STRING}
 
+Traits = pb.Traits
+"""What the host must know of a stage. potts.proto lists its fields."""
+
 
 def option(default: _T, doc: str, *, min: float | None = None, max: float | None = None) -> _T:
     """Declare a field of a stage's dataclass as an option, of its default's type."""
     return dataclasses.field(default=default, metadata={"doc": doc, "min": min, "max": max})
+
+
+def auto_option(kind: type[_T], doc: str, *, min: float | None = None, max: float | None = None) -> _T | None:
+    """Declare an option that is None until a user sets it, or `fit` derives it from the data."""
+    metadata = {"doc": doc, "min": min, "max": max, "type": _TYPES[kind], "auto": True}
+    return dataclasses.field(default=None, metadata=metadata)
+
+
+def file_option(doc: str, *, required: bool = False) -> bytes | None:
+    """Declare an option that users give as a path. The stage gets the file's content, and the model keeps it."""
+    return dataclasses.field(default=None, metadata={"doc": doc, "type": pb.Option.TYPE_FILE, "required": required})
+
+
+@dataclasses.dataclass
+class Setup:
+    """What a stage's traits may depend on, beside its options and state."""
+
+    classes: int = 2
+    inputs: Sequence[pb.Field] = ()
+    """The cell and channels of each input; empty until the stages before this one are fitted."""
+    data: pb.Data | None = None
+    """The profile of the training data; None in prediction."""
 
 
 @dataclasses.dataclass
@@ -33,8 +60,12 @@ class Stage:
     state_version: ClassVar[int] = 0
     """Raise it when saved state changes its meaning."""
 
+    def traits(self, setup: Setup) -> Traits:
+        """Tell the host more than the reach: that the stage takes volumes, say, or how much memory it needs."""
+        return Traits(reach=self.reach)
+
     def fit(self, call: Call) -> State:
-        """Learn from `call.sample`. Only what is returned is kept."""
+        """Learn from `call.sample` or `call.crops`. Only what is returned is kept, and options that were on auto."""
         raise NotImplementedError
 
     def load(self, state: State) -> None:
@@ -57,20 +88,28 @@ class Classifier(Stage):
     kind = pb.KIND_CLASSIFIER
 
 
+def _describe_option(field: dataclasses.Field[Any]) -> pb.Option:
+    if field.default is None:
+        return pb.Option(name=field.name, **field.metadata)
+    kind = _TYPES[type(field.default)]
+    return pb.Option(name=field.name, type=kind, default_json=json.dumps(field.default), **field.metadata)
+
+
+def derived_options(stage: Stage) -> dict[str, Any]:
+    """Return the values that the stage's auto options have now."""
+    values = {field.name: getattr(stage, field.name) for field in dataclasses.fields(stage) if "auto" in field.metadata}
+    return {name: np.asarray(value).item() for name, value in values.items() if value is not None}
+
+
 def describe(stage: type[Stage]) -> pb.StageInfo:
     """Return the stage's description for the host."""
-    options = [
-        pb.Option(
-            name=field.name, type=_TYPES[type(field.default)], default_json=json.dumps(field.default), **field.metadata
-        )
-        for field in dataclasses.fields(stage)
-    ]
     return pb.StageInfo(
         kind=stage.kind,
         name=stage.name,
         doc=inspect.getdoc(stage),
-        options=options,
+        options=[_describe_option(field) for field in dataclasses.fields(stage)],
         fits=stage.fit is not Stage.fit,
         state_version=stage.state_version,
-        traits=pb.Traits(reach=stage.reach),
+        # Making a stage may load a network, so one is made only if its class cannot answer.
+        traits=Traits(reach=stage.reach) if stage.traits is Stage.traits else stage().traits(Setup()),
     )

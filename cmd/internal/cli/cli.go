@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/run"
 )
@@ -51,6 +52,10 @@ func Potts() int {
 }
 
 func execute(root *cobra.Command, o *options) int {
+	if err := limits.Check(1); err != nil { // what follows already needs files and threads
+		fmt.Fprintln(os.Stderr, root.Name()+":", err)
+		return exitFailure
+	}
 	debug.SetGCPercent(50) // the heap is mostly large images, which are cheap to collect and dear to keep
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
@@ -64,9 +69,11 @@ func execute(root *cobra.Command, o *options) int {
 
 	command, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[misuse](err)
-	switch {
+	switch limit := limits.Explain(err); {
 	case err == nil:
 		return 0
+	case limit != nil:
+		fmt.Fprintln(os.Stderr, root.Name()+":", limit)
 	case misused || !started:
 		fmt.Fprintf(os.Stderr, "%s: %v\nRun '%s --help' for its usage.\n", root.Name(), err, command.CommandPath())
 		return exitMisuse

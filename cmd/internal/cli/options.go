@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/sdk/protocol/link"
 )
 
@@ -32,9 +34,25 @@ func (o *options) register(root *cobra.Command) {
 			return fmt.Errorf("--threads must be at least 1, not %d", o.threads)
 		}
 		runtime.GOMAXPROCS(o.threads)
+		if err := o.fitLimits(flags.Changed("memory")); err != nil {
+			return err
+		}
 		link.RaiseHeapFloor(link.HeapFloor(int(o.memory)))
 		return nil
 	}
+}
+
+// fitLimits checks the system's limits, and lowers a memory budget that the user did not choose to fit them.
+func (o *options) fitLimits(chosen bool) error {
+	if err := limits.Check(o.threads); err != nil {
+		return err
+	}
+	budget, err := limits.Budget{Bytes: int(o.memory), Least: leastMemory, Chosen: chosen}.Fit(o.threads)
+	if err == nil && budget < int(o.memory) {
+		fmt.Fprintf(os.Stderr, "note: the system's limit on memory (ulimit -v) leaves room for --memory %dMB; raise the limit for more\n", budget/1e6)
+		o.memory = byteSize(budget)
+	}
+	return err
 }
 
 // openHost finds the plugins, in the given folders too. The caller closes the host.

@@ -5,6 +5,7 @@ package launch
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 )
 
@@ -14,9 +15,11 @@ func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: tr
 
 func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
 
-// socketParent is the temporary folder, unless a socket's path there could pass the limit of 104 bytes.
+// socketParent is the temporary folder, unless a socket's path there could pass the limit of 104 bytes,
+// or would break the line of the handshake.
 func socketParent() string {
-	if len(os.TempDir()) > 60 {
+	const longest = 60
+	if len(os.TempDir()) > longest || strings.ContainsAny(os.TempDir(), "|\n") {
 		return "/tmp"
 	}
 	return os.TempDir()

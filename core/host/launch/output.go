@@ -24,14 +24,15 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*keptBytes {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*keptBytes {
 		t.kept = append(t.kept[:0], t.kept[len(t.kept)-keptBytes:]...)
 	}
 	return len(p), nil
 }
 
 // crash matches the first line of the Go runtime's report, which says more than its last.
-var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: )`)
+var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: |runtime(/cgo)?: )`)
 
 // lines returns the last few lines, safe to show on a terminal.
 func (t *tail) lines() []string {

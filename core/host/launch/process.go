@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"github.com/hashicorp/go-plugin/runner"
 	"google.golang.org/grpc"
 
+	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/protocol/link"
@@ -61,13 +63,33 @@ func Start(ctx context.Context, path string, options Options) (*Process, error) 
 	}
 	if p.child.gone == nil {
 		p.child.end(err)
+		if explained := limits.Explain(err); explained != nil {
+			return nil, explained
+		}
+		if p.socketFolder == "" {
+			return nil, noSocketFolder(err)
+		}
 		return nil, fmt.Errorf("it cannot be run: %w", err)
 	}
 	if cause := context.Cause(p.child.life); cause != nil {
 		err = cause
 	}
 	p.Stop()
+	if version, ok := errors.AsType[otherVersion](err); ok {
+		return nil, version
+	}
 	return nil, p.WithOutput(fmt.Errorf("it did not start: %w", err))
+}
+
+// noSocketFolder explains a failure to make the folder for a plugin's socket.
+func noSocketFolder(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failed.Err
+	}
+	if parent := socketParent(); parent != os.TempDir() {
+		return limits.Errorf("the path in TMPDIR does not suit a socket, and %s cannot be used (%v); set TMPDIR to a short path that you can write to", parent, err)
+	}
+	return limits.Errorf("the temporary folder %s cannot be used (%v); set TMPDIR to a folder that you can write to", os.TempDir(), err)
 }
 
 func command(path string, options Options) *exec.Cmd {
@@ -76,6 +98,7 @@ func command(path string, options Options) *exec.Cmd {
 	if options.Threads > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", options.Threads))
 	}
+	cmd.Env = append(cmd.Env, limits.PluginEnvironment()...)
 	isolate(cmd)
 	options.Arena.Share(cmd)
 	return cmd
@@ -146,11 +169,15 @@ func (p *Process) Lost(symptom error) error {
 	return p.Ended()
 }
 
-// WithOutput adds the last lines that the plugin printed to an error.
+// WithOutput adds the last lines that the plugin printed to an error. If
+// they show that it died of a limit of the system, the error is that limit alone.
 func (p *Process) WithOutput(err error) error {
 	var quoted string
 	for _, line := range p.tail.lines() {
 		quoted += "\n  | " + line
+	}
+	if explained := limits.ExplainOutput(quoted); explained != nil && errors.Is(err, ErrDied) {
+		return explained
 	}
 	if quoted == "" {
 		return err

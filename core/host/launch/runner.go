@@ -29,12 +29,23 @@ type child struct {
 // ErrDied marks the end of a plugin that the host did not bring about.
 var ErrDied = errors.New("the plugin died")
 
+// otherVersion is the error of a plugin that speaks that version of the protocol.
+type otherVersion int
+
+func (v otherVersion) Error() string {
+	remedy := "rebuild it with this potts's SDK, as docs/plugins.md says under Upgrading"
+	if v > protocol.Version {
+		remedy = "use a newer potts"
+	}
+	return fmt.Sprintf("it was built for version %d of the plugin protocol, and this potts needs version %d: %s", int(v), protocol.Version, remedy)
+}
+
 func (c *child) Start(context.Context) error {
 	reader, writer := io.Pipe()
 	c.handshake = reader
 	stdout := &sieve{rest: c.output, found: func(line []byte, version string) {
-		if version != strconv.Itoa(protocol.Version) {
-			c.end(fmt.Errorf("it speaks version %s of the protocol, and this potts speaks version %d: rebuild it with this potts's SDK", version, protocol.Version))
+		if number, _ := strconv.Atoi(version); number != protocol.Version {
+			c.end(otherVersion(number))
 			return
 		}
 		_, _ = writer.Write(line) // go-plugin is waiting to read it

@@ -39,7 +39,8 @@ func (p *Process) watch(limit patience) (stop func() bool) {
 		activity := activity{group: p.ID()}
 		for silent := tick; !answered.Load() && p.Ended() == nil; silent += tick {
 			if silent%time.Second == 0 {
-				if idle += time.Second; activity.seen() {
+				idle += time.Second
+				if activity.seen() {
 					idle = 0
 				}
 			}

@@ -49,8 +49,11 @@ type Arena struct {
 }
 
 // New creates an empty arena.
-func New() (*Arena, error) {
-	for size := capacity; ; size /= 2 {
+func New() (*Arena, error) { return NewWithin(capacity) }
+
+// NewWithin creates an empty arena that takes at most that much address space.
+func NewWithin(space int) (*Arena, error) {
+	for size := max(min(space, capacity)/growth, 1) * growth; ; size /= 2 {
 		file, memory, err := create(size)
 		if err == nil {
 			return &Arena{Memory: memory, file: file, free: []Block{{0, size}}}, nil
