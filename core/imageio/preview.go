@@ -24,11 +24,11 @@ func Preview(source Source, maxSide int) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.preview(fitted(header.Width, header.Height, maxSide)), nil
+	return m.preview(PreviewSize(header.Width, header.Height, maxSide)), nil
 }
 
-// fitted is a size shrunk, if need be, to have no side over maxSide.
-func fitted(width, height, maxSide int) image.Point {
+// PreviewSize is a size shrunk, if need be, to have no side over maxSide.
+func PreviewSize(width, height, maxSide int) image.Point {
 	if side := max(width, height); side > maxSide {
 		return image.Pt(max(1, (width*maxSide+side/2)/side), max(1, (height*maxSide+side/2)/side))
 	}
@@ -43,7 +43,7 @@ func pick(source Source, maxSide int) (*Image, error) {
 	if len(blocks) == 1 {
 		return source.Read(blocks[0])
 	}
-	size := fitted(h.Width, h.Height, maxSide)
+	size := PreviewSize(h.Width, h.Height, maxSide)
 	picked := &Image{Width: size.X, Height: size.Y}
 	// first is the first picked column or row that lies at or after one of the image's.
 	first := func(at, picks, length int) int { return (at*picks + length - 1) / length }
@@ -90,7 +90,7 @@ func copyPixel[T sample](m *Image, samples *[]T, pixel int, from []T) {
 // is over maxSide. Deep samples are stretched, an image of many bands shows its
 // first three, and pixels without data are black.
 func (m *Image) Preview(maxSide int) *image.RGBA {
-	return m.preview(fitted(m.Width, m.Height, maxSide))
+	return m.preview(PreviewSize(m.Width, m.Height, maxSide))
 }
 
 func (m *Image) preview(size image.Point) *image.RGBA {

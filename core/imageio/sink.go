@@ -1,13 +1,9 @@
 package imageio
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"image/color"
-	"slices"
 
-	"github.com/potts/potts/core/imageio/internal/png"
 	"github.com/potts/potts/core/imageio/internal/tiff"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
@@ -27,47 +23,12 @@ type Sink interface {
 
 // WriteLabels saves a whole mask as a palette PNG. See [Legend].
 func WriteLabels(path string, mask raster.Mask, colours []color.RGBA, stamp string) error {
-	return (&pngSink{path, Legend{Colours: colours, Stamp: func() string { return stamp }}, mask}).Commit()
-}
-
-// NewPNGSink returns a sink for a PNG, in which pixels without data are
-// transparent. It holds a byte for each pixel until Commit.
-func NewPNGSink(path string, width, height int, legend Legend) Sink {
-	return &pngSink{path, legend, raster.Mask{Frame: raster.WholeFrame(width, height), Labels: make([]uint8, width*height)}}
-}
-
-type pngSink struct {
-	path   string
-	legend Legend
-	whole  raster.Mask
-}
-
-func (s *pngSink) Write(part raster.Mask) error {
-	if err := (Header{Width: s.whole.Width, Height: s.whole.Height}).CheckBox(part.Box()); err != nil {
-		return fmt.Errorf("cannot write %s: %w", s.path, err)
+	sink := NewPNGSink(path, mask.Width, mask.Height, Legend{Colours: colours, Stamp: func() string { return stamp }})
+	if err := sink.Write(raster.Mask{Frame: raster.WholeFrame(mask.Width, mask.Height), Labels: mask.Labels}); err != nil {
+		return err
 	}
-	for y := range part.Height {
-		copy(s.whole.Labels[(part.Y+y)*s.whole.Width+part.X:], part.Labels[y*part.Width:][:part.Width])
-	}
-	return nil
+	return sink.Commit()
 }
-
-func (s *pngSink) Commit() error {
-	style, mask := s.legend.style(), s.whole
-	h := png.Header{Width: mask.Width, Height: mask.Height, Channels: style.Samples, Bits: style.Bits, Palette: style.Palette}
-	switch {
-	case bytes.IndexByte(mask.Labels, raster.Ignored) < 0:
-	case h.Palette != nil:
-		h.Palette = slices.Concat(h.Palette, make([]color.RGBA, raster.Ignored+1-len(h.Palette)))
-		h.Transparency = append(bytes.Repeat([]byte{255}, raster.Ignored), 0)
-	default:
-		h.Transparency = bytes.Repeat(binary.BigEndian.AppendUint16(nil, uint16(style.NoData)), h.Channels)
-	}
-	file := png.Encode(h, s.legend.stamp(), func(y int, row []byte) { style.Encode(row, mask.Labels[y*mask.Width:][:mask.Width]) })
-	return atomicfile.WriteBytes(s.path, file)
-}
-
-func (s *pngSink) Discard() {}
 
 // NewTIFFSink returns a sink for a tiled, compressed BigTIFF with overviews, in
 // which pixels without data have GDAL's no-data value. It holds only the tiles
