@@ -10,8 +10,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"gopkg.in/yaml.v3"
 
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/experiment"
-	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/pipeline/pipelinetest"
@@ -20,7 +20,7 @@ import (
 	"github.com/potts/potts/pipelines"
 )
 
-func bundled(t *testing.T) (flow.Catalog, *jsonschema.Resolved) {
+func bundled(t *testing.T) (exec.Catalog, *jsonschema.Resolved) {
 	t.Helper()
 	t.Setenv("POTTS_CACHE_DIR", t.TempDir())
 	h, err := host.Open(t.Context(), host.Config{Folders: []string{testenv.Binaries(t)}})
@@ -28,7 +28,7 @@ func bundled(t *testing.T) (flow.Catalog, *jsonschema.Resolved) {
 		t.Fatal(err)
 	}
 	t.Cleanup(h.Close)
-	catalog := flow.Catalog{Host: h}
+	catalog := exec.Catalog{Host: h}
 	var schema jsonschema.Schema
 	text, err := json.Marshal(reference.Schema(catalog.Infos()))
 	if err == nil {
@@ -65,7 +65,7 @@ func TestShippedAndDocumentedFilesResolveAndFitTheSchema(t *testing.T) {
 	}
 }
 
-func check(spec string, catalog flow.Catalog, validator *jsonschema.Resolved) error {
+func check(spec string, catalog exec.Catalog, validator *jsonschema.Resolved) error {
 	var sets []string
 	if spec == "refine" {
 		sets = []string{"classifiers.network.folder=."}

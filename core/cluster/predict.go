@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/predict"
 )
 
 // Predict does on the workers what [predict.Run] does here.
-func (c *Cluster) Predict(ctx context.Context, config flow.Config, job predict.Job, inputs []*dataset.Example) (summary predict.Summary, err error) {
+func (c *Cluster) Predict(ctx context.Context, engine *exec.Engine, job predict.Job, inputs []*dataset.Example) (summary predict.Summary, err error) {
 	if inputs, err = job.Share(inputs); err != nil || len(inputs) == 0 {
 		return summary, err
 	}
@@ -27,19 +27,19 @@ func (c *Cluster) Predict(ctx context.Context, config flow.Config, job predict.J
 	}
 	defer files.remove()
 	shards := cut(inputs)
-	if err := files.writeShards(config, job, shards); err != nil {
+	if err := files.writeShards(engine, job, shards); err != nil {
 		return summary, err
 	}
 
 	failures, ended := make([][]error, len(shards)), 0
-	defer config.Progress("labelling", 1, 1)
+	defer engine.Report("labelling", 1, 1)
 	err = c.submit(ctx, connection, files, len(shards), func(i int, o outcome) {
 		summary.Labelled, summary.Skipped, ended = summary.Labelled+o.Labelled, summary.Skipped+o.Skipped, ended+len(shards[i])
 		summary.Areas = append(summary.Areas, o.Areas...)
 		for _, failure := range o.Failures {
 			failures[i] = append(failures[i], errors.New(failure))
 		}
-		config.Progress("labelling", ended, len(inputs))
+		engine.Report("labelling", ended, len(inputs))
 	})
 	summary.Failures = slices.Concat(failures...)
 	if err == nil && job.Areas {
@@ -67,8 +67,8 @@ func cut(inputs []*dataset.Example) [][]*dataset.Example {
 	return shards
 }
 
-func (f folder) writeShards(config flow.Config, job predict.Job, shards [][]*dataset.Example) error {
-	needs, err := programsOf(config.Host, job.Model.Pipeline)
+func (f folder) writeShards(engine *exec.Engine, job predict.Job, shards [][]*dataset.Example) error {
+	needs, err := programsOf(engine.Host, job.Model.Pipeline)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (f folder) writeShards(config flow.Config, job predict.Job, shards [][]*dat
 			}
 			s.Images = append(s.Images, listing)
 		}
-		if err := save(f.task(i), task{Needs: needs, Memory: config.Memory, Shard: s}); err != nil {
+		if err := save(f.task(i), task{Needs: needs, Memory: engine.Memory, Shard: s}); err != nil {
 			return err
 		}
 	}

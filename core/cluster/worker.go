@@ -16,7 +16,7 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/predict"
@@ -76,7 +76,7 @@ func (c *Cluster) do(ctx context.Context, env run.Env, a assignment) error {
 	var done outcome
 	env.Memory = t.Memory
 	if t.Shard != nil {
-		done, err = t.Shard.label(ctx, env.Config, job)
+		done, err = t.Shard.label(ctx, env.Engine, job)
 	} else {
 		done, err = t.Row.run(ctx, env, job.pipeline(a.Task))
 	}
@@ -112,14 +112,14 @@ func beat(ctx context.Context) (stop func()) {
 	return stop
 }
 
-func (s *shard) label(ctx context.Context, config flow.Config, job folder) (outcome, error) {
+func (s *shard) label(ctx context.Context, engine *exec.Engine, job folder) (outcome, error) {
 	m, err := model.Load(job.model())
 	if err != nil {
 		return outcome{}, err
 	}
 	m.Moved = s.Moved
 	inputs, failures := dataset.Relist(s.Images)
-	summary, err := predict.RunShare(ctx, config, predict.Job{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
+	summary, err := predict.RunShare(ctx, engine, predict.Job{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
 	done := outcome{Labelled: summary.Labelled, Skipped: summary.Skipped, Areas: summary.Areas}
 	for _, failure := range append(failures, summary.Failures...) {
 		done.Failures = append(done.Failures, failure.Error())
@@ -133,7 +133,7 @@ func (r *row) run(ctx context.Context, env run.Env, file string) (outcome, error
 		return outcome{}, err
 	}
 	source.Name = r.Name
-	p, err := source.Resolve(flow.Catalog{Host: env.Host})
+	p, err := source.Resolve(exec.Catalog{Host: env.Host})
 	if err != nil {
 		return outcome{}, err
 	}

@@ -24,7 +24,7 @@ func sample() *Model {
 			{State: []byte{1, 2, 3}, Shape: Shape{Cell: 16, Channels: 5}},
 			{State: []byte{4}, StateVersion: 2, Parameters: []Parameter{{Name: "weights", Alone: []float64{0.1, 1e-300}, Learned: []float64{1.0 / 3, 2}}}},
 		},
-		Classes: []dataset.Class{{Name: "a"}, {Name: "b", Value: "255"}}, Bands: 3, Sharpness: 0.7,
+		Classes: []dataset.Class{{Name: "a"}, {Name: "b", Value: "255"}}, Bands: 3, InverseTemperature: 0.7,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // A Model is all that labelling an image needs. It names stages, never programs.
@@ -22,8 +23,8 @@ type Model struct {
 	Axes   string           `json:"axes,omitempty"`
 	Levels intensity.Levels `json:"levels"`
 
-	// Sharpness multiplies log-probabilities to calibrate them.
-	Sharpness float64 `json:"sharpness"`
+	// InverseTemperature multiplies log-probabilities to calibrate them.
+	InverseTemperature float64 `json:"sharpness"`
 	// Threshold, if set, is the log-odds above which a plain two-class classifier gives the second class.
 	Threshold *float32 `json:"threshold,omitempty"`
 
@@ -65,6 +66,12 @@ func (p Parameter) Final() []float64 {
 // Shape describes a stage's output, for cutting large images into tiles.
 type Shape struct {
 	Cell          int     `json:"cell,omitempty"` // of a field or grid
+	CellDepth     int     `json:"cell_depth,omitempty"`
 	Channels      int     `json:"channels,omitempty"`
 	BytesPerPixel float64 `json:"bytes_per_pixel"`
+}
+
+// Field has the shape's cells and channels, without a frame or data.
+func (s Shape) Field() raster.Field {
+	return raster.Field{Lattice: raster.Lattice{Cell: s.Cell, CellDepth: s.CellDepth}, Channels: s.Channels}
 }

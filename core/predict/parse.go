@@ -7,15 +7,15 @@ import (
 	"io"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
 )
 
 // keepParse holds an image's parse until its labels are written.
-func (b *batch) keepParse(t flow.Tile) error {
+func (b *batch) keepParse(t infer.Tile) error {
 	if t.Frame.Pixels() != t.Example.Width*t.Example.Height {
 		return errors.New("it is so large that it is labelled in tiles, which have no one parse; leave out --parse")
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/raster"
@@ -22,7 +22,7 @@ const overlaySide = 4096
 const overlayStart = "\xff\xd8" + "\xff\xfe\x00\x0f" + "potts overlay"
 
 // writeOverlay tints the image with its labels' colours, and draws their boundaries in full.
-func writeOverlay(path string, labelled flow.Labelled, classes []dataset.Class) error {
+func writeOverlay(path string, labelled infer.Labelled, classes []dataset.Class) error {
 	decoded, err := labelled.Image()
 	if err != nil {
 		return err

@@ -18,8 +18,9 @@ import (
 	"sync"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/sdk/parallel"
@@ -58,7 +59,7 @@ func Inputs(m *model.Model, paths []string) ([]*dataset.Example, []error) {
 // A batch is a job in progress.
 type batch struct {
 	Job
-	predictor *flow.Predictor
+	predictor *infer.Predictor
 
 	mu       sync.Mutex
 	failures map[*dataset.Example]error
@@ -81,12 +82,12 @@ func (j Job) Share(inputs []*dataset.Example) ([]*dataset.Example, error) {
 }
 
 // Run labels the job's share of the inputs, going on past those that fail.
-func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Example) (Summary, error) {
+func Run(ctx context.Context, engine *exec.Engine, j Job, inputs []*dataset.Example) (Summary, error) {
 	share, err := j.Share(inputs)
 	if err != nil {
 		return Summary{}, err
 	}
-	summary, err := RunShare(ctx, config, j, share)
+	summary, err := RunShare(ctx, engine, j, share)
 	if err == nil && j.Areas {
 		err = j.AddAreas(summary.Areas)
 	}
@@ -94,11 +95,11 @@ func Run(ctx context.Context, config flow.Config, j Job, inputs []*dataset.Examp
 }
 
 // RunShare is [Run] for some or all of what [Job.Share] gave. It leaves [Job.AddAreas] to the caller.
-func RunShare(ctx context.Context, config flow.Config, j Job, share []*dataset.Example) (Summary, error) {
+func RunShare(ctx context.Context, engine *exec.Engine, j Job, share []*dataset.Example) (Summary, error) {
 	b := j.newBatch()
 	defer b.discardDrafts()
 	var err error
-	if b.predictor, err = flow.NewPredictor(ctx, config, j.Model); err != nil {
+	if b.predictor, err = infer.NewPredictor(ctx, engine, j.Model); err != nil {
 		return Summary{}, err
 	}
 	defer b.predictor.Close()
@@ -181,10 +182,10 @@ func (b *batch) label(ctx context.Context, examples []*dataset.Example, stale []
 	if err := b.dropAreas(stale); err != nil {
 		return err
 	}
-	return b.predictor.Predict(ctx, examples, flow.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
+	return b.predictor.Predict(ctx, examples, infer.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
 }
 
-func (b *batch) addTile(t flow.Tile) error {
+func (b *batch) addTile(t infer.Tile) error {
 	var probabilities, tree error
 	if b.Probabilities {
 		probabilities = b.addProbabilities(t)
@@ -198,7 +199,7 @@ func (b *batch) addTile(t flow.Tile) error {
 // checkFolders keeps a new image from being matched with a file that was made
 // for a training image of the same name, and keeps a stage's files from being replaced.
 func (b *batch) checkFolders() error {
-	folders, err := b.Model.Folders(flow.Catalog{Host: b.predictor.Host})
+	folders, err := b.Model.Folders(exec.Catalog{Host: b.predictor.Host})
 	for _, folder := range folders {
 		if name := folder.Step.Name; b.predictor.ReadsByName(name) && !slices.Contains(b.Model.Moved, name) {
 			return fmt.Errorf("stage %s reads a file for each image; say where those of these images are, with --set %s=FOLDER", name, folder.Path)
@@ -230,7 +231,7 @@ func naming(e *dataset.Example, err error) error {
 }
 
 // write saves an image's outputs.
-func (b *batch) write(labelled flow.Labelled) error {
+func (b *batch) write(labelled infer.Labelled) error {
 	e := labelled.Example
 	if err := b.makeWay(e); err != nil {
 		return err

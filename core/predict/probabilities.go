@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/npy"
 )
@@ -49,7 +49,7 @@ func isProbabilityFile(path string) bool {
 	return err == nil && npy.WriteHeader[float32](&own, header.Shape) == nil && bytes.Equal(found.Bytes(), own.Bytes())
 }
 
-func (b *batch) addProbabilities(tile flow.Tile) error {
+func (b *batch) addProbabilities(tile infer.Tile) error {
 	file, err := b.probabilityFile(tile.Example)
 	if err != nil {
 		return err

@@ -6,8 +6,8 @@ import (
 
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 )
 
@@ -47,7 +47,7 @@ func readStamp(path string) (found *stamp, whole bool, err error) {
 }
 
 // WriteLabels saves a model's labels for one image below a folder, for run and predict alike.
-func WriteLabels(folder string, m *model.Model, labelled flow.Labelled) error {
+func WriteLabels(folder string, m *model.Model, labelled infer.Labelled) error {
 	input, err := labelled.InputDigest()
 	if err != nil {
 		return err

@@ -17,13 +17,13 @@ import (
 	"testing"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/pipeline/pipelinetest"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/core/train"
 	"github.com/potts/potts/internal/table"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"
@@ -52,7 +52,7 @@ func madeUpRun(t *testing.T) Run {
 		Model: &model.Model{Pipeline: madeUpPipeline(t)}, Examples: slices.Repeat([]*dataset.Example{e}, count), Threads: 2,
 		Result: &result.Result{
 			Classes: classes, Folder: t.TempDir(), Notes: []string{markup},
-			Curves:    []flow.Curve{{Stage: "site", Name: markup, Values: []float64{3, 2, 2}}, {Name: "flat", Values: []float64{0}}},
+			Curves:    []train.Curve{{Stage: "site", Name: markup, Values: []float64{3, 2, 2}}, {Name: "flat", Values: []float64{0}}},
 			Detection: []score.Point{{}, {FalsePositives: 9, DetectionRate: 100}},
 		},
 	}

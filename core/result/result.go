@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
 	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/core/train"
 )
 
 // The contents of a run's folder.
@@ -58,7 +58,7 @@ type Result struct {
 	Metrics   Metrics         `json:"metrics"`
 	Classes   []dataset.Class `json:"classes"`
 	Images    []score.Image   `json:"images"` // in the split's order
-	Curves    []flow.Curve    `json:"curves,omitempty"`
+	Curves    []train.Curve   `json:"curves,omitempty"`
 	Detection []score.Point   `json:"detection,omitempty"` // for two classes
 	Notes     []string        `json:"notes,omitempty"`
 

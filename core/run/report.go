@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/result"
@@ -29,7 +29,7 @@ func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Res
 	}
 	chosen := report.ToParse(found, r.scored)
 	drawn := make([]*report.Parse, len(chosen))
-	_, err := label(ctx, r.Env.Config, scored, chosen, flow.Request{Tile: func(t flow.Tile) error {
+	_, err := label(ctx, r.Env.Engine, scored, chosen, infer.Request{Tile: func(t infer.Tile) error {
 		if e := t.Example; t.Graph.Painting != nil && t.Frame.Pixels() == e.Width*e.Height {
 			drawn[slices.Index(chosen, e)] = new(report.NewParse(e, t.Graph, t.Solution.States, found.Classes))
 		}

@@ -15,17 +15,18 @@ import (
 
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/core/train"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/parallel"
 )
 
 // An Env is what runs share.
 type Env struct {
-	flow.Config
+	*exec.Engine
 	Cache *cache.Cache // nil to compute everything
 }
 
@@ -62,7 +63,7 @@ func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 	if err := CheckFolder(job.Out); err != nil {
 		return nil, err
 	}
-	if r.Plan, err = flow.NewPlan(ctx, env.Config, job.Pipeline, job.Data, env.Cache); err != nil {
+	if r.Plan, err = flow.NewPlan(ctx, env.Engine, job.Pipeline, job.Data, env.Cache); err != nil {
 		return nil, err
 	}
 	if trained := r.Plan.TrainedOnValidation(); r.Split == "validation" && trained != nil {
@@ -114,7 +115,7 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 	defer out.Release()
 	scoring := Scoring{Data: r.Data, Split: r.Split, Predictions: filepath.Join(out.Path, result.Predictions), SetThreshold: true}
-	found, err := Score(ctx, r.Env.Config, trained, scoring)
+	found, err := Score(ctx, r.Env.Engine, trained, scoring)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +142,7 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 
 func seconds(s float64) float64 { return math.Round(s*1000) / 1000 }
 
-func addTraining(m *result.Metrics, times flow.Times, record flow.Record, took time.Duration) {
+func addTraining(m *result.Metrics, times exec.Times, record train.Record, took time.Duration) {
 	m.TrainSeconds = seconds(took.Seconds())
 	if _, learned := times.Stages["learner"]; learned || slices.Contains(record.Cached, "learner") {
 		m.Stages = slices.Insert(m.Stages, len(m.Stages)-1, result.StageTime{Name: "learner"})
@@ -154,7 +155,7 @@ func addTraining(m *result.Metrics, times flow.Times, record flow.Record, took t
 
 // refit trains the scored model's pipeline, with the options that it derived, on every labelled image.
 func (r *Run) refit(ctx context.Context, scored *model.Model) (*model.Model, error) {
-	plan, err := flow.NewPlan(ctx, r.Env.Config, scored.Pipeline, r.Data.AllForTraining(), r.Env.Cache)
+	plan, err := flow.NewPlan(ctx, r.Env.Engine, scored.Pipeline, r.Data.AllForTraining(), r.Env.Cache)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +163,7 @@ func (r *Run) refit(ctx context.Context, scored *model.Model) (*model.Model, err
 	final, _, err := plan.Train(ctx)
 	if err == nil {
 		// Nothing is held out now, so the first model's calibration is the better guide.
-		final.Threshold, final.Sharpness = scored.Threshold, scored.Sharpness
+		final.Threshold, final.InverseTemperature = scored.Threshold, scored.InverseTemperature
 	}
 	return final, err
 }

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/result"
@@ -29,7 +30,7 @@ type Scoring struct {
 }
 
 // Score labels a split with a model, and compares the labels with the truth.
-func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring) (*result.Result, error) {
+func Score(ctx context.Context, engine *exec.Engine, m *model.Model, how Scoring) (*result.Result, error) {
 	split, examples, err := chooseSplit(how.Data, how.Split)
 	if err != nil {
 		return nil, err
@@ -42,12 +43,12 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 	for i, e := range examples {
 		s.place[e], pixels = i, pixels+e.Width*e.Height
 	}
-	request := flow.Request{Labels: s.compare}
+	request := infer.Request{Labels: s.compare}
 	if len(m.Classes) == 2 {
 		request.Tile, request.Beliefs = s.detect, true
 	}
 	if wanted := m.Pipeline.Score.FalsePositives; wanted != nil && how.SetThreshold {
-		if _, err := label(ctx, config, m, examples, flow.Request{Tile: s.detect, Beliefs: true}); err != nil {
+		if _, err := label(ctx, engine, m, examples, infer.Request{Tile: s.detect, Beliefs: true}); err != nil {
 			return nil, err
 		}
 		m.Threshold, request.Tile = new(s.detection.Threshold(*wanted*float64(len(examples)))), nil
@@ -56,15 +57,15 @@ func Score(ctx context.Context, config flow.Config, m *model.Model, how Scoring)
 		return nil, err
 	}
 	start := time.Now()
-	times, err := label(ctx, config, m, examples, request)
+	times, err := label(ctx, engine, m, examples, request)
 	if err != nil {
 		return nil, err
 	}
 	metrics := result.Metrics{
 		Pipeline: m.Pipeline.Name, Data: how.Data.Name, Synthetic: how.Data.Synthetic, Split: split,
 		Summary: score.Summarise(s.images, dataset.ClassNames(m.Classes)), Megapixels: float64(pixels) / 1e6,
-		Threads: config.Threads, Kernels: kernel.Path(),
-		OverheadSeconds: seconds((config.Host.Startup() + times.Calls).Seconds()), Stages: stageTimes(m, times),
+		Threads: engine.Threads, Kernels: kernel.Path(),
+		OverheadSeconds: seconds((engine.Host.Startup() + times.Calls).Seconds()), Stages: stageTimes(m, times),
 	}
 	metrics.PredictSeconds = seconds(time.Since(start).Seconds())
 	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(len(examples)), Notes: how.Data.Notes()}, nil
@@ -90,22 +91,22 @@ func chooseSplit(data *dataset.Dataset, name string) (string, []*dataset.Example
 	return name, examples, err
 }
 
-func label(ctx context.Context, config flow.Config, m *model.Model, examples []*dataset.Example, request flow.Request) (flow.Times, error) {
-	predictor, err := flow.NewPredictor(ctx, config, m)
+func label(ctx context.Context, engine *exec.Engine, m *model.Model, examples []*dataset.Example, request infer.Request) (exec.Times, error) {
+	predictor, err := infer.NewPredictor(ctx, engine, m)
 	if err != nil {
-		return flow.Times{}, err
+		return exec.Times{}, err
 	}
 	defer predictor.Close()
 	err = predictor.Predict(ctx, examples, request)
 	return predictor.Times(), err
 }
 
-func stageTimes(m *model.Model, times flow.Times) []result.StageTime {
-	stages := []result.StageTime{{Name: flow.ReadingImages}}
+func stageTimes(m *model.Model, times exec.Times) []result.StageTime {
+	stages := []result.StageTime{{Name: exec.ReadingImages}}
 	for _, step := range m.Pipeline.Steps {
 		stages = append(stages, result.StageTime{Name: step.Name, Use: step.Use})
 	}
-	stages = append(stages, result.StageTime{Name: flow.WritingLabels})
+	stages = append(stages, result.StageTime{Name: exec.WritingLabels})
 	for i := range stages {
 		stages[i].PredictSeconds = seconds(times.Stages[stages[i].Name].Seconds())
 	}
@@ -149,7 +150,7 @@ func (s *scorer) inModelsLabels(truth raster.Mask) raster.Mask {
 	return truth
 }
 
-func (s *scorer) detect(tile flow.Tile) error {
+func (s *scorer) detect(tile infer.Tile) error {
 	truth, err := tile.Truth()
 	if err == nil {
 		s.detection.Add(s.inModelsLabels(truth), tile.LogOdds(), s.model.Pipeline.Score.Cell)
@@ -157,7 +158,7 @@ func (s *scorer) detect(tile flow.Tile) error {
 	return err
 }
 
-func (s *scorer) compare(labelled flow.Labelled) error {
+func (s *scorer) compare(labelled infer.Labelled) error {
 	e := labelled.Example
 	truth, err := labelled.Truth()
 	if err != nil {

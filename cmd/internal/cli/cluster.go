@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/run"
@@ -18,7 +18,7 @@ import (
 type Cluster interface {
 	Work(ctx context.Context, env run.Env) error
 	Run(ctx context.Context, runs []*run.Run, done func(int, *result.Result, error)) error
-	Predict(ctx context.Context, config flow.Config, job predict.Job, inputs []*dataset.Example) (predict.Summary, error)
+	Predict(ctx context.Context, engine *exec.Engine, job predict.Job, inputs []*dataset.Example) (predict.Summary, error)
 }
 
 // Spread gives root the commands of a cluster, runs it, and returns its exit status.
@@ -41,8 +41,8 @@ func workerCommand(o *options, cluster Cluster) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
-				return cluster.Work(command.Context(), run.Env{Config: config, Cache: store})
+			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
+				return cluster.Work(command.Context(), run.Env{Engine: engine, Cache: store})
 			})
 		},
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/dataset/discover"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/run"
 )
@@ -33,11 +33,11 @@ func evalCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
-				if err := m.SetFolders(flow.Catalog{Host: config.Host}, sets); err != nil {
+			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
+				if err := m.SetFolders(exec.Catalog{Host: engine.Host}, sets); err != nil {
 					return err
 				}
-				found, err := run.Score(command.Context(), config, m, run.Scoring{Data: data, Split: string(split)})
+				found, err := run.Score(command.Context(), engine, m, run.Scoring{Data: data, Split: string(split)})
 				if err != nil {
 					return err
 				}

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/sdk/protocol/link"
@@ -24,7 +24,7 @@ type options struct {
 }
 
 func (o *options) register(root *cobra.Command) {
-	o.memory = flow.DefaultMemory
+	o.memory = exec.DefaultMemory
 	flags := root.PersistentFlags()
 	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "how many processors to use; results do not depend on it")
 	flags.StringArrayVar(&o.plugins, "plugins", nil, "a `folder` of further potts-plugin-* programs (repeatable)")
@@ -60,8 +60,8 @@ func (o *options) openHost(ctx context.Context, folders ...string) (*host.Host, 
 	return host.Open(ctx, host.Config{Folders: slices.Concat(o.plugins, folders), Threads: o.threads, Memory: int(o.memory)})
 }
 
-// withFlow runs work with the plugins, and with progress bars if there is a terminal.
-func (o *options) withFlow(ctx context.Context, folders []string, work func(flow.Config) error) error {
+// withEngine runs work with the plugins, and with progress bars if there is a terminal.
+func (o *options) withEngine(ctx context.Context, folders []string, work func(*exec.Engine) error) error {
 	h, err := o.openHost(ctx, folders...)
 	if err != nil {
 		return err

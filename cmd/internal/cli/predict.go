@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/predict"
 )
@@ -17,7 +17,7 @@ import (
 const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
 
 // A labeller does a job on this machine or on a cluster.
-type labeller func(context.Context, flow.Config, predict.Job, []*dataset.Example) (predict.Summary, error)
+type labeller func(context.Context, *exec.Engine, predict.Job, []*dataset.Example) (predict.Summary, error)
 
 func predictCommand(o *options, label labeller) *cobra.Command {
 	var (
@@ -39,12 +39,12 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 			if job.Model, err = model.Load(args[0]); err != nil {
 				return err
 			}
-			return o.withFlow(command.Context(), nil, func(config flow.Config) error {
-				if err := job.Model.SetFolders(flow.Catalog{Host: config.Host}, sets); err != nil {
+			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
+				if err := job.Model.SetFolders(exec.Catalog{Host: engine.Host}, sets); err != nil {
 					return err
 				}
 				inputs, unreadable := predict.Inputs(job.Model, args[1:])
-				summary, err := label(command.Context(), config, job, inputs)
+				summary, err := label(command.Context(), engine, job, inputs)
 				if err != nil {
 					return err
 				}

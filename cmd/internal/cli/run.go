@@ -12,7 +12,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
-	"github.com/potts/potts/core/flow"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/run"
@@ -73,8 +73,8 @@ func (f *runFlags) withSource(ctx context.Context, o *options, args []string, wo
 	if err != nil {
 		return err
 	}
-	return o.withFlow(ctx, source.PluginFolders(), func(config flow.Config) (err error) {
-		env := run.Env{Config: config}
+	return o.withEngine(ctx, source.PluginFolders(), func(engine *exec.Engine) (err error) {
+		env := run.Env{Engine: engine}
 		if !f.noCache {
 			if env.Cache, err = openCache(); err != nil {
 				return err
@@ -85,7 +85,7 @@ func (f *runFlags) withSource(ctx context.Context, o *options, args []string, wo
 }
 
 func (f *runFlags) prepare(ctx context.Context, env run.Env, source *pipeline.Source) (*run.Run, error) {
-	p, err := source.Resolve(flow.Catalog{Host: env.Host})
+	p, err := source.Resolve(exec.Catalog{Host: env.Host})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,34 @@
+package dataset
+
+import (
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Window returns a box of a labelled example as an example of its own, with the same name.
+func (e *Example) Window(box raster.Box) *Example {
+	shifted := func(inner raster.Box) raster.Box {
+		return raster.Box{
+			Min: raster.Point{X: inner.Min.X + box.Min.X, Y: inner.Min.Y + box.Min.Y, Z: inner.Min.Z + box.Min.Z},
+			Max: raster.Point{X: inner.Max.X + box.Min.X, Y: inner.Max.Y + box.Min.Y, Z: inner.Max.Z + box.Min.Z},
+		}
+	}
+	return &Example{
+		Name: e.Name, Path: e.Path, Width: box.Width(), Height: box.Height(), Depth: box.Depth(), Bands: e.Bands, Spacing: e.Spacing,
+		ByBoxes: e.ByBoxes, output: e.output, mayLackData: e.mayLackData,
+		image: source[*imageio.Image]{
+			read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
+			digest: derived(e.image.digest, box),
+		},
+		truth: source[[]uint8]{
+			read:   func(inner raster.Box) ([]uint8, error) { return e.truth.read(shifted(inner)) },
+			digest: derived(e.truth.digest, box),
+		},
+	}
+}
+
+// CheckBox is an error unless the box has pixels, and all of them lie in the image.
+func (e *Example) CheckBox(box raster.Box) error { return e.header().CheckBox(box) }
+
+// MayLackData reports whether some pixels may be marked as having no data.
+func (e *Example) MayLackData() bool { return e.mayLackData }

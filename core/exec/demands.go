@@ -1,0 +1,83 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// globalReach is the context given to a solver, or to any stage that would see
+// the whole image if it could. Its influence fades well within that.
+const globalReach = 32
+
+// Demands is what computing the targets asks of a tile.
+func (p *Program) Demands(targets []*Node) plan.Demands {
+	order := inOrder(targets, nil)
+	d := plan.Demands{BytesPerPixel: footprint(order), Align: max(p.Pipeline.Score.Cell, 1), AlignZ: 1}
+	reach, reachZ := map[*Node]int{}, map[*Node]int{}
+	for _, n := range order {
+		c, calls := n.operation.(call)
+		cell, cellDepth := max(n.shape.Cell, 1), max(n.shape.CellDepth, 1)
+		d.Volumes, d.OneSlice = d.Volumes || n.deep, d.OneSlice || c.sources.OneSlice
+		if calls {
+			d.Align, d.AlignZ = feed.LCM(d.Align, max(int(c.Traits.Align), 1)), feed.LCM(d.AlignZ, max(int(c.Traits.AlignZ), 1))
+		}
+		if n.coversImage() {
+			continue // see [Program.Survey]
+		}
+		d.AlignZ = feed.LCM(d.AlignZ, cellDepth)
+		if calls && c.Step.Kind == protocol.Kind_KIND_GRAPH {
+			d.Align = feed.LCM(d.Align, cell)
+		} else {
+			d.Cells = append(d.Cells, cell)
+		}
+		for _, input := range n.inputs {
+			reach[n], reachZ[n] = max(reach[n], reach[input]), max(reachZ[n], reachZ[input])
+		}
+		if calls {
+			reach[n] += c.reach(c.Traits.Reach) + n.shape.Cell
+		}
+		if calls && c.Traits.Volumes && !c.sources.OneSlice {
+			reachZ[n] += c.reach(c.Traits.ReachZ) + cellDepth - 1
+		}
+		d.Reach, d.ReachZ = max(d.Reach, reach[n]), max(d.ReachZ, reachZ[n])
+	}
+	return d
+}
+
+func (c call) reach(declared int32) int {
+	if declared >= raster.WholeImage || c.Step.Kind == protocol.Kind_KIND_SOLVER {
+		return globalReach
+	}
+	return int(declared)
+}
+
+// footprint estimates the most bytes for each pixel that computing the nodes, in order,
+// holds at once. A stage that declares no scratch is taken to need as much as its output.
+func footprint(order []*Node) float64 {
+	lastRead := map[*Node]int{}
+	for i, n := range order {
+		for _, input := range n.inputs {
+			lastRead[input] = i
+		}
+	}
+	held, peak := 0.0, 0.01
+	for i, n := range order {
+		size := n.Shape().BytesPerPixel
+		scratch := size
+		if c, calls := n.operation.(call); calls && c.Traits.Scratch > 0 {
+			scratch = c.Traits.Scratch
+		}
+		held += size
+		peak = max(peak, held+scratch)
+		for at, input := range n.inputs {
+			if lastRead[input] == i && !n.varies && slices.Contains(order[:i], input) && slices.Index(n.inputs, input) == at {
+				held -= input.Shape().BytesPerPixel
+			}
+		}
+	}
+	return peak
+}

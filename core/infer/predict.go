@@ -1,0 +1,252 @@
+package infer
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Request says what to do with predictions. Its functions are called from
+// several goroutines at once, and each may be nil.
+type Request struct {
+	// Tile is given each part of an image, and then Done is told that there are no more.
+	Tile func(Tile) error
+	Done func(Labelled) error
+	// Failed, if set, is told once of each image that fails, and the others go on.
+	Failed func(*dataset.Example, error)
+
+	// Beliefs must be set for [Tile.Beliefs], [Tile.Probabilities] and [Tile.LogOdds].
+	Beliefs bool
+	// Assemble gathers the tiles' labels into [Labelled].Mask.
+	Assemble bool
+	// Box, unless it is empty, is the only part of each image to label.
+	Box raster.Box
+}
+
+// Labelled is an image whose tiles are all done.
+type Labelled struct {
+	Example *dataset.Example
+	Image   *reader.Image
+	Mask    raster.Mask // only if the request was to assemble it
+
+	predictor *Predictor
+}
+
+// Truth is the example's whole mask. Do not write to it.
+func (l Labelled) Truth() (raster.Mask, error) { return l.predictor.decoder.Truth(reader.Whole(l.Example)) }
+
+// InputDigest is [Predictor.InputDigest] of the example.
+func (l Labelled) InputDigest() (string, error) { return l.predictor.InputDigest(l.Example) }
+
+// A prediction is a request in progress.
+type prediction struct {
+	Request
+	predictor *Predictor
+	images    map[*dataset.Example]*progress
+	done      atomic.Int64
+	total     int
+}
+
+// progress is how far one image has come.
+type progress struct {
+	box raster.Box
+
+	mu      sync.Mutex
+	pending int // tiles
+	labels  []uint8
+	failed  bool
+}
+
+// Predict labels the examples. Those that need no survey go through together, and then each of the others in turn.
+func (p *Predictor) Predict(ctx context.Context, examples []*dataset.Example, request Request) error {
+	run := &prediction{Request: request, predictor: p, images: map[*dataset.Example]*progress{}}
+	var (
+		uncut []exec.Piece
+		tiled [][]exec.Piece
+	)
+	for _, e := range examples {
+		pieces, err := run.cut(e)
+		switch {
+		case err != nil:
+			if err := run.fail(ctx, e, err); err != nil {
+				return err
+			}
+		case pieces[0].Frame.Box().Plane() == e.Box().Plane():
+			uncut = append(uncut, pieces...)
+		default:
+			tiled = append(tiled, pieces)
+		}
+	}
+	defer p.Report(labelling, run.total, run.total)
+	err := p.decoder.Program.Each(ctx, run.pass(uncut), run.label)
+	for i := 0; err == nil && i < len(tiled); i++ {
+		err = run.fail(ctx, tiled[i][0].Example, run.labelTiled(ctx, tiled[i]))
+	}
+	return err
+}
+
+const labelling = "labelling"
+
+// cut returns an example's pieces, unless they would not fit the memory.
+func (run *prediction) cut(e *dataset.Example) ([]exec.Piece, error) {
+	image := &progress{box: e.Box()}
+	run.images[e] = image
+	if !run.Box.Empty() {
+		image.box = run.Box
+	}
+	if err := e.CheckBox(image.box); err != nil {
+		return nil, err
+	}
+	p := run.predictor
+	pieces := reader.Pieces(e, p.tiling.CutBox(reader.Whole(e).View, image.box))
+	largest := slices.MaxFunc(pieces, func(a, b exec.Piece) int { return a.Frame.Pixels() - b.Frame.Pixels() })
+	if _, err := p.Spare("labelling "+e.Name, run.heldBytes(e)+int(p.demands.BytesPerPixel*float64(largest.Frame.Pixels()))); err != nil {
+		return nil, err
+	}
+	image.pending, run.total = len(pieces), run.total+len(pieces)
+	return pieces, nil
+}
+
+// heldBytes is what an image takes from its first tile to its last.
+func (run *prediction) heldBytes(e *dataset.Example) int {
+	if run.Assemble && reader.Streams(e) {
+		return run.images[e].box.Pixels()
+	}
+	return reader.DecodedBytes(e)
+}
+
+func (run *prediction) pass(pieces []exec.Piece) exec.Pass {
+	pass := run.predictor.decoder.Pass(run.Beliefs)
+	pass.Pieces, pass.Parameters = pieces, run.predictor.learned
+	return pass
+}
+
+// labelTiled labels an image that is cut across its slices.
+func (run *prediction) labelTiled(ctx context.Context, tiles []exec.Piece) error {
+	p, e := run.predictor, tiles[0].Example
+	defer p.Reserve(run.heldBytes(e))()
+	image, err := p.decoder.Program.Reader.Open(e)
+	if err != nil {
+		return err
+	}
+	defer runtime.KeepAlive(image) // so that it is decoded once for all its tiles
+	for len(tiles) > 0 {
+		layer := 1
+		for layer < len(tiles) && tiles[layer].Core.Min.Z == tiles[0].Core.Min.Z {
+			layer++
+		}
+		pass := run.pass(tiles[:layer])
+		pass.Given, err = p.survey(ctx, tiles[0])
+		if err != nil {
+			return err
+		}
+		if err := p.decoder.Program.Each(ctx, pass, run.label); err != nil {
+			return err
+		}
+		tiles = tiles[layer:]
+	}
+	return nil
+}
+
+func (run *prediction) label(ctx context.Context, b *exec.Batch) error {
+	err := b.Evaluate(ctx)
+	switch {
+	case err != nil && len(b.Pieces) > 1 && run.Failed != nil:
+		// Only trying them singly shows which of the images are at fault.
+		for i := range b.Pieces {
+			if err := b.Alone(i, func(single *exec.Batch) error { return run.label(ctx, single) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	case err != nil:
+		return run.failTile(ctx, b.Pieces[0], err)
+	}
+	for i, piece := range b.Pieces {
+		if err := run.failTile(ctx, piece, run.deliver(b, i)); err != nil {
+			return err
+		}
+		run.predictor.Report(labelling, int(run.done.Add(1))-1, run.total)
+	}
+	return nil
+}
+
+// failTile ends the pass of a tiled image, whose other tiles are of no use now.
+func (run *prediction) failTile(ctx context.Context, piece exec.Piece, err error) error {
+	if piece.Frame.Box().Plane() != piece.Example.Box().Plane() {
+		return err
+	}
+	return run.fail(ctx, piece.Example, err)
+}
+
+// fail returns an image's error, unless the request goes on past it.
+func (run *prediction) fail(ctx context.Context, e *dataset.Example, err error) error {
+	if err == nil || run.Failed == nil || ctx.Err() != nil {
+		return err
+	}
+	image := run.images[e]
+	image.mu.Lock()
+	defer image.mu.Unlock()
+	if !image.failed {
+		image.failed, image.labels = true, nil
+		run.Failed(e, err)
+	}
+	return nil
+}
+
+func (run *prediction) deliver(b *exec.Batch, i int) error {
+	decoder := &run.predictor.decoder
+	tile, err := decoder.Tile(b, i)
+	if err != nil {
+		return err
+	}
+	defer decoder.Program.Clock.Start(exec.WritingLabels)()
+	if run.Tile != nil {
+		if err := run.Tile(tile); err != nil {
+			return err
+		}
+	}
+	var part raster.Mask
+	if run.Assemble {
+		part = tile.Labels()
+	}
+	mask, complete := run.images[tile.Example].add(part)
+	if !complete || run.Done == nil {
+		return nil
+	}
+	image, err := b.Image(i)
+	if err != nil {
+		return err
+	}
+	return run.Done(Labelled{tile.Example, image, mask, run.predictor})
+}
+
+// add counts a tile as done, and pastes in its labels if it has any. It returns the image's after the last.
+func (p *progress) add(part raster.Mask) (whole raster.Mask, complete bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.pending--
+	complete = p.pending == 0 && !p.failed
+	if part.Labels == nil || p.failed || part.Box() == p.box {
+		return part, complete
+	}
+	if p.labels == nil {
+		p.labels = make([]uint8, p.box.Pixels())
+	}
+	whole = raster.Mask{Frame: part.WithBox(p.box), Labels: p.labels}
+	for line := range part.Slices() * part.Height {
+		z, y := part.Z+line/part.Height-whole.Z, part.Y+line%part.Height-whole.Y
+		copy(whole.Labels[(z*whole.Height+y)*whole.Width+part.X-whole.X:], part.Labels[line*part.Width:][:part.Width])
+	}
+	if complete {
+		p.labels = nil
+	}
+	return whole, complete
+}

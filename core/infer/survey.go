@@ -1,0 +1,51 @@
+package infer
+
+import (
+	"context"
+	"sync"
+	"weak"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// surveys remembers the whole-image fields of the latest tiled images, so that
+// asking for box after box of one computes them once.
+type surveys struct {
+	mu    sync.Mutex
+	known map[surveyKey]map[*exec.Node]raster.Field
+}
+
+type surveyKey struct {
+	example  weak.Pointer[dataset.Example]
+	z, depth int
+}
+
+const mostSurveys = 64
+
+// survey returns the whole-image fields that all tiles with the same slices as this one share.
+func (p *Predictor) survey(ctx context.Context, tile exec.Piece) (map[*exec.Node]raster.Field, error) {
+	s, key := &p.surveys, surveyKey{weak.Make(tile.Example), tile.Frame.Z, tile.Frame.Slices()}
+	s.mu.Lock()
+	fields, ok := s.known[key]
+	s.mu.Unlock()
+	if ok {
+		return fields, nil
+	}
+	windows := p.decoder.Pass(true)
+	windows.Parameters = p.learned
+	windows.Pieces = reader.Pieces(tile.Example, p.tiling.Windows(reader.Whole(tile.Example).View, tile.View))
+	fields, err := p.decoder.Program.Survey(ctx, windows)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil || len(s.known) == mostSurveys {
+		s.known = map[surveyKey]map[*exec.Node]raster.Field{}
+	}
+	s.known[key] = fields
+	return fields, nil
+}

@@ -1,0 +1,194 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/sdk/raster"
+)
+
+const (
+	// TileBytes is the most memory that computing one tile should take. It is not a
+	// share of the user's budget, which would then decide where seams lie, and so the labels.
+	TileBytes = 380_000_000
+	// leastSide is the side below which tiles would be mostly halo.
+	leastSide = 512
+	// usualHalo is as much context as even the smallest tile gets, if its stages reach
+	// that far, and mostHaloZ the most that any gets through the slices.
+	usualHalo, mostHaloZ = 96, 16
+	// innerCell is a multiple of the cell sizes that stages are likely to use inside.
+	innerCell = 32
+	// mostAlign keeps cells with no common factor from forcing tiles far past their size.
+	mostAlign = 320
+)
+
+// Demands are what some stages, taken together, ask of a tile.
+type Demands struct {
+	BytesPerPixel float64
+	// Reach and ReachZ are the sums of the stages' reaches along the longest path.
+	Reach, ReachZ int
+	// Tiles must start at multiples of Align and AlignZ, and should at multiples of the Cells.
+	Align, AlignZ int
+	Cells         []int
+	// Volumes is set if some stage takes several slices at once, and OneSlice if the answer is for one at a time.
+	Volumes, OneSlice bool
+}
+
+// A Tiling cuts large images into overlapping tiles. It depends on the stages
+// alone: never on the machine, the threads or the memory budget.
+type Tiling struct {
+	pixels      int // the most in a tile, halo included
+	halo, align raster.Point
+	depth       int // the most slices in a core, or 0 for as many as fit
+}
+
+// NewTiling returns the tiling that meets the demands.
+func NewTiling(d Demands) Tiling {
+	align, alignZ := feed.LCM(innerCell, max(d.Align, 1)), max(d.AlignZ, 1)
+	for _, cell := range slices.Sorted(slices.Values(d.Cells)) {
+		if wider := feed.LCM(align, cell); wider <= mostAlign {
+			align = wider
+		}
+	}
+	side := max(int(math.Sqrt(TileBytes/d.BytesPerPixel)), leastSide, 3*align)
+	// The outer part of a long reach matters little, and would cost more than the tile's core.
+	halo := roundUp(min(d.Reach, max(side/16, usualHalo)), align)
+	t := Tiling{pixels: side * side, halo: raster.Point{X: halo, Y: halo}, align: raster.Point{X: align, Y: align, Z: 1}, depth: 1}
+	if d.Volumes {
+		t.halo.Z, t.align.Z = roundUp(min(d.ReachZ, mostHaloZ), alignZ), alignZ
+		if !d.OneSlice {
+			t.depth = 0
+		}
+	}
+	return t
+}
+
+// Pixels is the most that a tile of a flat image has.
+func (t Tiling) Pixels() int { return t.pixels }
+
+// Cut returns a whole view as it is if it fits, and otherwise in tiles of about equal size.
+func (t Tiling) Cut(whole feed.View) []feed.View { return t.CutBox(whole, whole.Core) }
+
+// CutBox returns tiles whose cores cover a box of a whole view. They start where
+// cells do, so that their cells are the whole image's. An image that fits one
+// tile is not cut, even for a small box, which so gets the labels of the whole.
+func (t Tiling) CutBox(whole feed.View, box raster.Box) []feed.View {
+	image := whole.Frame.Box()
+	depth := t.coreDepth(image)
+	frameDepth := min(roundUp(depth, t.align.Z)+2*t.halo.Z, image.Depth())
+	covered := t.aligned(box).Intersect(image)
+	width, height := image.Width(), image.Height()
+	if width*height*frameDepth <= t.pixels {
+		covered.Min.X, covered.Min.Y, covered.Max.X, covered.Max.Y = 0, 0, width, height
+	} else {
+		width, height = t.coreSize(covered, image, t.pixels/frameDepth)
+	}
+	if depth == image.Depth() {
+		covered.Min.Z, covered.Max.Z = 0, depth
+	}
+	var tiles []feed.View
+	for z := covered.Min.Z; z < covered.Max.Z; z += depth {
+		for y := covered.Min.Y; y < covered.Max.Y; y += height {
+			for x := covered.Min.X; x < covered.Max.X; x += width {
+				core := raster.Box{Min: raster.Point{X: x, Y: y, Z: z}, Max: raster.Point{X: x + width, Y: y + height, Z: z + depth}}.Intersect(covered)
+				tile := whole.Cut(t.aligned(core), t.halo)
+				tile.Core = core.Intersect(box)
+				if !tile.Core.Empty() {
+					tiles = append(tiles, tile)
+				}
+			}
+		}
+	}
+	return tiles
+}
+
+// aligned is the least box around another whose corners are on the alignment.
+func (t Tiling) aligned(b raster.Box) raster.Box {
+	return raster.Box{
+		Min: raster.Point{X: b.Min.X / t.align.X * t.align.X, Y: b.Min.Y / t.align.Y * t.align.Y, Z: b.Min.Z / t.align.Z * t.align.Z},
+		Max: raster.Point{X: roundUp(b.Max.X, t.align.X), Y: roundUp(b.Max.Y, t.align.Y), Z: roundUp(b.Max.Z, t.align.Z)},
+	}
+}
+
+// coreDepth is the slices in a tile's core: all if they fit, and otherwise those of a block that is about a cube.
+func (t Tiling) coreDepth(image raster.Box) int {
+	switch {
+	case t.depth != 0:
+		return t.depth
+	case image.Pixels() <= t.pixels:
+		return image.Depth()
+	}
+	slices := max(int(math.Cbrt(float64(t.pixels))), t.pixels/(image.Width()*image.Height())) - 2*t.halo.Z
+	return min(max(slices/t.align.Z, 1)*t.align.Z, image.Depth())
+}
+
+// coreSize chooses, among grids over a box whose tiles keep within an area, the one that computes the fewest pixels.
+func (t Tiling) coreSize(box, image raster.Box, area int) (width, height int) {
+	across := axis{box.Min.X, box.Max.X, image.Width(), t.halo.X, t.align.X}
+	down := axis{box.Min.Y, box.Max.Y, image.Height(), t.halo.Y, t.align.Y}
+	// If even the smallest tiles are too large, they are made no smaller than their halo.
+	width, height = max(t.halo.X, t.align.X), max(t.halo.Y, t.align.Y)
+	least, rows := math.MaxInt, down.length()/down.align+1
+	for cols := 1; cols <= across.length()/across.align+1; cols++ {
+		fits := func(rows int) bool { return across.widest(cols)*down.widest(rows) <= area }
+		if !fits(rows) {
+			continue
+		}
+		for rows > 1 && fits(rows-1) { // narrower tiles can only be taller
+			rows--
+		}
+		if pixels := across.total(cols) * down.total(rows); pixels < least {
+			least, width, height = pixels, across.step(cols), down.step(rows)
+		}
+	}
+	return width, height
+}
+
+// An axis is the pixels [from, to) of an image of some size, which are cut into parts.
+type axis struct{ from, to, size, halo, align int }
+
+func (a axis) length() int { return a.to - a.from }
+
+func (a axis) step(parts int) int { return roundUp((a.length()+parts-1)/parts, a.align) }
+
+// framed is the length of the part that starts at a pixel, with its halo.
+func (a axis) framed(start, parts int) int {
+	return min(min(start+a.step(parts), a.to)+a.halo, a.size) - max(start-a.halo, 0)
+}
+
+// widest is at least the longest part with its halo.
+func (a axis) widest(parts int) int {
+	if parts > 2 {
+		return a.step(parts) + 2*a.halo
+	}
+	return max(a.framed(a.from, parts), a.framed(a.from+a.step(parts), parts))
+}
+
+// total is about the length of all parts with their halos.
+func (a axis) total(parts int) int { return a.length() + 2*a.halo*(parts-1) }
+
+// Windows returns a few small views, of equal size and without halos, that stand
+// for the slices of a tile in an image that is too large to be seen at once.
+func (t Tiling) Windows(whole, tile feed.View) []feed.View {
+	const (
+		count       = 8
+		shareOfTile = 0.4
+		golden      = 0.6180339887 // its multiples scatter the windows, where even steps would follow a diagonal
+	)
+	image := whole.Frame.Box()
+	side := max(int(math.Sqrt(shareOfTile*float64(t.pixels)/count/float64(tile.Frame.Slices())))/t.align.X, 1) * t.align.X
+	width, height := min(side, image.Width()), min(side, image.Height())
+	place := func(share float64, room int) int { return int(share*float64(room)) / t.align.X * t.align.X }
+	windows := make([]feed.View, count)
+	for i := range windows {
+		_, across := math.Modf((float64(i) + 0.5) * golden)
+		box := tile.Frame.Box()
+		box.Min.X, box.Min.Y = place(across, image.Width()-width), place((float64(i)+0.5)/count, image.Height()-height)
+		box.Max.X, box.Max.Y = box.Min.X+width, box.Min.Y+height
+		windows[i] = whole.Cut(box, raster.Point{})
+	}
+	return windows
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

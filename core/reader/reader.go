@@ -1,0 +1,192 @@
+// Package reader gives the pixels and labels of any piece of an example. It
+// decodes each file once for all its pieces, and reads a large tiled one by boxes.
+package reader
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/intensity"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Piece is one view of an example.
+type Piece = feed.Piece[*dataset.Example]
+
+// Whole is the piece that shows all of an example as it is.
+func Whole(e *dataset.Example) Piece {
+	frame := raster.WholeVolume(e.Width, e.Height, e.Depth)
+	frame.Spacing = e.Spacing
+	return Piece{Example: e, View: feed.Whole(frame)}
+}
+
+// Pieces pairs an example with each of some views.
+func Pieces(e *dataset.Example, views []feed.View) []Piece {
+	pieces := make([]Piece, len(views))
+	for i, view := range views {
+		pieces[i] = Piece{Example: e, View: view}
+	}
+	return pieces
+}
+
+// Streams reports whether an example is read by boxes, and never whole.
+func Streams(e *dataset.Example) bool {
+	const mostWhole = 1 << 24 // pixels
+	return e.ByBoxes && e.Box().Pixels() > mostWhole
+}
+
+// DecodedBytes is about the memory that an example's pixels and labels take while its pieces are read.
+func DecodedBytes(e *dataset.Example) int {
+	if Streams(e) {
+		return 0
+	}
+	return e.Box().Pixels() * (e.Bands + 1)
+}
+
+// A Reader reads examples for one model. It is safe for concurrent use.
+type Reader struct {
+	bands  int
+	images *decoded[Image]
+	masks  *decoded[raster.Mask]
+}
+
+// New returns a reader that keeps up to budget bytes of what it has decoded.
+func New(bands int, levels intensity.Levels, budget int) *Reader {
+	return &Reader{
+		bands:  bands,
+		images: newDecoded(budget*3/4, func(e *dataset.Example) (*Image, int, error) { return openImage(e, levels) }),
+		masks: newDecoded(budget/4, func(e *dataset.Example) (*raster.Mask, int, error) {
+			mask, err := e.Mask()
+			return &mask, len(mask.Labels), err
+		}),
+	}
+}
+
+// Bands is the number of channels that the model takes.
+func (r *Reader) Bands() int { return r.bands }
+
+// An Image is an example that is ready to be read. It is not decoded again while anything refers to it.
+type Image struct {
+	example *dataset.Example
+	whole   *imageio.Image // nil if the example streams
+	valid   raster.Mask    // over the whole; it has no Labels if every pixel has data
+	scale   intensity.Scale
+}
+
+// Open returns an example's image.
+func (r *Reader) Open(e *dataset.Example) (*Image, error) { return r.images.get(e) }
+
+func openImage(e *dataset.Example, levels intensity.Levels) (m *Image, size int, err error) {
+	m = &Image{example: e}
+	if !Streams(e) {
+		m.whole, err = e.Image()
+		if err != nil {
+			return nil, 0, err
+		}
+		m.valid = validity(m.whole, Whole(e).Frame)
+		size = m.whole.Bytes() + len(m.valid.Labels)
+	}
+	m.scale, err = levels.For(e, m.whole)
+	return m, size, m.named(err)
+}
+
+func (m *Image) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	if m.example.Path == "" {
+		return fmt.Errorf("%s: %w", m.example.Name, err)
+	}
+	return fmt.Errorf("%s: %w", m.example.Path, err)
+}
+
+// Unlike has a phrase for each way in which the image lies far outside the training data.
+func (m *Image) Unlike() []string { return m.scale.Unlike }
+
+// Pixels is the decoded image, or nil if the example [Streams].
+func (m *Image) Pixels() *imageio.Image { return m.whole }
+
+// Fill writes a view's pixels to a field over its frame.
+func (m *Image) Fill(dst raster.Field, view feed.View) error {
+	pixels, box := m.whole, view.Source()
+	if pixels == nil {
+		var err error
+		pixels, err = m.example.ReadImage(box)
+		if err != nil {
+			return err
+		}
+		box = pixels.Box()
+	}
+	return view.Pixels(dst, func(source raster.Field) error {
+		_, err := m.scale.Fill(source, pixels, box)
+		return m.named(err)
+	})
+}
+
+// Valid has a byte for each pixel of a piece's frame, 0 where there is no data. It is nil if all have data.
+func (r *Reader) Valid(p Piece) ([]uint8, error) {
+	if !p.Example.MayLackData() {
+		return nil, nil
+	}
+	m, err := r.Open(p.Example)
+	if err != nil {
+		return nil, err
+	}
+	source := m.valid
+	if m.whole == nil {
+		pixels, err := p.Example.ReadImage(p.Source())
+		if err != nil {
+			return nil, err
+		}
+		source = validity(pixels, p.Frame.WithBox(p.Source()))
+	}
+	if source.Labels == nil {
+		return nil, nil
+	}
+	if valid := p.Labels(source).Labels; slices.Contains(valid, 0) {
+		return valid, nil
+	}
+	return nil, nil
+}
+
+func validity(pixels *imageio.Image, over raster.Frame) raster.Mask {
+	hasData, valid := pixels.HasData(), raster.Mask{Frame: over}
+	if hasData != nil {
+		valid.Labels = make([]uint8, len(hasData))
+	}
+	for pixel, has := range hasData {
+		if has {
+			valid.Labels[pixel] = 1
+		}
+	}
+	return valid
+}
+
+// Mask returns a piece's truth, which is Ignored outside its core. Do not write to it.
+func (r *Reader) Mask(p Piece) (raster.Mask, error) {
+	source, err := r.sourceMask(p)
+	if err != nil {
+		return raster.Mask{}, err
+	}
+	mask := p.Labels(source)
+	if p.Core != p.Frame.Box() {
+		mask.Labels = slices.Clone(mask.Labels)
+		feed.KeepCore(mask, p.Core)
+	}
+	return mask, nil
+}
+
+func (r *Reader) sourceMask(p Piece) (raster.Mask, error) {
+	if Streams(p.Example) {
+		mask, err := p.Example.ReadMask(p.Source())
+		return raster.Mask{Frame: p.Frame.WithBox(p.Source()), Labels: mask.Labels}, err
+	}
+	mask, err := r.masks.get(p.Example)
+	if err != nil {
+		return raster.Mask{}, err
+	}
+	return raster.Mask{Frame: Whole(p.Example).Frame, Labels: mask.Labels}, nil
+}

@@ -1,0 +1,81 @@
+package train
+
+import (
+	"context"
+	"errors"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// Shares of the memory, in percent. What is kept affects speed alone.
+const (
+	decodedShare = 10 // of the whole budget, for images and masks between passes
+	storeShare   = 55 // of what is spare, for fields between passes
+)
+
+// bytesPerStep is a generous guess at what a step adds to each pixel of a
+// tile. It serves until the step has been fitted and its shape is known.
+const bytesPerStep = 40
+
+// reserveMemory refuses at once a training that would not keep to the budget.
+// Otherwise it sets aside what the hungriest Fit will hold, and shares out the rest.
+func (s *session) reserveMemory(ctx context.Context) (release func(), err error) {
+	fitting, err := s.fitMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	largest, decoded := 0, 0
+	for _, e := range s.data.All() {
+		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
+	}
+	tile := min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes)
+	kept := min(s.engine.Memory*decodedShare/100, decodedBytes(s.data))
+	spare, err := s.engine.Spare("training", fitting+decoded+tile+kept)
+	if refusal, ok := errors.AsType[*exec.MemoryError](err); ok {
+		// A larger budget would give more to decoded images too.
+		others := refusal.Needed - kept
+		refusal.Needed = min(others*100/(100-decodedShare), others+decodedBytes(s.data))
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.keep = exec.Keeping{Limit: spare * storeShare / 100, Features: s.engine.KeepFields}
+	s.engine.Store.Shrink(s.keep.Limit)
+	s.engine.MakeRoom(fitting + decoded + kept)
+	return s.engine.Reserve(fitting + decoded + kept), nil
+}
+
+func decodedBytes(data *dataset.Dataset) (bytes int) {
+	for _, e := range data.All() {
+		bytes += reader.DecodedBytes(e)
+	}
+	return bytes
+}
+
+// fitMemory is the most that any stage says its Fit will hold.
+func (s *session) fitMemory(ctx context.Context) (int, error) {
+	most, profiles := 0, map[plan.Split]*protocol.Data{}
+	for _, in := range s.instances {
+		if !in.Plugin.Info.Fits {
+			continue
+		}
+		split := s.Plan.Role(in.Step).Split
+		if profiles[split] == nil {
+			var err error
+			profiles[split], err = s.newFeeder(split, folding{}, plan.NoFold, source{}).Profile()
+			if err != nil {
+				return 0, err
+			}
+		}
+		described, err := in.Describe(ctx, in.Remote.WithSetup(nil, profiles[split]))
+		if err != nil {
+			return 0, err
+		}
+		most = max(most, int(described.Traits.FitMemory))
+	}
+	return most, nil
+}

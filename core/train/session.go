@@ -1,0 +1,198 @@
+package train
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/core/intensity"
+	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/sdk/protocol/arena"
+)
+
+// A session is one training in progress.
+type session struct {
+	*Trainer
+	data   *dataset.Dataset // with huge images as their labelled windows
+	hidden hider            // the labels that no part of this training may see
+	keys   plan.Keys
+	levels intensity.Levels
+	// imagesKey covers the images of the training and validation splits, and not their masks.
+	imagesKey cache.Key
+
+	program *exec.Program
+	keep    exec.Keeping
+	states  *arena.Scope
+	counts  feed.Counts[*dataset.Example]
+	learned exec.Parameters
+	record  Record
+}
+
+// Train fits each step in turn, runs the learner, and calibrates.
+func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
+	data, err := t.inWindows()
+	if err != nil {
+		return nil, Record{}, err
+	}
+	s := &session{Trainer: t, data: data}
+	var trained *model.Model
+	err = s.run(ctx, func() error {
+		inverseTemperature, err := s.calibrate(ctx)
+		if err != nil {
+			return err
+		}
+		trained = s.model(inverseTemperature)
+		if t.ScoreOnFolds == nil || t.Plan.LearnsClassifier() {
+			return nil
+		}
+		return s.scoreOnFolds(ctx)
+	})
+	if err == nil && t.ScoreOnFolds != nil && t.Plan.LearnsClassifier() {
+		s.record.HeldOut, err = t.crossValidate(ctx, data)
+	}
+	if err != nil {
+		return nil, Record{}, err
+	}
+	return trained, s.record, nil
+}
+
+// run fits and learns, and calls finish while the program can still be used.
+func (s *session) run(ctx context.Context, finish func() error) error {
+	release, err := s.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := s.fitAll(ctx); err != nil {
+		return err
+	}
+	if err := s.learn(ctx); err != nil {
+		return err
+	}
+	err = finish()
+	s.record.Times = s.program.Clock.Times()
+	return err
+}
+
+// start measures the data, and sets memory aside.
+func (s *session) start(ctx context.Context) (release func(), err error) {
+	s.keys, err = s.Trainer.keys()
+	if err != nil {
+		return nil, err
+	}
+	// Fields are stored under their images' hashes, which are found here on every core.
+	s.imagesKey, err = s.keyOfSplits(s.data, imageAlone)
+	if err != nil {
+		return nil, err
+	}
+	s.levels, err = intensity.Measure(s.data.Train)
+	if err != nil {
+		return nil, err
+	}
+	levels, err := json.Marshal(s.levels)
+	if err != nil {
+		return nil, err
+	}
+	images := reader.New(s.data.Bands, s.levels, s.engine.Memory*decodedShare/100)
+	s.program = s.engine.NewProgram(s.Pipeline, s.instances, images, cache.KeyOf(fmt.Sprint(s.data.Bands), string(levels)))
+	unreserve, err := s.reserveMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.states = s.engine.Host.Arena().NewScope()
+	release = func() {
+		var lasting []cache.Key
+		if s.engine.KeepFields {
+			lasting = s.program.FeatureKeys()
+		}
+		s.engine.Store.KeepOnly(lasting)
+		s.states.Release()
+		unreserve()
+	}
+	return release, nil
+}
+
+func (s *session) fitAll(ctx context.Context) error {
+	var keep *exec.Keeping
+	if s.engine.KeepFields {
+		keep = &exec.Keeping{Limit: s.keep.Limit, Features: true}
+	}
+	// A validation image, if there is one, needs no folds.
+	specimen := s.program.NewSpecimen(slices.Concat(s.data.Validation, s.data.Train)[0], keep)
+	defer specimen.Release()
+	for i, in := range s.instances {
+		fitted, err := s.fit(ctx, in, s.instances[i:])
+		if err != nil {
+			return err
+		}
+		if err := s.program.Add(fitted); err != nil {
+			return err
+		}
+		if err := specimen.Measure(ctx, in.Step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// decoder reads the answers of the whole pipeline.
+func (s *session) decoder() *infer.Decoder {
+	return &infer.Decoder{Program: s.program, Classes: len(s.data.Classes), InverseTemperature: 1, Truth: s.masks(s.hidden)}
+}
+
+// passOver completes a pass with the tiles of some examples, the right way up.
+func (s *session) passOver(examples []*dataset.Example, pass exec.Pass) exec.Pass {
+	tiling := plan.NewTiling(s.program.Demands(pass.Targets))
+	for _, e := range examples {
+		pass.Pieces = append(pass.Pieces, reader.Pieces(e, tiling.Cut(reader.Whole(e).View))...)
+	}
+	pass.Parameters, pass.Keep = s.learned, &s.keep
+	return pass
+}
+
+// eachTile visits the answer for each piece of a pass, and says which piece it is.
+func (s *session) eachTile(ctx context.Context, decoder *infer.Decoder, pass exec.Pass, visit func(piece int, tile infer.Tile) error) error {
+	return s.program.Each(ctx, pass, func(ctx context.Context, b *exec.Batch) error {
+		if err := b.Evaluate(ctx); err != nil {
+			return err
+		}
+		for i := range b.Pieces {
+			tile, err := decoder.Tile(b, i)
+			if err != nil {
+				return err
+			}
+			if err := visit(b.First+i, tile); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s *session) model(inverseTemperature float64) *model.Model {
+	resolved := *s.Pipeline
+	resolved.Steps = nil
+	m := &model.Model{Pipeline: &resolved, Classes: s.data.Classes, Bands: s.data.Bands, Levels: s.levels, InverseTemperature: inverseTemperature}
+	for _, step := range s.Pipeline.Steps {
+		fitted, derived := s.program.Step(step), *step
+		derived.Options = fitted.Remote.Options
+		saved := model.Stage{State: slices.Clone(fitted.Remote.State), StateVersion: fitted.Plugin.Info.StateVersion, Shape: fitted.Shape}
+		for i, declared := range fitted.Plugin.Info.Parameters {
+			parameter := model.Parameter{Name: declared.Name, Alone: fitted.Remote.Parameters[i].Values}
+			if fitted.Joint {
+				parameter.Learned = s.learned[step][i]
+			}
+			saved.Parameters = append(saved.Parameters, parameter)
+		}
+		resolved.Steps, m.Stages = append(resolved.Steps, &derived), append(m.Stages, saved)
+	}
+	return m
+}
