@@ -23,8 +23,7 @@ import (
 
 // A task is one activity's work. Its paths are absolute.
 type task struct {
-	Needs  programs
-	Memory int // it decides where tiles are cut, so every worker takes the client's
+	Needs programs
 
 	Shard *shard
 	Row   *row

@@ -89,7 +89,7 @@ func (f folder) writeShards(engine *exec.Engine, job predict.Job, shards [][]*da
 			}
 			s.Images = append(s.Images, listing)
 		}
-		if err := save(f.task(i), task{Needs: needs, Memory: engine.Memory, Shard: s}); err != nil {
+		if err := save(f.task(i), task{Needs: needs, Shard: s}); err != nil {
 			return err
 		}
 	}

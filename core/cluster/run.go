@@ -66,7 +66,7 @@ func (f folder) writeRow(i int, r *run.Run) error {
 	if err := atomicfile.WriteBytes(f.pipeline(i), resolved); err != nil {
 		return err
 	}
-	return save(f.task(i), task{Needs: needs, Memory: r.Env.Memory, Row: &row{
+	return save(f.task(i), task{Needs: needs, Row: &row{
 		Name: r.Pipeline.Name, DataName: r.Data.Name, Split: r.Split, Out: out, Cache: r.Env.Cache != nil,
 	}})
 }

@@ -74,7 +74,6 @@ func (c *Cluster) do(ctx context.Context, env run.Env, a assignment) error {
 	defer beat(ctx)()
 
 	var done outcome
-	env.Memory = t.Memory
 	if t.Shard != nil {
 		done, err = t.Shard.label(ctx, env.Engine, job)
 	} else {

@@ -15,7 +15,7 @@ func (e *Example) Window(box raster.Box) *Example {
 	}
 	return &Example{
 		Name: e.Name, Path: e.Path, Width: box.Width(), Height: box.Height(), Depth: box.Depth(), Bands: e.Bands, Spacing: e.Spacing,
-		ByBoxes: e.ByBoxes, output: e.output, mayLackData: e.mayLackData,
+		ByBoxes: e.ByBoxes, Deep: e.Deep, MayLackData: e.MayLackData, output: e.output,
 		image: source[*imageio.Image]{
 			read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
 			digest: derived(e.image.digest, box),
@@ -29,6 +29,3 @@ func (e *Example) Window(box raster.Box) *Example {
 
 // CheckBox is an error unless the box has pixels, and all of them lie in the image.
 func (e *Example) CheckBox(box raster.Box) error { return e.header().CheckBox(box) }
-
-// MayLackData reports whether some pixels may be marked as having no data.
-func (e *Example) MayLackData() bool { return e.mayLackData }

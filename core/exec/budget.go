@@ -43,8 +43,10 @@ func (b *budget) admit(ctx context.Context, bytes int) error {
 	return nil
 }
 
-func (b *budget) computed()         { b.update(func() { b.running-- }) }
-func (b *budget) release(bytes int) { b.update(func() { b.free, b.batches = b.free+bytes, b.batches-1 }) }
+func (b *budget) computed() { b.update(func() { b.running-- }) }
+func (b *budget) release(bytes int) {
+	b.update(func() { b.free, b.batches = b.free+bytes, b.batches-1 })
+}
 
 func (b *budget) update(change func()) {
 	b.mu.Lock()

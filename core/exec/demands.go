@@ -55,6 +55,19 @@ func (c call) reach(declared int32) int {
 	return int(declared)
 }
 
+// scratchPerPixel converts a solver's scratch, which is for each node, by the area of its graph's nodes.
+func (c call) scratchPerPixel() float64 {
+	if c.Step.Kind != protocol.Kind_KIND_SOLVER {
+		return c.Traits.Scratch
+	}
+	graph, _ := c.sources.Graph.operation.(call)
+	cell := c.sources.Graph.shape.Cell
+	if area := max(cell*cell, int(graph.Traits.NodeArea)); area > 0 {
+		return c.Traits.Scratch / float64(area)
+	}
+	return 0 // regions are few
+}
+
 // footprint estimates the most bytes for each pixel that computing the nodes, in order,
 // holds at once. A stage that declares no scratch is taken to need as much as its output.
 func footprint(order []*Node) float64 {
@@ -69,7 +82,7 @@ func footprint(order []*Node) float64 {
 		size := n.Shape().BytesPerPixel
 		scratch := size
 		if c, calls := n.operation.(call); calls && c.Traits.Scratch > 0 {
-			scratch = c.Traits.Scratch
+			scratch = c.scratchPerPixel()
 		}
 		held += size
 		peak = max(peak, held+scratch)

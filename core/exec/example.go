@@ -58,4 +58,3 @@ func Within(field raster.Field, frame raster.Frame) raster.Field {
 	}
 	return field.Slice(frame.Z - field.Z)
 }
-

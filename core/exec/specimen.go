@@ -54,7 +54,11 @@ func (s *Specimen) Measure(ctx context.Context, step *pipeline.Step) error {
 		s.pixels = max(s.pixels, int(fitted.Traits.NodeArea)*g.Nodes)
 		fitted.Shape = model.Shape{Cell: g.Cell, CellDepth: g.CellDepth, BytesPerPixel: perPixel(2*len(g.Edges) + len(g.Regions) + 2*g.Nodes)}
 	default:
-		fitted.Shape = model.Shape{BytesPerPixel: perPixel(len(value.Term.Values) + len(value.Term.Points))}
+		words := len(value.Term.Values) + len(value.Term.Points)
+		if sets := value.Term.Sets; sets != nil {
+			words += len(sets.Nodes) + len(sets.Weights)
+		}
+		fitted.Shape = model.Shape{BytesPerPixel: perPixel(words)}
 	}
 	return nil
 }

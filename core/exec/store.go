@@ -176,7 +176,9 @@ func (s *Store) makeRoom(keep *Keeping, below Interest, size int) bool {
 	if s.Size() <= size {
 		return true
 	}
-	worth := func(key cache.Key) float64 { return float64(s.entries[key].cost) / float64(max(s.entries[key].size, 1)) }
+	worth := func(key cache.Key) float64 {
+		return float64(s.entries[key].cost) / float64(max(s.entries[key].size, 1))
+	}
 	lasts := func(key cache.Key) int {
 		if keep.Features && s.entries[key].feature {
 			return 1

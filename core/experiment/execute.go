@@ -93,7 +93,7 @@ func (t *Trial) ready(parent string) error {
 
 // Work names the stages that a prepared trial has to train, and those that the cache has.
 func (t *Trial) Work() (trains, cached []string, err error) {
-	tasks, err := t.Run.Plan.Tasks()
+	tasks, err := t.Run.Trainer.Tasks()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -149,4 +149,6 @@ func (u unlabelled[E]) Examples(ctx context.Context, pieces []Piece[E], withInpu
 	}
 }
 
-func noLabels(over raster.Frame) []uint8 { return slices.Repeat([]uint8{raster.Ignored}, over.Pixels()) }
+func noLabels(over raster.Frame) []uint8 {
+	return slices.Repeat([]uint8{raster.Ignored}, over.Pixels())
+}

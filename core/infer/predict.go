@@ -40,7 +40,9 @@ type Labelled struct {
 }
 
 // Truth is the example's whole mask. Do not write to it.
-func (l Labelled) Truth() (raster.Mask, error) { return l.predictor.decoder.Truth(reader.Whole(l.Example)) }
+func (l Labelled) Truth() (raster.Mask, error) {
+	return l.predictor.decoder.Truth(reader.Whole(l.Example))
+}
 
 // InputDigest is [Predictor.InputDigest] of the example.
 func (l Labelled) InputDigest() (string, error) { return l.predictor.InputDigest(l.Example) }

@@ -85,7 +85,9 @@ func (p *Plan) LearnsClassifier() bool {
 	return slices.ContainsFunc(p.facts.Pipeline.OfKind(protocol.Kind_KIND_CLASSIFIER), p.varies)
 }
 
-func (p *Plan) upstream(step *pipeline.Step) []*pipeline.Step { return Upstream(p.facts.Pipeline, step) }
+func (p *Plan) upstream(step *pipeline.Step) []*pipeline.Step {
+	return Upstream(p.facts.Pipeline, step)
+}
 
 // varies reports whether the learner sets the parameters of the step, or of one that it reads.
 func (p *Plan) varies(step *pipeline.Step) bool {

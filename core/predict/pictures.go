@@ -23,11 +23,10 @@ const overlayStart = "\xff\xd8" + "\xff\xfe\x00\x0f" + "potts overlay"
 
 // writeOverlay tints the image with its labels' colours, and draws their boundaries in full.
 func writeOverlay(path string, labelled infer.Labelled, classes []dataset.Class) error {
-	decoded, err := labelled.Image()
+	picture, err := labelled.Image.Preview(overlaySide)
 	if err != nil {
 		return err
 	}
-	picture := decoded.Preview(overlaySide)
 	labels := overlay.NewMiniature(picture.Rect.Size(), overlay.Tints(classes))
 	labels.Add(labelled.Mask)
 	labels.Draw(picture)

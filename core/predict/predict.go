@@ -182,7 +182,7 @@ func (b *batch) label(ctx context.Context, examples []*dataset.Example, stale []
 	if err := b.dropAreas(stale); err != nil {
 		return err
 	}
-	return b.predictor.Predict(ctx, examples, infer.Request{Tile: b.addTile, Beliefs: b.Probabilities, Labels: b.write, Failed: b.fail})
+	return b.predictor.Predict(ctx, examples, infer.Request{Tile: b.addTile, Beliefs: b.Probabilities, Done: b.write, Assemble: true, Failed: b.fail})
 }
 
 func (b *batch) addTile(t infer.Tile) error {

@@ -4,6 +4,7 @@ package reader
 
 import (
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
@@ -42,6 +43,9 @@ func Streams(e *dataset.Example) bool {
 func DecodedBytes(e *dataset.Example) int {
 	if Streams(e) {
 		return 0
+	}
+	if e.Deep {
+		return e.Box().Pixels() * (4*e.Bands + 1)
 	}
 	return e.Box().Pixels() * (e.Bands + 1)
 }
@@ -106,8 +110,13 @@ func (m *Image) named(err error) error {
 // Unlike has a phrase for each way in which the image lies far outside the training data.
 func (m *Image) Unlike() []string { return m.scale.Unlike }
 
-// Pixels is the decoded image, or nil if the example [Streams].
-func (m *Image) Pixels() *imageio.Image { return m.whole }
+// Preview returns the image for people to look at, with no side longer than maxSide.
+func (m *Image) Preview(maxSide int) (*image.RGBA, error) {
+	if m.whole == nil {
+		return m.example.Preview(maxSide)
+	}
+	return m.whole.Preview(maxSide), nil
+}
 
 // Fill writes a view's pixels to a field over its frame.
 func (m *Image) Fill(dst raster.Field, view feed.View) error {
@@ -128,7 +137,7 @@ func (m *Image) Fill(dst raster.Field, view feed.View) error {
 
 // Valid has a byte for each pixel of a piece's frame, 0 where there is no data. It is nil if all have data.
 func (r *Reader) Valid(p Piece) ([]uint8, error) {
-	if !p.Example.MayLackData() {
+	if !p.Example.MayLackData {
 		return nil, nil
 	}
 	m, err := r.Open(p.Example)

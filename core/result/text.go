@@ -13,6 +13,9 @@ func (m Metrics) Scored() string {
 	if m.Synthetic && !strings.Contains(data, "synthetic") {
 		data += " (synthetic)"
 	}
+	if m.HeldOut != "" {
+		return fmt.Sprintf("%s: held-out %s of the training split", data, m.HeldOut)
+	}
 	return fmt.Sprintf("%s: %d %s images", data, m.Images, m.Split)
 }
 

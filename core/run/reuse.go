@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fxamacker/cbor/v2"
@@ -40,7 +41,7 @@ func (r *Run) key() (cache.Key, error) {
 	if r.Pipeline.Refit {
 		covered = r.Data.All()
 	}
-	work, err := r.Plan.Key(covered)
+	work, err := r.Trainer.Key(covered)
 	if err != nil {
 		return "", err
 	}
@@ -49,7 +50,7 @@ func (r *Run) key() (cache.Key, error) {
 		return "", err
 	}
 	classes, err := json.Marshal(r.Data.Classes)
-	return cache.KeyOf(string(work), r.Pipeline.Name, string(resolved), r.Data.Name, string(classes), r.Split), err
+	return cache.KeyOf(string(work), r.Pipeline.Name, string(resolved), r.Data.Name, string(classes), r.Split, strconv.FormatBool(r.folds != nil)), err
 }
 
 // Cached reports whether the cache has the whole run.

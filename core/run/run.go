@@ -30,6 +30,14 @@ type Env struct {
 	Cache *cache.Cache // nil to compute everything
 }
 
+func (env Env) spec(p *pipeline.Pipeline, data *dataset.Dataset) train.Spec {
+	spec := train.Spec{Pipeline: p, Data: data}
+	if env.Cache != nil {
+		spec.Cache = env.Cache
+	}
+	return spec
+}
+
 // A Job says what to run.
 type Job struct {
 	Pipeline *pipeline.Pipeline
@@ -43,11 +51,12 @@ type Job struct {
 // A Run is a job that has been checked and planned.
 type Run struct {
 	Job
-	Plan *flow.Plan
+	Trainer *train.Trainer
 
 	Env    Env
 	scored []*dataset.Example
 	notes  []string
+	folds  *foldScore // nil unless nothing is held out
 }
 
 // Prepare finds every mistake that can be found without doing the work.
@@ -57,16 +66,24 @@ func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 	if r.Split, r.scored, err = chooseSplit(job.Data, job.Split); err != nil {
 		return nil, err
 	}
-	if job.Split == "" && r.Split != "test" {
-		r.notes = append(r.notes, fmt.Sprintf("There are no labelled test images, so the %s images are scored; expect less on new ones.", r.Split))
+	spec := env.spec(job.Pipeline, job.Data)
+	switch {
+	case job.Split == "" && r.Split == "train":
+		r.folds = newFoldScore(job)
+		spec.ScoreOnFolds = r.folds.add
+	case job.Split == "" && r.Split == "validation":
+		r.notes = append(r.notes, "There are no labelled test images, so the validation images are scored; expect less on new ones.")
+	case r.Split == "train" || r.Split == "all":
+		r.notes = append(r.notes, "These scores include the pixels that the model was trained on, and say little about new images.")
 	}
 	if err := CheckFolder(job.Out); err != nil {
 		return nil, err
 	}
-	if r.Plan, err = flow.NewPlan(ctx, env.Engine, job.Pipeline, job.Data, env.Cache); err != nil {
+	r.Trainer, err = train.New(ctx, env.Engine, spec)
+	if err != nil {
 		return nil, err
 	}
-	if trained := r.Plan.TrainedOnValidation(); r.Split == "validation" && trained != nil {
+	if trained := r.Trainer.Plan.TrainedOnValidation(); r.Split == "validation" && trained != nil {
 		r.notes = append(r.notes, fmt.Sprintf("The validation images also train %s, which flatters their scores.", strings.Join(trained, ", ")))
 	}
 	return r, nil
@@ -90,7 +107,6 @@ func InTurn(ctx context.Context, runs []*Run, done func(int, *result.Result, err
 
 // Execute does the run, or copies it from the cache. A Run executes once.
 func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
-	defer r.Plan.Close()
 	if err := checkWritable(r.Out); err != nil {
 		return nil, err
 	}
@@ -103,11 +119,11 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 
 	start := time.Now()
-	trained, record, err := r.Plan.Train(ctx)
+	trained, record, err := r.Trainer.Train(ctx)
 	if err != nil {
 		return nil, err
 	}
-	training, took := r.Plan.Times(), time.Since(start)+record.Saved
+	training, took := record.Times, time.Since(start)+record.Saved
 
 	out, err := ClaimFolder(r.Out, r.Pipeline.Name)
 	if err != nil {
@@ -118,6 +134,9 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	found, err := Score(ctx, r.Env.Engine, trained, scoring)
 	if err != nil {
 		return nil, err
+	}
+	if r.folds != nil {
+		r.folds.replace(found, record.HeldOut)
 	}
 	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, append(r.notes, found.Notes...)
 	addTraining(&found.Metrics, training, record, took)
@@ -155,12 +174,11 @@ func addTraining(m *result.Metrics, times exec.Times, record train.Record, took 
 
 // refit trains the scored model's pipeline, with the options that it derived, on every labelled image.
 func (r *Run) refit(ctx context.Context, scored *model.Model) (*model.Model, error) {
-	plan, err := flow.NewPlan(ctx, r.Env.Engine, scored.Pipeline, r.Data.AllForTraining(), r.Env.Cache)
+	trainer, err := train.New(ctx, r.Env.Engine, r.Env.spec(scored.Pipeline, r.Data.AllForTraining()))
 	if err != nil {
 		return nil, err
 	}
-	defer plan.Close()
-	final, _, err := plan.Train(ctx)
+	final, _, err := trainer.Train(ctx)
 	if err == nil {
 		// Nothing is held out now, so the first model's calibration is the better guide.
 		final.Threshold, final.InverseTemperature = scored.Threshold, scored.InverseTemperature

@@ -43,7 +43,7 @@ func Score(ctx context.Context, engine *exec.Engine, m *model.Model, how Scoring
 	for i, e := range examples {
 		s.place[e], pixels = i, pixels+e.Width*e.Height
 	}
-	request := infer.Request{Labels: s.compare}
+	request := infer.Request{Done: s.compare, Assemble: true}
 	if len(m.Classes) == 2 {
 		request.Tile, request.Beliefs = s.detect, true
 	}

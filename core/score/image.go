@@ -2,6 +2,7 @@ package score
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
 	"iter"
@@ -57,6 +58,23 @@ func Compare(name string, truth, predicted raster.Mask, classes int, o Options) 
 		}
 	}
 	return result
+}
+
+// Plus returns the counts of two parts of one image together.
+func (m Image) Plus(other Image) Image {
+	sum := Image{Name: m.Name, Pixels: slices.Clone(m.Pixels), Cells: slices.Clone(m.Cells)}
+	for _, e := range other.Pixels {
+		i, found := slices.BinarySearchFunc(sum.Pixels, e, func(a, b Entry) int { return cmp.Or(a.Truth-b.Truth, a.Predicted-b.Predicted) })
+		if found {
+			sum.Pixels[i].Count += e.Count
+		} else {
+			sum.Pixels = slices.Insert(sum.Pixels, i, e)
+		}
+	}
+	for i, count := range other.Cells {
+		sum.Cells[i] += count
+	}
+	return sum
 }
 
 // Errors returns how many of the image's labelled pixels are wrong, and how many there are.

@@ -39,7 +39,7 @@ func checkCommand(o *options) *cobra.Command {
 }
 
 func printPlan(r *run.Run) error {
-	tasks, err := r.Plan.Tasks()
+	tasks, err := r.Trainer.Tasks()
 	if err != nil {
 		return err
 	}

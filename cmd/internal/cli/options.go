@@ -28,7 +28,7 @@ func (o *options) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "how many processors to use; results do not depend on it")
 	flags.StringArrayVar(&o.plugins, "plugins", nil, "a `folder` of further potts-plugin-* programs (repeatable)")
-	flags.Var(&o.memory, "memory", "memory budget over all processes, such as 2GB; larger images are tiled")
+	flags.Var(&o.memory, "memory", "memory budget over all processes, such as 2GB; results do not depend on it")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		if o.threads < 1 {
 			return fmt.Errorf("--threads must be at least 1, not %d", o.threads)
@@ -69,7 +69,7 @@ func (o *options) withEngine(ctx context.Context, folders []string, work func(*e
 	defer h.Close()
 	bars := newProgress()
 	defer bars.close()
-	return work(flow.Config{Host: h, Threads: o.threads, Memory: int(o.memory), Progress: bars.update})
+	return work(exec.NewEngine(exec.Config{Host: h, Threads: o.threads, Memory: int(o.memory), Progress: bars.update}))
 }
 
 // byteSize is a flag such as 512MB or 2GiB.

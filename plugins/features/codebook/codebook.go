@@ -36,6 +36,8 @@ func (b *codebook) Prepare() error {
 }
 
 // Fit draws rare classes more often, so they get words of their own.
+func (*codebook) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Unsupervised: true} }
+
 func (b *codebook) Fit(c *sdk.Call, data *sdk.Data) error {
 	const samplesPerWord, rounds = 200, 10
 	b.Unit = 0

@@ -31,7 +31,7 @@ func (s *colour) layout() descriptor.Layout {
 }
 
 func (s *colour) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{MaxInputs: 1, Reach: s.layout().Reach()}
+	return sdk.Traits{Unsupervised: true, MaxInputs: 1, Reach: s.layout().Reach()}
 }
 
 func (s *colour) Fit(c *sdk.Call, data *sdk.Data) (err error) {

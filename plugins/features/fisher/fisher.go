@@ -41,7 +41,9 @@ const (
 	leastVariance = 1e-3 // of standardised channels
 )
 
-func (f *fisher) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reach: raster.WholeImage} }
+func (f *fisher) Traits(sdk.Setup) sdk.Traits {
+	return sdk.Traits{Unsupervised: true, Reach: raster.WholeImage}
+}
 
 func (f *fisher) Fit(c *sdk.Call, data *sdk.Data) error {
 	samples, err := data.Train.Sample(sdk.Sampling{Pass: sdk.Pass{Images: f.Images}, Count: f.Samples, Unlabelled: true})

@@ -24,7 +24,7 @@ type pool struct {
 }
 
 func (p *pool) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{MaxInputs: 1, Reach: int(min(math.Ceil(p.Radius+1)*float64(p.Unit), raster.WholeImage))}
+	return sdk.Traits{Unsupervised: true, MaxInputs: 1, Reach: int(min(math.Ceil(p.Radius+1)*float64(p.Unit), raster.WholeImage))}
 }
 
 func (p *pool) Fit(_ *sdk.Call, data *sdk.Data) error {

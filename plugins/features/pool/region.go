@@ -26,7 +26,7 @@ type region struct {
 
 func (r *region) Traits(sdk.Setup) sdk.Traits {
 	const tails = 12 // radii after which a weight is lost in rounding
-	return sdk.Traits{MaxInputs: 2, Reach: int(min(math.Ceil(tails*r.Radius)*float64(r.Unit), raster.WholeImage))}
+	return sdk.Traits{Unsupervised: true, MaxInputs: 2, Reach: int(min(math.Ceil(tails*r.Radius)*float64(r.Unit), raster.WholeImage))}
 }
 
 func (r *region) Fit(_ *sdk.Call, data *sdk.Data) error {

@@ -26,7 +26,7 @@ func (p *position) Fit(_ *sdk.Call, data *sdk.Data) error {
 	return nil
 }
 
-func (*position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{NoInputs: true} }
+func (*position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Unsupervised: true, NoInputs: true} }
 
 // Extract computes the cosines at the centre of each cell.
 func (p *position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) {

@@ -36,7 +36,7 @@ func (s *sift) layout() descriptor.Layout {
 }
 
 func (s *sift) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{MaxInputs: 1, Reach: s.layout().Reach()}
+	return sdk.Traits{Unsupervised: true, MaxInputs: 1, Reach: s.layout().Reach()}
 }
 
 func (s *sift) Fit(c *sdk.Call, data *sdk.Data) (err error) {
