@@ -2,6 +2,7 @@ package potts_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -16,11 +17,38 @@ type rule struct {
 	why      string
 }
 
-var rules = []rule{
+// testsOnly are the packages that play the host's part in a plugin's tests, and so are exempt.
+var testsOnly = []string{module + "sdk/sdktest", module + "plugins/internal/stagetest"}
+
+// layers are the engine's packages from the bottom up. None imports one that comes after it.
+var layers = []string{
+	"core/feed/", "core/imageio/", "core/dataset/", "core/intensity/", "core/reader/", "core/plan/", "core/exec/",
+	"core/infer/", "core/train/", "core/predict/", "core/run/", "core/experiment/", "cmd/",
+}
+
+func layerRules() (all []rule) {
+	for i, layer := range layers[:len(layers)-1] {
+		var above []string
+		for _, higher := range layers[i+1:] {
+			above = append(above, module+higher)
+		}
+		all = append(all, rule{layer, above, false, "data passes one way"})
+	}
+	return all
+}
+
+var guessing = []string{module + "core/dataset/discover/"}
+
+var rules = append(layerRules(), []rule{
+	{"core/predict/", guessing, false, "prediction guesses nothing about folders"},
+	{"core/train/", guessing, false, "the engine guesses nothing about folders"},
+	{"core/feed/", []string{module + "internal/", module + "core/cache/", module + "core/pipeline/"}, false, "every plugin's tests link it"},
+	{"core/plan/", []string{"os/", module + "core/host/", module + "core/imageio/", module + "core/dataset/"}, true, "a plan is pure"},
+	{"core/exec/", []string{module + "core/score/", module + "core/learn/"}, true, "running stages knows nothing of labels"},
 	{"core/", []string{module + "plugins/"}, false, "the host links no stage"},
 	{"cmd/potts/", []string{module + "plugins/"}, false, "the host links no stage"},
 	{"cmd/potts-temporal/", []string{module + "plugins/"}, false, "the host links no stage"},
-	{"sdk/", []string{module + "core/", module + "plugins/"}, false, "the SDK stands alone"},
+	{"sdk/", []string{module + "core/", module + "plugins/", module + "internal/"}, false, "the SDK stands alone"},
 	{"plugins/", []string{module + "core/"}, false, "stages know nothing of the host"},
 	{"cmd/potts-plugin-", []string{module + "core/", module + "sdk/sdktest/"}, false, "a plugin carries neither the host nor the tests"},
 	{"plugins/", []string{module + "internal/"}, true, "bundled stages get nothing that others cannot have"},
@@ -28,7 +56,7 @@ var rules = []rule{
 	{"examples/", []string{module + "internal/", module + "core/", module + "plugins/"}, true, "examples are third-party code"},
 	{"cmd/potts/", []string{"go.temporal.io/"}, false, "only potts-temporal links Temporal"},
 	{"cmd/potts-plugin-", []string{"go.temporal.io/"}, false, "only potts-temporal links Temporal"},
-}
+}...)
 
 func TestImportRules(t *testing.T) {
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}|{{join .CgoFiles " "}}`, "./...").Output()
@@ -42,7 +70,7 @@ func TestImportRules(t *testing.T) {
 			t.Errorf("%s uses cgo", fields[0])
 		}
 		for _, r := range rules {
-			if !strings.HasPrefix(fields[0]+"/", module+r.from) {
+			if !strings.HasPrefix(fields[0]+"/", module+r.from) || slices.Contains(testsOnly, fields[0]) {
 				continue
 			}
 			applied[r.from] = true

@@ -10,7 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"gopkg.in/yaml.v3"
 
-	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/experiment"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/pipeline"
@@ -20,7 +20,7 @@ import (
 	"github.com/potts/potts/pipelines"
 )
 
-func bundled(t *testing.T) (exec.Catalog, *jsonschema.Resolved) {
+func bundled(t *testing.T) (catalog.Installed, *jsonschema.Resolved) {
 	t.Helper()
 	t.Setenv("POTTS_CACHE_DIR", t.TempDir())
 	h, err := host.Open(t.Context(), host.Config{Folders: []string{testenv.Binaries(t)}})
@@ -28,9 +28,9 @@ func bundled(t *testing.T) (exec.Catalog, *jsonschema.Resolved) {
 		t.Fatal(err)
 	}
 	t.Cleanup(h.Close)
-	catalog := exec.Catalog{Host: h}
+	installed := catalog.Installed{Host: h}
 	var schema jsonschema.Schema
-	text, err := json.Marshal(reference.Schema(catalog.Infos()))
+	text, err := json.Marshal(reference.Schema(installed.Infos()))
 	if err == nil {
 		err = json.Unmarshal(text, &schema)
 	}
@@ -41,7 +41,7 @@ func bundled(t *testing.T) (exec.Catalog, *jsonschema.Resolved) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return catalog, validator
+	return installed, validator
 }
 
 var yamlBlock = regexp.MustCompile("(?s)```yaml\n(.*?)```")
@@ -57,15 +57,15 @@ func TestShippedAndDocumentedFilesResolveAndFitTheSchema(t *testing.T) {
 			specs = append(specs, pipelinetest.File(t, page+".yaml", string(block[1])))
 		}
 	}
-	catalog, validator := bundled(t)
+	installed, validator := bundled(t)
 	for _, spec := range append(specs, pipelines.Names()...) {
-		if err := check(spec, catalog, validator); err != nil {
+		if err := check(spec, installed, validator); err != nil {
 			t.Errorf("%s: %v", filepath.Base(spec), err)
 		}
 	}
 }
 
-func check(spec string, catalog exec.Catalog, validator *jsonschema.Resolved) error {
+func check(spec string, installed catalog.Installed, validator *jsonschema.Resolved) error {
 	var sets []string
 	if spec == "refine" {
 		sets = []string{"classifiers.network.folder=."}
@@ -82,9 +82,9 @@ func check(spec string, catalog exec.Catalog, validator *jsonschema.Resolved) er
 		return err
 	}
 	if source.IsExperiment() {
-		_, err = experiment.Read(source, catalog)
+		_, err = experiment.Read(source, installed)
 	} else {
-		_, err = source.Resolve(catalog)
+		_, err = source.Resolve(installed)
 	}
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/exec"
@@ -132,7 +133,7 @@ func (r *row) run(ctx context.Context, env run.Env, file string) (outcome, error
 		return outcome{}, err
 	}
 	source.Name = r.Name
-	p, err := source.Resolve(exec.Catalog{Host: env.Host})
+	p, err := source.Resolve(catalog.Installed{Host: env.Host})
 	if err != nil {
 		return outcome{}, err
 	}

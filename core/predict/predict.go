@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/imageio"
@@ -199,7 +200,7 @@ func (b *batch) addTile(t infer.Tile) error {
 // checkFolders keeps a new image from being matched with a file that was made
 // for a training image of the same name, and keeps a stage's files from being replaced.
 func (b *batch) checkFolders() error {
-	folders, err := b.Model.Folders(exec.Catalog{Host: b.predictor.Host})
+	folders, err := b.Model.Folders(catalog.Installed{Host: b.predictor.Host})
 	for _, folder := range folders {
 		if name := folder.Step.Name; b.predictor.ReadsByName(name) && !slices.Contains(b.Model.Moved, name) {
 			return fmt.Errorf("stage %s reads a file for each image; say where those of these images are, with --set %s=FOLDER", name, folder.Path)

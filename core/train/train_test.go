@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/host"
@@ -52,7 +53,7 @@ func prepare(t *testing.T, c *exec.Engine, text string, data *dataset.Dataset, s
 		}
 		text = path
 	}
-	resolved := must(must(pipeline.Load(text, sets)).Resolve(exec.Catalog{Host: c.Host}))
+	resolved := must(must(pipeline.Load(text, sets)).Resolve(catalog.Installed{Host: c.Host}))
 	return must(New(t.Context(), c, Spec{Pipeline: resolved, Data: data}))
 }
 

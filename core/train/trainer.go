@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/host/remote"
@@ -101,7 +102,7 @@ func (t *Trainer) check(ctx context.Context) error {
 	if findings != nil {
 		return errors.Join(findings...)
 	}
-	return t.Pipeline.CheckFit(traits, len(t.Data.Classes), exec.Catalog{Host: t.engine.Host})
+	return t.Pipeline.CheckFit(traits, len(t.Data.Classes), catalog.Installed{Host: t.engine.Host})
 }
 
 func (t *Trainer) facts() plan.Facts {

@@ -38,7 +38,7 @@ func sparselyLabelled(t *testing.T, labelled ...string) user {
 func TestSplitsWithoutLabelsAreNeitherTrainedOnNorScored(t *testing.T) {
 	u := sparselyLabelled(t, "train")
 	u.says(u.exits(1, "run", "p.yaml", "--split", "test"), "no labelled pixel in its test split")
-	u.says(u.potts("run", "p.yaml", "--out", "out"), "the train images are scored", "global accuracy 100.00%")
+	u.says(u.potts("run", "p.yaml", "--out", "out"), "held-out blocks of the training split", "global accuracy 100.00%")
 }
 
 func TestScoringOnWhatTrainedAStageSaysSo(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/reference"
 	"github.com/potts/potts/pipelines"
@@ -47,7 +47,7 @@ func (o *options) knownStages(ctx context.Context) ([]*protocol.StageInfo, error
 		return nil, err
 	}
 	defer h.Close()
-	return exec.Catalog{Host: h}.Infos(), nil
+	return catalog.Installed{Host: h}.Infos(), nil
 }
 
 func (o *options) completeStage(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

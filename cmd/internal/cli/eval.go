@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/model"
@@ -34,7 +35,7 @@ func evalCommand(o *options) *cobra.Command {
 				return err
 			}
 			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
-				if err := m.SetFolders(exec.Catalog{Host: engine.Host}, sets); err != nil {
+				if err := m.SetFolders(catalog.Installed{Host: engine.Host}, sets); err != nil {
 					return err
 				}
 				found, err := run.Score(command.Context(), engine, m, run.Scoring{Data: data, Split: string(split)})

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/experiment"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/run"
@@ -18,7 +18,7 @@ import (
 
 // prepareExperiment finds the mistakes of every row, and plans them all.
 func (f *runFlags) prepareExperiment(ctx context.Context, env run.Env, source *pipeline.Source) (*experiment.Experiment, error) {
-	e, err := experiment.Read(source, exec.Catalog{Host: env.Host})
+	e, err := experiment.Read(source, catalog.Installed{Host: env.Host})
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/model"
@@ -40,7 +41,7 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 				return err
 			}
 			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
-				if err := job.Model.SetFolders(exec.Catalog{Host: engine.Host}, sets); err != nil {
+				if err := job.Model.SetFolders(catalog.Installed{Host: engine.Host}, sets); err != nil {
 					return err
 				}
 				inputs, unreadable := predict.Inputs(job.Model, args[1:])

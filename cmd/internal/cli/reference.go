@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/reference"
 	"github.com/potts/potts/internal/suggest"
@@ -30,7 +30,7 @@ func (o *options) findInstalled(ctx context.Context) (*installed, error) {
 	}
 	defer h.Close()
 	plugins := h.Plugins() // first, as one that had failed may now add its stages
-	found := &installed{infos: exec.Catalog{Host: h}.Infos(), plugins: map[*protocol.StageInfo]string{}}
+	found := &installed{infos: catalog.Installed{Host: h}.Infos(), plugins: map[*protocol.StageInfo]string{}}
 	for _, stage := range h.Stages() {
 		found.plugins[stage.Info] = filepath.Base(stage.Plugin.Path)
 		if _, err := h.Find(stage.Info.Kind, stage.Info.Name); err != nil {

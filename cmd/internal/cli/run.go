@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/exec"
@@ -85,7 +86,7 @@ func (f *runFlags) withSource(ctx context.Context, o *options, args []string, wo
 }
 
 func (f *runFlags) prepare(ctx context.Context, env run.Env, source *pipeline.Source) (*run.Run, error) {
-	p, err := source.Resolve(exec.Catalog{Host: env.Host})
+	p, err := source.Resolve(catalog.Installed{Host: env.Host})
 	if err != nil {
 		return nil, err
 	}

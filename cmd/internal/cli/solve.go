@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/catalog"
 	"github.com/potts/potts/core/problem"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/yamlfile"
@@ -59,7 +59,7 @@ func (f solveFlags) run(ctx context.Context, o *options, path string) error {
 		return err
 	}
 	defer h.Close()
-	solver, err := file.Solver(exec.Catalog{Host: h}, written)
+	solver, err := file.Solver(catalog.Installed{Host: h}, written)
 	if err != nil {
 		return misuse{err}
 	}

@@ -1,4 +1,5 @@
-package exec
+// Package catalog lists all that a pipeline can use.
+package catalog
 
 import (
 	"github.com/potts/potts/core/host"
@@ -6,11 +7,11 @@ import (
 	"github.com/potts/potts/sdk/protocol"
 )
 
-// A Catalog is all that a pipeline can use: the plugins' stages and the host's learners.
-type Catalog struct{ Host *host.Host }
+// Installed is a [pipeline.Catalog] of the plugins' stages and the host's learners.
+type Installed struct{ Host *host.Host }
 
 // Info describes a stage or learner, or suggests one with a similar name.
-func (c Catalog) Info(kind protocol.Kind, name string) (*protocol.StageInfo, error) {
+func (c Installed) Info(kind protocol.Kind, name string) (*protocol.StageInfo, error) {
 	if kind == protocol.Kind_KIND_LEARNER {
 		return learn.Info(name)
 	}
@@ -22,7 +23,7 @@ func (c Catalog) Info(kind protocol.Kind, name string) (*protocol.StageInfo, err
 }
 
 // Infos describes them all.
-func (c Catalog) Infos() []*protocol.StageInfo {
+func (c Installed) Infos() []*protocol.StageInfo {
 	var infos []*protocol.StageInfo
 	for _, found := range c.Host.Stages() {
 		infos = append(infos, found.Info)
