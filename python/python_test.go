@@ -71,7 +71,8 @@ func TestExampleLearnsInAPipeline(t *testing.T) {
 	}
 	text, err := os.ReadFile(filepath.Join(out, "metrics.json"))
 	must(t, err)
-	if must(t, json.Unmarshal(text, &metrics)); metrics.Average < 65 {
+	must(t, json.Unmarshal(text, &metrics))
+	if metrics.Average < 65 {
 		t.Errorf("average accuracy is %.1f%%, where chance gives 50%%", metrics.Average)
 	}
 }

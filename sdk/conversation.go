@@ -42,12 +42,14 @@ func (h *conversation) addRoom(room *protocol.Array) {
 func (h *conversation) allocate(size int) (arena.Block, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if size = arena.Round(size); size > h.spare.Size {
+	size = arena.Round(size)
+	if size > h.spare.Size {
 		answer, err := h.ask(&protocol.PluginMessage{Message: &protocol.PluginMessage_Need{Need: uint64(size)}})
 		if err != nil {
 			return arena.Block{}, err
 		}
-		if h.addRoom(answer.GetRoom()); size > h.spare.Size {
+		h.addRoom(answer.GetRoom())
+		if size > h.spare.Size {
 			return arena.Block{}, errors.New("the host gave less room than was asked for")
 		}
 	}

@@ -16,7 +16,7 @@ import (
 type differences[T any] struct {
 	self  *T
 	value localFunction[T]
-	nodes *pooled
+	nodes *nodeMeans
 	form  energy.Form
 	grad  []float32 // the loss's gradient for the term
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
-// bound is the instance of a definition.
+// bound is a stage's struct with the parameters of one call. It implements instance.
 type bound[T any] struct {
 	*definition[T]
 	self       *T

@@ -36,7 +36,7 @@ func NodePotential[T any, P interface {
 	*T
 	Cost(n Node, label int) float64
 }](name string) Stage {
-	return localStage(name, energy.NodeTable, func(self *T, nodes *pooled, i int) float64 {
+	return localStage(name, energy.NodeTable, func(self *T, nodes *nodeMeans, i int) float64 {
 		return P(self).Cost(nodes.at(i/nodes.Classes), i%nodes.Classes)
 	})
 }
@@ -47,14 +47,14 @@ func EdgePotential[T any, P interface {
 	*T
 	Weight(e Edge) float64
 }](name string) Stage {
-	return localStage(name, energy.EdgeWeights, func(self *T, nodes *pooled, i int) float64 {
+	return localStage(name, energy.EdgeWeights, func(self *T, nodes *nodeMeans, i int) float64 {
 		e := nodes.Edges[i]
 		return P(self).Weight(Edge{nodes.at(int(e.From)), nodes.at(int(e.To))})
 	})
 }
 
 // A localFunction gives the i-th value of a term.
-type localFunction[T any] func(self *T, nodes *pooled, i int) float64
+type localFunction[T any] func(self *T, nodes *nodeMeans, i int) float64
 
 // localSpan is how many of a term's values one thread takes at a time.
 const localSpan = 1 << 14
@@ -63,7 +63,7 @@ func localStage[T any](name string, form energy.Form, value localFunction[T]) St
 	d := &definition[T]{kind: protocol.Kind_KIND_POTENTIAL, name: name}
 	d.complete = func(t *Traits) { t.Form, t.Needs = form, append(t.Needs, LabelStates) }
 	d.forward = func(self *T, c *Call, e *wire.Example) (wire.Value, error) {
-		nodes, term := pool(c, e.Graph, e.Inputs), c.NewTerm(e.Graph, form)
+		nodes, term := meansOverNodes(c, e.Graph, e.Inputs), c.NewTerm(e.Graph, form)
 		defer nodes.release()
 		parallel.Spans(c.Threads, len(term.Values), localSpan, func(_, from, to int) {
 			for i := from; i < to; i++ {
@@ -73,7 +73,7 @@ func localStage[T any](name string, form energy.Form, value localFunction[T]) St
 		return wire.Value{Term: &term}, nil
 	}
 	d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
-		by := differences[T]{self, value, pool(c, e.Graph, e.Inputs), form, e.Gradient.Term.Values}
+		by := differences[T]{self, value, meansOverNodes(c, e.Graph, e.Inputs), form, e.Gradient.Term.Values}
 		defer by.nodes.release()
 		by.parameters(c, d.schema, into.Parameters)
 		by.inputs(into.Inputs)
@@ -82,21 +82,21 @@ func localStage[T any](name string, form energy.Form, value localFunction[T]) St
 	return Stage{definition: d}
 }
 
-// pooled is a graph with a vector for each node.
-type pooled struct {
+// nodeMeans is a graph with a vector for each node.
+type nodeMeans struct {
 	*energy.Graph
 	channels int
 	values   []float64
 }
 
-func (p *pooled) at(node int) Node { return p.values[node*p.channels:][:p.channels] }
+func (p *nodeMeans) at(node int) Node { return p.values[node*p.channels:][:p.channels] }
 
 // spareVectors are reused because fresh pages cost more than filling them.
-var spareVectors = sync.Pool{New: func() any { return new(pooled) }}
+var spareVectors = sync.Pool{New: func() any { return new(nodeMeans) }}
 
-// pool returns the inputs' means over the nodes. Release it after use.
-func pool(c *Call, g *energy.Graph, inputs []raster.Field) *pooled {
-	p, _ := spareVectors.Get().(*pooled)
+// meansOverNodes returns the inputs' means over the nodes. Release it after use.
+func meansOverNodes(c *Call, g *energy.Graph, inputs []raster.Field) *nodeMeans {
+	p, _ := spareVectors.Get().(*nodeMeans)
 	p.Graph, p.channels = g, 0
 	for _, in := range inputs {
 		p.channels += in.Channels
@@ -119,7 +119,7 @@ func pool(c *Call, g *energy.Graph, inputs []raster.Field) *pooled {
 	return p
 }
 
-func (p *pooled) release() {
+func (p *nodeMeans) release() {
 	p.Graph = nil
 	spareVectors.Put(p)
 }

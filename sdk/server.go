@@ -106,7 +106,8 @@ func (s *server) converse(stream hostStream, answer func(*turn) error) error {
 		if t.Channels != nil {
 			t.call.channels = append([]int32{}, t.Channels.Indices...)
 		}
-		if t.stage, err = s.load(t.Stage); err != nil {
+		t.stage, err = s.load(t.Stage)
+		if err != nil {
 			return err
 		}
 		return answer(t)

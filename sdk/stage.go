@@ -30,7 +30,7 @@ func (s Stage) StateVersion(version uint32) Stage {
 	return s
 }
 
-// A runner is a definition of any type.
+// A runner is a [definition] whose struct may be of any type.
 type runner interface {
 	describe() (*protocol.StageInfo, error)
 	// load returns the stage as the host configured it. state is nil before Fit.

@@ -66,7 +66,7 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 	if file, err := os.Stat(absolute); err != nil || file.IsDir() {
 		return nil, fmt.Errorf("%s is not a file: name the plugin's executable, as `go build` made it", path)
 	}
-	h, err := open(ctx, []string{absolute}, Config{Threads: threads}, func(*Plugin) recollection { return unknown })
+	h, err := open(ctx, []string{absolute}, Config{Threads: threads}, func(*Plugin) outcome { return unknown })
 	if err == nil && h.plugins[0].Err != nil {
 		h.Close()
 		return nil, fmt.Errorf("%s: %w", path, h.plugins[0].Err)
@@ -74,7 +74,7 @@ func OpenPlugin(ctx context.Context, path string, threads int) (*Host, error) {
 	return h, err
 }
 
-func open(ctx context.Context, paths []string, config Config, recall func(*Plugin) recollection) (h *Host, err error) {
+func open(ctx context.Context, paths []string, config Config, recall func(*Plugin) outcome) (h *Host, err error) {
 	h = &Host{options: launch.Options{Threads: config.Threads, Memory: config.Memory}}
 	if text := os.Getenv(launch.TimeoutVariable); text != "" {
 		h.options.Timeout, err = time.ParseDuration(text)
@@ -88,7 +88,7 @@ func open(ctx context.Context, paths []string, config Config, recall func(*Plugi
 	}
 	h.life, h.end = context.WithCancelCause(context.Background())
 	defer context.AfterFunc(ctx, func() { h.end(ctx.Err()) })()
-	plugins := map[recollection][]*Plugin{}
+	plugins := map[outcome][]*Plugin{}
 	for _, path := range paths {
 		p := &Plugin{Path: path, host: h}
 		past := recall(p)
@@ -188,4 +188,3 @@ func (h *Host) Start(stages ...*Stage) {
 
 // Startup is the time for which at least one plugin has been starting.
 func (h *Host) Startup() time.Duration { return h.startup.total() }
-

@@ -73,7 +73,8 @@ func examples(names ...string) (batch []wire.Example) {
 
 // fit fits the faulty stage on two images, after which it doubles its input.
 func fit(ctx context.Context, h *host.Host, fault, notes string) (stage *host.Stage, fitted *remote.Stage, err error) {
-	if stage, err = h.Find(features, "faulty"); err != nil {
+	stage, err = h.Find(features, "faulty")
+	if err != nil {
 		return nil, nil, err
 	}
 	fresh := remote.NewStage(stage.Info, fmt.Sprintf(`{"fault": %q, "victim": "b.png", "notes": %q}`, fault, notes), nil, nil)

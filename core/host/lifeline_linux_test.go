@@ -82,7 +82,8 @@ func TestHostKilledWhileItsPluginStartsLeavesNothing(t *testing.T) {
 	must(t, cmd.Start())
 	plugin := awaitNote(t, notes, "busy")
 	must(t, cmd.Process.Kill())
-	if wantError(t, cmd.Wait(), "signal"); t.Failed() {
+	wantError(t, cmd.Wait(), "signal")
+	if t.Failed() {
 		return
 	}
 	awaitEnd(t, plugin)
@@ -137,7 +138,8 @@ func TestDebuggedPluginWaitsAndHasNoLimits(t *testing.T) {
 	must(t, err)
 	_, err = fmt.Fprintln(keyboard)
 	must(t, err)
-	if screen.Scan(); screen.Text() != "about to misbehave" || awaitNote(t, notes, "busy") != plugin {
+	screen.Scan()
+	if screen.Text() != "about to misbehave" || awaitNote(t, notes, "busy") != plugin {
 		t.Errorf("process %d printed %q", plugin, screen.Text())
 	}
 	time.Sleep(700 * time.Millisecond) // more than two of the watchdog's ticks

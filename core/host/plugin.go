@@ -26,11 +26,11 @@ type Plugin struct {
 	infos []*protocol.StageInfo
 
 	mu     sync.Mutex
-	latest *incarnation
+	latest *attempt
 }
 
-// An incarnation is one attempt to run a plugin.
-type incarnation struct {
+// An attempt is one start of a plugin.
+type attempt struct {
 	ready   chan struct{} // closed once one of the others is set
 	process *launch.Process
 	err     error
@@ -44,14 +44,14 @@ type Stage struct {
 	Plugin *Plugin
 }
 
-// attempts is how often one call may see its plugin die before the call is blamed.
-const attempts = 3
+// mostDeaths is how often one call may see its plugin die before the call is blamed.
+const mostDeaths = 3
 
 // Call runs do with a connection to the stage's plugin. If the plugin dies, it
 // is restarted and do runs again from its beginning. Errors name the stage and
 // the plugin, apart from cancellation and a [remote.DataError], which are not their doing.
 func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
-	err := s.Plugin.persist(ctx, do)
+	err := s.Plugin.callWithRestarts(ctx, do)
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -61,10 +61,10 @@ func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn)
 	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
 }
 
-func (p *Plugin) persist(ctx context.Context, do func(context.Context, *remote.Conn) error) (err error) {
-	for range attempts {
+func (p *Plugin) callWithRestarts(ctx context.Context, do func(context.Context, *remote.Conn) error) (err error) {
+	for range mostDeaths {
 		err = p.Call(ctx, do)
-		// A death within a DataError is that of a stage upstream, which has had its attempts.
+		// A death within a DataError is that of a stage upstream, which has had its restarts.
 		if _, data := errors.AsType[remote.DataError](err); data || !errors.Is(err, launch.ErrDied) {
 			break
 		}
@@ -72,7 +72,7 @@ func (p *Plugin) persist(ctx context.Context, do func(context.Context, *remote.C
 	return err
 }
 
-// Call is one attempt of [Stage.Call]. Its errors name neither stage nor plugin.
+// Call is [Stage.Call] without restarts. Its errors name neither stage nor plugin.
 func (p *Plugin) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
 	running := p.current()
 	select {
@@ -98,14 +98,14 @@ func (p *Plugin) Call(ctx context.Context, do func(context.Context, *remote.Conn
 	return running.process.WithOutput(err)
 }
 
-// current returns the incarnation that is running or starting, and begins one if there is none.
-func (p *Plugin) current() *incarnation {
+// current returns the attempt that is running or starting, and begins one if there is none.
+func (p *Plugin) current() *attempt {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.latest != nil && !p.latest.over() {
 		return p.latest
 	}
-	previous, next := p.latest, &incarnation{ready: make(chan struct{})}
+	previous, next := p.latest, &attempt{ready: make(chan struct{})}
 	p.latest = next
 	next.identity, _ = identify(p.Path) // if it is gone, the launch says so
 	stop := p.host.startup.start()
@@ -121,22 +121,22 @@ func (p *Plugin) current() *incarnation {
 	return next
 }
 
-func (i *incarnation) over() bool {
+func (a *attempt) over() bool {
 	select {
-	case <-i.ready:
-		return i.err != nil || i.process.Ended() != nil
+	case <-a.ready:
+		return a.err != nil || a.process.Ended() != nil
 	default:
 		return false
 	}
 }
 
-func (i *incarnation) stop() {
-	if i == nil {
+func (a *attempt) stop() {
+	if a == nil {
 		return
 	}
-	<-i.ready
-	if i.process != nil {
-		i.process.Stop()
+	<-a.ready
+	if a.process != nil {
+		a.process.Stop()
 	}
 }
 
@@ -164,17 +164,17 @@ func (p *Plugin) stopIfReplaced() {
 	}
 }
 
-// A recollection is what came of last asking a plugin, as it now is, for its stages.
-type recollection int
+// An outcome is what came of last asking a plugin, as it now is, for its stages.
+type outcome int
 
 const (
-	unknown recollection = iota
+	unknown outcome = iota
 	described
 	failed
 )
 
 // recall takes the plugin's description from the cache, if it is there.
-func (p *Plugin) recall() recollection {
+func (p *Plugin) recall() outcome {
 	var description protocol.Description
 	if content, ok := p.memo("stages").read(); ok && proto.Unmarshal(content, &description) == nil {
 		p.infos = description.Stages
@@ -189,7 +189,7 @@ func (p *Plugin) recall() recollection {
 // describe asks the plugin for its stages, and leaves it running for the calls to come.
 func (p *Plugin) describe(ctx context.Context) error {
 	memo, failure := p.memo("stages"), p.memo("failed")
-	err := p.persist(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
+	err := p.callWithRestarts(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		p.infos, err = conn.Stages(ctx)
 		return err
 	})

@@ -40,7 +40,8 @@ func (t *Tree) bounds(side int) image.Rectangle {
 func blank(bounds image.Rectangle, colours []color.RGBA) *image.Paletted {
 	palette := make(color.Palette, outline+1)
 	for i := range palette {
-		if palette[i] = color.White; i < len(colours) {
+		palette[i] = color.White
+		if i < len(colours) {
 			palette[i] = colours[i]
 		}
 	}

@@ -36,7 +36,8 @@ func (r *resolver) connect(p *Pipeline) {
 	case ends == nil:
 		ends = r.lastClassifier(whole)
 	default:
-		if p.Learner = r.named("learner"); p.Score.FalsePositives != nil {
+		p.Learner = r.named("learner")
+		if p.Score.FalsePositives != nil {
 			r.fail(root.Get("score").Get("false_positives").Place,
 				"false_positives moves a plain classifier's threshold, and this pipeline has a solver; set output to a classifier")
 		}
@@ -56,7 +57,8 @@ func (r *resolver) inputs(s *Step) {
 	}
 	in := n.Get("in")
 	if len(in.List()) == 0 && !s.Info.GetTraits().GetNoInputs() {
-		if s.In = []string{Image}; !in.Absent() {
+		s.In = []string{Image}
+		if !in.Absent() {
 			r.fail(in.Place, "%s needs an input; leave out in to give it the image", s.Name)
 		}
 	}

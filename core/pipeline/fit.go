@@ -28,7 +28,8 @@ func (p *Pipeline) CheckFit(traits map[string]*protocol.Traits, classes int, c C
 	f := fitting{p, map[*Step]*protocol.Traits{}, classes}
 	var findings []error
 	for _, s := range p.withLearner() {
-		if f.traits[s] = traits[s.Name]; f.traits[s] == nil {
+		f.traits[s] = traits[s.Name]
+		if f.traits[s] == nil {
 			f.traits[s] = s.Info.GetTraits()
 		}
 		findings = append(findings, countInputs(s, f.traits[s]))
@@ -166,7 +167,8 @@ func (f fitting) remedy(m misfit, c Catalog) string {
 				fitters = append(fitters, info.Name)
 			}
 		}
-		if f.traits[s] = own; len(fitters) > 0 {
+		f.traits[s] = own
+		if len(fitters) > 0 {
 			return fmt.Sprintf("; the %s %s would do", name, enumerate(fitters, "or"))
 		}
 	}

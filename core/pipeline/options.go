@@ -50,7 +50,8 @@ func (r *resolver) optionValue(s *Step, option *protocol.Option, n *yamlfile.Nod
 	case protocol.Option_TYPE_BOOL:
 		value, err = n.Bool()
 	case protocol.Option_TYPE_INT:
-		if _, err = n.Int(); err == nil {
+		_, err = n.Int()
+		if err == nil {
 			_, err = bounded(n, option.Name, option.Min, option.Max)
 		}
 		value, _ = n.Int()
@@ -61,7 +62,8 @@ func (r *resolver) optionValue(s *Step, option *protocol.Option, n *yamlfile.Nod
 	case protocol.Option_TYPE_FOLDER:
 		value, err = folderOf(n)
 	default:
-		if value, err = n.Scalar(); err == nil && len(option.Choices) > 0 && !slices.Contains(option.Choices, n.Text) {
+		value, err = n.Scalar()
+		if err == nil && len(option.Choices) > 0 && !slices.Contains(option.Choices, n.Text) {
 			err = n.Errorf("%s cannot be %q; %s", option.Name, n.Text, suggest.Hint(n.Text, option.Choices))
 		}
 	}

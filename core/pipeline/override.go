@@ -34,7 +34,8 @@ func Overrides(n *yamlfile.Node, except ...string) []Override {
 
 func parseSet(set string) (Override, error) {
 	path, text, _ := strings.Cut(set, "=")
-	if path = strings.TrimSpace(path); path == "" || strings.TrimSpace(text) == "" {
+	path = strings.TrimSpace(path)
+	if path == "" || strings.TrimSpace(text) == "" {
 		return Override{}, fmt.Errorf("--set %s: write PATH=VALUE, as in solver.use=icm; the value null removes a key", set)
 	}
 	value, err := yamlfile.ParseFlag("--set "+path, text)
@@ -51,7 +52,8 @@ func (s *Source) With(overrides ...Override) (*Source, error) {
 	var problems []error
 	for _, o := range overrides {
 		root, err := changed.replace(changed.Root, o, strings.Split(o.Path.Text, "."), 0)
-		if problems = append(problems, err); err == nil {
+		problems = append(problems, err)
+		if err == nil {
 			changed.Root = root
 		}
 	}

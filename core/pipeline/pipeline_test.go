@@ -230,7 +230,8 @@ func FuzzResolve(f *testing.F) {
 		}
 		source := &Source{Root: root}
 		if o, err := parseSet(set); err == nil {
-			if source, err = source.With(o); err != nil {
+			source, err = source.With(o)
+			if err != nil {
 				return
 			}
 		}

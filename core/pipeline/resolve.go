@@ -115,7 +115,8 @@ func (r *resolver) score(n *yamlfile.Node) score.Options {
 		o.Cell = min(cell, raster.WholeImage)
 	}
 	if rate, ok := read(r, n.Get("false_positives"), (*yamlfile.Node).Float); ok {
-		if o.FalsePositives = &rate; rate < 0 {
+		o.FalsePositives = &rate
+		if rate < 0 {
 			r.fail(n.Get("false_positives").Place, "false_positives cannot be negative")
 		}
 	}
@@ -181,7 +182,8 @@ func (r *resolver) step(name string, at yamlfile.Place, kind protocol.Kind, n *y
 		return
 	}
 	var err error
-	if s.Use, err = use.Scalar(); !r.ok(err) {
+	s.Use, err = use.Scalar()
+	if !r.ok(err) {
 		return
 	}
 	s.Place = use.Place

@@ -56,7 +56,8 @@ func stageSettings(path string, stage *yamlfile.Node, choices []*protocol.StageI
 		stage = use
 	}
 	for _, info := range choices {
-		if add("use", info.Name); stage.Absent() || stage.Text != info.Name {
+		add("use", info.Name)
+		if stage.Absent() || stage.Text != info.Name {
 			continue
 		}
 		for _, key := range pipeline.HostKeys(info.Kind) {
@@ -65,7 +66,8 @@ func stageSettings(path string, stage *yamlfile.Node, choices []*protocol.StageI
 			}
 		}
 		for _, option := range info.Options {
-			if add(option.Name, option.Choices...); option.Type == protocol.Option_TYPE_BOOL {
+			add(option.Name, option.Choices...)
+			if option.Type == protocol.Option_TYPE_BOOL {
 				add(option.Name, "true", "false")
 			}
 		}

@@ -29,7 +29,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 func paragraphs(text string) []string {
 	var found []string
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
-		if paragraph = oneLine(paragraph); paragraph != "" {
+		paragraph = oneLine(paragraph)
+		if paragraph != "" {
 			found = append(found, paragraph)
 		}
 	}

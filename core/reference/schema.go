@@ -98,7 +98,8 @@ func keysOf(kind protocol.Kind, info *protocol.StageInfo) *schema {
 		s.Properties[key] = host[key]
 	}
 	for _, o := range info.Options {
-		if s.Properties[o.Name] = optionSchema(o); o.Required {
+		s.Properties[o.Name] = optionSchema(o)
+		if o.Required {
 			s.Required = append(s.Required, o.Name)
 		}
 	}
@@ -128,7 +129,8 @@ func optionSchema(o *protocol.Option) *schema {
 	if o.Auto {
 		s = &schema{AnyOf: []*schema{s, {Const: new(any("auto"))}}}
 	}
-	if s.Description = o.Doc; json.Valid([]byte(o.DefaultJson)) {
+	s.Description = o.Doc
+	if json.Valid([]byte(o.DefaultJson)) {
 		s.Default = json.RawMessage(o.DefaultJson)
 	}
 	return s

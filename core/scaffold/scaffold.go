@@ -62,7 +62,8 @@ func (p Plugin) Write(folder string) error {
 		return err
 	}
 	draft := filepath.Join(filepath.Dir(folder), ".potts-"+rand.Text()+".tmp")
-	if err = writeAll(draft, files); err == nil {
+	err = writeAll(draft, files)
+	if err == nil {
 		err = os.Rename(draft, folder)
 	}
 	if err != nil {

@@ -86,7 +86,8 @@ func (g *Graph) poolRegions(means kernel.Matrix, f raster.Field) {
 		line := g.Regions[y*g.Width:][:g.Width]
 		for x, node := range line {
 			runs.Add(x, 1)
-			if areas[node]++; x+1 == len(line) || line[x+1] != node {
+			areas[node]++
+			if x+1 == len(line) || line[x+1] != node {
 				runs.EndRow()
 				owners = append(owners, node)
 			}

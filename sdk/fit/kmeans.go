@@ -44,14 +44,14 @@ func KMeans(samples kernel.Matrix, k, rounds int, random *rand.Rand, threads int
 }
 
 // spreadOut draws each centre with a chance in proportion to its squared
-// distance from those before it, from a pool of a few samples for each centre.
+// distance from those before it, from a few candidate samples for each centre.
 func spreadOut(centres, samples kernel.Matrix, random *rand.Rand) {
-	pool := random.Perm(samples.Rows)[:min(samples.Rows, 32*centres.Rows)]
-	distances, difference := make([]float32, len(pool)), make([]float32, samples.Cols)
+	candidates := random.Perm(samples.Rows)[:min(samples.Rows, 32*centres.Rows)]
+	distances, difference := make([]float32, len(candidates)), make([]float32, samples.Cols)
 	next := 0
 	for word := range centres.Rows {
-		copy(centres.Row(word), samples.Row(pool[next]))
-		for i, sample := range pool {
+		copy(centres.Row(word), samples.Row(candidates[next]))
+		for i, sample := range candidates {
 			copy(difference, samples.Row(sample))
 			kernel.Axpy(difference, -1, centres.Row(word))
 			if d := kernel.Dot(difference, difference); word == 0 || d < distances[i] {
@@ -59,7 +59,7 @@ func spreadOut(centres, samples kernel.Matrix, random *rand.Rand) {
 			}
 		}
 		left := random.Float32() * kernel.Sum(distances)
-		for next = 0; next < len(pool)-1 && left >= distances[next]; next++ {
+		for next = 0; next < len(candidates)-1 && left >= distances[next]; next++ {
 			left -= distances[next]
 		}
 	}

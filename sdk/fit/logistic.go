@@ -38,7 +38,8 @@ func (l Logistic) classWeights(labels []uint8) []float32 {
 	weights := make([]float32, len(l.Shares))
 	counts, total := make([]int, len(l.Shares)), 0.0
 	for _, label := range labels {
-		if counts[label]++; counts[label] == 1 {
+		counts[label]++
+		if counts[label] == 1 {
 			total += l.Shares[label]
 		}
 	}

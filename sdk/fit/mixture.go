@@ -155,27 +155,28 @@ func (m *Mixture) eachProduct(visit func(i, j, place int)) {
 // maximise sets the k-th component from its sums, and reports whether it could.
 func (m *Mixture) maximise(k int, sums []float64, samples int, ridge float64) bool {
 	n, count := m.Means.Cols, sums[len(sums)-1]
-	mean, spread := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
+	mean, scatter := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
 	mean.ScaleVec(1/count, mat.NewVecDense(n, sums[:n]))
-	m.eachProduct(func(i, j, place int) { spread.SetSym(i, j, sums[place]/count-mean.AtVec(i)*mean.AtVec(j)) })
+	m.eachProduct(func(i, j, place int) { scatter.SetSym(i, j, sums[place]/count-mean.AtVec(i)*mean.AtVec(j)) })
 	for i := range n {
 		// The second term outweighs float32's rounding of the sums, for a component far out.
-		spread.SetSym(i, i, spread.At(i, i)+ridge+1e-5*mean.AtVec(i)*mean.AtVec(i))
-		m.Means.Row(k)[i], m.Variances.Row(k)[i] = float32(mean.AtVec(i)), float32(spread.At(i, i))
+		scatter.SetSym(i, i, scatter.At(i, i)+ridge+1e-5*mean.AtVec(i)*mean.AtVec(i))
+		m.Means.Row(k)[i], m.Variances.Row(k)[i] = float32(mean.AtVec(i)), float32(scatter.At(i, i))
 	}
 	var (
 		factors   mat.Cholesky
 		precision mat.SymDense
 		linear    mat.VecDense
 	)
-	if !factors.Factorize(spread) || factors.InverseTo(&precision) != nil {
+	if !factors.Factorize(scatter) || factors.InverseTo(&precision) != nil {
 		return false
 	}
 	linear.MulVec(&precision, mean)
 	m.Weights[k] = float32((count + 1) / float64(samples+len(m.Weights))) // never quite zero
 	m.Offset[k] = float32(math.Log(float64(m.Weights[k])) - (float64(n)*math.Log(2*math.Pi)+factors.LogDet()+mat.Dot(&linear, mean))/2)
 	m.eachProduct(func(i, j, place int) {
-		if m.Coefficients.Row(place)[k] = float32(-precision.At(i, j)); i == j {
+		m.Coefficients.Row(place)[k] = float32(-precision.At(i, j))
+		if i == j {
 			m.Coefficients.Row(place)[k] /= 2
 			m.Coefficients.Row(i)[k] = float32(linear.AtVec(i))
 		}

@@ -43,7 +43,8 @@ func TestMixtureRecoversADensity(t *testing.T) {
 		for i, density := range densities {
 			gap += math.Abs(math.Log((math.Exp(float64(joint.Row(i)[0])) + math.Exp(float64(joint.Row(i)[1]))) / density))
 		}
-		if gap /= float64(samples.Rows); gap > 0.03 {
+		gap /= float64(samples.Rows)
+		if gap > 0.03 {
 			t.Errorf("slope %g: log-densities are off by %g on average", slope, gap)
 		}
 	}

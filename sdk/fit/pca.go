@@ -20,13 +20,14 @@ type Projection struct {
 // It costs rows·cols² and cols³.
 func PCA(samples kernel.Matrix, dims int) (Projection, error) {
 	n := samples.Cols
-	if dims = min(dims, n); dims < 1 || samples.Rows == 0 {
+	dims = min(dims, n)
+	if dims < 1 || samples.Rows == 0 {
 		return Projection{}, errors.New("principal components need at least one sample and one dimension")
 	}
 	mean, _ := Moments(samples)
-	spread := covariance(samples, mean)
+	scatter := covariance(samples, mean)
 	var eigen mat.EigenSym
-	if trace := spread.Trace(); math.IsNaN(trace-trace) || !eigen.Factorize(spread, true) {
+	if trace := scatter.Trace(); math.IsNaN(trace-trace) || !eigen.Factorize(scatter, true) {
 		return Projection{}, errors.New("the samples have no principal components: some are not finite numbers")
 	}
 	var vectors mat.Dense

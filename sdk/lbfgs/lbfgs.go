@@ -79,7 +79,8 @@ func Minimise(f Function, start []float64, settings Settings) ([]float64, error)
 			s.history = nil // the estimate misled; try straight downhill
 			continue
 		}
-		if slow++; at.value-next.value > s.Tolerance*math.Abs(at.value) {
+		slow++
+		if at.value-next.value > s.Tolerance*math.Abs(at.value) {
 			slow = 0
 		}
 		s.history = append(s.history[max(0, len(s.history)+1-memory):], step{minus(next.x, at.x), minus(next.gradient, at.gradient)})

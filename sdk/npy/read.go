@@ -35,7 +35,8 @@ func ReadFile[T Number](path string) (values []T, shape []int, err error) {
 		return nil, nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if values, shape, err = Read[T](file); err != nil {
+	values, shape, err = Read[T](file)
+	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return values, shape, nil

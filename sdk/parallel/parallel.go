@@ -14,7 +14,8 @@ import (
 // worker is below max(threads, 1) and is never in use twice at once, so it can
 // index scratch space. A panic in do reaches the caller.
 func For(threads, n int, do func(worker, i int)) {
-	if threads = min(threads, n); threads <= 1 {
+	threads = min(threads, n)
+	if threads <= 1 {
 		for i := range n {
 			do(0, i)
 		}

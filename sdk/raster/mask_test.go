@@ -16,7 +16,8 @@ func TestCellLabels(t *testing.T) {
 	if !slices.Equal(labels, []uint8{1, 4, 3, x, 0, x}) || !slices.Equal(shares, []float32{0.5, 0.25, 1, 0, 1, 0}) {
 		t.Errorf("got %v with shares %v", labels, shares)
 	}
-	if labels, shares = mask.CellLabels(1); !slices.Equal(labels, mask.Labels) || shares[1] != 1 || shares[2] != 0 {
+	labels, shares = mask.CellLabels(1)
+	if !slices.Equal(labels, mask.Labels) || shares[1] != 1 || shares[2] != 0 {
 		t.Errorf("pixels gave %v with shares %v", labels, shares)
 	}
 }

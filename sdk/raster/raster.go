@@ -17,6 +17,11 @@ func NewField(on Lattice, channels int) Field {
 	return Field{on, channels, make([]float32, on.Cells()*channels)}
 }
 
+// BytesPerPixel is the memory that a field of this shape takes for each pixel of a large frame.
+func (f Field) BytesPerPixel() float64 {
+	return float64(4*f.Channels) / (float64(f.Cell) * float64(f.Cell) * float64(f.CellSlices()))
+}
+
 // Vector is the vector of a cell. It shares the field's memory.
 func (f *Field) Vector(cell int) []float32 {
 	return f.Data[cell*f.Channels:][:f.Channels:f.Channels]

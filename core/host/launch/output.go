@@ -59,23 +59,23 @@ func (t *tail) lines() []string {
 	return lines
 }
 
-// greeting matches go-plugin's handshake line, and captures the protocol's version.
-var greeting = regexp.MustCompile(`1\|(\d+)\|(?:unix|tcp)\|.*\n`)
+// handshakeLine matches go-plugin's handshake line, and captures the protocol's version.
+var handshakeLine = regexp.MustCompile(`1\|(\d+)\|(?:unix|tcp)\|.*\n`)
 
-// A sieve picks the handshake out of a plugin's output, so that it
+// A handshakeFilter picks the handshake out of a plugin's output, so that it
 // does not matter what else is printed, or when.
-type sieve struct {
+type handshakeFilter struct {
 	found   func(handshake []byte, version string) // nil once it has been called
 	rest    io.Writer
 	partial []byte
 }
 
-func (s *sieve) Write(p []byte) (int, error) {
+func (s *handshakeFilter) Write(p []byte) (int, error) {
 	if s.found == nil {
 		return s.rest.Write(p)
 	}
 	text := append(s.partial, p...)
-	if at := greeting.FindSubmatchIndex(text); at != nil {
+	if at := handshakeLine.FindSubmatchIndex(text); at != nil {
 		s.found(text[at[0]:at[1]], string(text[at[2]:at[3]]))
 		s.found, s.partial = nil, nil
 		_, err := s.rest.Write(append(text[:at[0]:at[0]], text[at[1]:]...))

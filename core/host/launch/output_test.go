@@ -21,7 +21,7 @@ func FuzzSieveFindsTheHandshakeAmongAnyOutput(f *testing.F) {
 			rest  bytes.Buffer
 			found []string
 		)
-		s := &sieve{rest: &rest, found: func(line []byte, version string) { found = append(found, string(line), version) }}
+		s := &handshakeFilter{rest: &rest, found: func(line []byte, version string) { found = append(found, string(line), version) }}
 		for chunk := range slices.Chunk([]byte(before+handshake+after), int(size)+1) {
 			if n, err := s.Write(chunk); n != len(chunk) || err != nil {
 				t.Fatal(n, err)

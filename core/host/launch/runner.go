@@ -43,7 +43,7 @@ func (v otherVersion) Error() string {
 func (c *child) Start(context.Context) error {
 	reader, writer := io.Pipe()
 	c.handshake = reader
-	stdout := &sieve{rest: c.output, found: func(line []byte, version string) {
+	stdout := &handshakeFilter{rest: c.output, found: func(line []byte, version string) {
 		if number, _ := strconv.Atoi(version); number != protocol.Version {
 			c.end(otherVersion(number))
 			return

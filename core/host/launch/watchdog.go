@@ -14,24 +14,24 @@ import (
 // TimeoutVariable names the environment variable through which users set [Options].Timeout.
 const TimeoutVariable = "POTTS_PLUGIN_TIMEOUT"
 
-// patience is how long a plugin may stay silent while the host waits for it.
+// A silenceLimit is how long a plugin may stay silent while the host waits for it.
 // One that uses no processor time is stuck, and can be given up on long before
 // one that may be honestly at work on a slow machine.
-type patience struct{ idle, working time.Duration }
+type silenceLimit struct{ idle, working time.Duration }
 
 var (
-	starting  = patience{3 * time.Second, 30 * time.Second}
-	computing = patience{30 * time.Second, time.Hour}
-	fitting   = patience{30 * time.Second, 24 * time.Hour}
+	starting  = silenceLimit{3 * time.Second, 30 * time.Second}
+	computing = silenceLimit{30 * time.Second, time.Hour}
+	fitting   = silenceLimit{30 * time.Second, 24 * time.Hour}
 )
 
 const tick = 250 * time.Millisecond
 
 // watch ends the process if stop is not called in time. It counts ticks and
 // reads no clock, so that time for which the host was suspended is left out.
-func (p *Process) watch(limit patience) (stop func() bool) {
+func (p *Process) watch(limit silenceLimit) (stop func() bool) {
 	if p.timeout > 0 {
-		limit = patience{p.timeout, p.timeout}
+		limit = silenceLimit{p.timeout, p.timeout}
 	}
 	var answered atomic.Bool
 	timer := time.AfterFunc(tick, func() {
@@ -96,7 +96,7 @@ func (p *Process) watchStream(ctx context.Context, desc *grpc.StreamDesc, conn *
 type watchedStream struct {
 	grpc.ClientStream
 	process *Process
-	limit   patience
+	limit   silenceLimit
 }
 
 func (s watchedStream) RecvMsg(message any) error {

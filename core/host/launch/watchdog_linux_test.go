@@ -21,8 +21,9 @@ func TestWatchdogTellsWorkFromSleep(t *testing.T) {
 			if err := p.child.Start(t.Context()); err != nil {
 				t.Fatal(err)
 			}
-			p.watch(patience{idle: time.Second, working: 2500 * time.Millisecond})
-			if <-p.child.gone; !strings.Contains(p.Ended().Error(), c.verdict) {
+			p.watch(silenceLimit{idle: time.Second, working: 2500 * time.Millisecond})
+			<-p.child.gone
+			if !strings.Contains(p.Ended().Error(), c.verdict) {
 				t.Error(p.Ended())
 			}
 		})

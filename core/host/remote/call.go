@@ -135,7 +135,8 @@ func converse(ctx context.Context, open opener, request *protocol.Request, room 
 			}
 			next = &protocol.HostMessage{Message: &protocol.HostMessage_Room{Room: granted}}
 		default:
-			if next, err = fit.answer(message); err != nil {
+			next, err = fit.answer(message)
+			if err != nil {
 				return nil, err
 			}
 		}

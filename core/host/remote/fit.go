@@ -56,7 +56,8 @@ func (c *Conn) Fit(ctx context.Context, s *Stage, training Training) (*Fitted, T
 	feed := &feeder{Training: training, arena: c.Arena, sent: c.Arena.NewScope()}
 	defer feed.endPass()
 	request := &protocol.Request{Stage: stage, Threads: int32(training.Threads), Data: training.Data}
-	if request.Room, err = room.grant(1 << 16); err != nil {
+	request.Room, err = room.grant(1 << 16)
+	if err != nil {
 		return nil, Timing{}, err
 	}
 	reply, err := converse(ctx, c.Client.Fit, request, room, feed)

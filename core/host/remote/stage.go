@@ -72,7 +72,8 @@ func (s *Stage) Fitted(scope *arena.Scope, options string, state []byte) (*Stage
 	fitted := NewStage(s.Info, options, s.Classes, s.Parameters)
 	fitted.Inputs, fitted.Data, fitted.blobs = s.Inputs, s.Data, s.blobs
 	var err error
-	if fitted.State, err = arena.Make[byte](scope, len(state)); err != nil {
+	fitted.State, err = arena.Make[byte](scope, len(state))
+	if err != nil {
 		return nil, err
 	}
 	copy(fitted.State, state)

@@ -41,7 +41,8 @@ func (s *grid) Build(c *sdk.Call, _ []raster.Field, truth *raster.Mask) (*energy
 	labels, g.Weights = truth.CellLabels(s.Cell)
 	g.Truth = sdk.Make[int32](c, g.Nodes)
 	for node, label := range labels {
-		if g.Truth[node] = int32(label); label == raster.Ignored {
+		g.Truth[node] = int32(label)
+		if label == raster.Ignored {
 			g.Truth[node] = energy.Unknown
 		}
 	}

@@ -82,16 +82,16 @@ type pruner struct {
 	pooler *parts.Pooler
 	width  int
 
-	classes []uint8   // all of them, the most plausible first
-	appeal  []float32 // of each class
-	groups  kernel.Matrix
-	best    []candidate // best first
-	least   float32     // the merit to beat
+	classes  []uint8   // all of them, the most plausible first
+	bestMean []float32 // evidence for each class, in any one part
+	groups   kernel.Matrix
+	best     []candidate // best first
+	least    float32     // the score to beat
 }
 
 type candidate struct {
 	energy.State
-	merit float32
+	score float32
 }
 
 func newPruner(p *energy.Parts, evidence raster.Field, width int) *pruner {
@@ -103,7 +103,7 @@ func newPruner(p *energy.Parts, evidence raster.Field, width int) *pruner {
 	}
 	return &pruner{
 		pooler: parts.NewPooler(p, evidence), width: width,
-		classes: make([]uint8, classes), appeal: make([]float32, classes), groups: kernel.NewMatrix(energy.MaxParts, shortlist),
+		classes: make([]uint8, classes), bestMean: make([]float32, classes), groups: kernel.NewMatrix(energy.MaxParts, shortlist),
 	}
 }
 
@@ -150,38 +150,38 @@ func (p *pruner) candidates(node int, shape shape) []energy.State {
 // best mean evidence in some part.
 func (p *pruner) shortlist(sums parts.Sums, areas []float32) []uint8 {
 	for class := range p.classes {
-		p.classes[class], p.appeal[class] = uint8(class), -math.MaxFloat32
+		p.classes[class], p.bestMean[class] = uint8(class), -math.MaxFloat32
 	}
 	for row, area := range areas {
 		if area == 0 {
 			continue
 		}
 		for class, sum := range sums.Row(row) {
-			if sum > p.appeal[class]*area {
-				p.appeal[class] = sum / area
+			if sum > p.bestMean[class]*area {
+				p.bestMean[class] = sum / area
 			}
 		}
 	}
-	slices.SortStableFunc(p.classes, func(a, b uint8) int { return cmp.Compare(p.appeal[b], p.appeal[a]) })
+	slices.SortStableFunc(p.classes, func(a, b uint8) int { return cmp.Compare(p.bestMean[b], p.bestMean[a]) })
 	return p.classes[:p.groups.Cols]
 }
 
-func (p *pruner) offer(pattern *pattern, classes [energy.MaxParts]uint8, merit float32) {
-	if merit > p.least {
-		p.insert(pattern, classes, merit)
+func (p *pruner) offer(pattern *pattern, classes [energy.MaxParts]uint8, score float32) {
+	if score > p.least {
+		p.insert(pattern, classes, score)
 	}
 }
 
-func (p *pruner) insert(pattern *pattern, classes [energy.MaxParts]uint8, merit float32) {
+func (p *pruner) insert(pattern *pattern, classes [energy.MaxParts]uint8, score float32) {
 	if len(p.best) < p.width {
 		p.best = append(p.best, candidate{})
 	}
 	at := len(p.best) - 1
-	for ; at > 0 && p.best[at-1].merit < merit; at-- {
+	for ; at > 0 && p.best[at-1].score < score; at-- {
 		p.best[at] = p.best[at-1]
 	}
-	p.best[at] = candidate{pattern.state(classes), merit}
+	p.best[at] = candidate{pattern.state(classes), score}
 	if len(p.best) == p.width {
-		p.least = p.best[p.width-1].merit
+		p.least = p.best[p.width-1].score
 	}
 }

@@ -59,13 +59,15 @@ func TestTrueStatesLoseFewPixelsOfMSRC(t *testing.T) {
 		}
 		for i, label := range g.Paint(g.Truth).Labels {
 			if truth := mask.Labels[i]; truth != raster.Ignored {
-				if labelled++; label != truth {
+				labelled++
+				if label != truth {
 					lost++
 				}
 			}
 		}
 	}
-	if t.Logf("true states lose %.2f%% of labelled pixels", 100*lost/labelled); lost > 0.02*labelled {
+	t.Logf("true states lose %.2f%% of labelled pixels", 100*lost/labelled)
+	if lost > 0.02*labelled {
 		t.Fail()
 	}
 }

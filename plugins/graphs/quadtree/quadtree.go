@@ -43,9 +43,13 @@ const (
 	largestTables = 1 << 28 // entries in one term's edge tables
 )
 
-func (q *quadtree) Traits(sdk.Setup) sdk.Traits {
+func (q *quadtree) Traits(setup sdk.Setup) sdk.Traits {
 	const nodeArea = leafSide * leafSide * 3 / 4 // three quarters of a quadtree's nodes are leaves
-	return sdk.Traits{Reach: raster.WholeImage, NodeArea: nodeArea, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
+	traits := sdk.Traits{Reach: raster.WholeImage, NodeArea: nodeArea, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
+	for _, in := range setup.Inputs {
+		traits.Scratch = max(traits.Scratch, 2*in.BytesPerPixel()) // the sum of the evidence, and a finite copy of one input
+	}
+	return traits
 }
 
 func (q *quadtree) Prepare() (err error) {

@@ -39,7 +39,8 @@ func parseTemplates(text string) (energy.Parts, error) {
 		if p.Side == 0 {
 			p.Side = len(cells)
 		}
-		switch rows++; {
+		rows++
+		switch {
 		case len(cells) > longestSide:
 			return fail("it has %d characters; the most is %d", len(cells), longestSide)
 		case len(cells) != p.Side:

@@ -25,12 +25,12 @@ func (p *point) colourDistance(l, a, b float32) float32 {
 // clusters are seeded on an even lattice. The lines through the seeds cut the
 // image into boxes, and the pixels of a box choose among the seeds at its corners.
 type clusters struct {
-	lab        kernel.Grid
-	xs, ys     []int // the boxes' bounds: 0, each seed's coordinate, and the image's size
-	cols, rows int
-	centres    []point
-	stiffness  float32 // what a squared pixel of distance counts in squared colour
-	stride     int     // between the pixels that move the centres
+	lab           kernel.Grid
+	xs, ys        []int // the boxes' bounds: 0, each seed's coordinate, and the image's size
+	cols, rows    int
+	centres       []point
+	spatialWeight float32 // what a squared pixel of distance counts in squared colour
+	stride        int     // between the pixels that move the centres
 }
 
 func boxBounds(length, size int) []int {
@@ -43,7 +43,7 @@ func boxBounds(length, size int) []int {
 
 func newClusters(lab kernel.Grid, size int, compactness float64) *clusters {
 	c := &clusters{lab: lab, xs: boxBounds(lab.Width, size), ys: boxBounds(lab.Height, size), stride: 1}
-	c.cols, c.rows, c.stiffness = len(c.xs)-2, len(c.ys)-2, float32(math.Pow(compactness/float64(size), 2))
+	c.cols, c.rows, c.spatialWeight = len(c.xs)-2, len(c.ys)-2, float32(math.Pow(compactness/float64(size), 2))
 	if size >= 6 {
 		c.stride = 2
 	}
@@ -69,7 +69,7 @@ func (c *clusters) assign(nearest []int32, threads int) {
 	})
 }
 
-// move takes each centre to the mean of its pixels. It scribbles on nearest.
+// move takes each centre to the mean of its pixels. It uses nearest as scratch space.
 func (c *clusters) move(nearest []int32, threads int) {
 	// A row of centres draws on the bands of boxes above and below it: one odd and one even.
 	sums := [2][]point{make([]point, len(c.centres)), make([]point, len(c.centres))}
@@ -83,7 +83,8 @@ func (c *clusters) move(nearest []int32, threads int) {
 		}
 	})
 	for i, sum := range sums[0] {
-		if sum.add(sums[1][i]); sum.count > 0 {
+		sum.add(sums[1][i])
+		if sum.count > 0 {
 			c.centres[i] = sum.mean()
 		}
 	}
@@ -105,7 +106,7 @@ func (c *clusters) assignLine(nearest []int32, band, y, stride int) {
 			for corner, i := range &corners {
 				centre := &c.centres[i]
 				dx, dy := centre.x-float32(x), centre.y-float32(y)
-				least = min(least, math.Float32bits(centre.colourDistance(l, a, b)+c.stiffness*(dx*dx+dy*dy))&^3|uint32(corner))
+				least = min(least, math.Float32bits(centre.colourDistance(l, a, b)+c.spatialWeight*(dx*dx+dy*dy))&^3|uint32(corner))
 			}
 			nearest[x] = int32(corners[least&3])
 		}

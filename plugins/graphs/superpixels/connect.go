@@ -25,7 +25,8 @@ func (s sets) join(a, b int32) {
 // returns how many sets there are. It uses the forest up.
 func (s sets) renumber(members []int32) (count int) {
 	for i, parent := range s {
-		if s[i] = s[parent]; int(parent) == i {
+		s[i] = s[parent]
+		if int(parent) == i {
 			s[i] = int32(count)
 			count++
 		}
@@ -46,20 +47,20 @@ func connect(regions []int32, lab kernel.Grid, least int) int {
 		}
 	}
 	small, merged := make([]bool, len(pieces)), make(sets, len(pieces))
-	hosts, distances := make([]int32, len(pieces)), make([]float32, len(pieces))
+	targets, distances := make([]int32, len(pieces)), make([]float32, len(pieces))
 	for i := range pieces {
 		small[i], pieces[i] = pieces[i].count < float32(least), pieces[i].mean()
-		merged[i], hosts[i], distances[i] = int32(i), int32(i), math.MaxFloat32
+		merged[i], targets[i], distances[i] = int32(i), int32(i), math.MaxFloat32
 	}
-	// The host is the nearest in colour, and a large piece if any touches it.
-	consider := func(guest, host int32) {
+	// A small piece joins the neighbour that is nearest in colour, and a large piece if any touches it.
+	consider := func(piece, target int32) {
 		const lastResort = 1e6
-		distance := pieces[guest].colourDistance(pieces[host].l, pieces[host].a, pieces[host].b)
-		if small[host] {
+		distance := pieces[piece].colourDistance(pieces[target].l, pieces[target].a, pieces[target].b)
+		if small[target] {
 			distance += lastResort
 		}
-		if distance < distances[guest] {
-			hosts[guest], distances[guest] = host, distance
+		if distance < distances[piece] {
+			targets[piece], distances[piece] = target, distance
 		}
 	}
 	eachBorder(regions, lab.Width, func(a, b int32) {
@@ -70,8 +71,8 @@ func connect(regions []int32, lab kernel.Grid, least int) int {
 			consider(b, a)
 		}
 	})
-	for guest, host := range hosts {
-		merged.join(int32(guest), host)
+	for piece, target := range targets {
+		merged.join(int32(piece), target)
 	}
 	return merged.renumber(regions)
 }

@@ -28,7 +28,8 @@ type superpixels struct {
 }
 
 func (s *superpixels) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{MaxInputs: 1, Reach: 2 * s.Size, Offers: []sdk.Property{sdk.LabelStates}}
+	const scratch = 16 // three floats of Lab colour, and at most one run of equal pixels
+	return sdk.Traits{MaxInputs: 1, Scratch: scratch, Reach: 2 * s.Size, Offers: []sdk.Property{sdk.LabelStates}}
 }
 
 func (s *superpixels) Build(c *sdk.Call, in []raster.Field, truth *raster.Mask) (*energy.Graph, error) {
@@ -96,7 +97,8 @@ func vote(g *energy.Graph, labels []uint8, area int) (truth []int32, weights []f
 	for node := range truth {
 		row := votes[node*g.Classes:][:g.Classes]
 		most := slices.Max(row)
-		if truth[node], weights[node] = int32(slices.Index(row, most)), float32(most)/float32(area); most == 0 {
+		truth[node], weights[node] = int32(slices.Index(row, most)), float32(most)/float32(area)
+		if most == 0 {
 			truth[node] = energy.Unknown
 		}
 	}

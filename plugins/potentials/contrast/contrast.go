@@ -15,7 +15,7 @@ The cost is base + strength·exp(−sharpness·d²/2s²), where d is the distanc
 s² is the mean of d² over the training images' edges. So the same parameters suit images of any range or contrast.`)
 
 type contrast struct {
-	Scale float64 `default:"auto" min:"0" doc:"the typical distance s between neighbours"`
+	Scale float64 `default:"auto" min:"0" doc:"the typical distance s between neighbours; 0 is auto too"`
 
 	Strength  float64 `learn:"init=1,min=0" doc:"cost of a label change between nodes that look the same, beyond base"`
 	Base      float64 `learn:"init=0,min=0" doc:"cost of any label change"`

@@ -91,7 +91,8 @@ func checkSlopes[T float32 | float64](t *testing.T, name string, values, got []T
 		above := loss()
 		values[i] = v - step
 		want := (above - loss()) / (2 * step)
-		if values[i] = v; math.Abs(float64(got[i])-want) > 2e-3*max(1, math.Abs(want)) {
+		values[i] = v
+		if math.Abs(float64(got[i])-want) > 2e-3*max(1, math.Abs(want)) {
 			t.Fatalf("the gradient for %s[%d] is %g, want %g", name, i, got[i], want)
 		}
 	}

@@ -70,7 +70,8 @@ func (s *drf) regress(sample edgeSample, channels, threads int) ([]float64, erro
 	edges, size := len(sample.agree), 2*channels
 	p := pairs{nodes: kernel.View(sample.features, 2*edges, channels), difference: s.Pair == "difference"}
 	s.Scaler = fit.Standardise(p.nodes)
-	if p.scaler = s.Scaler; p.difference {
+	p.scaler = s.Scaler
+	if p.difference {
 		size = channels
 	}
 	vectors, pairings := kernel.NewMatrix(edges, size), make([]energy.Edge, edges)

@@ -21,8 +21,12 @@ type evidence struct {
 	Weights  []float64 `learn:"init=1,min=0" doc:"how much the classifier counts, from the root down"`
 }
 
-func (e *evidence) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{MaxInputs: 1, Form: energy.NodeTable, Needs: needs}
+func (e *evidence) Traits(setup sdk.Setup) sdk.Traits {
+	traits := sdk.Traits{MaxInputs: 1, Form: energy.NodeTable, Needs: needs}
+	for _, in := range setup.Inputs {
+		traits.Scratch += in.BytesPerPixel() // its finite copy
+	}
+	return traits
 }
 
 func (e *evidence) Fit(_ *sdk.Call, data *sdk.Data) error {

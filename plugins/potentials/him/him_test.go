@@ -106,7 +106,8 @@ func (m *model) contrast(node int, state energy.State) float64 {
 	var all, allPairs, sum, pairs float64
 	m.eachPair(0, func(_, _, _, _ int, square float64) { all, allPairs = all+square, allPairs+1 })
 	m.eachPair(node, func(x, y, u, v int, square float64) {
-		if pairs++; m.label(node, state, x, y) == m.label(node, state, u, v) {
+		pairs++
+		if m.label(node, state, x, y) == m.label(node, state, u, v) {
 			sum += math.Exp(-square / (2 * all / allPairs))
 		}
 	})

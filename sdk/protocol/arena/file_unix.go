@@ -19,7 +19,8 @@ func create(size int) (mappedFile, []byte, error) {
 		return mappedFile{}, nil, err
 	}
 	var memory []byte
-	if err = file.Truncate(int64(size)); err == nil {
+	err = file.Truncate(int64(size))
+	if err == nil {
 		memory, err = attach(file.Fd(), size)
 	}
 	if err != nil {

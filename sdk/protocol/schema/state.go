@@ -41,7 +41,8 @@ func (s *Schema) GetState(v reflect.Value) ([]byte, error) {
 		}
 	}()
 	for _, index := range s.state {
-		if state.Fields[v.Type().Field(index).Name], err = encoder.Marshal(v.Field(index).Interface()); err != nil {
+		state.Fields[v.Type().Field(index).Name], err = encoder.Marshal(v.Field(index).Interface())
+		if err != nil {
 			return nil, fmt.Errorf("cannot save its state: %w", err)
 		}
 	}

@@ -41,7 +41,8 @@ func TestStateSurvivesAndItsSourceIsUntouched(t *testing.T) {
 		First  *layer                                          `state:""`
 		Named  map[string][]float32                            `state:""`
 	}
-	if s, err = Of(reflect.TypeOf(changed)); err != nil || s.SetState(reflect.ValueOf(&changed).Elem(), content) == nil {
+	s, err = Of(reflect.TypeOf(changed))
+	if err != nil || s.SetState(reflect.ValueOf(&changed).Elem(), content) == nil {
 		t.Errorf("state was read into fields of another type (%v)", err)
 	}
 }

@@ -41,7 +41,8 @@ func Send[T any](c *Codec, values []T) *protocol.Array {
 	block, shared := arena.Locate(c.Memory, arena.Bytes(values))
 	if !shared || c.Sendable != nil && !c.Sendable(block) {
 		var err error
-		if block, err = c.Allocate(block.Size); err != nil {
+		block, err = c.Allocate(block.Size)
+		if err != nil {
 			c.fail(err)
 			return nil
 		}

@@ -35,7 +35,8 @@ var remembered float32
 func (f *faulty) Fit(_ *sdk.Call, data *sdk.Data) error {
 	remembered = 1
 	return data.Train.Examples(sdk.Pass{}, func(batch []sdk.Example) error {
-		if f.Images += len(batch); f.Fault == "killed once" {
+		f.Images += len(batch)
+		if f.Fault == "killed once" {
 			f.dieOnce("fit")
 		}
 		return nil
