@@ -57,7 +57,7 @@ func TestNewPluginsWorkOutsideTheCheckout(t *testing.T) {
 	t.Run("tutorial", func(t *testing.T) {
 		output := shell(t, folder, tutorial(t))
 		resolved, err := os.ReadFile(filepath.Join(folder, "soft", "trained", "pipeline.yaml"))
-		if err != nil || !strings.Contains(string(resolved), "limit: 0.5") || strings.Count(output, "global accuracy") != 3 {
+		if err != nil || !strings.Contains(string(resolved), "limit: 0.5") || strings.Count(output, "average accuracy") != 3 {
 			t.Errorf("%v\n%s\n%s", err, resolved, output)
 		}
 	})
