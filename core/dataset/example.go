@@ -36,6 +36,7 @@ type Example struct {
 
 	output string
 	page   int
+	whole  *Example       // set in a window
 	unit   image.Point    // of the file's tiles or strips
 	source imageio.Source // nil if the pixels are made on demand
 	image  source[*imageio.Image]
@@ -134,7 +135,7 @@ func (e *Example) ReadMask(box raster.Box) (raster.Mask, error) {
 		return raster.Mask{}, fmt.Errorf("%s: %w", e.Name, err)
 	}
 	labels, err := e.truth.read(box)
-	if err == nil && e.MayLackData && anyLabelled(labels) {
+	if err == nil && e.MayLackData && HasLabels(labels) {
 		labels, err = e.ignoreMissing(labels, box)
 	}
 	if err != nil {
@@ -218,11 +219,12 @@ func AnyLabelled(examples []*Example) bool {
 	return slices.ContainsFunc(examples, func(e *Example) bool {
 		return slices.ContainsFunc(e.Blocks(imageio.BlockPixels), func(block raster.Box) bool {
 			mask, err := e.ReadMask(block)
-			return err != nil || anyLabelled(mask.Labels)
+			return err != nil || HasLabels(mask.Labels)
 		})
 	})
 }
 
-func anyLabelled(labels []uint8) bool {
+// HasLabels reports whether any of the labels is a class.
+func HasLabels(labels []uint8) bool {
 	return bytes.Count(labels, []byte{raster.Ignored}) < len(labels)
 }

@@ -15,7 +15,7 @@ func (e *Example) Window(box raster.Box) *Example {
 	}
 	return &Example{
 		Name: e.Name, Path: e.Path, Width: box.Width(), Height: box.Height(), Depth: box.Depth(), Bands: e.Bands, Spacing: e.Spacing,
-		ByBoxes: e.ByBoxes, Deep: e.Deep, MayLackData: e.MayLackData, output: e.output,
+		ByBoxes: e.ByBoxes, Deep: e.Deep, MayLackData: e.MayLackData, output: e.output, whole: e.Whole(),
 		image: source[*imageio.Image]{
 			read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
 			digest: derived(e.image.digest, box),
@@ -25,6 +25,14 @@ func (e *Example) Window(box raster.Box) *Example {
 			digest: derived(e.truth.digest, box),
 		},
 	}
+}
+
+// Whole is the example that this one is a window of, or else the example itself.
+func (e *Example) Whole() *Example {
+	if e.whole == nil {
+		return e
+	}
+	return e.whole
 }
 
 // CheckBox is an error unless the box has pixels, and all of them lie in the image.

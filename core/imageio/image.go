@@ -10,7 +10,6 @@ package imageio
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/potts/potts/sdk/raster"
@@ -54,12 +53,12 @@ func (m *Image) Sample(pixel, band int) float32 {
 // place that differs from run to run so as not to follow a column or a pattern.
 func (m *Image) Scattered(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
+		const goldenStep = 40503 // 2¹⁶ over the golden ratio
 		pixels := m.Box().Pixels()
 		runs := min(n, pixels)
 		for run := range runs {
 			from, to := run*pixels/runs, (run+1)*pixels/runs
-			_, fraction := math.Modf(float64(run) * math.Phi)
-			if !yield(from + int(fraction*float64(to-from))) {
+			if fraction := int(uint16(run * goldenStep)); !yield(from + fraction*(to-from)>>16) {
 				return
 			}
 		}

@@ -1,143 +1,109 @@
-// Package intensity turns stored samples into the floats that stages read.
+// Package intensity turns stored samples into the floats from 0 to 1 that stages read.
+//
+// [Measure] looks at the training images once, and the model keeps the [Levels]
+// that it finds. [Levels.For] then gives each image its [Scale], which fills
+// fields and says how the image differs from the training data.
 package intensity
 
-import (
-	"math"
-	"slices"
+import "math"
 
-	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/imageio"
-)
-
-// Levels map stored samples to the range 0 to 1. They are measured once, on
-// training images, and kept in the model, so that a value means the same in
-// every image. The zero Levels are those of a model trained on 8-bit images.
+// Levels are what a model knows of its training images' intensities. The zero
+// Levels are those of 8-bit images, of which nothing else is known.
 type Levels struct {
-	Uint16 []Range `json:"uint16,omitempty"` // for each band, if training had such images
+	// One scale, by which a value means the same in every image. Each has a
+	// range for each band, if training had such images.
+	Uint16 []Range `json:"uint16,omitempty"`
 	Float  []Range `json:"float,omitempty"`
 	// NoUint8 says that deep samples were stretched and no 8-bit image was seen,
 	// so nothing tells how 0 to 255 would compare with them.
 	NoUint8 bool `json:"no_uint8,omitempty"`
+
+	// Gain, if set, gives each image a scale of its own. Relative then has the
+	// range of each band after the image's gain is divided out.
+	Gain     GainRule `json:"gain,omitempty"`
+	Relative []Range  `json:"relative,omitempty"`
+
+	// Profile is nil in the first release's models.
+	Profile *Profile `json:"profile,omitempty"`
 }
 
-// A Range is the stored values that become 0 and 1. Those outside are clipped.
+// A Range maps the samples of one band to levels. It is linear from Low to High.
+// Beyond them it follows its tails, or without tails it clips.
 type Range struct {
-	Low  float32 `json:"low"`
-	High float32 `json:"high"`
+	Low   float32 `json:"low"`
+	High  float32 `json:"high"`
+	Below Tail    `json:"below,omitzero"`
+	Above Tail    `json:"above,omitzero"`
 }
 
+// A Tail compresses the samples beyond one end of a range by their logarithm, so
+// that a few far values neither flatten the rest nor become equal to each other.
+// Its sizes are in units of the range's linear part.
+type Tail struct {
+	Reach float32 `json:"reach"` // how far out labelled samples lie
+	Room  float32 `json:"room"`  // the levels that it takes
+}
+
+// The ranges of samples that are left as they are.
 var (
-	wholeUint8  = Range{0, math.MaxUint8}
-	wholeUint16 = Range{0, math.MaxUint16}
-	wholeFloat  = Range{0, 1}
+	wholeUint8  = Range{High: math.MaxUint8}
+	wholeUint16 = Range{High: math.MaxUint16}
+	wholeFloat  = Range{High: 1}
 )
 
-// nearlyBlack is the part of 16 bits that a 12-bit camera uses.
-const nearlyBlack = 1.0 / 16
+func (r Range) width() float32 { return r.High - r.Low }
 
-type sample interface{ uint8 | uint16 | float32 }
-
-// Measure finds the levels of a training set.
-func Measure(training []*dataset.Example) (Levels, error) {
-	const images = 12
-	var decoded []*imageio.Image
-	for i := range min(images, len(training)) {
-		m, err := training[i*len(training)/min(images, len(training))].Image()
-		if err != nil {
-			return Levels{}, err
-		}
-		decoded = append(decoded, m)
+// level is between 0 and 1 for any sample, and 0 for NaN.
+func (r *Range) level(v float32) float32 {
+	x := (v - r.Low) / r.width()
+	switch {
+	case v >= r.High:
+		x = 1 + r.Above.rise(x-1)
+	case v <= r.Low:
+		x = -r.Below.rise(-x)
+	case v != v:
+		return 0
 	}
-	return measureLevels(decoded), nil
+	return min(1, (r.Below.Room+x)/(r.Below.Room+1+r.Above.Room))
 }
 
-// measureLevels finds the levels that spread a sample of the training images
-// over 0 to 1. Data that already uses most of its type's range is left alone.
-func measureLevels(sample []*imageio.Image) Levels {
-	var (
-		words  [][]float32
-		floats [][]float32
-		bytes  bool
-	)
-	bands := 0
-	for _, m := range sample {
-		bands = max(bands, m.Bands)
+// rise takes most of the tail's room to get to its reach, and never runs out of the rest.
+func (t Tail) rise(excess float32) float32 {
+	const spare = 1.0 / 8
+	if t.Room == 0 || !(excess > 0) {
+		return 0
 	}
-	for _, m := range sample {
-		words = gather(words, m.Uint16, m.Bands, bands, len(sample))
-		floats = gather(floats, m.Float, m.Bands, bands, len(sample))
-		bytes = bytes || m.Uint8 != nil
+	progress := float32(math.Log1p(float64(excess)) / math.Log1p(float64(t.Reach)))
+	if progress <= 1 {
+		return t.Room * (1 - spare) * progress
 	}
-	// Beside 8-bit images, deep ones are probably on the same scale unless they are nearly black.
-	enough := float32(0.5)
-	if bytes {
-		enough = nearlyBlack
-	}
-	levels := Levels{Uint16: spread(words, wholeUint16, enough), Float: spread(floats, wholeFloat, enough)}
-	levels.NoUint8 = !bytes && (stretches(levels.Uint16, wholeUint16) || stretches(levels.Float, wholeFloat))
-	return levels
+	return t.Room * (1 - spare/progress)
 }
 
-// gather adds evenly spaced finite samples of one image to each band's values.
-func gather[T sample](values [][]float32, samples []T, own, bands, images int) [][]float32 {
-	if len(samples) == 0 {
-		return values
-	}
-	if values == nil {
-		values = make([][]float32, bands)
-	}
-	const budget = 1 << 20
-	step := (len(samples) * images / budget) | 1 // odd, so as not to follow a few columns
-	for at := 0; at < len(samples); at += step * own {
-		for band := range values {
-			// The largest floats are the usual stand-ins for missing data.
-			if v := float32(samples[at+band%own]); v > -1e30 && v < 1e30 {
-				values[band] = append(values[band], v)
-			}
-		}
-	}
-	return values
+// An interval is the values from Min to Max.
+type interval struct {
+	Min float32 `json:"min"`
+	Max float32 `json:"max"`
 }
 
-func spread(values [][]float32, whole Range, enough float32) []Range {
-	var ranges []Range
-	wide := true
-	for _, band := range values {
-		used := usedRange(band)
-		wide = wide && used.fills(whole, enough)
-		// The margin leaves room for images a little darker or brighter than these.
-		margin := (used.High - used.Low) / 16
-		if margin == 0 {
-			margin = max(1, used.High, -used.Low)
-		}
-		ranges = append(ranges, Range{used.Low - margin, used.High + margin})
-	}
-	if wide {
-		return slices.Repeat([]Range{whole}, len(ranges))
-	}
-	return ranges
+// noValues is the interval that adds nothing to a union.
+var noValues = interval{math.MaxFloat32, -math.MaxFloat32}
+
+func (i interval) isEmpty() bool  { return i.Min > i.Max }
+func (i interval) width() float32 { return i.Max - i.Min }
+
+func (i interval) with(v float32) interval { return i.union(interval{v, v}) }
+
+func (i interval) union(other interval) interval {
+	return interval{min(i.Min, other.Min), max(i.Max, other.Max)}
 }
 
-// usedRange spans the values, less any few that lie far out, such as hot pixels.
-func usedRange(values []float32) Range {
-	if len(values) == 0 {
-		return Range{}
-	}
-	slices.Sort(values)
-	last := len(values) - 1
-	low, high := values[last/1000], values[last-last/1000]
-	if low == high {
-		return Range{values[0], values[last]}
-	}
-	reach := (high - low) / 2
-	return Range{max(values[0], low-reach), min(values[last], high+reach)}
-}
+func (i interval) grown(margin float32) interval { return interval{i.Min - margin, i.Max + margin} }
 
-// fills reports whether r lies about within whole and covers that share of it.
-func (r Range) fills(whole Range, share float32) bool {
-	return r.Low >= -whole.High/50 && r.High <= whole.High*1.02 && r.High-r.Low >= share*whole.High
-}
+func (i interval) holds(v float32) bool { return v >= i.Min && v <= i.Max }
 
-func stretches(ranges []Range, whole Range) bool {
-	return slices.ContainsFunc(ranges, func(r Range) bool { return r != whole })
+// fills reports whether the interval lies about within a type's whole range, and covers that share of it.
+func (i interval) fills(whole Range, share float32) bool {
+	const overshoot = 0.02 // as resampling leaves
+	return i.Min >= -overshoot*whole.High && i.Max <= (1+overshoot)*whole.High && i.width() >= share*whole.High
 }

@@ -35,7 +35,9 @@ type Model struct {
 }
 
 // Reading says how to open images, so that they are read as the training images were.
-func (m *Model) Reading() imageio.Reading { return imageio.Reading{Axes: m.Axes, Bands: m.Bands} }
+func (m *Model) Reading() imageio.Reading {
+	return imageio.Reading{Axes: m.Axes, Bands: m.Bands, AsDisplayed: m.Levels.Profile == nil}
+}
 
 // A Stage is what training found for one step.
 type Stage struct {

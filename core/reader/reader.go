@@ -123,16 +123,29 @@ func (m *Image) Fill(dst raster.Field, view feed.View) error {
 	pixels, box := m.whole, view.Source()
 	if pixels == nil {
 		var err error
-		pixels, err = m.example.ReadImage(box)
+		pixels, box, err = m.readAround(box)
 		if err != nil {
 			return err
 		}
-		box = pixels.Box()
 	}
 	return view.Pixels(dst, func(source raster.Field) error {
 		_, err := m.scale.Fill(source, pixels, box)
 		return m.named(err)
 	})
+}
+
+// readAround reads a box, with the margin that stand-ins for its missing data
+// come from if it has any, and says where the box lies in what was read.
+func (m *Image) readAround(box raster.Box) (pixels *imageio.Image, within raster.Box, err error) {
+	around := box
+	pixels, err = m.example.ReadImage(around)
+	if err == nil && pixels.HasData() != nil {
+		around = box.Grow(raster.Point{X: intensity.Margin, Y: intensity.Margin}).Intersect(m.example.Box())
+		pixels, err = m.example.ReadImage(around)
+	}
+	within.Min = raster.Point{X: box.Min.X - around.Min.X, Y: box.Min.Y - around.Min.Y}
+	within.Max = raster.Point{X: within.Min.X + box.Width(), Y: within.Min.Y + box.Height(), Z: box.Depth()}
+	return pixels, within, err
 }
 
 // Valid has a byte for each pixel of a piece's frame, 0 where there is no data. It is nil if all have data.

@@ -1,0 +1,394 @@
+package intensity_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/intensity"
+	"github.com/potts/potts/sdk/raster"
+)
+
+const side = 64
+
+// A scene is a grey image as numbers, with its labels.
+type scene struct {
+	values []float32
+	labels []uint8
+}
+
+// cells has a background near 1000 and, in its first rows, objects near 2000.
+func cells(seed, objectRows int) scene {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	s := scene{make([]float32, side*side), make([]uint8, side*side)}
+	for i := range s.values {
+		if i < objectRows*side {
+			s.labels[i] = 1
+		}
+		s.values[i] = 1000*float32(1+s.labels[i]) + float32(math.Round(40*random.NormFloat64()))
+	}
+	return s
+}
+
+func (s scene) times(gain float32) scene {
+	for i := range s.values {
+		s.values[i] *= gain
+	}
+	return s
+}
+
+func (s scene) set(from, to int, value float32, label uint8) scene {
+	for i := from; i < to; i++ {
+		s.values[i], s.labels[i] = value, label
+	}
+	return s
+}
+
+func converted[T uint8 | uint16](values []float32) []T {
+	samples := make([]T, len(values))
+	for i, v := range values {
+		samples[i] = T(min(v, float32(^T(0))))
+	}
+	return samples
+}
+
+func (s scene) example(m imageio.Image) *dataset.Example {
+	m.Width, m.Height, m.Bands = side, side, 1
+	return dataset.NewExample("scene", &m, s.labels)
+}
+
+func (s scene) bytes() *dataset.Example {
+	return s.example(imageio.Image{Uint8: converted[uint8](s.values)})
+}
+func (s scene) words() *dataset.Example {
+	return s.example(imageio.Image{Uint16: converted[uint16](s.values)})
+}
+func (s scene) floats() *dataset.Example { return s.example(imageio.Image{Float: s.values}) }
+
+// measure returns the levels of eight examples, as they come back from a model's file.
+func measure(t *testing.T, example func(i int) *dataset.Example) (levels intensity.Levels) {
+	t.Helper()
+	var training []*dataset.Example
+	for i := range 8 {
+		training = append(training, example(i))
+	}
+	saved, err := json.Marshal(must(intensity.Measure(training)))
+	if err == nil {
+		err = json.Unmarshal(saved, &levels)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return levels
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func field(box raster.Box, channels int) raster.Field {
+	return raster.NewField(raster.Lattice{Frame: raster.WholeVolume(box.Width(), box.Height(), box.Depth()), Cell: 1}, channels)
+}
+
+func tryScaled(levels intensity.Levels, e *dataset.Example, channels int) (values []float32, unlike string, err error) {
+	scale, err := levels.For(e, nil)
+	if err != nil {
+		return nil, "", err
+	}
+	dst := field(e.Box(), channels)
+	_, err = scale.Fill(dst, must(e.Image()), e.Box())
+	return dst.Data, strings.Join(scale.Unlike, "; "), err
+}
+
+func scaled(t *testing.T, levels intensity.Levels, e *dataset.Example) (values []float32, unlike string) {
+	t.Helper()
+	values, unlike, err := tryScaled(levels, e, e.Bands)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values, unlike
+}
+
+func mean(values []float32) (m float32) {
+	for _, v := range values {
+		m += v / float32(len(values))
+	}
+	return m
+}
+
+func farthest(a, b []float32) (gap float32) {
+	for i := range a {
+		gap = max(gap, a[i]-b[i], b[i]-a[i])
+	}
+	return gap
+}
+
+func TestRareBrightClassesStayApartAndLeaveTheRestItsContrast(t *testing.T) {
+	spots := func(i int) *dataset.Example {
+		return cells(i, 0).set(0, 1, 9000, 1).set(1, 2, 20000, 2).set(2, 3, 60000, 0).words()
+	}
+	got, unlike := scaled(t, measure(t, spots), spots(9))
+	background := got[3:]
+	if steps := []float32{slices.Max(background) + 0.03, got[0], got[0] + 0.03, got[1], got[1] + 0.03, got[2]}; !slices.IsSorted(steps) || unlike != "" {
+		t.Errorf("the background ends at %g and the spots are %v; %s", slices.Max(background), got[:3], unlike)
+	}
+	if contrast := slices.Max(background) - slices.Min(background); contrast < 0.25 {
+		t.Errorf("the background spans only %g", contrast)
+	}
+}
+
+func TestAHotPixelCostsLittleContrast(t *testing.T) {
+	hot := func(i int) *dataset.Example { return cells(i, 20).set(0, 1, 65535, 0).words() }
+	if got, _ := scaled(t, measure(t, hot), hot(9)); mean(got[side:2*side])-mean(got[len(got)-side:]) < 0.6 || got[0] <= slices.Max(got[1:]) {
+		t.Errorf("objects are at %g, the background at %g and the hot pixel at %g", got[side], got[len(got)-1], got[0])
+	}
+}
+
+func TestLevelsKeepTheOrderOfLabelledSamples(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		s := cells(1, 9)
+		far := rapid.SliceOfNDistinct(rapid.IntRange(-6, 12), 1, 5, rapid.ID).Draw(r, "powers")
+		for i, power := range far {
+			s.values[i] = float32(math.Copysign(4000*math.Exp2(math.Abs(float64(power))), float64(power)))
+		}
+		got, _, err := tryScaled(must(intensity.Measure([]*dataset.Example{s.floats()})), s.floats(), 1)
+		for i := range far {
+			for j := range len(got) {
+				if err != nil || s.values[i] < s.values[j] != (got[i] < got[j]) || got[j] < 0 || got[j] > 1 {
+					r.Fatalf("%g and %g become %g and %g; %v", s.values[i], s.values[j], got[i], got[j], err)
+				}
+			}
+		}
+	})
+}
+
+func TestPixelsWithoutDataOrLabelsSetNoRange(t *testing.T) {
+	const from = side * side * 2 / 3
+	for name, example := range map[string]func(int) *dataset.Example{
+		"NaN":               func(i int) *dataset.Example { return cells(i, 9).set(from, side*side, float32(math.NaN()), 0).floats() },
+		"the lowest float":  func(i int) *dataset.Example { return cells(i, 9).set(from, side*side, -math.MaxFloat32, 0).floats() },
+		"an untagged 65535": func(i int) *dataset.Example { return cells(i, 9).set(from, side*side, 65535, raster.Ignored).words() },
+		"a tagged 65535": func(i int) *dataset.Example {
+			s := cells(i, 9).set(from, side*side, 65535, 0)
+			valid := slices.Repeat([]bool{true}, side*side)
+			clear(valid[from:])
+			return s.example(imageio.Image{Uint16: converted[uint16](s.values), Valid: valid})
+		},
+	} {
+		got, unlike := scaled(t, measure(t, example), example(9))
+		if contrast := mean(got[:side]) - mean(got[from-side:from]); contrast < 0.5 || unlike != "" {
+			t.Errorf("beside %s, the classes are %g apart; %s", name, contrast, unlike)
+		}
+	}
+}
+
+func TestAStrokeInsideTheRangeChangesNothing(t *testing.T) {
+	strokes := func(rows ...int) intensity.Levels {
+		return measure(t, func(i int) *dataset.Example {
+			s := cells(i, 20)
+			for pixel := range s.labels {
+				if !slices.Contains(rows, pixel/side) {
+					s.labels[pixel] = raster.Ignored
+				}
+			}
+			return s.words()
+		})
+	}
+	if before, after := strokes(3, 40), strokes(3, 40, 50); !reflect.DeepEqual(before, after) {
+		t.Errorf("%+v became %+v", before, after)
+	}
+}
+
+func TestImagesThatDifferInGainGetAScaleEach(t *testing.T) {
+	for name, example := range map[string]func(int) *dataset.Example{
+		"a thousandfold": func(i int) *dataset.Example { return cells(i, 5+i).times(float32(math.Pow(10, float64(i%4)))).floats() },
+		"threefold":      func(i int) *dataset.Example { return cells(i, 5+i).times(float32(1 + i%3)).words() },
+		"mostly objects": func(i int) *dataset.Example { return cells(i, 5+6*i).times(float32(1 + i%3)).words() },
+		"in one image":   func(i int) *dataset.Example { return cells(i, 9).times(float32(1 + 99*(i/7))).floats() },
+	} {
+		levels := measure(t, example)
+		usual, _ := scaled(t, levels, cells(20, 9).words())
+		for _, other := range []*dataset.Example{cells(20, 9).times(7).floats(), cells(20, 9).times(0.1).bytes()} {
+			if got, unlike := scaled(t, levels, other); farthest(got, usual) > 0.03 || got[0]-got[len(got)-1] < 0.5 || unlike != "" {
+				t.Errorf("with gains that differ %s, another gain moves levels by %g under %q; %s", name, farthest(got, usual), levels.Gain, unlike)
+			}
+		}
+	}
+}
+
+func TestBrightnessThatTellsClassesKeepsOneScale(t *testing.T) {
+	for name, example := range map[string]func(int) *dataset.Example{
+		"one class an image":         func(i int) *dataset.Example { return cells(i, i%2*side).words() },
+		"one class, in uneven light": func(i int) *dataset.Example { return cells(i, i%2*side).times(1 + 0.5*float32(i/2)).words() },
+		"from empty to full":         func(i int) *dataset.Example { return cells(i, i*side/7).words() },
+		"slightly uneven light":      func(i int) *dataset.Example { return cells(i, 9).times(1 + 0.02*float32(i)).words() },
+	} {
+		levels := measure(t, example)
+		dark, unlikeDark := scaled(t, levels, cells(20, 0).words())
+		bright, unlikeBright := scaled(t, levels, cells(20, side).words())
+		if levels.Gain != "" || mean(bright)-mean(dark) < 0.15 || unlikeDark+unlikeBright != "" {
+			t.Errorf("%s: the classes are at %g and %g under %q; %s%s", name, mean(dark), mean(bright), levels.Gain, unlikeDark, unlikeBright)
+		}
+	}
+}
+
+func TestAnotherScaleIsDerivedAndNamed(t *testing.T) {
+	levels := measure(t, func(i int) *dataset.Example { return cells(i, 5+i).words() })
+	usual, _ := scaled(t, levels, cells(20, 9).words())
+	for want, e := range map[string]*dataset.Example{
+		"3.0 times brighter": cells(20, 9).times(3).words(),
+		"2.0 times darker":   cells(20, 9).times(0.5).words(),
+		"10 times darker":    cells(20, 9).times(0.099).bytes(),
+		"times darker":       cells(20, 9).times(1.0 / 4096).floats(),
+	} {
+		if got, unlike := scaled(t, levels, e); farthest(got, usual) > 0.03 || !strings.Contains(unlike, want) || !strings.Contains(unlike, "scaled to match") {
+			t.Errorf("%s: levels move by %g; %q", want, farthest(got, usual), unlike)
+		}
+	}
+}
+
+func TestImagesUnlikeTheTrainingDataAreNamed(t *testing.T) {
+	levels := measure(t, func(i int) *dataset.Example { return cells(i, 5+i).words() })
+	for want, e := range map[string]*dataset.Example{
+		"times brighter":       cells(20, 0).times(9).words(), // without objects, nothing confirms a gain
+		"25% of its pixels":    cells(20, 9).set(0, side*side/4, 4095, 0).words(),
+		"hardly any of its pi": cells(20, 0).times(float32(math.NaN())).floats(),
+	} {
+		if _, unlike := scaled(t, levels, e); !strings.Contains(unlike, want) || strings.Contains(unlike, "scaled") {
+			t.Errorf("got %q, want %q", unlike, want)
+		}
+	}
+	colour := func(tint uint8) *dataset.Example {
+		m := &imageio.Image{Width: side, Height: side, Bands: 3}
+		for _, v := range must(cells(1, 9).times(0.1).bytes().Image()).Uint8 {
+			m.Uint8 = append(m.Uint8, v, v+tint, v)
+		}
+		return dataset.NewExample("colour", m, make([]uint8, side*side))
+	}
+	levels = measure(t, func(int) *dataset.Example { return colour(9) })
+	for e, named := range map[*dataset.Example]bool{colour(8): false, colour(0): true, cells(1, 9).times(0.1).bytes(): true} {
+		if _, unlike, err := tryScaled(levels, e, 3); err != nil || strings.Contains(unlike, "grey") != named {
+			t.Errorf("%d bands give %q, %v", e.Bands, unlike, err)
+		}
+	}
+}
+
+func TestReleasedLevelsScaleAsTheyDid(t *testing.T) {
+	var levels intensity.Levels
+	if err := json.Unmarshal([]byte(`{"float":[{"low":100,"high":300}],"no_uint8":true}`), &levels); err != nil {
+		t.Fatal(err)
+	}
+	m := &imageio.Image{Width: 5, Height: 1, Bands: 1, Float: []float32{50, 150, 300, 900, float32(math.NaN())}}
+	if got, unlike := scaled(t, levels, dataset.NewExample("a", m, nil)); !slices.Equal(got, []float32{0, 0.25, 1, 1, 0}) || unlike != "" {
+		t.Errorf("got %v; %s", got, unlike)
+	}
+}
+
+func TestDepthsMixWhereBothUseTheirWholeRange(t *testing.T) {
+	shallow, deep := cells(1, 9).set(0, 1, 0, 0).times(0.1), cells(1, 9).set(0, 1, 0, 0).times(25.7)
+	for _, pair := range [][2]*dataset.Example{{shallow.bytes(), deep.words()}, {deep.words(), shallow.bytes()}} {
+		got, unlike := scaled(t, must(intensity.Measure(pair[:1])), pair[1])
+		if usual, _ := scaled(t, must(intensity.Measure(pair[:1])), pair[0]); farthest(got, usual) > 0.03 {
+			t.Errorf("levels move by %g; %s", farthest(got, usual), unlike)
+		}
+	}
+	narrow := measure(t, func(i int) *dataset.Example { return cells(i, i*side/7).words() })
+	if _, _, err := tryScaled(narrow, shallow.bytes(), 1); err == nil || !strings.Contains(err.Error(), "original depth") {
+		t.Errorf("8 bits after narrow 16 give %v", err)
+	}
+}
+
+func TestBandsMustFitTheModel(t *testing.T) {
+	pixel := func(samples ...uint8) *dataset.Example {
+		return dataset.NewExample("a", &imageio.Image{Width: 1, Height: 1, Bands: len(samples), Uint8: samples}, nil)
+	}
+	if got, _, err := tryScaled(intensity.Levels{}, pixel(51), 3); err != nil || !slices.Equal(got, []float32{0.2, 0.2, 0.2}) {
+		t.Errorf("grey for a colour model: %v, %v", got, err)
+	}
+	if got, _, err := tryScaled(intensity.Levels{}, pixel(51, 51, 51), 1); err != nil || got[0] != 0.2 {
+		t.Errorf("grey saved as colour: %v, %v", got, err)
+	}
+	for bands, e := range map[int]*dataset.Example{1: pixel(1, 2, 3), 3: pixel(1, 2, 3, 4), 5: pixel(1)} {
+		if _, _, err := tryScaled(intensity.Levels{}, e, bands); err == nil || !strings.Contains(err.Error(), "the model takes") {
+			t.Errorf("%d bands for a model of %d: %v", e.Bands, bands, err)
+		}
+	}
+}
+
+// ramp is a smooth image of two slices, with NaN in some rectangles.
+func ramp(width, height int, holes []raster.Box) *imageio.Image {
+	m := &imageio.Image{Width: width, Height: height, Depth: 2, Bands: 1, Float: make([]float32, 2*width*height)}
+	for i := range m.Float {
+		x, y := i%width, i/width%height
+		m.Float[i] = float32(100 + x + 2*y)
+		if slices.ContainsFunc(holes, raster.Rect(x, y, x+1, y+1).In) {
+			m.Float[i] = float32(math.NaN())
+		}
+	}
+	return m
+}
+
+func scaleOf(m *imageio.Image) intensity.Scale {
+	e := dataset.NewExample("a", m, make([]uint8, m.Box().Pixels()))
+	return must(must(intensity.Measure([]*dataset.Example{e})).For(e, m))
+}
+
+func TestMissingDataMakesNoEdge(t *testing.T) {
+	const width, height = 200, 20
+	m := ramp(width, height, []raster.Box{raster.Rect(120, 0, width, height), raster.Rect(9, 9, 11, 10)})
+	dst := field(m.Box(), 1)
+	valid := must(scaleOf(m).Fill(dst, m, m.Box()))
+	for i, level := range dst.Data {
+		if valid[i] != (m.Float[i] == m.Float[i]) || i%width > 0 && math.Abs(float64(level-dst.Data[i-1])) > 0.05 {
+			t.Fatalf("at x=%d y=%d the level goes from %g to %g, and valid is %v", i%width, i/width, dst.Data[i-1], level, valid[i])
+		}
+	}
+}
+
+func TestStandInsDoNotDependOnTheBox(t *testing.T) {
+	const width, height = 260, 30
+	boxes := rapid.Custom(func(r *rapid.T) raster.Box {
+		left, top := rapid.IntRange(0, width-1).Draw(r, "left"), rapid.IntRange(0, height-1).Draw(r, "top")
+		return raster.Rect(left, top, rapid.IntRange(left+1, width).Draw(r, "right"), rapid.IntRange(top+1, height).Draw(r, "bottom"))
+	})
+	scale := scaleOf(ramp(width, height, nil))
+	rapid.Check(t, func(r *rapid.T) {
+		m, box := ramp(width, height, rapid.SliceOfN(boxes, 1, 4).Draw(r, "holes")), boxes.Draw(r, "box")
+		box.Min.Z, box.Max.Z = 1, 2
+		whole, part := field(m.Box(), 1), field(box, 1)
+		must(scale.Fill(whole, m, m.Box()))
+		must(scale.Fill(part, m, box))
+		want := (&imageio.Image{Width: width, Height: height, Depth: 2, Bands: 1, Float: whole.Data}).Crop(box)
+		if !slices.Equal(part.Data, want.Float) {
+			r.Fatalf("levels differ by %g", farthest(part.Data, want.Float))
+		}
+	})
+}
+
+func TestAWindowHasItsImagesScale(t *testing.T) {
+	levels := measure(t, func(i int) *dataset.Example { return cells(i, 9).times(float32(1 + i)).words() })
+	e := cells(20, 9).words()
+	whole, _ := scaled(t, levels, e)
+	if got, _ := scaled(t, levels, e.Window(raster.Rect(0, 0, side, 2))); !slices.Equal(got, whole[:2*side]) {
+		t.Errorf("a window of objects starts at %g, and its image at %g", got[0], whole[0])
+	}
+}
+
+func ExampleLevels_For() {
+	levels := must(intensity.Measure([]*dataset.Example{cells(1, 9).words(), cells(2, 12).words()}))
+	scale := must(levels.For(cells(3, 10).times(4).words(), nil))
+	fmt.Println(scale.Unlike[0])
+	// Output: about 4.0 times brighter than the training images, so it was scaled to match them
+}

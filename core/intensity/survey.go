@@ -1,0 +1,144 @@
+package intensity
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A survey is what is kept of one training image.
+type survey struct {
+	histogram
+
+	// Of its labelled pixels, if the set has deep images:
+	extremes []interval  // for each band, over all of them
+	classes  []uint8     // of a few pixels of each class
+	labelled [][]float32 // each band's values at those
+}
+
+// Bounds on the work, in samples that are decoded.
+const (
+	// An 8-bit set needs only a profile, and a deep one its ranges too.
+	shallowBudget = 1 << 22
+	deepBudget    = 1 << 28
+	atOnceBudget  = 1 << 26
+	// Histograms are kept for all images, so there is a bound on their bands too.
+	leastImages, mostImages, mostHistogramBands = 8, 512, 4096
+)
+
+// surveyAll looks at the training images, or at some that are spread evenly among them.
+func surveyAll(training []*dataset.Example, bands int) ([]survey, error) {
+	deep := slices.ContainsFunc(training, func(e *dataset.Example) bool { return e.Deep })
+	budget, total, largest := shallowBudget, 0, 1
+	if deep {
+		budget = deepBudget
+	}
+	for _, e := range training {
+		samples := e.Box().Pixels() * e.Bands
+		if isLarge(e) {
+			samples = largestWhole * e.Bands
+		}
+		total, largest = total+samples, max(largest, samples)
+	}
+	affordable := min(budget*len(training)/total, mostImages, mostHistogramBands/bands)
+	surveys := make([]survey, min(len(training), max(leastImages, affordable)))
+	errs := make([]error, len(surveys))
+	parallel.For(min(runtime.GOMAXPROCS(0), atOnceBudget/largest), len(surveys), func(_, i int) {
+		surveys[i], errs[i] = surveyOf(training[i*len(training)/len(surveys)], deep)
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(surveys, survey.isEmpty), nil
+}
+
+func surveyOf(e *dataset.Example, withLabels bool) (s survey, err error) {
+	var whole *imageio.Image
+	if !isLarge(e) {
+		whole, err = e.Image()
+		if err != nil {
+			return s, err
+		}
+	}
+	s.histogram, err = histogramOf(e, whole)
+	if err != nil || !withLabels {
+		return s, err
+	}
+	s.extremes, s.labelled = slices.Repeat([]interval{noValues}, len(s.bands)), make([][]float32, len(s.bands))
+	if whole == nil {
+		return s, s.addLabelledBlocks(e)
+	}
+	mask, err := e.Mask()
+	if err == nil {
+		s.addLabelled(whole, mask.Labels)
+	}
+	return s, err
+}
+
+// addLabelledBlocks goes through a large image's mask until it has found enough blocks with labels.
+func (s *survey) addLabelledBlocks(e *dataset.Example) error {
+	const blockPixels = largestWhole / windows
+	found := 0
+	for _, block := range shuffled(e.Blocks(blockPixels)) {
+		mask, err := e.ReadMask(block)
+		if err != nil {
+			return err
+		}
+		if !dataset.HasLabels(mask.Labels) {
+			continue
+		}
+		pixels, err := e.ReadImage(block)
+		if err != nil {
+			return err
+		}
+		s.addLabelled(pixels, mask.Labels)
+		found++
+		if found == windows {
+			break
+		}
+	}
+	return nil
+}
+
+// addLabelled takes equally many pixels of each class, so that a rare class counts like a common one.
+func (s *survey) addLabelled(m *imageio.Image, labels []uint8) {
+	const perClass = 128
+	widen(s.extremes, m.Uint8, labels)
+	widen(s.extremes, m.Uint16, labels)
+	widen(s.extremes, m.Float, labels)
+	var counts, progress [256]int
+	for _, label := range labels {
+		counts[label]++
+	}
+	for pixel, label := range labels {
+		progress[label] += perClass
+		if label == raster.Ignored || progress[label] < counts[label] {
+			continue
+		}
+		progress[label] %= counts[label]
+		s.classes = append(s.classes, label)
+		for band := range s.labelled {
+			s.labelled[band] = append(s.labelled[band], m.Sample(pixel, band))
+		}
+	}
+}
+
+// widen makes each band's interval hold all its labelled samples.
+func widen[T sample](extremes []interval, samples []T, labels []uint8) {
+	bands := len(extremes)
+	for pixel := range len(samples) / bands {
+		if labels[pixel] == raster.Ignored {
+			continue
+		}
+		for band, v := range samples[pixel*bands:][:bands] {
+			if !extremes[band].holds(float32(v)) {
+				extremes[band] = extremes[band].with(float32(v))
+			}
+		}
+	}
+}
