@@ -7,7 +7,7 @@ import "embed"
 // SDK is package sdk, the packages below it, and all of this module that they import.
 //
 //go:embed go.mod go.sum LICENSE sdk
-//go:embed core/conform core/host/remote
+//go:embed core/conform core/feed core/host/remote
 var SDK embed.FS
 
 // Examples has a plugin of each kind.

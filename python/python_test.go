@@ -89,6 +89,14 @@ func TestInputsAreViewsAndMistakesAreReported(t *testing.T) {
 	}
 }
 
+func TestVolumesCropsFilesAndAuto(t *testing.T) {
+	usePython(t)
+	output, err := potts(t, "plugin", "test", filepath.Join("testdata", "potts-plugin-volumes"), "--stage", "shifted", "--options", `{"weights": "YWJj", "zero": 0}`)
+	if err != nil || !strings.Contains(output, "ok    volumes: reach along z") {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
 func TestGeneratedMessagesAreCurrent(t *testing.T) {
 	usePython(t)
 	const dump = "import sys; from potts_plugin import potts_pb2; sys.stdout.buffer.write(potts_pb2.DESCRIPTOR.serialized_pb)"

@@ -89,14 +89,15 @@ func (s Split) Examples(pass Pass, visit func(batch []Example) error) error {
 // Cropping chooses boxes of the images, each around a labelled pixel.
 type Cropping struct {
 	Pass
-	Count int
-	// A crop is smaller than this only where its image is. A Depth of zero is one slice.
+	Count int // at most this many
+	// A crop starts where a cell of every input does, and the edge of its image or
+	// tile may cut it short. A Depth of zero is one slice.
 	Width, Height, Depth int
 	Balance              float64 // as in [Sampling], for the class of the pixel that a crop is placed around
 }
 
 // Crops calls visit with batches of examples whose frames are the crops, and
-// which are gone when it returns. They come image by image.
+// which are gone when it returns. They come image by image, and have no Graph.
 func (s Split) Crops(how Cropping, visit func(batch []Example) error) error {
 	if how.Count < 1 || how.Width < 1 || how.Height < 1 {
 		return errors.New("a Cropping needs a Count, a Width and a Height")

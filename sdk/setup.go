@@ -15,7 +15,7 @@ type Setup struct {
 	// They are nil until the stages before this one are fitted.
 	Inputs []raster.Field
 	// Data is the profile that Fit will get, with these Inputs. Its images cannot
-	// be read. It is nil when the host has no training data, as in prediction.
+	// be read. It is set when the host asks for FitMemory, and may be nil at other times.
 	Data *Data
 
 	bounds map[string]*protocol.Values

@@ -42,6 +42,7 @@ type Traits struct {
 	// Of any kind: its memory.
 
 	// Scratch is the bytes, for each pixel of a frame, that the stage holds beyond its output while it computes.
+	// A solver gives it for each node. If it is zero, the host allows as much as the output takes.
 	// A solver gives them for each node, of a graph with two edges a node.
 	Scratch float64
 	// FitMemory is the most bytes that Fit will hold, for the data in [Setup]. The

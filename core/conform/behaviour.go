@@ -82,7 +82,7 @@ func (s *suite) selection(ctx context.Context) error {
 	}
 	e.Cells = every(5, whole.Cells())
 	channels := every(3, whole.Channels)
-	results, err := s.fitted.Forward(ctx, remote.Job{Examples: []wire.Example{e}, Channels: channels})
+	results, err := s.fitted.Forward(ctx, remote.Request{Examples: []wire.Example{e}, Channels: channels})
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,10 @@ var Grace = 5 * time.Second
 func (s *suite) cancellation(ctx context.Context) error {
 	fitting, cancel := context.WithCancel(ctx)
 	defer cancel()
-	training := newTraining(s.train, s.validation, s.Classes, 1)
+	training, err := s.fresh.training(fitting, s.train, s.validation)
+	if err != nil {
+		return err
+	}
 	training.Pass = func(*protocol.Pull) iter.Seq2[remote.Batch, error] {
 		cancel()
 		return func(yield func(remote.Batch, error) bool) { yield(remote.Batch{}, fitting.Err()) }

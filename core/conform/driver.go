@@ -54,7 +54,11 @@ func (d *Driver) described(ctx context.Context, stage *remote.Stage) (*Driver, e
 
 // Fit returns a driver for the stage once it knows its inputs and is fitted, if it has a Fit.
 func (d *Driver) Fit(ctx context.Context, train, validation []wire.Example) (*Driver, error) {
-	return d.fit(ctx, newTraining(train, validation, len(d.Stage.Classes), d.Threads))
+	training, err := d.training(ctx, train, validation)
+	if err != nil {
+		return nil, err
+	}
+	return d.fit(ctx, training)
 }
 
 func (d *Driver) fit(ctx context.Context, training remote.Training) (*Driver, error) {
@@ -98,27 +102,27 @@ func (d *Driver) withState(ctx context.Context, options string, state []byte) (*
 }
 
 // Forward runs the stage. As the host does, it passes only the channels that the stage says it reads.
-func (d *Driver) Forward(ctx context.Context, job remote.Job) ([]wire.Result, error) {
-	job.Examples = slices.Clone(job.Examples)
-	for i := range job.Examples {
-		narrowed, err := d.narrow(job.Examples[i].Inputs)
+func (d *Driver) Forward(ctx context.Context, request remote.Request) ([]wire.Result, error) {
+	request.Examples = slices.Clone(request.Examples)
+	for i := range request.Examples {
+		narrowed, err := d.narrow(request.Examples[i].Inputs)
 		if err != nil {
 			return nil, err
 		}
-		job.Examples[i].Inputs = narrowed
+		request.Examples[i].Inputs = narrowed
 	}
-	return d.run(ctx, (*remote.Conn).Forward, job)
+	return d.run(ctx, (*remote.Conn).Forward, request)
 }
 
-type call = func(*remote.Conn, context.Context, *arena.Scope, *remote.Stage, remote.Job) ([]wire.Result, remote.Timing, error)
+type call = func(*remote.Conn, context.Context, *arena.Scope, *remote.Stage, remote.Request) ([]wire.Result, remote.Timing, error)
 
 // run makes a call whose inputs it can watch, since a host would share them with other stages.
-func (d *Driver) run(ctx context.Context, call call, job remote.Job) (results []wire.Result, err error) {
+func (d *Driver) run(ctx context.Context, call call, request remote.Request) (results []wire.Result, err error) {
 	err = d.Plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) error {
 		scope := conn.Arena.NewScope()
 		codec := &wire.Codec{Memory: conn.Arena.Memory, Allocate: scope.Allocate}
-		shared := job
-		shared.Threads, shared.Examples = d.Threads, codec.ReceiveExamples(codec.SendExamples(job.Examples))
+		shared := request
+		shared.Threads, shared.Examples = d.Threads, codec.ReceiveExamples(codec.SendExamples(request.Examples))
 		if codec.Err != nil {
 			return codec.Err
 		}
@@ -133,7 +137,7 @@ func (d *Driver) run(ctx context.Context, call call, job remote.Job) (results []
 		}
 		results = nil
 		for i, result := range replied {
-			results = append(results, packResult(result).result(job.Examples[i].Frame))
+			results = append(results, packResult(result).result(request.Examples[i].Frame))
 		}
 		return nil
 	})

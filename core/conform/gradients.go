@@ -94,7 +94,7 @@ func (p *probe) inside(parameter *protocol.Values) []float64 {
 }
 
 func (p *probe) forward(ctx context.Context) (wire.Result, error) {
-	results, err := p.driver.run(ctx, (*remote.Conn).Forward, remote.Job{Examples: []wire.Example{p.example}, Want: p.want})
+	results, err := p.driver.run(ctx, (*remote.Conn).Forward, remote.Request{Examples: []wire.Example{p.example}, Want: p.want})
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -116,8 +116,8 @@ func (p *probe) backward(ctx context.Context) (wire.Result, error) {
 			}
 		}
 	}
-	job := remote.Job{Examples: []wire.Example{p.example}, Want: p.want, InputGradients: slices.Repeat([]bool{true}, len(p.example.Inputs))}
-	results, err := p.driver.run(ctx, (*remote.Conn).Backward, job)
+	request := remote.Request{Examples: []wire.Example{p.example}, Want: p.want, InputGradients: slices.Repeat([]bool{true}, len(p.example.Inputs))}
+	results, err := p.driver.run(ctx, (*remote.Conn).Backward, request)
 	if err != nil {
 		return result, err
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
+const sceneBands = 3
+
 // A Scene is a small synthetic image, and all that a stage might want to know of it.
 type Scene struct {
 	Image  raster.Field // three bands
@@ -29,14 +31,14 @@ func NewVolume(seed uint64, width, height, depth, classes int) Scene {
 	if depth > 1 {
 		on.Spacing = raster.Spacing{X: 1, Y: 1, Z: 2, Unit: "µm"}
 	}
-	s := Scene{raster.NewField(on, 3), raster.NewField(on, classes), raster.Mask{Frame: on.Frame}, classes}
+	s := Scene{raster.NewField(on, sceneBands), raster.NewField(on, classes), raster.Mask{Frame: on.Frame}, classes}
 	shift, slant := random.Float64()*float64(classes), random.Float64()
 	for pixel := range on.Cells() {
 		x, y := float64(pixel%width+pixel/width/height), float64(pixel/width%height)
 		class := int(shift+float64(classes)*(x+slant*y)/float64(width)) % classes
 		angle := math.Pi * float64(class) / float64(classes)
 		stripes := 0.1 * math.Sin(1.5*(x*math.Cos(angle)+y*math.Sin(angle)))
-		for band := range 3 {
+		for band := range sceneBands {
 			s.Image.Vector(pixel)[band] = float32(0.5 + 0.2*math.Cos(2*angle+2*float64(band)) + stripes + 0.3*(random.Float64()-0.5))
 		}
 		scores, sum := s.Scores.Vector(pixel), 0.0

@@ -149,7 +149,7 @@ func (s *suite) needs(property sdk.Property) bool {
 }
 
 func (s *suite) forward(ctx context.Context, d *Driver, examples ...wire.Example) ([]wire.Result, error) {
-	return d.Forward(ctx, remote.Job{Examples: examples, Want: s.want()})
+	return d.Forward(ctx, remote.Request{Examples: examples, Want: s.want()})
 }
 
 // want is all that a solver offers.

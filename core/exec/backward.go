@@ -88,7 +88,7 @@ func (back *Backward) throughStage(ctx context.Context, n *Node, c call, found f
 	for i := range examples {
 		examples[i].Output, examples[i].Gradient = b.Value(n, i), back.gradients[n][i]
 	}
-	job := remote.Job{Examples: examples}
+	job := remote.Request{Examples: examples}
 	for _, input := range c.sources.Fields {
 		job.InputGradients = append(job.InputGradients, input.varies)
 	}

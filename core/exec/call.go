@@ -35,7 +35,7 @@ func (c call) compute(ctx context.Context, b *Batch, n *Node, which []int, scope
 	if err != nil {
 		return nil, err
 	}
-	return c.forward(ctx, b, n, remote.Job{Examples: examples, Want: b.pass.Want}, scope)
+	return c.forward(ctx, b, n, remote.Request{Examples: examples, Want: b.pass.Want}, scope)
 }
 
 // examples gathers what the stage is sent for the listed pieces.
@@ -72,7 +72,7 @@ func withoutTruth(g *energy.Graph) *energy.Graph {
 	return &bare
 }
 
-func (c call) forward(ctx context.Context, b *Batch, n *Node, job remote.Job, scope *arena.Scope) ([]wire.Value, error) {
+func (c call) forward(ctx context.Context, b *Batch, n *Node, job remote.Request, scope *arena.Scope) ([]wire.Value, error) {
 	job.Channels = n.picked
 	results, err := c.invoke(ctx, b, (*remote.Conn).Forward, job, scope)
 	if err != nil {
@@ -101,10 +101,10 @@ func (c call) checkShape(shape model.Shape, value wire.Value) error {
 }
 
 // A direction is Forward or Backward.
-type direction func(*remote.Conn, context.Context, *arena.Scope, *remote.Stage, remote.Job) ([]wire.Result, remote.Timing, error)
+type direction func(*remote.Conn, context.Context, *arena.Scope, *remote.Stage, remote.Request) ([]wire.Result, remote.Timing, error)
 
 // invoke calls the stage: on each slice of a volume, unless it takes volumes.
-func (c call) invoke(ctx context.Context, b *Batch, send direction, job remote.Job, scope *arena.Scope) ([]wire.Result, error) {
+func (c call) invoke(ctx context.Context, b *Batch, send direction, job remote.Request, scope *arena.Scope) ([]wire.Result, error) {
 	if c.Traits.Volumes || !anyVolume(job.Examples) {
 		return c.send(ctx, b, send, job, scope)
 	}
@@ -118,7 +118,7 @@ func (c call) invoke(ctx context.Context, b *Batch, send direction, job remote.J
 	return restack(volumes, results, scope)
 }
 
-func (c call) send(ctx context.Context, b *Batch, send direction, job remote.Job, scope *arena.Scope) (results []wire.Result, err error) {
+func (c call) send(ctx context.Context, b *Batch, send direction, job remote.Request, scope *arena.Scope) (results []wire.Result, err error) {
 	configured := c.Remote
 	if c.joint {
 		configured = c.WithValues(b.pass.Parameters[c.Step])
@@ -148,7 +148,7 @@ func (b *Batch) Solve(ctx context.Context, solver *Node, problems []energy.Probl
 		return nil, nil
 	}
 	c, _ := solver.operation.(call)
-	job := remote.Job{Want: problems[0].Want}
+	job := remote.Request{Want: problems[0].Want}
 	for _, problem := range problems {
 		i := b.indexOf(c.sources.Graph, problem.Graph)
 		if i < 0 {

@@ -81,7 +81,7 @@ func (g Gatherer) gatherField(ctx context.Context, b *Batch, n *Node, cells [][]
 	for i := range examples {
 		examples[i].Cells = cells[i]
 	}
-	values, err := c.forward(ctx, b, n, remote.Job{Examples: examples}, b.Scratch)
+	values, err := c.forward(ctx, b, n, remote.Request{Examples: examples}, b.Scratch)
 	for i, value := range values {
 		for at := range cells[i] {
 			copy(rows[row*stride:], value.Field.Vector(at))

@@ -16,7 +16,7 @@ import (
 // An Instance is a pipeline's step in its plugin, with one set of options, state and parameters.
 type Instance struct {
 	Step   *pipeline.Step
-	Plugin *host.Stage
+	Plugin *host.Provider
 	Remote *remote.Stage
 	Traits *protocol.Traits // set by Describe
 	// Key stands for all that it computes with beside its inputs. Only fields that are stored need it.
@@ -27,7 +27,7 @@ type Instance struct {
 func (e *Engine) Bind(ctx context.Context, p *pipeline.Pipeline, classes []string) ([]Instance, error) {
 	var (
 		instances []Instance
-		plugins   []*host.Stage
+		plugins   []*host.Provider
 	)
 	for _, step := range p.Steps {
 		plugin, err := e.Host.Find(step.Kind, step.Use)

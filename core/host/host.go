@@ -34,8 +34,8 @@ type Config struct {
 type Host struct {
 	options launch.Options
 	plugins []*Plugin
-	stages  atomic.Pointer[[]*Stage] // replaced by retry
-	retry   func()                   // asks, once, the plugins that had failed before Open
+	stages  atomic.Pointer[[]*Provider] // replaced by retry
+	retry   func()                      // asks, once, the plugins that had failed before Open
 	startup stopwatch
 
 	life  context.Context // of the processes
@@ -121,13 +121,13 @@ func (h *Host) ask(ctx context.Context, plugins []*Plugin) {
 		asking.Go(func() { p.Err = p.describe(ctx) })
 	}
 	asking.Wait()
-	var stages []*Stage
+	var stages []*Provider
 	for _, p := range h.plugins {
 		for _, info := range p.infos {
-			stages = append(stages, &Stage{Info: info, Plugin: p})
+			stages = append(stages, &Provider{Info: info, Plugin: p})
 		}
 	}
-	slices.SortStableFunc(stages, func(a, b *Stage) int {
+	slices.SortStableFunc(stages, func(a, b *Provider) int {
 		return cmp.Or(cmp.Compare(a.Info.Kind, b.Info.Kind), cmp.Compare(a.Info.Name, b.Info.Name))
 	})
 	h.stages.Store(&stages)
@@ -154,15 +154,15 @@ func (h *Host) Plugins() []*Plugin {
 }
 
 // Stages lists the stages of all working plugins, by kind and name.
-func (h *Host) Stages() []*Stage { return *h.stages.Load() }
+func (h *Host) Stages() []*Provider { return *h.stages.Load() }
 
 // Find returns the one stage of a kind and name.
-func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
-	wanted := func(s *Stage) bool { return s.Info.Kind == kind && s.Info.Name == name }
+func (h *Host) Find(kind protocol.Kind, name string) (*Provider, error) {
+	wanted := func(s *Provider) bool { return s.Info.Kind == kind && s.Info.Name == name }
 	if !slices.ContainsFunc(h.Stages(), wanted) {
 		h.retry()
 	}
-	var found *Stage
+	var found *Provider
 	for _, s := range h.Stages() {
 		if !wanted(s) {
 			continue
@@ -179,8 +179,8 @@ func (h *Host) Find(kind protocol.Kind, name string) (*Stage, error) {
 	return found, nil
 }
 
-// Start starts the stages' plugins in the background. A failure shows in [Stage.Call].
-func (h *Host) Start(stages ...*Stage) {
+// Start starts the stages' plugins in the background. A failure shows in [Provider.Call].
+func (h *Host) Start(stages ...*Provider) {
 	for _, s := range stages {
 		s.Plugin.current()
 	}

@@ -72,7 +72,7 @@ func examples(names ...string) (batch []wire.Example) {
 }
 
 // fit fits the faulty stage on two images, after which it doubles its input.
-func fit(ctx context.Context, h *host.Host, fault, notes string) (stage *host.Stage, fitted *remote.Stage, err error) {
+func fit(ctx context.Context, h *host.Host, fault, notes string) (stage *host.Provider, fitted *remote.Stage, err error) {
 	stage, err = h.Find(features, "faulty")
 	if err != nil {
 		return nil, nil, err
@@ -93,11 +93,11 @@ func fit(ctx context.Context, h *host.Host, fault, notes string) (stage *host.St
 	return stage, fitted, err
 }
 
-func forward(ctx context.Context, stage *host.Stage, fitted *remote.Stage, names ...string) error {
+func forward(ctx context.Context, stage *host.Provider, fitted *remote.Stage, names ...string) error {
 	return stage.Call(ctx, func(ctx context.Context, conn *remote.Conn) error {
 		scope := conn.Arena.NewScope()
 		defer scope.Release()
-		results, _, err := conn.Forward(ctx, scope, fitted, remote.Job{Examples: examples(names...)})
+		results, _, err := conn.Forward(ctx, scope, fitted, remote.Request{Examples: examples(names...)})
 		for _, result := range results {
 			if got := result.Output.Field.Data; !slices.Equal(got, []float32{2, 4, 6}) {
 				return fmt.Errorf("wrong result: %v", got)

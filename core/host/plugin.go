@@ -38,8 +38,8 @@ type attempt struct {
 	identity string // of the executable when it was started
 }
 
-// A Stage is one of a plugin's stages.
-type Stage struct {
+// A Provider is a plugin as the server of one of its stages.
+type Provider struct {
 	Info   *protocol.StageInfo
 	Plugin *Plugin
 }
@@ -50,7 +50,7 @@ const mostDeaths = 3
 // Call runs do with a connection to the stage's plugin. If the plugin dies, it
 // is restarted and do runs again from its beginning. Errors name the stage and
 // the plugin, apart from cancellation and a [remote.DataError], which are not their doing.
-func (s *Stage) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
+func (s *Provider) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
 	err := s.Plugin.callWithRestarts(ctx, do)
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
@@ -72,7 +72,7 @@ func (p *Plugin) callWithRestarts(ctx context.Context, do func(context.Context, 
 	return err
 }
 
-// Call is [Stage.Call] without restarts. Its errors name neither stage nor plugin.
+// Call is [Provider.Call] without restarts. Its errors name neither stage nor plugin.
 func (p *Plugin) Call(ctx context.Context, do func(context.Context, *remote.Conn) error) error {
 	running := p.current()
 	select {

@@ -178,7 +178,7 @@ func (b *batch) label(ctx context.Context, examples []*dataset.Example, stale []
 		return err
 	}
 	if b.Parse && !b.predictor.Parses() {
-		return errors.New("--parse needs a model whose graph is a hierarchy of templates, such as that of the him pipeline")
+		return errors.New("--parse needs a model whose graph is a hierarchy, such as that of the him pipeline")
 	}
 	if err := b.dropAreas(stale); err != nil {
 		return err

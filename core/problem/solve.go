@@ -102,7 +102,7 @@ func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, er
 	var results []wire.Result
 	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		example := wire.Example{Frame: graph.Frame, Graph: graph, Terms: l.terms}
-		results, _, err = conn.Forward(ctx, scope, stage, remote.Job{Examples: []wire.Example{example}, Threads: job.Threads})
+		results, _, err = conn.Forward(ctx, scope, stage, remote.Request{Examples: []wire.Example{example}, Threads: job.Threads})
 		return err
 	})
 	if err != nil {

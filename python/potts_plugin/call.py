@@ -138,7 +138,7 @@ class Call:
     def crops(
         self, count: int, width: int, height: int, depth: int = 1, *, balance: float = 0, seed: int = 0
     ) -> Iterator[Crop]:
-        """Draw crops of the training images around labelled pixels, in `fit`. Another seed draws others."""
+        """Draw at most `count` crops around labelled pixels, in `fit`. Another seed draws others."""
         host = self._conversation
         crops = pb.Crops(count=count, width=width, height=height, depth=depth, balance=balance)
         for batch in host.batches(pb.Pull(orientations=1, seed=seed, crops=crops)):

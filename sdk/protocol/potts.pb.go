@@ -760,7 +760,7 @@ type Traits struct {
 	Volumes      bool        `protobuf:"varint,6,opt,name=volumes,proto3" json:"volumes,omitempty"`                      // Otherwise it is given one slice at a time.
 	Align        int32       `protobuf:"varint,7,opt,name=align,proto3" json:"align,omitempty"`                          // Frames must start at a multiple of this many pixels along x and y; 0 for any.
 	AlignZ       int32       `protobuf:"varint,8,opt,name=align_z,json=alignZ,proto3" json:"align_z,omitempty"`
-	Scratch      float64     `protobuf:"fixed64,9,opt,name=scratch,proto3" json:"scratch,omitempty"`                         // Bytes for each pixel that Forward holds beyond its output.
+	Scratch      float64     `protobuf:"fixed64,9,opt,name=scratch,proto3" json:"scratch,omitempty"`                         // Bytes for each pixel that Forward holds beyond its output; for a solver, for each node.
 	FitMemory    int64       `protobuf:"varint,10,opt,name=fit_memory,json=fitMemory,proto3" json:"fit_memory,omitempty"`    // The most bytes that Fit will hold.
 	Files        []string    `protobuf:"bytes,11,rep,name=files,proto3" json:"files,omitempty"`                              // Paths that it reads, so that the cache notices a change.
 	StoredView   bool        `protobuf:"varint,12,opt,name=stored_view,json=storedView,proto3" json:"stored_view,omitempty"` // Its output does not turn or scale with the image.
@@ -3087,10 +3087,10 @@ func (x *Pull) GetCrops() *Crops {
 	return nil
 }
 
-// Each crop holds a labelled pixel, and is smaller than asked only where its image is.
+// Each crop holds a labelled pixel, and starts where a cell of every input does. The edge of the image or tile may cut it short.
 type Crops struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Count         int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Count         int64                  `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"` // At most this many.
 	Width         int32                  `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
 	Height        int32                  `protobuf:"varint,3,opt,name=height,proto3" json:"height,omitempty"`
 	Depth         int32                  `protobuf:"varint,4,opt,name=depth,proto3" json:"depth,omitempty"`      // 0 is one slice.

@@ -97,7 +97,7 @@ func (h *Harness) Solve(p *energy.Problem) (energy.Solution, error) {
 
 func (h *Harness) forward(e wire.Example, want energy.Want) (wire.Value, error) {
 	e.Name, h.latest.Threads = "example.png", h.Threads
-	results, err := h.latest.Forward(h.t.Context(), remote.Job{Examples: []wire.Example{e}, Want: want})
+	results, err := h.latest.Forward(h.t.Context(), remote.Request{Examples: []wire.Example{e}, Want: want})
 	if err != nil {
 		return wire.Value{}, err
 	}

@@ -54,3 +54,42 @@ func TestHarnessSamplesAndNarrowsAsTheHostDoes(t *testing.T) {
 		}
 	}
 }
+
+// cropper records how many crops it got, and whether each was cut from the same place in its input and its mask.
+type cropper struct {
+	Seen []float64 `learn:""`
+}
+
+func (s *cropper) Fit(_ *sdk.Call, data *sdk.Data) error {
+	var crops, faults float64
+	err := data.Train.Crops(sdk.Cropping{Count: 20, Width: 8, Height: 6, Depth: 2}, func(batch []sdk.Example) error {
+		for _, e := range batch {
+			crops++
+			for pixel, label := range e.Mask.Labels {
+				if e.Inputs[0].Data[pixel] != float32(label) || e.Valid[pixel] != label || e.Mask.Pixels() != 8*6*2 {
+					faults++
+				}
+			}
+		}
+		return nil
+	})
+	s.Seen = []float64{crops, faults}
+	return err
+}
+
+func (*cropper) Extract(_ *sdk.Call, in []raster.Field) (raster.Field, error) { return in[0], nil }
+
+func TestCropsOfAVolumeKeepInputsMaskAndValidityTogether(t *testing.T) {
+	mask := sdktest.NewVolume(1, 30, 20, 5, 2).Mask
+	in := raster.NewField(raster.Lattice{Frame: mask.Frame, Cell: 1}, 1)
+	for pixel, label := range mask.Labels {
+		in.Data[pixel] = float32(label)
+	}
+	h := sdktest.New(t, sdk.Features[cropper]("cropper"), sdktest.Config{})
+	if err := h.Fit([]sdk.Example{{Inputs: []raster.Field{in}, Mask: mask, Valid: mask.Labels}}, nil); err != nil {
+		t.Fatal(err)
+	}
+	if seen := h.Parameter("seen"); seen[0] < 18 || seen[0] > 20 || seen[1] != 0 {
+		t.Errorf("got %v crops, with %v wrong pixels", seen[0], seen[1])
+	}
+}

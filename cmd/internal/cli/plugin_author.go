@@ -93,9 +93,9 @@ func pluginTestCommand(o *options) *cobra.Command {
 }
 
 // stagesNamed returns all the stages if name is empty.
-func stagesNamed(h *host.Host, name string) ([]*host.Stage, error) {
+func stagesNamed(h *host.Host, name string) ([]*host.Provider, error) {
 	var names []string
-	stages := slices.DeleteFunc(slices.Clone(h.Stages()), func(s *host.Stage) bool {
+	stages := slices.DeleteFunc(slices.Clone(h.Stages()), func(s *host.Provider) bool {
 		names = append(names, s.Info.Name)
 		return name != "" && s.Info.Name != name
 	})
@@ -105,7 +105,7 @@ func stagesNamed(h *host.Host, name string) ([]*host.Stage, error) {
 	return stages, nil
 }
 
-func testStages(ctx context.Context, out io.Writer, stages []*host.Stage, config conform.Config) error {
+func testStages(ctx context.Context, out io.Writer, stages []*host.Provider, config conform.Config) error {
 	var failed, untested int
 	for _, stage := range stages {
 		report := fmt.Sprintln(stage.Info.Kind.Word(), stage.Info.Name)

@@ -15,8 +15,8 @@ import (
 	"github.com/potts/potts/sdk/protocol/wire"
 )
 
-// A Job is a batch for Forward or Backward.
-type Job struct {
+// A Request is a batch for Forward or Backward.
+type Request struct {
 	Examples       []wire.Example
 	Threads        int
 	Want           energy.Want // of a solver
@@ -28,22 +28,22 @@ type Job struct {
 type Timing struct{ Stage, Overhead time.Duration }
 
 // Forward returns the stage's output for each example. The scope owns them.
-func (c *Conn) Forward(ctx context.Context, scope *arena.Scope, s *Stage, job Job) ([]wire.Result, Timing, error) {
-	return c.batch(ctx, scope, s, job, c.Client.Forward, &s.guesses.forward, checkOutput)
+func (c *Conn) Forward(ctx context.Context, scope *arena.Scope, s *Stage, request Request) ([]wire.Result, Timing, error) {
+	return c.batch(ctx, scope, s, request, c.Client.Forward, &s.guesses.forward, checkOutput)
 }
 
 // Backward returns the gradients for each example. The scope owns them.
-func (c *Conn) Backward(ctx context.Context, scope *arena.Scope, s *Stage, job Job) ([]wire.Result, Timing, error) {
-	return c.batch(ctx, scope, s, job, c.Client.Backward, &s.guesses.backward, checkGradients)
+func (c *Conn) Backward(ctx context.Context, scope *arena.Scope, s *Stage, request Request) ([]wire.Result, Timing, error) {
+	return c.batch(ctx, scope, s, request, c.Client.Backward, &s.guesses.backward, checkGradients)
 }
 
 type (
 	pluginStream = grpc.BidiStreamingClient[protocol.HostMessage, protocol.PluginMessage]
 	opener       = func(context.Context, ...grpc.CallOption) (pluginStream, error)
-	checker      = func(*Stage, *Job, *wire.Example, *wire.Result) error
+	checker      = func(*Stage, *Request, *wire.Example, *wire.Result) error
 )
 
-func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job, open opener, guess *roomGuess, check checker) ([]wire.Result, Timing, error) {
+func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, request Request, open opener, guess *roomGuess, check checker) ([]wire.Result, Timing, error) {
 	start := time.Now()
 	stage, err := c.message(s)
 	if err != nil {
@@ -52,26 +52,26 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job,
 	// After a failure the plugin may still be writing, so its rooms are never used again.
 	sent, room := c.Arena.NewScope(), &rooms{scope: c.Arena.NewScope()}
 	codec := &wire.Codec{Memory: c.Arena.Memory, Allocate: sent.Allocate, Receivable: room.hold}
-	request := &protocol.Request{
-		Stage: stage, Threads: int32(job.Threads), Examples: codec.SendExamples(job.Examples),
-		Want: protocol.Want(job.Want), InputGradients: job.InputGradients,
+	message := &protocol.Request{
+		Stage: stage, Threads: int32(request.Threads), Examples: codec.SendExamples(request.Examples),
+		Want: protocol.Want(request.Want), InputGradients: request.InputGradients,
 	}
-	if job.Channels != nil {
-		request.Channels = &protocol.Channels{Indices: job.Channels}
+	if request.Channels != nil {
+		message.Channels = &protocol.Channels{Indices: request.Channels}
 	}
 	pixels := 0
-	for i := range job.Examples {
-		pixels += job.Examples[i].Frame.Pixels()
+	for i := range request.Examples {
+		pixels += request.Examples[i].Frame.Pixels()
 	}
-	request.Room, err = room.grant(guess.size(pixels, len(job.Examples)))
+	message.Room, err = room.grant(guess.size(pixels, len(request.Examples)))
 	if err != nil || codec.Err != nil {
 		return nil, Timing{}, errors.Join(err, codec.Err)
 	}
-	reply, err := converse(ctx, open, request, room, nil)
+	reply, err := converse(ctx, open, message, room, nil)
 	if err != nil {
 		interruption := &Interruption{Err: err}
-		for i := range job.Examples {
-			interruption.Examples = append(interruption.Examples, job.Examples[i].Name)
+		for i := range request.Examples {
+			interruption.Examples = append(interruption.Examples, request.Examples[i].Name)
 		}
 		return nil, Timing{}, interruption
 	}
@@ -79,22 +79,22 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, job Job,
 	defer scope.Adopt(room.scope)
 	if failure := reply.Failure; failure != nil {
 		name := ""
-		if failure.Example >= 0 && int(failure.Example) < len(job.Examples) {
-			name = job.Examples[failure.Example].Name
+		if failure.Example >= 0 && int(failure.Example) < len(request.Examples) {
+			name = request.Examples[failure.Example].Name
 		}
 		return nil, Timing{}, &Failure{name, Refusal(failure.Message)}
 	}
-	if len(reply.Results) != len(job.Examples) {
-		return nil, Timing{}, &Failure{Err: fmt.Errorf("it gave %d results for %d examples", len(reply.Results), len(job.Examples))}
+	if len(reply.Results) != len(request.Examples) {
+		return nil, Timing{}, &Failure{Err: fmt.Errorf("it gave %d results for %d examples", len(reply.Results), len(request.Examples))}
 	}
 	results := make([]wire.Result, len(reply.Results))
 	for i, result := range reply.Results {
-		e := &job.Examples[i]
+		e := &request.Examples[i]
 		results[i] = codec.ReceiveResult(result, e.Frame)
 		if codec.Err != nil {
 			return nil, Timing{}, &Failure{e.Name, codec.Err}
 		}
-		if err := check(s, &job, e, &results[i]); err != nil {
+		if err := check(s, &request, e, &results[i]); err != nil {
 			return nil, Timing{}, &Failure{e.Name, err}
 		}
 	}

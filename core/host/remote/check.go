@@ -16,22 +16,22 @@ import (
 
 // These checks keep one stage's mistake from becoming a crash in the next, or a wrong answer.
 
-func checkOutput(s *Stage, job *Job, e *wire.Example, r *wire.Result) error {
+func checkOutput(s *Stage, request *Request, e *wire.Example, r *wire.Result) error {
 	switch out, kind := r.Output, s.Info.Kind; {
 	case out.Field != nil && (kind == protocol.Kind_KIND_FEATURES || kind == protocol.Kind_KIND_CLASSIFIER):
-		return checkField(s, job, e, out.Field)
+		return checkField(s, request, e, out.Field)
 	case out.Graph != nil && kind == protocol.Kind_KIND_GRAPH:
 		return checkGraph(out.Graph, len(s.Classes), e.Mask != nil)
 	case out.Term != nil && kind == protocol.Kind_KIND_POTENTIAL:
 		return checkTerm(e.Graph, out.Term)
 	case out.Solution != nil && kind == protocol.Kind_KIND_SOLVER:
-		return checkSolution(&energy.Problem{Graph: e.Graph, Terms: e.Terms, Want: job.Want}, out.Solution)
+		return checkSolution(&energy.Problem{Graph: e.Graph, Terms: e.Terms, Want: request.Want}, out.Solution)
 	default:
 		return fmt.Errorf("it gave no output of the type that a %s stage gives", kind.Word())
 	}
 }
 
-func checkField(s *Stage, job *Job, e *wire.Example, f *raster.Field) error {
+func checkField(s *Stage, request *Request, e *wire.Example, f *raster.Field) error {
 	if f.Cell < 1 || f.Cell > raster.WholeImage || f.CellDepth < 0 || f.CellDepth > raster.WholeImage || f.Channels < 0 {
 		return fmt.Errorf("its field has the wrong shape: cells of %d pixels, %d slices deep, and %d channels", f.Cell, f.CellDepth, f.Channels)
 	}
@@ -39,8 +39,8 @@ func checkField(s *Stage, job *Job, e *wire.Example, f *raster.Field) error {
 	if e.Cells != nil {
 		cells = len(e.Cells)
 	}
-	if job.Channels != nil {
-		channels = len(job.Channels)
+	if request.Channels != nil {
+		channels = len(request.Channels)
 	} else if s.Info.Kind == protocol.Kind_KIND_CLASSIFIER {
 		channels, infinity = len(s.Classes), -1
 	}
@@ -106,7 +106,7 @@ func checkStates(what string, g *energy.Graph, states []int32, lowest int32) err
 	return nil
 }
 
-func checkGradients(s *Stage, job *Job, e *wire.Example, r *wire.Result) error {
+func checkGradients(s *Stage, request *Request, e *wire.Example, r *wire.Result) error {
 	size := 0
 	for _, parameter := range s.Parameters {
 		size += len(parameter.Values)
@@ -117,7 +117,7 @@ func checkGradients(s *Stage, job *Job, e *wire.Example, r *wire.Result) error {
 	if i := slices.IndexFunc(r.ParameterGradient, notFinite); i >= 0 {
 		return fmt.Errorf("its gradient holds %v, at index %d", r.ParameterGradient[i], i)
 	}
-	for i, wanted := range job.InputGradients {
+	for i, wanted := range request.InputGradients {
 		if !wanted {
 			continue
 		}
