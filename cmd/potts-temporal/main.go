@@ -36,5 +36,5 @@ func main() {
 	flags.StringVar(&c.Certificates.ServerName, "tls-server-name", "", "the name to expect in the server's certificate")
 	flags.StringVar(&c.TaskQueue, "task-queue", "potts", "the task queue that clients and workers share")
 	flags.DurationVar(&c.Silence, "heartbeat-timeout", 20*time.Second, "how long a worker may be silent before its task goes to another")
-	os.Exit(cli.Spread(root, c))
+	os.Exit(cli.ServeCluster(root, c))
 }

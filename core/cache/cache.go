@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/internal/atomicfile"
@@ -31,6 +32,23 @@ const DefaultLimit = 2 << 30
 type Cache struct {
 	Folder string
 	Limit  int64 // the entries used longest ago are removed to stay below it
+}
+
+// InFolder returns the cache below potts' folder for such things, or nil if there is none.
+// POTTS_CACHE_SIZE may set its limit.
+func InFolder(folder string) (*Cache, error) {
+	if folder == "" {
+		return nil, nil
+	}
+	c := &Cache{Folder: filepath.Join(folder, "results"), Limit: DefaultLimit}
+	if text := os.Getenv("POTTS_CACHE_SIZE"); text != "" {
+		limit, err := humanize.ParseBytes(text)
+		if err != nil {
+			return nil, fmt.Errorf("POTTS_CACHE_SIZE is %q; give a size such as 10GB", text)
+		}
+		c.Limit = int64(min(limit, 1<<60))
+	}
+	return c, nil
 }
 
 // A Key names an entry.

@@ -65,7 +65,15 @@ func newExample(name string, image imageio.Source, digest func() (string, error)
 // afterwards. labels has a class or [raster.Ignored] for each pixel, or is nil.
 func NewExample(name string, image *imageio.Image, labels []uint8) *Example {
 	e := newExample(name, imageio.InMemory(image), sync.OnceValues(func() (string, error) { return digestOfPixels(image), nil }))
-	e.output = stem(name) + ".png"
+	return e.WithLabels(name, labels)
+}
+
+// WithLabels returns an example of the same image, with another name and with labels as for [NewExample].
+func (e *Example) WithLabels(name string, labels []uint8) *Example {
+	e = &Example{
+		Name: name, Path: e.Path, Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing, ByBoxes: e.ByBoxes,
+		Deep: e.Deep, MayLackData: e.MayLackData, output: stem(name) + ".png", page: e.page, unit: e.unit, source: e.source, image: e.image,
+	}
 	if labels != nil {
 		e.truth.read = func(box raster.Box) ([]uint8, error) {
 			if len(labels) != e.Box().Pixels() {

@@ -13,18 +13,18 @@ func (e *Example) Window(box raster.Box) *Example {
 			Max: raster.Point{X: inner.Max.X + box.Min.X, Y: inner.Max.Y + box.Min.Y, Z: inner.Max.Z + box.Min.Z},
 		}
 	}
-	return &Example{
-		Name: e.Name, Path: e.Path, Width: box.Width(), Height: box.Height(), Depth: box.Depth(), Bands: e.Bands, Spacing: e.Spacing,
-		ByBoxes: e.ByBoxes, Deep: e.Deep, MayLackData: e.MayLackData, output: e.output, whole: e.Whole(),
-		image: source[*imageio.Image]{
-			read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
-			digest: derived(e.image.digest, box),
-		},
-		truth: source[[]uint8]{
-			read:   func(inner raster.Box) ([]uint8, error) { return e.truth.read(shifted(inner)) },
-			digest: derived(e.truth.digest, box),
-		},
+	window := e.WithLabels(e.Name, nil)
+	window.Width, window.Height, window.Depth = box.Width(), box.Height(), box.Depth()
+	window.whole, window.source = e.Whole(), nil
+	window.image = source[*imageio.Image]{
+		read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
+		digest: derived(e.image.digest, box),
 	}
+	window.truth = source[[]uint8]{
+		read:   func(inner raster.Box) ([]uint8, error) { return e.truth.read(shifted(inner)) },
+		digest: derived(e.truth.digest, box),
+	}
+	return window
 }
 
 // Whole is the example that this one is a window of, or else the example itself.

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/model"
@@ -124,6 +125,8 @@ func (c call) send(ctx context.Context, b *Batch, send direction, job remote.Req
 		configured = c.WithValues(b.pass.Parameters[c.Step])
 	}
 	job.Threads = b.program.budget.threadsPerBatch()
+	ctx, done := withGrace(ctx)
+	defer done()
 	err = c.Call(ctx, func(ctx context.Context, conn *remote.Conn) error {
 		var timing remote.Timing
 		results, timing, err = send(conn, ctx, scope, configured, job)
@@ -131,6 +134,18 @@ func (c call) send(ctx context.Context, b *Batch, send direction, job remote.Req
 		return err
 	})
 	return results, err
+}
+
+// withGrace returns a context that ends a little after another. A plugin may go on writing
+// after a call is cancelled, so that call's memory is lost; most calls end sooner than this.
+func withGrace(parent context.Context) (ctx context.Context, done func()) {
+	const grace = 500 * time.Millisecond
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // Likeliest gives each node of a graph the channel that a field favours there.

@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,11 +21,12 @@ func discover(named []string) ([]string, error) {
 			return nil, fmt.Errorf("cannot look for plugins in %s: there is no such folder", folder)
 		}
 	}
+	folders := slices.Concat(ownFolders(), named, filepath.SplitList(os.Getenv(pathVariable)))
 	var (
 		paths []string
 		files []os.FileInfo
 	)
-	for _, folder := range slices.Concat(ownFolders(), named, filepath.SplitList(os.Getenv(pathVariable))) {
+	for _, folder := range withBundled(folders) {
 		entries, _ := os.ReadDir(folder) // like PATH, the variable may name folders that are gone
 		for _, entry := range entries {
 			if !strings.HasPrefix(entry.Name(), prefix) {
@@ -42,6 +44,21 @@ func discover(named []string) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+// withBundled adds the folder of the PATH that has the bundled plugins, unless one
+// of the folders has them. That is for programs other than potts, which lie elsewhere.
+func withBundled(folders []string) []string {
+	const bundled = prefix + "features"
+	for _, folder := range folders {
+		if _, err := exec.LookPath(folder + string(filepath.Separator) + bundled); err == nil {
+			return folders
+		}
+	}
+	if path, err := exec.LookPath(bundled); err == nil {
+		return append(folders, filepath.Dir(path))
+	}
+	return folders
 }
 
 // ownFolders is the folder that this program really lies in, if that can be known.

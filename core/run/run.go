@@ -30,14 +30,6 @@ type Env struct {
 	Cache *cache.Cache // nil to compute everything
 }
 
-func (env Env) spec(p *pipeline.Pipeline, data *dataset.Dataset) train.Spec {
-	spec := train.Spec{Pipeline: p, Data: data}
-	if env.Cache != nil {
-		spec.Cache = env.Cache
-	}
-	return spec
-}
-
 // A Job says what to run.
 type Job struct {
 	Pipeline *pipeline.Pipeline
@@ -66,7 +58,10 @@ func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
 	if r.Split, r.scored, err = chooseSplit(job.Data, job.Split); err != nil {
 		return nil, err
 	}
-	spec := env.spec(job.Pipeline, job.Data)
+	spec := train.Spec{Pipeline: job.Pipeline, Data: job.Data}
+	if env.Cache != nil {
+		spec.Cache = env.Cache
+	}
 	switch {
 	case job.Split == "" && r.Split == "train":
 		r.folds = newFoldScore(job)
@@ -148,7 +143,7 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 
 	if r.Pipeline.Refit {
-		if trained, err = r.refit(ctx, trained); err != nil {
+		if trained, err = r.Trainer.Refit(ctx, trained); err != nil {
 			return nil, fmt.Errorf("refitting on all labelled images: %w", err)
 		}
 	}
@@ -170,20 +165,6 @@ func addTraining(m *result.Metrics, times exec.Times, record train.Record, took 
 		s := &m.Stages[i]
 		s.TrainSeconds, s.Cached = seconds(times.Stages[s.Name].Seconds()), slices.Contains(record.Cached, s.Name)
 	}
-}
-
-// refit trains the scored model's pipeline, with the options that it derived, on every labelled image.
-func (r *Run) refit(ctx context.Context, scored *model.Model) (*model.Model, error) {
-	trainer, err := train.New(ctx, r.Env.Engine, r.Env.spec(scored.Pipeline, r.Data.AllForTraining()))
-	if err != nil {
-		return nil, err
-	}
-	final, _, err := trainer.Train(ctx)
-	if err == nil {
-		// Nothing is held out now, so the first model's calibration is the better guide.
-		final.Threshold, final.InverseTemperature = scored.Threshold, scored.InverseTemperature
-	}
-	return final, err
 }
 
 // write fills the run's folder, apart from the predictions.

@@ -94,7 +94,7 @@ func (p Plugin) files() (map[string][]byte, error) {
 	old := examples[p.Kind]
 	rename := strings.NewReplacer("potts-plugin-"+old, p.Program(), `("`+old+`")`, `("`+p.Name+`")`, "use: "+old, "use: "+p.Name)
 	for _, name := range []string{"main.go", "main_test.go", "pipeline.yaml"} {
-		text, err := potts.Examples.ReadFile(path.Join("examples", "potts-plugin-"+old, name))
+		text, err := potts.PluginExamples.ReadFile(path.Join("examples", "potts-plugin-"+old, name))
 		if err != nil {
 			return nil, err
 		}
@@ -122,9 +122,9 @@ var sdkModules = []string{
 // moduleFiles are a module that has no code yet, and the SDK in a folder of it.
 func moduleFiles(name string) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	err := fs.WalkDir(potts.SDK, ".", func(file string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(potts.PluginSDK, ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.HasSuffix(file, "_test.go") && !strings.Contains(file, "/testdata/") {
-			files[path.Join(sdkFolder, file)], err = potts.SDK.ReadFile(file)
+			files[path.Join(sdkFolder, file)], err = potts.PluginSDK.ReadFile(file)
 		}
 		return err
 	})

@@ -118,7 +118,7 @@ func TestTheCopyOfTheSDKIsComplete(t *testing.T) {
 		if from != module && !slices.Contains(sdkModules, from) {
 			t.Errorf("sdkModules lacks %s", from)
 		}
-		if _, err := potts.SDK.ReadDir(strings.TrimPrefix(pkg, module+"/")); from == module && err != nil {
+		if _, err := potts.PluginSDK.ReadDir(strings.TrimPrefix(pkg, module+"/")); from == module && err != nil {
 			t.Errorf("source.go does not embed %s", pkg)
 		}
 	}

@@ -64,6 +64,20 @@ func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
 	return trained, s.record, nil
 }
 
+// Refit trains a trained model's pipeline, with the options that it derived, on every labelled image.
+func (t *Trainer) Refit(ctx context.Context, first *model.Model) (*model.Model, error) {
+	again, err := New(ctx, t.engine, Spec{Pipeline: first.Pipeline, Data: t.Data.AllForTraining(), Cache: t.Cache})
+	if err != nil {
+		return nil, err
+	}
+	final, _, err := again.Train(ctx)
+	if err == nil {
+		// Nothing is held out now, so the first model's calibration is the better guide.
+		final.Threshold, final.InverseTemperature = first.Threshold, first.InverseTemperature
+	}
+	return final, err
+}
+
 // run fits and learns, and calls finish while the program can still be used.
 func (s *session) run(ctx context.Context, finish func() error) error {
 	release, err := s.start(ctx)

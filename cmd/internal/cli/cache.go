@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -14,25 +12,9 @@ import (
 	"github.com/potts/potts/core/host"
 )
 
-// openCache returns the user's cache, or nil if they have no folder for one.
-func openCache() (*cache.Cache, error) {
-	if host.CacheDir() == "" {
-		return nil, nil
-	}
-	store := &cache.Cache{Folder: filepath.Join(host.CacheDir(), "results"), Limit: cache.DefaultLimit}
-	if text := os.Getenv("POTTS_CACHE_SIZE"); text != "" {
-		limit, err := humanize.ParseBytes(text)
-		if err != nil {
-			return nil, fmt.Errorf("POTTS_CACHE_SIZE is %q; give a size such as 10GB", text)
-		}
-		store.Limit = int64(min(limit, 1<<60))
-	}
-	return store, nil
-}
-
 func cacheCommand() *cobra.Command {
 	show := func(command *cobra.Command, _ []string) error {
-		store, err := openCache()
+		store, err := cache.InFolder(host.CacheDir())
 		if store == nil {
 			return cmp.Or(err, errors.New("there is no cache; set POTTS_CACHE_DIR to have one"))
 		}

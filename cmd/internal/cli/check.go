@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/core/run"
+	"github.com/potts/potts"
 	"github.com/potts/potts/internal/table"
 )
 
@@ -19,11 +18,11 @@ func checkCommand(o *options) *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			return flags.withSource(ctx, o, args, func(env run.Env, source *pipeline.Source) error {
-				if source.IsExperiment() {
-					return flags.checkExperiment(ctx, env, source)
+			return flags.withPipeline(ctx, o, args, func(engine *potts.Engine, p *potts.Pipeline) error {
+				if p.IsExperiment() {
+					return flags.checkExperiment(ctx, engine, p)
 				}
-				prepared, err := flags.prepare(ctx, env, source)
+				prepared, err := engine.PlanRun(ctx, p, flags.options())
 				if err != nil {
 					return err
 				}
@@ -38,7 +37,7 @@ func checkCommand(o *options) *cobra.Command {
 	return command
 }
 
-func printPlan(r *run.Run) error {
+func printPlan(r *potts.PlannedRun) error {
 	tasks, err := r.Trainer.Tasks()
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package cli is the command line of potts and potts-temporal, and nothing else:
-// the work is in core, and the stages are in the potts-plugin-* programs.
+// the work is in package potts, and the stages are in the potts-plugin-* programs.
 package cli
 
 import (
@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/host/limits"
-	"github.com/potts/potts/core/predict"
-	"github.com/potts/potts/core/run"
 )
 
 // Exit statuses, beside 0.
@@ -36,8 +34,8 @@ func Potts() int {
 		Example: "  potts run                      train and score on synthetic scenes\n  potts run --data my-folder     train and score on your own images",
 	}
 	root.AddCommand(
-		runCommand(o, run.InTurn),
-		predictCommand(o, predict.Run),
+		runCommand(o, nil),
+		predictCommand(o, nil),
 		evalCommand(o),
 		checkCommand(o),
 		compareCommand(o),

@@ -5,11 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/catalog"
-	"github.com/potts/potts/core/dataset/discover"
-	"github.com/potts/potts/core/exec"
-	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/run"
+	"github.com/potts/potts"
 )
 
 func evalCommand(o *options) *cobra.Command {
@@ -25,27 +21,12 @@ func evalCommand(o *options) *cobra.Command {
 		Example: "  potts eval runs/default-1/model.potts --data dataset.yaml --split validation",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			m, err := model.Load(args[0])
-			if err != nil {
-				return err
-			}
-			// The model's seed gives automatic splits as they were in training.
-			data, err := discover.Open(spec, m.Pipeline.Seed)
-			if err != nil {
-				return err
-			}
-			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
-				if err := m.SetFolders(catalog.Installed{Host: engine.Host}, sets); err != nil {
-					return err
-				}
-				found, err := run.Score(command.Context(), engine, m, run.Scoring{Data: data, Split: string(split)})
+			return o.withModel(command.Context(), args[0], sets, func(m *potts.Model) error {
+				found, err := m.Evaluate(command.Context(), potts.Files(spec), string(split))
 				if err != nil {
 					return err
 				}
 				warn(found.Notes)
-				if m.Pipeline.Refit {
-					warn([]string{"This model was refitted on all labelled images of its data set, so no split of that set is new to it."})
-				}
 				if asJSON {
 					if warning := found.Metrics.Warning(); warning != "" {
 						warn([]string{warning})

@@ -8,38 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/catalog"
+	"github.com/potts/potts"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/experiment"
-	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/core/run"
 	"github.com/potts/potts/internal/table"
 )
 
-// prepareExperiment finds the mistakes of every row, and plans them all.
-func (f *runFlags) prepareExperiment(ctx context.Context, env run.Env, source *pipeline.Source) (*experiment.Experiment, error) {
-	e, err := experiment.Read(source, catalog.Installed{Host: env.Host})
-	if err != nil {
-		return nil, err
-	}
-	if err := run.CheckFolder(f.out); err != nil {
-		return nil, err
-	}
-	return e, e.Prepare(func(p *pipeline.Pipeline) (*run.Run, error) { return f.plan(ctx, env, p) })
-}
-
-func (f *runFlags) runExperiment(ctx context.Context, env run.Env, source *pipeline.Source, runner run.Runner) error {
-	e, err := f.prepareExperiment(ctx, env, source)
+func (f *runFlags) runExperiment(ctx context.Context, engine *potts.Engine, p *potts.Pipeline) error {
+	e, err := engine.PlanExperiment(ctx, p, f.options())
 	if err != nil {
 		return err
 	}
-	out, err := run.ClaimFolder(f.out, e.Name)
-	if err != nil {
-		return err
-	}
-	defer out.Release()
 	done, total := 0, len(e.Trials())
-	err = e.Execute(ctx, out, runner, func(t *experiment.Trial) {
+	folder, err := engine.RunExperiment(ctx, e, f.options(), func(t *potts.Trial) {
 		outcome := "done"
 		if t.Err != nil {
 			outcome = "failed: " + t.Err.Error()
@@ -50,13 +31,13 @@ func (f *runFlags) runExperiment(ctx context.Context, env run.Env, source *pipel
 		fmt.Fprintf(os.Stderr, "[%d/%d] %s: %s\n", done, total, table.Printable(t.Name), outcome)
 	})
 	if err == nil || errors.Is(err, experiment.ErrFailed) {
-		fmt.Printf("%s\nThe table, the report and each row's run are in %s\n", e.Text(), out.Path)
+		fmt.Printf("%s\nThe table, the report and each row's run are in %s\n", e.Text(), folder)
 	}
 	return err
 }
 
-func (f *runFlags) checkExperiment(ctx context.Context, env run.Env, source *pipeline.Source) error {
-	e, err := f.prepareExperiment(ctx, env, source)
+func (f *runFlags) checkExperiment(ctx context.Context, engine *potts.Engine, p *potts.Pipeline) error {
+	e, err := engine.PlanExperiment(ctx, p, f.options())
 	if err != nil {
 		return err
 	}

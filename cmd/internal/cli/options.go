@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/host/limits"
 	"github.com/potts/potts/sdk/protocol/link"
@@ -24,7 +24,7 @@ type options struct {
 }
 
 func (o *options) register(root *cobra.Command) {
-	o.memory = exec.DefaultMemory
+	o.memory = potts.DefaultMemory
 	flags := root.PersistentFlags()
 	flags.IntVar(&o.threads, "threads", runtime.GOMAXPROCS(0), "how many processors to use; results do not depend on it")
 	flags.StringArrayVar(&o.plugins, "plugins", nil, "a `folder` of further potts-plugin-* programs (repeatable)")
@@ -60,16 +60,29 @@ func (o *options) openHost(ctx context.Context, folders ...string) (*host.Host, 
 	return host.Open(ctx, host.Config{Folders: slices.Concat(o.plugins, folders), Threads: o.threads, Memory: int(o.memory)})
 }
 
-// withEngine runs work with the plugins, and with progress bars if there is a terminal.
-func (o *options) withEngine(ctx context.Context, folders []string, work func(*exec.Engine) error) error {
-	h, err := o.openHost(ctx, folders...)
+// withEngine runs work with the plugins, in the given folders too, and with progress bars if there is a terminal.
+func (o *options) withEngine(ctx context.Context, folders []string, caching potts.Caching, work func(*potts.Engine) error) error {
+	bars := newProgress()
+	defer bars.close()
+	engine, err := potts.Start(ctx, potts.Options{
+		Plugins: slices.Concat(o.plugins, folders), Threads: o.threads, Memory: int(o.memory), Cache: caching, Progress: bars.update,
+	})
 	if err != nil {
 		return err
 	}
-	defer h.Close()
-	bars := newProgress()
-	defer bars.close()
-	return work(exec.NewEngine(exec.Config{Host: h, Threads: o.threads, Memory: int(o.memory), Progress: bars.update}))
+	defer engine.Close()
+	return work(engine)
+}
+
+// withModel runs work with a saved model.
+func (o *options) withModel(ctx context.Context, path string, sets []string, work func(*potts.Model) error) error {
+	return o.withEngine(ctx, nil, potts.NoCache, func(engine *potts.Engine) error {
+		m, err := engine.Open(path, sets...)
+		if err != nil {
+			return err
+		}
+		return work(m)
+	})
 }
 
 // byteSize is a flag such as 512MB or 2GiB.

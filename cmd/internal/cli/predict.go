@@ -1,30 +1,20 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/catalog"
-	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/exec"
-	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/predict"
+	"github.com/potts/potts"
 )
 
 const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
 
-// A labeller does a job on this machine or on a cluster.
-type labeller func(context.Context, *exec.Engine, predict.Job, []*dataset.Example) (predict.Summary, error)
-
-func predictCommand(o *options, label labeller) *cobra.Command {
-	var (
-		job  predict.Job
-		sets []string
-	)
+func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
+	job := potts.LabelOptions{Cluster: cluster}
+	var sets []string
 	command := &cobra.Command{
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
@@ -33,19 +23,12 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 			"Labels from another model are replaced and their extras removed; those of another image of the same name never are.",
 		Example: "  potts predict runs/default-1/model.potts photos --out labels --overlays",
 		Args:    cobra.MinimumNArgs(2),
-		RunE: func(command *cobra.Command, args []string) (err error) {
+		RunE: func(command *cobra.Command, args []string) error {
 			if job.Out == "" {
 				return misuse{errors.New("--out is empty; name a folder")}
 			}
-			if job.Model, err = model.Load(args[0]); err != nil {
-				return err
-			}
-			return o.withEngine(command.Context(), nil, func(engine *exec.Engine) error {
-				if err := job.Model.SetFolders(catalog.Installed{Host: engine.Host}, sets); err != nil {
-					return err
-				}
-				inputs, unreadable := predict.Inputs(job.Model, args[1:])
-				summary, err := label(command.Context(), engine, job, inputs)
+			return o.withModel(command.Context(), args[0], sets, func(m *potts.Model) error {
+				summary, err := m.LabelFiles(command.Context(), args[1:], job)
 				if err != nil {
 					return err
 				}
@@ -54,7 +37,7 @@ func predictCommand(o *options, label labeller) *cobra.Command {
 					fmt.Printf("; %d more were already there", summary.Skipped)
 				}
 				fmt.Println()
-				return listFailures(append(unreadable, summary.Failures...))
+				return listFailures(summary.Failures)
 			})
 		},
 	}

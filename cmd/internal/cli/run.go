@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/catalog"
+	"github.com/potts/potts"
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/dataset/discover"
-	"github.com/potts/potts/core/exec"
-	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/core/result"
-	"github.com/potts/potts/core/run"
 	"github.com/potts/potts/pipelines"
 )
 
@@ -27,17 +21,12 @@ type runFlags struct {
 	sets      []string
 	noCache   bool
 
-	opened map[dataKey]*dataset.Dataset // shared by an experiment's rows
-	told   []string                     // the notes that have been printed
-}
-
-type dataKey struct {
-	spec string
-	seed uint64
+	cluster potts.Cluster // nil for this machine
+	told    []string      // the notes that have been printed
 }
 
 func (f *runFlags) register(command *cobra.Command) {
-	f.opened, command.ValidArgsFunction = map[dataKey]*dataset.Dataset{}, completePipeline
+	command.ValidArgsFunction = completePipeline
 	flags := command.Flags()
 	flags.StringVar(&f.data, "data", "", "a dataset file, or a folder of images and labels (default: the pipeline's, else synthetic scenes)")
 	flags.StringArrayVar(&f.sets, "set", nil, "replace the pipeline's value at a path, as `PATH=VALUE` (repeatable)")
@@ -68,43 +57,21 @@ func pipelineNamed(args []string) string {
 	return args[0]
 }
 
-// withSource loads the pipeline or experiment that args names, and opens its plugins.
-func (f *runFlags) withSource(ctx context.Context, o *options, args []string, work func(run.Env, *pipeline.Source) error) error {
-	source, err := pipeline.Load(pipelineNamed(args), f.sets)
+// withPipeline loads the pipeline or experiment that args names, and opens its plugins.
+func (f *runFlags) withPipeline(ctx context.Context, o *options, args []string, work func(*potts.Engine, *potts.Pipeline) error) error {
+	p, err := potts.LoadPipeline(pipelineNamed(args), f.sets...)
 	if err != nil {
 		return err
 	}
-	return o.withEngine(ctx, source.PluginFolders(), func(engine *exec.Engine) (err error) {
-		env := run.Env{Engine: engine}
-		if !f.noCache {
-			if env.Cache, err = openCache(); err != nil {
-				return err
-			}
-		}
-		return work(env, source)
-	})
+	caching := potts.CacheOnDisk
+	if f.noCache {
+		caching = potts.NoCache
+	}
+	return o.withEngine(ctx, p.Plugins(), caching, func(engine *potts.Engine) error { return work(engine, p) })
 }
 
-func (f *runFlags) prepare(ctx context.Context, env run.Env, source *pipeline.Source) (*run.Run, error) {
-	p, err := source.Resolve(catalog.Installed{Host: env.Host})
-	if err != nil {
-		return nil, err
-	}
-	return f.plan(ctx, env, p)
-}
-
-func (f *runFlags) plan(ctx context.Context, env run.Env, p *pipeline.Pipeline) (_ *run.Run, err error) {
-	key := dataKey{cmp.Or(f.data, p.Data), p.Seed}
-	if f.opened[key] == nil {
-		if f.opened[key], err = discover.Open(key.spec, key.seed); err != nil {
-			return nil, err
-		}
-	}
-	if p.Data, err = dataset.AbsoluteSpec(key.spec); err != nil {
-		return nil, err
-	}
-	f.tell(f.opened[key].Notes())
-	return run.Prepare(ctx, env, run.Job{Pipeline: p, Data: f.opened[key], Split: string(f.split), Out: f.out})
+func (f *runFlags) options() potts.RunOptions {
+	return potts.RunOptions{Data: potts.Files(f.data), Split: string(f.split), Out: f.out, Notes: f.tell, Cluster: f.cluster}
 }
 
 // tell prints the notes that are new.
@@ -114,8 +81,8 @@ func (f *runFlags) tell(notes []string) {
 	warn(fresh)
 }
 
-func runCommand(o *options, runner run.Runner) *cobra.Command {
-	flags := &runFlags{}
+func runCommand(o *options, cluster potts.Cluster) *cobra.Command {
+	flags := &runFlags{cluster: cluster}
 	command := &cobra.Command{
 		Use:   "run [PIPELINE]",
 		Short: "Train a pipeline and score it",
@@ -125,11 +92,11 @@ func runCommand(o *options, runner run.Runner) *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
-			return flags.withSource(ctx, o, args, func(env run.Env, source *pipeline.Source) error {
-				if source.IsExperiment() {
-					return flags.runExperiment(ctx, env, source, runner)
+			return flags.withPipeline(ctx, o, args, func(engine *potts.Engine, p *potts.Pipeline) error {
+				if p.IsExperiment() {
+					return flags.runExperiment(ctx, engine, p)
 				}
-				return flags.runPipeline(ctx, env, source, runner)
+				return flags.runPipeline(ctx, engine, p)
 			})
 		},
 	}
@@ -138,17 +105,9 @@ func runCommand(o *options, runner run.Runner) *cobra.Command {
 	return command
 }
 
-func (f *runFlags) runPipeline(ctx context.Context, env run.Env, source *pipeline.Source, runner run.Runner) error {
-	prepared, err := f.prepare(ctx, env, source)
+func (f *runFlags) runPipeline(ctx context.Context, engine *potts.Engine, p *potts.Pipeline) error {
+	found, err := engine.Run(ctx, p, f.options())
 	if err != nil {
-		return err
-	}
-	var (
-		found   *result.Result
-		failure error
-	)
-	err = runner(ctx, []*run.Run{prepared}, func(_ int, r *result.Result, err error) { found, failure = r, err })
-	if err = cmp.Or(err, failure); err != nil {
 		return err
 	}
 	f.tell(found.Notes)
