@@ -4,10 +4,12 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/testenv"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -69,11 +71,17 @@ func BenchmarkWriteLabels(b *testing.B) {
 			palette[i] = color.Black
 		}
 		m := &image.Paletted{Pix: mask.Labels, Stride: 320, Rect: image.Rect(0, 0, 320, 213), Palette: palette}
+		// Both sides compress at the fastest level, reuse their buffers and write atomically.
+		encoder := png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: new(oneBuffer)}
 		for b.Loop() {
-			file, err := os.Create(path)
-			if err != nil || png.Encode(file, m) != nil || file.Close() != nil {
-				b.Fatal("cannot write")
+			if err := atomicfile.Write(path, func(w io.Writer) error { return encoder.Encode(w, m) }); err != nil {
+				b.Fatal(err)
 			}
 		}
 	})
 }
+
+type oneBuffer struct{ kept *png.EncoderBuffer }
+
+func (o *oneBuffer) Get() *png.EncoderBuffer       { return o.kept }
+func (o *oneBuffer) Put(buffer *png.EncoderBuffer) { o.kept = buffer }

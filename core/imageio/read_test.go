@@ -41,6 +41,12 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"fourth-band.tif": {1, 4, 1, 0}, "rows-as-pages.tif": {1, 5, 1, 0}, "stack.tif": {3, 1, 1, 0},
 		"one-directory.tif": {3, 1, 1, 0}, "overview.tif": {1, 1, 1, 0}, "jpeg.tif": {1, 3, 1, 2 * lossy}, "cmyk.tif": {1, 3, 1, 0},
 		"imagej-channels.tif": {3, 2, 1, 0}, "ome-channels.tif": {3, 2, 1, 0},
+		"imagej-zct.tif": {3, 2, 1, 0}, "ome-backwards.tif": {3, 2, 1, 0}, "ome-part-0.tif": {3, 2, 1, 0}, "ome-part-1.tif": {3, 2, 1, 0},
+		"imagej-green.tif": {1, 1, 1, 0}, "imagej-inverted.tif": {1, 1, 1, 0}, "imagej-indexed.tif": {1, 3, 1, lossy},
+		"cmyk-16.tif": {1, 3, 300, 0}, "jpeg-bands.tif": {1, 3, 1, lossy},
+		"three-slices.tif ZYX": {3, 1, 1, 0}, "channels-first.tif CYX": {1, 5, 1, 0}, "czyx.tif CZYX": {3, 2, 1, 0},
+		"slices-last.npy YXZ": {3, 1, 1, 0}, "czyx.npy CZYX": {3, 2, 1, 0}, "rows-as-pages.tif YXC": {1, 5, 1, 0},
+		"imagej-channels.tif CYX": {3, 2, 1, 0}, "planar.tif CYX": {1, 5, 300, 0}, "lzw-predictor.tif ZYX": {1, 3, 1, 0},
 		"bands-first.npy": {1, 3, 300, 0}, "stack.npy": {3, 1, 1, 0},
 		"progressive.jpg": {1, 3, 1, lossy}, "cmyk.jpg": {1, 3, 1, lossy}, "lossy.webp": {1, 3, 1, lossy},
 		"plain.bmp": {1, 3, 1, 0}, "alpha.png": {1, 3, 1, 0}, "grey.gif": {1, 1, 1, 0},
@@ -48,7 +54,8 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"exif-6.jpg": {1, 3, 1, lossy}, "exif-7.png": {1, 3, 1, 0}, "exif-8.webp": {1, 3, 1, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			file, err := OpenAs(filepath.Join("testdata", name), Reading{Bands: want.bands})
+			name, axes, _ := strings.Cut(name, " ")
+			file, err := OpenAs(filepath.Join("testdata", name), Reading{Axes: axes, Bands: want.bands})
 			if err != nil || len(file.Headers()) != want.pages {
 				t.Fatalf("got %v, %v; want %d pages", file, err, want.pages)
 			}
@@ -186,6 +193,8 @@ func TestBadFilesAreNamedWithTheCause(t *testing.T) {
 	check(claimingPNG(100_000, 100_000), "past the limit")
 	check(claimingPNG(30_000, 30_000), "cut short")
 	check(load("ambiguous.npy"), "several ways")
+	check(load("lab.tif"), "Lab")
+	check(load("jpeg-four-bands.tif"), "one or three bands")
 	for _, name := range []string{"alpha.png", "plain.bmp", "stack.npy", "stack.tif", "planar.tif", "cmyk.jpg", "restart-rows.jpg", "lossy.webp"} {
 		check(load(name)[:len(load(name))*3/5], "cut short")
 	}

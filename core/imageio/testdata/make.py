@@ -1,9 +1,10 @@
-"""Writes the synthetic images in this folder with Pillow, tifffile and NumPy.
+"""Writes the synthetic images in this folder with Pillow, tifffile, rasterio and NumPy.
 
 Sample (x, y, band) of page p is 3x + 5y + 11band + 17p, times a scale in deep files.
 """
 
 import numpy as np
+import rasterio
 import tifffile
 from PIL import Image
 
@@ -97,3 +98,92 @@ for code, suffix in enumerate(["png", "webp", "png", "tif", "jpg", "png", "webp"
     picture.transpose(undo[code - 2]).save(
         f"exif-{code}.{suffix}", exif=exif, lossless=True, quality=95
     )
+
+# Planes in other orders, and in several files.
+by_channel = hyperstack.swapaxes(0, 1).reshape(6, 18, 21)
+
+
+def describe(name, pages, description, photometric="minisblack", **more):
+    write(
+        name,
+        pages,
+        description=description,
+        metadata=None,
+        photometric=photometric,
+        **more,
+    )
+
+
+def ome(uuid, runs):
+    return (
+        f'<OME UUID="{uuid}"><Image><Pixels DimensionOrder="XYCZT" '
+        f'SizeC="2" SizeZ="3" SizeT="1">{runs}</Pixels></Image></OME>'
+    )
+
+
+def run(channel, z, directory, inside=""):
+    place = f'FirstC="{channel}" FirstZ="{z}" IFD="{directory}"'
+    return f"<TiffData {place}>{inside}</TiffData>"
+
+
+describe("imagej-zct.tif", by_channel, "ImageJ=1.54f\nchannels=2\nslices=3\norder=zct")
+backwards = "".join(run(c, z, 5 - 3 * c - z) for c in (0, 1) for z in (0, 1, 2))
+describe("ome-backwards.tif", by_channel[::-1], ome("u", backwards))
+parts = "".join(
+    run(c, z, z, f'<UUID FileName="ome-part-{c}.tif">u{c}</UUID>')
+    for c in (0, 1)
+    for z in (0, 1, 2)
+)
+describe("ome-part-0.tif", by_channel[:3], ome("u0", parts))
+pointer = '<OME UUID="u1"><BinaryOnly MetadataFile="ome-part-0.tif" UUID="u0"/></OME>'
+describe("ome-part-1.tif", by_channel[3:], pointer)
+
+# Arrays whose axes the file does not tell.
+write("three-slices.tif", stack, photometric="rgb", planarconfig="separate")
+write("channels-first.tif", bands.transpose(2, 0, 1))
+write("czyx.tif", hyperstack.swapaxes(0, 1), photometric="rgb", planarconfig="separate")
+np.save("slices-last.npy", np.asfortranarray(stack.transpose(1, 2, 0)))
+np.save("czyx.npy", np.asfortranarray(hyperstack.swapaxes(0, 1)))
+
+# Display tables, and colour spaces.
+green = np.outer([0, 257, 0], np.arange(256)).astype(np.uint16)
+describe("imagej-green.tif", grey, "ImageJ=1.54f", "palette", colormap=green)
+describe("imagej-inverted.tif", grey, "ImageJ=1.54f", "miniswhite")
+shuffle = np.random.default_rng(0).permutation(256).tolist()
+indexed = picture.quantize(256).remap_palette(shuffle)
+indexed.save("imagej-indexed.tif", description="ImageJ=1.54f")
+inks = np.dstack([65535 - deep[0, ..., :3], 0 * deep[0, ..., 0]])
+write("cmyk-16.tif", inks, photometric="separated")
+write("lab.tif", colour, photometric="cielab")
+write("bool.tif", grey > 70)
+
+
+def geotiff(name, pixels, mask=None, **options):
+    count, dtype = pixels.shape[2], pixels.dtype
+    options |= {"crs": "EPSG:4326", "transform": rasterio.Affine(2, 0, 0, 0, -2, 0)}
+    with rasterio.open(name, "w", "GTiff", 21, 18, count, dtype=dtype, **options) as f:
+        f.write(pixels.transpose(2, 0, 1))
+        if mask is not None:
+            f.write_mask(mask)
+
+
+geotiff("jpeg-bands.tif", colour, compress="jpeg", photometric="minisblack")
+geotiff("jpeg-four-bands.tif", bands[..., :4], compress="jpeg")
+
+# Each of these lacks data, or is transparent, where x and y are both below 16.
+hole = (x[0, ..., :1] < 16) & (y[0, ..., :1] < 16)
+tiles = {"tiled": True, "blockxsize": 16, "blockysize": 16, "compress": "deflate"}
+for dtype, fill in [("uint8", 0), ("uint16", 65535), ("int16", -9999), ("float32", 0)]:
+    holed = np.where(hole, fill, colour.astype(dtype))
+    geotiff(f"hole-{dtype}.tif", holed, nodata=fill, **tiles)
+holed = np.where(hole, 255, grey[..., None])
+geotiff("hole-sparse.tif", holed, nodata=255, sparse_ok=True, **tiles)
+geotiff("hole-zeros.tif", np.where(hole, 0, grey[..., None]), sparse_ok=True, **tiles)
+geotiff("hole-mask.tif", colour, mask=~hole[..., 0], **tiles)
+opaque = np.where(hole, 0, 255).astype(np.uint8)
+geotiff("hole-alpha.tif", np.dstack([colour, opaque]), photometric="rgb", alpha="yes")
+keyed = Image.fromarray(holed[..., 0])
+keyed.save("hole-grey.png", transparency=255)
+keyed.convert("RGB").save("hole-colour.png", transparency=(255, 255, 255))
+keyed.convert("P").save("hole-palette.png", transparency=255)
+keyed.convert("P").save("hole.gif", transparency=255, optimize=False)
