@@ -24,6 +24,7 @@ type page struct {
 	// decode is given the whole box unless the page is ByBoxes. Its result is the caller's own.
 	decode    func(box raster.Box, use purpose) (*Stored, error)
 	overviews []page
+	indexed   bool // it has a palette
 }
 
 // viewed describes the page after its turn.
@@ -50,9 +51,12 @@ func (f *File) wholePage(header Header, decode func(*io.SectionReader, purpose) 
 	}}
 }
 
-// storedBands counts the bands of a page that has no palette, with any opacity.
+// storedBands counts the numbers that a pixel has, with any opacity.
 func (p page) storedBands() int {
-	if p.Alpha {
+	switch {
+	case p.indexed:
+		return 1
+	case p.Alpha:
 		return p.Bands + 1
 	}
 	return p.Bands
@@ -81,7 +85,7 @@ func joinChannels(channels []page) page {
 	}}
 }
 
-// splitBands makes a page of each band of a page that has no palette.
+// splitBands makes a page of each band of a page.
 func splitBands(p page) []page {
 	pages := make([]page, p.storedBands())
 	if len(pages) == 1 {

@@ -42,7 +42,7 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"one-directory.tif": {3, 1, 1, 0}, "overview.tif": {1, 1, 1, 0}, "jpeg.tif": {1, 3, 1, 2 * lossy}, "cmyk.tif": {1, 3, 1, 0},
 		"imagej-channels.tif": {3, 2, 1, 0}, "ome-channels.tif": {3, 2, 1, 0},
 		"imagej-zct.tif": {3, 2, 1, 0}, "ome-backwards.tif": {3, 2, 1, 0}, "ome-part-0.tif": {3, 2, 1, 0}, "ome-part-1.tif": {3, 2, 1, 0},
-		"imagej-green.tif": {1, 1, 1, 0}, "imagej-inverted.tif": {1, 1, 1, 0}, "imagej-indexed.tif": {1, 3, 1, lossy},
+		"imagej-green.tif": {1, 1, 1, 0}, "imagej-inverted.tif": {1, 1, 1, 0}, "imagej-indexed.tif": {1, 3, 1, 0},
 		"cmyk-16.tif": {1, 3, 300, 0}, "jpeg-bands.tif": {1, 3, 1, lossy},
 		"three-slices.tif ZYX": {3, 1, 1, 0}, "channels-first.tif CYX": {1, 5, 1, 0}, "czyx.tif CZYX": {3, 2, 1, 0},
 		"slices-last.npy YXZ": {3, 1, 1, 0}, "czyx.npy CZYX": {3, 2, 1, 0}, "rows-as-pages.tif YXC": {1, 5, 1, 0},

@@ -148,28 +148,33 @@ func (t tiffFile) page(stored *tiff.Page, isChannel bool) page {
 	if p.palette == nil && p.Samples == 1 && p.Bits < 8 && !isChannel {
 		p.palette = greyRamp(p.Bits)
 	}
-	made := page{Header: p.header(), decode: p.decode}
+	made := page{Header: p.header(), decode: p.decode, indexed: p.palette != nil}
 	for _, overview := range p.Overviews {
 		made.overviews = append(made.overviews, t.page(overview, isChannel))
 	}
 	return made
 }
 
-// isColourList tells the palette of a photograph, whose entries are in no order,
-// from a display table, in which nearly every entry is close to a neighbour.
+// isColourList tells the palette of a photograph from a display table. Along a
+// table, red, green and blue turn between rising and falling a few times in all.
+// Along the palettes of photographs they do so a hundred times and more.
 func isColourList(palette []color.RGBA) bool {
-	const jump, few = 24, 4
-	jumps := func(a, b color.RGBA) bool {
-		gap := func(a, b uint8) uint8 { return max(a, b) - min(a, b) }
-		return max(gap(a.R, b.R), gap(a.G, b.G), gap(a.B, b.B)) > jump
-	}
-	isolated := 0
-	for i := 1; i < len(palette)-1; i++ {
-		if jumps(palette[i-1], palette[i]) && jumps(palette[i], palette[i+1]) {
-			isolated++
+	const rounding, mostTurns = 2, 24
+	var directions [3]int
+	turns := 0
+	for i := 1; i < len(palette); i++ {
+		from, to := palette[i-1], palette[i]
+		for band, step := range [3]int{int(to.R) - int(from.R), int(to.G) - int(from.G), int(to.B) - int(from.B)} {
+			if max(step, -step) <= rounding {
+				continue
+			}
+			if step*directions[band] < 0 {
+				turns++
+			}
+			directions[band] = step
 		}
 	}
-	return isolated >= few
+	return turns > mostTurns
 }
 
 func (p tiffPage) header() Header {
