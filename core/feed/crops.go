@@ -54,7 +54,7 @@ func (f *Feeder[E]) crops(ctx context.Context, from Source[E], pieces []Piece[E]
 }
 
 // boxAround is a box within the example's frame that holds a pixel, near its
-// middle if it can. It starts where a cell of every input starts.
+// middle if it can. It starts where a cell of every input starts, so the frame's far edges may cut it short.
 func boxAround(e wire.Example, pixel int, size raster.Point) raster.Box {
 	align := raster.Point{X: 1, Z: 1}
 	for _, input := range e.Inputs {

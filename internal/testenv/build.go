@@ -22,9 +22,18 @@ const hostPackage = "./cmd/potts"
 // When the tests run under the race detector so does potts, which then fails if it has a race.
 func Binaries(t testing.TB) string {
 	t.Helper()
-	commands, err := os.ReadDir(filepath.Join(Root(), "cmd"))
+	folder, err := BuildBinaries()
 	if err != nil {
 		t.Fatal(err)
+	}
+	return folder
+}
+
+// BuildBinaries is [Binaries] for a TestMain.
+func BuildBinaries() (string, error) {
+	commands, err := os.ReadDir(filepath.Join(Root(), "cmd"))
+	if err != nil {
+		return "", err
 	}
 	var packages []string
 	for _, command := range commands {
@@ -32,22 +41,25 @@ func Binaries(t testing.TB) string {
 			packages = append(packages, "./cmd/"+command.Name())
 		}
 	}
+	folder := sharedFolder("bundled")
 	if Race {
-		return Build(t, "bundled-race", packages...)
+		folder += "-race"
 	}
-	return Build(t, "bundled", packages...)
+	return folder, build(folder, packages)
 }
 
 // Build builds main packages, named from the module's root, into the folder of
 // that name which all tests share, and returns it. Tests must not write there.
 func Build(t testing.TB, name string, packages ...string) string {
 	t.Helper()
-	folder := filepath.Join(Root(), "bin", "test", name)
+	folder := sharedFolder(name)
 	if err := build(folder, packages); err != nil {
 		t.Fatal(err)
 	}
 	return folder
 }
+
+func sharedFolder(name string) string { return filepath.Join(Root(), "bin", "test", name) }
 
 func build(folder string, packages []string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {

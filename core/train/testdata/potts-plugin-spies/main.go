@@ -16,6 +16,8 @@ func main() {
 		sdk.Features[coordinates]("coordinates"),
 		sdk.Classifier[picky]("picky"),
 		sdk.Features[brightness]("brightness"),
+		sdk.Features[nextSlice]("next-slice"),
+		sdk.Features[greedy]("greedy"),
 	)
 }
 
@@ -129,6 +131,28 @@ func (p *picky) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	}
 	return c.NewField(in[0].Lattice, c.Classes), nil
 }
+
+// nextSlice takes volumes, and gives each slice the pixels of the one behind it.
+type nextSlice struct{}
+
+func (nextSlice) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Volumes: true, ReachZ: 1} }
+
+func (nextSlice) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	out := c.NewField(in[0].Lattice, in[0].Channels)
+	for z := range out.Slices() - 1 {
+		copy(out.Slice(z).Data, in[0].Slice(z+1).Data)
+	}
+	return out, nil
+}
+
+// greedy is the image, and claims so much memory that tiles are the smallest.
+type greedy struct {
+	Scratch float64 `default:"10000"`
+}
+
+func (g greedy) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Scratch: g.Scratch} }
+
+func (greedy) Extract(_ *sdk.Call, in []raster.Field) (raster.Field, error) { return in[0], nil }
 
 // brightness is the mean of the image, over cells of a given size or over all of it.
 type brightness struct {

@@ -1,0 +1,121 @@
+package train
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"sync/atomic"
+	"testing"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/sdk/raster"
+)
+
+func agreement(a, b []uint8) float64 {
+	same := 0
+	for i := range a {
+		if a[i] == b[i] {
+			same++
+		}
+	}
+	return float64(same) / float64(len(a))
+}
+
+// noisyVolume is random black and white pixels. Each is labelled by the pixel behind it, so no slice tells its own labels.
+func noisyVolume(seed uint64, side, depth int) (*dataset.Example, []uint8) {
+	random, area := rand.New(rand.NewPCG(seed, 0)), side*side
+	pixels, labels := make([]uint8, area*depth), make([]uint8, area*depth)
+	for i := range pixels {
+		pixels[i] = uint8(255 * random.IntN(2))
+	}
+	for i := range labels[:len(labels)-area] {
+		labels[i] = pixels[i+area] / 255
+	}
+	return dataset.NewExample("volume", &imageio.Image{Width: side, Height: side, Depth: depth, Bands: 1, Uint8: pixels}, labels), labels
+}
+
+func TestStagesThatTakeSlicesWorkOnAStageThatTakesVolumes(t *testing.T) {
+	const classifier = `
+features:
+  behind: {use: next-slice, in: hungry}
+  hungry: {use: greedy}
+classifiers:
+  site: {use: logistic, in: [behind, image]}
+`
+	const field = `
+graph: {use: grid, cell: 1}
+potentials:
+  evidence: {use: evidence, in: site}
+  smooth: {use: contrast}
+solver: {use: icm, start: site}
+learner: {use: pseudolikelihood, evaluations: 5}
+`
+	c := newEngine(t, 2)
+	training, _ := noisyVolume(1, 24, 5)
+	data := must(dataset.New("volumes", []string{"black", "white"}, []*dataset.Example{training}, nil, nil))
+	large, want := noisyVolume(2, 150, 14) // more than one tile
+	for name, text := range map[string]string{"a classifier": classifier, "a random field": classifier + field} {
+		m, _ := train(t, prepare(t, c, text, data))
+		if got, tiles := labels(t, c, m, []*dataset.Example{large}); !bytes.Equal(got, want) || tiles < 2 {
+			t.Errorf("%s: %.3f of the labels are right, in %d tiles", name, agreement(got, want), tiles)
+		}
+	}
+}
+
+func TestTilesAgreeWithTheWholeImageWhateverTheBudget(t *testing.T) {
+	c, large := newEngine(t, 2), scenes("count=1,width=900,height=700,classes=3").Train
+	m, _ := train(t, prepare(t, c, `
+features:
+  hungry: {use: greedy, scratch: 1}
+  local: {use: brightness, in: hungry, cell: 4}
+  global: {use: brightness}
+classifiers:
+  site: {use: logistic, in: [local, global]}
+`, scenes("count=12,width=160,height=120,classes=3")))
+	whole, one := labels(t, c, m, large)
+	m.Pipeline.Step("hungry").Options = `{"scratch": 1400}`
+	tiled, many := labels(t, c, m, large)
+	if same := agreement(whole, tiled); one != 1 || many < 4 || same < 0.98 {
+		t.Errorf("%d tile and %d tiles agree on %.3f of the pixels", one, many, same)
+	}
+	if tight, _ := labels(t, exec.NewEngine(exec.Config{Host: c.Host, Threads: 3, Memory: 512_000_000}), m, large); !bytes.Equal(tight, tiled) {
+		t.Error("a smaller budget gave other labels")
+	}
+}
+
+func TestWithNothingHeldOutEachPixelIsScoredOnceByAModelThatNeverSawIt(t *testing.T) {
+	const rote = "classifiers:\n  site: {use: rote}\n"
+	const joint = "features:\n  where: {use: brightness, cell: 1}\nclassifiers:\n  site: {use: logistic, in: where}\ngraph: {use: grid, cell: 1}\n" +
+		"potentials:\n  evidence: {use: evidence, in: site}\nsolver: {use: icm}\nlearner: {use: pseudolikelihood, evaluations: 3}\n"
+	c := newEngine(t, 2)
+	for _, test := range []struct {
+		text   string
+		images int
+		unit   plan.Unit
+	}{{rote, 1, plan.Blocks}, {rote, 6, plan.Images}, {joint, 1, plan.Blocks}, {joint, 6, plan.Images}} {
+		data := scenes("count=6,width=48,height=40,classes=2").AllForTraining()
+		data.Train = data.Train[:test.images]
+		var scored, seen atomic.Int64
+		spec := prepare(t, c, test.text, data).Spec
+		spec.ScoreOnFolds = func(tile infer.Tile) error {
+			truth, err := tile.Truth()
+			for pixel, label := range truth.Labels {
+				if label == raster.Ignored {
+					continue
+				}
+				scored.Add(1)
+				if beliefs := tile.Beliefs(); test.text == rote && beliefs.Vector(pixel)[0] == 0 {
+					seen.Add(1)
+				}
+			}
+			return err
+		}
+		_, record := train(t, must(New(t.Context(), c, spec)))
+		if int(scored.Load()) != test.images*48*40 || seen.Load() != 0 || record.HeldOut != test.unit {
+			t.Errorf("%d images: %d pixels of held-out %s were scored, and %d of them had been seen", test.images, scored.Load(), record.HeldOut, seen.Load())
+		}
+	}
+}
