@@ -38,7 +38,7 @@ type (
 type Cluster interface {
 	Work(ctx context.Context, env run.Env) error
 	Run(ctx context.Context, runs []*run.Run, done func(int, *result.Result, error)) error
-	Predict(ctx context.Context, engine *exec.Engine, job predict.Job, inputs []*dataset.Example) (predict.Summary, error)
+	Predict(ctx context.Context, engine *exec.Engine, options predict.Options, inputs []*dataset.Example) (predict.Summary, error)
 }
 
 // RunOptions say what `potts run` is to do.
@@ -86,7 +86,7 @@ func (e *Engine) planner(ctx context.Context, options RunOptions) func(*pipeline
 		if err != nil {
 			return nil, err
 		}
-		return run.Prepare(ctx, e.env(), run.Job{Pipeline: p, Data: opened[k], Split: options.Split, Out: options.Out})
+		return run.Prepare(ctx, e.env(), run.Spec{Pipeline: p, Data: opened[k], Split: options.Split, Out: options.Out})
 	}
 }
 
@@ -155,8 +155,12 @@ func (m *Model) Evaluate(ctx context.Context, data Data, split string) (*Result,
 			return nil, err
 		}
 		found, err := run.Score(ctx, m.engine.core, m.copy(), run.Scoring{Data: opened, Split: split})
-		if err == nil && m.saved.Pipeline.Refit {
+		switch {
+		case err != nil:
+		case m.saved.Pipeline.Refit:
 			found.Notes = append(found.Notes, "This model was refitted on all labelled images of its data set, so no split of that set is new to it.")
+		case found.Metrics.Split == "train" || found.Metrics.Split == "all":
+			found.Notes = append(found.Notes, "If the model was trained on this data set, these scores include its training pixels, and say little about new images.")
 		}
 		return found, err
 	})
@@ -180,7 +184,7 @@ func (m *Model) LabelFiles(ctx context.Context, paths []string, options LabelOpt
 			label = options.Cluster.Predict
 		}
 		inputs, unreadable := predict.Inputs(m.saved, paths)
-		summary, err := label(ctx, m.engine.core, predict.Job{Model: m.copy(), Out: options.Out, Extras: options.Extras, Shard: options.Shard}, inputs)
+		summary, err := label(ctx, m.engine.core, predict.Options{Model: m.copy(), Out: options.Out, Extras: options.Extras, Shard: options.Shard}, inputs)
 		summary.Failures = slices.Concat(unreadable, summary.Failures)
 		return summary, err
 	})

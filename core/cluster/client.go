@@ -91,7 +91,8 @@ func (c *Cluster) submit(ctx context.Context, connection client.Client, job fold
 	// Tasks start in order, so only the first of those that are left can have ended.
 	collect := func(most int) {
 		waiting = slices.DeleteFunc(waiting, func(i int) bool {
-			if most--; most < 0 {
+			most--
+			if most < 0 {
 				return false
 			}
 			found, err := load[outcome](job.outcome(i))

@@ -105,7 +105,8 @@ type stageProgram struct {
 }
 
 func programsOf(h *host.Host, p *pipeline.Pipeline) (found programs, err error) {
-	if found.Host, err = cache.Program(); err != nil {
+	found.Host, err = cache.Program()
+	if err != nil {
 		return found, err
 	}
 	for _, step := range p.Steps {

@@ -12,8 +12,9 @@ import (
 )
 
 // Predict does on the workers what [predict.Run] does here.
-func (c *Cluster) Predict(ctx context.Context, engine *exec.Engine, job predict.Job, inputs []*dataset.Example) (summary predict.Summary, err error) {
-	if inputs, err = job.Share(inputs); err != nil || len(inputs) == 0 {
+func (c *Cluster) Predict(ctx context.Context, engine *exec.Engine, options predict.Options, inputs []*dataset.Example) (summary predict.Summary, err error) {
+	inputs, err = options.Share(inputs)
+	if err != nil || len(inputs) == 0 {
 		return summary, err
 	}
 	connection, err := c.dial(ctx)
@@ -21,13 +22,13 @@ func (c *Cluster) Predict(ctx context.Context, engine *exec.Engine, job predict.
 		return summary, err
 	}
 	defer connection.Close()
-	files, err := newFolder(job.Out)
+	files, err := newFolder(options.Out)
 	if err != nil {
 		return summary, err
 	}
 	defer files.remove()
 	shards := cut(inputs)
-	if err := files.writeShards(engine, job, shards); err != nil {
+	if err := files.writeShards(engine, options, shards); err != nil {
 		return summary, err
 	}
 
@@ -42,8 +43,8 @@ func (c *Cluster) Predict(ctx context.Context, engine *exec.Engine, job predict.
 		engine.Report("labelling", ended, len(inputs))
 	})
 	summary.Failures = slices.Concat(failures...)
-	if err == nil && job.Areas {
-		err = job.AddAreas(summary.Areas)
+	if err == nil && options.Areas {
+		err = options.AddAreas(summary.Areas)
 	}
 	return summary, err
 }
@@ -67,24 +68,25 @@ func cut(inputs []*dataset.Example) [][]*dataset.Example {
 	return shards
 }
 
-func (f folder) writeShards(engine *exec.Engine, job predict.Job, shards [][]*dataset.Example) error {
-	needs, err := programsOf(engine.Host, job.Model.Pipeline)
+func (f folder) writeShards(engine *exec.Engine, options predict.Options, shards [][]*dataset.Example) error {
+	needs, err := programsOf(engine.Host, options.Model.Pipeline)
 	if err != nil {
 		return err
 	}
-	out, err := filepath.Abs(job.Out)
+	out, err := filepath.Abs(options.Out)
 	if err != nil {
 		return err
 	}
 	// Workers get a copy, so that training again meanwhile cannot mix two models.
-	if err := job.Model.Save(f.model()); err != nil {
+	if err := options.Model.Save(f.model()); err != nil {
 		return err
 	}
 	for i, examples := range shards {
-		s := &shard{Out: out, Extras: job.Extras, Moved: job.Model.Moved}
+		s := &shard{Out: out, Extras: options.Extras, Moved: options.Model.Moved}
 		for _, e := range examples {
 			listing := e.Listing()
-			if listing.Path, err = filepath.Abs(listing.Path); err != nil {
+			listing.Path, err = filepath.Abs(listing.Path)
+			if err != nil {
 				return err
 			}
 			s.Images = append(s.Images, listing)

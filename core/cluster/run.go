@@ -22,7 +22,8 @@ func (c *Cluster) Run(ctx context.Context, runs []*run.Run, done func(int, *resu
 	defer connection.Close()
 	for _, r := range runs {
 		if r.Out == "" {
-			if r.Out, err = run.NewFolder(r.Pipeline.Name); err != nil {
+			r.Out, err = run.NewFolder(r.Pipeline.Name)
+			if err != nil {
 				return err
 			}
 		}

@@ -45,7 +45,7 @@ func (c *Cluster) Work(ctx context.Context, env run.Env) error {
 		MaxHeartbeatThrottleInterval: 2 * time.Second,
 		OnFatalError:                 func(err error) { fatal <- err },
 	})
-	w.RegisterWorkflowWithOptions(spread, workflow.RegisterOptions{Name: workflowName})
+	w.RegisterWorkflowWithOptions(runTasks, workflow.RegisterOptions{Name: workflowName})
 	w.RegisterActivityWithOptions(func(ctx context.Context, a assignment) error {
 		return c.do(ctx, env, a)
 	}, activity.RegisterOptions{Name: activityName})
@@ -119,7 +119,7 @@ func (s *shard) label(ctx context.Context, engine *exec.Engine, job folder) (out
 	}
 	m.Moved = s.Moved
 	inputs, failures := dataset.Relist(s.Images)
-	summary, err := predict.RunShare(ctx, engine, predict.Job{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
+	summary, err := predict.RunShare(ctx, engine, predict.Options{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
 	done := outcome{Labelled: summary.Labelled, Skipped: summary.Skipped, Areas: summary.Areas}
 	for _, failure := range append(failures, summary.Failures...) {
 		done.Failures = append(done.Failures, failure.Error())
@@ -151,7 +151,7 @@ func (r *row) run(ctx context.Context, env run.Env, file string) (outcome, error
 			return outcome{}, err
 		}
 	}
-	prepared, err := run.Prepare(ctx, env, run.Job{Pipeline: p, Data: data, Split: r.Split, Out: r.Out})
+	prepared, err := run.Prepare(ctx, env, run.Spec{Pipeline: p, Data: data, Split: r.Split, Out: r.Out})
 	if err != nil {
 		return outcome{}, err
 	}

@@ -44,8 +44,8 @@ type assignment struct {
 	Task   int
 }
 
-// spread runs one activity for each task, and starts a fresh history whenever one grows long.
-func spread(ctx workflow.Context, s span) error {
+// runTasks runs one activity for each task, and starts a fresh history whenever one grows long.
+func runTasks(ctx workflow.Context, s span) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: longestTask, HeartbeatTimeout: s.Silence,
 		RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: attempts},

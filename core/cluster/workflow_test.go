@@ -25,7 +25,7 @@ func simulate(s span, do func(assignment) error) error {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	env := suite.NewTestWorkflowEnvironment().SetTestTimeout(time.Minute).SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: time.Minute})
-	env.RegisterWorkflowWithOptions(spread, workflow.RegisterOptions{Name: workflowName})
+	env.RegisterWorkflowWithOptions(runTasks, workflow.RegisterOptions{Name: workflowName})
 	env.RegisterActivityWithOptions(do, activity.RegisterOptions{Name: activityName})
 	env.ExecuteWorkflow(workflowName, s)
 	return env.GetWorkflowError()

@@ -10,7 +10,7 @@ import (
 // prior on the parameters that ask for one.
 type descent struct {
 	curve       string // the name of its learning curve
-	loss        func(*Batch) error
+	loss        func(*Minibatch) error
 	examples    []int
 	prior       float64 // one over the prior's variance
 	evaluations int

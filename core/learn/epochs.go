@@ -11,7 +11,7 @@ import (
 // It needs no line search, so it bears the rough gradients of approximate solvers.
 type epochs struct {
 	curve      string // the name of its learning curve
-	loss       func(*Batch) error
+	loss       func(*Minibatch) error
 	count      int
 	batch      int
 	rate       float64

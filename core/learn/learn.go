@@ -50,7 +50,7 @@ type Model interface {
 	// Gradient computes the terms of the listed training examples under the given
 	// values, and hands them to loss in batches, several at once. It returns the
 	// sum of the losses and its gradient, the same at any thread count.
-	Gradient(ctx context.Context, values []float64, examples []int, loss func(*Batch) error) (float64, []float64, error)
+	Gradient(ctx context.Context, values []float64, examples []int, loss func(*Minibatch) error) (float64, []float64, error)
 
 	// Confusion labels the listed validation examples as a prediction would, and
 	// counts for each the pixels of class t that were given class p, at [t*classes+p].
@@ -61,8 +61,8 @@ type Model interface {
 	Record(curve string, value float64)
 }
 
-// A Batch is some examples, with room for their losses and gradients.
-type Batch struct {
+// A Minibatch is some examples, with room for their losses and gradients.
+type Minibatch struct {
 	// Problems have each example's terms, and its graph with Truth and Weights.
 	Problems []energy.Problem
 	// Solve runs the pipeline's solver on these problems, or on copies of them

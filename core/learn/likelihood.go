@@ -35,7 +35,7 @@ func (l *likelihood) Learn(ctx context.Context, m Model) ([]float64, error) {
 
 // likelihoodLoss is log Z less the same sum over only the labellings that agree
 // with the truth. Its gradient is the difference of the two sums' marginals.
-func likelihoodLoss(b *Batch) error {
+func likelihoodLoss(b *Minibatch) error {
 	if err := checkForms(b); err != nil {
 		return err
 	}

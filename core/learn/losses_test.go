@@ -105,7 +105,7 @@ func definedPseudolikelihood(whole *energy.Problem) (loss float64) {
 }
 
 var losses = map[string]struct {
-	computed func(*Batch) error
+	computed func(*Minibatch) error
 	defined  func(*energy.Problem) float64
 }{
 	"pseudolikelihood": {pseudolikelihoodLoss, definedPseudolikelihood},

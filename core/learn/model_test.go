@@ -65,8 +65,8 @@ func setMarginals(s *energy.Solution, p *energy.Problem, z float64) {
 	})
 }
 
-func batchOf(problems ...energy.Problem) *Batch {
-	b := &Batch{Problems: problems, Solve: bruteForce, Losses: make([]float64, len(problems))}
+func batchOf(problems ...energy.Problem) *Minibatch {
+	b := &Minibatch{Problems: problems, Solve: bruteForce, Losses: make([]float64, len(problems))}
 	for _, p := range problems {
 		var grads []energy.Term
 		for _, term := range p.Terms {
@@ -140,7 +140,7 @@ func (m *chains) Validation() []int       { return m.Training() }
 func (m *chains) Progress(int, int)       {}
 func (m *chains) Record(string, float64)  {}
 
-func (m *chains) Gradient(_ context.Context, values []float64, examples []int, loss func(*Batch) error) (total float64, gradient []float64, err error) {
+func (m *chains) Gradient(_ context.Context, values []float64, examples []int, loss func(*Minibatch) error) (total float64, gradient []float64, err error) {
 	gradient = make([]float64, len(values))
 	for _, example := range examples {
 		b := batchOf(m.problem(example, values))

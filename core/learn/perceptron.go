@@ -35,7 +35,7 @@ func (l *perceptron) Learn(ctx context.Context, m Model) ([]float64, error) {
 }
 
 // loss is the truth's energy, less the lowest energy of any labelling once its margin is taken off.
-func (l *perceptron) loss(b *Batch) error {
+func (l *perceptron) loss(b *Minibatch) error {
 	if err := checkForms(b, energy.SetLabels, energy.SetPotts, energy.SetTables); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (l *perceptron) loss(b *Batch) error {
 // rampLoss is the lowest energy with errors penalised, less the lowest with them
 // favoured. It is bounded, so where the evidence is wrong over a whole region it
 // does not drag all the weights down, as the truth would.
-func rampLoss(b *Batch, rivals, targets []energy.Problem) error {
+func rampLoss(b *Minibatch, rivals, targets []energy.Problem) error {
 	problems := slices.Concat(rivals, targets)
 	for i := range problems {
 		problems[i].Want = energy.WantLabels

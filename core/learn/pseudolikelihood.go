@@ -28,7 +28,7 @@ func (l *pseudolikelihood) Learn(ctx context.Context, m Model) ([]float64, error
 	}.run(ctx, m)
 }
 
-func pseudolikelihoodLoss(b *Batch) error {
+func pseudolikelihoodLoss(b *Minibatch) error {
 	if err := checkForms(b); err != nil {
 		return err
 	}

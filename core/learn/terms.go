@@ -14,7 +14,7 @@ import (
 func isInfinite(cost float32) bool { return !(cost <= math.MaxFloat32) }
 
 // checkForms refuses any term but those on nodes and edges, and those of the further forms.
-func checkForms(b *Batch, further ...energy.Form) error {
+func checkForms(b *Minibatch, further ...energy.Form) error {
 	forms := append([]energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}, further...)
 	for _, p := range b.Problems {
 		if slices.ContainsFunc(p.Terms, func(t energy.Term) bool { return t.Form == energy.Kernel }) {
@@ -55,7 +55,7 @@ func clampedToTruth(p energy.Problem) energy.Problem {
 
 // solveFreeAndClamped solves each problem freely, and with its labelled nodes clamped to the
 // truth. If all are labelled, the second needs no solver and has no marginals.
-func solveFreeAndClamped(b *Batch, given []energy.Problem, want energy.Want) (free, clamped []energy.Solution, err error) {
+func solveFreeAndClamped(b *Minibatch, given []energy.Problem, want energy.Want) (free, clamped []energy.Solution, err error) {
 	problems := slices.Clone(given)
 	for _, p := range given {
 		if slices.Contains(p.Truth, energy.Unknown) {

@@ -12,28 +12,28 @@ import (
 	"github.com/potts/potts/core/model"
 )
 
-func jobWith(out string, classNames ...string) Job {
-	j := Job{Model: &model.Model{}, Out: out}
+func optionsWith(out string, classNames ...string) Options {
+	o := Options{Model: &model.Model{}, Out: out}
 	for _, name := range classNames {
-		j.Model.Classes = append(j.Model.Classes, dataset.Class{Name: name})
+		o.Model.Classes = append(o.Model.Classes, dataset.Class{Name: name})
 	}
-	return j
+	return o
 }
 
-func checkAreasFile(t *testing.T, j Job, err error, want string) {
+func checkAreasFile(t *testing.T, o Options, err error, want string) {
 	t.Helper()
-	if got, _ := os.ReadFile(filepath.Join(j.Out, areasFile)); err != nil || string(got) != want {
+	if got, _ := os.ReadFile(filepath.Join(o.Out, areasFile)); err != nil || string(got) != want {
 		t.Errorf("%v; got\n%swant\n%s", err, got, want)
 	}
 }
 
 func TestAreasKeepTheRowsOfEarlierCommands(t *testing.T) {
-	first := jobWith(t.TempDir(), "ground", "-pit")
-	err := first.AddAreas([]Area{{"=b.png", 2, 2, []int64{1, 3}, nil}, {"c.png", 2, 2, []int64{1, 1}, []string{"too dark", "grey"}}})
+	first := optionsWith(t.TempDir(), "ground", "-pit")
+	err := first.AddAreas([]Area{{"=b.png", 2, 2, []int64{1, 3}, ""}, {"c.png", 2, 2, []int64{1, 1}, "too dark; grey"}})
 	checkAreasFile(t, first, err, "image,width,height,ground,'-pit,unlike the training images\n'=b.png,2,2,1,3,\nc.png,2,2,1,1,too dark; grey\n")
 
-	second := jobWith(first.Out, "crack", "ground")
-	err = second.AddAreas([]Area{{"c.png", 2, 2, []int64{0, 4}, nil}, {"a.png", 3, 1, []int64{2, 1}, nil}})
+	second := optionsWith(first.Out, "crack", "ground")
+	err = second.AddAreas([]Area{{"c.png", 2, 2, []int64{0, 4}, ""}, {"a.png", 3, 1, []int64{2, 1}, ""}})
 	checkAreasFile(t, first, err, "image,width,height,crack,ground,'-pit\n'=b.png,2,2,,1,3\na.png,3,1,2,1,\nc.png,2,2,0,4,\n")
 
 	if err := second.dropAreas([]string{"=b.png", "c.png"}); err != nil {
@@ -44,13 +44,13 @@ func TestAreasKeepTheRowsOfEarlierCommands(t *testing.T) {
 
 func TestShardsAtOnceLoseNoRow(t *testing.T) {
 	const shards = 9
-	whole, want := jobWith(t.TempDir(), "a"), "image,width,height,a\n"
+	whole, want := optionsWith(t.TempDir(), "a"), "image,width,height,a\n"
 	var running sync.WaitGroup
 	for i := 1; i <= shards; i++ {
-		j := whole
-		j.Shard, want = Shard{i, shards}, want+fmt.Sprintf("%d,1,1,1\n", i)
+		o := whole
+		o.Shard, want = Shard{i, shards}, want+fmt.Sprintf("%d,1,1,1\n", i)
 		running.Go(func() {
-			if err := j.AddAreas([]Area{{fmt.Sprint(i), 1, 1, []int64{1}, nil}}); err != nil {
+			if err := o.AddAreas([]Area{{fmt.Sprint(i), 1, 1, []int64{1}, ""}}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -66,13 +66,13 @@ func TestATableThatAUserHasAddedToIsLeftAlone(t *testing.T) {
 	for _, text := range []string{
 		"name,score\nx,1\n", "image,width,height,a,weight\nb,2,2,4,7\n", "image,width,height,a,remark\nb,2,2,4,fine\n", "image,width,height,a\nb,2,2,4\ntotal,,,4\n",
 	} {
-		j := jobWith(t.TempDir(), "a")
-		if err := os.WriteFile(filepath.Join(j.Out, areasFile), []byte(text), 0o600); err != nil {
+		o := optionsWith(t.TempDir(), "a")
+		if err := os.WriteFile(filepath.Join(o.Out, areasFile), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if err := j.AddAreas(nil); err == nil || !strings.Contains(err.Error(), "potts did not write it") {
+		if err := o.AddAreas(nil); err == nil || !strings.Contains(err.Error(), "potts did not write it") {
 			t.Errorf("%q gave %v", text, err)
 		}
-		checkAreasFile(t, j, j.dropAreas([]string{"b"}), text)
+		checkAreasFile(t, o, o.dropAreas([]string{"b"}), text)
 	}
 }

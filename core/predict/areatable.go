@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/table"
@@ -92,7 +91,7 @@ func (t *areaTable) add(classNames []string, areas []Area) {
 		classes[label] = table.CSVCell(name)
 	}
 	for _, area := range areas {
-		row := areaRow{area.Width, area.Height, map[string]int64{}, strings.Join(area.Unlike, "; ")}
+		row := areaRow{area.Width, area.Height, map[string]int64{}, area.Unlike}
 		for label, class := range classes {
 			row.pixels[class] = area.Pixels[label]
 		}

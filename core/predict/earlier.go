@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,46 +11,62 @@ import (
 	"github.com/potts/potts/core/dataset"
 )
 
-// earlier is what other batches have left under the name of an image's outputs.
+// earlier is what other commands have left under the name of an image's outputs.
 type earlier struct {
-	labelled bool     // there is a label image
-	current  bool     // it is of this model and this content
-	whole    bool     // it has its end
-	extras   []string // the suffixes of those beside it
+	stamp   *stamp   // of the label image; nil if there is none
+	current bool     // the label image is of this model and this content
+	whole   bool     // it has its end
+	extras  []string // the suffixes of the files beside it
 }
 
 // findEarlier is an error if what it finds is not this image's to replace.
-func (b *batch) findEarlier(e *dataset.Example) (earlier, error) {
-	labels := b.path(e, labelSuffix)
-	old, whole, err := readStamp(labels)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (l *labeller) findEarlier(e *dataset.Example) (earlier, error) {
+	found, err := l.findLabels(e)
+	if err != nil {
 		return earlier{}, err
 	}
-	found := earlier{labelled: old != nil, whole: whole}
-	if old != nil {
-		input, err := b.predictor.InputDigest(e)
-		if err != nil {
-			return earlier{}, err
-		}
-		own := newStamp(b.Model, e, input)
-		if !own.sameImage(*old) {
-			return earlier{}, fmt.Errorf("%s holds the labels of another image of that name; choose another --out, or remove it", labels)
-		}
-		found.current = own.sameLabels(*old)
-	} else if hasContent(labels) {
-		return earlier{}, errForeign(labels)
-	}
 	for _, suffix := range extraSuffixes {
-		switch path := b.path(e, suffix); {
+		switch path := l.path(e, suffix); {
 		case !hasContent(path):
 		case !isExtra(path, suffix):
-			if slices.Contains(b.suffixes(), suffix) {
+			if slices.Contains(l.suffixes(e), suffix) {
 				return earlier{}, errForeign(path)
 			}
-		case old == nil:
+		case found.stamp == nil:
 			return earlier{}, fmt.Errorf("%s belongs to a label image that is gone; remove it too, or choose another --out", path)
 		default:
 			found.extras = append(found.extras, suffix)
+		}
+	}
+	return found, nil
+}
+
+// findLabels looks in every format, since the image may have been edited to another size.
+func (l *labeller) findLabels(e *dataset.Example) (found earlier, err error) {
+	for _, f := range formats {
+		path, wanted := l.path(e, f.labelSuffix), f == formatOf(e)
+		if !hasContent(path) {
+			continue
+		}
+		old, whole, err := readStamp(path)
+		switch {
+		case old == nil && wanted:
+			return earlier{}, cmp.Or(err, errForeign(path))
+		case old == nil:
+			continue
+		}
+		input, err := l.predictor.InputDigest(e)
+		if err != nil {
+			return earlier{}, err
+		}
+		own := originOf(l.Model, e, input)
+		if !own.sameImage(old.origin) {
+			return earlier{}, fmt.Errorf("%s holds the labels of another image of that name; choose another --out, or remove it", path)
+		}
+		if wanted {
+			found.stamp, found.current, found.whole = old, own.sameLabels(old.origin), whole
+		} else {
+			found.stamp, found.extras = cmp.Or(found.stamp, old), append(found.extras, f.labelSuffix)
 		}
 	}
 	return found, nil
@@ -64,21 +81,22 @@ func errForeign(path string) error {
 	return fmt.Errorf("%s exists, and potts did not write it; remove it, or choose another --out", path)
 }
 
-// covers reports whether this model has already written an image's labels and some extras.
-func (found earlier) covers(suffixes []string) bool {
+// covers reports whether this model has already written all that is asked for of an image.
+func (o Options) covers(found earlier, e *dataset.Example) bool {
 	lacks := func(suffix string) bool { return !slices.Contains(found.extras, suffix) }
-	return found.current && found.whole && !slices.ContainsFunc(suffixes, lacks)
+	return found.current && found.whole && !slices.ContainsFunc(o.suffixes(e), lacks) &&
+		(!o.Areas || len(found.stamp.pixels) == len(o.Model.Classes))
 }
 
-// makeWay removes what would disagree with an image's new labels. It looks afresh,
+// removeStale removes what would disagree with an image's new labels. It looks afresh,
 // since another process may have written there while the image was being labelled.
-func (b *batch) makeWay(e *dataset.Example) error {
-	found, err := b.findEarlier(e)
-	if err != nil || found.current || !found.labelled {
+func (l *labeller) removeStale(e *dataset.Example) error {
+	found, err := l.findEarlier(e)
+	if err != nil || found.current {
 		return err
 	}
-	for _, suffix := range found.extras {
-		if err := remove(b.path(e, suffix)); err != nil {
+	for _, suffix := range slices.Backward(found.extras) { // a label image of another format goes last
+		if err := remove(l.path(e, suffix)); err != nil {
 			return err
 		}
 	}

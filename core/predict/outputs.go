@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/potts/potts/core/dataset"
@@ -13,26 +14,23 @@ import (
 	"github.com/potts/potts/internal/atomicfile"
 )
 
-// An image's outputs share its name, and end in these. The extras that are
-// PNGs have their suffix for a stamp.
+// An image's outputs share its name, and end in these or in those of its [format].
+// The extras that are PNG or TIFF files have their suffix for a stamp.
 const (
-	labelSuffix       = ".png"
-	probabilitySuffix = ".npy"
-	overlaySuffix     = ".overlay.jpg"
-	maskSuffix        = ".mask.png"
-
+	probabilitySuffix  = ".npy"
+	overlaySuffix      = ".overlay.jpg"
 	parsePictureSuffix = ".parse.png"
 	parseTreeSuffix    = ".parse.json"
 )
 
-var extraSuffixes = []string{probabilitySuffix, overlaySuffix, maskSuffix, parsePictureSuffix, parseTreeSuffix}
+var extraSuffixes = []string{probabilitySuffix, overlaySuffix, pngFormat.maskSuffix, tiffFormat.maskSuffix, parsePictureSuffix, parseTreeSuffix}
 
-func (j Job) path(e *dataset.Example, suffix string) string {
-	return filepath.Join(j.Out, filepath.FromSlash(strings.TrimSuffix(e.Output(), labelSuffix)+suffix))
+func (o Options) path(e *dataset.Example, suffix string) string {
+	return filepath.Join(o.Out, filepath.FromSlash(outputName(e, suffix)))
 }
 
-// suffixes lists those of the extra files that the job asks for.
-func (x Extras) suffixes() (suffixes []string) {
+// suffixes lists those of the extra files that are asked for of an image.
+func (x Extras) suffixes(e *dataset.Example) (suffixes []string) {
 	if x.Probabilities {
 		suffixes = append(suffixes, probabilitySuffix)
 	}
@@ -40,7 +38,7 @@ func (x Extras) suffixes() (suffixes []string) {
 		suffixes = append(suffixes, overlaySuffix)
 	}
 	if x.Masks {
-		suffixes = append(suffixes, maskSuffix)
+		suffixes = append(suffixes, formatOf(e).maskSuffix)
 	}
 	if x.Parse {
 		suffixes = append(suffixes, parsePictureSuffix, parseTreeSuffix)
@@ -53,10 +51,10 @@ func isOutput(path string) bool {
 	for _, suffix := range extraSuffixes {
 		if name, found := strings.CutSuffix(path, suffix); found && isExtra(path, suffix) {
 			// An array has no stamp, and a Go program may have written an image with the same header.
-			return suffix != probabilitySuffix || isLabelImage(name+labelSuffix)
+			return suffix != probabilitySuffix || slices.ContainsFunc(formats, func(f format) bool { return isLabelImage(name + f.labelSuffix) })
 		}
 	}
-	return strings.HasSuffix(path, labelSuffix) && isLabelImage(path)
+	return slices.ContainsFunc(formats, func(f format) bool { return strings.HasSuffix(path, f.labelSuffix) && isLabelImage(path) })
 }
 
 func isLabelImage(path string) bool {
@@ -65,10 +63,10 @@ func isLabelImage(path string) bool {
 }
 
 // removeLeftovers removes the drafts that killed commands have left where the examples' outputs go.
-func (j Job) removeLeftovers(examples []*dataset.Example) {
-	folders := map[string]bool{filepath.Clean(j.Out): true}
+func (o Options) removeLeftovers(examples []*dataset.Example) {
+	folders := map[string]bool{filepath.Clean(o.Out): true}
 	for _, e := range examples {
-		folders[filepath.Dir(j.path(e, labelSuffix))] = true
+		folders[filepath.Dir(o.path(e, formatOf(e).labelSuffix))] = true
 	}
 	for folder := range folders {
 		atomicfile.RemoveLeftovers(folder)
@@ -109,14 +107,14 @@ func resolved(path string) string {
 	return absolute
 }
 
-// checkOutputs refuses, before anything is written, a batch in which an output
+// checkOutputs refuses, before anything is written, inputs of which an output
 // would replace an input or another output.
-func (b *batch) checkOutputs(inputs []*dataset.Example) error {
-	if info, err := os.Stat(b.Out); err == nil && !info.IsDir() {
-		return fmt.Errorf("--out %s is a file; name a folder", b.Out)
+func (o Options) checkOutputs(inputs []*dataset.Example) error {
+	if info, err := os.Stat(o.Out); err == nil && !info.IsDir() {
+		return fmt.Errorf("--out %s is a file; name a folder", o.Out)
 	}
-	if b.Areas {
-		if _, err := b.readAreas(); err != nil {
+	if o.Areas {
+		if _, err := o.readAreas(); err != nil {
 			return err
 		}
 	}
@@ -133,8 +131,8 @@ func (b *batch) checkOutputs(inputs []*dataset.Example) error {
 		owners[key(e.Path)] = "the input " + e.Path
 	}
 	for _, e := range inputs {
-		for _, suffix := range append(b.suffixes(), labelSuffix) {
-			path := b.path(e, suffix)
+		for _, suffix := range append(o.suffixes(e), formatOf(e).labelSuffix) {
+			path := o.path(e, suffix)
 			if owner, taken := owners[key(path)]; taken {
 				return fmt.Errorf("%s, an output of %s, would replace %s; choose another --out, or rename one of them", path, e.Path, owner)
 			}

@@ -15,30 +15,24 @@ import (
 )
 
 // keepParse holds an image's parse until its labels are written.
-func (b *batch) keepParse(t infer.Tile) error {
+func (d *draft) keepParse(t infer.Tile) error {
 	if t.Frame.Pixels() != t.Example.Width*t.Example.Height {
 		return errors.New("it is so large that it is labelled in tiles, which have no one parse; leave out --parse")
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.parses[t.Example] = parse.New(t.Graph, t.Solution.States)
+	d.parse = parse.New(t.Graph, t.Solution.States)
 	return nil
 }
 
-func (b *batch) writeParse(e *dataset.Example) error {
+func (o Options) writeParse(e *dataset.Example, tree *parse.Tree) error {
 	const leastSide, mostSide = 320, 1024 // of each level's picture
-	b.mu.Lock()
-	tree := b.parses[e]
-	delete(b.parses, e)
-	b.mu.Unlock()
-	sheet := tree.Sheet(min(max(e.Width, e.Height, leastSide), mostSide), dataset.Colours(b.Model.Classes))
+	sheet := tree.Sheet(min(max(e.Width, e.Height, leastSide), mostSide), dataset.Colours(o.Model.Classes))
 	colours := make([]color.RGBA, len(sheet.Palette))
 	for i, c := range sheet.Palette {
 		colours[i] = color.RGBAModel.Convert(c).(color.RGBA)
 	}
 	indices := raster.Mask{Frame: raster.WholeFrame(sheet.Rect.Dx(), sheet.Rect.Dy()), Labels: sheet.Pix}
 	return cmp.Or(
-		imageio.WriteLabels(b.path(e, parsePictureSuffix), indices, colours, parsePictureSuffix),
-		atomicfile.Write(b.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, dataset.ClassNames(b.Model.Classes)) }),
+		imageio.WriteLabels(o.path(e, parsePictureSuffix), indices, colours, parsePictureSuffix),
+		atomicfile.Write(o.path(e, parseTreeSuffix), func(w io.Writer) error { return tree.WriteJSON(w, dataset.ClassNames(o.Model.Classes)) }),
 	)
 }

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 
@@ -15,26 +16,36 @@ import (
 // that a large image's is never in memory.
 type probabilityFile struct {
 	*atomicfile.Draft
-	start int // of the values
+	start   int // of the values
+	classes int
 }
 
-func (b *batch) probabilityFile(e *dataset.Example) (*probabilityFile, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if file := b.drafts[e]; file != nil {
-		return file, nil
+func newProbabilityFile(path string, e *dataset.Example, classes int) (*probabilityFile, error) {
+	shape := []int{e.Height, e.Width, classes}
+	if values := (npy.Header{Shape: shape}).Len(); values > npy.MaxValues {
+		return nil, fmt.Errorf("its probabilities would be %d numbers, past the limit of %d; leave out --probabilities", values, int64(npy.MaxValues))
 	}
 	var header bytes.Buffer
-	if err := npy.WriteHeader[float32](&header, []int{e.Height, e.Width, len(b.Model.Classes)}); err != nil {
+	if err := npy.WriteHeader[float32](&header, shape); err != nil {
 		return nil, err
 	}
-	draft, err := atomicfile.Create(b.path(e, probabilitySuffix))
+	draft, err := atomicfile.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	b.drafts[e] = &probabilityFile{draft, header.Len()}
-	_, err = draft.WriteAt(header.Bytes(), 0)
-	return b.drafts[e], err
+	if _, err := draft.WriteAt(header.Bytes(), 0); err != nil {
+		draft.Discard()
+		return nil, err
+	}
+	return &probabilityFile{draft, header.Len(), classes}, nil
+}
+
+func (f *probabilityFile) add(tile infer.Tile) error {
+	const valueBytes = 4
+	return tile.Probabilities(func(y int, row []float32) error {
+		offset := f.start + (y*tile.Example.Width+tile.Core.Min.X)*f.classes*valueBytes
+		return npy.WriteValues(io.NewOffsetWriter(f, int64(offset)), row)
+	})
 }
 
 // isProbabilityFile knows one by its header, which NumPy would spell differently.
@@ -47,30 +58,4 @@ func isProbabilityFile(path string) bool {
 	var found, own bytes.Buffer
 	header, err := npy.ReadHeader(io.TeeReader(file, &found))
 	return err == nil && npy.WriteHeader[float32](&own, header.Shape) == nil && bytes.Equal(found.Bytes(), own.Bytes())
-}
-
-func (b *batch) addProbabilities(tile infer.Tile) error {
-	file, err := b.probabilityFile(tile.Example)
-	if err != nil {
-		return err
-	}
-	pixelBytes := 4 * len(b.Model.Classes)
-	return tile.Probabilities(func(y int, row []float32) error {
-		offset := file.start + (y*tile.Example.Width+tile.Core.Min.X)*pixelBytes
-		return npy.WriteValues(io.NewOffsetWriter(file, int64(offset)), row)
-	})
-}
-
-func (b *batch) commitProbabilities(e *dataset.Example) error {
-	b.mu.Lock()
-	file := b.drafts[e]
-	delete(b.drafts, e)
-	b.mu.Unlock()
-	return file.Commit()
-}
-
-func (b *batch) discardDrafts() {
-	for _, file := range b.drafts {
-		file.Discard()
-	}
 }

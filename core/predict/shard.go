@@ -7,7 +7,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 )
 
-// A Shard is the Index-th of Count equal shares of a batch, from 1. The zero Shard is all of it.
+// A Shard is the Index-th of Count equal shares of the inputs, from 1. The zero Shard is all of them.
 type Shard struct{ Index, Count int }
 
 func (s Shard) String() string {

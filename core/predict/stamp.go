@@ -1,57 +1,71 @@
 package predict
 
 import (
+	"encoding/json"
 	"fmt"
-	"path/filepath"
 
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
-	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 )
 
-// A stamp is the line of text in a label image that says what it was made from.
+// A stamp is the line of text in a label image. It says what the labels were made
+// from, and holds their row of areas.csv, so that resuming need not read them.
 type stamp struct {
+	origin
+	pixels []int64 // of each class; nil in a file of the first release
+	unlike string
+}
+
+// An origin is what labels were made from.
+type origin struct {
 	model string // its checksum
 	input string // a hash of the image, and of the files that stages read for it
 	file  string // a hash of the image's path, which tells an edited file from another of its name
 }
 
-const stampFormat = "model %s image %s file %s"
-
-func newStamp(m *model.Model, e *dataset.Example, inputDigest string) stamp {
+func originOf(m *model.Model, e *dataset.Example, inputDigest string) origin {
+	const hashLength = 16
 	path := e.Name // of a synthetic scene, which has no file
 	if e.Path != "" {
 		path = resolved(e.Path)
 	}
-	return stamp{m.Checksum, inputDigest, string(cache.KeyOf(path)[:16])}
+	return origin{m.Checksum, inputDigest, string(cache.KeyOf(path)[:hashLength])}
 }
 
-func (s stamp) String() string { return fmt.Sprintf(stampFormat, s.model, s.input, s.file) }
+// sameImage reports whether two origins are of one image, which may have been edited or moved.
+func (o origin) sameImage(other origin) bool { return o.file == other.file || o.input == other.input }
 
-// sameImage reports whether two stamps are of one image, which may have been edited or moved.
-func (s stamp) sameImage(other stamp) bool { return s.file == other.file || s.input == other.input }
+// sameLabels reports whether two origins stand for equal labels.
+func (o origin) sameLabels(other origin) bool {
+	return o.model == other.model && o.input == other.input
+}
 
-// sameLabels reports whether two stamps stand for equal labels.
-func (s stamp) sameLabels(other stamp) bool { return s.model == other.model && s.input == other.input }
+const (
+	originFormat = "model %s image %s file %s"
+	originFields = 3
+)
+
+func (s stamp) String() string {
+	pixels, _ := json.Marshal(s.pixels) // integers always can be
+	return fmt.Sprintf(originFormat+" pixels %s unlike %+q", s.model, s.input, s.file, pixels, s.unlike)
+}
 
 // readStamp returns nil for a file that is not a label image. whole reports whether the file has its end.
 func readStamp(path string) (found *stamp, whole bool, err error) {
 	text, whole, err := imageio.ReadStamp(path)
 	var s stamp
-	if _, mismatch := fmt.Sscanf(text, stampFormat, &s.model, &s.input, &s.file); mismatch != nil {
+	var pixels []byte
+	if fields, _ := fmt.Sscanf(text, originFormat+" pixels %s unlike %q", &s.model, &s.input, &s.file, &pixels, &s.unlike); fields < originFields {
 		return nil, false, err
+	}
+	if json.Unmarshal(pixels, &s.pixels) != nil {
+		s.pixels = nil
 	}
 	return &s, whole, err
 }
 
-// WriteLabels saves a model's labels for one image below a folder, for run and predict alike.
-func WriteLabels(folder string, m *model.Model, labelled infer.Labelled) error {
-	input, err := labelled.InputDigest()
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(folder, filepath.FromSlash(labelled.Example.Output()))
-	return imageio.WriteLabels(path, labelled.Mask, dataset.Colours(m.Classes), newStamp(m, labelled.Example, input).String())
+func (s stamp) area(e *dataset.Example) Area {
+	return Area{Image: e.Name, Width: e.Width, Height: e.Height, Pixels: s.pixels, Unlike: s.unlike}
 }

@@ -1,9 +1,9 @@
 package problem
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
@@ -29,17 +29,17 @@ const (
 )
 
 // memoryNeeded is an upper bound on the bytes that all processes hold to solve the problem, whatever its costs are.
-func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) (int, error) {
+func (p *Problem) memoryNeeded(solver *protocol.Traits, settings Settings) (int, error) {
 	z := p.size
 	need := programBytes + z.readingBytes + 2*labelBytes*z.nodes // the labels are in shared memory and in the answer
 	copies := 1
-	if p.needsRemainders(job) {
+	if p.needsRemainders(settings) {
 		copies++
 	}
 	if p.pairForm == energy.EdgeTables {
 		// A solver's Scratch leaves out what grows as the tables do: a scaled copy, and two tables for each thread.
 		copies++
-		need += 2 * costBytes * z.labels * z.labels * job.Threads
+		need += 2 * costBytes * z.labels * z.labels * settings.Threads
 	}
 	need += copies * costBytes * (z.unaryCosts + z.pairCosts)
 	if p.pairForm == energy.EdgeTables || !slices.Contains(solver.GetOffers(), string(sdk.BareGrids)) {
@@ -51,7 +51,7 @@ func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) (int, error) {
 	if scratch == 0 { // a solver that does not say is taken to need as much as its terms
 		scratch = float64(costBytes*(z.unaryCosts+z.pairCosts)) / float64(nodes)
 	}
-	if job.Dense {
+	if settings.Dense {
 		cells, err := p.image.occupiedCells()
 		if err != nil {
 			return 0, err
@@ -64,14 +64,11 @@ func (p *Problem) memoryNeeded(solver *protocol.Traits, job Job) (int, error) {
 	return need + int(scratch*float64(nodes)), nil
 }
 
-// checkMemory refuses a job that could exceed its budget.
-func (p *Problem) checkMemory(solver *protocol.Traits, job Job) error {
-	const megabyte = 1_000_000
-	need, err := p.memoryNeeded(solver, job)
-	if err != nil || job.Memory == 0 || need <= job.Memory {
+// checkMemory refuses a problem that could exceed its budget.
+func (p *Problem) checkMemory(solver *protocol.Traits, settings Settings) error {
+	need, err := p.memoryNeeded(solver, settings)
+	if err != nil || settings.Memory == 0 || need <= settings.Memory {
 		return err
 	}
-	megabytes := (need + megabyte - 1) / megabyte
-	return fmt.Errorf("it needs up to %d MB of memory for this problem, and the budget is %d MB; give --memory %[1]dMB, or cut the problem into pieces",
-		megabytes, job.Memory/megabyte)
+	return &exec.MemoryError{Job: "this problem", Needed: need, Budget: settings.Memory}
 }

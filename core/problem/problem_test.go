@@ -23,7 +23,7 @@ func parse(content string) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.read(onHeap, Job{})
+	return p.read(onHeap, Settings{})
 }
 
 func onHeap(count int) ([]float32, error) {
@@ -161,7 +161,7 @@ func TestAGridInMemoryHasTheEnergyOfItsFormula(t *testing.T) {
 				want += down[node-width]
 			}
 		}
-		l := must(must(Grid(width, height, labels, unary, right, down)).read(onHeap, Job{}))
+		l := must(must(Grid(width, height, labels, unary, right, down)).read(onHeap, Settings{}))
 		if got := l.energyOf(states...); math.Abs(got-want) > 1e-7 {
 			t.Errorf("%v: the energy is %v, not %v", shape, got, want)
 		}
@@ -177,7 +177,7 @@ func TestAGridInMemoryHasTheEnergyOfItsFormula(t *testing.T) {
 func TestAGraphInMemory(t *testing.T) {
 	l := must(must(Graph([]int{2, 3}, []Factor{
 		{Costs: []float64{100}}, {[]int{0}, []float64{10, 20}}, {[]int{1, 0}, []float64{1, 2, 3, 4, 5, 6}},
-	})).read(onHeap, Job{}))
+	})).read(onHeap, Settings{}))
 	if got := []float64{l.energyOf(0, 0), l.energyOf(0, 2), l.energyOf(1, 1)}; !slices.Equal(got, []float64{111, 115, 124}) {
 		t.Errorf("energies %v", got)
 	}

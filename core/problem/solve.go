@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,8 +22,8 @@ import (
 	"github.com/potts/potts/sdk/protocol/wire"
 )
 
-// A Job says how to solve a problem.
-type Job struct {
+// Settings say how to solve a problem.
+type Settings struct {
 	Solver  *pipeline.Step // from [Problem.Solver]
 	Threads int
 	Memory  int  // the budget of all processes, in bytes; 0 for none
@@ -63,11 +62,11 @@ func (p *Problem) Solver(catalog pipeline.Catalog, written *yamlfile.Node) (*pip
 }
 
 // Solve has a plugin minimise the problem's energy.
-func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, error) {
-	if job.Dense && p.image == nil {
+func (p *Problem) Solve(ctx context.Context, h *host.Host, settings Settings) (*Answer, error) {
+	if settings.Dense && p.image == nil {
 		return nil, errors.New("--dense needs an .npz grid with an array named image, of height × width or height × width × 3")
 	}
-	plugin, err := h.Find(protocol.Kind_KIND_SOLVER, job.Solver.Use)
+	plugin, err := h.Find(protocol.Kind_KIND_SOLVER, settings.Solver.Use)
 	if err != nil {
 		return nil, err
 	}
@@ -75,22 +74,25 @@ func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, er
 	for i := range classes {
 		classes[i] = strconv.Itoa(i)
 	}
-	stage := remote.NewStage(plugin.Info, job.Solver.Options, classes, schema.Start(plugin.Info.Parameters))
+	stage := remote.NewStage(plugin.Info, settings.Solver.Options, classes, schema.Start(plugin.Info.Parameters))
 	var traits *protocol.Traits
 	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		traits, err = conn.Traits(ctx, stage)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(p.checkTraits(traits, job), p.checkMemory(traits, job))
+		return p.checkTraits(traits, settings)
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := p.checkMemory(traits, settings); err != nil {
 		return nil, err
 	}
 
 	scope := h.Arena().NewScope()
 	defer scope.Release()
-	l, err := p.read(func(count int) ([]float32, error) { return arena.Make[float32](scope, count) }, job)
+	l, err := p.read(func(count int) ([]float32, error) { return arena.Make[float32](scope, count) }, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -102,13 +104,13 @@ func (p *Problem) Solve(ctx context.Context, h *host.Host, job Job) (*Answer, er
 	var results []wire.Result
 	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		example := wire.Example{Frame: graph.Frame, Graph: graph, Terms: l.terms}
-		results, _, err = conn.Forward(ctx, scope, stage, remote.Request{Examples: []wire.Example{example}, Threads: job.Threads})
+		results, _, err = conn.Forward(ctx, scope, stage, remote.Request{Examples: []wire.Example{example}, Threads: settings.Threads})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return l.answer(results[0].Output.Solution, job, time.Since(start))
+	return l.answer(results[0].Output.Solution, settings, time.Since(start))
 }
 
 // graphFor lists a grid's edges, straight into shared memory, if the solver needs them.
@@ -126,9 +128,9 @@ func (l *loaded) graphFor(traits *protocol.Traits, scope *arena.Scope) (*energy.
 }
 
 // checkTraits refuses what a solver's traits rule out. The solver itself checks the rest.
-func (p *Problem) checkTraits(traits *protocol.Traits, job Job) error {
+func (p *Problem) checkTraits(traits *protocol.Traits, settings Settings) error {
 	forms := []energy.Form{energy.NodeTable}
-	if job.Dense {
+	if settings.Dense {
 		forms = append(forms, energy.Kernel)
 	} else if p.size.edges > 0 {
 		forms = append(forms, p.pairForm)
@@ -148,10 +150,10 @@ func (p *Problem) checkTraits(traits *protocol.Traits, job Job) error {
 }
 
 // answer restates a solution in terms of the costs as they were given.
-func (l *loaded) answer(s *energy.Solution, job Job, elapsed time.Duration) (_ *Answer, err error) {
+func (l *loaded) answer(s *energy.Solution, settings Settings, elapsed time.Duration) (_ *Answer, err error) {
 	offset := l.offset()
 	a := &Answer{Energy: s.Energy + offset, Labels: slices.Clone(s.States), Seconds: elapsed.Seconds(), Iterations: s.Iterations, Converged: s.Converged}
-	if !job.Dense {
+	if !settings.Dense {
 		a.Energy, err = l.energy(a.Labels)
 		if err != nil {
 			return nil, err
@@ -159,7 +161,7 @@ func (l *loaded) answer(s *energy.Solution, job Job, elapsed time.Duration) (_ *
 	}
 	switch {
 	case math.IsInf(a.Energy, 1) && math.IsInf(s.Energy+l.constant, 1):
-		return nil, fmt.Errorf("%s found no labelling that the infinite costs (zero factors) allow; there may be none, or another solver may find one", job.Solver.Use)
+		return nil, fmt.Errorf("%s found no labelling that the infinite costs (zero factors) allow; there may be none, or another solver may find one", settings.Solver.Use)
 	case !finite(a.Energy) || math.Abs(s.Energy) >= math.MaxFloat32 && l.largest() > math.MaxFloat32:
 		return nil, fmt.Errorf("the labelling found pays costs beyond ±%.2g, which solvers cannot tell apart; divide all costs by a large number", math.MaxFloat32)
 	}
@@ -170,7 +172,7 @@ func (l *loaded) answer(s *energy.Solution, job Job, elapsed time.Duration) (_ *
 		}
 	}
 	options := struct{ Temperature float64 }{1}
-	if err := json.Unmarshal([]byte(job.Solver.Options), &options); err == nil && s.LogZ != nil {
+	if err := json.Unmarshal([]byte(settings.Solver.Options), &options); err == nil && s.LogZ != nil {
 		if logZ := *s.LogZ - offset/options.Temperature; finite(logZ) {
 			a.LogZ = &logZ
 		}

@@ -83,7 +83,7 @@ func TestRefusals(t *testing.T) {
 func TestAProblemTooLargeForTheBudgetIsRefusedFromItsHeader(t *testing.T) {
 	path := write(t, shapes([]int{2000, 2000, 21}, []int{2000, 1999}, []int{1999, 2000}))
 	_, complaint := solve(t, path, "--solver", "expansion", "--memory", "512MB")
-	advice := regexp.MustCompile(`give --memory (\d+MB)`).FindStringSubmatch(complaint)
+	advice := regexp.MustCompile(`--memory (\d+MB)`).FindStringSubmatch(complaint)
 	if advice == nil {
 		t.Fatal(complaint)
 	}

@@ -20,21 +20,23 @@ type loaded struct {
 // tiniest is the least that the greatest cost may be, for those far below it to keep their precision.
 const tiniest = 1e-25
 
-// needsRemainders reports whether the job can be solved exactly, and so gets second terms with what float32 rounded off.
-func (p *Problem) needsRemainders(job Job) bool { return p.size.labels == 2 && !job.Dense }
+// needsRemainders reports whether the problem can be solved exactly, and so gets second terms with what float32 rounded off.
+func (p *Problem) needsRemainders(settings Settings) bool {
+	return p.size.labels == 2 && !settings.Dense
+}
 
-// read loads the costs, and makes a job's terms from them.
-func (p *Problem) read(allocate allocator, job Job) (_ *loaded, err error) {
+// read loads the costs, and makes the terms from them.
+func (p *Problem) read(allocate allocator, settings Settings) (_ *loaded, err error) {
 	l := &loaded{}
 	l.model, err = p.load()
 	if err != nil {
 		return nil, err
 	}
-	l.unary, err = l.model.unary.round(allocate, p.needsRemainders(job))
+	l.unary, err = l.model.unary.round(allocate, p.needsRemainders(settings))
 	if err != nil {
 		return nil, err
 	}
-	l.pair, err = l.model.pair.round(allocate, p.needsRemainders(job))
+	l.pair, err = l.model.pair.round(allocate, p.needsRemainders(settings))
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func (p *Problem) read(allocate allocator, job Job) (_ *loaded, err error) {
 		return nil, fmt.Errorf("no two costs differ by more than %.3g, which is too little for float32; multiply them all by a large number", l.largest())
 	}
 	unary := energy.Term{Form: energy.NodeTable, Values: l.unary.values}
-	if job.Dense {
+	if settings.Dense {
 		kernels, err := p.image.kernels(allocate, p.perNat)
 		l.terms = append([]energy.Term{unary}, kernels...)
 		return l, err

@@ -7,13 +7,11 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/overlay"
-	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -53,7 +51,7 @@ func (r Run) list(order []ranked, legend []swatch) []listed {
 	lines := []listed{}
 	for _, rank := range order {
 		line := listed{
-			Name: r.Result.Images[rank.image].Name, Output: r.Examples[rank.image].Output(),
+			Name: r.Result.Images[rank.image].Name, Output: predict.LabelName(r.Examples[rank.image]),
 			Class: legend[rank.class].Name, IoU: math.Round(10*rank.iou) / 10,
 		}
 		if worst := r.mistakes(rank, legend); len(worst) > 0 {
@@ -81,7 +79,7 @@ func (r Run) gallery(order []ranked, legend []swatch) ([]exhibit, error) {
 	cut := min(worstShown, len(order))
 	shown := slices.Concat(order[:cut], evenly(order[cut:], othersShown))
 
-	// Each image is decoded whole, so large ones go one at a time.
+	// An image may be decoded whole, so large ones go one at a time.
 	const largePixels = 16 << 20
 	threads := r.Threads
 	if slices.ContainsFunc(r.Examples, func(e *dataset.Example) bool { return e.Width*e.Height*max(threads/2, 1) > largePixels }) {
@@ -105,21 +103,14 @@ func (r Run) draw(x *exhibit, e *dataset.Example, tints []color.RGBA) error {
 	if err != nil {
 		return err
 	}
-	mask, err := e.Mask()
+	truth, err := truthOf(e, tints)
 	if err != nil {
 		return err
 	}
-	file, err := imageio.Open(filepath.Join(r.Result.Folder, result.Predictions, filepath.FromSlash(e.Output())))
+	predicted, err := r.predictionOf(e, tints)
 	if err != nil {
 		return err
 	}
-	stored, err := file.Stored(0)
-	if err != nil {
-		return err
-	}
-	truth, predicted := overlay.NewMiniature(bounds.Size(), tints), overlay.NewMiniature(bounds.Size(), tints)
-	truth.Add(mask)
-	predicted.Add(raster.Mask{Frame: mask.Frame, Labels: stored.Uint8})
 	truth.Palette[raster.Ignored] = unscoredShade
 	x.Width, x.Height, x.Photo = bounds.Dx(), bounds.Dy(), photo
 	x.Truth, x.Predicted, x.Errors = pngURL(truth.Paletted), pngURL(predicted.Paletted), pngURL(errorsOf(truth, predicted))

@@ -16,11 +16,10 @@ const thumbnailSide, thumbnailQuality = 400, 75
 
 // photoOf returns an example's thumbnail as a CSS image, so that one copy can lie under several pictures.
 func photoOf(e *dataset.Example) (template.CSS, image.Rectangle, error) {
-	whole, err := e.Image()
+	preview, err := e.Preview(thumbnailSide)
 	if err != nil {
 		return "", image.Rectangle{}, err
 	}
-	preview := whole.Preview(thumbnailSide)
 	var file bytes.Buffer
 	err = jpeg.Encode(&file, preview, &jpeg.Options{Quality: thumbnailQuality})
 	return template.CSS("url(" + dataURL("jpeg", file.Bytes()) + ")"), preview.Bounds(), err

@@ -18,11 +18,12 @@ import (
 
 // A Run is what a run's report is made from. The predictions must be in the result's folder.
 type Run struct {
-	Result   *result.Result
-	Model    *model.Model       // the one that was scored
-	Examples []*dataset.Example // one for each of the result's images
-	Parses   []Parse
-	Threads  int
+	Result     *result.Result
+	Model      *model.Model       // the one that was scored
+	Examples   []*dataset.Example // one for each of the result's images
+	Miniatures Miniatures
+	Parses     []Parse
+	Threads    int
 }
 
 type runPage struct {

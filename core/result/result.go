@@ -81,8 +81,13 @@ func Read(folder string) (*Result, error) {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	// The counts give every figure, those too that the version which wrote them did not know.
-	stored := r.Metrics.Summary
-	r.Metrics.Summary = score.Summarise(r.Images, dataset.ClassNames(r.Classes))
-	r.Metrics.TrainSeconds, r.Metrics.PredictSeconds = stored.TrainSeconds, stored.PredictSeconds
+	r.Summarise()
 	return r, nil
+}
+
+// Summarise works the figures out from the images' counts. It keeps the times.
+func (r *Result) Summarise() {
+	before := r.Metrics.Summary
+	r.Metrics.Summary = score.Summarise(r.Images, dataset.ClassNames(r.Classes))
+	r.Metrics.TrainSeconds, r.Metrics.PredictSeconds = before.TrainSeconds, before.PredictSeconds
 }

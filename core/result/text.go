@@ -16,6 +16,9 @@ func (m Metrics) Scored() string {
 	if m.HeldOut != "" {
 		return fmt.Sprintf("%s: held-out %s of the training split", data, m.HeldOut)
 	}
+	if m.Split == "all" {
+		return fmt.Sprintf("%s: all %d images", data, m.Images)
+	}
 	return fmt.Sprintf("%s: %d %s images", data, m.Images, m.Split)
 }
 

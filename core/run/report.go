@@ -6,18 +6,19 @@ import (
 
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/sdk"
 )
 
 // report writes report.html for the model that was scored.
-func (r *Run) report(ctx context.Context, scored *model.Model, found *result.Result) error {
+func (r *Run) report(ctx context.Context, scored *model.Model, found *result.Result, kept report.Miniatures) error {
 	parses, err := r.parses(ctx, scored, found)
 	if err != nil {
 		return err
 	}
-	return report.Run{Result: found, Model: scored, Examples: r.scored, Parses: parses, Threads: r.Env.Threads}.Write()
+	return report.Run{Result: found, Model: scored, Examples: r.scored, Miniatures: kept, Parses: parses, Threads: r.Env.Threads}.Write()
 }
 
 // parses labels a few images again, if the graph's states are templates: which
@@ -28,6 +29,7 @@ func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Res
 		return nil, nil
 	}
 	chosen := report.ToParse(found, r.scored)
+	chosen = slices.DeleteFunc(chosen, reader.Streams) // they are cut into tiles, which have no one parse
 	drawn := make([]*report.Parse, len(chosen))
 	_, err := label(ctx, r.Env.Engine, scored, chosen, infer.Request{Tile: func(t infer.Tile) error {
 		if e := t.Example; t.Graph.Painting != nil && t.Frame.Pixels() == e.Width*e.Height {

@@ -92,15 +92,21 @@ func (r *Run) keep(key cache.Key, path string) {
 		return
 	}
 	var files []keptFile
-	size, folder := 0, os.DirFS(path)
+	size, folder := int64(0), os.DirFS(path)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if top, _, _ := strings.Cut(name, "/"); err != nil || entry.IsDir() || !slices.Contains(ownFiles, top) {
 			return err
 		}
-		content, err := fs.ReadFile(folder, name)
-		if files, size = append(files, keptFile{name, content}), size+len(content); size > largestKept {
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		size += info.Size()
+		if size > largestKept {
 			return errors.ErrUnsupported
 		}
+		content, err := fs.ReadFile(folder, name)
+		files = append(files, keptFile{name, content})
 		return err
 	})
 	if err != nil {

@@ -16,8 +16,12 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/train"
 	"github.com/potts/potts/internal/atomicfile"
@@ -30,8 +34,8 @@ type Env struct {
 	Cache *cache.Cache // nil to compute everything
 }
 
-// A Job says what to run.
-type Job struct {
+// A Spec says what to run.
+type Spec struct {
 	Pipeline *pipeline.Pipeline
 	Data     *dataset.Dataset
 	// Split is the one to score. If empty, it is the first of test, validation and train that has labels.
@@ -40,41 +44,42 @@ type Job struct {
 	Out string
 }
 
-// A Run is a job that has been checked and planned.
+// A Run is a spec that has been checked and planned.
 type Run struct {
-	Job
+	Spec
 	Trainer *train.Trainer
 
 	Env    Env
 	scored []*dataset.Example
 	notes  []string
-	folds  *foldScore // nil unless nothing is held out
+	folds  *tally // of the training images where they were held out; nil if other images are scored
 }
 
 // Prepare finds every mistake that can be found without doing the work.
-func Prepare(ctx context.Context, env Env, job Job) (*Run, error) {
-	r := &Run{Job: job, Env: env}
+func Prepare(ctx context.Context, env Env, spec Spec) (*Run, error) {
+	r := &Run{Spec: spec, Env: env}
 	var err error
-	if r.Split, r.scored, err = chooseSplit(job.Data, job.Split); err != nil {
+	r.Split, r.scored, err = chooseSplit(spec.Data, spec.Split)
+	if err != nil {
 		return nil, err
 	}
-	spec := train.Spec{Pipeline: job.Pipeline, Data: job.Data}
+	training := train.Spec{Pipeline: spec.Pipeline, Data: spec.Data}
 	if env.Cache != nil {
-		spec.Cache = env.Cache
+		training.Cache = env.Cache
 	}
 	switch {
-	case job.Split == "" && r.Split == "train":
-		r.folds = newFoldScore(job)
-		spec.ScoreOnFolds = r.folds.add
-	case job.Split == "" && r.Split == "validation":
+	case spec.Split == "" && r.Split == "train":
+		r.folds = newTally(spec.Pipeline.Score, len(spec.Data.Classes))
+		training.ScoreOnFolds = func(tile infer.Tile) error { return r.folds.add(tile, tile.Labels()) }
+	case spec.Split == "" && r.Split == "validation":
 		r.notes = append(r.notes, "There are no labelled test images, so the validation images are scored; expect less on new ones.")
 	case r.Split == "train" || r.Split == "all":
 		r.notes = append(r.notes, "These scores include the pixels that the model was trained on, and say little about new images.")
 	}
-	if err := CheckFolder(job.Out); err != nil {
+	if err := CheckFolder(spec.Out); err != nil {
 		return nil, err
 	}
-	r.Trainer, err = train.New(ctx, env.Engine, spec)
+	r.Trainer, err = train.New(ctx, env.Engine, training)
 	if err != nil {
 		return nil, err
 	}
@@ -126,24 +131,26 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 	defer out.Release()
 	scoring := Scoring{Data: r.Data, Split: r.Split, Predictions: filepath.Join(out.Path, result.Predictions), SetThreshold: true}
+	scoring.Miniatures = report.NewMiniatures(r.scored, trained.Classes)
 	found, err := Score(ctx, r.Env.Engine, trained, scoring)
 	if err != nil {
 		return nil, err
 	}
 	if r.folds != nil {
-		r.folds.replace(found, record.HeldOut)
+		r.scoreHeldOut(found, record.HeldOut)
 	}
 	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, append(r.notes, found.Notes...)
 	addTraining(&found.Metrics, training, record, took)
 	found.Metrics.OverheadSeconds = seconds(found.Metrics.OverheadSeconds + training.Calls.Seconds())
 
 	found.Metrics.Refit = r.Pipeline.Refit
-	if err := r.report(ctx, trained, found); err != nil {
+	if err := r.report(ctx, trained, found, scoring.Miniatures); err != nil {
 		return nil, fmt.Errorf("writing the report: %w", err)
 	}
 
 	if r.Pipeline.Refit {
-		if trained, err = r.Trainer.Refit(ctx, trained); err != nil {
+		trained, err = r.Trainer.Refit(ctx, trained)
+		if err != nil {
 			return nil, fmt.Errorf("refitting on all labelled images: %w", err)
 		}
 	}
@@ -152,6 +159,14 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	}
 	r.keep(key, out.Path)
 	return found, out.Finish()
+}
+
+// scoreHeldOut puts the held-out figures in place of those that the model has on its own training pixels.
+func (r *Run) scoreHeldOut(found *result.Result, heldOut plan.Unit) {
+	r.folds.fill(found, r.scored)
+	found.Metrics.HeldOut = string(heldOut)
+	found.Notes = append(found.Notes, fmt.Sprintf("There are no labelled test images, so each labelled pixel is scored by a model that was "+
+		"trained without it: whole %s were held out in turn. Expect less on new images. The predictions are the final model's.", heldOut))
 }
 
 func seconds(s float64) float64 { return math.Round(s*1000) / 1000 }
@@ -199,10 +214,19 @@ func (r *Run) CheckMasks() error {
 		examples = append(examples, r.Data.Test...)
 	}
 	failures := make([]error, len(examples))
-	parallel.For(r.Env.Threads, len(examples), func(_, i int) { _, failures[i] = examples[i].Mask() })
+	parallel.For(r.Env.Threads, len(examples), func(_, i int) { failures[i] = checkMask(examples[i]) })
 	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
 	if more := len(failures) - mostReported; more > 0 {
 		failures = append(failures[:mostReported], fmt.Errorf("and %d more masks", more))
 	}
 	return errors.Join(failures...)
+}
+
+func checkMask(e *dataset.Example) error {
+	for _, block := range e.Blocks(imageio.BlockPixels) {
+		if _, err := e.ReadMask(block); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/potts/potts/core/dataset"
@@ -12,21 +13,22 @@ import (
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/predict"
+	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/result"
-	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/raster"
 )
 
 // Scoring says what to score a model on.
 type Scoring struct {
 	Data  *dataset.Dataset
-	Split string // as in [Job]
+	Split string // as in [Spec]
 	// Predictions is the folder for the label images; if empty, none are written.
 	Predictions string
 	// SetThreshold first gives the model the threshold at which it has, on these
 	// images, the false positives that its pipeline asks for.
 	SetThreshold bool
+	// Miniatures, if set, is given the labels for a report.
+	Miniatures report.Miniatures
 }
 
 // Score labels a split with a model, and compares the labels with the truth.
@@ -35,40 +37,57 @@ func Score(ctx context.Context, engine *exec.Engine, m *model.Model, how Scoring
 	if err != nil {
 		return nil, err
 	}
-	s := &scorer{model: m, how: how, images: make([]score.Image, len(examples)), place: map[*dataset.Example]int{}}
-	if s.relabel, err = matchClasses(how.Data, m); err != nil {
+	counts := newTally(m.Pipeline.Score, len(m.Classes))
+	counts.relabel, err = matchClasses(how.Data, m.Classes)
+	if err != nil {
 		return nil, err
 	}
-	pixels := 0
-	for i, e := range examples {
-		s.place[e], pixels = i, pixels+e.Width*e.Height
-	}
-	request := infer.Request{Done: s.compare, Assemble: true}
-	if len(m.Classes) == 2 {
-		request.Tile, request.Beliefs = s.detect, true
-	}
-	if wanted := m.Pipeline.Score.FalsePositives; wanted != nil && how.SetThreshold {
-		if _, err := label(ctx, engine, m, examples, infer.Request{Tile: s.detect, Beliefs: true}); err != nil {
+	if m.Pipeline.Score.FalsePositives != nil && how.SetThreshold {
+		if err := setThreshold(ctx, engine, m, examples, counts); err != nil {
 			return nil, err
 		}
-		m.Threshold, request.Tile = new(s.detection.Threshold(*wanted*float64(len(examples)))), nil
 	}
 	if _, err := m.Encode(); err != nil { // for the checksum that stamps the label images
 		return nil, err
 	}
+	s := &scorer{tally: counts, miniatures: how.Miniatures, unlike: map[*dataset.Example][]string{}}
+	if how.Predictions != "" {
+		s.writer = predict.NewWriter(predict.Options{Model: m, Out: how.Predictions})
+		defer s.writer.Close()
+	}
 	start := time.Now()
-	times, err := label(ctx, engine, m, examples, request)
+	times, err := label(ctx, engine, m, examples, infer.Request{Tile: s.add, Done: s.done, Beliefs: counts.detects})
 	if err != nil {
 		return nil, err
 	}
-	metrics := result.Metrics{
+	found := &result.Result{Classes: m.Classes, Notes: slices.Concat(how.Data.Notes(), s.unlikeNotes(examples)), Metrics: result.Metrics{
 		Pipeline: m.Pipeline.Name, Data: how.Data.Name, Synthetic: how.Data.Synthetic, Split: split,
-		Summary: score.Summarise(s.images, dataset.ClassNames(m.Classes)), Megapixels: float64(pixels) / 1e6,
-		Threads: engine.Threads, Kernels: kernel.Path(),
+		Megapixels: megapixels(examples), Threads: engine.Threads, Kernels: kernel.Path(),
 		OverheadSeconds: seconds((engine.Host.Startup() + times.Calls).Seconds()), Stages: stageTimes(m, times),
+	}}
+	counts.fill(found, examples)
+	found.Metrics.PredictSeconds = seconds(time.Since(start).Seconds())
+	return found, nil
+}
+
+// setThreshold labels the examples once to fill the tally's detection, which then needs no more.
+func setThreshold(ctx context.Context, engine *exec.Engine, m *model.Model, examples []*dataset.Example, counts *tally) error {
+	_, err := label(ctx, engine, m, examples, infer.Request{Beliefs: true, Tile: func(tile infer.Tile) error {
+		_, err := counts.detect(tile)
+		return err
+	}})
+	counts.detects = false
+	m.Threshold = new(counts.detection.Threshold(*m.Pipeline.Score.FalsePositives * float64(len(examples))))
+	return err
+}
+
+func megapixels(examples []*dataset.Example) float64 {
+	const megapixel = 1e6
+	pixels := 0
+	for _, e := range examples {
+		pixels += e.Box().Pixels()
 	}
-	metrics.PredictSeconds = seconds(time.Since(start).Seconds())
-	return &result.Result{Metrics: metrics, Classes: m.Classes, Images: s.images, Detection: s.detection.Curve(len(examples)), Notes: how.Data.Notes()}, nil
+	return float64(pixels) / megapixel
 }
 
 // chooseSplit returns a split that has labelled pixels. Without a name, it takes the most held out.
@@ -113,60 +132,46 @@ func stageTimes(m *model.Model, times exec.Times) []result.StageTime {
 	return stages
 }
 
-// matchClasses maps a data set's labels to the model's by name, or is nil if they are the same.
-func matchClasses(data *dataset.Dataset, m *model.Model) (*[256]uint8, error) {
-	known, given := dataset.ClassNames(m.Classes), dataset.ClassNames(data.Classes)
-	if slices.Equal(known, given) {
-		return nil, nil
-	}
-	relabel := &[256]uint8{raster.Ignored: raster.Ignored}
-	for label, name := range given {
-		i := slices.Index(known, name)
-		if i < 0 {
-			return nil, fmt.Errorf("%s has the class %q, and the model only %s; rename the class in the dataset file, or ignore it",
-				data.Name, name, strings.Join(known, ", "))
-		}
-		relabel[label] = uint8(i)
-	}
-	return relabel, nil
-}
-
+// A scorer passes each tile's labels to all that want them.
 type scorer struct {
-	model     *model.Model
-	how       Scoring
-	relabel   *[256]uint8
-	place     map[*dataset.Example]int
-	images    []score.Image
-	detection score.Detection
+	tally      *tally
+	writer     *predict.Writer // nil if no labels are written
+	miniatures report.Miniatures
+
+	mu     sync.Mutex
+	unlike map[*dataset.Example][]string
 }
 
-func (s *scorer) inModelsLabels(truth raster.Mask) raster.Mask {
-	if s.relabel != nil {
-		truth.Labels = slices.Clone(truth.Labels)
-		for i, label := range truth.Labels {
-			truth.Labels[i] = s.relabel[label]
-		}
+func (s *scorer) add(tile infer.Tile) error {
+	labels := tile.Labels()
+	s.miniatures.Add(tile.Example, labels)
+	if err := s.tally.add(tile, labels); err != nil || s.writer == nil {
+		return err
 	}
-	return truth
+	return s.writer.Add(tile, labels)
 }
 
-func (s *scorer) detect(tile infer.Tile) error {
-	truth, err := tile.Truth()
-	if err == nil {
-		s.detection.Add(s.inModelsLabels(truth), tile.LogOdds(), s.model.Pipeline.Score.Cell)
+func (s *scorer) done(labelled infer.Labelled) error {
+	s.mu.Lock()
+	s.unlike[labelled.Example] = labelled.Image.Unlike()
+	s.mu.Unlock()
+	if s.writer == nil {
+		return nil
 	}
+	_, err := s.writer.Commit(labelled)
 	return err
 }
 
-func (s *scorer) compare(labelled infer.Labelled) error {
-	e := labelled.Example
-	truth, err := labelled.Truth()
-	if err != nil {
-		return err
+// unlikeNotes names the first few examples that lie far outside the training data, and counts the rest.
+func (s *scorer) unlikeNotes(examples []*dataset.Example) (notes []string) {
+	const mostNamed = 10
+	for _, e := range examples {
+		if phrases := s.unlike[e]; len(phrases) > 0 {
+			notes = append(notes, predict.UnlikeNote(e.Name, strings.Join(phrases, "; ")))
+		}
 	}
-	s.images[s.place[e]] = score.Compare(e.Name, s.inModelsLabels(truth), labelled.Mask, len(s.model.Classes), s.model.Pipeline.Score)
-	if s.how.Predictions == "" {
-		return nil
+	if more := len(notes) - mostNamed; more > 0 {
+		notes = append(notes[:mostNamed], fmt.Sprintf("So are %d more images; `potts predict` names them all.", more))
 	}
-	return predict.WriteLabels(s.how.Predictions, s.model, labelled)
+	return notes
 }

@@ -162,7 +162,7 @@ type exampleLoss struct {
 	gradient []float64
 }
 
-func (m *jointModel) Gradient(ctx context.Context, values []float64, examples []int, loss func(*learn.Batch) error) (float64, []float64, error) {
+func (m *jointModel) Gradient(ctx context.Context, values []float64, examples []int, loss func(*learn.Minibatch) error) (float64, []float64, error) {
 	batches := exec.Results(ctx, m.session.program, m.trial(m.training, values, examples), func(ctx context.Context, b *exec.Batch) ([]exampleLoss, error) {
 		return m.differentiate(ctx, b, loss)
 	})
@@ -183,7 +183,7 @@ func (m *jointModel) Gradient(ctx context.Context, values []float64, examples []
 }
 
 // differentiate takes a batch forward to its terms, through the loss, and back.
-func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func(*learn.Batch) error) ([]exampleLoss, error) {
+func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func(*learn.Minibatch) error) ([]exampleLoss, error) {
 	if err := b.Evaluate(ctx); err != nil {
 		return nil, err
 	}
@@ -192,7 +192,7 @@ func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func
 	if err != nil {
 		return nil, err
 	}
-	given := &learn.Batch{Losses: make([]float64, len(b.Pieces)), Gradients: back.Gradients}
+	given := &learn.Minibatch{Losses: make([]float64, len(b.Pieces)), Gradients: back.Gradients}
 	for i := range b.Pieces {
 		e, err := b.Example(m.session.Pipeline.Output(), sources, i)
 		if err != nil {

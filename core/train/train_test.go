@@ -96,7 +96,7 @@ func curve(r Record, name string) []float64 {
 
 // squares is half the sum of the squares of every term's values: a loss that
 // owes nothing to any learner.
-func squares(b *learn.Batch) error {
+func squares(b *learn.Minibatch) error {
 	for i, problem := range b.Problems {
 		for t, term := range problem.Terms {
 			copy(b.Gradients[i][t].Values, term.Values)

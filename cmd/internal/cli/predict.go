@@ -13,26 +13,28 @@ import (
 const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
 
 func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
-	job := potts.LabelOptions{Cluster: cluster}
+	outputs := potts.LabelOptions{Cluster: cluster}
 	var sets []string
 	command := &cobra.Command{
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
-		Long: "Predict writes a palette PNG for each image: DIR/NAME.png for a file, and the same path below DIR for an image in a folder.\n\n" +
+		Long: "Predict writes a palette PNG for each image: DIR/NAME.png for a file, and the same path below DIR for an image in a folder.\n" +
+			"An image of more than 2³⁰ pixels gives a tiled DIR/NAME.tif instead.\n\n" +
 			"It goes on past a file that it cannot label. Run again, it skips what this model has already labelled.\n" +
 			"Labels from another model are replaced and their extras removed; those of another image of the same name never are.",
 		Example: "  potts predict runs/default-1/model.potts photos --out labels --overlays",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			if job.Out == "" {
+			if outputs.Out == "" {
 				return misuse{errors.New("--out is empty; name a folder")}
 			}
 			return o.withModel(command.Context(), args[0], sets, func(m *potts.Model) error {
-				summary, err := m.LabelFiles(command.Context(), args[1:], job)
+				summary, err := m.LabelFiles(command.Context(), args[1:], outputs)
 				if err != nil {
 					return err
 				}
-				fmt.Printf("Labelled %d images into %s", summary.Labelled, job.Out)
+				warn(summary.Notes())
+				fmt.Printf("Labelled %d images into %s", summary.Labelled, outputs.Out)
 				if summary.Skipped > 0 {
 					fmt.Printf("; %d more were already there", summary.Skipped)
 				}
@@ -42,13 +44,13 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&job.Out, "out", "", "the `folder` for the results")
-	flags.BoolVar(&job.Probabilities, "probabilities", false, "also write NAME.npy: calibrated probabilities, height × width × classes")
-	flags.BoolVar(&job.Overlays, "overlays", false, "also write NAME.overlay.jpg: the labels drawn over the image")
-	flags.BoolVar(&job.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
-	flags.BoolVar(&job.Areas, "areas", false, "also write areas.csv: each image's pixels in each class")
-	flags.BoolVar(&job.Parse, "parse", false, "also write NAME.parse.png and NAME.parse.json: a hierarchical model's templates and labels at each level")
-	flags.Var(&job.Shard, "shard", "label only the I-th of N equal shares, I from 1")
+	flags.StringVar(&outputs.Out, "out", "", "the `folder` for the results")
+	flags.BoolVar(&outputs.Probabilities, "probabilities", false, "also write NAME.npy: calibrated probabilities, height × width × classes")
+	flags.BoolVar(&outputs.Overlays, "overlays", false, "also write NAME.overlay.jpg: the labels drawn over the image")
+	flags.BoolVar(&outputs.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
+	flags.BoolVar(&outputs.Areas, "areas", false, "also write areas.csv: each image's pixels in each class")
+	flags.BoolVar(&outputs.Parse, "parse", false, "also write NAME.parse.png and NAME.parse.json: a hierarchical model's templates and labels at each level")
+	flags.Var(&outputs.Shard, "shard", "label only the I-th of N equal shares, I from 1")
 	flags.StringArrayVar(&sets, "set", nil, setFolderUsage)
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	return command

@@ -46,7 +46,8 @@ func solveCommand(o *options) *cobra.Command {
 
 func (f solveFlags) run(ctx context.Context, o *options, path string) error {
 	written, err := yamlfile.ParseFlag("--solver", f.solver)
-	if err = cmp.Or(err, f.checkOut(path)); err != nil {
+	err = cmp.Or(err, f.checkOut(path))
+	if err != nil {
 		return misuse{err}
 	}
 	file, err := problem.Open(path)
@@ -63,7 +64,7 @@ func (f solveFlags) run(ctx context.Context, o *options, path string) error {
 	if err != nil {
 		return misuse{err}
 	}
-	answer, err := file.Solve(ctx, h, problem.Job{Solver: solver, Threads: o.threads, Memory: int(o.memory), Dense: f.dense})
+	answer, err := file.Solve(ctx, h, problem.Settings{Solver: solver, Threads: o.threads, Memory: int(o.memory), Dense: f.dense})
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

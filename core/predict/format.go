@@ -1,0 +1,61 @@
+package predict
+
+import (
+	"image/color"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+)
+
+// A format is the kind of file that holds an image's labels, and its mask.
+type format struct{ labelSuffix, maskSuffix string }
+
+var (
+	pngFormat  = format{".png", ".mask.png"}
+	tiffFormat = format{".tif", ".mask.tif"}
+	formats    = []format{pngFormat, tiffFormat}
+)
+
+var mostPNGPixels = imageio.MaxPixels // a test lowers it
+
+// formatOf chooses tiled TIFF for an image that is too large to be read whole, as its PNG would be too.
+func formatOf(e *dataset.Example) format {
+	if pixels := e.Width * e.Height; pixels > mostPNGPixels || pixels*e.Bands > imageio.MaxSamples {
+		return tiffFormat
+	}
+	return pngFormat
+}
+
+// LabelName is the slash path of an example's label image, below the folder of results.
+func LabelName(e *dataset.Example) string { return outputName(e, formatOf(e).labelSuffix) }
+
+func outputName(e *dataset.Example, suffix string) string {
+	return strings.TrimSuffix(e.Output(), pngFormat.labelSuffix) + suffix
+}
+
+func (f format) newSink(path string, e *dataset.Example, legend imageio.Legend) (imageio.Sink, error) {
+	if f == tiffFormat {
+		return imageio.NewTIFFSink(path, e.Width, e.Height, legend)
+	}
+	return imageio.NewPNGSink(path, e.Width, e.Height, legend), nil
+}
+
+// maskLegend stores labels in the values that the training masks had: grey if they were all numbers, and otherwise in colour.
+func maskLegend(classes []dataset.Class, stamp string) imageio.Legend {
+	numbers, colours, coloured := make([]uint16, len(classes)), dataset.Colours(classes), false
+	for label, class := range classes {
+		numbers[label] = uint16(label)
+		if n, err := strconv.ParseUint(class.Value, 10, 16); err == nil {
+			numbers[label], colours[label] = uint16(n), color.RGBA{uint8(n), uint8(n), uint8(n), math.MaxUint8}
+		}
+		coloured = coloured || strings.HasPrefix(class.Value, "#")
+	}
+	legend := imageio.Legend{Colours: colours, RGB: coloured, Stamp: func() string { return stamp }}
+	if !coloured {
+		legend.Numbers = numbers
+	}
+	return legend
+}

@@ -1,0 +1,168 @@
+package predict
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+	"sync"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/core/overlay"
+	"github.com/potts/potts/core/parse"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A Writer makes images' outputs from their tiles, as those come, for run and predict alike.
+// No file appears before its image is committed. It is safe for concurrent use, and must be closed.
+type Writer struct {
+	options Options
+
+	mu     sync.Mutex
+	drafts map[*dataset.Example]*draft
+}
+
+// NewWriter returns a writer of the outputs that the options ask for.
+func NewWriter(o Options) *Writer { return &Writer{options: o, drafts: map[*dataset.Example]*draft{}} }
+
+// A draft is the outputs of an image that is being labelled. The extras are nil unless they are asked for.
+type draft struct {
+	labels, mask  imageio.Sink
+	probabilities *probabilityFile
+	miniature     *overlay.Miniature
+	parse         *parse.Tree
+
+	mu    sync.Mutex
+	stamp stamp
+}
+
+// Add takes a tile, and its [infer.Tile.Labels].
+func (w *Writer) Add(tile infer.Tile, labels raster.Mask) error {
+	d, err := w.draftOf(tile.Example)
+	if err != nil {
+		return err
+	}
+	d.count(labels.Labels)
+	var mask, probabilities, tree error
+	if d.mask != nil {
+		mask = d.mask.Write(labels)
+	}
+	if d.probabilities != nil {
+		probabilities = d.probabilities.add(tile)
+	}
+	if d.miniature != nil {
+		d.miniature.Add(labels)
+	}
+	if w.options.Parse {
+		tree = d.keepParse(tile)
+	}
+	return cmp.Or(mask, probabilities, tree, d.labels.Write(labels))
+}
+
+func (w *Writer) draftOf(e *dataset.Example) (*draft, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if d := w.drafts[e]; d != nil {
+		return d, nil
+	}
+	d := &draft{}
+	if err := d.open(w.options, e); err != nil {
+		d.discard()
+		return nil, err
+	}
+	w.drafts[e] = d
+	return d, nil
+}
+
+func (d *draft) open(o Options, e *dataset.Example) (err error) {
+	classes, format := o.Model.Classes, formatOf(e)
+	d.stamp.pixels = make([]int64, len(classes))
+	legend := imageio.Legend{Colours: dataset.Colours(classes), Stamp: func() string { return d.stamp.String() }}
+	d.labels, err = format.newSink(o.path(e, format.labelSuffix), e, legend)
+	if err == nil && o.Masks {
+		d.mask, err = format.newSink(o.path(e, format.maskSuffix), e, maskLegend(classes, format.maskSuffix))
+	}
+	if err == nil && o.Probabilities {
+		d.probabilities, err = newProbabilityFile(o.path(e, probabilitySuffix), e, len(classes))
+	}
+	if o.Overlays {
+		d.miniature = new(overlay.NewMiniature(imageio.PreviewSize(e.Width, e.Height, overlaySide), overlay.Tints(classes)))
+	}
+	return err
+}
+
+// count adds to the areas. A vector count for each class is faster than one loop over the pixels.
+func (d *draft) count(labels []uint8) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	uncounted := len(labels)
+	for class := 0; class < len(d.stamp.pixels) && uncounted > 0; class++ {
+		pixels := bytes.Count(labels, []byte{uint8(class)})
+		d.stamp.pixels[class] += int64(pixels)
+		uncounted -= pixels
+	}
+}
+
+// Commit puts an image's outputs in their places, the label image first.
+func (w *Writer) Commit(done infer.Labelled) (Area, error) {
+	e, o := done.Example, w.options
+	d := w.take(e)
+	defer d.discard()
+	input, err := done.InputDigest()
+	if err != nil {
+		return Area{}, err
+	}
+	d.stamp.origin, d.stamp.unlike = originOf(o.Model, e, input), strings.Join(done.Image.Unlike(), "; ")
+	if err := d.labels.Commit(); err != nil {
+		return Area{}, err
+	}
+	var mask, probabilities, picture, tree error
+	if d.mask != nil {
+		mask = d.mask.Commit()
+	}
+	if d.probabilities != nil {
+		probabilities = d.probabilities.Commit()
+	}
+	if d.miniature != nil {
+		picture = writeOverlay(o.path(e, overlaySuffix), done.Image, *d.miniature)
+	}
+	if d.parse != nil {
+		tree = o.writeParse(e, d.parse)
+	}
+	return d.stamp.area(e), cmp.Or(mask, probabilities, picture, tree)
+}
+
+func (w *Writer) take(e *dataset.Example) *draft {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	d := w.drafts[e]
+	delete(w.drafts, e)
+	return d
+}
+
+// Discard drops what there is of an image that has failed. On a full disk, the next may fit in its place.
+func (w *Writer) Discard(e *dataset.Example) {
+	if d := w.take(e); d != nil {
+		d.discard()
+	}
+}
+
+// Close drops every image that has not been committed.
+func (w *Writer) Close() {
+	for _, d := range w.drafts {
+		d.discard()
+	}
+}
+
+func (d *draft) discard() {
+	if d.labels != nil {
+		d.labels.Discard()
+	}
+	if d.mask != nil {
+		d.mask.Discard()
+	}
+	if d.probabilities != nil {
+		d.probabilities.Discard()
+	}
+}

@@ -1,0 +1,67 @@
+package report
+
+import (
+	"image/color"
+	"path/filepath"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/overlay"
+	"github.com/potts/potts/core/predict"
+	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/core/result"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// Miniatures keeps, for the gallery, the predictions of images that are too large to be read back whole.
+type Miniatures map[*dataset.Example]overlay.Miniature
+
+// NewMiniatures makes room for those of the examples that need it.
+func NewMiniatures(examples []*dataset.Example, classes []dataset.Class) Miniatures {
+	kept, tints := Miniatures{}, overlay.Tints(classes)
+	for _, e := range examples {
+		if reader.Streams(e) {
+			kept[e] = blankMiniature(e, tints)
+		}
+	}
+	return kept
+}
+
+// Add takes the predicted labels of a part of an example. It is safe for concurrent use.
+func (kept Miniatures) Add(e *dataset.Example, part raster.Mask) {
+	if m, wanted := kept[e]; wanted {
+		m.Add(part)
+	}
+}
+
+func blankMiniature(e *dataset.Example, tints []color.RGBA) overlay.Miniature {
+	return overlay.NewMiniature(imageio.PreviewSize(e.Width, e.Height, thumbnailSide), tints)
+}
+
+func truthOf(e *dataset.Example, tints []color.RGBA) (overlay.Miniature, error) {
+	m := blankMiniature(e, tints)
+	for _, block := range e.Blocks(imageio.BlockPixels) {
+		part, err := e.ReadMask(block)
+		if err != nil {
+			return m, err
+		}
+		m.Add(part)
+	}
+	return m, nil
+}
+
+func (r Run) predictionOf(e *dataset.Example, tints []color.RGBA) (overlay.Miniature, error) {
+	if m, kept := r.Miniatures[e]; kept {
+		return m, nil
+	}
+	m := blankMiniature(e, tints)
+	file, err := imageio.Open(filepath.Join(r.Result.Folder, result.Predictions, filepath.FromSlash(predict.LabelName(e))))
+	if err != nil {
+		return m, err
+	}
+	stored, err := file.Stored(0)
+	if err == nil {
+		m.Add(raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: stored.Uint8})
+	}
+	return m, err
+}
