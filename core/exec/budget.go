@@ -62,6 +62,18 @@ func (b *budget) threadsPerBatch() int {
 	return max(b.threads/max(b.running, 1), 1)
 }
 
+// Admit waits until work of that size, which is no batch of a program, may start beside those that are running.
+func (e *Engine) Admit(ctx context.Context, bytes int) (release func(), err error) {
+	if err := e.budget.admit(ctx, bytes); err != nil {
+		return nil, err
+	}
+	e.MakeRoom(bytes)
+	return func() {
+		e.budget.computed()
+		e.budget.release(bytes)
+	}, nil
+}
+
 // Reserve sets memory aside from the batches until release is called.
 func (e *Engine) Reserve(bytes int) (release func()) {
 	e.budget.update(func() { e.budget.free -= bytes })

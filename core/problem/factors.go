@@ -105,7 +105,7 @@ func (s *structure) problem(read tableReader) *Problem {
 	const perCost, perNode, perFactor, perEdge = 8, 16, 24, 72
 	z.readingBytes = perCost*(z.unaryCosts+z.pairCosts+z.labels*z.labels) + perNode*z.nodes + perFactor*len(s.scopes) + perEdge*z.edges
 	return &Problem{
-		Shape: []int{z.nodes}, size: z, pairForm: energy.EdgeTables, perNat: 1,
+		shape: []int{z.nodes}, size: z, pairForm: energy.EdgeTables, perNat: 1,
 		load: sync.OnceValues(func() (*model, error) { return s.assemble(read) }),
 	}
 }

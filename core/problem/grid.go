@@ -50,7 +50,7 @@ func newGrid(unary, right, down array) *Problem {
 		unary: unary.costs(labels), pair: right.costs(0).followedBy(down.costs(0)),
 	}
 	return &Problem{
-		Shape: []int{rows, cols}, pairForm: energy.EdgeWeights, perNat: gridUnits, load: func() (*model, error) { return m, nil },
+		shape: []int{rows, cols}, pairForm: energy.EdgeWeights, perNat: gridUnits, load: func() (*model, error) { return m, nil },
 		size: size{
 			nodes: m.Nodes, edges: m.pair.count, labels: labels, unaryCosts: m.unary.count, pairCosts: m.pair.count,
 			border: gridBorder(cols, rows), readingBytes: unary.readingBytes() + right.readingBytes() + down.readingBytes(),

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"context"
 	"slices"
 
 	"github.com/potts/potts/core/exec"
@@ -22,16 +23,15 @@ func gridBorder(cols, rows int) int { return 3 * (cols + rows) }
 
 // The bytes that go into [Problem.memoryNeeded].
 const (
-	programBytes = 70e6 // the host and the plugin before they hold a problem
-	costBytes    = 4
-	labelBytes   = 4
-	edgeBytes    = 8
+	costBytes  = 4
+	labelBytes = 4
+	edgeBytes  = 8
 )
 
-// memoryNeeded is an upper bound on the bytes that all processes hold to solve the problem, whatever its costs are.
-func (p *Problem) memoryNeeded(solver *protocol.Traits, settings Settings) (int, error) {
+// memoryNeeded is an upper bound on the bytes that the host and the plugin add to solve the problem, whatever its costs are.
+func (p *Problem) memoryNeeded(solver *protocol.Traits, settings Settings, threads int) (int, error) {
 	z := p.size
-	need := programBytes + z.readingBytes + 2*labelBytes*z.nodes // the labels are in shared memory and in the answer
+	need := z.readingBytes + 2*labelBytes*z.nodes // the labels are in shared memory and in the answer
 	copies := 1
 	if p.needsRemainders(settings) {
 		copies++
@@ -39,7 +39,7 @@ func (p *Problem) memoryNeeded(solver *protocol.Traits, settings Settings) (int,
 	if p.pairForm == energy.EdgeTables {
 		// A solver's Scratch leaves out what grows as the tables do: a scaled copy, and two tables for each thread.
 		copies++
-		need += 2 * costBytes * z.labels * z.labels * settings.Threads
+		need += 2 * costBytes * z.labels * z.labels * threads
 	}
 	need += copies * costBytes * (z.unaryCosts + z.pairCosts)
 	if p.pairForm == energy.EdgeTables || !slices.Contains(solver.GetOffers(), string(sdk.BareGrids)) {
@@ -64,11 +64,14 @@ func (p *Problem) memoryNeeded(solver *protocol.Traits, settings Settings) (int,
 	return need + int(scratch*float64(nodes)), nil
 }
 
-// checkMemory refuses a problem that could exceed its budget.
-func (p *Problem) checkMemory(solver *protocol.Traits, settings Settings) error {
-	need, err := p.memoryNeeded(solver, settings)
-	if err != nil || settings.Memory == 0 || need <= settings.Memory {
-		return err
+// admit refuses a problem that could exceed the engine's budget, and otherwise waits until it fits beside other work.
+func (p *Problem) admit(ctx context.Context, engine *exec.Engine, solver *protocol.Traits, settings Settings) (release func(), err error) {
+	need, err := p.memoryNeeded(solver, settings, engine.Threads)
+	if err != nil {
+		return nil, err
 	}
-	return &exec.MemoryError{Job: "this problem", Needed: need, Budget: settings.Memory}
+	if _, err := engine.Spare("this problem", need); err != nil {
+		return nil, err
+	}
+	return engine.Admit(ctx, need)
 }

@@ -8,6 +8,7 @@ package problem
 import (
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/potts/potts/sdk/energy"
 )
@@ -21,8 +22,7 @@ const (
 
 // A Problem is an energy to minimise. It is safe for concurrent use.
 type Problem struct {
-	Shape []int // of its labels: rows and columns, or the number of nodes
-
+	shape    []int
 	size     size
 	pairForm energy.Form
 	perNat   float64 // how many of the costs' units make a nat
@@ -30,6 +30,9 @@ type Problem struct {
 	image    *picture  // nil unless a grid's file has one
 	file     io.Closer // nil for a problem in memory
 }
+
+// Shape is that of the labels: rows and columns, or the number of nodes.
+func (p *Problem) Shape() []int { return slices.Clone(p.shape) }
 
 // Close ends the use of a problem that [Open] gave.
 func (p *Problem) Close() error {

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/internal/yamlfile"
@@ -24,14 +24,12 @@ import (
 
 // Settings say how to solve a problem.
 type Settings struct {
-	Solver  *pipeline.Step // from [Problem.Solver]
-	Threads int
-	Memory  int  // the budget of all processes, in bytes; 0 for none
-	Dense   bool // replace a grid's edges by Gaussian kernels over its image
+	Solver *pipeline.Step // from [Problem.Solver]
+	Dense  bool           // replace a grid's edges by Gaussian kernels over its image
 }
 
-// An Answer is what a solver found, in the problem's units.
-type Answer struct {
+// A Solution is what a solver found, in the problem's units.
+type Solution struct {
 	Energy float64  `json:"energy"`
 	Bound  *float64 `json:"bound,omitempty"`
 	LogZ   *float64 `json:"log_z,omitempty"` // natural, at the solver's temperature
@@ -62,11 +60,11 @@ func (p *Problem) Solver(catalog pipeline.Catalog, written *yamlfile.Node) (*pip
 }
 
 // Solve has a plugin minimise the problem's energy.
-func (p *Problem) Solve(ctx context.Context, h *host.Host, settings Settings) (*Answer, error) {
+func (p *Problem) Solve(ctx context.Context, engine *exec.Engine, settings Settings) (*Solution, error) {
 	if settings.Dense && p.image == nil {
 		return nil, errors.New("--dense needs an .npz grid with an array named image, of height × width or height × width × 3")
 	}
-	plugin, err := h.Find(protocol.Kind_KIND_SOLVER, settings.Solver.Use)
+	plugin, err := engine.Host.Find(protocol.Kind_KIND_SOLVER, settings.Solver.Use)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +84,13 @@ func (p *Problem) Solve(ctx context.Context, h *host.Host, settings Settings) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkMemory(traits, settings); err != nil {
+	release, err := p.admit(ctx, engine, traits, settings)
+	if err != nil {
 		return nil, err
 	}
+	defer release()
 
-	scope := h.Arena().NewScope()
+	scope := engine.Host.Arena().NewScope()
 	defer scope.Release()
 	l, err := p.read(func(count int) ([]float32, error) { return arena.Make[float32](scope, count) }, settings)
 	if err != nil {
@@ -104,7 +104,7 @@ func (p *Problem) Solve(ctx context.Context, h *host.Host, settings Settings) (*
 	var results []wire.Result
 	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
 		example := wire.Example{Frame: graph.Frame, Graph: graph, Terms: l.terms}
-		results, _, err = conn.Forward(ctx, scope, stage, remote.Request{Examples: []wire.Example{example}, Threads: settings.Threads})
+		results, _, err = conn.Forward(ctx, scope, stage, remote.Request{Examples: []wire.Example{example}, Threads: engine.Threads})
 		return err
 	})
 	if err != nil {
@@ -150,9 +150,9 @@ func (p *Problem) checkTraits(traits *protocol.Traits, settings Settings) error 
 }
 
 // answer restates a solution in terms of the costs as they were given.
-func (l *loaded) answer(s *energy.Solution, settings Settings, elapsed time.Duration) (_ *Answer, err error) {
+func (l *loaded) answer(s *energy.Solution, settings Settings, elapsed time.Duration) (_ *Solution, err error) {
 	offset := l.offset()
-	a := &Answer{Energy: s.Energy + offset, Labels: slices.Clone(s.States), Seconds: elapsed.Seconds(), Iterations: s.Iterations, Converged: s.Converged}
+	a := &Solution{Energy: s.Energy + offset, Labels: slices.Clone(s.States), Seconds: elapsed.Seconds(), Iterations: s.Iterations, Converged: s.Converged}
 	if !settings.Dense {
 		a.Energy, err = l.energy(a.Labels)
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // solve runs the command, and returns its answer or else what it complained of.
-func solve(t *testing.T, path string, args ...string) (a Answer, complaint string) {
+func solve(t *testing.T, path string, args ...string) (a Solution, complaint string) {
 	t.Helper()
 	folder := testenv.Binaries(t)
 	command := exec.Command(filepath.Join(folder, "potts"), append([]string{"solve", path, "--json"}, args...)...)

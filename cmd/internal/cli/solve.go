@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,16 +13,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/potts/potts/core/catalog"
-	"github.com/potts/potts/core/problem"
+	"github.com/potts/potts"
 	"github.com/potts/potts/internal/atomicfile"
-	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/npy"
 )
 
 type solveFlags struct {
-	solver, out   string
-	dense, asJSON bool
+	potts.SolveOptions
+	out    string
+	asJSON bool
 }
 
 func solveCommand(o *options) *cobra.Command {
@@ -36,47 +35,44 @@ func solveCommand(o *options) *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), o, args[0]) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.solver, "solver", "", "a solver's `name`, or a map with its options as in a pipeline")
+	flags.StringVar(&f.Solver, "solver", "", "a solver's `name`, or a map with its options as in a pipeline")
 	flags.StringVar(&f.out, "out", "", "write the labels to this `file`: an array if it ends in .npy, else text")
-	flags.BoolVar(&f.dense, "dense", false, "replace a grid's edges by Gaussian kernels over its image, for meanfield")
+	flags.BoolVar(&f.Dense, "dense", false, "replace a grid's edges by Gaussian kernels over its image, for meanfield")
 	flags.BoolVar(&f.asJSON, "json", false, "print the figures as JSON")
 	cobra.CheckErr(command.MarkFlagRequired("solver"))
 	return command
 }
 
 func (f solveFlags) run(ctx context.Context, o *options, path string) error {
-	written, err := yamlfile.ParseFlag("--solver", f.solver)
-	err = cmp.Or(err, f.checkOut(path))
-	if err != nil {
+	if err := f.checkOut(path); err != nil {
 		return misuse{err}
 	}
-	file, err := problem.Open(path)
+	problem, err := potts.OpenProblem(path)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }() // it was only read
-	h, err := o.openHost(ctx)
-	if err != nil {
-		return err
-	}
-	defer h.Close()
-	solver, err := file.Solver(catalog.Installed{Host: h}, written)
-	if err != nil {
-		return misuse{err}
-	}
-	answer, err := file.Solve(ctx, h, problem.Settings{Solver: solver, Threads: o.threads, Memory: int(o.memory), Dense: f.dense})
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
+	defer func() { _ = problem.Close() }() // it was only read
+	return o.withEngine(ctx, nil, potts.NoCache, func(engine *potts.Engine) error {
+		solution, err := engine.Solve(ctx, problem, f.SolveOptions)
+		if _, mistaken := errors.AsType[*potts.SolverError](err); mistaken {
+			return misuse{err}
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return f.report(problem.Shape(), solution)
+	})
+}
+
+func (f solveFlags) report(shape []int, solution *potts.Solution) error {
 	if f.out != "" {
-		if err := atomicfile.Write(f.out, func(w io.Writer) error { return f.writeLabels(w, file.Shape, answer.Labels) }); err != nil {
+		if err := atomicfile.Write(f.out, func(w io.Writer) error { return f.writeLabels(w, shape, solution.Labels) }); err != nil {
 			return err
 		}
 	}
 	if f.asJSON {
-		return printJSON(answer)
+		return printJSON(solution)
 	}
-	printAnswer(answer)
+	printSolution(solution)
 	return nil
 }
 
@@ -113,17 +109,17 @@ func (f solveFlags) writeLabels(w io.Writer, shape []int, labels []int32) error 
 	return nil
 }
 
-func printAnswer(a *problem.Answer) {
-	fmt.Printf("energy      %.12g\n", a.Energy)
-	if a.Bound != nil {
-		fmt.Printf("bound       %.12g\n", *a.Bound)
+func printSolution(s *potts.Solution) {
+	fmt.Printf("energy      %.12g\n", s.Energy)
+	if s.Bound != nil {
+		fmt.Printf("bound       %.12g\n", *s.Bound)
 	}
-	if a.LogZ != nil {
-		fmt.Printf("ln Z        %.8g\n", *a.LogZ)
+	if s.LogZ != nil {
+		fmt.Printf("ln Z        %.8g\n", *s.LogZ)
 	}
 	ending := "stopped at the limit"
-	if a.Converged {
+	if s.Converged {
 		ending = "converged"
 	}
-	fmt.Printf("iterations  %d, %s\nseconds     %.4f\n", a.Iterations, ending, a.Seconds)
+	fmt.Printf("iterations  %d, %s\nseconds     %.4f\n", s.Iterations, ending, s.Seconds)
 }

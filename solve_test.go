@@ -1,0 +1,84 @@
+package potts_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"sync"
+	"testing"
+
+	"github.com/potts/potts"
+)
+
+// Smooth a row of four nodes, whose third slightly prefers another label than its neighbours.
+func ExampleEngine_Solve() {
+	ctx := context.Background()
+	engine, err := potts.Start(ctx, potts.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer engine.Close()
+
+	unary := []float32{0, 5, 0, 5, 1, 0, 0, 5} // each node's costs of labels 0 and 1
+	right := []float32{2, 2, 2}
+	grid, err := potts.NewGrid(4, 1, 2, unary, right, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	solution, err := engine.Solve(ctx, grid, potts.SolveOptions{Solver: "mincut"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(solution.Labels, solution.Energy)
+	// Output: [0 0 0 0] 1
+}
+
+func TestManyGoroutinesSolveOneChainAsGridAndAsGraph(t *testing.T) {
+	const nodes = 12
+	random := rand.New(rand.NewPCG(1, 1))
+	var unary, right []float64
+	var factors []potts.Factor
+	var labels []int
+	for node := range nodes {
+		labels, unary = append(labels, 2), append(unary, random.Float64(), random.Float64())
+		factors = append(factors, potts.Factor{Nodes: []int{node}, Costs: unary[2*node:][:2]})
+		if node > 0 {
+			weight := random.Float64()
+			right, factors = append(right, weight), append(factors, potts.Factor{Nodes: []int{node - 1, node}, Costs: []float64{0, weight, weight, 0}})
+		}
+	}
+	zero, one := unary[0], unary[1] // the least energies so far, by dynamic programming
+	for i, weight := range right {
+		zero, one = min(zero, one+weight)+unary[2*i+2], min(one, zero+weight)+unary[2*i+3]
+	}
+
+	engine := start(t, potts.Options{})
+	var solving sync.WaitGroup
+	for _, p := range []*potts.Problem{must(potts.NewGrid(nodes, 1, 2, unary, right, nil)), must(potts.NewGraph(labels, factors))} {
+		for _, solver := range []string{"", "mincut", "tree", "{use: trws, iterations: 50}"} {
+			solving.Go(func() {
+				got, err := engine.Solve(t.Context(), p, potts.SolveOptions{Solver: solver})
+				if err != nil || len(got.Labels) != nodes || max(got.Energy-min(zero, one), min(zero, one)-got.Energy) > 1e-12 {
+					t.Errorf("%q gave %+v, %v; the optimum is %v", solver, got, err, min(zero, one))
+				}
+			})
+		}
+	}
+	solving.Wait()
+}
+
+func TestSolveRefusesWithTypedErrors(t *testing.T) {
+	const side = 1000
+	engine := start(t, potts.Options{Memory: 100e6})
+	grid := must(potts.NewGrid(side, side, 2, make([]uint8, 2*side*side), make([]uint8, side*(side-1)), make([]uint8, side*(side-1))))
+	_, err := engine.Solve(t.Context(), grid, potts.SolveOptions{})
+	if refusal, ok := errors.AsType[*potts.MemoryError](err); !ok || refusal.Needed <= refusal.Budget {
+		t.Errorf("too little memory gave %v", err)
+	}
+	_, err = engine.Solve(t.Context(), grid, potts.SolveOptions{Solver: "expanson"})
+	if _, ok := errors.AsType[*potts.SolverError](err); !ok {
+		t.Errorf("a misspelt solver gave %v", err)
+	}
+}
