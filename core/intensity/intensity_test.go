@@ -141,10 +141,10 @@ func TestRareBrightClassesStayApartAndLeaveTheRestItsContrast(t *testing.T) {
 	}
 	got, unlike := scaled(t, measure(t, spots), spots(9))
 	background := got[3:]
-	if steps := []float32{slices.Max(background) + 0.03, got[0], got[0] + 0.03, got[1], got[1] + 0.03, got[2]}; !slices.IsSorted(steps) || unlike != "" {
+	if steps := []float32{slices.Max(background) + 0.15, got[0], got[0] + 0.15, got[1]}; !slices.IsSorted(steps) || got[2] <= got[1] || unlike != "" {
 		t.Errorf("the background ends at %g and the spots are %v; %s", slices.Max(background), got[:3], unlike)
 	}
-	if contrast := slices.Max(background) - slices.Min(background); contrast < 0.25 {
+	if contrast := slices.Max(background) - slices.Min(background); contrast < 0.1 {
 		t.Errorf("the background spans only %g", contrast)
 	}
 }

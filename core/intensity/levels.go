@@ -36,13 +36,17 @@ type Range struct {
 	Above Tail    `json:"above,omitzero"`
 }
 
-// A Tail compresses the samples beyond one end of a range by their logarithm, so
-// that a few far values neither flatten the rest nor become equal to each other.
-// Its sizes are in units of the range's linear part.
+// A Tail maps the samples beyond one end of a range, so that rare far values
+// neither flatten the rest nor become equal to each other. It is linear as far as
+// any class lies, and then rises ever more slowly. Its sizes are in units of the
+// range's width.
 type Tail struct {
-	Reach float32 `json:"reach"` // how far out labelled samples lie
-	Room  float32 `json:"room"`  // the levels that it takes
+	Reach float32 `json:"reach"` // of its linear part
+	Room  float32 `json:"room"`  // the levels that it takes, with spareRoom
 }
+
+// spareRoom is the part of a tail for all that lies beyond its reach, such as hot pixels.
+const spareRoom = 1.0 / 32
 
 // The ranges of samples that are left as they are.
 var (
@@ -67,17 +71,14 @@ func (r *Range) level(v float32) float32 {
 	return min(1, (r.Below.Room+x)/(r.Below.Room+1+r.Above.Room))
 }
 
-// rise takes most of the tail's room to get to its reach, and never runs out of the rest.
 func (t Tail) rise(excess float32) float32 {
-	const spare = 1.0 / 8
-	if t.Room == 0 || !(excess > 0) {
+	switch {
+	case t.Room == 0 || !(excess > 0):
 		return 0
+	case excess <= t.Reach:
+		return (t.Room - spareRoom) * excess / t.Reach
 	}
-	progress := float32(math.Log1p(float64(excess)) / math.Log1p(float64(t.Reach)))
-	if progress <= 1 {
-		return t.Room * (1 - spare) * progress
-	}
-	return t.Room * (1 - spare/progress)
+	return t.Room - spareRoom/float32(1+math.Log(float64(excess/t.Reach)))
 }
 
 // An interval is the values from Min to Max.

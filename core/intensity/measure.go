@@ -81,27 +81,31 @@ type usage struct {
 }
 
 func usageOf(surveys []survey, band int, rule GainRule) usage {
-	var all, labelled []float32
-	extremes := noValues
+	var all []float32
+	labelled, extremes := map[uint8][]float32{}, noValues
 	for _, s := range surveys {
 		own, g := band%len(s.bands), rule.of(s.tones(band))
 		const pooled = 1 << 17 // values in all, which is plenty for a thousandth
 		for i := 0; i < len(s.bands[own]); i += 1 + len(surveys)*len(s.bands[own])/pooled {
 			all = append(all, g.remove(s.bands[own][i]))
 		}
-		for _, v := range s.labelled[own] {
-			labelled = append(labelled, g.remove(v))
+		for i, v := range s.labelled[own] {
+			labelled[s.classes[i]] = append(labelled[s.classes[i]], g.remove(v))
 		}
 		if e := s.extremes[own]; !e.isEmpty() {
 			extremes = extremes.with(g.remove(e.Min)).with(g.remove(e.Max))
 		}
 	}
 	slices.Sort(all)
-	slices.Sort(labelled)
 	if len(labelled) == 0 {
 		return usage{usedRange(all), usedRange(all), usedRange(all)}
 	}
-	return usage{usedRange(all), usedRange(labelled), extremes}
+	classes := noValues
+	for _, values := range labelled {
+		slices.Sort(values)
+		classes = classes.union(usedRange(values))
+	}
+	return usage{usedRange(all), classes, extremes}
 }
 
 // linearPart is the range of all pixels, which no stroke changes, unless much of
@@ -124,17 +128,15 @@ func (u usage) toRange() Range {
 	if linear.width() == 0 {
 		linear = linear.grown(max(1, linear.Max, -linear.Min))
 	}
-	// A tail has room for the classes that lie in it, and reaches any stray pixel.
-	tail := func(classes, extreme float32) Tail {
-		const least = 1.0 / 16 // leaves room for images a little darker or brighter than these
-		reach := func(excess float32) float32 { return powerOfTwoAbove(min(max(least, excess/linear.width()), 1e30)) }
-		return Tail{Reach: reach(extreme), Room: min(1, reach(classes))}
+	tail := func(excess float32) Tail {
+		const (
+			leastReach = 1.0 / 16 // for images a little darker or brighter than these
+			mostRoom   = 4        // which leaves common classes enough contrast
+		)
+		reach := powerOfTwoAbove(min(max(leastReach, excess/linear.width()), 1e30))
+		return Tail{Reach: reach, Room: min(reach, mostRoom) + spareRoom}
 	}
-	return Range{
-		Low: linear.Min, High: linear.Max,
-		Below: tail(linear.Min-u.classes.Min, linear.Min-u.extremes.Min),
-		Above: tail(u.classes.Max-linear.Max, u.extremes.Max-linear.Max),
-	}
+	return Range{Low: linear.Min, High: linear.Max, Below: tail(linear.Min - u.classes.Min), Above: tail(u.classes.Max - linear.Max)}
 }
 
 func powerOfTwoAbove(v float32) float32 { return float32(math.Exp2(math.Ceil(math.Log2(float64(v))))) }
