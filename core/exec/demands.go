@@ -39,6 +39,7 @@ func (p *Program) Demands(targets []*Node) plan.Demands {
 		}
 		if calls {
 			reach[n] += c.reach(c.Traits.Reach) + n.shape.Cell
+			d.Global = d.Global || c.Traits.Reach >= raster.WholeImage && c.Step.Kind != protocol.Kind_KIND_SOLVER
 		}
 		if calls && c.Traits.Volumes && !c.sources.OneSlice {
 			reachZ[n] += c.reach(c.Traits.ReachZ) + cellDepth - 1

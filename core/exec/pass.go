@@ -31,7 +31,7 @@ type Pass struct {
 
 // batchBytes is about how much a batch of several pieces may compute. More would
 // save little in calls, and fall out of the processor's cache.
-const batchBytes = 32 << 20
+const batchBytes = 50 << 20
 
 // A span is the pieces [from, to) of a pass, and the memory that they need.
 type span struct{ from, to, bytes int }
@@ -44,7 +44,7 @@ func (p *Program) spans(pass *Pass) []span {
 	}
 	var spans []span
 	for i, piece := range pass.Pieces {
-		bytes := int(footprint(p.unknown(pass, piece)) * float64(piece.Frame.Pixels()))
+		bytes := int(Overhead * footprint(p.unknown(pass, piece)) * float64(piece.Frame.Pixels()))
 		if pass.Extra != nil {
 			bytes += pass.Extra[i]
 		}

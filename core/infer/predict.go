@@ -3,7 +3,6 @@ package infer
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -71,57 +70,49 @@ func (p *Predictor) Predict(ctx context.Context, examples []*dataset.Example, re
 	run := &prediction{Request: request, predictor: p, images: map[*dataset.Example]*progress{}}
 	var (
 		uncut []exec.Piece
-		tiled [][]exec.Piece
+		tiled []layout
 	)
 	for _, e := range examples {
-		pieces, err := run.cut(e)
+		l, err := run.lay(e)
 		switch {
 		case err != nil:
 			if err := run.fail(ctx, e, err); err != nil {
 				return err
 			}
-		case pieces[0].Frame.Box().Plane() == e.Box().Plane():
-			uncut = append(uncut, pieces...)
+		case l.isCut():
+			tiled = append(tiled, l)
 		default:
-			tiled = append(tiled, pieces)
+			uncut = append(uncut, l.pieces...)
 		}
 	}
 	defer p.Report(labelling, run.total, run.total)
 	err := p.decoder.Program.Each(ctx, run.pass(uncut), run.label)
 	for i := 0; err == nil && i < len(tiled); i++ {
-		err = run.fail(ctx, tiled[i][0].Example, run.labelTiled(ctx, tiled[i]))
+		err = run.fail(ctx, tiled[i].pieces[0].Example, run.labelTiled(ctx, tiled[i]))
 	}
 	return err
 }
 
 const labelling = "labelling"
 
-// cut returns an example's pieces, unless they would not fit the memory.
-func (run *prediction) cut(e *dataset.Example) ([]exec.Piece, error) {
+func (run *prediction) lay(e *dataset.Example) (layout, error) {
 	image := &progress{box: e.Box()}
 	run.images[e] = image
 	if !run.Box.Empty() {
 		image.box = run.Box
 	}
 	if err := e.CheckBox(image.box); err != nil {
-		return nil, err
+		return layout{}, err
 	}
-	p := run.predictor
-	pieces := reader.Pieces(e, p.tiling.CutBox(reader.Whole(e).View, image.box))
-	largest := slices.MaxFunc(pieces, func(a, b exec.Piece) int { return a.Frame.Pixels() - b.Frame.Pixels() })
-	if _, err := p.Spare("labelling "+e.Name, run.heldBytes(e)+int(p.demands.BytesPerPixel*float64(largest.Frame.Pixels()))); err != nil {
-		return nil, err
+	assembled := 0
+	if run.Assemble {
+		assembled = image.box.Pixels()
 	}
-	image.pending, run.total = len(pieces), run.total+len(pieces)
-	return pieces, nil
-}
-
-// heldBytes is what an image takes from its first tile to its last.
-func (run *prediction) heldBytes(e *dataset.Example) int {
-	if run.Assemble && reader.Streams(e) {
-		return run.images[e].box.Pixels()
+	l, err := run.predictor.lay(e, image.box, assembled)
+	if err == nil {
+		image.pending, run.total = len(l.pieces), run.total+len(l.pieces)
 	}
-	return reader.DecodedBytes(e)
+	return l, err
 }
 
 func (run *prediction) pass(pieces []exec.Piece) exec.Pass {
@@ -131,9 +122,9 @@ func (run *prediction) pass(pieces []exec.Piece) exec.Pass {
 }
 
 // labelTiled labels an image that is cut across its slices.
-func (run *prediction) labelTiled(ctx context.Context, tiles []exec.Piece) error {
-	p, e := run.predictor, tiles[0].Example
-	defer p.Reserve(run.heldBytes(e))()
+func (run *prediction) labelTiled(ctx context.Context, l layout) error {
+	p, tiles, e := run.predictor, l.pieces, l.pieces[0].Example
+	defer p.Reserve(l.held)()
 	image, err := p.decoder.Program.Reader.Open(e)
 	if err != nil {
 		return err
@@ -145,7 +136,7 @@ func (run *prediction) labelTiled(ctx context.Context, tiles []exec.Piece) error
 			layer++
 		}
 		pass := run.pass(tiles[:layer])
-		pass.Given, err = p.survey(ctx, tiles[0])
+		pass.Given, err = p.survey(ctx, l, tiles[0])
 		if err != nil {
 			return err
 		}
@@ -182,7 +173,7 @@ func (run *prediction) label(ctx context.Context, b *exec.Batch) error {
 
 // failTile ends the pass of a tiled image, whose other tiles are of no use now.
 func (run *prediction) failTile(ctx context.Context, piece exec.Piece, err error) error {
-	if piece.Frame.Box().Plane() != piece.Example.Box().Plane() {
+	if isPartOfSlice(piece) {
 		return err
 	}
 	return run.fail(ctx, piece.Example, err)

@@ -49,7 +49,7 @@ func NewPredictor(ctx context.Context, engine *exec.Engine, m *model.Model) (*Pr
 	}
 	p.decoder = Decoder{Program: program, Classes: len(m.Classes), InverseTemperature: m.InverseTemperature, Threshold: m.Threshold, Truth: program.Reader.Mask}
 	p.demands = program.Demands(p.decoder.Pass(false).Targets) // the same tiles, whatever else is asked for
-	p.tiling = plan.NewTiling(p.demands)
+	p.tiling = plan.NewTiling(p.demands).ForLabelling()
 	return p, nil
 }
 

@@ -25,8 +25,9 @@ type surveyKey struct {
 
 const mostSurveys = 64
 
-// survey returns the whole-image fields that all tiles with the same slices as this one share.
-func (p *Predictor) survey(ctx context.Context, tile exec.Piece) (map[*exec.Node]raster.Field, error) {
+// survey returns the whole-image fields that all tiles with the same slices as this one share. They
+// are exactly the image's if that is one tile in parts, and otherwise come from windows spread over it.
+func (p *Predictor) survey(ctx context.Context, l layout, tile exec.Piece) (map[*exec.Node]raster.Field, error) {
 	s, key := &p.surveys, surveyKey{weak.Make(tile.Example), tile.Frame.Z, tile.Frame.Slices()}
 	s.mu.Lock()
 	fields, ok := s.known[key]
@@ -34,10 +35,20 @@ func (p *Predictor) survey(ctx context.Context, tile exec.Piece) (map[*exec.Node
 	if ok {
 		return fields, nil
 	}
-	windows := p.decoder.Pass(true)
-	windows.Parameters = p.learned
-	windows.Pieces = reader.Pieces(tile.Example, p.tiling.Windows(reader.Whole(tile.Example).View, tile.View))
-	fields, err := p.decoder.Program.Survey(ctx, windows)
+	pass, whole := p.decoder.Pass(true), reader.Whole(tile.Example).View
+	pass.Parameters = p.learned
+	var mosaic exec.Mosaic
+	if l.partPixels > 0 {
+		slice := whole
+		slice.Frame = whole.Frame.Slice(tile.Frame.Z)
+		slice.Core = slice.Frame.Box()
+		pass.Pieces = reader.Pieces(tile.Example, p.tiling.Parts(whole, slice, l.partPixels))
+		mosaic = exec.Stitched(slice.Frame, pass.Pieces)
+	} else {
+		pass.Pieces = reader.Pieces(tile.Example, p.tiling.Windows(whole, tile.View))
+		mosaic = exec.Stacked(pass.Pieces)
+	}
+	fields, err := p.decoder.Program.Survey(ctx, pass, mosaic)
 	if err != nil {
 		return nil, err
 	}

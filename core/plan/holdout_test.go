@@ -59,9 +59,9 @@ func TestClassifiersGetFoldsWhereTheirSplitIsUsedAgain(t *testing.T) {
 		change func(*Facts)
 		want   []Role
 	}{
-		"no validation":  {func(*Facts) {}, []Role{{Folds: 3}, {Folds: 3}, {}}},
-		"a score too":    {func(f *Facts) { f.ScoreOnFolds = true }, []Role{{Folds: 3}, {Folds: 3}, {Folds: 3}}},
-		"validation":     {func(f *Facts) { f.HasValidation = true }, []Role{{}, {Split: Validation, Folds: 3}, {Split: Validation}}},
+		"no validation":   {func(*Facts) {}, []Role{{Folds: 3}, {Folds: 3}, {}}},
+		"a score too":     {func(f *Facts) { f.ScoreOnFolds = true }, []Role{{Folds: 3}, {Folds: 3}, {Folds: 3}}},
+		"validation":      {func(f *Facts) { f.HasValidation = true }, []Role{{}, {Split: Validation, Folds: 3}, {Split: Validation}}},
 		"five on request": {func(f *Facts) { f.HasValidation, f.Pipeline.Steps[0].Folds = true, 5 }, []Role{{Folds: 5}, {}, {Split: Validation}}},
 		"trained elsewhere": {
 			func(f *Facts) { f.Steps[f.Pipeline.Steps[0]] = StepFacts{Fits: true, TrainedElsewhere: true} }, []Role{{}, {Folds: 3}, {}},

@@ -9,14 +9,18 @@ import (
 )
 
 const (
-	// TileBytes is the most memory that computing one tile should take. It is not a
-	// share of the user's budget, which would then decide where seams lie, and so the labels.
-	TileBytes = 380_000_000
+	// TileBytes is the most that the fields of one tile should take, and wholeBytes those of an image that is
+	// labelled uncut. They are not shares of the user's budget, which would then decide where seams lie.
+	TileBytes, wholeBytes = 380_000_000, 1_000_000_000
+	// mostPixels bounds a tile of cheap stages, for which a larger one would save little halo.
+	mostPixels = 1 << 23
 	// leastSide is the side below which tiles would be mostly halo.
 	leastSide = 512
 	// usualHalo is as much context as even the smallest tile gets, if its stages reach
 	// that far, and mostHaloZ the most that any gets through the slices.
 	usualHalo, mostHaloZ = 96, 16
+	// seamlessHalo is the context that the parts of a tile get, so that their labels are the tile's.
+	seamlessHalo = 192
 	// innerCell is a multiple of the cell sizes that stages are likely to use inside.
 	innerCell = 32
 	// mostAlign keeps cells with no common factor from forcing tiles far past their size.
@@ -31,6 +35,8 @@ type Demands struct {
 	// Tiles must start at multiples of Align and AlignZ, and should at multiples of the Cells.
 	Align, AlignZ int
 	Cells         []int
+	// Global is set if some stage's answer for a pixel depends on its whole frame, as a hierarchy's does.
+	Global bool
 	// Volumes is set if some stage takes several slices at once, and OneSlice if the answer is for one at a time.
 	Volumes, OneSlice bool
 }
@@ -38,7 +44,9 @@ type Demands struct {
 // A Tiling cuts large images into overlapping tiles. It depends on the stages
 // alone: never on the machine, the threads or the memory budget.
 type Tiling struct {
+	demands     Demands
 	pixels      int // the most in a tile, halo included
+	uncut       int // the most in an image that is not cut
 	halo, align raster.Point
 	depth       int // the most slices in a core, or 0 for as many as fit
 }
@@ -51,10 +59,10 @@ func NewTiling(d Demands) Tiling {
 			align = wider
 		}
 	}
-	side := max(int(math.Sqrt(TileBytes/d.BytesPerPixel)), leastSide, 3*align)
+	side := max(int(math.Sqrt(min(TileBytes/d.BytesPerPixel, mostPixels))), leastSide, 3*align)
 	// The outer part of a long reach matters little, and would cost more than the tile's core.
 	halo := roundUp(min(d.Reach, max(side/16, usualHalo)), align)
-	t := Tiling{pixels: side * side, halo: raster.Point{X: halo, Y: halo}, align: raster.Point{X: align, Y: align, Z: 1}, depth: 1}
+	t := Tiling{demands: d, pixels: side * side, uncut: side * side, halo: raster.Point{X: halo, Y: halo}, align: raster.Point{X: align, Y: align, Z: 1}, depth: 1}
 	if d.Volumes {
 		t.halo.Z, t.align.Z = roundUp(min(d.ReachZ, mostHaloZ), alignZ), alignZ
 		if !d.OneSlice {
@@ -64,6 +72,40 @@ func NewTiling(d Demands) Tiling {
 	return t
 }
 
+// ForLabelling returns the tiling with larger images left uncut. Training does better
+// with several tiles at once, and labels are better for having no seam.
+func (t Tiling) ForLabelling() Tiling {
+	t.uncut = max(t.pixels, int(wholeBytes/t.demands.BytesPerPixel))
+	return t
+}
+
+// LeastPart is the fewest pixels that [Tiling.Parts] can bring a tile down to.
+func (t Tiling) LeastPart(tile feed.View) int {
+	if t.demands.Global || tile.Frame.Slices() > 1 {
+		return tile.Frame.Pixels()
+	}
+	side := max(3*t.partHalo(), leastSide)
+	return min(side*side, tile.Frame.Pixels())
+}
+
+func (t Tiling) partHalo() int {
+	return max(roundUp(min(t.demands.Reach, seamlessHalo), t.align.X), t.halo.X)
+}
+
+// Parts cuts a tile of a whole view into parts of at most so many pixels, for a budget that cannot hold it.
+// They see nothing beyond the tile, and enough of it that their labels are the tile's at nearly every pixel.
+func (t Tiling) Parts(whole, tile feed.View, pixels int) []feed.View {
+	if tile.Frame.Pixels() <= pixels {
+		return []feed.View{tile}
+	}
+	t.pixels, t.uncut, t.halo.X, t.halo.Y = pixels, 0, t.partHalo(), t.partHalo()
+	parts := t.CutBox(whole, tile.Core)
+	for i, part := range parts {
+		parts[i].Frame = part.Frame.WithBox(part.Frame.Box().Intersect(tile.Frame.Box()))
+	}
+	return parts
+}
+
 // Pixels is the most that a tile of a flat image has.
 func (t Tiling) Pixels() int { return t.pixels }
 
@@ -71,15 +113,15 @@ func (t Tiling) Pixels() int { return t.pixels }
 func (t Tiling) Cut(whole feed.View) []feed.View { return t.CutBox(whole, whole.Core) }
 
 // CutBox returns tiles whose cores cover a box of a whole view. They start where
-// cells do, so that their cells are the whole image's. An image that fits one
-// tile is not cut, even for a small box, which so gets the labels of the whole.
+// cells do, so that their cells are the whole image's. An image that need not
+// be cut is not, even for a small box, which so gets the labels of the whole.
 func (t Tiling) CutBox(whole feed.View, box raster.Box) []feed.View {
 	image := whole.Frame.Box()
 	depth := t.coreDepth(image)
 	frameDepth := min(roundUp(depth, t.align.Z)+2*t.halo.Z, image.Depth())
 	covered := t.aligned(box).Intersect(image)
 	width, height := image.Width(), image.Height()
-	if width*height*frameDepth <= t.pixels {
+	if width*height*frameDepth <= t.uncut {
 		covered.Min.X, covered.Min.Y, covered.Max.X, covered.Max.Y = 0, 0, width, height
 	} else {
 		width, height = t.coreSize(covered, image, t.pixels/frameDepth)
@@ -116,7 +158,7 @@ func (t Tiling) coreDepth(image raster.Box) int {
 	switch {
 	case t.depth != 0:
 		return t.depth
-	case image.Pixels() <= t.pixels:
+	case image.Pixels() <= t.uncut:
 		return image.Depth()
 	}
 	slices := max(int(math.Cbrt(float64(t.pixels))), t.pixels/(image.Width()*image.Height())) - 2*t.halo.Z

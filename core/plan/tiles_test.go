@@ -15,7 +15,7 @@ func TestTileCoresCoverEachPixelOfABoxOnce(t *testing.T) {
 		whole := feed.Whole(raster.WholeVolume(number("width", 1, 150), number("height", 1, 150), number("depth", 1, 6)))
 		align, depth := number("align", 1, 8), number("core depth", 0, 1)
 		side, halo := number("side", 7*align, 90), align*number("halo", 0, 2)
-		tiling := Tiling{pixels: 6 * side * side, halo: raster.Point{X: halo, Y: halo, Z: number("halo z", 0, 2)}, align: raster.Point{X: align, Y: align, Z: 1}, depth: depth}
+		tiling := Tiling{pixels: 6 * side * side, uncut: 6 * side * side, halo: raster.Point{X: halo, Y: halo, Z: number("halo z", 0, 2)}, align: raster.Point{X: align, Y: align, Z: 1}, depth: depth}
 		image := whole.Frame.Box()
 		box := image
 		if rapid.Bool().Draw(t, "a part") {

@@ -76,13 +76,19 @@ classifiers:
   site: {use: logistic, in: [local, global]}
 `, scenes("count=12,width=160,height=120,classes=3")))
 	whole, one := labels(t, c, m, large)
+	tight := exec.NewEngine(exec.Config{Host: c.Host, Threads: 3, Memory: 900_000_000})
+
 	m.Pipeline.Step("hungry").Options = `{"scratch": 1400}`
-	tiled, many := labels(t, c, m, large)
-	if same := agreement(whole, tiled); one != 1 || many < 4 || same < 0.98 {
-		t.Errorf("%d tile and %d tiles agree on %.3f of the pixels", one, many, same)
+	if inParts, parts := labels(t, tight, m, large); one != 1 || parts < 2 || !bytes.Equal(inParts, whole) {
+		t.Errorf("%d tile and %d parts of it agree on %.4f of the pixels", one, parts, agreement(inParts, whole))
 	}
-	if tight, _ := labels(t, exec.NewEngine(exec.Config{Host: c.Host, Threads: 3, Memory: 512_000_000}), m, large); !bytes.Equal(tight, tiled) {
-		t.Error("a smaller budget gave other labels")
+	m.Pipeline.Step("hungry").Options = `{"scratch": 1700}`
+	tiled, tiles := labels(t, c, m, large)
+	if same := agreement(whole, tiled); tiles < 4 || same < 0.98 {
+		t.Errorf("the whole and %d tiles agree on %.3f of the pixels", tiles, same)
+	}
+	if again, _ := labels(t, tight, m, large); !bytes.Equal(again, tiled) {
+		t.Error("a smaller budget gave the tiles other labels")
 	}
 }
 

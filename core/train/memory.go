@@ -32,7 +32,7 @@ func (s *session) reserveMemory(ctx context.Context) (release func(), err error)
 	for _, e := range s.data.All() {
 		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
 	}
-	tile := min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes)
+	tile := int(exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes)))
 	kept := min(s.engine.Memory*decodedShare/100, decodedBytes(s.data))
 	spare, err := s.engine.Spare("training", fitting+decoded+tile+kept)
 	if refusal, ok := errors.AsType[*exec.MemoryError](err); ok {

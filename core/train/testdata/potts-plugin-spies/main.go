@@ -147,7 +147,7 @@ func (nextSlice) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 
 // greedy is the image, and claims so much memory that tiles are the smallest.
 type greedy struct {
-	Scratch float64 `default:"10000"`
+	Scratch float64 `default:"4000"`
 }
 
 func (g greedy) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Scratch: g.Scratch} }

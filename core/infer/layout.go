@@ -1,0 +1,64 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A layout is the pieces in which a box of an image is labelled.
+//
+// The model alone decides the tiles. Where the budget cannot hold one, it is
+// computed in parts, which get the whole-image fields that the tile would have had.
+type layout struct {
+	pieces []exec.Piece
+	// partPixels is set if each slice is one tile, but is computed in parts of that size.
+	partPixels int
+	held       int // bytes that the image takes from its first piece to its last
+}
+
+// isCut reports whether the pieces cut the image's slices.
+func (l layout) isCut() bool { return isPartOfSlice(l.pieces[0]) }
+
+func isPartOfSlice(p exec.Piece) bool { return p.Frame.Box().Plane() != p.Example.Box().Plane() }
+
+// lay cuts a box of an example into pieces that fit the budget. extra is the memory that the request needs for it.
+func (p *Predictor) lay(e *dataset.Example, box raster.Box, extra int) (layout, error) {
+	whole := reader.Whole(e).View
+	tiles := p.tiling.CutBox(whole, box)
+	largest := slices.MaxFunc(tiles, func(a, b feed.View) int { return a.Frame.Pixels() - b.Frame.Pixels() })
+	l := layout{pieces: reader.Pieces(e, tiles), held: reader.DecodedBytes(e) + extra}
+	bytesFor := func(pixels int) int { return int(exec.Overhead * p.demands.BytesPerPixel * float64(pixels)) }
+	job := "labelling " + e.Name
+	_, tooLarge := p.Spare(job, l.held+bytesFor(largest.Frame.Pixels()))
+	if tooLarge == nil {
+		return l, nil
+	}
+
+	isOneTile, least := !l.isCut(), p.tiling.LeastPart(largest)
+	mosaic := p.tiling.Pixels() / 2
+	if isOneTile {
+		mosaic = largest.Frame.Pixels()
+	}
+	mosaic = int(exec.SurveyBytes(p.decoder.Pass(true).Targets) * float64(mosaic))
+	if mosaic+bytesFor(least) >= bytesFor(largest.Frame.Pixels()) {
+		return l, tooLarge
+	}
+	spare, err := p.Spare(job, l.held+mosaic+bytesFor(least))
+	if err != nil {
+		return l, err
+	}
+	pixels := least + int(float64(spare)/exec.Overhead/p.demands.BytesPerPixel)
+	l.pieces, l.held = nil, l.held+mosaic
+	for _, tile := range tiles {
+		l.pieces = append(l.pieces, reader.Pieces(e, p.tiling.Parts(whole, tile, pixels))...)
+	}
+	if isOneTile {
+		l.partPixels = pixels
+	}
+	return l, nil
+}
