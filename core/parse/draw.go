@@ -5,20 +5,18 @@ import (
 	"image/color"
 
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/raster"
 )
 
 const (
-	outline   = raster.Ignored // the one label that no class has
-	leastSide = 6              // of a box whose outline would not hide its content
-	gap       = 8              // between the levels of a sheet
+	leastSide = 6 // of a box whose outline would not hide its content
+	gap       = 8 // between the levels of a sheet
 )
 
 // Draw paints one level's states in the classes' colours, and outlines its boxes
 // in white. The picture's longer side has the given length.
 func (t *Tree) Draw(level, side int, colours []color.RGBA) *image.Paletted {
 	picture := blank(t.bounds(side), colours)
-	t.paint(picture.Pix, picture.Stride, level, side)
+	t.paint(picture.Pix, picture.Stride, level, side, outlineOf(colours))
 	return picture
 }
 
@@ -27,7 +25,7 @@ func (t *Tree) Sheet(side int, colours []color.RGBA) *image.Paletted {
 	one := t.bounds(side)
 	sheet := blank(image.Rect(0, 0, t.Levels()*(one.Dx()+gap)-gap, one.Dy()), colours)
 	for level := range t.Levels() {
-		t.paint(sheet.Pix[level*(one.Dx()+gap):], sheet.Stride, level, side)
+		t.paint(sheet.Pix[level*(one.Dx()+gap):], sheet.Stride, level, side, outlineOf(colours))
 	}
 	return sheet
 }
@@ -37,22 +35,23 @@ func (t *Tree) bounds(side int) image.Rectangle {
 	return image.Rect(0, 0, max(1, t.width*side/longer), max(1, t.height*side/longer))
 }
 
+// outlineOf is the index of white in a picture's palette: the one after the classes.
+func outlineOf(colours []color.RGBA) uint8 { return uint8(len(colours)) }
+
 func blank(bounds image.Rectangle, colours []color.RGBA) *image.Paletted {
-	palette := make(color.Palette, outline+1)
-	for i := range palette {
-		palette[i] = color.White
-		if i < len(colours) {
-			palette[i] = colours[i]
-		}
+	var palette color.Palette
+	for _, colour := range colours {
+		palette = append(palette, colour)
 	}
+	palette = append(palette, color.White)
 	picture := image.NewPaletted(bounds, palette)
 	for i := range picture.Pix {
-		picture.Pix[i] = outline
+		picture.Pix[i] = outlineOf(colours)
 	}
 	return picture
 }
 
-func (t *Tree) paint(pixels []uint8, stride, level, side int) {
+func (t *Tree) paint(pixels []uint8, stride, level, side int, outline uint8) {
 	bounds := t.bounds(side)
 	across := func(x int32) int32 { return int32(int(x) * bounds.Dx() / t.width) }
 	down := func(y int32) int32 { return int32(int(y) * bounds.Dy() / t.height) }

@@ -42,6 +42,7 @@ func TestSheetShowsEachLevelAtTheSizeAsked(t *testing.T) {
 	if size := sheet.Rect.Size(); size.X != 2*16+gap || size.Y != 32 {
 		t.Fatalf("the sheet is %v", size)
 	}
+	const outline = 2
 	for _, at := range [][3]int{{3, 15, 1}, {3, 16, 0}, {17, 3, outline}, {30, 15, 1}, {30, 16, outline}, {30, 17, 0}} {
 		if got := sheet.ColorIndexAt(at[0], at[1]); int(got) != at[2] {
 			t.Errorf("(%d, %d) is %d, not %d", at[0], at[1], got, at[2])

@@ -12,7 +12,7 @@ func TestTrimFreesOnlyUnusedPages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer a.Close()
+	defer func() { _ = a.Close() }()
 	resident := func() int {
 		var stat unix.Stat_t
 		if err := unix.Fstat(int(a.file.Fd()), &stat); err != nil {
