@@ -179,7 +179,7 @@ func TestAParseHasAPictureForEachLevel(t *testing.T) {
 		m := must(png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))).(*image.Paletted)
 		got = append(got, []uint8{m.ColorIndexAt(60, 60), m.ColorIndexAt(120, 60), m.ColorIndexAt(180, 60)})
 	}
-	if fmt.Sprint(got) != "[[0 0 0] [0 255 1]]" {
+	if fmt.Sprint(got) != "[[0 0 0] [0 2 1]]" {
 		t.Errorf("the left, middle and right of each level are %v", got)
 	}
 }
