@@ -76,7 +76,7 @@ func (p *truthPage) mask() (raster.Mask, error) {
 
 // largestWholeMask is the most pixels of a mask that are decoded at once if it can
 // be read by boxes. Seen whole, its soft edges and its palette are judged once.
-const largestWholeMask = 1 << 26
+const largestWholeMask = 1 << 24
 
 func (p *truthPage) labels(box raster.Box) ([]uint8, error) {
 	e := p.example()
