@@ -1,5 +1,6 @@
 // Package png reads and writes the samples of PNG files. It reads photographs
 // about three times as fast as image/png, which matters to the fastest pipelines.
+// It writes no faster, but takes the rows one at a time, which image/png cannot.
 package png
 
 import (
