@@ -2,13 +2,16 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"flag"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/klauspost/compress/zlib"
 
+	"github.com/potts/potts"
 	"github.com/potts/potts/core/scenes"
 	"github.com/potts/potts/internal/table"
 )
@@ -23,6 +26,27 @@ func (b *bench) stream() *table.Table {
 	c := b.potts("predict", model, image, "--out", b.fresh())
 	t := newTable("image", "seconds", "s a megapixel", "memory, GB")
 	t.Add(fmt.Sprintf("%d × %[1]d", side), figure(c.Seconds), figure(c.Seconds*1e6/float64(side*side)), figure(c.Gigabytes))
+	return t
+}
+
+// box labels single boxes of that TIFF through the Go API. The first time includes all that a program does once.
+func (b *bench) box() *table.Table {
+	const boxSide = 512
+	side, ctx := *streamSide, context.Background()
+	saved, path := b.trainOnScenes("default", sizes[1]).model, b.path("mosaic.tif")
+	check(os.WriteFile(path, mosaic(side), 0o666))
+	start := time.Now()
+	engine := must(potts.Start(ctx, potts.Options{Plugins: []string{b.bin}}))
+	defer engine.Close()
+	model := must(engine.Open(saved))
+	image := must(model.OpenImages(path))[0]
+	t := newTable("box", "seconds")
+	for i, name := range []string{"the first, with start-up", "the second", "the third"} {
+		corner := (side - boxSide) * (i + 1) / 4
+		must(model.Predict(ctx, image, potts.Query{Box: potts.Rect(corner, corner, corner+boxSide, corner+boxSide)}))
+		t.Add(name, figure(time.Since(start).Seconds()))
+		start = time.Now()
+	}
 	return t
 }
 
