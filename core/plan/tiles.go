@@ -12,8 +12,9 @@ const (
 	// TileBytes is the most that the fields of one tile should take, and wholeBytes those of an image that is
 	// labelled uncut. They are not shares of the user's budget, which would then decide where seams lie.
 	TileBytes, wholeBytes = 380_000_000, 1_000_000_000
-	// mostPixels bounds a tile of cheap stages, for which a larger one would save little halo.
-	mostPixels = 1 << 23
+	// A tile need be no larger than sidesPerHalo times its stages' reach, as its halo then costs
+	// little, or than ampleSide, as its calls then do.
+	sidesPerHalo, ampleSide = 16, 2048
 	// leastSide is the side below which tiles would be mostly halo.
 	leastSide = 512
 	// usualHalo is as much context as even the smallest tile gets, if its stages reach
@@ -59,9 +60,10 @@ func NewTiling(d Demands) Tiling {
 			align = wider
 		}
 	}
-	side := max(int(math.Sqrt(min(TileBytes/d.BytesPerPixel, mostPixels))), leastSide, 3*align)
+	side := min(int(math.Sqrt(TileBytes/d.BytesPerPixel)), max(sidesPerHalo*d.Reach, ampleSide))
+	side = max(side, leastSide, 3*align)
 	// The outer part of a long reach matters little, and would cost more than the tile's core.
-	halo := roundUp(min(d.Reach, max(side/16, usualHalo)), align)
+	halo := roundUp(min(d.Reach, max(side/sidesPerHalo, usualHalo)), align)
 	t := Tiling{demands: d, pixels: side * side, uncut: side * side, halo: raster.Point{X: halo, Y: halo}, align: raster.Point{X: align, Y: align, Z: 1}, depth: 1}
 	if d.Volumes {
 		t.halo.Z, t.align.Z = roundUp(min(d.ReachZ, mostHaloZ), alignZ), alignZ
