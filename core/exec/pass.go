@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/potts/potts/sdk/energy"
@@ -25,13 +26,16 @@ type Pass struct {
 	// KeepAll keeps every value for as long as its batch, as a backward pass needs.
 	KeepAll bool
 
+	// Allow, if set, is asked before the pass starts whether its largest batch may take so many bytes.
+	Allow func(bytes int) error
+
 	Extra []int  // bytes that each piece needs beyond the nodes' values
 	Task  string // if set, the progress bar to move
 }
 
-// batchBytes is about how much a batch of several pieces may compute. More would
+// BatchBytes is about how much a batch of several pieces may compute. More would
 // save little in calls, and fall out of the processor's cache.
-const batchBytes = 50 << 20
+const BatchBytes = 50 << 20
 
 // A span is the pieces [from, to) of a pass, and the memory that they need.
 type span struct{ from, to, bytes int }
@@ -48,7 +52,7 @@ func (p *Program) spans(pass *Pass) []span {
 		if pass.Extra != nil {
 			bytes += pass.Extra[i]
 		}
-		if last := len(spans) - 1; last >= 0 && i-spans[last].from < most && spans[last].bytes+bytes <= batchBytes {
+		if last := len(spans) - 1; last >= 0 && i-spans[last].from < most && spans[last].bytes+bytes <= BatchBytes {
 			spans[last].to, spans[last].bytes = i+1, spans[last].bytes+bytes
 		} else {
 			spans = append(spans, span{i, i + 1, bytes})
@@ -106,8 +110,14 @@ type worker[T any] struct {
 
 func (w worker[T]) results(ctx context.Context) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		starting, stop := context.WithCancel(ctx)
 		spans := w.program.spans(w.pass)
+		if w.pass.Allow != nil && spans != nil {
+			if err := w.pass.Allow(slices.MaxFunc(spans, func(a, b span) int { return a.bytes - b.bytes }).bytes); err != nil {
+				yield(*new(T), err)
+				return
+			}
+		}
+		starting, stop := context.WithCancel(ctx)
 		outcomes := make(chan chan outcome[T], len(spans))
 		// Stopping only starts no more batches: a call that was cancelled would forfeit its memory.
 		go w.dispatch(starting, ctx, spans, outcomes)

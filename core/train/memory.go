@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
@@ -32,21 +33,36 @@ func (s *session) reserveMemory(ctx context.Context) (release func(), err error)
 	for _, e := range s.data.All() {
 		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
 	}
-	tile := int(exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes)))
-	kept := min(s.engine.Memory*decodedShare/100, decodedBytes(s.data))
-	spare, err := s.engine.Spare("training", fitting+decoded+tile+kept)
-	if refusal, ok := errors.AsType[*exec.MemoryError](err); ok {
-		// A larger budget would give more to decoded images too.
-		others := refusal.Needed - kept
-		refusal.Needed = min(others*100/(100-decodedShare), others+decodedBytes(s.data))
-	}
-	if err != nil {
+	s.held = fitting + decoded
+	// Before its steps are fitted a tile's size is a guess, which each pass then checks.
+	tile := exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes))
+	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields}
+	if err := s.allow(max(int(tile), exec.BatchBytes)); err != nil {
 		return nil, err
 	}
-	s.keep = exec.Keeping{Limit: spare * storeShare / 100, Features: s.engine.KeepFields}
+	s.engine.MakeRoom(s.held + s.keptDecoded())
+	return s.engine.Reserve(s.held + s.keptDecoded()), nil
+}
+
+// keptDecoded is the most that images and masks take between passes.
+func (s *session) keptDecoded() int {
+	return min(s.engine.Memory*decodedShare/100, decodedBytes(s.data))
+}
+
+// allow leaves room for a batch of some size, by keeping fewer fields. It is an error if that is not enough.
+func (s *session) allow(batch int) error {
+	spare, err := s.engine.Spare("training", s.held+batch+s.keptDecoded())
+	if refusal, ok := errors.AsType[*exec.MemoryError](err); ok {
+		// A larger budget would give more to decoded images too.
+		others := refusal.Needed - s.keptDecoded()
+		refusal.Needed = min(others*100/(100-decodedShare)+1, others+decodedBytes(s.data))
+	}
+	if err != nil {
+		return err
+	}
+	s.keep.Limit = min(s.keep.Limit, spare*storeShare/100)
 	s.engine.Store.Shrink(s.keep.Limit)
-	s.engine.MakeRoom(fitting + decoded + kept)
-	return s.engine.Reserve(fitting + decoded + kept), nil
+	return nil
 }
 
 func decodedBytes(data *dataset.Dataset) (bytes int) {

@@ -30,6 +30,7 @@ type session struct {
 
 	program *exec.Program
 	keep    exec.Keeping
+	held    int // bytes that the hungriest Fit and the largest image take
 	states  *arena.Scope
 	counts  feed.Counts[*dataset.Example]
 	learned exec.Parameters
@@ -168,7 +169,7 @@ func (s *session) passOver(examples []*dataset.Example, pass exec.Pass) exec.Pas
 	for _, e := range examples {
 		pass.Pieces = append(pass.Pieces, reader.Pieces(e, tiling.Cut(reader.Whole(e).View))...)
 	}
-	pass.Parameters, pass.Keep = s.learned, &s.keep
+	pass.Parameters, pass.Keep, pass.Allow = s.learned, &s.keep, s.allow
 	return pass
 }
 

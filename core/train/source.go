@@ -18,12 +18,11 @@ import (
 // A source is one split as one Fit sees it: a [feed.Source] that computes the step's inputs.
 type source struct {
 	program *exec.Program
-	keep    *exec.Keeping
+	pass    exec.Pass // what all its passes share
 	step    *pipeline.Step
 	inputs  exec.Sources
 	volumes bool // the step takes them
 	tiling  plan.Tiling
-	task    string
 
 	examples []*dataset.Example
 	mask     func(exec.Piece) (raster.Mask, error)
@@ -34,7 +33,10 @@ func (s *session) newSource(in exec.Instance, task string) source {
 	inputs := s.program.Sources(in.Step, exec.Variant{Truth: true})
 	demands, volumes := s.program.Demands(inputs.Nodes()), in.Traits.Volumes && !inputs.OneSlice
 	demands.Volumes, demands.OneSlice = demands.Volumes || volumes, !volumes
-	return source{program: s.program, keep: &s.keep, step: in.Step, inputs: inputs, volumes: volumes, tiling: plan.NewTiling(demands), task: task}
+	return source{
+		program: s.program, pass: exec.Pass{Keep: &s.keep, Allow: s.allow, Task: task},
+		step: in.Step, inputs: inputs, volumes: volumes, tiling: plan.NewTiling(demands),
+	}
 }
 
 // newFeeder returns a feeder of a split with one fold, or [plan.NoFold], held out.
@@ -75,7 +77,8 @@ func (s source) Examples(ctx context.Context, pieces []exec.Piece, withInputs bo
 		inputs = exec.Sources{}
 	}
 	inputs.OneSlice = !s.volumes
-	pass := exec.Pass{Pieces: pieces, Targets: inputs.Nodes(), Keep: s.keep, Task: s.task}
+	pass := s.pass
+	pass.Pieces, pass.Targets = pieces, inputs.Nodes()
 	return exec.Borrow(ctx, s.program, pass, func(ctx context.Context, b *exec.Batch) ([]wire.Example, error) {
 		if err := b.Evaluate(ctx); err != nil {
 			return nil, err
@@ -101,7 +104,8 @@ func (s source) Examples(ctx context.Context, pieces []exec.Piece, withInputs bo
 
 func (s source) Samples(ctx context.Context, draw feed.Draw[*dataset.Example]) iter.Seq2[remote.Batch, error] {
 	gatherer := exec.Gatherer{Fields: s.inputs.Fields, On: draw.Lattice}
-	pass := exec.Pass{Pieces: draw.Pieces, Targets: gatherer.Targets(), Keep: s.keep, Task: s.task}
+	pass := s.pass
+	pass.Pieces, pass.Targets = draw.Pieces, gatherer.Targets()
 	for _, size := range draw.Sizes {
 		pass.Extra = append(pass.Extra, 4*size*gatherer.Channels())
 	}
