@@ -17,7 +17,7 @@ classifiers:
   local: {use: boost, in: shapes, samples: 160000, tries: 96, features: 1200, balance: 0.3, folds: 3}
   scene: {use: presence, in: whole, orientations: 2, folds: 3}
   place: {use: location, folds: 3}
-  combined: {use: stack, in: [local, scene, place], folds: 3}
+  combined: {use: stack, in: [local, scene, place], balance: 0.25, folds: 3}
 
 graph: {use: quadtree, in: combined}
 potentials:

@@ -14,7 +14,7 @@ import (
 // Stage is the classifier "location".
 var Stage = sdk.Classifier[location]("location").Doc(`Where in the image each class tends to lie, as evidence to add to a classifier that cannot see position.
 It counts the training masks on a coarse map, and gives how much likelier a class is at a place than elsewhere.
-A class that few images hold is given little preference, and with fewer than six images no class has any.`)
+A class that few images hold is given little preference, and with scribbles or fewer than six images no class has any.`)
 
 type location struct {
 	Side         int `default:"16" min:"1" max:"256" doc:"the map's cells along each side of the image"`
@@ -40,7 +40,8 @@ func (l *location) Fit(c *sdk.Call, data *sdk.Data) error {
 	err := data.Train.Examples(sdk.Pass{Orientations: l.Orientations, MasksOnly: true}, func(batch []sdk.Example) error {
 		for _, e := range batch {
 			for i, share := range l.shares(e.Mask, c.Classes) {
-				if counts.Data[i] += share; share > 0 {
+				counts.Data[i] += share
+				if share > 0 {
 					holders[i%c.Classes][e.Name] = true
 				}
 			}
@@ -54,7 +55,7 @@ func (l *location) Fit(c *sdk.Call, data *sdk.Data) error {
 	kernel.Convolve(l.Logs, counts, kernel.Gaussian(1, 0), kernel.Gaussian(1, 0))
 	for class := range c.Classes {
 		images, mean := float64(len(holders[class])), 1e-30
-		if !survey.ShowsLayout(data.Train) {
+		if !survey.MasksShowLayout(data.Train) {
 			images = 0
 		}
 		for i := class; i < len(l.Logs.Data); i += c.Classes {

@@ -4,80 +4,188 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/lbfgs"
 	"github.com/potts/potts/sdk/raster"
 )
 
-// Penalties on squared weights. Pixels are many, so opinions of them need next to
-// none. An opinion of the whole image has only as many examples as there are
-// images, and a class's bias has fewer the more classes there are.
-const (
-	onPixels  = 0.001
-	onImages  = 0.3  // divided by the images
-	onClasses = 0.01 // times the other classes
-)
+// tolerance is the most mean IoU that the result may lose against its best input, on the held-out pixels.
+const tolerance = 0.01
 
-// An opinion is a score for each class at each sample.
+// An opinion is a run of an input's channels, with a score for each class.
 type opinion struct {
-	input, place    int // which input it is from, and where among all opinions
-	scores          []float32
-	penalty, weight float64
+	input      int
+	classifier bool // and not one of a vote's summaries
+	wholeImage bool
+	usable     bool // an opinion of the whole image needs enough masks to be tried on
 }
 
-// A mixture is a weighting of opinions, and its penalised cross-entropy.
-type mixture struct {
-	opinions []opinion
-	bias     []float64
-	loss     float64
+func opinionsIn(data *sdk.Data, classes int) (opinions []opinion) {
+	for input, field := range data.Inputs {
+		o := opinion{input: input, classifier: field.Channels == classes, wholeImage: field.Cell == raster.WholeImage}
+		o.usable = !o.wholeImage || survey.MasksShowLayout(data.Train)
+		opinions = append(opinions, slices.Repeat([]opinion{o}, field.Channels/classes)...)
+	}
+	return opinions
 }
 
-// A problem is the samples that mixtures are fitted to.
-type problem struct {
-	call         *sdk.Call
-	labels       []uint8
-	biasPenalty  float64
-	weightsFixed bool          // only the biases move
-	scores       kernel.Matrix // scratch space
+// A learner finds a stack's weights and biases.
+type learner struct {
+	*stack
+	opinions   []opinion
+	held       evidence
+	regression *regression
+	best       int     // the opinion that alone has the highest mean IoU
+	bestIoU    float64 // which is this
 }
 
 // learn finds the weights unless they are given, and then the biases that suit
 // them, so a resolved pipeline trains to the same model as the one it came from.
-func (s *stack) learn(c *sdk.Call, data *sdk.Data, samples sdk.Samples) (err error) {
-	p := problem{
-		call: c, labels: samples.Labels, biasPenalty: onClasses * float64(c.Classes-1),
-		scores: kernel.NewMatrix(len(samples.Labels), c.Classes),
+func (s *stack) learn(c *sdk.Call, data *sdk.Data, held evidence) (err error) {
+	l := learner{stack: s, opinions: opinionsIn(data, c.Classes), held: held}
+	l.findBest()
+	// Strokes are drawn where the last model erred, and say nothing of the classes' areas. Fitted
+	// to them, weights would turn against the better input, and biases would follow the user's hand.
+	representative := len(held.classes) > 1 && !survey.Scribbled(data.Train)
+	if representative {
+		l.regression = newRegression(c, held.every(max(1, len(held.labels)/s.Samples)), l.opinions, s.Balance)
 	}
-	if slices.Contains(data.Train.Labelled, 0) {
-		p.biasPenalty = max(p.biasPenalty, 1) // a class that these few images lack must not be voted out
+	switch {
+	case len(s.Weights) > 0:
+	case representative:
+		s.Weights, err = l.weigh()
+	default:
+		s.Weights = l.average()
 	}
-	all := mixture{opinions: opinionsIn(samples, data, c.Classes), bias: make([]float64, c.Classes)}
-	if len(s.Weights) == 0 {
-		if s.Weights, err = p.weigh(all, data, s.Gain); err != nil {
-			return err
-		}
+	s.Kept, s.Bias = l.keptWeights(len(data.Inputs)), make([]float32, c.Classes)
+	if err != nil || !representative {
+		return err
 	}
-	for i := range all.opinions {
-		all.opinions[i].weight = s.Weights[i]
-	}
-	s.Kept = keptWeights(all.opinions, len(data.Inputs))
-	p.weightsFixed = true
-	all, err = p.fit(all)
-	s.Bias = nil
-	for _, bias := range all.bias {
-		s.Bias = append(s.Bias, float32(bias))
+	bias, _, err := l.decide(s.Weights)
+	for column, value := range bias {
+		s.Bias[held.classes[column]] = float32(value)
 	}
 	return err
 }
 
+func (l *learner) findBest() {
+	for i, o := range l.opinions {
+		if iou := l.meanIoU(l.held.opinions[i]); o.classifier && o.usable && iou > l.bestIoU {
+			l.best, l.bestIoU = i, iou
+		}
+	}
+}
+
+func (l *learner) meanIoU(scores kernel.Matrix) float64 {
+	iou, _ := l.held.label(scores, make([]float64, scores.Cols))
+	return iou
+}
+
+func (l *learner) bestAlone() []float64 {
+	weights := make([]float64, len(l.opinions))
+	weights[l.best] = 1
+	return weights
+}
+
+// average gives the same weight to each classifier of pixels that has something to
+// say. Only an input that makes under half of the average's errors takes its place.
+func (l *learner) average() []float64 {
+	weights, count := make([]float64, len(l.opinions)), 0.0
+	for i, o := range l.opinions {
+		scores := l.held.opinions[i].Data
+		silent := len(scores) > 0 && slices.Min(scores) > slices.Max(scores)-1e-4
+		if o.classifier && !o.wholeImage && !silent {
+			weights[i] = 1
+			count++
+		}
+	}
+	for i := range weights {
+		weights[i] = round(weights[i] / max(count, 1))
+	}
+	if count == 0 || 1-l.bestIoU < (1-l.meanIoU(l.held.mix(weights)))/2 {
+		return l.bestAlone()
+	}
+	return weights
+}
+
+// weigh fits all inputs together, then leaves out each, from the last, that the
+// others can stand in for.
+func (l *learner) weigh() ([]float64, error) {
+	start := mixture{weights: make([]float64, len(l.opinions)), bias: make([]float64, len(l.held.classes))}
+	for i, o := range l.opinions {
+		if o.usable {
+			start.weights[i] = 1 / float64(len(l.opinions))
+		}
+	}
+	best, err := l.fitTrusting(start)
+	for input := l.opinions[len(l.opinions)-1].input; input >= 0 && err == nil; input-- {
+		without := mixture{weights: slices.Clone(best.weights), bias: best.bias}
+		for i, o := range l.opinions {
+			if o.input == input {
+				without.weights[i] = 0
+			}
+		}
+		if slices.Equal(without.weights, best.weights) {
+			continue
+		}
+		without, err = l.fitTrusting(without)
+		if without.loss < best.loss*(1+l.Gain) {
+			best = without
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, weight := range best.weights {
+		best.weights[i] = round(weight)
+	}
+	_, adequate, err := l.decide(best.weights)
+	if !adequate || !slices.ContainsFunc(best.weights, func(weight float64) bool { return weight != 0 }) {
+		return l.bestAlone(), err
+	}
+	return best.weights, err
+}
+
+// fitTrusting leaves out any classifier that would get a negative weight. One that is
+// worse than chance on the held-out pixels shows a fault of those, not a rule for other images.
+func (l *learner) fitTrusting(start mixture) (mixture, error) {
+	fitted, err := l.regression.fit(start)
+	for i, o := range l.opinions {
+		if err == nil && o.classifier && fitted.weights[i] < 0 {
+			fitted.weights[i] = 0
+			return l.fitTrusting(fitted)
+		}
+	}
+	return fitted, err
+}
+
+// decide finds the biases for some weights, and reports whether they come within
+// the tolerance of the best input. It gives up as little of the biases as that takes.
+func (l *learner) decide(weights []float64) (bias []float64, adequate bool, err error) {
+	fitted, err := l.regression.fitBias(weights)
+	scores, bias := l.held.mix(weights), fitted.bias
+	if l.Balance == 0 {
+		bias = l.held.matchAreas(scores, bias)
+	}
+	for _, share := range []float64{1, 0.75, 0.5, 0.25, 0} {
+		part := floats.ScaleTo(make([]float64, len(bias)), share, bias)
+		if iou, _ := l.held.label(scores, part); iou >= l.bestIoU-tolerance {
+			return part, true, err
+		}
+	}
+	return bias, false, err
+}
+
 // keptWeights groups the weights by input, with none for an input whose weights
 // are all zero. If that is every input the first stays, as the output needs a lattice.
-func keptWeights(opinions []opinion, inputs int) [][]float32 {
+func (l *learner) keptWeights(inputs int) [][]float32 {
 	kept := make([][]float32, inputs)
-	for _, o := range opinions {
-		kept[o.input] = append(kept[o.input], float32(o.weight))
+	for i, weight := range l.Weights {
+		input := l.opinions[i].input
+		kept[input] = append(kept[input], float32(weight))
 	}
 	first := kept[0]
 	for input, weights := range kept {
@@ -91,101 +199,5 @@ func keptWeights(opinions []opinion, inputs int) [][]float32 {
 	return kept
 }
 
-// weigh fits all inputs together, then leaves out each, from the last, that the
-// others can stand in for, and any of the whole image if the images are too few to
-// try it on. It returns a weight for each opinion, to three decimals.
-func (p *problem) weigh(all mixture, data *sdk.Data, gain float64) ([]float64, error) {
-	best, err := p.fit(all)
-	for input := len(data.Inputs) - 1; input >= 0 && err == nil; input-- {
-		without := best
-		without.opinions = slices.DeleteFunc(slices.Clone(best.opinions), func(o opinion) bool { return o.input == input })
-		if len(without.opinions) == 0 {
-			break
-		}
-		untried := data.Inputs[input].Cell == raster.WholeImage && !survey.ShowsLayout(data.Train)
-		if without, err = p.fit(without); untried || without.loss < best.loss*(1+gain) {
-			best = without
-		}
-	}
-	weights := make([]float64, len(all.opinions))
-	for _, o := range best.opinions {
-		weights[o.place] = math.Round(1000*o.weight) / 1000
-	}
-	return weights, err
-}
-
-func opinionsIn(samples sdk.Samples, data *sdk.Data, classes int) (opinions []opinion) {
-	all := samples.Matrix()
-	for input, field := range data.Inputs {
-		o := opinion{input: input, penalty: onPixels, weight: float64(classes) / float64(all.Cols)}
-		if field.Cell == raster.WholeImage {
-			o.penalty += onImages / float64(data.Train.Images)
-		}
-		for range field.Channels / classes {
-			scores, first := kernel.NewMatrix(all.Rows, classes), len(opinions)*classes
-			scores.CopyFrom(all.ColSpan(first, first+classes))
-			o.place, o.scores = len(opinions), scores.Data
-			opinions = append(opinions, o)
-		}
-	}
-	return opinions
-}
-
-// fit finds the best weights and biases from those of start. The loss is convex.
-func (p *problem) fit(start mixture) (mixture, error) {
-	var x []float64
-	for _, o := range start.opinions {
-		x = append(x, o.weight)
-	}
-	x, err := lbfgs.Minimise(func(x []float64) (float64, []float64, error) {
-		loss, gradient := p.loss(start.opinions, x)
-		return loss, gradient, p.call.Err()
-	}, append(x, start.bias...), lbfgs.Settings{Evaluations: 60, Tolerance: 3e-5})
-	if err != nil {
-		return start, err
-	}
-	fitted := mixture{opinions: slices.Clone(start.opinions), bias: x[len(start.opinions):]}
-	for i := range fitted.opinions {
-		fitted.opinions[i].weight = x[i]
-	}
-	fitted.loss, _ = p.loss(fitted.opinions, x)
-	return fitted, nil
-}
-
-// loss takes the opinions' weights followed by the classes' biases.
-func (p *problem) loss(opinions []opinion, x []float64) (loss float64, gradient []float64) {
-	scores, n, biases := p.scores, float64(len(p.labels)), len(opinions)
-	for class, bias := range x[biases:] {
-		scores.Row(0)[class] = float32(bias)
-	}
-	scores.Fill(scores.Row(0))
-	for i, o := range opinions {
-		kernel.Axpy(scores.Data, float32(x[i]), o.scores)
-	}
-	kernel.LogSoftmax(scores.Data, scores.Data, scores.Cols)
-	for i, label := range p.labels {
-		loss -= float64(scores.Row(i)[label]) / n
-	}
-
-	residuals := scores
-	kernel.Exp(residuals.Data, scores.Data)
-	gradient = make([]float64, len(x))
-	for i, label := range p.labels {
-		residuals.Row(i)[label]--
-		for class, residual := range residuals.Row(i) {
-			gradient[biases+class] += float64(residual)
-		}
-	}
-	for i, value := range x {
-		penalty := p.biasPenalty
-		if i < biases {
-			penalty, gradient[i] = opinions[i].penalty, float64(kernel.Dot(residuals.Data, opinions[i].scores))
-		}
-		loss += penalty * value * value / 2
-		gradient[i] = gradient[i]/n + penalty*value
-	}
-	if p.weightsFixed {
-		clear(gradient[:biases])
-	}
-	return loss, gradient
-}
+// round keeps the three decimals that the resolved pipeline shows.
+func round(weight float64) float64 { return math.Round(1000*weight) / 1000 }

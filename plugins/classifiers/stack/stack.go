@@ -2,9 +2,10 @@
 package stack
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
@@ -14,12 +15,13 @@ import (
 // Stage is the classifier "stack".
 var Stage = sdk.Classifier[stack]("stack").Doc(`A weighted sum of other classifiers' log-probabilities, and of votes on them.
 The weights are learned on images that those classifiers were not fitted on, and all classes share them, so a few images
-suffice. An input that does not help is left out, and is not computed in prediction.`)
+suffice. An input that does not help is left out, and is not computed in prediction. Each class then gets a bias that gives it
+its true area on those images. Scribbles show neither which input is better nor any area, so with them the classifiers are averaged.`)
 
 // stack treats each run of as many channels as there are classes as one opinion.
 type stack struct {
 	Samples int     `default:"auto" min:"1" doc:"about how many pixels to train on; auto is fewer with more classes"`
-	Balance float64 `default:"0.25" min:"0" max:"1" doc:"0 aims at global accuracy, and 1 at the average over classes"`
+	Balance float64 `default:"0" min:"0" max:"1" doc:"0 gives each class its true area; more leans toward rare classes, and 1 aims at the average recall over classes"`
 	Gain    float64 `default:"0.002" min:"0" doc:"the share by which an input must lower the loss to be kept"`
 
 	Weights []float64 `default:"auto" doc:"how much each input counts, in the order of in; a vote has two numbers, 0 leaves an input out, and auto learns them"`
@@ -36,6 +38,11 @@ func (s *stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
 		}
 		traits.Reads = append(traits.Reads, channels)
 	}
+	// Samples are held as they come, with room to grow, and again by opinion.
+	const copies = 3
+	for _, in := range setup.Inputs {
+		traits.FitMemory += int64(copies * survey.FloatSize * in.Channels * areaSamples * s.samples(setup.Classes))
+	}
 	return traits
 }
 
@@ -48,17 +55,18 @@ func (s *stack) Fit(c *sdk.Call, data *sdk.Data) error {
 	if want := data.Channels() / c.Classes; len(s.Weights) > 0 && len(s.Weights) != want {
 		return fmt.Errorf("weights has %d numbers, and its inputs need %d; set it to auto to learn them", len(s.Weights), want)
 	}
-	if s.Samples == 0 {
-		s.Samples = 400_000 / max(c.Classes, 8)
-	}
-	samples, err := s.sample(c, data)
+	s.Samples = s.samples(c.Classes)
+	held, err := s.sample(c, data)
 	if err != nil {
 		return err
 	}
-	if len(samples.Labels) == 0 {
-		return errors.New("the images that it trains on have no labelled pixels")
-	}
-	return s.learn(c, data, samples)
+	return s.learn(c, data, held)
+}
+
+// samples keeps the number of scores, and so the time to fit, about the same for many classes.
+func (s *stack) samples(classes int) int {
+	const scores, fewClasses = 400_000, 8
+	return cmp.Or(s.Samples, scores/max(classes, fewClasses))
 }
 
 // Classify answers on the finest of the inputs' lattices.

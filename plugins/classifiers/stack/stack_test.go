@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -80,6 +81,141 @@ func TestAnOpinionOfTheWholeImageNeedsSixImages(t *testing.T) {
 		}
 		if options := stagetest.Fit(t, Stage, "", examples...).Options(); strings.Contains(options, ",0]") == kept {
 			t.Errorf("%d images gave %s", images, options)
+		}
+	}
+}
+
+// rareClass returns an example in which a twentieth of the pixels are of the second class,
+// and a classifier of it that is right about the evidence but adds lean to the log-odds.
+func rareClass(seed uint64, lean float64) sdk.Example {
+	const side, separation = 250, 2.5
+	random, labels := rand.New(rand.NewPCG(seed, 0)), make([]int, side*side)
+	odds := stagetest.Paint(side, side, 1, 2, func(x, y, class int) float64 {
+		if class == 0 {
+			return 0
+		}
+		if random.IntN(20) == 0 {
+			labels[y*side+x] = 1
+		}
+		measured := separation*float64(labels[y*side+x]) + random.NormFloat64()
+		return separation*(measured-separation/2) - math.Log(19) + lean
+	})
+	return stagetest.Example(func(x, y int) int { return labels[y*side+x] }, odds)
+}
+
+// areaRatio is the area that the stage gives the second class of an unseen example, over its true area.
+func areaRatio(t *testing.T, h *sdktest.Harness, unseen sdk.Example) float64 {
+	out, given := stagetest.Run(t, h, unseen.Inputs...), 0
+	for cell := range out.Cells() {
+		given += kernel.ArgMax(out.Vector(cell)[:2])
+	}
+	return float64(given) / float64(bytes.Count(unseen.Mask.Labels, []byte{1}))
+}
+
+func TestAreasAreUnbiasedHoweverTheInputLeans(t *testing.T) {
+	for _, lean := range []float64{-2, 0, 1.5, 3} {
+		if ratio := areaRatio(t, stagetest.Fit(t, Stage, "", rareClass(1, lean)), rareClass(2, lean)); math.Abs(ratio-1) > 0.1 {
+			t.Errorf("with a lean of %v, the rare class gets %.2f times its area", lean, ratio)
+		}
+	}
+	if ratio := areaRatio(t, stagetest.Fit(t, Stage, `{"balance": 0.7}`, rareClass(1, 0)), rareClass(2, 0)); ratio < 1.3 {
+		t.Errorf("asked to lean, it gives the rare class %.2f times its area", ratio)
+	}
+}
+
+func TestAClassThatTheHeldOutPixelsLackIsNotVotedOut(t *testing.T) {
+	right := stagetest.Paint(30, 30, 1, 3, func(x, _, class int) float64 { return -math.Abs(float64(x/10 - class)) })
+	h := sdktest.New(t, Stage, sdktest.Config{Classes: 3})
+	seen := stagetest.Example(func(x, _ int) int { return []int{0, 1, raster.Ignored}[x/10] }, right)
+	if err := h.Fit([]sdk.Example{seen}, nil); err != nil {
+		t.Fatal(err)
+	}
+	out := stagetest.Run(t, h, right)
+	for x := range 30 {
+		if got := kernel.ArgMax(out.Vector(x)); got != x/10 {
+			t.Fatalf("column %d is of class %d, want %d", x, got, x/10)
+		}
+	}
+}
+
+func TestAClassifierIsNeverTurnedUpsideDown(t *testing.T) {
+	wrong := stagetest.Paint(40, 40, 1, 2, func(x, _, class int) float64 { return float64((x + class) % 2) })
+	for name, label := range map[string]func(x, y int) int{
+		"every pixel wrong": func(x, _ int) int { return x % 2 },
+		"one class":         func(_, _ int) int { return 0 },
+		"no label":          func(_, _ int) int { return raster.Ignored },
+	} {
+		if options := stagetest.Fit(t, Stage, "", stagetest.Example(label, wrong)).Options(); !strings.Contains(options, `"weights":[1]`) {
+			t.Errorf("%s gave %s", name, options)
+		}
+	}
+}
+
+func TestScribblesAverageTheInputsUnlessOneIsFarBetter(t *testing.T) {
+	stroke := func(x, y int) int {
+		if y > 0 {
+			return raster.Ignored
+		}
+		return x % 2
+	}
+	rightUpTo := func(column int, strength float64) raster.Field {
+		return stagetest.Paint(100, 20, 1, 2, func(x, _, class int) float64 {
+			if (x%2 == class) == (x < column) {
+				return strength
+			}
+			return 0
+		})
+	}
+	for column, want := range map[int]string{50: "[0.5,0.5]", 98: "[0,1]"} {
+		example := stagetest.Example(stroke, rightUpTo(20, 2), rightUpTo(column, 1))
+		if options := stagetest.Fit(t, Stage, "", example).Options(); !strings.Contains(options, want) {
+			t.Errorf("an input that is right at %d%% gave %s, want %s", column, options, want)
+		}
+	}
+}
+
+func TestItIsNeverMuchWorseThanItsBestInput(t *testing.T) {
+	const side, classes = 120, 4
+	for seed := range uint64(8) {
+		random, labels := rand.New(rand.NewPCG(seed, 1)), make([]int, side*side)
+		for i := range labels {
+			labels[i] = min(int(random.ExpFloat64()/2), classes-1)
+		}
+		var inputs []raster.Field
+		for range 3 {
+			skill, scale, blind := 4*random.Float64(), math.Exp(random.NormFloat64()), random.IntN(2*classes)
+			inputs = append(inputs, stagetest.Paint(side, side, 1, classes, func(x, y, class int) float64 {
+				if class == labels[y*side+x] && class != blind {
+					return scale * (skill + random.NormFloat64())
+				}
+				return scale * random.NormFloat64()
+			}))
+		}
+		meanIoU := func(scores raster.Field) (mean float64) {
+			var both, either [classes]float64
+			for cell, label := range labels {
+				given := kernel.ArgMax(scores.Vector(cell))
+				either[label]++
+				if given == label {
+					both[label]++
+				} else {
+					either[given]++
+				}
+			}
+			for class := range both {
+				mean += both[class] / either[class] / classes
+			}
+			return mean
+		}
+		h := sdktest.New(t, Stage, sdktest.Config{Classes: classes})
+		if err := h.Fit([]sdk.Example{stagetest.Example(func(x, y int) int { return labels[y*side+x] }, inputs...)}, nil); err != nil {
+			t.Fatal(err)
+		}
+		got := meanIoU(stagetest.Run(t, h, inputs...))
+		for i, input := range inputs {
+			if alone := meanIoU(input); got < alone-0.011 {
+				t.Errorf("seed %d: mean IoU is %.3f, and input %d alone has %.3f", seed, got, i, alone)
+			}
 		}
 	}
 }

@@ -33,6 +33,9 @@ func Scribbled(split sdk.Split) bool { return 4*Labelled(split) < split.Pixels }
 // and no other image would.
 func ShowsLayout(split sdk.Split) bool { return split.Images >= 6 }
 
+// MasksShowLayout is [ShowsLayout] for what is learned from the masks alone. Scribbles show only where the user drew.
+func MasksShowLayout(split sdk.Split) bool { return ShowsLayout(split) && !Scribbled(split) }
+
 func eachMask(split sdk.Split, images int, visit func(raster.Mask)) error {
 	return split.Examples(sdk.Pass{Images: images, MasksOnly: true}, func(batch []sdk.Example) error {
 		for _, example := range batch {
@@ -46,6 +49,9 @@ func eachMask(split sdk.Split, images int, visit func(raster.Mask)) error {
 // repeat each other, so this says more of scribbles than their area does.
 func Places(split sdk.Split) (places int, err error) {
 	const side = 32
+	if !Scribbled(split) {
+		return int(Labelled(split) / (side * side)), nil
+	}
 	err = eachMask(split, split.Images, func(mask raster.Mask) {
 		cells, _ := mask.CellLabels(side)
 		for _, label := range cells {
@@ -68,7 +74,8 @@ func Coarsest(split sdk.Split, finest, limit int, fidelity float64) (int, error)
 	if len(losses) == 0 || Scribbled(split) {
 		return finest, nil
 	}
-	err := eachMask(split, Images(split, 6), func(mask raster.Mask) {
+	const megapixels = 6
+	err := eachMask(split, Images(split, megapixels), func(mask raster.Mask) {
 		for i := range losses {
 			losses[i].add(mask)
 		}
@@ -128,8 +135,9 @@ func (o *overlap) iou() (mean, least float64) {
 // Orientations is 2 if the images have an up and a down, so that only mirror
 // images are like them, and otherwise 8.
 func Orientations(split sdk.Split) (int, error) {
+	const mostImages, megapixels = 200, 30
 	var all []halves
-	err := eachMask(split, min(200, Images(split, 30)), func(mask raster.Mask) {
+	err := eachMask(split, min(mostImages, Images(split, megapixels)), func(mask raster.Mask) {
 		all = append(all, halvesOf(mask, len(split.Labelled)))
 	})
 	if upright(all) {
