@@ -18,6 +18,8 @@ type Decoder struct {
 	Classes int
 	// InverseTemperature multiplies log-probabilities to calibrate them.
 	InverseTemperature float64
+	// ClassBias, if set, is then added to them.
+	ClassBias []float32
 	// Threshold, if set, is the log-odds above which a plain two-class classifier gives the second class.
 	Threshold *float32
 	// Truth gives a piece's mask, for [Tile.Truth].

@@ -47,7 +47,7 @@ func NewPredictor(ctx context.Context, engine *exec.Engine, m *model.Model) (*Pr
 		p.Close()
 		return nil, err
 	}
-	p.decoder = Decoder{Program: program, Classes: len(m.Classes), InverseTemperature: m.InverseTemperature, Threshold: m.Threshold, Truth: program.Reader.Mask}
+	p.decoder = Decoder{Program: program, Classes: len(m.Classes), InverseTemperature: m.InverseTemperature, ClassBias: m.ClassBias, Threshold: m.Threshold, Truth: program.Reader.Mask}
 	p.demands = program.Demands(p.decoder.Pass(false).Targets) // the same tiles, whatever else is asked for
 	p.tiling = plan.NewTiling(p.demands).ForLabelling()
 	return p, nil

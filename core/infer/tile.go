@@ -169,6 +169,7 @@ func (t Tile) Probabilities(visit func(y int, row []float32) error) error {
 	classes, resampler := beliefs.Channels, beliefs.Resampler(1)
 	pixels, scratch := kernel.NewMatrix(frame.Width, classes), make([]float32, beliefs.Cols()*classes)
 	left, right := t.Core.Min.X-frame.X, t.Core.Max.X-frame.X
+	strongest := make([]int, right-left)
 	missing := slices.Repeat([]float32{float32(math.NaN())}, classes)
 	for z := t.Core.Min.Z; z < t.Core.Max.Z; z++ {
 		for y := t.Core.Min.Y; y < t.Core.Max.Y; y++ {
@@ -176,7 +177,7 @@ func (t Tile) Probabilities(visit func(y int, row []float32) error) error {
 			clear(pixels.Data)
 			resampler.AddRow(pixels, line, scratch)
 			row := pixels.Data[left*classes : right*classes]
-			Softmax(row, row, classes, t.decoder.InverseTemperature)
+			t.decoder.calibrate(row, strongest)
 			for x := left; t.valid != nil && x < right; x++ {
 				if t.valid[line*frame.Width+x] == 0 {
 					copy(pixels.Row(x), missing)
@@ -188,11 +189,4 @@ func (t Tile) Probabilities(visit func(y int, row []float32) error) error {
 		}
 	}
 	return nil
-}
-
-// Softmax turns rows of beliefs into probabilities.
-func Softmax(dst, beliefs []float32, classes int, inverseTemperature float64) {
-	kernel.Clamp(dst, beliefs, -1e30, 1e30)
-	kernel.Scale(dst, float32(inverseTemperature), dst)
-	kernel.Softmax(dst, dst, classes)
 }

@@ -25,6 +25,8 @@ type Model struct {
 
 	// InverseTemperature multiplies log-probabilities to calibrate them.
 	InverseTemperature float64 `json:"sharpness"`
+	// ClassBias, if set, is then added to them. It changes no label.
+	ClassBias []float32 `json:"class_bias,omitempty"`
 	// Threshold, if set, is the log-odds above which a plain two-class classifier gives the second class.
 	Threshold *float32 `json:"threshold,omitempty"`
 

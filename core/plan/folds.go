@@ -25,7 +25,10 @@ const (
 type Folds struct {
 	Count int
 	Unit  Unit
+	// Stranded classes lie wholly in one fold, so the classifier that holds it out never sees them.
+	Stranded Classes
 
+	images     []int      // the fold of each image, if the unit is images
 	blockSides []int      // for each image, if the unit is blocks
 	strokes    []*foldMap // for each image, if it is strokes
 }
@@ -33,8 +36,66 @@ type Folds struct {
 // FoldsByImage reports whether so many images are enough to be dealt out whole.
 func FoldsByImage(images, folds int) bool { return images >= 2*folds }
 
-// DealImages makes folds of whole images.
-func DealImages(count int) Folds { return Folds{Count: count, Unit: Images} }
+// An Image is what dealing needs to know of one.
+type Image struct {
+	File    string
+	Classes Classes
+}
+
+// DealImages makes folds of whole images, and keeps a file's pages together if there are
+// files enough. The folds don't suit if the images are few, or half of the classes are stranded.
+func DealImages(images []Image, count int) (folds Folds, suitable bool) {
+	if !FoldsByImage(len(images), count) {
+		return folds, false
+	}
+	groupOf, groups := groupByFile(images, count)
+	inTurn := make([]int, len(groups))
+	for i := range inTurn {
+		inTurn[i] = i
+	}
+	var all Classes
+	for _, order := range [][]int{inTurn, byRarestClass(groups)} {
+		foldOf, byFold := make([]int, len(groups)), make([]Classes, count)
+		for turn, group := range order {
+			foldOf[group] = turn % count
+			byFold[turn%count].Add(groups[group])
+		}
+		dealt := Folds{Count: count, Unit: Images}
+		dealt.Stranded, all = stranded(byFold)
+		for _, group := range groupOf {
+			dealt.images = append(dealt.images, foldOf[group])
+		}
+		if folds.Count == 0 || dealt.Stranded.Len() < folds.Stranded.Len() {
+			folds = dealt
+		}
+	}
+	return folds, 2*folds.Stranded.Len() < all.Len()
+}
+
+// groupByFile gives each image's group, and each group's classes. With too few files, each image is its own group.
+func groupByFile(images []Image, folds int) (groupOf []int, groups []Classes) {
+	files := map[string]int{}
+	for _, m := range images {
+		if _, known := files[m.File]; !known {
+			files[m.File] = len(files)
+		}
+	}
+	for i, m := range images {
+		group := i
+		if FoldsByImage(len(files), folds) {
+			group = files[m.File]
+		}
+		if group == len(groups) {
+			groups = append(groups, Classes{})
+		}
+		groups[group].Add(m.Classes)
+		groupOf = append(groupOf, group)
+	}
+	return groupOf, groups
+}
+
+// Scribbled reports whether so little is labelled that the masks show strokes and not the shapes of things.
+func Scribbled(labelled, pixels int64) bool { return 4*labelled < pixels }
 
 // DealParts makes folds of parts of the images that have these masks.
 func DealParts(masks []raster.Mask, count int) Folds {
@@ -43,15 +104,16 @@ func DealParts(masks []raster.Mask, count int) Folds {
 		pixels += mask.Pixels()
 		labelled += mask.Pixels() - bytes.Count(mask.Labels, []uint8{raster.Ignored})
 	}
-	if 4*labelled < pixels {
-		return Folds{Count: count, Unit: Strokes, strokes: dealStrokes(masks, count)}
-	}
 	folds := Folds{Count: count, Unit: Blocks}
+	if Scribbled(int64(labelled), int64(pixels)) {
+		folds.Unit, folds.strokes = Strokes, dealStrokes(masks, count)
+	}
 	for _, mask := range masks {
 		// Blocks are small enough that an object crosses several, and each fold still sees its class.
 		const blocksAcross, leastSide, mostSide = 8, 4, 64
 		folds.blockSides = append(folds.blockSides, min(max(min(mask.Width, mask.Height)/blocksAcross, leastSide), mostSide))
 	}
+	folds.Stranded = folds.strandedInParts(masks)
 	return folds
 }
 
@@ -64,5 +126,5 @@ func (f Folds) At(i int, pixel image.Point) int {
 	case Blocks:
 		return (i + pixel.X/f.blockSides[i] + pixel.Y/f.blockSides[i]) % f.Count
 	}
-	return i % f.Count
+	return f.images[i]
 }

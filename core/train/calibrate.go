@@ -10,23 +10,41 @@ import (
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/lbfgs"
 	"github.com/potts/potts/sdk/raster"
 )
 
-// calibrate finds the factor on log-probabilities that makes them likeliest on
-// held-out pixels (temperature scaling). With none held out, it is 1.
-func (s *session) calibrate(ctx context.Context) (inverseTemperature float64, err error) {
-	const leastPieces, pixels, samples = 3, 4_500_000, 24_000
+// A calibration turns beliefs into probabilities: it multiplies them, and adds a bias for each class.
+type calibration struct {
+	inverseTemperature float64
+	bias               []float32 // nil for none
+}
+
+const leastInverseTemperature, mostInverseTemperature = 1.0 / 64, 8.0
+
+var uncalibrated = calibration{inverseTemperature: 1}
+
+// calibrate finds the calibration that makes held-out pixels likeliest. Scribbles
+// give none, since they are drawn where a model errs and show no class's share.
+func (s *session) calibrate(ctx context.Context) (calibration, error) {
+	const leastPieces, pixels, mostBeliefs = 3, 4_500_000, 400_000
 	split := plan.Validation
 	if len(s.data.Validation) == 0 && s.Plan.HasFolds() {
 		split = plan.Train
 	}
-	decoder := s.decoder()
-	pass := s.passOver(examplesOf(s.data, split), decoder.Pass(true))
-	if len(pass.Pieces) == 0 {
-		return 1, nil
+	counts, err := s.classCounts(split)
+	if err != nil || counts.Pixels == 0 || plan.Scribbled(sum(counts.Labelled), counts.Pixels) {
+		return uncalibrated, err
 	}
+	unlearned, err := s.unlearned(s.Pipeline.Steps, split)
+	if err != nil {
+		return uncalibrated, err
+	}
+	decoder := s.decoder()
+	decoder.Truth = withoutClasses(decoder.Truth, unlearned)
+	pass := s.passOver(examplesOf(s.data, split), decoder.Pass(true))
 	pass.Pieces = feed.Evenly(pass.Pieces, max(leastPieces, pixels*len(pass.Pieces)/exec.Pixels(pass.Pieces)))
+	samplesPerPixel := float64(mostBeliefs/decoder.Classes) / float64(exec.Pixels(pass.Pieces))
 
 	beliefs, labels := make([][]float32, len(pass.Pieces)), make([][]uint8, len(pass.Pieces))
 	err = s.eachTile(ctx, decoder, pass, func(i int, tile infer.Tile) error {
@@ -34,7 +52,7 @@ func (s *session) calibrate(ctx context.Context) (inverseTemperature float64, er
 		if err != nil {
 			return err
 		}
-		chosen := feed.Evenly(labelledPixels(truth), samples/len(pass.Pieces)+1)
+		chosen := scatteredPixels(truth, samplesPerPixel)
 		beliefs[i] = make([]float32, len(chosen)*decoder.Classes)
 		tile.Beliefs().Gather(beliefs[i], decoder.Classes, 1, chosen)
 		for _, pixel := range chosen {
@@ -43,47 +61,99 @@ func (s *session) calibrate(ctx context.Context) (inverseTemperature float64, er
 		return nil
 	})
 	if err != nil {
-		return 0, err
+		return uncalibrated, err
 	}
-	inverseTemperature = likeliestInverseTemperature(slices.Concat(beliefs...), slices.Concat(labels...), decoder.Classes)
+	most := mostInverseTemperature
 	if s.Plan.HasSeen(split) {
-		// Being right about its own training pixels is no ground for more confidence.
-		inverseTemperature = min(inverseTemperature, 1)
+		most = 1 // being right about its own training pixels is no ground for more confidence
 	}
-	return inverseTemperature, nil
+	return likeliestCalibration(slices.Concat(beliefs...), slices.Concat(labels...), decoder.Classes, most)
 }
 
-func labelledPixels(mask raster.Mask) []int32 {
-	pixels := make([]int32, 0, len(mask.Labels))
-	for pixel, label := range mask.Labels {
-		if label != raster.Ignored {
-			pixels = append(pixels, int32(pixel))
+func sum(counts []int64) (total int64) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
+}
+
+// scatteredPixels picks about that share of the labelled pixels, at uneven steps that cannot fall in with a pattern.
+func scatteredPixels(mask raster.Mask, share float64) (pixels []int32) {
+	step := max(1/share, 1)
+	for i := 0.0; (i+1)*step <= float64(len(mask.Labels)); i++ {
+		_, jitter := math.Modf(i * math.Phi)
+		if pixel := int32((i + jitter) * step); mask.Labels[pixel] != raster.Ignored {
+			pixels = append(pixels, pixel)
 		}
 	}
 	return pixels
 }
 
-// likeliestInverseTemperature bisects on the log-likelihood's slope, which only falls as the factor grows.
-func likeliestInverseTemperature(beliefs []float32, labels []uint8, classes int) float64 {
-	if len(labels) == 0 {
-		return 1
+// likeliestCalibration is a logistic regression from beliefs, which it overwrites, to labels.
+// A class that the labels lack takes no part, and gets no bias. most bounds the inverse temperature.
+func likeliestCalibration(beliefs []float32, labels []uint8, classes int, most float64) (calibration, error) {
+	const (
+		lowestBelief  = -1e4
+		ridgePerClass = 0.03 // more classes leave fewer images to tell each one's bias
+	)
+	shares, present := make([]float64, classes), plan.ClassesIn(raster.Mask{Labels: labels}, classes)
+	if present.Len() < 2 {
+		return uncalibrated, nil
 	}
-	const lowestBelief = -1e4
+	n, rows := float64(len(labels)), kernel.View(beliefs, len(labels), classes)
 	kernel.Clamp(beliefs, beliefs, lowestBelief, -lowestBelief)
-	probabilities := make([]float32, len(beliefs))
-	low, high := 1.0/64, 8.0
-	for range 12 {
-		middle, slope := math.Sqrt(low*high), 0.0
-		infer.Softmax(probabilities, beliefs, classes, middle)
-		for i, label := range labels {
-			row := beliefs[i*classes:][:classes]
-			slope += float64(row[label] - kernel.Dot(row, probabilities[i*classes:][:classes]))
-		}
-		if slope > 0 {
-			low = middle
-		} else {
-			high = middle
+	for i, label := range labels {
+		shares[label] += 1 / n
+		for class := range classes {
+			if !present[class] {
+				rows.Row(i)[class] = lowestBelief
+			}
 		}
 	}
-	return math.Sqrt(low * high)
+	// The last variable is the inverse temperature's log. The others are the biases, each
+	// times the root of its class's share, so that rare classes converge as fast as common ones.
+	decode := func(x []float64) calibration {
+		c := calibration{math.Exp(x[classes]), make([]float32, classes)}
+		for class, share := range shares {
+			if present[class] {
+				c.bias[class] = float32(x[class] / math.Sqrt(share))
+			}
+		}
+		return c
+	}
+	ridge, logs := ridgePerClass*float64(classes-1), kernel.NewMatrix(rows.Rows, classes)
+	objective := func(x []float64) (loss float64, gradient []float64, _ error) {
+		c, gradient := decode(x), make([]float64, len(x))
+		logs.Fill(c.bias)
+		kernel.Axpy(logs.Data, float32(c.inverseTemperature), beliefs)
+		kernel.LogSoftmax(logs.Data, logs.Data, classes)
+		for i, label := range labels {
+			loss -= float64(logs.Row(i)[label]) / n
+		}
+		probabilities := logs
+		kernel.Exp(probabilities.Data, logs.Data)
+		for i, label := range labels {
+			gradient[classes] -= float64(rows.Row(i)[label])
+			for class, probability := range probabilities.Row(i) {
+				gradient[class] += float64(probability)
+				gradient[classes] += float64(probability * rows.Row(i)[class])
+			}
+		}
+		for class, share := range shares {
+			loss += ridge * x[class] * x[class] / 2
+			gradient[class] = (gradient[class]/n-share)/math.Sqrt(max(share, 1/n)) + ridge*x[class]
+		}
+		gradient[classes] *= c.inverseTemperature / n
+		return loss, gradient, nil
+	}
+	x, err := lbfgs.Minimise(objective, make([]float64, classes+1), lbfgs.Settings{
+		Low:  append(slices.Repeat([]float64{math.Inf(-1)}, classes), math.Log(leastInverseTemperature)),
+		High: append(slices.Repeat([]float64{math.Inf(1)}, classes), math.Log(most)),
+
+		Evaluations: 25, Tolerance: 1e-4,
+	})
+	if err != nil {
+		return uncalibrated, err
+	}
+	return decode(x), nil
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestCalibrationUndoesOverconfidence(t *testing.T) {
+func TestCalibrationUndoesOverconfidenceAndLeanAndSparesAnAbsentClass(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	var beliefs []float32
 	var labels []uint8
@@ -15,9 +15,10 @@ func TestCalibrationUndoesOverconfidence(t *testing.T) {
 		if random.Float64() < 1/(1+math.Exp(-odds)) {
 			label = 1
 		}
-		beliefs, labels = append(beliefs, 0, float32(4*odds)), append(labels, label)
+		beliefs, labels = append(beliefs, 0, float32(4*(odds+1)), 0), append(labels, label)
 	}
-	if got := likeliestInverseTemperature(beliefs, labels, 2); math.Abs(got-0.25) > 0.01 {
-		t.Errorf("beliefs four times too sharp are scaled by %v", got)
+	got, err := likeliestCalibration(beliefs, labels, 3, mostInverseTemperature)
+	if err != nil || math.Abs(got.inverseTemperature-0.25) > 0.02 || math.Abs(float64(got.bias[1]-got.bias[0])+1) > 0.15 || got.bias[2] != 0 {
+		t.Errorf("beliefs four times too sharp, that lean by 1, get %+v, %v", got, err)
 	}
 }

@@ -37,7 +37,7 @@ func (s *session) fit(ctx context.Context, in exec.Instance, pending []exec.Inst
 	if err != nil || role.Folds == 0 {
 		return fitted, err
 	}
-	dealt, err := deal(examplesOf(s.data, role.Split), role.Folds, s.masks(s.hidden))
+	dealt, err := deal(examplesOf(s.data, role.Split), role.Folds, len(s.data.Classes), s.masks(s.hidden))
 	if err != nil {
 		return fitted, err
 	}
@@ -124,6 +124,15 @@ func (s *session) callFit(ctx context.Context, in exec.Instance, dealt folding, 
 	}
 	feeder := s.newFeeder(s.Plan.Role(in.Step).Split, dealt, fold, s.newSource(in, task))
 	feeder.Seed, feeder.StoredView, feeder.Unsupervised = exec.Seed(s.Pipeline, name), s.storedView(in.Step), in.Traits.Unsupervised
+	hidden, err := s.hiddenFrom(in.Step)
+	if err != nil {
+		return found, err
+	}
+	if hidden.Len() > 0 {
+		train := feeder.Train.(source)
+		train.mask = withoutClasses(train.mask, hidden)
+		feeder.Train, feeder.Counts = train, nil
+	}
 	profile, err := feeder.Profile()
 	if err != nil {
 		return found, err

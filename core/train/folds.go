@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
@@ -16,13 +17,18 @@ type folding struct {
 	places map[*dataset.Example]int
 }
 
-// deal makes folds of some examples.
-func deal(examples []*dataset.Example, count int, maskOf func(exec.Piece) (raster.Mask, error)) (folding, error) {
-	f := folding{folds: plan.DealImages(count), places: map[*dataset.Example]int{}}
+// deal makes folds of some examples: of whole images if those suit, and else of their parts.
+func deal(examples []*dataset.Example, count, classes int, maskOf func(exec.Piece) (raster.Mask, error)) (folding, error) {
+	f, images := folding{places: map[*dataset.Example]int{}}, make([]plan.Image, len(examples))
 	for i, e := range examples {
-		f.places[e] = i
+		mask, err := maskOf(reader.Whole(e))
+		if err != nil {
+			return f, err
+		}
+		f.places[e], images[i] = i, plan.Image{File: cmp.Or(e.Path, e.Name), Classes: plan.ClassesIn(mask, classes)}
 	}
-	if plan.FoldsByImage(len(examples), count) {
+	if folds, suitable := plan.DealImages(images, count); suitable {
+		f.folds = folds
 		return f, nil
 	}
 	masks := make([]raster.Mask, len(examples))

@@ -16,7 +16,7 @@ import (
 
 // scoreOnFolds labels the training images through the classifiers' folds, which every classifier then has.
 func (s *session) scoreOnFolds(ctx context.Context) error {
-	dealt, err := deal(s.data.Train, plan.DefaultFolds, s.masks())
+	dealt, err := deal(s.data.Train, plan.DefaultFolds, len(s.data.Classes), s.masks())
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (s *session) score(ctx context.Context, examples []*dataset.Example, decode
 // crossValidate trains the whole pipeline again without each fold. It is for a
 // pipeline whose learner changes a classifier, which so has no folds of its own.
 func (t *Trainer) crossValidate(ctx context.Context, data *dataset.Dataset) (plan.Unit, error) {
-	dealt, err := deal(data.Train, plan.DefaultFolds, reader.New(data.Bands, intensity.Levels{}, 0).Mask)
+	dealt, err := deal(data.Train, plan.DefaultFolds, len(data.Classes), reader.New(data.Bands, intensity.Levels{}, 0).Mask)
 	if err != nil {
 		return "", err
 	}

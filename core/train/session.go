@@ -46,11 +46,11 @@ func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
 	s := &session{Trainer: t, data: data}
 	var trained *model.Model
 	err = s.run(ctx, func() error {
-		inverseTemperature, err := s.calibrate(ctx)
+		calibrated, err := s.calibrate(ctx)
 		if err != nil {
 			return err
 		}
-		trained = s.model(inverseTemperature)
+		trained = s.model(calibrated)
 		if t.ScoreOnFolds == nil || t.Plan.LearnsClassifier() {
 			return nil
 		}
@@ -74,7 +74,7 @@ func (t *Trainer) Refit(ctx context.Context, first *model.Model) (*model.Model, 
 	final, _, err := again.Train(ctx)
 	if err == nil {
 		// Nothing is held out now, so the first model's calibration is the better guide.
-		final.Threshold, final.InverseTemperature = first.Threshold, first.InverseTemperature
+		final.Threshold, final.InverseTemperature, final.ClassBias = first.Threshold, first.InverseTemperature, first.ClassBias
 	}
 	return final, err
 }
@@ -192,10 +192,11 @@ func (s *session) eachTile(ctx context.Context, decoder *infer.Decoder, pass exe
 	})
 }
 
-func (s *session) model(inverseTemperature float64) *model.Model {
+func (s *session) model(c calibration) *model.Model {
 	resolved := *s.Pipeline
 	resolved.Steps = nil
-	m := &model.Model{Pipeline: &resolved, Classes: s.data.Classes, Bands: s.data.Bands, Levels: s.levels, InverseTemperature: inverseTemperature}
+	m := &model.Model{Pipeline: &resolved, Classes: s.data.Classes, Bands: s.data.Bands, Levels: s.levels, InverseTemperature: c.inverseTemperature}
+	m.ClassBias = c.bias
 	for _, step := range s.Pipeline.Steps {
 		fitted, derived := s.program.Step(step), *step
 		derived.Options = fitted.Remote.Options
