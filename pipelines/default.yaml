@@ -30,9 +30,10 @@ classifiers:
     use: mlp
     in: [fine, broad, sift3, sift6, sift12, colour, position]
     hidden: 64
+    per_class: 2
     layers: 2
     megapixels: 20
-    rate: 0.006
+    rate: 0.012
   # Wide, and sees far.
   context:
     use: mlp

@@ -52,8 +52,14 @@ func (u user) masks(examples []*dataset.Example) (masks []raster.Mask) {
 	return masks
 }
 
-func TestDefaultKeepsItsAccuracy(t *testing.T) {
-	newUser(t, "count=10,width=96,height=72,classes=4").guard(85, "default")
+func TestDefaultKeepsItsAccuracyAndAreas(t *testing.T) {
+	u := newUser(t, "count=10,width=96,height=72,classes=4")
+	u.guard(87, "default")
+	for _, class := range u.metrics("fresh").Classes {
+		if area := *class.Accuracy / *class.Precision; math.Abs(area-1) > 0.1 {
+			t.Errorf("%s is given %.2f times its area", class.Name, area)
+		}
+	}
 }
 
 func TestHIMKeepsItsAccuracy(t *testing.T) {

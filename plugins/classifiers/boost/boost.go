@@ -39,7 +39,10 @@ type boost struct {
 // validationShare is the number of training samples for each one of validation.
 const validationShare = 6
 
-func (b *boost) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reads: b.Model.Reads} }
+func (b *boost) Traits(setup sdk.Setup) sdk.Traits {
+	samples := b.Samples + b.Samples/validationShare
+	return sdk.Traits{Reads: b.Model.Reads, FitMemory: trees.TrainingMemory(setup, samples, b.Orientations)}
+}
 
 func (b *boost) Fit(c *sdk.Call, data *sdk.Data) error {
 	train, err := trees.Training(c, data, sdk.Sampling{Pass: sdk.Pass{Orientations: b.Orientations}, Count: b.Samples, Balance: b.Balance})

@@ -136,7 +136,8 @@ func (b *boost) newStepper(c *sdk.Call, seen *scored) *stepper {
 
 func (s *stepper) next() trees.Tree {
 	s.differentiate(min(s.first, s.seen.Rows()-len(s.rows)))
-	if s.first += len(s.rows); s.first >= s.seen.Rows() {
+	s.first += len(s.rows)
+	if s.first >= s.seen.Rows() {
 		s.first = 0
 	}
 	tree := s.grower.Grow(&s.residuals, s.rows, s.random, s.fillLeaf)

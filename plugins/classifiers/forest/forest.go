@@ -37,7 +37,9 @@ const (
 	searchRows           = 4096 // are enough to find a large node's split
 )
 
-func (f *forest) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reads: f.Model.Reads} }
+func (f *forest) Traits(setup sdk.Setup) sdk.Traits {
+	return sdk.Traits{Reads: f.Model.Reads, FitMemory: trees.TrainingMemory(setup, f.Samples, f.Orientations)}
+}
 
 func (f *forest) Fit(c *sdk.Call, data *sdk.Data) error {
 	table, err := trees.Training(c, data, sdk.Sampling{Pass: sdk.Pass{Orientations: f.Orientations}, Count: f.Samples, Balance: f.Balance})

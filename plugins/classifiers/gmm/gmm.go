@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
@@ -38,6 +39,11 @@ const (
 	unseen = -1e4
 )
 
+func (s *gmm) Traits(setup sdk.Setup) sdk.Traits {
+	const copies = 2 // as they come, and by class
+	return sdk.Traits{FitMemory: copies * survey.SampleMemory(setup, s.Samples)}
+}
+
 func (s *gmm) Fit(c *sdk.Call, data *sdk.Data) error {
 	em := fit.EM{Components: s.Components, Rounds: s.Rounds, Full: s.Covariance == "full", Ridge: ridge}
 	n := data.Channels()
@@ -61,11 +67,13 @@ func (s *gmm) Fit(c *sdk.Call, data *sdk.Data) error {
 	s.Mixtures, s.LogPriors = make([]fit.Mixture, c.Classes), make([]float32, c.Classes)
 	random := c.Rand()
 	for class, values := range byClass {
-		if c.Progress(class, c.Classes); values == nil {
+		c.Progress(class, c.Classes)
+		if values == nil {
 			continue
 		}
 		s.LogPriors[class] = float32((1 - s.Balance) * math.Log(float64(max(data.Train.Labelled[class], 1))))
-		if s.Mixtures[class], err = em.Fit(kernel.View(values, len(values)/n, n), random, c.Threads); err != nil {
+		s.Mixtures[class], err = em.Fit(kernel.View(values, len(values)/n, n), random, c.Threads)
+		if err != nil {
 			return err
 		}
 	}

@@ -47,9 +47,9 @@ func whiten(samples kernel.Matrix, threads int) (basis, error) {
 		}
 	}
 	const block = 192
-	packed, rooms := kernel.Pack(b.Axes), kernel.NewMatrix(max(threads, 1)*block, n)
+	packed, scratch := kernel.Pack(b.Axes), kernel.NewMatrix(max(threads, 1)*block, n)
 	parallel.Spans(threads, samples.Rows, block, func(worker, from, to int) {
-		turned := rooms.RowSpan(worker*block, worker*block+to-from)
+		turned := scratch.RowSpan(worker*block, worker*block+to-from)
 		packed.Mul(turned, samples.RowSpan(from, to))
 		samples.RowSpan(from, to).CopyFrom(turned)
 	})

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
@@ -32,6 +33,10 @@ type logistic struct {
 // span is how many cells one thread takes at a time.
 const span = 4096
 
+func (s *logistic) Traits(setup sdk.Setup) sdk.Traits {
+	return sdk.Traits{FitMemory: survey.SampleMemory(setup, s.Samples)}
+}
+
 func (s *logistic) Fit(c *sdk.Call, data *sdk.Data) error {
 	cells, err := data.Train.Sample(sdk.Sampling{Count: s.Samples, Balance: min(s.Balance, 1)})
 	if err != nil {
@@ -41,7 +46,8 @@ func (s *logistic) Fit(c *sdk.Call, data *sdk.Data) error {
 		return errors.New("the training images have no labelled pixel")
 	}
 	samples := cells.Matrix()
-	if s.Basis, err = whiten(samples, c.Threads); err != nil {
+	s.Basis, err = whiten(samples, c.Threads)
+	if err != nil {
 		return err
 	}
 	regression := fit.Logistic{Prior: s.Prior, Evaluations: s.Evaluations}

@@ -31,12 +31,12 @@ func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 		later[i] = kernel.Pack(m.Network[i].Weights)
 	}
 	out := c.NewField(on, c.Classes)
-	rooms := make([][]kernel.Matrix, max(c.Threads, 1))
+	buffers := make([][]kernel.Matrix, max(c.Threads, 1))
 	parallel.For(c.Threads, on.Rows(), func(worker, y int) {
-		if rooms[worker] == nil {
-			rooms[worker] = m.room(on.Cols())
+		if buffers[worker] == nil {
+			buffers[worker] = m.rowBuffers(on.Cols())
 		}
-		scratch, outputs := rooms[worker][0], rooms[worker][1:]
+		scratch, outputs := buffers[worker][0], buffers[worker][1:]
 		fine[0].weights.Affine(outputs[0], fine[0].Grid().Line(y), m.Network[0].Bias)
 		for _, p := range fine[1:] {
 			p.weights.MulAdd(outputs[0], p.Grid().Line(y))
@@ -53,13 +53,13 @@ func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	return out, nil
 }
 
-// room is scratch space for resampling a row of cells, then the row's output from each layer.
-func (m *mlp) room(cols int) []kernel.Matrix {
-	room := []kernel.Matrix{kernel.NewMatrix(cols, len(m.Network[0].Bias))}
+// rowBuffers are scratch space for resampling a row of cells, then the row's output from each layer.
+func (m *mlp) rowBuffers(cols int) []kernel.Matrix {
+	buffers := []kernel.Matrix{kernel.NewMatrix(cols, len(m.Network[0].Bias))}
 	for _, layer := range m.Network {
-		room = append(room, kernel.NewMatrix(cols, len(layer.Bias)))
+		buffers = append(buffers, kernel.NewMatrix(cols, len(layer.Bias)))
 	}
-	return room
+	return buffers
 }
 
 // project returns the inputs that have the given cell size, and for each coarser

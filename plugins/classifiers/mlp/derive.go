@@ -13,65 +13,108 @@ const narrow = 600
 
 // derive sets the options that were left on auto.
 func (m *mlp) derive(classes int, data *sdk.Data) error {
-	m.Hidden = cmp.Or(m.Hidden, min(192, 96+32*(classes/4)))
-	m.deriveAmounts(data)
-	m.deriveRestraint(scarcity(data.Train, classes, data.Channels()))
-	return m.deriveVariety(data.Train)
+	const leastHidden, mostHidden, hiddenStep, classesPerStep = 96, 192, 32, 4
+	m.Hidden = cmp.Or(m.Hidden, min(leastHidden+hiddenStep*(classes/classesPerStep), mostHidden))
+	m.Hidden = max(m.Hidden, m.PerClass*classes)
+	m.Samples = m.samples(data.Train, data.Channels())
+	m.Megapixels, m.Views = m.reading(data.Train)
+	m.deriveRegularisation(classes, data)
+	return m.deriveAugmentation(data.Train)
 }
 
-// deriveAmounts chooses how much to read and to keep. Samples are counted in
-// values, since wide ones cost more.
-func (m *mlp) deriveAmounts(data *sdk.Data) {
+func megapixelsOf(pixels int64) float64 { return float64(max(pixels, 1)) / 1e6 }
+
+// valuesToKeep is how many channels of all samples together are worth training on.
+// It grows with the root of the labelled area, since more images repeat each other more.
+func valuesToKeep(train sdk.Split) int {
 	const (
-		valuesPerRootMegapixel = 180e6 // for one labelled megapixel; four give twice as many
-		mostValues             = 1e9
-		usualViews, mostViews  = 3, 8
-		smallSet               = 6 // megapixels up to which more views are shown
-		scribbledMegapixels    = 45
+		forOneMegapixel = 180_000_000
+		most            = 1_000_000_000 // a gigabyte, at a byte a value
+		leastLabelled   = 0.1           // a stroke stands for its surroundings, so at least this share of the images counts
 	)
-	megapixels := float64(max(data.Train.Pixels, 1)) / 1e6
-	labelled := max(float64(survey.Labelled(data.Train))/1e6, megapixels/10)
-	values := min(valuesPerRootMegapixel*math.Sqrt(labelled), mostValues)
-	m.Samples = cmp.Or(m.Samples, max(1000, int(values)/max(data.Channels(), narrow))) // narrower samples cost little less
-
-	views := max(usualViews, smallSet/megapixels)
-	if survey.Scribbled(data.Train) { // labels are too few to spare the reading
-		views, m.Megapixels = mostViews, max(m.Megapixels, scribbledMegapixels)
-	}
-	m.Views = cmp.Or(m.Views, max(1, int(min(views, mostViews, m.Megapixels/megapixels))))
+	labelled := max(megapixelsOf(survey.Labelled(train)), leastLabelled*megapixelsOf(train.Pixels))
+	return int(min(forOneMegapixel*math.Sqrt(labelled), most))
 }
 
-// scarcity goes from 0 to 1 as a class has fewer pixels and the network more
-// channels. Wide inputs are also the ones in which neighbouring pixels repeat each
-// other, so channels count twice. Whole masks, however few, are nearly enough for
-// a narrow network, which restraint would only blunt.
+// samples is the most cells to train on. Below narrow, fewer channels hardly make a sample cheaper.
+func (m *mlp) samples(train sdk.Split, channels int) int {
+	const least = 1000
+	return cmp.Or(m.Samples, max(least, valuesToKeep(train)/max(channels, narrow)))
+}
+
+// reading is the most megapixels to read, and how often to show each image.
+func (m *mlp) reading(train sdk.Split) (megapixels float64, views int) {
+	const (
+		usualViews, mostViews = 3, 8
+		leastMegapixels       = 6 // a small set is shown more often, to reach this
+		scribbledMegapixels   = 45
+	)
+	size := megapixelsOf(train.Pixels)
+	megapixels, wanted := m.Megapixels, max(usualViews, leastMegapixels/size)
+	if survey.Scribbled(train) { // labels are too few to spare the reading
+		megapixels, wanted = max(megapixels, scribbledMegapixels), mostViews
+	}
+	return megapixels, cmp.Or(m.Views, max(1, int(min(wanted, mostViews, megapixels/size))))
+}
+
+// scarcity goes from 0 to 1, on a log scale, as a class's pixels go from plenty to few
+// for the square of the network's channels. Channels count twice because wide inputs are
+// also the ones in which neighbouring pixels repeat each other.
 func scarcity(train sdk.Split, classes, channels int) float64 {
-	const plenty, few = 10, 0.1
+	const (
+		plenty, few   = 10, 0.1
+		leastChannels = 100
+		mostIfNarrow  = 0.1 // whole masks, however few, are nearly enough for a narrow network
+	)
 	most := 1.0
 	if channels <= narrow && !survey.Scribbled(train) {
-		most = 0.1
+		most = mostIfNarrow
 	}
-	pixels, width := max(float64(survey.Labelled(train))/float64(classes), 1), float64(max(channels, 100))
+	pixels, width := max(float64(survey.Labelled(train))/float64(classes), 1), float64(max(channels, leastChannels))
 	return min(max(math.Log(plenty*width*width/pixels)/math.Log(plenty/few), 0), most)
 }
 
-// deriveRestraint regularises harder the scarcer labels are.
-func (m *mlp) deriveRestraint(scarcity float64) {
-	between := func(low, high float64) float64 { return math.Round(100*(low+scarcity*(high-low))) / 100 }
-	m.Decay = cmp.Or(m.Decay, between(0.1, 1))
-	m.Dropout = cmp.Or(m.Dropout, between(0.1, 0.5))
-	m.Blackout = cmp.Or(m.Blackout, between(0.01, 0.4))
-	m.Layers = cmp.Or(m.Layers, int(math.Round(between(2.2, 1))))
+// A regulariser has one strength for plenty of labels, and another for scarce ones.
+type regulariser struct{ plenty, scarce float64 }
+
+var (
+	weightDecay = regulariser{plenty: 0.1, scarce: 1}
+	dropout     = regulariser{plenty: 0.1, scarce: 0.5}
+	blackout    = regulariser{plenty: 0.01, scarce: 0.4}
+)
+
+// at keeps the two decimals that the resolved pipeline shows.
+func (r regulariser) at(scarcity float64) float64 {
+	return math.Round(100*(r.plenty+scarcity*(r.scarce-r.plenty))) / 100
 }
 
-// deriveVariety chooses how the views of an image differ.
-func (m *mlp) deriveVariety(train sdk.Split) (err error) {
+func (m *mlp) deriveRegularisation(classes int, data *sdk.Data) {
+	const tooScarceForTwoLayers, fewClasses = 0.58, 8
+	scarcity := scarcity(data.Train, classes, data.Channels())
+	if classes > fewClasses && data.Channels() <= narrow && !survey.Scribbled(data.Train) {
+		// Many classes lie close together in few channels, and dropout's noise would blur them.
+		kept := math.Pow(fewClasses/float64(classes), 2)
+		m.Dropout.Derive(regulariser{kept * dropout.plenty, kept * dropout.scarce}.at(scarcity))
+	}
+	m.Decay.Derive(weightDecay.at(scarcity))
+	m.Dropout.Derive(dropout.at(scarcity))
+	m.Blackout.Derive(blackout.at(scarcity))
+	layers := 2
+	if scarcity > tooScarceForTwoLayers {
+		layers = 1
+	}
+	m.Layers = cmp.Or(m.Layers, layers)
+}
+
+// deriveAugmentation chooses how the views of an image differ.
+func (m *mlp) deriveAugmentation(train sdk.Split) (err error) {
+	const photographZoom, photographExposure = 1.5, 1.3 // as they are taken from any distance and in any light
 	if m.Orientations == 0 {
 		m.Orientations, err = survey.Orientations(train)
 	}
 	zoom, exposure := 1.0, 1.0
-	if m.Orientations < 4 { // photographs, which are taken from any distance and in any light
-		zoom, exposure = 1.5, 1.3
+	if upright := m.Orientations < 4; upright {
+		zoom, exposure = photographZoom, photographExposure
 	}
 	m.Zoom, m.Exposure = cmp.Or(m.Zoom, zoom), cmp.Or(m.Exposure, exposure)
 	return err

@@ -52,19 +52,26 @@ func (t *trainer) scaleByGain(power float64) {
 	}
 }
 
+// Labelled places that each class needs for one more input. A stroke shows less of a place than a whole mask.
+const wholePlacesPerInput, scribbledPlacesPerInput = 4, 20
+
 // limitInputs returns the data with only the inputs that the network is to read. A few
-// strokes can be told apart by their surroundings alone, which teaches nothing
+// places can be told apart by their surroundings alone, which teaches nothing
 // about other places, so each further input needs more of them.
 func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
-	const placesPerInput = 20 // for each class
-	if m.Inputs == 0 && survey.Scribbled(data.Train) {
+	if m.Inputs == 0 {
+		placesPerInput := wholePlacesPerInput
+		if survey.Scribbled(data.Train) {
+			placesPerInput = scribbledPlacesPerInput
+		}
 		places, err := survey.Places(data.Train)
 		if err != nil {
 			return nil, err
 		}
 		m.Inputs = m.LeastInputs + places/(classes*placesPerInput)
 	}
-	if m.Channels = nil; m.Inputs == 0 || m.Inputs >= len(data.Inputs) {
+	m.Channels = nil
+	if m.Inputs == 0 || m.Inputs >= len(data.Inputs) {
 		m.Inputs = len(data.Inputs)
 		return data, nil
 	}

@@ -19,23 +19,24 @@ so wide, coarse inputs cost little.`)
 
 // mlp is trained by Adam with decoupled weight decay, on standardised inputs.
 type mlp struct {
-	Inputs       int     `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless the labels are a few scribbles"`
-	LeastInputs  int     `default:"1" min:"1" doc:"the fewest inputs that auto gives"`
-	Hidden       int     `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
-	Layers       int     `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
-	Samples      int     `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
-	Megapixels   float64 `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; at least 45 for scribbles"`
-	Views        int     `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
-	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
-	Zoom         float64 `default:"auto" min:"1" max:"4" doc:"the most that a view is enlarged or reduced; auto is 1.5 with fewer than 4 orientations, as for photographs, else 1"`
-	Exposure     float64 `default:"auto" min:"1" max:"4" doc:"about the most that a view is brightened or darkened; auto is 1.3 with fewer than 4 orientations, else 1"`
-	Balance      float64 `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
-	Epochs       int     `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
-	Rate         float64 `default:"0.003" min:"0" doc:"the highest learning rate"`
-	Decay        float64 `default:"auto" min:"0.001" doc:"weight decay; auto is 0.1, and up to 1 when labels are scarce"`
-	Dropout      float64 `default:"auto" min:"0.001" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, and up to 0.5 when labels are scarce"`
-	Blackout     float64 `default:"auto" min:"0.001" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
-	Smoothing    float64 `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
+	Inputs       int               `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless each class is labelled at only a few places"`
+	LeastInputs  int               `default:"1" min:"1" doc:"the fewest inputs that auto gives"`
+	Hidden       int               `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
+	PerClass     int               `default:"0" min:"0" max:"16" doc:"raises hidden, if need be, to this many units for each class"`
+	Layers       int               `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
+	Samples      int               `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
+	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; at least 45 for scribbles"`
+	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
+	Orientations int               `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
+	Zoom         float64           `default:"auto" min:"1" max:"4" doc:"the most that a view is enlarged or reduced; auto is 1.5 with fewer than 4 orientations, as for photographs, else 1"`
+	Exposure     float64           `default:"auto" min:"1" max:"4" doc:"about the most that a view is brightened or darkened; auto is 1.3 with fewer than 4 orientations, else 1"`
+	Balance      float64           `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
+	Epochs       int               `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
+	Rate         float64           `default:"0.003" min:"0" doc:"the highest learning rate"`
+	Decay        sdk.Auto[float64] `min:"0" doc:"weight decay; auto is 0.1, and up to 1 when labels are scarce"`
+	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, up to 0.5 when labels are scarce, and less for many classes in few channels"`
+	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
+	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 
 	Network  []Layer `state:""`
 	Channels []int   `state:""` // that it reads of each input; nil if it reads all
@@ -47,7 +48,7 @@ type Layer struct {
 	Bias    []float32
 }
 
-func (m *mlp) Traits(sdk.Setup) (traits sdk.Traits) {
+func (m *mlp) Traits(setup sdk.Setup) (traits sdk.Traits) {
 	for _, count := range m.Channels {
 		channels := make([]int32, count)
 		for i := range channels {
@@ -55,7 +56,21 @@ func (m *mlp) Traits(sdk.Setup) (traits sdk.Traits) {
 		}
 		traits.Reads = append(traits.Reads, channels)
 	}
+	if setup.Data != nil {
+		traits.FitMemory = m.fitMemory(setup)
+	}
 	return traits
+}
+
+// fitMemory is the size of the samples. Until the inputs are known, it is the most that auto would keep.
+func (m *mlp) fitMemory(setup sdk.Setup) int64 {
+	train := setup.Data.Train
+	_, views := m.reading(train)
+	labelled := int(survey.Labelled(train)) * views
+	if len(setup.Data.Inputs) == 0 && m.Samples == 0 {
+		return int64(min(valuesToKeep(train), labelled*narrow))
+	}
+	return storeSize(survey.Samples(setup, min(m.samples(train, setup.Data.Channels()), labelled), views))
 }
 
 func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
@@ -90,7 +105,8 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	for layer := range m.Layers {
 		widths = append(widths, max(1, m.Hidden>>layer))
 	}
-	if m.Network, err = newTrainer(m, c, append(widths, c.Classes), data.Inputs).run(samples); err != nil {
+	m.Network, err = newTrainer(m, c, append(widths, c.Classes), data.Inputs).run(samples)
+	if err != nil {
 		return err
 	}
 	m.Network[0].absorb(scaler)

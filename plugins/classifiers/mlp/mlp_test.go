@@ -56,7 +56,7 @@ func TestAFewScribblesAreLearnedFromTheFirstInputAlone(t *testing.T) {
 	}
 }
 
-func TestOnlyScribblesOrWideInputsAreRestrainedHard(t *testing.T) {
+func TestOnlyScribblesOrWideInputsAreRegularisedHard(t *testing.T) {
 	whole := sdk.Split{Pixels: 2000, Labelled: []int64{1000, 1000}}
 	scribbled := sdk.Split{Pixels: 200_000, Labelled: whole.Labelled}
 	got := []float64{scarcity(whole, 2, 300), scarcity(whole, 2, 2000), scarcity(scribbled, 2, 300)}

@@ -8,13 +8,17 @@ import (
 	"github.com/tphakala/simd/i8"
 
 	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
 
-const blockRows = 2048
+const (
+	blockRows    = 2048
+	measuredRows = 8192 // samples that give the means and deviations
+)
 
 // A store keeps samples in a byte a value, which lets four times as many fit in
 // memory. Each block of samples spreads the 255 levels over its own range of each
@@ -30,6 +34,13 @@ type store struct {
 // In a block, a value is centre + step × level.
 type block struct{ centre, step []float32 }
 
+// storeSize is the bytes that a store holds while a network trains on it.
+func storeSize(samples, channels int64) int64 {
+	const perSample = 1 + 2*8 // its label, and its places in the shuffled order
+	floatRows := blockRows + min(measuredRows, samples) + 2*samples/blockRows
+	return samples*(channels+perSample) + survey.FloatSize*floatRows*channels
+}
+
 func newStore(channels int) *store {
 	return &store{channels: channels, open: make([]float32, 0, blockRows*channels)}
 }
@@ -41,7 +52,8 @@ func (s *store) add(batch sdk.Samples) error {
 	}
 	s.labels = append(s.labels, batch.Labels...)
 	for i := range batch.Labels {
-		if s.open = append(s.open, batch.Row(i)[:s.channels]...); len(s.open) == cap(s.open) {
+		s.open = append(s.open, batch.Row(i)[:s.channels]...)
+		if len(s.open) == cap(s.open) {
 			s.seal()
 		}
 	}
@@ -85,13 +97,13 @@ func (s *store) read(dst []float32, sample int) {
 // deviation of 1. A channel that hardly varied is not raised far above the others
 // of its input, since in other images it may vary more.
 func (s *store) standardise(inputs []raster.Field) (fit.Scaler, error) {
-	const measured, mostGain = 8192, 10
+	const mostGain = 10
 	s.seal()
-	spread := kernel.NewMatrix(min(measured, len(s.labels)), s.channels)
-	for i := range spread.Rows {
-		s.read(spread.Row(i), i*len(s.labels)/spread.Rows)
+	subset := kernel.NewMatrix(min(measuredRows, len(s.labels)), s.channels)
+	for i := range subset.Rows {
+		s.read(subset.Row(i), i*len(s.labels)/subset.Rows)
 	}
-	scaler := fit.Standardise(spread)
+	scaler := fit.Standardise(subset)
 	if total := float64(kernel.Sum(scaler.Mean)); math.IsNaN(total - total) {
 		return scaler, errors.New("its inputs hold values that are not finite numbers")
 	}

@@ -15,22 +15,24 @@ import (
 // the network and back, then take spans of the weights and update them from the
 // whole batch. No sum is split between threads, so their number changes nothing.
 const (
-	batchSpan  = 48 // samples that a thread takes at once
-	mostSpans  = 10 // in a batch
-	weightSpan = 96 // rows of weights that a thread takes at once
-	leastSteps = 150
+	batchSpan   = 48 // samples that a thread takes at once
+	mostSpans   = 10 // in a batch
+	weightSpan  = 96 // rows of weights that a thread takes at once
+	leastSteps  = 150
+	usualSteps  = 1500 // batches grow with the samples, so that training takes about this many
+	curvePoints = 25   // of the training loss, for the report
 )
 
 type trainer struct {
 	*mlp
 	call   *sdk.Call
 	random *rand.Rand
-	layers []*learning
+	layers []*trainedLayer
 	inputs []input
 }
 
-// learning is a layer with what training adds to it.
-type learning struct {
+// A trainedLayer is a layer with what training adds to it.
+type trainedLayer struct {
 	Layer
 	weights, bias      *adam
 	packed, packedGrad kernel.Packed
@@ -39,9 +41,9 @@ type learning struct {
 
 func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *trainer {
 	t := &trainer{mlp: m, call: c, random: c.Rand()}
-	t.inputs = newInputs(inputs, m.Dropout, t.random)
+	t.inputs = newInputs(inputs, m.Dropout.Value, t.random)
 	for i, width := range widths[1:] {
-		l := &learning{Layer: Layer{kernel.NewMatrix(widths[i], width), make([]float32, width)}}
+		l := &trainedLayer{Layer: Layer{kernel.NewMatrix(widths[i], width), make([]float32, width)}}
 		for j := range l.Weights.Data {
 			l.Weights.Data[j] = float32(t.random.NormFloat64() / math.Sqrt(float64(widths[i])))
 		}
@@ -55,18 +57,20 @@ func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *train
 // run trains on standardised samples, and returns the network.
 func (t *trainer) run(samples *store) ([]Layer, error) {
 	count := len(samples.labels)
-	size := batchSpan * min(max(2, count*t.Epochs/(1500*batchSpan)&^1), mostSpans)
+	spans := count * t.Epochs / (usualSteps * batchSpan)
+	size := batchSpan * min(max(2, spans-spans%2), mostSpans) // an even number keeps two threads busy
 	steps := max(leastSteps, count*t.Epochs/size)
 	t.allocate(size)
 	var queue []int
-	loss, period := 0.0, steps/25
+	loss, period := 0.0, steps/curvePoints
 	for step := range steps {
 		for len(queue) < size {
 			queue = append(queue, t.random.Perm(count)...)
 		}
 		loss += float64(t.differentiate(samples, queue[:size])) / float64(size*period)
 		queue = queue[size:]
-		if t.update(step, steps); (step+1)%period == 0 {
+		t.update(step, steps)
+		if (step+1)%period == 0 {
 			if math.IsNaN(loss) {
 				return nil, errors.New("training diverged: lower its rate")
 			}
@@ -99,7 +103,7 @@ func (t *trainer) differentiate(samples *store, batch []int) float32 {
 	parallel.Spans(t.call.Threads, len(batch), batchSpan, func(_, from, to int) {
 		t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
 		t.forward(from, to)
-		losses[from/batchSpan] = t.compare(samples.labels, batch[from:to], from)
+		losses[from/batchSpan] = t.crossEntropy(samples.labels, batch[from:to], from)
 		t.backward(from, to)
 	})
 	return kernel.Sum(losses)
@@ -112,12 +116,13 @@ func (t *trainer) load(samples *store, chosen []int, first int, random *rand.Ran
 		samples.read(row, sample)
 		for _, in := range t.inputs {
 			values := row[:in.channels]
-			if row = row[in.channels:]; random.Float64() < t.Blackout {
+			row = row[in.channels:]
+			if random.Float64() < t.Blackout.Value {
 				clear(values)
 				continue
 			}
 			kernel.Times(values, values, in.pattern[random.IntN(maskStarts):])
-			kernel.Scale(values, float32(1/(1-t.Blackout)), values)
+			kernel.Scale(values, float32(1/(1-t.Blackout.Value)), values)
 		}
 	}
 }
@@ -142,16 +147,16 @@ func (t *trainer) forward(from, to int) {
 	}
 }
 
-// compare turns scores into the gradient of the cross-entropy, and returns its sum.
-func (t *trainer) compare(labels []uint8, chosen []int, first int) (loss float32) {
+// crossEntropy turns scores into the gradient of the cross-entropy, and returns its sum.
+func (t *trainer) crossEntropy(labels []uint8, chosen []int, first int) (loss float32) {
 	grad := rows(t.layers[len(t.layers)-1].grad, first, first+len(chosen))
 	kernel.Softmax(grad.Data, grad.Data, grad.Cols)
-	spread := float32(t.Smoothing) / float32(grad.Cols)
+	smoothing := float32(t.Smoothing) / float32(grad.Cols)
 	for i, sample := range chosen {
 		row, label := grad.Row(i), labels[sample]
 		loss -= float32(math.Log(float64(row[label])))
 		for class := range row {
-			row[class] -= spread
+			row[class] -= smoothing
 		}
 		row[label] -= 1 - float32(t.Smoothing)
 	}
@@ -159,14 +164,14 @@ func (t *trainer) compare(labels []uint8, chosen []int, first int) (loss float32
 }
 
 func (t *trainer) backward(from, to int) {
-	var room [1024]float32
+	var scratch [1024]float32
 	for i := len(t.layers) - 1; i > 0; i-- {
 		l, below := t.layers[i], rows(t.layers[i-1].grad, from, to)
 		kernel.MulBT(below, rows(l.grad, from, to), l.Weights)
 		// A unit passes the gradient if it was active: its output, scaled up and clamped, is 1 or 0.
 		outputs := rows(l.in, from, to).Data
-		for at := 0; at < len(outputs); at += len(room) {
-			active := room[:min(len(room), len(outputs)-at)]
+		for at := 0; at < len(outputs); at += len(scratch) {
+			active := scratch[:min(len(scratch), len(outputs)-at)]
 			kernel.Scale(active, 1e20, outputs[at:])
 			kernel.Clamp(active, active, 0, 1)
 			kernel.Times(below.Data[at:][:len(active)], active, below.Data[at:])
@@ -174,10 +179,11 @@ func (t *trainer) backward(from, to int) {
 	}
 }
 
-// update moves the weights. The rate rises over the first twentieth of the steps, then falls to zero.
+// update moves the weights. The rate rises during a warm-up, then falls to zero.
 func (t *trainer) update(step, steps int) {
+	const warmUp = 1.0 / 20
 	progress := (float64(step) + 0.5) / float64(steps)
-	rate := t.Rate * min(20*progress, 1-progress)
+	rate := t.Rate * min(progress/warmUp, 1-progress)
 	parallel.For(t.call.Threads, len(t.layers), func(_, i int) {
 		l := t.layers[i]
 		l.packedGrad.Repack(l.grad)
@@ -188,7 +194,7 @@ func (t *trainer) update(step, steps int) {
 		l.bias.step(0, len(l.Bias), step, rate, 0)
 	})
 	type span struct {
-		*learning
+		*trainedLayer
 		from, to int
 	}
 	var spans []span
@@ -201,6 +207,6 @@ func (t *trainer) update(step, steps int) {
 		s := spans[i]
 		width := s.Weights.Cols
 		s.packedGrad.MulAT(kernel.View(s.weights.grad[s.from*width:], s.to-s.from, width), s.in.ColSpan(s.from, s.to))
-		s.weights.step(s.from*width, s.to*width, step, rate, t.Decay)
+		s.weights.step(s.from*width, s.to*width, step, rate, t.Decay.Value)
 	})
 }

@@ -60,7 +60,8 @@ func (s *precomputed) read(threads int, file *os.File, out raster.Field) error {
 	}
 	holds := content(s.Values)
 	if holds != probabilities && holds != logits {
-		if holds, err = guess(a); err != nil {
+		holds, err = guess(a)
+		if err != nil {
 			return err
 		}
 	}

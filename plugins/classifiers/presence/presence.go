@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
@@ -19,7 +20,7 @@ It is a ridge regression from the inputs' means over the image, usually a fisher
 Where those show no skill, as with a handful of images or classes that are in all of them, it favours no class.`)
 
 type presence struct {
-	Ridge        float64 `default:"0.1" min:"0.001" doc:"the penalty on the weights, relative to the spread of the inputs"`
+	Ridge        float64 `default:"0.1" min:"0.001" doc:"the penalty on the weights, relative to the variance of the inputs"`
 	Balance      float64 `default:"0.4" min:"0" max:"1" doc:"0 gives the probability that a class is present, and 1 divides it by the share of images that hold the class"`
 	Images       int     `default:"1500" min:"1" max:"10000" doc:"the most images that it trains on; time grows with the cube"`
 	Orientations int     `default:"1" choices:"1,2,4,8" doc:"2 adds mirror images, 4 upside-down ones too, and 8 quarter turns"`
@@ -34,7 +35,16 @@ type presence struct {
 // leastImages is the fewest from which skill can be told from luck.
 const leastImages = 10
 
-func (p *presence) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Reach: raster.WholeImage} }
+func (p *presence) Traits(setup sdk.Setup) sdk.Traits {
+	traits := sdk.Traits{Reach: raster.WholeImage}
+	if setup.Data != nil {
+		// The descriptions are copied as they grow, and the regression holds the floats of seven square matrices.
+		const copies, squares = 2, 7
+		images := int64(min(p.Images, setup.Data.Train.Images))
+		traits.FitMemory = survey.FloatSize * images * (copies*int64(setup.Data.Channels()) + squares*images)
+	}
+	return traits
+}
 
 func (p *presence) Fit(c *sdk.Call, data *sdk.Data) error {
 	p.Weights = kernel.NewMatrix(c.Classes, data.Channels())

@@ -26,22 +26,22 @@ func regress(x, y kernel.Matrix, ridge float64) (r regression, ok bool) {
 	}
 	products := kernel.NewMatrix(n, n)
 	kernel.MulBT(products, x, x)
-	spread := 1e-30
+	variance := 1e-30
 	for i := range n {
-		spread += float64(products.Row(i)[i]) / float64(n)
+		variance += float64(products.Row(i)[i]) / float64(n)
 	}
 	// A large constant in the kernel is an intercept with next to no penalty.
 	const intercept = 100
 	gram := mat.NewSymDense(n, nil)
 	for i := range n {
 		for j := i; j < n; j++ {
-			gram.SetSym(i, j, float64(products.Row(i)[j])/spread+intercept)
+			gram.SetSym(i, j, float64(products.Row(i)[j])/variance+intercept)
 		}
 		gram.SetSym(i, i, gram.At(i, i)+ridge)
 	}
 	var factors mat.Cholesky
 	var inverse mat.SymDense
-	if math.IsNaN(spread) || !factors.Factorize(gram) || factors.InverseTo(&inverse) != nil {
+	if math.IsNaN(variance) || !factors.Factorize(gram) || factors.InverseTo(&inverse) != nil {
 		return r, false
 	}
 
@@ -54,7 +54,7 @@ func regress(x, y kernel.Matrix, ridge float64) (r regression, ok bool) {
 		}
 		dual.MulVec(&inverse, column)
 		for i := range n {
-			duals.Row(k)[i] = float32(dual.AtVec(i) / spread)
+			duals.Row(k)[i] = float32(dual.AtVec(i) / variance)
 			r.leftOut.Row(i)[k] = float32(column.AtVec(i) - dual.AtVec(i)/inverse.At(i, i))
 		}
 		r.bias[k] = float32(intercept * mat.Sum(&dual))

@@ -5,6 +5,7 @@ package bands
 import (
 	"math"
 
+	"github.com/potts/potts/plugins/features/internal/descriptor"
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
@@ -31,22 +32,26 @@ const (
 	workingSide = 400  // cells that the shorter side of an image keeps at least
 	faint       = 0.25 // channels weaker than this share of the first are not raised to its level
 	flat        = 2e-3 // and those weaker than this share are left out
+
+	roundingError = 1e-5 // the deviation of a flat image
 )
 
 func (*bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{MaxInputs: 1} }
 
 func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	if b.Cell == 0 {
-		// Descriptors lie four cells apart, so it is that lattice that must fit the masks.
+		// It is the descriptors' lattice that must fit the masks.
+		const leastIoU = 0.93
 		unit, side := data.Inputs[0].Cell, min(data.Train.Width, data.Train.Height)
-		spacing, err := survey.Coarsest(data.Train, 4*unit, 4*side/workingSide, 0.93)
+		spacing, err := survey.Coarsest(data.Train, descriptor.Spacing*unit, descriptor.Spacing*side/workingSide, leastIoU)
 		if err != nil {
 			return err
 		}
-		b.Cell = spacing / 4
+		b.Cell = spacing / descriptor.Spacing
 	}
-	pass := sdk.Pass{Images: survey.Images(data.Train, 8)}
-	samples, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: 50_000, Unlabelled: true})
+	const megapixels, pixelSamples, labelledSamples = 8, 50_000, 20_000
+	pass := sdk.Pass{Images: survey.Images(data.Train, megapixels)}
+	samples, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: pixelSamples, Unlabelled: true})
 	if err != nil {
 		return err
 	}
@@ -55,7 +60,7 @@ func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 		b.Map = levelled(labAxes(pixels), b.Keep)
 		return nil
 	}
-	labelled, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: 20_000, Balance: 1})
+	labelled, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: labelledSamples, Balance: 1})
 	if err != nil {
 		return err
 	}
@@ -88,8 +93,12 @@ func levelled(p fit.Projection, keep int) fit.Projection {
 		}
 	}
 	out := fit.Projection{Axes: kernel.NewMatrix(p.Axes.Rows, len(kept))}
+	least := faint * faint * p.Variance[0]
+	if p.Variance[0] < roundingError*roundingError {
+		least = 1 // flat images give no scale, and raising their rounding error would make any other image overflow
+	}
 	for i, axis := range kept {
-		scale := float32(1 / math.Sqrt(float64(max(p.Variance[axis], faint*faint*p.Variance[0], 1e-20))))
+		scale := float32(1 / math.Sqrt(float64(max(p.Variance[axis], least))))
 		for band := range p.Axes.Rows {
 			out.Axes.Row(band)[i] = scale * p.Axes.Row(band)[axis]
 		}

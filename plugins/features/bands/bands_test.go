@@ -72,3 +72,11 @@ func TestLargeImagesAreReducedUnlessTheirMasksAreFine(t *testing.T) {
 func BenchmarkBands(b *testing.B) {
 	stagetest.Benchmark(b, Stage, "", stagetest.Noise(1, 512, 512, 1, 3))
 }
+
+func TestFlatTrainingImagesDoNotMakeOtherImagesOverflow(t *testing.T) {
+	for _, channels := range []int{1, 2, 3, 5} {
+		flat := stagetest.Paint(20, 20, 1, channels, func(_, _, _ int) float64 { return 0.5 })
+		out := stagetest.Run(t, stagetest.FitOn(t, Stage, "", flat), stagetest.Noise(1, 20, 20, 1, channels))
+		stagetest.Near(t, "another image", out.Data, make([]float32, len(out.Data)), 100)
+	}
+}

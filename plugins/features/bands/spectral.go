@@ -93,14 +93,14 @@ func classDifferences(white fit.Projection, labelled sdk.Samples, most int) (dir
 	}
 	means := kernel.NewMatrix(len(classes), white.Axes.Cols)
 	white.Apply(means, sums)
-	spread, err := fit.PCA(means, most)
-	for axis, variance := range spread.Variance {
+	components, err := fit.PCA(means, most)
+	for axis, variance := range components.Variance {
 		if variance < leastVariance {
 			break
 		}
 		direction := make([]float32, means.Cols)
 		for i := range direction {
-			direction[i] = spread.Axes.Row(i)[axis]
+			direction[i] = components.Axes.Row(i)[axis]
 		}
 		directions = append(directions, direction)
 	}

@@ -138,7 +138,8 @@ func (b *boxes) runs(inputs int, wanted []int32) (runs []run, width int) {
 			runs = append(runs, run{box: all[int(channel)/inputs]})
 		}
 		last := &runs[len(runs)-1]
-		if last.channels = append(last.channels, channel%int32(inputs)); len(last.channels) == inputs {
+		last.channels = append(last.channels, channel%int32(inputs))
+		if len(last.channels) == inputs {
 			last.channels = nil
 		}
 	}

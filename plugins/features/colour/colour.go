@@ -66,17 +66,17 @@ func (s *colour) powers(c *sdk.Call, image raster.Field) raster.Field {
 // deviations replaces each mean square by a deviation.
 func deviations(descriptors kernel.Matrix) {
 	const noise = 1e-5 // keeps rounding error in flat regions from the steep start of the root
-	var room [256]float32
+	var scratch [256]float32
 	for pairs := descriptors.Data; len(pairs) > 0; {
-		spread := room[:min(len(room), len(pairs)/2)]
-		for i := range spread {
-			spread[i] = pairs[2*i+1] - pairs[2*i]*pairs[2*i]
+		variances := scratch[:min(len(scratch), len(pairs)/2)]
+		for i := range variances {
+			variances[i] = pairs[2*i+1] - pairs[2*i]*pairs[2*i]
 		}
-		kernel.Clamp(spread, spread, noise, 1e30)
-		kernel.Sqrt(spread, spread)
-		for i, deviation := range spread {
+		kernel.Clamp(variances, variances, noise, 1e30)
+		kernel.Sqrt(variances, variances)
+		for i, deviation := range variances {
 			pairs[2*i+1] = 2 * deviation // doubled to hold its own against the means in the PCA
 		}
-		pairs = pairs[2*len(spread):]
+		pairs = pairs[2*len(variances):]
 	}
 }

@@ -28,7 +28,7 @@ type filters struct {
 }
 
 const (
-	scoresPerCell = 6  // classes × cells for each cell of the input, above which classifiers are dear
+	scoresPerCell = 6  // classes × cells for each cell of the input, above which classifiers are too costly
 	stripPixels   = 32 // the least height that is filtered at once, in cells of the input
 )
 
@@ -55,20 +55,20 @@ func (f *filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	return err
 }
 
-// lattice chooses cells of 1, 2 or 4 of the input's. The first doubling saves the
-// most time, and interpolation wins most of its loss back, so it may lose more.
-// Many classes make fine cells dear, so then the second may too; and
-// scribbles, which show no shapes, get the finest cells that are not dear.
+// lattice chooses cells of 1, 2 or 4 of the input's. Going from 1 to 2 may cost more
+// IoU than going on to 4, because interpolation recovers most of it. So may any step
+// from cells that are too costly for the number of classes. Scribbles show no
+// shapes, and get the finest cells that are not too costly.
 func (f *filters) lattice(classes int, train sdk.Split) (int, error) {
 	const closeFidelity, looseFidelity = 0.95, 0.87
 	cell := 1
 	for ; cell < 4; cell *= 2 {
-		dear := classes > scoresPerCell*cell*cell
-		if float64(2*cell) <= slices.Min(f.Scales) || dear && survey.Scribbled(train) {
+		costly := classes > scoresPerCell*cell*cell
+		if float64(2*cell) <= slices.Min(f.Scales) || costly && survey.Scribbled(train) {
 			continue
 		}
 		fidelity := closeFidelity
-		if cell == 1 || dear {
+		if cell == 1 || costly {
 			fidelity = looseFidelity
 		}
 		coarser, err := survey.Coarsest(train, cell*f.Unit, 2*cell*f.Unit, fidelity)
@@ -82,7 +82,7 @@ func (f *filters) lattice(classes int, train sdk.Split) (int, error) {
 // Extract computes, for each scale in turn, the responses of each channel in turn.
 func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	image := in[0]
-	var probes []probe
+	var bank []filter
 	channels := 0
 	pyramid := map[int][]raster.Field{}
 	for _, scale := range f.Scales {
@@ -95,16 +95,16 @@ func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 			if plane.Data == nil {
 				*plane = image.Resample(step * f.Unit).Channel(channel)
 			}
-			p := newProbe(*plane, scale, step, channel == 0)
+			p := newFilter(*plane, scale, step, channel == 0)
 			p.first, channels = channels, channels+p.responses()
-			probes = append(probes, p)
+			bank = append(bank, p)
 		}
 	}
 	out := c.NewField(image.WithCell(f.Cell), channels)
-	rooms := make([]room, max(c.Threads, 1))
+	scratch := make([]buffers, max(c.Threads, 1))
 	parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
-		for _, p := range probes {
-			p.respond(out.Strip(from, to), &rooms[worker])
+		for _, p := range bank {
+			p.respond(out.Strip(from, to), &scratch[worker])
 		}
 	})
 	return out, nil

@@ -68,7 +68,8 @@ func (f *fisher) Fit(c *sdk.Call, data *sdk.Data) error {
 func (f *fisher) fitVocabulary(c *sdk.Call, cells kernel.Matrix) (v vocabulary, err error) {
 	v.Scaler = fit.Standardise(cells)
 	v.Scaler.Apply(cells, cells)
-	if v.Projection, err = fit.PCA(cells, f.Dims); err != nil {
+	v.Projection, err = fit.PCA(cells, f.Dims)
+	if err != nil {
 		return v, err
 	}
 	v.Mixture, err = fit.EM{Components: f.Components, Rounds: rounds, Ridge: leastVariance}.Fit(v.project(cells), c.Rand(), c.Threads)
@@ -84,14 +85,14 @@ func (v *vocabulary) project(scaled kernel.Matrix) kernel.Matrix {
 func (f *fisher) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	vectors := make([][]float32, len(in))
 	parallel.For(c.Threads, len(in), func(_, i int) {
-		vectors[i] = f.Vocabularies[i].encode(spread(in[i], f.Cells))
+		vectors[i] = f.Vocabularies[i].encode(subsample(in[i], f.Cells))
 	})
 	all := slices.Concat(vectors...)
 	return raster.Field{Lattice: in[0].WithCell(raster.WholeImage), Channels: len(all), Data: all}, nil
 }
 
-// spread copies at most limit cells of a field, from evenly spaced rows and columns.
-func spread(f raster.Field, limit int) kernel.Matrix {
+// subsample copies at most limit cells of a field, from evenly spaced rows and columns.
+func subsample(f raster.Field, limit int) kernel.Matrix {
 	step := max(1, math.Sqrt(float64(f.Cells())/float64(limit)))
 	rows := min(max(1, int(float64(f.Rows())/step)), limit)
 	cols := min(f.Cols(), limit/rows)

@@ -35,7 +35,8 @@ func TestTheVectorIsTheLikelihoodsGradient(t *testing.T) {
 	clusters := func(n, every int) kernel.Matrix { // one in every so many lies apart
 		m := kernel.NewMatrix(n, 2)
 		for i := range m.Data {
-			if m.Data[i] = float32(random.NormFloat64()); i/2%every == 0 {
+			m.Data[i] = float32(random.NormFloat64())
+			if i/2%every == 0 {
 				m.Data[i] += 5
 			}
 		}

@@ -32,10 +32,10 @@ func (b *binner) histograms(image raster.Field, block, threads int) kernel.Grid 
 	on := image.WithCell(block)
 	sums := kernel.NewGrid(on.Cols(), on.Rows(), b.bins)
 	parallel.Spans(threads, image.Height, max(stripRows, 4*len(b.bell))/block*block+block, func(_, from, to int) {
-		room, _ := b.reusableGradients.Get().(*[]float32)
-		defer b.reusableGradients.Put(room)
+		scratch, _ := b.reusableGradients.Get().(*[]float32)
+		defer b.reusableGradients.Put(scratch)
 		top, bottom := max(from-len(b.bell)/2, 0), min(to+len(b.bell)/2, image.Height)
-		dx, dy := b.gradients(room, image, top, bottom)
+		dx, dy := b.gradients(scratch, image, top, bottom)
 		slots := make([]int32, image.Width)
 		for y := from; y < to; y++ {
 			polar(slots, dx.Row(y-top), dy.Row(y-top))
@@ -46,13 +46,13 @@ func (b *binner) histograms(image raster.Field, block, threads int) kernel.Grid 
 }
 
 // gradients differentiates the grey of the image's lines [top, bottom).
-func (b *binner) gradients(room *[]float32, image raster.Field, top, bottom int) (dx, dy kernel.Matrix) {
+func (b *binner) gradients(scratch *[]float32, image raster.Field, top, bottom int) (dx, dy kernel.Matrix) {
 	pixels := image.Width * (bottom - top)
-	if len(*room) < 3*pixels {
-		*room = make([]float32, 3*pixels)
+	if len(*scratch) < 3*pixels {
+		*scratch = make([]float32, 3*pixels)
 	}
 	plane := func(i int) kernel.Grid {
-		return kernel.Grid{Width: image.Width, Height: bottom - top, Channels: 1, Data: (*room)[i*pixels:][:pixels]}
+		return kernel.Grid{Width: image.Width, Height: bottom - top, Channels: 1, Data: (*scratch)[i*pixels:][:pixels]}
 	}
 	kernel.Grey(plane(0).Data, image.Data[top*image.Width*image.Channels:], image.Channels)
 	kernel.Convolve(plane(1), plane(0), b.derivative, b.bell)

@@ -87,7 +87,8 @@ func (s *orientation) Extract(c *sdk.Call, in []raster.Field) (raster.Field, err
 				s.smoother.Mul(smooth, raw)
 				for col, before := range peaks {
 					features := out.Vector(row*len(peaks) + col)
-					if peaks[col] = s.shape.describe(features[w*s.shape.features():], smooth.Row(col)); w > 0 {
+					peaks[col] = s.shape.describe(features[w*s.shape.features():], smooth.Row(col))
+					if w > 0 {
 						features[windows*s.shape.features()+w-1] = s.shape.agreement(before, peaks[col])
 					}
 				}

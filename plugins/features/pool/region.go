@@ -41,13 +41,14 @@ func (r *region) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	right, down := r.links(guide, 1), r.links(guide, guide.Cols())
 	weights := raster.NewField(src.Lattice, 1)
 	ones := raster.Field{Lattice: src.Lattice, Channels: 1, Data: slices.Repeat([]float32{1}, src.Cells())}
-	spread(weights, ones, right, down)
+	aggregate(weights, ones, right, down)
 
 	out := c.NewField(src.Lattice, src.Channels)
-	spread(out, src, right, down)
+	aggregate(out, src, right, down)
 	for cell, weight := range weights.Data {
 		means := out.Vector(cell)
-		if kernel.Scale(means, 1/weight, means); r.Root {
+		kernel.Scale(means, 1/weight, means)
+		if r.Root {
 			root(means)
 		}
 	}
@@ -65,10 +66,10 @@ func (r *region) links(guide raster.Field, offset int) []float32 {
 	return links
 }
 
-// spread sets each cell of dst to a weighted sum of all cells of src. A cell's
+// aggregate sets each cell of dst to a weighted sum of all cells of src. A cell's
 // weight is the product of the links on the way from it: down or up its column,
 // and then along the other's row.
-func spread(dst, src raster.Field, right, down []float32) {
+func aggregate(dst, src raster.Field, right, down []float32) {
 	cols, n := src.Cols(), src.Channels
 	sweep(dst.Grid().Lines(), src.Grid().Lines(), down, make([]float32, cols*n), cols)
 	line, carried := kernel.NewMatrix(cols, n), make([]float32, n)

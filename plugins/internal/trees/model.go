@@ -3,6 +3,7 @@ package trees
 import (
 	"errors"
 
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -15,6 +16,13 @@ func Training(c *sdk.Call, data *sdk.Data, how sdk.Sampling) (*Table, error) {
 		err = errors.New("the training images have no labelled pixel")
 	}
 	return t, err
+}
+
+// TrainingMemory is the most bytes that a table of count samples holds, with a vector of scores for each.
+func TrainingMemory(setup sdk.Setup, count, views int) int64 {
+	rows, features := survey.Samples(setup, count, views)
+	floats := min(rows*features, heldValues) + features*Bins + rows*int64(Padded(setup.Classes))
+	return rows*features + survey.FloatSize*floats
 }
 
 // Fill adds samples of a split to an empty table, and finishes it.
@@ -50,7 +58,8 @@ func NewModel(e Ensemble, inputs []raster.Field) Model {
 	var place int32
 	for i, in := range inputs {
 		for channel := range int32(in.Channels) {
-			if places = append(places, place); used[len(places)-1] {
+			places = append(places, place)
+			if used[len(places)-1] {
 				m.Reads[i] = append(m.Reads[i], channel)
 				place++
 			}

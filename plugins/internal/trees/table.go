@@ -94,7 +94,8 @@ func (t *Table) Add(rows []float32, labels []uint8) {
 		t.held = make([]float32, 0, min(limit, cap(t.columns[0])*t.Features()))
 	}
 	taken := min(len(rows), limit-len(t.held))
-	if t.held = append(t.held, rows[:taken]...); len(t.held) == limit {
+	t.held = append(t.held, rows[:taken]...)
+	if len(t.held) == limit {
 		t.binHeld()
 		t.appendBinned(rows[taken:])
 	}

@@ -69,13 +69,13 @@ const together = 32
 // Predict writes the outputs for each row of the given number of features.
 func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
 	n, width := len(e.Base), Padded(len(e.Base))
-	type room struct {
+	type scratch struct {
 		scores []float32
 		router router
 	}
-	rooms := make([]room, max(threads, 1))
+	buffers := make([]scratch, max(threads, 1))
 	parallel.Spans(threads, len(rows)/features, together, func(worker, from, to int) {
-		r := &rooms[worker]
+		r := &buffers[worker]
 		if r.scores == nil {
 			r.scores = make([]float32, together*width)
 		}

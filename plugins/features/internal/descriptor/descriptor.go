@@ -44,8 +44,8 @@ func (l Layout) Extract(c *sdk.Call, image raster.Field, p fit.Projection) raste
 
 // Fit finds the principal axes of a sample of the training images' descriptors.
 func (l Layout) Fit(c *sdk.Call, train sdk.Split, dims int) (fit.Projection, error) {
-	const wanted = 30_000
-	images := min(train.Images, survey.Images(train, 3))
+	const wanted, megapixels = 30_000, 3
+	images := min(train.Images, survey.Images(train, megapixels))
 	cells := float64(train.Pixels) / float64(train.Images) * float64(images) / float64(l.Cell*l.Cell)
 	every := max(1, int(math.Sqrt(cells/wanted)))
 	var samples kernel.Matrix

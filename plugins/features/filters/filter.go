@@ -13,17 +13,17 @@ const (
 	orientedResponses = 12 // those, four oriented derivatives, and four of the structure tensor
 )
 
-// A probe is one channel at one scale.
-type probe struct {
+// A filter is one channel at one scale.
+type filter struct {
 	plane    raster.Field
 	taps     [3][]float32 // by order of derivative
 	oriented bool
 	first    int // its first channel in the output
 }
 
-// newProbe scales the derivatives so that responses are alike in size at every scale.
-func newProbe(plane raster.Field, scale float64, step int, oriented bool) probe {
-	p, sigma := probe{plane: plane, oriented: oriented}, scale/float64(step)
+// newFilter scales the derivatives so that responses are alike in size at every scale.
+func newFilter(plane raster.Field, scale float64, step int, oriented bool) filter {
+	p, sigma := filter{plane: plane, oriented: oriented}, scale/float64(step)
 	for order := range p.taps {
 		p.taps[order] = kernel.Gaussian(sigma, order)
 		kernel.Scale(p.taps[order], float32(math.Pow(2*max(sigma, 0.7), float64(order))), p.taps[order])
@@ -31,15 +31,15 @@ func newProbe(plane raster.Field, scale float64, step int, oriented bool) probe 
 	return p
 }
 
-func (p probe) responses() int {
+func (p filter) responses() int {
 	if p.oriented {
 		return orientedResponses
 	}
 	return plainResponses
 }
 
-// room is a thread's scratch space.
-type room struct {
+// buffers are a thread's scratch space.
+type buffers struct {
 	derivatives                  [6]kernel.Grid
 	products, tensors, responses kernel.Grid
 }
@@ -49,8 +49,8 @@ func resize(g *kernel.Grid, width, height, channels int) {
 	*g = kernel.Grid{Width: width, Height: height, Channels: channels, Data: slices.Grow(g.Data[:0], size)[:size]}
 }
 
-// respond adds the probe's responses to a strip of the output.
-func (p probe) respond(strip raster.Field, r *room) {
+// respond adds the filter's responses to a strip of the output.
+func (p filter) respond(strip raster.Field, r *buffers) {
 	on, top := strip.WithCell(p.plane.Cell), (strip.Y-p.plane.Y)/p.plane.Cell
 	for i, order := range [6][2]int{{0, 0}, {1, 0}, {0, 1}, {2, 0}, {1, 1}, {0, 2}} {
 		resize(&r.derivatives[i], on.Cols(), on.Rows(), 1)
@@ -70,7 +70,7 @@ func (p probe) respond(strip raster.Field, r *room) {
 }
 
 // structureTensors smooths the products of central differences, for rows from top on.
-func (p probe) structureTensors(r *room, top, rows int) {
+func (p filter) structureTensors(r *buffers, top, rows int) {
 	width, height, radius := p.plane.Cols(), p.plane.Rows(), len(p.taps[0])/2
 	from, to := max(top-radius, 0), min(top+rows+radius, height)
 	resize(&r.products, width, to-from, 3)
@@ -87,7 +87,7 @@ func (p probe) structureTensors(r *room, top, rows int) {
 }
 
 // combine turns derivatives into responses, a row of out for each cell.
-func (p probe) combine(out kernel.Matrix, r *room) {
+func (p filter) combine(out kernel.Matrix, r *buffers) {
 	d, n := &r.derivatives, out.Rows
 	value, dx, dy, dxx, dxy, dyy := d[0].Data[:n], d[1].Data[:n], d[2].Data[:n], d[3].Data[:n], d[4].Data[:n], d[5].Data[:n]
 	for i := range value {
