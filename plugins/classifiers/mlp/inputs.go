@@ -68,7 +68,7 @@ func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
 		if err != nil {
 			return nil, err
 		}
-		m.Inputs = m.LeastInputs + places/(classes*placesPerInput)
+		m.Inputs = min(m.LeastInputs+places/(classes*placesPerInput), 1+places/classes)
 	}
 	m.Channels = nil
 	if m.Inputs == 0 || m.Inputs >= len(data.Inputs) {
