@@ -21,9 +21,7 @@ func (s Scale) Fill(dst raster.Field, pixels *imageio.Image, box raster.Box) (va
 		return nil, fmt.Errorf("%d×%d pixels at x=%d y=%d do not fit an image of %d×%d and a field of %d×%d",
 			box.Width(), box.Height(), box.Min.X, box.Min.Y, pixels.Width, pixels.Height, dst.Width, dst.Height)
 	}
-	if pixels.Valid != nil || pixels.Float != nil {
-		valid = pixels.Crop(box).HasData()
-	}
+	valid = hasData(pixels, box)
 	if valid == nil || s.medians == nil {
 		return valid, s.scale(dst.Data, dst.Channels, pixels, box)
 	}
@@ -80,11 +78,17 @@ func scaleSamples[T sample](dst []float32, channels int, m *imageio.Image, sampl
 		for channel := range channels {
 			r := &ranges[channel%len(ranges)]
 			low, high, width, levels := r.Low, r.High, r.width(), r.Below.Room+1+r.Above.Room
+			// A value in a tail is slow to map, and is mostly one fill value over and over.
+			inTail, tailLevel := low, r.level(low)
 			for from, to := channel%m.Bands, channel; to < len(out); from, to = from+m.Bands, to+channels {
-				if v := float32(in[from]); v > low && v < high { // nearly always
+				switch v := float32(in[from]); {
+				case v > low && v < high:
 					out[to] = (r.Below.Room + (v-low)/width) / levels
-				} else {
-					out[to] = r.level(v)
+				case v == inTail:
+					out[to] = tailLevel
+				default:
+					inTail, tailLevel = v, r.level(v)
+					out[to] = tailLevel
 				}
 			}
 		}

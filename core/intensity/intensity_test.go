@@ -392,3 +392,20 @@ func ExampleLevels_For() {
 	fmt.Println(scale.Unlike[0])
 	// Output: about 4.0 times brighter than the training images, so it was scaled to match them
 }
+
+func BenchmarkFill(b *testing.B) {
+	const side = 1000
+	for name, missingRows := range map[string]int{"all data": 0, "half": side / 2, "no data": side} {
+		m := &imageio.Image{Width: side, Height: side, Bands: 1, Uint16: make([]uint16, side*side), Valid: make([]bool, side*side)}
+		for i := missingRows * side; i < side*side; i++ {
+			m.Uint16[i], m.Valid[i] = uint16(1000+i%900), true
+		}
+		dst := field(m.Box(), 1)
+		scale := must(must(intensity.Measure([]*dataset.Example{cells(1, 9).words()})).For(cells(2, 9).words(), nil))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(scale.Fill(dst, m, m.Box()))
+			}
+		})
+	}
+}

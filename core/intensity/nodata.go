@@ -2,6 +2,7 @@ package intensity
 
 import (
 	"image"
+	"slices"
 
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
@@ -19,18 +20,38 @@ const (
 
 func (s Scale) scaleWithStandIns(dst raster.Field, pixels *imageio.Image, box raster.Box) error {
 	around := box.Grow(raster.Point{X: Margin, Y: Margin}).Intersect(pixels.Box())
-	slice := levelPlane{size: around.Plane().Size(), channels: dst.Channels, medians: s.medians}
-	slice.levels = make([]float32, around.Width()*around.Height()*dst.Channels)
 	wanted, perSlice := box.Plane().Sub(around.Plane().Min), box.Width()*box.Height()*dst.Channels
+	medians := make([]float32, dst.Channels)
+	for channel := range medians {
+		medians[channel] = s.medians[channel%len(s.medians)]
+	}
 	for z := box.Min.Z; z < box.Max.Z; z++ {
 		around.Min.Z, around.Max.Z = z, z+1
+		out := dst.Data[(z-box.Min.Z)*perSlice:][:perSlice]
+		for filled := copy(out, medians); filled < len(out); filled *= 2 {
+			copy(out[filled:], out[:filled])
+		}
+		slice := levelPlane{size: around.Plane().Size(), channels: dst.Channels, valid: hasData(pixels, around)}
+		if slice.valid != nil && !slices.Contains(slice.valid, true) {
+			continue
+		}
+		slice.levels = make([]float32, around.Pixels()*dst.Channels)
 		if err := s.scale(slice.levels, dst.Channels, pixels, around); err != nil {
 			return err
 		}
-		slice.valid = pixels.Crop(around).HasData()
-		slice.copyTo(dst.Data[(z-box.Min.Z)*perSlice:], wanted)
+		slice.drawOver(out, wanted)
 	}
 	return nil
+}
+
+// hasData is [imageio.Image.HasData] for a box, of which it copies no more than it must.
+func hasData(m *imageio.Image, box raster.Box) []bool {
+	if m.Valid == nil && m.Float == nil {
+		return nil
+	}
+	marks := *m
+	marks.Uint8, marks.Uint16 = nil, nil
+	return marks.Crop(box).HasData()
 }
 
 // A levelPlane is the levels of one slice around a box.
@@ -39,82 +60,85 @@ type levelPlane struct {
 	channels int
 	levels   []float32
 	valid    []bool // nil if all are
-	medians  []float32
 }
 
 func (p levelPlane) hasData(at image.Point) bool {
 	return at.In(image.Rectangle{Max: p.size}) && (p.valid == nil || p.valid[at.Y*p.size.X+at.X])
 }
 
-func (p levelPlane) at(at image.Point) []float32 {
-	return p.levels[(at.Y*p.size.X+at.X)*p.channels:][:p.channels]
-}
-
-// copyTo writes a part of the plane, with stand-ins for the pixels without data.
-func (p levelPlane) copyTo(dst []float32, part image.Rectangle) {
+// drawOver writes a part of the plane over the medians, with stand-ins for the pixels without data.
+func (p levelPlane) drawOver(dst []float32, part image.Rectangle) {
 	nearest := p.nearestWithData()
 	for y := part.Min.Y; y < part.Max.Y; y++ {
-		for x := part.Min.X; x < part.Max.X; x++ {
-			here, step := image.Pt(x, y), nearest[y*p.size.X+x]
-			out := dst[:p.channels]
-			dst = dst[p.channels:]
-			if step.length() == 0 {
-				copy(out, p.at(here))
-				continue
+		row := dst[(y-part.Min.Y)*part.Dx()*p.channels:]
+		for x := part.Min.X; x < part.Max.X; {
+			here, step, out := image.Pt(x, y), nearest[y*p.size.X+x], row[(x-part.Min.X)*p.channels:]
+			run := 1 // of pixels that are alike in having data, or in being far from any
+			for x+run < part.Max.X && nearest[y*p.size.X+x+run] == step && (step == offset{} || step == tooFar) {
+				run++
 			}
-			source, fade := here, min(1, max(0, float32(step.length()-fadeStart)/(fadeEnd-fadeStart)))
-			if fade < 1 {
-				source = here.Add(step.point().Mul(2))
-				if !p.hasData(source) {
-					source = here.Add(step.point())
-				}
-			}
-			for channel, level := range p.at(source) {
-				out[channel] = (1-fade)*level + fade*p.medians[channel%len(p.medians)]
+			x += run
+			switch step {
+			case tooFar:
+			case offset{}:
+				copy(out, p.levels[(y*p.size.X+here.X)*p.channels:][:run*p.channels])
+			default:
+				p.blendStandIn(out, here, step)
 			}
 		}
+	}
+}
+
+// blendStandIn draws the stand-in for one pixel over its medians.
+func (p levelPlane) blendStandIn(dst []float32, here image.Point, toNearest offset) {
+	source := here.Add(toNearest.point().Mul(2))
+	if !p.hasData(source) {
+		source = here.Add(toNearest.point())
+	}
+	fade := max(0, float32(toNearest.length()-fadeStart)/(fadeEnd-fadeStart))
+	for channel, level := range p.levels[(source.Y*p.size.X+source.X)*p.channels:][:p.channels] {
+		dst[channel] = (1-fade)*level + fade*dst[channel]
 	}
 }
 
 // An offset leads from one pixel to another.
 type offset struct{ x, y int8 }
 
+var tooFar = offset{y: fadeEnd}
+
 func (o offset) length() int        { return int(max(o.x, -o.x)) + int(max(o.y, -o.y)) }
 func (o offset) point() image.Point { return image.Pt(int(o.x), int(o.y)) }
 
 // nearestWithData is a distance transform, first along columns and then along rows.
-// A tie goes to the same side wherever the plane is cut. Beyond fadeEnd, it gives only that length.
+// A tie goes to the same side wherever the plane is cut. From fadeEnd on, it gives tooFar.
 func (p levelPlane) nearestWithData() []offset {
 	width := p.size.X
 	nearest := make([]offset, width*p.size.Y)
 	for i, ok := range p.valid {
 		if !ok {
-			nearest[i].y = fadeEnd
-		}
-	}
-	// improve tries the way through a neighbour.
-	improve := func(i int, neighbour offset) {
-		if nearest[i] == (offset{}) {
-			return
-		}
-		way := nearest[i+int(neighbour.y)*width+int(neighbour.x)]
-		if way.length()+1 < nearest[i].length() {
-			nearest[i] = offset{way.x + neighbour.x, way.y + neighbour.y}
+			nearest[i] = tooFar
 		}
 	}
 	for i := width; i < len(nearest); i++ {
-		improve(i, offset{y: -1})
+		nearest[i].shorten(nearest[i-width], offset{y: -1})
 	}
 	for i := len(nearest) - width - 1; i >= 0; i-- {
-		improve(i, offset{y: 1})
+		nearest[i].shorten(nearest[i+width], offset{y: 1})
 	}
-	for first := 0; first < len(nearest); first += width {
-		for i := first + 1; i < first+width; i++ {
-			improve(i, offset{x: -1})
+	for row := range slices.Chunk(nearest, width) {
+		for x := 1; x < width; x++ {
+			row[x].shorten(row[x-1], offset{x: -1})
 		}
-		for i := first + width - 2; i >= first; i-- {
-			improve(i, offset{x: 1})
+		for x := width - 2; x >= 0; x-- {
+			row[x].shorten(row[x+1], offset{x: 1})
 		}
 	}
 	return nearest
+}
+
+// shorten takes the way through a neighbour, one step away, if that is shorter.
+func (o *offset) shorten(neighbours, step offset) {
+	if *o != neighbours && neighbours.length()+1 < o.length() {
+		*o = offset{neighbours.x + step.x, neighbours.y + step.y}
+	}
 }

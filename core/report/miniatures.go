@@ -59,9 +59,12 @@ func (r Run) predictionOf(e *dataset.Example, tints []color.RGBA) (overlay.Minia
 	if err != nil {
 		return m, err
 	}
-	stored, err := file.Stored(0)
-	if err == nil {
-		m.Add(raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: stored.Uint8})
+	for _, block := range file.Headers()[0].Blocks(imageio.BlockPixels) {
+		stored, err := file.StoredBox(0, block)
+		if err != nil {
+			return m, err
+		}
+		m.Add(raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height).WithBox(block), Labels: stored.Uint8})
 	}
-	return m, err
+	return m, nil
 }
