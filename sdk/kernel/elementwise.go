@@ -119,6 +119,21 @@ func Extend(low, high, row []float32) {
 	}
 }
 
+// Gate zeroes dst[i] unless gates[i] is positive, as the gradient of a rectified unit needs.
+func Gate(dst, gates []float32) {
+	gates = gates[:len(dst)]
+	done := 0
+	if avx2 && len(dst) >= lanes {
+		done = len(dst) &^ (lanes - 1)
+		gateAVX2(dst[:done], gates)
+	}
+	for i := done; i < len(dst); i++ {
+		if !(gates[i] > 0) {
+			dst[i] = 0
+		}
+	}
+}
+
 // Sqrt takes square roots.
 func Sqrt(dst, src []float32) {
 	if portable {

@@ -85,33 +85,35 @@ rows6_started:
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
 	MOVQ 48(R10), R10
-	MOVQ AX, R11
-	LEAQ (AX)(SI*2), R12
-	ADDQ SI, R12
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
 
 rows6_deeper:
 	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
-	VBROADCASTSS (R11), Y14
+	VMOVUPS      (R9)(R11*4), Y13
+	VBROADCASTSS (R12), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R11)(SI*1), Y14
+	VBROADCASTSS (R12)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R11)(SI*2), Y14
+	VBROADCASTSS (R12)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (R12), Y14
+	VBROADCASTSS (R13), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R12)(SI*1), Y14
+	VBROADCASTSS (R13)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R12)(SI*2), Y14
+	VBROADCASTSS (R13)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         DI, R11
 	ADDQ         DI, R12
+	ADDQ         DI, R13
 	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows6_deeper
@@ -136,12 +138,8 @@ rows6_deeper:
 	VMOVUPS      Y10, (CX)
 	VMOVUPS      Y11, 32(CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
+	IMUL3Q       $0x06, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x06, BX
 	JMP          rows6
 
@@ -180,27 +178,29 @@ rows4_started:
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
 	MOVQ 48(R10), R10
-	MOVQ AX, R11
-	LEAQ (AX)(SI*2), R12
-	ADDQ SI, R12
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
 
 rows4_deeper:
 	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSS (R11), Y10
+	VMOVUPS      (R9)(R11*4), Y9
+	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R11)(SI*1), Y10
+	VBROADCASTSS (R12)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R11)(SI*2), Y10
+	VBROADCASTSS (R12)(SI*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R12), Y10
+	VBROADCASTSS (R13), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         DI, R11
 	ADDQ         DI, R12
+	ADDQ         DI, R13
 	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows4_deeper
@@ -219,10 +219,8 @@ rows4_deeper:
 	VMOVUPS      Y6, (CX)
 	VMOVUPS      Y7, 32(CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
+	IMUL3Q       $0x04, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x04, BX
 	JMP          rows4
 
@@ -251,18 +249,20 @@ rows2_started:
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
 	MOVQ 48(R10), R10
-	MOVQ AX, R11
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
 
 rows2_deeper:
 	VMOVUPS      (R9), Y4
-	VMOVUPS      32(R9), Y5
-	VBROADCASTSS (R11), Y6
+	VMOVUPS      (R9)(R11*4), Y5
+	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(SI*1), Y6
+	VBROADCASTSS (R12)(SI*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         DI, R11
+	ADDQ         DI, R12
 	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows2_deeper
@@ -275,8 +275,8 @@ rows2_deeper:
 	VMOVUPS      Y2, (CX)
 	VMOVUPS      Y3, 32(CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
+	IMUL3Q       $0x02, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x02, BX
 	JMP          rows2
 
@@ -300,15 +300,17 @@ rows1_started:
 	MOVQ 8(R9), R9
 	MOVQ p+0(FP), R10
 	MOVQ 48(R10), R10
-	MOVQ AX, R11
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
 
 rows1_deeper:
 	VMOVUPS      (R9), Y2
-	VMOVUPS      32(R9), Y3
-	VBROADCASTSS (R11), Y4
+	VMOVUPS      (R9)(R11*4), Y3
+	VBROADCASTSS (R12), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         DI, R11
+	ADDQ         DI, R12
 	ADDQ         R8, R9
 	DECQ         R10
 	JNZ          rows1_deeper
@@ -318,7 +320,8 @@ rows1_deeper:
 	VMOVUPS      Y0, (CX)
 	VMOVUPS      Y1, 32(CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
+	IMUL3Q       $0x01, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x01, BX
 	JMP          rows1
 
@@ -385,7 +388,7 @@ rows6_started:
 	MOVQ p+0(FP), R10
 	MOVQ 48(R10), R10
 	MOVQ AX, R11
-	LEAQ (AX)(SI*2), R12
+	LEAQ (R11)(SI*2), R12
 	ADDQ SI, R12
 
 rows6_deeper:
@@ -422,12 +425,8 @@ rows6_deeper:
 	ADDQ         R9, CX
 	VMASKMOVPS   Y6, Y0, (CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
+	IMUL3Q       $0x06, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x06, BX
 	JMP          rows6
 
@@ -459,7 +458,7 @@ rows4_started:
 	MOVQ p+0(FP), R10
 	MOVQ 48(R10), R10
 	MOVQ AX, R11
-	LEAQ (AX)(SI*2), R12
+	LEAQ (R11)(SI*2), R12
 	ADDQ SI, R12
 
 rows4_deeper:
@@ -488,10 +487,8 @@ rows4_deeper:
 	ADDQ         R9, CX
 	VMASKMOVPS   Y4, Y0, (CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
+	IMUL3Q       $0x04, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x04, BX
 	JMP          rows4
 
@@ -535,8 +532,8 @@ rows2_deeper:
 	ADDQ         R9, CX
 	VMASKMOVPS   Y2, Y0, (CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
-	ADDQ         SI, AX
+	IMUL3Q       $0x02, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x02, BX
 	JMP          rows2
 
@@ -573,7 +570,919 @@ rows1_deeper:
 	SHLQ         $0x02, R9
 	VMASKMOVPS   Y1, Y0, (CX)
 	ADDQ         R9, CX
-	ADDQ         SI, AX
+	IMUL3Q       $0x01, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x01, BX
+	JMP          rows1
+
+rows1_done:
+	VZEROUPPER
+	RET
+
+// func widePanelAVX512(p *panel)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·widePanelAVX512(SB), NOSPLIT, $0-8
+	MOVQ  p+0(FP), AX
+	MOVQ  40(AX), AX
+	MOVQ  AX, CX
+	NEGQ  CX
+	ANDQ  $0x0f, CX
+	MOVL  $0x0000ffff, AX
+	SHRL  CL, AX
+	KMOVW AX, K1
+	MOVQ  p+0(FP), AX
+	MOVQ  (AX), AX
+	MOVQ  p+0(FP), CX
+	MOVQ  16(CX), CX
+	MOVQ  p+0(FP), DX
+	MOVQ  24(DX), DX
+	MOVQ  p+0(FP), BX
+	MOVQ  32(BX), BX
+	MOVQ  p+0(FP), SI
+	MOVQ  56(SI), SI
+	SHLQ  $0x02, SI
+	MOVQ  p+0(FP), DI
+	MOVQ  64(DI), DI
+	SHLQ  $0x02, DI
+	MOVQ  p+0(FP), R8
+	MOVQ  72(R8), R8
+	SHLQ  $0x02, R8
+
+rows12:
+	CMPQ      BX, $0x0c
+	JL        rows12_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	VXORPS    Z4, Z4, Z4
+	VXORPS    Z5, Z5, Z5
+	VXORPS    Z6, Z6, Z6
+	VXORPS    Z7, Z7, Z7
+	VXORPS    Z8, Z8, Z8
+	VXORPS    Z9, Z9, Z9
+	VXORPS    Z10, Z10, Z10
+	VXORPS    Z11, Z11, Z11
+	VXORPS    Z12, Z12, Z12
+	VXORPS    Z13, Z13, Z13
+	VXORPS    Z14, Z14, Z14
+	VXORPS    Z15, Z15, Z15
+	VXORPS    Z16, Z16, Z16
+	VXORPS    Z17, Z17, Z17
+	VXORPS    Z18, Z18, Z18
+	VXORPS    Z19, Z19, Z19
+	VXORPS    Z20, Z20, Z20
+	VXORPS    Z21, Z21, Z21
+	VXORPS    Z22, Z22, Z22
+	VXORPS    Z23, Z23, Z23
+	TESTQ     DX, DX
+	JZ        rows12_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z4
+	VMOVUPS.Z 64(DX), K1, Z5
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z6
+	VMOVUPS.Z 64(DX), K1, Z7
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z8
+	VMOVUPS.Z 64(DX), K1, Z9
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z10
+	VMOVUPS.Z 64(DX), K1, Z11
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z12
+	VMOVUPS.Z 64(DX), K1, Z13
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z14
+	VMOVUPS.Z 64(DX), K1, Z15
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z16
+	VMOVUPS.Z 64(DX), K1, Z17
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z18
+	VMOVUPS.Z 64(DX), K1, Z19
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z20
+	VMOVUPS.Z 64(DX), K1, Z21
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z22
+	VMOVUPS.Z 64(DX), K1, Z23
+	ADDQ      R9, DX
+
+rows12_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
+	LEAQ (R13)(SI*2), R14
+	ADDQ SI, R14
+	LEAQ (R14)(SI*2), R15
+	ADDQ SI, R15
+
+rows12_deeper:
+	VMOVUPS      (R9), Z24
+	VMOVUPS.Z    (R9)(R11*4), K1, Z25
+	VBROADCASTSS (R12), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS (R12)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z2
+	VFMADD231PS  Z25, Z26, Z3
+	VBROADCASTSS (R12)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS (R13), Z26
+	VFMADD231PS  Z24, Z26, Z6
+	VFMADD231PS  Z25, Z26, Z7
+	VBROADCASTSS (R13)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS (R13)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z10
+	VFMADD231PS  Z25, Z26, Z11
+	VBROADCASTSS (R14), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS (R14)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z14
+	VFMADD231PS  Z25, Z26, Z15
+	VBROADCASTSS (R14)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS (R15), Z26
+	VFMADD231PS  Z24, Z26, Z18
+	VFMADD231PS  Z25, Z26, Z19
+	VBROADCASTSS (R15)(SI*1), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS (R15)(SI*2), Z26
+	VFMADD231PS  Z24, Z26, Z22
+	VFMADD231PS  Z25, Z26, Z23
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         DI, R14
+	ADDQ         DI, R15
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows12_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z14, (CX)
+	VMOVUPS      Z15, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z16, (CX)
+	VMOVUPS      Z17, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z18, (CX)
+	VMOVUPS      Z19, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z20, (CX)
+	VMOVUPS      Z21, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z22, (CX)
+	VMOVUPS      Z23, K1, 64(CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x0c, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x0c, BX
+	JMP          rows12
+
+rows12_done:
+rows8:
+	CMPQ      BX, $0x08
+	JL        rows8_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	VXORPS    Z4, Z4, Z4
+	VXORPS    Z5, Z5, Z5
+	VXORPS    Z6, Z6, Z6
+	VXORPS    Z7, Z7, Z7
+	VXORPS    Z8, Z8, Z8
+	VXORPS    Z9, Z9, Z9
+	VXORPS    Z10, Z10, Z10
+	VXORPS    Z11, Z11, Z11
+	VXORPS    Z12, Z12, Z12
+	VXORPS    Z13, Z13, Z13
+	VXORPS    Z14, Z14, Z14
+	VXORPS    Z15, Z15, Z15
+	TESTQ     DX, DX
+	JZ        rows8_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z4
+	VMOVUPS.Z 64(DX), K1, Z5
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z6
+	VMOVUPS.Z 64(DX), K1, Z7
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z8
+	VMOVUPS.Z 64(DX), K1, Z9
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z10
+	VMOVUPS.Z 64(DX), K1, Z11
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z12
+	VMOVUPS.Z 64(DX), K1, Z13
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z14
+	VMOVUPS.Z 64(DX), K1, Z15
+	ADDQ      R9, DX
+
+rows8_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
+	LEAQ (R13)(SI*2), R14
+	ADDQ SI, R14
+
+rows8_deeper:
+	VMOVUPS      (R9), Z16
+	VMOVUPS.Z    (R9)(R11*4), K1, Z17
+	VBROADCASTSS (R12), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS (R12)(SI*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS (R12)(SI*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (R13), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS (R13)(SI*1), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS (R13)(SI*2), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R14), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS (R14)(SI*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         DI, R14
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows8_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z8, (CX)
+	VMOVUPS      Z9, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z10, (CX)
+	VMOVUPS      Z11, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z12, (CX)
+	VMOVUPS      Z13, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z14, (CX)
+	VMOVUPS      Z15, K1, 64(CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x08, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x08, BX
+	JMP          rows8
+
+rows8_done:
+rows4:
+	CMPQ      BX, $0x04
+	JL        rows4_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	VXORPS    Z4, Z4, Z4
+	VXORPS    Z5, Z5, Z5
+	VXORPS    Z6, Z6, Z6
+	VXORPS    Z7, Z7, Z7
+	TESTQ     DX, DX
+	JZ        rows4_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z4
+	VMOVUPS.Z 64(DX), K1, Z5
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z6
+	VMOVUPS.Z 64(DX), K1, Z7
+	ADDQ      R9, DX
+
+rows4_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
+
+rows4_deeper:
+	VMOVUPS      (R9), Z8
+	VMOVUPS.Z    (R9)(R11*4), K1, Z9
+	VBROADCASTSS (R12), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (R12)(SI*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (R12)(SI*2), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (R13), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows4_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z5, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z6, (CX)
+	VMOVUPS      Z7, K1, 64(CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x04, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x04, BX
+	JMP          rows4
+
+rows4_done:
+rows2:
+	CMPQ      BX, $0x02
+	JL        rows2_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	TESTQ     DX, DX
+	JZ        rows2_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS   (DX), Z2
+	VMOVUPS.Z 64(DX), K1, Z3
+	ADDQ      R9, DX
+
+rows2_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+
+rows2_deeper:
+	VMOVUPS      (R9), Z4
+	VMOVUPS.Z    (R9)(R11*4), K1, Z5
+	VBROADCASTSS (R12), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (R12)(SI*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         DI, R12
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows2_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, K1, 64(CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x02, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x02, BX
+	JMP          rows2
+
+rows2_done:
+rows1:
+	CMPQ      BX, $0x01
+	JL        rows1_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	TESTQ     DX, DX
+	JZ        rows1_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS   (DX), Z0
+	VMOVUPS.Z 64(DX), K1, Z1
+	ADDQ      R9, DX
+
+rows1_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ p+0(FP), R11
+	MOVQ 96(R11), R11
+	MOVQ AX, R12
+
+rows1_deeper:
+	VMOVUPS      (R9), Z2
+	VMOVUPS.Z    (R9)(R11*4), K1, Z3
+	VBROADCASTSS (R12), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         DI, R12
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows1_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, (CX)
+	VMOVUPS      Z1, K1, 64(CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x01, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x01, BX
+	JMP          rows1
+
+rows1_done:
+	VZEROUPPER
+	RET
+
+// func narrowPanelAVX512(p *panel)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·narrowPanelAVX512(SB), NOSPLIT, $0-8
+	MOVQ  p+0(FP), AX
+	MOVQ  40(AX), AX
+	MOVQ  AX, CX
+	NEGQ  CX
+	ANDQ  $0x0f, CX
+	MOVL  $0x0000ffff, AX
+	SHRL  CL, AX
+	KMOVW AX, K1
+	MOVQ  p+0(FP), AX
+	MOVQ  (AX), AX
+	MOVQ  p+0(FP), CX
+	MOVQ  16(CX), CX
+	MOVQ  p+0(FP), DX
+	MOVQ  24(DX), DX
+	MOVQ  p+0(FP), BX
+	MOVQ  32(BX), BX
+	MOVQ  p+0(FP), SI
+	MOVQ  56(SI), SI
+	SHLQ  $0x02, SI
+	MOVQ  p+0(FP), DI
+	MOVQ  64(DI), DI
+	SHLQ  $0x02, DI
+	MOVQ  p+0(FP), R8
+	MOVQ  72(R8), R8
+	SHLQ  $0x02, R8
+
+rows12:
+	CMPQ      BX, $0x0c
+	JL        rows12_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	VXORPS    Z4, Z4, Z4
+	VXORPS    Z5, Z5, Z5
+	VXORPS    Z6, Z6, Z6
+	VXORPS    Z7, Z7, Z7
+	VXORPS    Z8, Z8, Z8
+	VXORPS    Z9, Z9, Z9
+	VXORPS    Z10, Z10, Z10
+	VXORPS    Z11, Z11, Z11
+	TESTQ     DX, DX
+	JZ        rows12_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z4
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z5
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z6
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z7
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z8
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z9
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z10
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z11
+	ADDQ      R9, DX
+
+rows12_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
+	LEAQ (R13)(SI*2), R14
+	ADDQ SI, R14
+
+rows12_deeper:
+	VMOVUPS.Z    (R9), K1, Z12
+	VBROADCASTSS (R11), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VBROADCASTSS (R11)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VBROADCASTSS (R11)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VBROADCASTSS (R12), Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VBROADCASTSS (R12)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VBROADCASTSS (R12)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z5
+	VBROADCASTSS (R13), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VBROADCASTSS (R13)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z7
+	VBROADCASTSS (R13)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VBROADCASTSS (R14), Z13
+	VFMADD231PS  Z12, Z13, Z9
+	VBROADCASTSS (R14)(SI*1), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VBROADCASTSS (R14)(SI*2), Z13
+	VFMADD231PS  Z12, Z13, Z11
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         DI, R14
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows12_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z4, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z5, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z6, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z7, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z8, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z9, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z10, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z11, K1, (CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x0c, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x0c, BX
+	JMP          rows12
+
+rows12_done:
+rows8:
+	CMPQ      BX, $0x08
+	JL        rows8_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	VXORPS    Z4, Z4, Z4
+	VXORPS    Z5, Z5, Z5
+	VXORPS    Z6, Z6, Z6
+	VXORPS    Z7, Z7, Z7
+	TESTQ     DX, DX
+	JZ        rows8_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z4
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z5
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z6
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z7
+	ADDQ      R9, DX
+
+rows8_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+	LEAQ (R12)(SI*2), R13
+	ADDQ SI, R13
+
+rows8_deeper:
+	VMOVUPS.Z    (R9), K1, Z8
+	VBROADCASTSS (R11), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VBROADCASTSS (R11)(SI*1), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VBROADCASTSS (R11)(SI*2), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (R12), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VBROADCASTSS (R12)(SI*1), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VBROADCASTSS (R12)(SI*2), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS (R13), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VBROADCASTSS (R13)(SI*1), Z9
+	VFMADD231PS  Z8, Z9, Z7
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         DI, R13
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows8_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z4, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z5, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z6, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z7, K1, (CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x08, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x08, BX
+	JMP          rows8
+
+rows8_done:
+rows4:
+	CMPQ      BX, $0x04
+	JL        rows4_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	VXORPS    Z2, Z2, Z2
+	VXORPS    Z3, Z3, Z3
+	TESTQ     DX, DX
+	JZ        rows4_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z2
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z3
+	ADDQ      R9, DX
+
+rows4_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ AX, R11
+	LEAQ (R11)(SI*2), R12
+	ADDQ SI, R12
+
+rows4_deeper:
+	VMOVUPS.Z    (R9), K1, Z4
+	VBROADCASTSS (R11), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (R11)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (R11)(SI*2), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (R12), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         DI, R11
+	ADDQ         DI, R12
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows4_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z2, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z3, K1, (CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x04, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x04, BX
+	JMP          rows4
+
+rows4_done:
+rows2:
+	CMPQ      BX, $0x02
+	JL        rows2_done
+	VXORPS    Z0, Z0, Z0
+	VXORPS    Z1, Z1, Z1
+	TESTQ     DX, DX
+	JZ        rows2_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R9, DX
+	VMOVUPS.Z (DX), K1, Z1
+	ADDQ      R9, DX
+
+rows2_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ AX, R11
+
+rows2_deeper:
+	VMOVUPS.Z    (R9), K1, Z2
+	VBROADCASTSS (R11), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (R11)(SI*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         DI, R11
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows2_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R9, CX
+	VMOVUPS      Z1, K1, (CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x02, SI, R9
+	ADDQ         R9, AX
+	SUBQ         $0x02, BX
+	JMP          rows2
+
+rows2_done:
+rows1:
+	CMPQ      BX, $0x01
+	JL        rows1_done
+	VXORPS    Z0, Z0, Z0
+	TESTQ     DX, DX
+	JZ        rows1_started
+	MOVQ      p+0(FP), R9
+	MOVQ      88(R9), R9
+	SHLQ      $0x02, R9
+	VMOVUPS.Z (DX), K1, Z0
+	ADDQ      R9, DX
+
+rows1_started:
+	MOVQ p+0(FP), R9
+	MOVQ 8(R9), R9
+	MOVQ p+0(FP), R10
+	MOVQ 48(R10), R10
+	MOVQ AX, R11
+
+rows1_deeper:
+	VMOVUPS.Z    (R9), K1, Z1
+	VBROADCASTSS (R11), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         DI, R11
+	ADDQ         R8, R9
+	DECQ         R10
+	JNZ          rows1_deeper
+	MOVQ         p+0(FP), R9
+	MOVQ         80(R9), R9
+	SHLQ         $0x02, R9
+	VMOVUPS      Z0, K1, (CX)
+	ADDQ         R9, CX
+	IMUL3Q       $0x01, SI, R9
+	ADDQ         R9, AX
 	SUBQ         $0x01, BX
 	JMP          rows1
 
@@ -874,6 +1783,23 @@ vector:
 	VMOVUPS Y1, -32(CX)(AX*4)
 	VMAXPS  -32(DX)(AX*4), Y0, Y1
 	VMOVUPS Y1, -32(DX)(AX*4)
+	SUBQ    $0x08, AX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func gateAVX2(values []float32, gates []float32)
+// Requires: AVX
+TEXT ·gateAVX2(SB), NOSPLIT, $0-48
+	MOVQ   values_len+8(FP), AX
+	MOVQ   values_base+0(FP), CX
+	MOVQ   gates_base+24(FP), DX
+	VXORPS Y0, Y0, Y0
+
+vector:
+	VCMPPS  $0x11, -32(DX)(AX*4), Y0, Y1
+	VANDPS  -32(CX)(AX*4), Y1, Y1
+	VMOVUPS Y1, -32(CX)(AX*4)
 	SUBQ    $0x08, AX
 	JNZ     vector
 	VZEROUPPER

@@ -10,14 +10,16 @@ import (
 // a row's result does not depend on the rows around it.
 
 const (
-	lanes      = 8   // values in a vector register
-	panelCols  = 16  // columns of B that are multiplied at once
+	lanes      = 8   // values in an AVX2 register
+	panelCols  = 16  // columns of B that are packed together
 	blockDepth = 256 // rows of a panel that stay in the first-level cache
 	blockRows  = 96  // rows of A that stay in the second-level cache
 	packRows   = 48  // rows of A from which packing B pays
+	packStride = 96  // values between rows of B up to which the cache holds them well unpacked
 )
 
-// Mul sets c = a·b. In all products, c must not overlap a or b.
+// Mul sets c = a·b. In all products, c must not overlap a or b. The rows of a may
+// overlap each other, which makes a product a convolution.
 func Mul(c, a, b Matrix) { mul(c, plain(a), b, Matrix{}) }
 
 // MulAdd adds a·b to c.
@@ -117,7 +119,7 @@ func packAndMul(c Matrix, a, b operand, start Matrix) {
 
 func mul(c Matrix, a operand, b Matrix, start Matrix) {
 	right := plain(b)
-	if a.rows >= packRows && b.Stride > 2*panelCols {
+	if a.rows >= packRows && b.Stride > packStride {
 		packAndMul(c, a, right, start)
 		return
 	}
@@ -130,6 +132,7 @@ type panel struct {
 	a, b, c, start                          *float32 // start is what the sums start from, or nil
 	rows, cols, depth                       int
 	aDown, aAcross, bDown, cDown, startDown int
+	bAcross                                 int // from a row's first vector of B to its second
 }
 
 // product sets c = start + a·b. The zero Matrix stands for a start of zeros.
@@ -160,15 +163,27 @@ func product(c Matrix, a operand, b factor, start Matrix) {
 				if from.Data != nil {
 					p.start = &from.Data[top*from.Stride+left]
 				}
-				if b.cols-left >= panelCols {
-					p.cols = panelCols
-					widePanelAVX2(&p)
-				} else {
-					p.cols = min(lanes, b.cols-left)
-					narrowPanelAVX2(&p)
-				}
+				p.multiply(b.cols-left, b.panel)
 			}
 		}
+	}
+}
+
+// multiply computes as many of the columns that are left as the registers hold, and sets p.cols to that number.
+func (p *panel) multiply(left, nextPanel int) {
+	switch {
+	case avx512 && left > panelCols:
+		p.cols, p.bAcross = min(2*panelCols, left), nextPanel
+		widePanelAVX512(p)
+	case avx512:
+		p.cols = left
+		narrowPanelAVX512(p)
+	case left >= panelCols:
+		p.cols, p.bAcross = panelCols, lanes
+		widePanelAVX2(p)
+	default:
+		p.cols = min(lanes, left)
+		narrowPanelAVX2(p)
 	}
 }
 

@@ -8,11 +8,14 @@ import (
 	"testing"
 )
 
-// onBothPaths runs a test with the vector forms and with their portable twins.
+// onBothPaths runs a test with each set of vector forms, and with their portable twins.
 func onBothPaths(t *testing.T, test func(*testing.T, *rand.Rand)) {
-	defer func(p, a bool) { portable, avx2 = p, a }(portable, avx2)
-	for _, portable = range []bool{false, true} {
-		avx2 = hasAVX2 && !portable
+	defer func(p, a, b bool) { portable, avx2, avx512 = p, a, b }(portable, avx2, avx512)
+	for _, path := range []string{"avx512", "avx2", "portable"} {
+		if path == "avx512" && !hasAVX512 {
+			continue
+		}
+		portable, avx2, avx512 = path == "portable", hasAVX2 && path != "portable", path == "avx512"
 		t.Run(Path(), func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}
 }
@@ -100,6 +103,41 @@ func TestProductsMatchTheDefinition(t *testing.T) {
 	})
 }
 
+func TestAVX512GivesTheSameBitsAsAVX2(t *testing.T) {
+	if !avx512 {
+		t.Skip("no AVX-512")
+	}
+	defer func() { avx512 = true }()
+	r := rand.New(rand.NewPCG(1, 2))
+	for cols := range 130 {
+		rows, depth := r.IntN(120), r.IntN(300)
+		a, b, wide := randomMatrix(r, rows, depth), randomMatrix(r, depth, cols), randomMatrix(r, rows, cols)
+		narrow := cloned(wide)
+		avx512 = true
+		MulAdd(wide, a, b)
+		avx512 = false
+		MulAdd(narrow, a, b)
+		mustBeNear(t, fmt.Sprint(rows, depth, cols), wide.Data, narrow.Data, 0)
+	}
+}
+
+func TestGateKeepsValuesWhereGatesArePositive(t *testing.T) {
+	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+		for n := range 40 {
+			got, gates := noise(r, n), noise(r, n)
+			Clamp(gates[:n/2], gates, 0, 1)
+			want := slices.Clone(got)
+			for i, gate := range gates {
+				if gate <= 0 {
+					want[i] = 0
+				}
+			}
+			Gate(got, gates)
+			mustBeNear(t, "Gate", got, want, 0)
+		}
+	})
+}
+
 func TestAffineAddsTheOffsetToEveryRow(t *testing.T) {
 	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
 		a, b, offset := randomMatrix(r, 107, 300), randomMatrix(r, 300, 45), noise(r, 45)
@@ -172,7 +210,7 @@ func TestWrongShapesPanic(t *testing.T) {
 
 func BenchmarkProduct(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, shape := range [][3]int{{512, 512, 512}, {256, 600, 192}, {4096, 64, 21}, {280, 119, 2}} {
+	for _, shape := range [][3]int{{512, 512, 512}, {256, 600, 192}, {4096, 48, 16}, {4096, 64, 21}, {280, 119, 2}} {
 		m, k, n := shape[0], shape[1], shape[2]
 		left, right, c := View(noise(r, m*k), m, k), View(noise(r, k*n), k, n), NewMatrix(m, n)
 		packed, leftT, rightT := Pack(right), flipped(left), flipped(right)

@@ -9,7 +9,16 @@ func widePanelAVX2(p *panel)
 func narrowPanelAVX2(p *panel)
 
 //go:noescape
+func widePanelAVX512(p *panel)
+
+//go:noescape
+func narrowPanelAVX512(p *panel)
+
+//go:noescape
 func sparseAVX2(p *sparseBlock)
 
 //go:noescape
 func extendAVX2(low []float32, high []float32, row []float32)
+
+//go:noescape
+func gateAVX2(values []float32, gates []float32)
