@@ -149,12 +149,12 @@ func (e *Engine) Work(ctx context.Context, cluster Cluster) error {
 // Evaluate scores the model on a split of some data: by default on test, or else on the most held out.
 func (m *Model) Evaluate(ctx context.Context, data Data, split string) (*Result, error) {
 	return call(ctx, m.engine, func(ctx context.Context) (*Result, error) {
-		// The model's seed gives automatic splits as they were in training.
+		// The model's seed and rule give automatic splits as they were in training.
 		opened, err := data.open(m.saved.Pipeline.Seed)
 		if err != nil {
 			return nil, err
 		}
-		found, err := run.Score(ctx, m.engine.core, m.copy(), run.Scoring{Data: opened, Split: split})
+		found, err := run.Score(ctx, m.engine.core, m.copy(), run.Scoring{Data: opened.SplitBy(m.saved.SplitRule), Split: split})
 		switch {
 		case err != nil:
 		case m.saved.Pipeline.Refit:

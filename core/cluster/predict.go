@@ -89,6 +89,12 @@ func (f folder) writeShards(engine *exec.Engine, options predict.Options, shards
 			if err != nil {
 				return err
 			}
+			listing.BandPaths = slices.Clone(listing.BandPaths)
+			for i, path := range listing.BandPaths {
+				if listing.BandPaths[i], err = filepath.Abs(path); err != nil {
+					return err
+				}
+			}
 			s.Images = append(s.Images, listing)
 		}
 		if err := save(f.task(i), task{Needs: needs, Shard: s}); err != nil {

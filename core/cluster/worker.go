@@ -118,7 +118,7 @@ func (s *shard) label(ctx context.Context, engine *exec.Engine, job folder) (out
 		return outcome{}, err
 	}
 	m.Moved = s.Moved
-	inputs, failures := dataset.Relist(s.Images)
+	inputs, failures := dataset.Relist(s.Images, m.Reading())
 	summary, err := predict.RunShare(ctx, engine, predict.Options{Model: m, Out: s.Out, Extras: s.Extras}, inputs)
 	done := outcome{Labelled: summary.Labelled, Skipped: summary.Skipped, Areas: summary.Areas}
 	for _, failure := range append(failures, summary.Failures...) {

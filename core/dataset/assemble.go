@@ -3,143 +3,238 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
-	"github.com/potts/potts/core/imageio"
-
+	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // An item is an image file of a data set.
 type item struct {
 	imageFile
-	match   paths.Match
-	missing error // why it has no labels, if it has none
+	match      paths.Match
+	subject    string   // what it shows: the same for images that share a mask
+	labelFiles []string // none if it is all background
 }
 
 // labels are the masks or annotation files of a data set.
 type labels interface {
 	classes() []Class
+	// background is the label of pixels that nothing marks.
+	background() uint8
 	// isLabel reports whether a file that matches `images` is in fact a mask.
 	isLabel(written string) bool
-	// find returns an error that says where the item's labels were looked for, if it has none.
-	find(it *item) error
-	// truth reads the headers of each item's labels.
+	// files lists them as the dataset file would write them.
+	files() []string
+	// lacks returns an error that says where the item's labels were looked for, if it has none.
+	lacks(it *item) error
+	// truth reads the headers of each item's labels, and sets its labelFiles.
 	truth(items []*item) ([]*truthFile, error)
-	notes() []string
-}
-
-func openLabels(f *file, images paths.Pattern) (labels, error) {
-	if isJSON(f.masks.text) {
-		return openShapeFiles(f, images)
-	}
-	return openMaskFiles(f, images)
 }
 
 // assemble checks a dataset file against the files that it names.
 func assemble(f *file, seed uint64) (*Dataset, error) {
-	d := &Dataset{Name: f.path}
+	d := &Dataset{Name: f.path, Axes: f.axes.text, accounted: map[string]bool{}}
 	images := paths.NewPattern(f.images.text)
-	source, err := openLabels(f, images)
+	items, near, err := findItems(f, images)
 	if err != nil {
 		return nil, err
 	}
-	d.Classes, d.notes = source.classes(), source.notes()
+	var source labels
+	if annotation.IsFileName(f.masks[0].text) {
+		source, err = d.openShapeFiles(f, images)
+	} else {
+		source, err = d.openMaskFiles(f, images, items)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.Classes = source.classes()
 	if len(d.Classes) < 2 {
 		return nil, f.errorf("there must be at least two classes to tell apart, and there %s; "+
 			"`potts init FOLDER` lists what the labels hold", []string{"are none", "is one"}[len(d.Classes)])
 	}
 	chooseColours(d.Classes)
 
-	items, err := d.findItems(f, images, source)
+	rules, err := d.readRules(f)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := readRules(f)
-	if err != nil {
+	if items, err = d.keepImages(f, items, near, source); err != nil {
 		return nil, err
 	}
-	if items, err = d.keepLabelled(f, items, rules); err != nil {
+	if items, err = d.findBands(f, images, items); err != nil {
 		return nil, err
 	}
-	if err := phrase.FirstFew(every.InParallel(len(items), func(i int) error { return items[i].inspect() })); err != nil {
+	if items, err = d.keepLabelled(f, items, source, rules); err != nil {
 		return nil, err
 	}
-	if err := settleAlpha(items); err != nil {
+	if err := d.openItems(f, items, source); err != nil {
 		return nil, err
 	}
-	truth, err := source.truth(items)
-	if err != nil {
+	d.index = newClassIndex(len(d.Classes))
+	if err := d.divide(f, rules, &draw{items: items, seed: seed, index: d.index, blank: d.findBlanks(f, items, source.background())}); err != nil {
 		return nil, err
 	}
-	if err := d.attachTruth(f, truth); err != nil {
-		return nil, err
+	if len(d.Train) == 0 {
+		return nil, f.errorf("the train split has no labelled images")
 	}
-	if err := d.divide(f, items, rules, seed); err != nil {
-		return nil, err
-	}
+	d.noteMissingClasses()
 	all := d.All()
 	assignOutputs(all)
 	d.Bands, err = commonBands(all)
 	return d, err
 }
 
-func (d *Dataset) findItems(f *file, images paths.Pattern, source labels) ([]*item, error) {
+// findItems also returns the images that would match but for their extension.
+func findItems(f *file, images paths.Pattern) (items []*item, near []string, err error) {
 	matches, near, errs := images.Find(f.folder)
-	err := phrase.FirstFew(errs)
-	if err != nil {
-		return nil, err
-	}
-	var items []*item
 	for _, m := range matches {
-		if !source.isLabel(m.Written) {
-			it := &item{imageFile: imageFile{path: paths.Resolve(f.folder, m.Written), name: m.Name}, match: m}
-			it.missing = source.find(it)
-			items = append(items, it)
+		it := &item{imageFile: imageFile{path: paths.Resolve(f.folder, m.Written), name: m.Name}, match: m, subject: m.Class + paths.Key(m.Stars)}
+		it.reading.Axes = f.axes.text
+		items = append(items, it)
+	}
+	return items, near, phrase.FirstFew(errs)
+}
+
+// keepImages drops the matches that are masks, that are no images of their own, or that `leave_out` names.
+func (d *Dataset) keepImages(f *file, items []*item, near []string, source labels) (kept []*item, err error) {
+	isOther := func(written string) bool {
+		return source.isLabel(written) || IsPicture(paths.Resolve(f.folder, written)) || IsCompanion(paths.Resolve(f.folder, written))
+	}
+	var named []string
+	for _, it := range items {
+		switch {
+		case isOther(it.match.Written):
+		case matchesAny(f.leaveOut, it.match.Written):
+			named = append(named, it.match.Written)
+		default:
+			kept = append(kept, it)
 		}
 	}
-	near = slices.DeleteFunc(near, source.isLabel)
+	near = slices.DeleteFunc(near, isOther)
 	const remedy = "end the pattern in .* to take every kind of image"
 	switch {
-	case len(items) == 0 && len(near) > 0:
+	case len(kept) == 0 && len(named) > 0:
+		return nil, f.leaveOut[0].Errorf("leave_out names every image")
+	case len(kept) == 0 && len(near) > 0:
 		return nil, f.images.Errorf("no image matches %s, but %s would with another extension; %s", f.images.text, phrase.Some(near), remedy)
-	case len(items) == 0:
+	case len(kept) == 0:
 		return nil, f.images.Errorf("no image matches %s; the pattern is relative to the dataset file's folder", f.images.text)
-	case len(near) > 0:
-		d.notef("left out %s with another extension than %s (%s); %s", phrase.Count(len(near), "image"), f.images.text, phrase.Some(near), remedy)
+	}
+	d.leaveOut(f, near, "image", "with another extension than "+f.images.text, "; "+remedy)
+	d.leaveOut(f, named, "image", "that leave_out names", "")
+	return kept, nil
+}
+
+// findBands gives each item the files of its further bands, and drops those that lack one.
+func (d *Dataset) findBands(f *file, images paths.Pattern, items []*item) ([]*item, error) {
+	if len(f.bands) > 0 {
+		d.BandFiles = []string{images.Text}
+	}
+	for _, band := range f.bands {
+		pairs, err := newPairing(f, images, band)
+		if err != nil {
+			return nil, err
+		}
+		d.BandFiles = append(d.BandFiles, pairs.pattern.Text)
+		var (
+			whole   []*item
+			lacking []string
+		)
+		for _, it := range items {
+			switch found := pairs.partners(it); len(found) {
+			case 0:
+				lacking = append(lacking, it.match.Written)
+			case 1:
+				it.bandPaths, whole = append(it.bandPaths, pairs.path(found[0])), append(whole, it)
+			default:
+				return nil, band.Errorf("%s has several files for this band: %s", it.path, phrase.Some(writtenOf(found)))
+			}
+		}
+		if len(whole) == 0 {
+			return nil, band.Errorf("%v", pairs.lacks(items[0], "file for this band"))
+		}
+		d.leaveOut(f, lacking, "image", "with no file for the band "+band.text, "")
+		items = whole
 	}
 	return items, nil
 }
 
 // keepLabelled drops the images that no split needs, so that they are never opened.
-func (d *Dataset) keepLabelled(f *file, items []*item, rules splitRules) ([]*item, error) {
+func (d *Dataset) keepLabelled(f *file, items []*item, source labels, rules splitRules) ([]*item, error) {
 	var (
 		kept       []*item
 		unlabelled []string
 		errs       []error
 	)
 	for _, it := range items {
-		switch {
-		case it.missing == nil:
+		switch missing := source.lacks(it); {
+		case missing == nil || matchesAny(f.allBackground, it.match.Written):
 			kept = append(kept, it)
 		case rules.names(it):
-			errs = append(errs, it.missing)
+			errs = append(errs, missing)
 		default:
-			unlabelled = append(unlabelled, it.name)
+			unlabelled = append(unlabelled, it.match.Written)
 		}
 	}
 	if len(errs) > 0 {
 		return nil, phrase.FirstFew(errs)
 	}
 	if len(kept) == 0 {
-		return nil, f.masks.Errorf("no image has labels: %v", items[0].missing)
+		return nil, f.masks[0].Errorf("no image has labels: %v", source.lacks(items[0]))
 	}
-	if len(unlabelled) > 0 {
-		d.notef("left out %s with no mask (%s)", phrase.Count(len(unlabelled), "image"), phrase.Some(unlabelled))
-	}
+	d.leaveOut(f, unlabelled, "image", "with no mask", "")
 	return kept, nil
+}
+
+// openItems reads the headers of the images and of their labels.
+func (d *Dataset) openItems(f *file, items []*item, source labels) error {
+	if err := phrase.FirstFew(every.InParallel(len(items), func(i int) error { return items[i].inspect() })); err != nil {
+		return err
+	}
+	if err := settleAlpha(items); err != nil {
+		return err
+	}
+	var (
+		labelled []*item
+		truth    []*truthFile
+	)
+	for _, it := range items {
+		if !matchesAny(f.allBackground, it.match.Written) {
+			labelled = append(labelled, it)
+		} else {
+			it.subject, truth = it.match.Name, append(truth, uniformTruth(it, source.background()))
+		}
+	}
+	files, err := source.truth(labelled)
+	if err != nil {
+		return err
+	}
+	for _, it := range items {
+		for _, file := range slices.Concat([]string{it.path}, it.bandPaths, it.file.Companions(), it.labelFiles) {
+			d.accounted[filepath.Clean(file)] = true
+		}
+	}
+	unused := slices.DeleteFunc(source.files(), func(written string) bool { return d.accounted[paths.Resolve(f.folder, written)] })
+	d.leaveOut(f, unused, "label file", "with no image in use", "")
+	return d.attachTruth(f, append(truth, files...))
+}
+
+// uniformTruth gives every pixel of an item one label.
+func uniformTruth(it *item, label uint8) *truthFile {
+	return &truthFile{
+		item: it, path: it.path, headers: it.headers,
+		digest: func() (string, error) { return digestOf("all", label, it.headers), nil },
+		read: func(_ int, box raster.Box) ([]uint8, strays, error) {
+			return slices.Repeat([]uint8{label}, box.Pixels()), strays{}, nil
+		},
+	}
 }
 
 // commonBands lets grey and colour mix, and nothing else.

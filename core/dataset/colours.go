@@ -24,14 +24,14 @@ func chooseColours(classes []Class) {
 	}
 	for i := range classes {
 		if !shown[i] || !greysShow && !strings.HasPrefix(classes[i].Value, "#") {
-			classes[i].Colour = distinctColour(i)
+			classes[i].Colour = DistinctColour(i)
 		}
 	}
 }
 
-// distinctColour steps round the hue circle by the golden angle, so that
+// DistinctColour steps round the hue circle by the golden angle, so that
 // neighbouring labels differ most. Label 0, the usual background, is dark grey.
-func distinctColour(label int) color.RGBA {
+func DistinctColour(label int) color.RGBA {
 	if label == 0 {
 		return color.RGBA{48, 48, 56, 255}
 	}

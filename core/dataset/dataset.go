@@ -1,8 +1,8 @@
 // Package dataset finds a user's images and labels, pairs them, and splits them
 // into training, validation and test examples.
 //
-// Opening a data set reads file headers only. Pixels are decoded when an
-// [Example] is asked for them, and nothing is ever written into the data's folder.
+// Opening a data set reads the files' headers, and masks until it has seen each class. Images
+// are decoded when an [Example] is asked for them, and nothing is ever written into the data's folder.
 package dataset
 
 import (
@@ -13,10 +13,36 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/raster"
 )
+
+// FileName is the usual name of a folder's dataset file.
+const FileName = "dataset.yaml"
+
+// PictureStamp marks the picture of a data set that `potts init` draws.
+const PictureStamp = "potts init"
+
+// IsPicture reports whether a file is such a picture, and so no image of the data set.
+func IsPicture(file string) bool {
+	if name := filepath.Base(file); !strings.HasPrefix(name, "dataset") || filepath.Ext(name) != ".png" {
+		return false
+	}
+	stamp, _, _ := imageio.ReadStamp(file) // an unreadable file has no stamp
+	return stamp == PictureStamp
+}
+
+// IsCompanion reports whether a file holds a further channel of an OME image, which the file of the first stands for.
+func IsCompanion(file string) bool {
+	if !strings.Contains(strings.ToLower(filepath.Base(file)), ".ome.") {
+		return false
+	}
+	opened, err := imageio.Open(file)
+	return err == nil && filepath.Clean(opened.FirstFile()) != filepath.Clean(file)
+}
 
 // MaxClasses is the most classes that a data set can have.
 const MaxClasses = raster.Ignored
@@ -30,7 +56,15 @@ type Dataset struct {
 
 	Train, Validation, Test []*Example
 
-	notes []string
+	// Axes are those that the dataset file states for its stacks.
+	Axes string
+	// BandFiles has a pattern for each of an image's files, if its bands are in several.
+	BandFiles []string
+
+	notes, classNotes []string
+	accounted         map[string]bool // the paths of the files that are used, or counted in a note
+	index             *classIndex
+	draw              *draw // if the splits are automatic
 }
 
 // A Class is one label.
@@ -60,7 +94,7 @@ func Colours(classes []Class) []color.RGBA {
 	return colours
 }
 
-// Open finds the examples of a dataset file, of a folder, or of generated
+// Open finds the examples of a dataset file, of a folder that has one, or of generated
 // scenes: "", "synthetic" or "synthetic:count=40,width=320,height=240,classes=4,seed=1".
 // The seed decides the splits, unless the file does.
 func Open(spec string, seed uint64) (*Dataset, error) {
@@ -74,7 +108,7 @@ func Open(spec string, seed uint64) (*Dataset, error) {
 		return nil, err
 	}
 	if info.IsDir() {
-		return openFolder(spec, seed)
+		spec = filepath.Join(spec, FileName)
 	}
 	file, err := readFile(spec)
 	if err != nil {
@@ -82,6 +116,13 @@ func Open(spec string, seed uint64) (*Dataset, error) {
 	}
 	return assemble(file, seed)
 }
+
+// The splits, as places in splitNames.
+const (
+	trainSplit = iota
+	validationSplit
+	testSplit
+)
 
 var splitNames = []string{"train", "validation", "test"}
 

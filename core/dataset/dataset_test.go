@@ -104,10 +104,10 @@ func TestAutomaticSplitsAreStableAndSeeded(t *testing.T) {
 
 func TestSmallSetsStarveNoSplit(t *testing.T) {
 	for _, draw := range []float64{0, 0.25, 0.9} {
-		draws := map[string]float64{}
 		for n := 1; n <= 12; n++ {
-			draws[fmt.Sprint(n)] = draw
-			held := slices.Collect(maps.Values(drawSplits(draws)))
+			groups := every.Map(make([]int, n), func(int) *group { return &group{number: draw} })
+			assignByNumber(groups)
+			held := slices.DeleteFunc(every.Map(groups, func(g *group) int { return g.split }), func(split int) bool { return split == trainSplit })
 			if 2*len(held) > n || slices.Contains(held, 2) != (n >= 2) || slices.Contains(held, 1) != (n >= 5) {
 				t.Errorf("of %d images that all draw %g, these are held out: %v", n, draw, held)
 			}
@@ -153,7 +153,7 @@ func TestUnlabelledImagesNeverShareAnOutput(t *testing.T) {
 	p := photograph(0)
 	folder := files{"x/a.png": p, "x/A.jpg": p, "x/sub/a.png": p, "x/b.png": p, "x/bad.png": "?", "x/notes.txt": "", "y/b.png": p}.write(t)
 	stack := filepath.Join(testenv.Root(), "core", "imageio", "testdata", "stack.tif")
-	examples, errs := Unlabelled([]string{folder + "/x", folder + "/y/b.png", folder + "/x/a.png", stack, folder + "/gone"}, func(string) bool { return false }, imageio.Reading{})
+	examples, errs := Unlabelled([]string{folder + "/x", folder + "/y/b.png", folder + "/x/a.png", stack, folder + "/gone"}, func(string) bool { return false }, imageio.Reading{}, nil)
 	want := "A.jpg.png a.png.png x/b.png sub/a.png y/b.png stack_p001.png stack_p002.png stack_p003.png"
 	if got := strings.Join(every.Map(examples, (*Example).Output), " "); got != want || len(errs) != 2 {
 		t.Errorf("got %s, %v", got, errs)

@@ -34,13 +34,14 @@ type Example struct {
 	// MayLackData says that some pixels may have no data.
 	MayLackData bool
 
-	output string
-	page   int
-	whole  *Example       // set in a window
-	unit   image.Point    // of the file's tiles or strips
-	source imageio.Source // nil if the pixels are made on demand
-	image  source[*imageio.Image]
-	truth  source[[]uint8] // zero if unlabelled
+	output    string
+	page      int
+	bandPaths []string       // the files of its further bands
+	whole     *Example       // set in a window
+	unit      image.Point    // of the file's tiles or strips
+	source    imageio.Source // nil if the pixels are made on demand
+	image     source[*imageio.Image]
+	truth     source[[]uint8] // zero if unlabelled
 
 	// What reading has found so far, for [Dataset.Notes].
 	pixelDigest, fileDigest atomic.Pointer[string]

@@ -130,7 +130,7 @@ func TestTheFourthBandIsDecidedForTheSet(t *testing.T) {
 
 func TestTheChannelFilesOfOneImageArePredictedOnce(t *testing.T) {
 	parts := []string{formatSample("ome-part-1.tif"), formatSample("ome-part-0.tif")}
-	examples, errs := dataset.Unlabelled(parts, func(string) bool { return false }, imageio.Reading{})
+	examples, errs := dataset.Unlabelled(parts, func(string) bool { return false }, imageio.Reading{}, nil)
 	if len(examples) != 3 || errs != nil || examples[0].Bands != 2 || examples[0].Path != parts[1] {
 		t.Errorf("got %d examples, and %v", len(examples), errs)
 	}

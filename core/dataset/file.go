@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/core/imageio"
 )
 
 // A file is what a dataset file says, checked for form but not against the data.
@@ -19,12 +21,37 @@ type file struct {
 	path   string // for messages
 	folder string // that its paths are relative to
 
-	images, masks entry
-	classes       []classEntry
-	ignore        []entry
-	splits        map[string]splitEntry
-	group         entry
-	maskTurn      entry // viewed or stored
+	images entry
+	bands  []entry // patterns for the files of further bands
+	axes   entry
+
+	masks      []maskEntry
+	maskNames  entry   // the name of a list that lies beside each mask
+	foreground []entry // the values with which a mask for one class marks it
+	attribute  entry   // the property that holds a GeoJSON feature's label
+	maskTurn   entry   // viewed or stored
+	blankMasks entry   // background or unlabelled
+
+	classes []classEntry
+	ignore  []entry
+
+	// Patterns on the images' paths.
+	allBackground, leaveOut []entry
+
+	splits map[string]splitEntry
+	group  entry
+}
+
+// What a blank mask can mean.
+const (
+	asBackground = "background"
+	asUnlabelled = "unlabelled"
+)
+
+// A maskEntry is a pattern for labels. With a label, its masks mark that one.
+type maskEntry struct {
+	entry
+	label string
 }
 
 // An entry is a single value of the file. Its text is empty if it is absent.
@@ -52,32 +79,98 @@ func readFile(path string) (*file, error) {
 	return parseFile(path, filepath.Dir(path), root)
 }
 
+// Parse opens the data set of a dataset file's text, as if that lay in a folder.
+func Parse(text []byte, folder string, seed uint64) (*Dataset, error) {
+	root, err := yamlfile.Parse(folder, text)
+	if err != nil {
+		return nil, err
+	}
+	dropLines(root)
+	f, err := parseFile(folder, folder, root)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(f, seed)
+}
+
+// dropLines keeps messages from pointing into a file that does not exist.
+func dropLines(node *yamlfile.Node) {
+	node.Place = yamlfile.Place{File: node.File}
+	for _, item := range node.Items {
+		dropLines(item)
+	}
+	for _, pair := range node.Pairs {
+		dropLines(pair.Key)
+		dropLines(pair.Value)
+	}
+}
+
 func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 	f := &file{path: path, folder: folder}
+	singles := map[string]*entry{
+		"axes": &f.axes, "mask_names": &f.maskNames, "attribute": &f.attribute,
+		"mask_orientation": &f.maskTurn, "blank_masks": &f.blankMasks, "group": &f.group,
+	}
+	lists := map[string]*[]entry{
+		"images": &f.bands, "foreground": &f.foreground, "ignore": &f.ignore, "all_background": &f.allBackground, "leave_out": &f.leaveOut,
+	}
 	if root.Kind == yamlfile.Map {
-		if err := root.CheckKeys("images", "masks", "classes", "ignore", "splits", "group", "mask_orientation"); err != nil {
+		known := slices.Concat([]string{"masks", "classes", "splits"}, slices.Sorted(maps.Keys(lists)), slices.Sorted(maps.Keys(singles)))
+		if err := root.CheckKeys(known...); err != nil {
 			return nil, err
 		}
 	}
-	if root.Get("images") == nil || root.Get("masks") == nil {
+	errs := []error{f.parseMasks(root.Get("masks")), f.parseClasses(root.Get("classes")), f.parseSplits(root.Get("splits"))}
+	for _, pair := range root.Pairs {
+		var err error
+		if key := pair.Key.Text; singles[key] != nil {
+			*singles[key], err = scalar(pair.Value, key)
+		} else if lists[key] != nil {
+			*lists[key], err = scalars(pair.Value, key)
+		}
+		errs = append(errs, err)
+	}
+	errs = append(errs, f.maskTurn.checkChoice("mask_orientation", maskTurns...), f.blankMasks.checkChoice("blank_masks", asBackground, asUnlabelled))
+	if f.axes.text != "" {
+		if err := imageio.CheckAxes(f.axes.text); err != nil {
+			errs = append(errs, f.axes.Errorf("%v", err))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if len(f.bands) == 0 || len(f.masks) == 0 {
 		return nil, f.errorf("a dataset file needs both images and masks, such as `images: images/*.jpg` and `masks: masks/*.png`")
 	}
-	read := func(key string, into *entry) (err error) {
-		if node := root.Get(key); node != nil {
-			*into, err = scalar(node, key)
-		}
+	f.images, f.bands = f.bands[0], f.bands[1:]
+	return f, nil
+}
+
+func (e entry) checkChoice(key string, choices ...string) error {
+	if e.text == "" || slices.Contains(choices, e.text) {
+		return nil
+	}
+	return e.Errorf("%s cannot be %q; %s", key, e.text, suggest.Hint(e.text, choices))
+}
+
+func (f *file) parseMasks(node *yamlfile.Node) error {
+	switch {
+	case node == nil:
+		return nil
+	case node.Kind == yamlfile.List:
+		return node.Errorf("masks is one pattern or, for a mask for each class, lines of `class: pattern` with no dashes")
+	case node.Kind != yamlfile.Map:
+		pattern, err := scalar(node, "masks")
+		f.masks = []maskEntry{{entry: pattern}}
 		return err
 	}
-	errs := []error{
-		read("images", &f.images), read("masks", &f.masks), read("group", &f.group), read("mask_orientation", &f.maskTurn),
-		f.parseClasses(root.Get("classes")), f.parseSplits(root.Get("splits")),
+	var errs []error
+	for _, pair := range node.Pairs {
+		label, err := scalar(pair.Key, "a class")
+		pattern, patternErr := scalar(pair.Value, "class "+label.text)
+		f.masks, errs = append(f.masks, maskEntry{pattern, label.text}), append(errs, err, patternErr)
 	}
-	if turn := f.maskTurn; turn.text != "" && !slices.Contains(maskTurns, turn.text) {
-		errs = append(errs, turn.Errorf("mask_orientation cannot be %q; %s", turn.text, suggest.Hint(turn.text, maskTurns)))
-	}
-	var err error
-	f.ignore, err = scalars(root.Get("ignore"), "ignore")
-	return f, errors.Join(append(errs, err)...)
+	return phrase.FirstFew(errs)
 }
 
 func (f *file) errorf(format string, args ...any) error {

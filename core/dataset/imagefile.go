@@ -50,7 +50,7 @@ func (f *imageFile) inspect() error {
 		}
 		f.headers[page] = image.Header()
 		e := newExample(f.name, image, derived(digest, page, f.headers[page].Bands, f.reading.Axes, f.reading.AsDisplayed))
-		e.Path, e.page = f.path, page
+		e.Path, e.page, e.bandPaths = f.path, page, f.bandPaths
 		if len(f.headers) > 1 {
 			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
 		}

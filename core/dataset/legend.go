@@ -2,11 +2,13 @@ package dataset
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 
+	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 )
 
@@ -14,46 +16,127 @@ import (
 type legend struct {
 	classes  []Class
 	declared map[maskvalue.Value]uint8
+	ranges   []labelledRange // for values that are not declared singly
+	binary   bool            // it tells marked from unmarked, so ranges take colours too, by their brightness
 	digest   string
 	file     string // that declares it, for messages
+
+	forLossy *legend // takes its place for JPEG files, if set
 
 	shades []shade
 	gap    int // the least distance between shades of different labels
 }
 
+type labelledRange struct {
+	maskvalue.Range
+	label uint8
+}
+
 func newLegend(f *file) (*legend, error) {
-	l := &legend{declared: map[maskvalue.Value]uint8{}, file: f.path}
-	declare := func(e entry, label uint8) error {
-		v, ok := maskvalue.Parse(e.text)
-		if !ok {
-			return e.Errorf("%q is no mask value; write a colour as \"#rrggbb\", or a grey value or palette index as a whole number", e.text)
-		}
-		if earlier, taken := l.declared[v]; taken {
-			return e.Errorf("%s is listed already, under %s; a list holds several values, and a colour is written \"#rrggbb\"", v, l.nameOf(earlier))
-		}
-		l.declared[v] = label
-		return nil
-	}
+	l := &legend{declared: map[maskvalue.Value]uint8{}, file: f.path, binary: len(f.classes) == 2}
 	for label, class := range f.classes {
 		if len(class.values) == 0 {
 			return nil, class.name.Errorf("class %s has no value; write its colour or number after its name, such as `%[1]s: 1`", class.name.text)
 		}
 		first, _ := maskvalue.Parse(class.values[0].text)
-		l.classes = append(l.classes, Class{Name: class.name.text, Value: first.String()})
-		for _, e := range class.values {
-			if err := declare(e, uint8(label)); err != nil {
-				return nil, err
-			}
+		if r, ok := maskvalue.ParseRange(class.values[0].text); ok {
+			first = r.Typical()
 		}
-	}
-	for _, e := range f.ignore {
-		if err := declare(e, raster.Ignored); err != nil {
+		l.classes = append(l.classes, Class{Name: class.name.text, Value: first.String()})
+		if err := l.declare(class.values, uint8(label)); err != nil {
 			return nil, err
 		}
 	}
+	if err := l.declare(f.ignore, raster.Ignored); err != nil {
+		return nil, err
+	}
+	return l.finish(), nil
+}
+
+// listedLegend is for masks whose values a list names. A name without a value stands for its place in the list.
+func listedLegend(names *labelNames, file string, list []annotation.Name) (*legend, error) {
+	l := &legend{classes: names.classes, declared: map[maskvalue.Value]uint8{}, file: file}
+	for place, name := range list {
+		label, err := names.lookUp(name.Text, file)
+		if err != nil {
+			return nil, err
+		}
+		if name.Values == nil {
+			name.Values = []maskvalue.Value{maskvalue.Value(place)}
+		}
+		for _, v := range name.Values {
+			l.declared[v] = label
+		}
+	}
+	return l.finish(), nil
+}
+
+// markingLegend is for a mask that marks one label: with the foreground values, or else with any but black.
+func markingLegend(names *labelNames, foreground []entry, label uint8) (*legend, error) {
+	l := &legend{classes: names.classes, declared: map[maskvalue.Value]uint8{}, file: names.file, binary: true}
+	if len(foreground) == 0 {
+		l.ranges = []labelledRange{{maskvalue.FromOne, label}}
+		l.forLossy, _ = markingLegend(names, []entry{{text: "128..255"}}, label) // that range is sound
+	}
+	if err := l.declare(foreground, label); err != nil {
+		return nil, err
+	}
+	l.ranges = append(l.ranges, labelledRange{maskvalue.Range{Low: math.MinInt32, High: maskvalue.Transparent}, names.background()})
+	return l.finish(), nil
+}
+
+func (l *legend) declare(values []entry, label uint8) error {
+	for _, e := range values {
+		if r, ok := maskvalue.ParseRange(e.text); ok {
+			for _, other := range l.ranges {
+				if r.Has(other.Low) || other.Has(r.Low) {
+					return e.Errorf("%s overlaps a range under %s", e.text, l.nameOf(other.label))
+				}
+			}
+			l.ranges = append(l.ranges, labelledRange{r, label})
+			continue
+		}
+		v, ok := maskvalue.Parse(e.text)
+		if !ok {
+			return e.Errorf("%q is no mask value; write a colour as \"#rrggbb\", a grey value or palette index as a whole number, "+
+				"or a range as 128..255", e.text)
+		}
+		if earlier, taken := l.declared[v]; taken {
+			return e.Errorf("%s is listed already, under %s; a list holds several values, and a colour is written \"#rrggbb\"", v, l.nameOf(earlier))
+		}
+		l.declared[v] = label
+	}
+	return nil
+}
+
+func (l *legend) finish() *legend {
 	l.measureShades()
-	l.digest = digestOf(l.declared)
-	return l, nil
+	l.digest = digestOf(l.declared, l.ranges, l.binary)
+	return l
+}
+
+// background is the label of unmarked pixels: void if the masks are drawn on ignored black or transparency, and otherwise the first class.
+func (l *legend) background() uint8 {
+	label, ok := l.lookUp(0)
+	if !ok {
+		label = l.declared[maskvalue.Transparent]
+	}
+	if label == raster.Ignored {
+		return label
+	}
+	return 0
+}
+
+func (l *legend) inRanges(v maskvalue.Value) (label uint8, ok bool) {
+	if c, _ := v.RGBA(); v.IsColour() && (l.binary || v.IsGrey()) {
+		v = maskvalue.Value(max(c.R, c.G, c.B))
+	}
+	for _, r := range l.ranges {
+		if r.Has(v) {
+			return r.label, true
+		}
+	}
+	return 0, false
 }
 
 func (l *legend) nameOf(label uint8) string {
@@ -67,6 +150,9 @@ func (l *legend) nameOf(label uint8) string {
 func (l *legend) lookUp(v maskvalue.Value) (label uint8, ok bool) {
 	if label, ok = l.declared[v]; !ok {
 		label, ok = l.declared[v.Twin()]
+	}
+	if !ok {
+		label, ok = l.inRanges(v)
 	}
 	return label, ok
 }
@@ -82,6 +168,9 @@ func (l *legend) lookUpDeep(v maskvalue.Value) (label uint8, ok bool) {
 // labels turns a mask's pixels into labels.
 func (l *legend) labels(mask *imageio.Stored) ([]uint8, strays, error) {
 	mask = l.tinted(mask)
+	if mask.Lossy && l.forLossy != nil {
+		return l.forLossy.labels(mask)
+	}
 	pixels, err := maskvalue.NewPixels(mask)
 	if err != nil {
 		return nil, strays{}, err
@@ -135,6 +224,9 @@ func (l *legend) readPalette(mask *imageio.Stored) (func(maskvalue.Value) (uint8
 		if label, ok = l.declared[look(index)]; !ok {
 			label, ok = l.declared[index]
 		}
+		if !ok {
+			label, ok = l.inRanges(index)
+		}
 		return label, ok
 	}
 	explains := func(reading func(maskvalue.Value) (uint8, bool), indices []maskvalue.Value) bool {
@@ -162,6 +254,9 @@ func (l *legend) readPalette(mask *imageio.Stored) (func(maskvalue.Value) (uint8
 		}
 		return byColour, nil
 	case !explains(byColour, all):
+		return byIndex, nil
+	case l.ranges != nil && !slices.ContainsFunc(all, func(index maskvalue.Value) bool { return look(index).IsGrey() }):
+		// A range explains any colour, but a palette with no grey, not even black, is only for display.
 		return byIndex, nil
 	}
 	for _, index := range used {

@@ -1,134 +1,235 @@
 package dataset
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
-	"path"
+	"math"
+	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/potts/potts/core/imageio"
-	"github.com/potts/potts/sdk/raster"
-
+	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/raster"
 )
 
-// pairing finds the label file that goes with each image file.
-type pairing struct {
-	folder  string
-	pattern paths.Pattern
-	byKey   map[string][]string // as written, by the folded text of their wildcards
-	stars   map[string]string   // the exact text, by the file as written
-}
-
-func newPairing(f *file, images paths.Pattern) (*pairing, error) {
-	p := &pairing{f.folder, paths.NewPattern(f.masks.text), map[string][]string{}, map[string]string{}}
-	if images.Stars() != p.pattern.Stars() {
-		return nil, f.masks.Errorf("images and masks must have as many * as each other, since each stands for "+
-			"the same text in both; they have %d and %d", images.Stars(), p.pattern.Stars())
-	}
-	matches, _, errs := p.pattern.Find(f.folder)
-	err := phrase.FirstFew(errs)
-	for _, m := range matches {
-		p.stars[m.Written] = paths.Key(m.Stars)
-		p.byKey[paths.Fold(paths.Key(m.Stars))] = append(p.byKey[paths.Fold(paths.Key(m.Stars))], m.Written)
-	}
-	return p, err
-}
-
-func (p *pairing) isLabel(written string) bool {
-	_, ok := p.stars[written]
-	return ok
-}
-
-// candidates are an item's label files: those named after its stem or after its
-// whole name. Case and extension are looked at only to choose between several.
-func (p *pairing) candidates(it *item) []string {
-	exact, extension := paths.Key(it.match.Stars), path.Ext(it.name)
-	found := p.byKey[paths.Fold(exact+extension)]
-	if len(found) == 0 {
-		found = p.byKey[paths.Fold(exact)]
-	}
-	for _, unlike := range []func(string) bool{
-		func(written string) bool { return p.stars[written] != exact },
-		func(written string) bool { return !strings.EqualFold(path.Ext(written), extension) },
-	} {
-		if fewer := slices.DeleteFunc(slices.Clone(found), unlike); len(fewer) > 0 {
-			found = fewer
-		}
-	}
-	return found
-}
-
-func (p *pairing) find(it *item) error {
-	if len(p.candidates(it)) == 0 {
-		return fmt.Errorf("%s has no mask: there is no %s", it.path, paths.Resolve(p.folder, p.pattern.Spell(it.match.Stars)))
-	}
-	return nil
-}
-
-// paths returns each item's label file.
-func (p *pairing) paths(items []*item) ([]string, error) {
-	masks := make([]string, len(items))
-	owners := map[string]*item{}
-	for i, it := range items {
-		found := p.candidates(it)
-		if len(found) > 1 {
-			return nil, fmt.Errorf("%s has several masks (%s); remove all but one, or name its extension in masks", it.path, phrase.Some(found))
-		}
-		masks[i] = paths.Resolve(p.folder, found[0])
-		if other := owners[masks[i]]; other != nil {
-			return nil, fmt.Errorf("%s and %s would share the mask %s; rename or remove one", other.path, it.path, masks[i])
-		}
-		owners[masks[i]] = it
-	}
-	return masks, nil
-}
-
-// maskFiles are labels kept as an image for each image.
+// maskFiles are labels kept as images: one for each image, or several that are joined.
 type maskFiles struct {
-	*pairing
+	file  *file
+	pairs []*pairing // for each of the file's masks
+
+	// Either the file declares the masks' values, or it declares names, and the masks' paths or lists give those.
 	legend *legend
+	names  *labelNames
+	lists  map[string][]annotation.Name // the files of mask_names, by path
 }
 
-func openMaskFiles(f *file, images paths.Pattern) (*maskFiles, error) {
-	legend, err := newLegend(f)
+// A mask is one of an image's mask files.
+type mask struct {
+	path   string
+	legend *legend
+	file   *imageio.File
+}
+
+func (d *Dataset) openMaskFiles(f *file, images paths.Pattern, items []*item) (*maskFiles, error) {
+	m := &maskFiles{file: f, lists: map[string][]annotation.Name{}}
+	var inUse []string
+	for _, masks := range f.masks {
+		pairs, err := newPairing(f, images, masks.entry)
+		if err != nil {
+			return nil, err
+		}
+		m.pairs = append(m.pairs, pairs)
+		for _, it := range items {
+			for _, match := range pairs.partners(it) {
+				names, err := m.namesOf(pairs.path(match), cmp.Or(masks.label, match.Class, it.match.Class))
+				if err != nil {
+					return nil, err
+				}
+				inUse = append(inUse, names...)
+			}
+		}
+	}
+	var err error
+	if f.masks[0].label == "" {
+		slices.Sort(inUse)
+	}
+	if f.masks[0].label != "" || f.maskNames.text != "" || images.Has(paths.Class) || m.pairs[0].pattern.Has(paths.Class) {
+		m.names, err = d.newLabelNames(f, inUse)
+	} else if len(f.foreground) > 0 {
+		err = f.foreground[0].Errorf("foreground is for masks that each mark one class; here, list the values under classes")
+	} else {
+		m.legend, err = newLegend(f)
+	}
+	return m, err
+}
+
+func (m *maskFiles) listBeside(mask string) string {
+	return filepath.Join(filepath.Dir(mask), m.file.maskNames.text)
+}
+
+// namesOf returns the label names that a mask may hold: those of its list, or the one that its path gives.
+func (m *maskFiles) namesOf(mask, label string) ([]string, error) {
+	if m.file.maskNames.text == "" {
+		return []string{label}, nil
+	}
+	list := m.listBeside(mask)
+	if m.lists[list] == nil {
+		names, err := annotation.ReadNames(list)
+		if err != nil || len(names) == 0 {
+			return nil, m.file.maskNames.Errorf("%s needs a list of names in %s: %v", mask, list, cmp.Or(err, errors.New("it has none")))
+		}
+		m.lists[list] = names
+	}
+	return every.Map(m.lists[list], func(name annotation.Name) string { return name.Text }), nil
+}
+
+func (m *maskFiles) classes() []Class {
+	if m.names != nil {
+		return m.names.classes
+	}
+	return m.legend.classes
+}
+
+func (m *maskFiles) background() uint8 {
+	if m.names != nil {
+		return m.names.background()
+	}
+	return m.legend.background()
+}
+
+func (m *maskFiles) isLabel(written string) bool {
+	return slices.ContainsFunc(m.pairs, func(p *pairing) bool { return p.written[written] })
+}
+
+func (m *maskFiles) files() (all []string) {
+	for _, p := range m.pairs {
+		all = append(all, writtenOf(p.matches)...)
+	}
+	return all
+}
+
+// lacks takes an image with a mask for some class to hold none of the others.
+func (m *maskFiles) lacks(it *item) error {
+	if slices.ContainsFunc(m.pairs, func(p *pairing) bool { return len(p.partners(it)) > 0 }) {
+		return nil
+	}
+	return m.pairs[0].lacks(it, "mask")
+}
+
+// legendOf says what the values of one mask mean.
+func (m *maskFiles) legendOf(mask, name string) (*legend, error) {
+	switch {
+	case m.legend != nil:
+		return m.legend, nil
+	case m.file.maskNames.text != "":
+		return listedLegend(m.names, m.listBeside(mask), m.lists[m.listBeside(mask)])
+	}
+	label, err := m.names.lookUp(name, mask)
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := newPairing(f, images)
-	return &maskFiles{pairs, legend}, err
+	return markingLegend(m.names, m.file.foreground, label)
 }
-
-func (m *maskFiles) classes() []Class { return m.legend.classes }
-
-func (m *maskFiles) notes() []string { return nil }
 
 func (m *maskFiles) truth(items []*item) ([]*truthFile, error) {
-	masks, err := m.paths(items)
-	if err != nil {
-		return nil, err
+	masks := make([][]mask, len(items))
+	for p, pairs := range m.pairs {
+		found, err := pairs.pair(items)
+		if err != nil {
+			return nil, err
+		}
+		for i, it := range items {
+			for _, match := range found[i] {
+				file := pairs.path(match)
+				legend, err := m.legendOf(file, cmp.Or(m.file.masks[p].label, match.Class, it.match.Class))
+				if err != nil {
+					return nil, err
+				}
+				masks[i], it.labelFiles = append(masks[i], mask{path: file, legend: legend}), append(it.labelFiles, file)
+				if m.file.maskNames.text != "" {
+					it.labelFiles = append(it.labelFiles, m.listBeside(file))
+				}
+			}
+		}
 	}
 	files := make([]*truthFile, len(items))
-	return files, phrase.FirstFew(every.InParallel(len(items), func(i int) error {
-		mask, err := imageio.Open(masks[i])
-		if err != nil {
-			return err
-		}
-		files[i] = &truthFile{item: items[i], path: masks[i], headers: mask.Headers(), digest: derived(fileDigest(masks[i]), m.legend.digest)}
-		files[i].read = func(page int) ([]uint8, strays, error) { return files[i].readBox(page, files[i].headers[page].Box()) }
-		files[i].readBox = func(page int, box raster.Box) ([]uint8, strays, error) {
-			stored, err := mask.StoredBox(page, box)
-			if err != nil {
-				return nil, strays{}, err
-			}
-			labels, found, err := m.legend.labels(stored)
-			if err != nil {
-				err = fmt.Errorf("%s: %w", masks[i], err)
-			}
-			return labels, found, err
-		}
-		return nil
+	return files, phrase.FirstFew(every.InParallel(len(items), func(i int) (err error) {
+		files[i], err = m.truthOf(items[i], masks[i])
+		return err
 	}))
+}
+
+func (m *maskFiles) truthOf(it *item, masks []mask) (*truthFile, error) {
+	t := &truthFile{item: it, path: masks[0].path}
+	var digests []func() (string, error)
+	for i, own := range masks {
+		file, err := imageio.OpenAs(own.path, it.reading.ForMask())
+		if err != nil {
+			return nil, err
+		}
+		headers := file.Headers()
+		if i == 0 {
+			t.headers = headers
+		} else if !slices.EqualFunc(headers, t.headers, func(a, b imageio.Header) bool { return a.Box() == b.Box() }) {
+			return nil, fmt.Errorf("%s and %s are masks of %s, but they differ in size", t.path, own.path, it.path)
+		}
+		masks[i].file, digests = file, append(digests, derived(fileDigest(own.path), own.legend.digest))
+	}
+	t.digest, t.read = derived(joinDigests(digests), it.reading.Axes), masks[0].read
+	if len(masks) > 1 {
+		t.read = func(page int, box raster.Box) ([]uint8, strays, error) { return join(masks, m.background(), page, box) }
+	}
+	return t, nil
+}
+
+func (m mask) read(page int, box raster.Box) ([]uint8, strays, error) {
+	stored, err := m.file.StoredBox(page, box)
+	if err != nil {
+		return nil, strays{}, err
+	}
+	labels, found, err := m.legend.labels(stored)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", m.path, err)
+	}
+	return labels, found, err
+}
+
+// join lays masks over one another. Where several mark a pixel, the one that marks
+// the fewest wins, so that a nucleus stays on top of its cell.
+func join(masks []mask, background uint8, page int, box raster.Box) (joined []uint8, total strays, err error) {
+	joined = slices.Repeat([]uint8{background}, box.Pixels())
+	areas := slices.Repeat([]int32{math.MaxInt32}, box.Pixels()) // of the mask that gave each pixel its label
+	for _, m := range masks {
+		labels, found, err := m.read(page, box)
+		if err != nil {
+			return nil, total, err
+		}
+		total.snapped, total.ignored = total.snapped+found.snapped, total.ignored+found.ignored
+		area := int32(len(labels) - bytes.Count(labels, []byte{background}))
+		for i, label := range labels {
+			if label != background && area <= areas[i] {
+				joined[i], areas[i] = label, area
+			}
+		}
+	}
+	return joined, total, nil
+}
+
+// joinDigests is a digest of several.
+func joinDigests(parts []func() (string, error)) func() (string, error) {
+	return func() (string, error) {
+		digests := make([]string, len(parts))
+		for i, part := range parts {
+			var err error
+			if digests[i], err = part(); err != nil {
+				return "", err
+			}
+		}
+		return digestOf(digests), nil
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"image/color"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/potts/potts/sdk/raster"
@@ -115,22 +114,6 @@ func TestMasksOfTurnedPhotographs(t *testing.T) {
 func TestMasksThatFitEitherWayRoundAreNeverGuessed(t *testing.T) {
 	const dataset = "images: 'images/*.jpg'\nmasks: 'masks/*.png'\nclasses: {a: 0, b: 255}"
 	edged := greys(0, 255, 255, 255)
-	for _, orientation := range []byte{2, 3, 6} {
-		f := files{"images/a.jpg": withOrientation(asJPEG(edged), orientation), "masks/a.png": asPNG(edged)}
-		folder := f.write(t)
-		_, err := Open(folder, 0)
-		wantError(t, err, "potts init")
-
-		draft, err := Discover(folder, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		f[FileName] = string(draft.text(""))
-		_, err = Open(f.write(t), 0)
-		wantError(t, err, "mask_orientation: stored")
-		f[FileName] = strings.Replace(f[FileName], "# mask_orientation: stored", "mask_orientation: stored", 1)
-		f.open(t)
-	}
 	upsideDown := withOrientation(asJPEG(edged), 3)
 	files{FileName: dataset, "images/a.jpg": upsideDown, "masks/a.png": asPNG(greys(0, 255, 255, 0))}.open(t)
 

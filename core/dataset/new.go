@@ -22,8 +22,10 @@ func New(name string, classNames []string, train, validation, test []*Example) (
 		if slices.Contains(classNames[:label], className) {
 			return nil, fmt.Errorf("%s has two classes named %q", name, className)
 		}
-		d.Classes = append(d.Classes, Class{Name: className, Colour: distinctColour(label)})
+		d.Classes = append(d.Classes, Class{Name: className, Colour: DistinctColour(label)})
 	}
+	d.index = newClassIndex(len(d.Classes))
+	d.noteMissingClasses()
 	all := d.All()
 	assignOutputs(all)
 	var err error

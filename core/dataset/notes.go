@@ -2,20 +2,38 @@ package dataset
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
+	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 // Notes are warnings and counts to show the user. Some come from decoding, so
 // the list grows as examples are read; ask again after a run.
 func (d *Dataset) Notes() []string {
-	return slices.Concat(d.notes, d.strayNotes(), d.twinNotes())
+	return slices.Concat(d.notes, d.classNotes, d.strayNotes(), d.twinNotes())
 }
+
+// Note puts remarks before the data set's own notes.
+func (d *Dataset) Note(remarks ...string) { d.notes = slices.Concat(remarks, d.notes) }
 
 func (d *Dataset) notef(format string, args ...any) {
 	d.notes = append(d.notes, fmt.Sprintf(format, args...))
 }
+
+// leaveOut notes files, named as the dataset file would write them, that are not used.
+func (d *Dataset) leaveOut(f *file, written []string, noun, which, remedy string) {
+	if len(written) > 0 {
+		d.notef("left out %s %s (%s)%s", phrase.Count(len(written), noun), which, phrase.Some(written), remedy)
+	}
+	for _, name := range written {
+		d.accounted[paths.Resolve(f.folder, name)] = true
+	}
+}
+
+// AccountsFor reports whether a file is used, or counted in one of the [Dataset.Notes] as left out.
+func (d *Dataset) AccountsFor(path string) bool { return d.accounted[filepath.Clean(path)] }
 
 func (d *Dataset) strayNotes() (notes []string) {
 	var total strays

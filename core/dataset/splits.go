@@ -29,7 +29,7 @@ type splitRules struct {
 	all      []*rule
 }
 
-func readRules(f *file) (splitRules, error) {
+func (d *Dataset) readRules(f *file) (splitRules, error) {
 	rules := splitRules{listed: map[string][]*rule{}}
 	for split, name := range splitNames {
 		for _, p := range f.splits[name].patterns {
@@ -37,6 +37,7 @@ func readRules(f *file) (splitRules, error) {
 			rules.patterns, rules.all = append(rules.patterns, r), append(rules.all, r)
 		}
 		if list := f.splits[name].list; list.text != "" {
+			d.accounted[paths.Resolve(f.folder, paths.Tidy(list.text))] = true
 			if err := rules.readList(paths.Resolve(f.folder, paths.Tidy(list.text)), split); errors.Is(err, fs.ErrNotExist) {
 				return rules, list.Errorf("there is no list of names %s; patterns go in brackets, such as [\"images/a*\"]", list.text)
 			} else if err != nil {
@@ -72,21 +73,28 @@ var (
 
 // matching returns the rules that name a path. A list may leave leading folders out.
 func (s *splitRules) matching(name string) (found []*rule) {
-	name = paths.Composed(name)
-	bare := paths.Stem(name)
 	for _, r := range s.patterns {
-		// As in `images`, the extension's case does not matter.
-		for _, spelling := range []string{name, bare + strings.ToLower(path.Ext(name)), bare} {
-			if spelling == r.text || doublestar.MatchUnvalidated(r.text, spelling) {
-				found = append(found, r)
-				break
-			}
+		if fits(r.text, name) {
+			found = append(found, r)
 		}
 	}
-	for tail, more := paths.Fold(bare), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
+	for tail, more := paths.Fold(paths.Stem(name)), len(s.listed) > 0; more; _, tail, more = strings.Cut(tail, "/") {
 		found = append(found, s.listed[tail]...)
 	}
 	return found
+}
+
+// fits matches an image's path. As in `images`, the extension's case does not matter, and it may be left out.
+func fits(pattern, name string) bool {
+	name = paths.Composed(name)
+	spellings := slices.Compact([]string{name, paths.Stem(name) + strings.ToLower(path.Ext(name)), paths.Stem(name)})
+	return slices.ContainsFunc(spellings, func(spelling string) bool {
+		return spelling == pattern || doublestar.MatchUnvalidated(pattern, spelling)
+	})
+}
+
+func matchesAny(patterns []entry, name string) bool {
+	return slices.ContainsFunc(patterns, func(p entry) bool { return fits(paths.Composed(paths.Tidy(p.text)), name) })
 }
 
 func (s *splitRules) names(it *item) bool { return len(s.matching(it.match.Written)) > 0 }
@@ -111,9 +119,9 @@ func (s *splitRules) splitOf(it *item, e *Example) (int, error) {
 }
 
 // divide puts each page into its split.
-func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) error {
+func (d *Dataset) divide(f *file, rules splitRules, dr *draw) error {
 	if f.splits == nil {
-		return d.divideAtRandom(f, items, seed)
+		return d.divideAtRandom(f, dr)
 	}
 	if f.group.text != "" {
 		return f.group.Errorf("group applies to automatic splits only; remove it or splits")
@@ -123,11 +131,12 @@ func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) 
 		unnamed []string
 		errs    []error
 	)
-	for _, it := range items {
+	for _, it := range dr.items {
 		for _, e := range it.pages {
 			switch split, err := rules.splitOf(it, e); {
 			case err != nil:
 				errs = append(errs, err)
+			case dr.blank[e]:
 			case split >= 0:
 				*d.splits()[split] = append(*d.splits()[split], e)
 			case hasTrain:
@@ -146,11 +155,8 @@ func (d *Dataset) divide(f *file, items []*item, rules splitRules, seed uint64) 
 		case slices.Contains(rules.patterns, r) && len(*d.splits()[r.split]) > 0:
 			d.notef("%s: no image matches %s", r.place, r.text)
 		default:
-			errs = append(errs, fmt.Errorf("%s: %q names none of the images in %s, such as %s", r.place, r.text, f.images.text, items[0].match.Written))
+			errs = append(errs, fmt.Errorf("%s: %q names none of the images in %s, such as %s", r.place, r.text, f.images.text, dr.items[0].match.Written))
 		}
-	}
-	if len(d.Train) == 0 && len(errs) == 0 {
-		return f.errorf("the train split has no images")
 	}
 	if len(unnamed) > 0 {
 		d.notef("left out %s that no split names (%s)", phrase.Count(len(unnamed), "image"), phrase.Some(unnamed))

@@ -13,10 +13,9 @@ type truthFile struct {
 	item    *item
 	path    string
 	headers []imageio.Header
-	read    func(page int) ([]uint8, strays, error)
-	// readBox, if set, reads a part of a page whose header says ByBoxes.
-	readBox func(page int, box raster.Box) ([]uint8, strays, error)
-	digest  func() (string, error)
+	// read takes a part of a page only if its header says ByBoxes.
+	read   func(page int, box raster.Box) ([]uint8, strays, error)
+	digest func() (string, error)
 
 	fromLabelMe bool
 }
@@ -37,7 +36,8 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 	)
 	for _, t := range files {
 		if it := t.item; len(t.headers) != len(it.headers) {
-			errs = append(errs, fmt.Errorf("%s has %s but its image %s has %d", t.path, count(len(t.headers), "page"), it.path, len(it.headers)))
+			errs = append(errs, fmt.Errorf("%s has %s but its image %s has %d; if the image's pages are its channels, add `axes: CYX` to %s, and if the planes "+
+				"of one of them are slices, `axes: ZYX`", t.path, count(len(t.headers), "page"), it.path, len(it.headers), f.path))
 			continue
 		}
 		for page, mask := range t.headers {
@@ -64,7 +64,7 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 func (p *truthPage) example() *Example { return p.item.pages[p.page] }
 
 func (p *truthPage) mask() (raster.Mask, error) {
-	labels, found, err := p.read(p.page)
+	labels, found, err := p.read(p.page, p.headers[p.page].Box())
 	if err != nil {
 		return raster.Mask{}, err
 	}
@@ -81,8 +81,8 @@ const largestWholeMask = 1 << 24
 func (p *truthPage) labels(box raster.Box) ([]uint8, error) {
 	e := p.example()
 	switch {
-	case p.readBox != nil && p.headers[p.page].ByBoxes && !p.turn.Moves() && e.Box().Pixels() > largestWholeMask:
-		labels, found, err := p.readBox(p.page, box)
+	case p.headers[p.page].ByBoxes && !p.turn.Moves() && e.Box().Pixels() > largestWholeMask:
+		labels, found, err := p.read(p.page, box)
 		if found != (strays{}) {
 			e.strays.CompareAndSwap(nil, &found)
 		}

@@ -91,15 +91,15 @@ func (p *truthPage) checkSymmetric(f *file) error {
 	}
 	labels := imageio.Image{Width: mask.Width, Height: mask.Height, Bands: 1, Uint8: mask.Labels}
 	if !slices.Equal(labels.Turned(p.item.headers[p.page].Orientation).Uint8, mask.Labels) {
-		return unsureTurnError{p.item.path, p.path, f.path}
+		return UnsureTurnError{p.item.path, p.path, f.path}
 	}
 	return nil
 }
 
-// An unsureTurnError says that nothing tells which way round a mask is.
-type unsureTurnError struct{ image, mask, file string }
+// An UnsureTurnError says that nothing tells which way round a mask is.
+type UnsureTurnError struct{ Image, Mask, File string }
 
-func (e unsureTurnError) Error() string {
+func (e UnsureTurnError) Error() string {
 	return fmt.Sprintf("%s has an EXIF orientation, and its labels in %s fit it either way round; put in %s `mask_orientation: viewed` "+
-		"if they match what a photo viewer shows, or else `mask_orientation: stored`", e.image, e.mask, e.file)
+		"if they match what a photo viewer shows, or else `mask_orientation: stored`", e.Image, e.Mask, e.File)
 }

@@ -18,8 +18,8 @@ import (
 // Unlabelled lists the images in files, stacks and folders, for prediction.
 // A file's example is named after it, and a folder's by their paths below it.
 // What cannot be read is returned as errors, beside all that can.
-// passOver says which of the folders' files to leave out.
-func Unlabelled(places []string, passOver func(path string) bool, reading imageio.Reading) ([]*Example, []error) {
+// passOver says which of the folders' files to leave out. reading and bandFiles are the model's.
+func Unlabelled(places []string, passOver func(path string) bool, reading imageio.Reading, bandFiles []string) ([]*Example, []error) {
 	var (
 		files   []*imageFile
 		folders []string // that each file's name is relative to
@@ -44,7 +44,10 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 			add(given, filepath.Base(given))
 		default:
 			names, failures := paths.ListAll(given)
-			names = slices.DeleteFunc(names, func(name string) bool { return !paths.IsImageName(name) || passOver(filepath.Join(given, name)) })
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return !paths.IsImage(filepath.Join(given, name)) || IsPicture(filepath.Join(given, name)) ||
+					passOver(filepath.Join(given, name))
+			})
 			if errs = append(errs, failures...); len(names) == 0 {
 				errs = append(errs, fmt.Errorf("there are no images in %s", given))
 			}
@@ -54,6 +57,11 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 		}
 	}
 	nameAfterFolders(files, folders)
+	if bandFiles != nil {
+		var failures []error
+		files, failures = groupBands(files, bandFiles)
+		errs = append(errs, failures...)
+	}
 	for _, err := range every.InParallel(len(files), func(i int) error { return files[i].inspect() }) {
 		if err != nil {
 			errs = append(errs, err)
@@ -61,6 +69,10 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 	}
 	var examples []*Example
 	for _, file := range withoutCompanions(files) {
+		if bandFiles != nil && file.pages != nil && file.bandPaths == nil && file.pages[0].Bands != reading.Bands {
+			errs = append(errs, fmt.Errorf("%s is not named like the file of any band; the model takes these for each image: %s", file.path, strings.Join(bandFiles, ", ")))
+			continue
+		}
 		examples = append(examples, file.pages...)
 	}
 	assignOutputs(examples)

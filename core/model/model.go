@@ -19,6 +19,10 @@ type Model struct {
 
 	Classes []dataset.Class `json:"classes"`
 	Bands   int             `json:"bands"`
+	// BandFiles has a pattern for each of an image's files, if its bands were in several.
+	BandFiles []string `json:"band_files,omitempty"`
+	// SplitRule is the [dataset.SplitRule] at the time of training.
+	SplitRule int `json:"split_rule,omitempty"`
 	// Axes are those that the dataset file stated for its stacks.
 	Axes   string           `json:"axes,omitempty"`
 	Levels intensity.Levels `json:"levels"`

@@ -50,7 +50,8 @@ func (r *Run) key() (cache.Key, error) {
 		return "", err
 	}
 	classes, err := json.Marshal(r.Data.Classes)
-	return cache.KeyOf(string(work), r.Pipeline.Name, string(resolved), r.Data.Name, string(classes), r.Split, strconv.FormatBool(r.folds != nil)), err
+	return cache.KeyOf(string(work), r.Pipeline.Name, string(resolved), r.Data.Name, string(classes), r.Split, strconv.FormatBool(r.folds != nil),
+		strings.Join(r.Data.BandFiles, "\n")), err
 }
 
 // Cached reports whether the cache has the whole run.

@@ -197,6 +197,7 @@ func (s *session) model(c calibration) *model.Model {
 	resolved.Steps = nil
 	m := &model.Model{Pipeline: &resolved, Classes: s.data.Classes, Bands: s.data.Bands, Levels: s.levels, InverseTemperature: c.inverseTemperature}
 	m.ClassBias = c.bias
+	m.Axes, m.BandFiles, m.SplitRule = s.data.Axes, s.data.BandFiles, dataset.SplitRule
 	for _, step := range s.Pipeline.Steps {
 		fitted, derived := s.program.Step(step), *step
 		derived.Options = fitted.Remote.Options

@@ -1,38 +1,53 @@
-// Package annotation reads labels that are kept as shapes, in LabelMe's and
-// COCO's JSON, and draws them as those tools do.
+// Package annotation reads what labelling tools export beside or in place of mask images:
+// shapes, which it draws as those tools do, and lists of class names.
 package annotation
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
+	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/potts/potts/core/imageio"
 )
 
 // MaxBytes is the limit on one file.
 const MaxBytes = 2 << 30
+
+// The labels of the pixels outside every shape, and of void. The spellings are LabelMe's.
+const (
+	Background = "_background_"
+	Void       = "__ignore__"
+)
 
 // A Format is a kind of annotation file.
 type Format int
 
 // The formats.
 const (
-	LabelMe Format = iota + 1 // a file for each image
-	COCO                      // a file for many images
+	LabelMe Format = iota + 1
+	YOLO
+	GeoJSON
+	COCO
+	CVAT
 )
+
+// ListsImages reports whether one file names many images. Otherwise each image has a file of its own.
+func (f Format) ListsImages() bool { return f == COCO || f == CVAT }
 
 // A File is the content of an annotation file.
 type File struct {
 	Format Format
 	Sheets []Sheet
-	Labels []string // in use; COCO's in the order of their ids
+	Labels []string // in use; in the file's own order if it lists images, and otherwise sorted
+
+	PassedOver int      // boxes, lines and points, which outline no region
+	Crowds     int      // regions that are void because their objects were not outlined
+	Attributes []string // the properties of GeoJSON features, if none of them gave a label
 }
 
 // A Sheet is the shapes on one image.
@@ -46,102 +61,94 @@ type Sheet struct {
 // A Shape is a region with a label.
 type Shape struct {
 	Label string
-	draw  func(c *canvas) error
+	layer int // a higher one covers a lower one
+	trace func(c *canvas) error
 }
 
-// ErrUnknownFormat is the error for JSON of some other kind.
-var ErrUnknownFormat = errors.New("it is neither a LabelMe file, which has shapes, nor a COCO file, which has images and annotations")
+// ErrUnknownFormat is the error for a file of some other kind.
+var ErrUnknownFormat = errors.New("it is no LabelMe, COCO, GeoJSON, CVAT or YOLO file")
 
-// Read reads a file of either format.
-func Read(path string) (*File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
-		return nil, fmt.Errorf("%s is past the limit of %d bytes; split it", path, MaxBytes)
-	}
-	text, err := os.ReadFile(path)
+// IsFileName reports whether a name has the extension of a format that [Read] knows.
+func IsFileName(name string) bool {
+	first, _, _ := strings.Cut(strings.TrimLeft(strings.ToLower(path.Ext(name)), ".{"), ",") // a pattern may end in .{json,geojson}
+	return slices.Contains([]string{"json", "geojson", "xml", "txt"}, first)
+}
+
+// Read reads a file of any format. attribute names the property that holds
+// a GeoJSON feature's label; if it is empty, the usual ones are tried.
+func Read(file, attribute string) (*File, error) {
+	text, err := readText(file)
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse(path, text)
+	content, err := parse(file, text, attribute)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+		return nil, fmt.Errorf("cannot read %s: %w", file, err)
 	}
-	return file, nil
+	return content, nil
 }
 
-func parse(path string, text []byte) (*File, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+func readText(file string) ([]byte, error) {
+	if info, err := os.Stat(file); err == nil && info.Size() > MaxBytes {
+		return nil, fmt.Errorf("%s is past the limit of %d bytes; split it", file, MaxBytes)
+	}
+	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
+	}
+	text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	return text, err
+}
+
+func parse(file string, text []byte, attribute string) (*File, error) {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".txt":
+		return parseYOLO(string(text))
+	case ".xml":
+		return parseCVAT(text)
 	}
 	var content struct {
 		labelMeFile
 		cocoFile
 	}
-	err = json.Unmarshal(text, &content)
+	err := json.Unmarshal(text, &content)
 	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("its JSON is damaged at byte %d: %w", bad.Offset, err)
 	}
-	if content.Shapes == nil && (content.Images == nil || content.Annotations == nil) {
-		return nil, ErrUnknownFormat
-	}
-	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%s cannot be a JSON %s, at byte %d", bad.Field, bad.Value, bad.Offset)
-	} else if err != nil {
-		return nil, err
-	}
-	if content.Shapes != nil {
+	switch {
+	case content.Shapes == nil && (content.Images == nil || content.Annotations == nil):
+		return parseGeoJSON(text, attribute)
+	case err != nil:
+		return nil, explainJSON(err)
+	case content.Shapes != nil:
 		return content.labelMeFile.convert()
 	}
-	return content.cocoFile.convert(path)
+	return content.cocoFile.convert(file)
 }
 
-// Draw returns a label for each pixel of a sheet of that size. Later shapes
-// cover earlier ones, and background is left where there is none.
-func (s Sheet) Draw(width, height int, background uint8, labelOf func(name string) uint8) ([]uint8, error) {
-	c := &canvas{width: width, height: height, pixels: slices.Repeat([]uint8{background}, width*height)}
-	for _, shape := range s.Shapes {
-		c.ink = labelOf(shape.Label)
-		if err := shape.draw(c); err != nil {
-			return nil, fmt.Errorf("a shape of %q: %w", shape.Label, err)
+func explainJSON(err error) error {
+	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s, at byte %d", bad.Field, bad.Value, bad.Offset)
+	}
+	return err
+}
+
+// listLabels sets Labels to those in use: first in the given order, and then the rest sorted.
+func (f *File) listLabels(order ...string) *File {
+	var rest []string
+	used := map[string]bool{Void: true}
+	for _, sheet := range f.Sheets {
+		for _, shape := range sheet.Shapes {
+			if !used[shape.Label] {
+				used[shape.Label], rest = true, append(rest, shape.Label)
+			}
 		}
 	}
-	return c.pixels, nil
-}
-
-type canvas struct {
-	width, height int
-	pixels        []uint8
-	ink           uint8
-	segments      []uint32 // each pixel's id in a panoptic image, once it is read
-}
-
-// row paints from left to right, both included, as far as that is on the canvas.
-func (c *canvas) row(y, left, right int) {
-	for x := max(left, 0); y >= 0 && y < c.height && x <= min(right, c.width-1); x++ {
-		c.pixels[y*c.width+x] = c.ink
-	}
-}
-
-// column paints from top to just above bottom.
-func (c *canvas) column(x, top, bottom int) {
-	for y := top; y < bottom; y++ {
-		c.pixels[y*c.width+x] = c.ink
-	}
-}
-
-type point struct{ x, y float64 }
-
-// points pairs coordinates up, and refuses those that no image could hold.
-func points(coordinates []float64) ([]point, error) {
-	if len(coordinates)%2 != 0 {
-		return nil, errors.New("it has an odd number of coordinates")
-	}
-	all := make([]point, len(coordinates)/2)
-	for i := range all {
-		all[i] = point{coordinates[2*i], coordinates[2*i+1]}
-		if max(math.Abs(all[i].x), math.Abs(all[i].y)) > 2*imageio.MaxSide {
-			return nil, fmt.Errorf("the point (%g, %g) lies far outside any image", all[i].x, all[i].y)
+	slices.Sort(rest)
+	for _, label := range append(order, rest...) {
+		if used[label] && label != Void {
+			used[label], f.Labels = false, append(f.Labels, label)
 		}
 	}
-	return all, nil
+	return f
 }

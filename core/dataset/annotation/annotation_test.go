@@ -1,6 +1,7 @@
 package annotation
 
 import (
+	"image"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,11 +19,11 @@ func labelMe(shape string) string { return `{"shapes": [{"label": "x", ` + shape
 
 // draw gives the first sheet as 6×4 characters, each the first of its label.
 func draw(text string) (string, error) {
-	file, err := parse("a.json", []byte(text))
+	file, err := parse("a.json", []byte(text), "")
 	if err != nil || len(file.Sheets) == 0 {
 		return "", err
 	}
-	pixels, err := file.Sheets[0].Draw(6, 4, '.', func(name string) uint8 { return name[0] })
+	pixels, err := file.Sheets[0].Draw(image.Pt(6, 4), image.Rect(0, 0, 6, 4), '.', func(name string) uint8 { return name[0] })
 	return string(pixels), err
 }
 
@@ -35,7 +36,7 @@ var drawings = map[string]string{
 	labelMe(`"points": [[0.7, 0], [5, 1.2], [1, 3]]`):              "x..... xxxxxx .xxx.. .x....",
 	labelMe(`"shape_type": "rectangle", "points": [[4,2], [1,1]]`): "...... .xxxx. .xxxx. ......",
 	labelMe(`"shape_type": "circle", "points": [[2,1], [4,1]]`):    "xxxxx. xxxxx. xxxxx. .xxx..",
-	"\ufeff" + labelMe(`"shape_type": "point", "points": [[3,2]]`): "xxxxxx xxxxxx xxxxxx xxxxxx",
+	labelMe(`"shape_type": "point", "points": [[3,2]]`):            "xxxxxx xxxxxx xxxxxx xxxxxx",
 }
 
 func TestShapesAreDrawnAsTheirToolsDo(t *testing.T) {
@@ -49,8 +50,7 @@ func TestShapesAreDrawnAsTheirToolsDo(t *testing.T) {
 func TestBadAnnotationsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"shapes": [`:    "damaged at byte",
-		`[1]`:             "neither a LabelMe",
-		coco(`[]`):        "no segmentation",
+		`[1]`:             "no LabelMe",
 		coco(`[[1]]`):     "odd number",
 		coco(`[[1e9,0]]`): "far outside",
 		coco(`{"size": [4, 6], "counts": [5, 99]}`):                   "do not add up",
@@ -67,12 +67,12 @@ func TestBadAnnotationsNameTheCause(t *testing.T) {
 
 func drawFile(t *testing.T, path string, sheet int, labelOf func(string) uint8) []uint8 {
 	t.Helper()
-	file, err := Read(path)
+	file, err := Read(path, "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	s := file.Sheets[sheet]
-	labels, err := s.Draw(s.Width, s.Height, 0, labelOf)
+	labels, err := s.Draw(image.Pt(s.Width, s.Height), image.Rect(0, 0, s.Width, s.Height), 0, labelOf)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +105,12 @@ func TestAgreesWithLabelMesOwnRendering(t *testing.T) {
 
 func TestRunLengthsAgreeWithPanopticImages(t *testing.T) {
 	folder := testenv.Shared(t, "formats/coco/rle/sample_data")
-	labelOf := func(name string) uint8 { return name[0] + uint8(len(name)) }
+	labelOf := func(name string) uint8 {
+		if name == Void { // only a panoptic image tells void from background
+			return 0
+		}
+		return name[0] + uint8(len(name))
+	}
 	for sheet := range 2 {
 		fromRuns := drawFile(t, filepath.Join(folder, "panoptic_coco_detection_format.json"), sheet, labelOf)
 		if string(fromRuns) != string(drawFile(t, filepath.Join(folder, "panoptic_examples.json"), sheet, labelOf)) {

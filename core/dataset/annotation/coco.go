@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,13 +34,27 @@ type cocoAnnotation struct {
 	Image        id              `json:"image_id"`
 	Category     id              `json:"category_id"`
 	Segmentation json.RawMessage `json:"segmentation"`
+	Crowd        flag            `json:"iscrowd"`
+	// Only CVAT writes "occluded" here, and it marks as a crowd whatever was painted with its brush.
+	Attributes json.RawMessage `json:"attributes"`
 
 	// The panoptic form has instead a PNG whose colours are the segments' ids.
-	FileName string `json:"file_name"`
-	Segments []struct {
-		ID       uint32 `json:"id"`
-		Category id     `json:"category_id"`
-	} `json:"segments_info"`
+	FileName string       `json:"file_name"`
+	Segments []cocoRegion `json:"segments_info"`
+}
+
+type cocoRegion struct {
+	ID       uint32 `json:"id"`
+	Category id     `json:"category_id"`
+	Crowd    flag   `json:"iscrowd"`
+}
+
+// A flag is written as 1 by most tools and as true by some.
+type flag bool
+
+func (f *flag) UnmarshalJSON(text []byte) error {
+	*f = flag(bytes.ContainsAny(text, "1t"))
+	return nil
 }
 
 // An id is written as a number by most tools and as text by some.
@@ -53,57 +68,54 @@ func (i *id) UnmarshalJSON(text []byte) error {
 func (f cocoFile) convert(path string) (*File, error) {
 	file := &File{Format: COCO, Sheets: make([]Sheet, len(f.Images))}
 	sheets := map[id]*Sheet{}
-	for i, image := range f.Images {
-		if sheets[image.ID] != nil {
-			return nil, fmt.Errorf("%s and %s have the same image id, %s", sheets[image.ID].Image, image.FileName, image.ID)
+	for i, listed := range f.Images {
+		if sheets[listed.ID] != nil {
+			return nil, fmt.Errorf("%s and %s have the same image id, %s", sheets[listed.ID].Image, listed.FileName, listed.ID)
 		}
-		file.Sheets[i] = Sheet{Image: image.FileName, Width: image.Width, Height: image.Height}
-		sheets[image.ID] = &file.Sheets[i]
+		file.Sheets[i] = Sheet{Image: listed.FileName, Width: listed.Width, Height: listed.Height}
+		sheets[listed.ID] = &file.Sheets[i]
 	}
-	names, used := map[id]string{}, map[string]bool{}
+	names := map[id]string{}
+	var order []string
+	slices.SortStableFunc(f.Categories, func(a, b cocoCategory) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
 	for _, category := range f.Categories {
 		names[category.ID] = strings.TrimSpace(category.Name)
+		order = append(order, names[category.ID])
 	}
+	// Some tools mark every mask as a crowd, because the format ties run lengths to crowds.
+	marksCrowds := slices.ContainsFunc(f.Annotations, func(a cocoAnnotation) bool { return !bool(a.Crowd) })
 	for i, a := range f.Annotations {
 		sheet := sheets[a.Image]
 		if sheet == nil {
 			return nil, fmt.Errorf("annotation %d has the image_id %s, which is not among the images", i+1, a.Image)
 		}
-		shapes, err := a.shapes(sheet, path)
-		for _, shape := range shapes {
-			category := id(shape.Label)
-			if shape.Label = names[category]; shape.Label == "" {
-				err = fmt.Errorf("its category_id, %s, has no name among the categories", category)
+		regions := a.Segments
+		switch {
+		case a.FileName != "" && a.Segments != nil:
+			sheet.Needs = filepath.Join(strings.TrimSuffix(path, filepath.Ext(path)), filepath.Base(a.FileName))
+			sheet.Shapes = append(sheet.Shapes, Shape{Label: Void, trace: func(c *canvas) error { return c.segment(sheet.Needs, 0) }})
+		case len(bytes.Trim(a.Segmentation, "nul[] \t\r\n")) == 0:
+			file.PassedOver++
+		default:
+			regions = []cocoRegion{{Category: a.Category, Crowd: a.Crowd && flag(marksCrowds && !bytes.Contains(a.Attributes, []byte(`"occluded"`)))}}
+		}
+		for _, region := range regions {
+			label := names[region.Category]
+			if region.Crowd {
+				label = Void
+				file.Crowds++
+			} else if label == "" {
+				return nil, fmt.Errorf("annotation %d, on %s: its category_id, %s, has no name among the categories", i+1, sheet.Image, region.Category)
 			}
-			sheet.Shapes, used[shape.Label] = append(sheet.Shapes, shape), true
-		}
-		if err != nil {
-			return nil, fmt.Errorf("annotation %d, on %s: %w", i+1, sheet.Image, err)
-		}
-	}
-	slices.SortStableFunc(f.Categories, func(a, b cocoCategory) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
-	for _, category := range f.Categories {
-		if name := names[category.ID]; used[name] {
-			file.Labels, used[name] = append(file.Labels, name), false
+			sheet.Shapes = append(sheet.Shapes, Shape{Label: label, trace: func(c *canvas) error {
+				if a.Segments != nil && sheet.Needs != "" {
+					return c.segment(sheet.Needs, region.ID)
+				}
+				return c.segmentation(a.Segmentation) // the text takes less memory than the numbers, so it is parsed only now
+			}})
 		}
 	}
-	return file, nil
-}
-
-// shapes returns the annotation's shapes, labelled with their category's id.
-func (a cocoAnnotation) shapes(sheet *Sheet, path string) (shapes []Shape, err error) {
-	if a.FileName != "" && a.Segments != nil {
-		sheet.Needs = filepath.Join(strings.TrimSuffix(path, filepath.Ext(path)), filepath.Base(a.FileName))
-		for _, segment := range a.Segments {
-			shapes = append(shapes, Shape{string(segment.Category), func(c *canvas) error { return c.segment(sheet.Needs, segment.ID) }})
-		}
-		return shapes, nil
-	}
-	if len(bytes.Trim(a.Segmentation, "nul[] \t\r\n")) == 0 {
-		return nil, errors.New("it has no segmentation; boxes alone do not label pixels")
-	}
-	// The text takes less memory than the numbers, so it is parsed when drawn.
-	return []Shape{{string(a.Category), func(c *canvas) error { return c.segmentation(a.Segmentation) }}}, nil
+	return file.listLabels(order...), nil
 }
 
 func (c *canvas) segmentation(text json.RawMessage) error {
@@ -140,23 +152,30 @@ func (c *canvas) segmentation(text json.RawMessage) error {
 	return c.runs(counts)
 }
 
+// segment adds the pixels that have an id in a panoptic image.
 func (c *canvas) segment(path string, id uint32) error {
 	if c.segments == nil {
 		ids, err := imageio.Read(path, 0)
 		if err != nil {
 			return err
 		}
-		if ids.Width != c.width || ids.Height != c.height || len(ids.Uint8) != 3*len(c.pixels) {
+		if ids.Width != c.width || ids.Height != c.height || len(ids.Uint8) != 3*c.width*c.height {
 			return fmt.Errorf("%s is not a colour image of %d×%d pixels", path, c.width, c.height)
 		}
-		for rgb := range slices.Chunk(ids.Uint8, 3) {
-			c.segments = append(c.segments, uint32(rgb[0])|uint32(rgb[1])<<8|uint32(rgb[2])<<16)
+		c.segments = map[uint32][]image.Rectangle{}
+		for y := range c.height {
+			row := ids.Uint8[3*y*c.width:]
+			idAt := func(x int) uint32 { return uint32(row[3*x]) | uint32(row[3*x+1])<<8 | uint32(row[3*x+2])<<16 }
+			for left, x := 0, 1; x <= c.width; x++ {
+				if x == c.width || idAt(x) != idAt(left) {
+					c.segments[idAt(left)] = append(c.segments[idAt(left)], image.Rect(left, y, x, y+1))
+					left = x
+				}
+			}
 		}
 	}
-	for i, found := range c.segments {
-		if found == id {
-			c.pixels[i] = c.ink
-		}
+	for _, span := range c.segments[id] {
+		c.add(span)
 	}
 	return nil
 }

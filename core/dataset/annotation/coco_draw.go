@@ -66,11 +66,11 @@ func (e fineEdge) heightAt(x int) int {
 
 var errRunLengths = errors.New("its run lengths are damaged: they do not add up to the image")
 
-// runs paints every second run. They go down the columns.
+// runs adds every second run. They go down the columns.
 func (c *canvas) runs(counts []int) error {
 	at := 0
 	for i, count := range counts {
-		if count < 0 || count > len(c.pixels)-at {
+		if count < 0 || count > c.width*c.height-at {
 			return errRunLengths
 		}
 		end := at + count
@@ -79,7 +79,7 @@ func (c *canvas) runs(counts []int) error {
 		}
 		at = end
 	}
-	if at != len(c.pixels) {
+	if at != c.width*c.height {
 		return errRunLengths
 	}
 	return nil

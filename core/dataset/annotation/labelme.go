@@ -29,7 +29,6 @@ const penRadius = 5
 
 func (f labelMeFile) convert() (*File, error) {
 	sheet := Sheet{Image: f.ImagePath, Width: f.ImageWidth, Height: f.ImageHeight}
-	var labels []string
 	for i, shape := range f.Shapes {
 		label := strings.TrimSpace(shape.Label)
 		draw, err := shape.drawing()
@@ -39,10 +38,9 @@ func (f labelMeFile) convert() (*File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("shape %d: %w", i+1, err)
 		}
-		sheet.Shapes, labels = append(sheet.Shapes, Shape{label, draw}), append(labels, label)
+		sheet.Shapes = append(sheet.Shapes, Shape{Label: label, layer: i, trace: draw}) // later shapes cover earlier ones
 	}
-	slices.Sort(labels)
-	return &File{LabelMe, []Sheet{sheet}, slices.Compact(labels)}, nil
+	return (&File{Format: LabelMe, Sheets: []Sheet{sheet}}).listLabels(), nil
 }
 
 func (s labelMeShape) drawing() (func(*canvas) error, error) {
@@ -75,10 +73,13 @@ func (s labelMeShape) drawing() (func(*canvas) error, error) {
 		draw = func(c *canvas) {
 			for i := range at[1:] {
 				c.stroke(at[i], at[i+1])
+				if i > 0 {
+					c.disc(at[i], penRadius-1) // a round joint
+				}
 			}
 		}
 	case "mask":
-		return func(c *canvas) error { return c.stencil(at[0], s.Mask) }, nil
+		return func(c *canvas) error { return c.stencil(at, s.Mask) }, nil
 	default:
 		return nil, fmt.Errorf("the shape_type %q is not supported", s.Type)
 	}
@@ -135,8 +136,9 @@ func (c *canvas) stroke(from, to point) {
 	c.polygon([]point{beside(from, left), beside(to, left), beside(to, right), beside(from, right)})
 }
 
-// stencil paints where a PNG, laid with its corner at a point, is not black.
-func (c *canvas) stencil(corner point, file []byte) error {
+// stencil adds the pixels where a PNG, laid into a box, is not black. As in LabelMe 7, the box's corner
+// is rounded to the nearest pixel, or at a tie to the even one, and only a box of whole pixels crops the PNG.
+func (c *canvas) stencil(box []point, file []byte) error {
 	config, err := png.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
 		return err
@@ -148,10 +150,14 @@ func (c *canvas) stencil(corner point, file []byte) error {
 	if err != nil {
 		return err
 	}
+	left, top := int(math.RoundToEven(box[0].x)), int(math.RoundToEven(box[0].y))
+	if len(box) == 2 && !slices.ContainsFunc(box, func(p point) bool { return p != point{math.Trunc(p.x), math.Trunc(p.y)} }) {
+		config.Width, config.Height = min(config.Width, int(box[1].x)-left+1), min(config.Height, int(box[1].y)-top+1)
+	}
 	for y := range config.Height {
 		for x := range config.Width {
 			if r, g, b, _ := mask.At(x, y).RGBA(); r|g|b != 0 {
-				c.row(int(corner.y)+y, int(corner.x)+x, int(corner.x)+x)
+				c.row(top+y, left+x, left+x)
 			}
 		}
 	}

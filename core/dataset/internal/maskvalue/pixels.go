@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/imageio"
 )
 
@@ -32,6 +33,11 @@ func NewPixels(mask *imageio.Stored) (Pixels, error) {
 		return p, fmt.Errorf("a mask has one band of labels or three of colour, and this has %d of numbers; "+
 			"if it is a stack, save it with slices in place of channels", p.Colours)
 	}
+	if isSoftFloat(mask) {
+		rounded := *mask
+		rounded.Float = every.Map(mask.Float, func(v float32) float32 { return float32(math.Round(float64(v))) })
+		mask, p.Stored = &rounded, &rounded
+	}
 	for at, v := range mask.Float {
 		if v == v && (mask.Valid == nil || mask.Valid[at/mask.Bands]) && (v != float32(math.Trunc(float64(v))) || math.Abs(float64(v)) > 1<<24) {
 			return p, fmt.Errorf("the value %g, at x=%d y=%d, is no label; a mask holds whole numbers up to %d",
@@ -44,6 +50,19 @@ func NewPixels(mask *imageio.Stored) (Pixels, error) {
 		p.Stored = &opaque
 	}
 	return p, nil
+}
+
+// isSoftFloat recognises a mask of one class with soft edges: it has fractions, but most of its pixels are 0 or 1 and none is outside.
+func isSoftFloat(mask *imageio.Stored) bool {
+	fractions := 0
+	for _, v := range mask.Float {
+		if v < 0 || v > 1 {
+			return false
+		} else if v > 0 && v < 1 {
+			fractions++
+		}
+	}
+	return fractions > 0 && 2*fractions < len(mask.Float)
 }
 
 // alphaIsUnused recognises a file with labels in it but zero opacity throughout.

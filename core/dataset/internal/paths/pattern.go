@@ -83,8 +83,11 @@ func compile(text string) *regexp.Regexp {
 	expression, end := "^", 0
 	for _, at := range Wildcards.FindAllStringIndex(text, -1) {
 		group := `([^/]*)`
-		if text[at[0]:at[1]] == "**/" {
+		switch text[at[0]:at[1]] {
+		case "**/":
 			group = `((?:[^/]+/)*)`
+		case Any, Class:
+			group = `([^/]*?)` // a star beside it takes all that it can
 		}
 		expression, end = expression+regexp.QuoteMeta(text[end:at[0]])+group, at[1]
 	}

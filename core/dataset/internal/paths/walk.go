@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/potts/potts/core/imageio"
 )
 
 // imageExtensions includes formats that cannot be read, so that such a file
@@ -20,8 +22,13 @@ var imageExtensions = []string{
 	".heic", ".heif", ".avif", ".jp2", ".jxl", ".pgm", ".ppm",
 }
 
-// IsImage reports whether a file is an image, by its name.
-func IsImage(file string) bool { return IsImageName(file) }
+// otherExtensions are never those of images: labels, and the overviews and masks that GDAL keeps beside an image.
+var otherExtensions = []string{".txt", ".json", ".geojson", ".xml", ".csv", ".yaml", ".ovr", ".msk"}
+
+// IsImage reports whether a file is an image: by its extension if that is a usual one, and otherwise by its content.
+func IsImage(file string) bool {
+	return IsImageName(file) || !slices.Contains(otherExtensions, strings.ToLower(path.Ext(file))) && imageio.IsImage(file)
+}
 
 // IsImageName reports whether a file has one of the usual extensions of images.
 func IsImageName(name string) bool {

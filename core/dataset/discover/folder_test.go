@@ -1,4 +1,4 @@
-package dataset
+package discover
 
 import (
 	"fmt"
@@ -12,16 +12,21 @@ import (
 
 	"github.com/potts/potts/internal/testenv"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/internal/every"
 )
 
 func discover(t *testing.T, folder string) *Draft {
 	t.Helper()
-	draft, err := Discover(folder, 0)
-	if err != nil {
-		t.Fatal(err)
+	drafts, err := Discover(folder, 0)
+	if err != nil || len(drafts) != 1 {
+		t.Fatalf("got the readings %q, and %v", every.Map(drafts, (*Draft).Summary), err)
 	}
-	return draft
+	return drafts[0]
+}
+
+func splitsOf(d *dataset.Dataset) []string {
+	return []string{names(d.Train), names(d.Validation), names(d.Test)}
 }
 
 // laidOut fills in N with an image's number and S with its split.
@@ -49,8 +54,8 @@ func TestLayoutsAreFound(t *testing.T) {
 		{"S/N.png", "Sannot/N.png", "*/*.png *annot/*.png"},
 	} {
 		draft := discover(t, laidOut(c[0], c[1]).write(t))
-		if all, _ := draft.Data.Split("all"); draft.images+" "+draft.masks != c[2] || len(all) != 4 {
-			t.Errorf("%s gives %v with %d images, want %s", c[0], draft.layout, len(all), c[2])
+		if all, _ := draft.Data.Split("all"); draft.images[0]+" "+draft.masks[0] != c[2] || len(all) != 4 {
+			t.Errorf("%s gives %v with %d images, want %s", c[0], draft.Summary(), len(all), c[2])
 		}
 		if d := draft.Data; strings.Contains(c[0], "S") && (len(d.Train) != 2 || !strings.Contains(names(d.Validation), "val")) {
 			t.Errorf("%s has the splits %v", c[0], splitsOf(d))
@@ -59,7 +64,7 @@ func TestLayoutsAreFound(t *testing.T) {
 }
 
 func describe(d *Draft) string {
-	spell := func(c DraftClass) string { return c.Name + "=" + strings.Join(c.Values, "+") }
+	spell := func(c Class) string { return c.Name + "=" + strings.Join(c.Values, "+") }
 	return fmt.Sprint(every.Map(d.Classes, spell), every.Map(d.Ignored, spell))
 }
 
@@ -94,7 +99,7 @@ func TestClassesAndVoidAreGuessed(t *testing.T) {
 			asPNG(greys(0, 0, 1, 2)), asPNG(paletted(color.Palette{dark, red, blue}, 0, 0, 1, 2)), asPNG(colours(dark, dark, red, blue)),
 		}},
 		"[background=transparent foreground=0] []": {masks: []string{asPNG(colours(dark, color.Transparent))}},
-		"[background=0 object=1+2+3+4+5+6+7+8] []": {masks: []string{
+		"[background=0 object=1..] []": {masks: []string{
 			asPNG(greys(0, 1, 2)), asPNG(greys(0, 1, 2, 3)), asPNG(objects),
 		}},
 		"[sea=#0000c8 class_c80000=#c80000] [Unlabeled=#9b9b9b]": {
@@ -159,9 +164,25 @@ func TestPublicFoldersAreUnderstood(t *testing.T) {
 		"formats/coco/polygons": "JPEGImages/*.jpg annotations.json: 7 classes, 0 ignored",
 	} {
 		d := discover(t, testenv.Shared(t, folder))
-		got := fmt.Sprintf("%s %s: %d classes, %d ignored, %d to test", d.images, d.masks, len(d.Classes), len(d.Ignored), len(d.Data.Test))
+		got := fmt.Sprintf("%s %s: %d classes, %d ignored, %d to test", d.images[0], d.masks[0], len(d.Classes), len(d.Ignored), len(d.Data.Test))
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%s gives %s, want %s", folder, got, want)
 		}
+	}
+}
+
+func TestTheUserSaysWhichWayRoundMasksAre(t *testing.T) {
+	edged := greys(0, 255, 255, 255)
+	for _, orientation := range []byte{2, 3, 6} {
+		f := files{"images/a.jpg": withOrientation(asJPEG(edged), orientation), "masks/a.png": asPNG(edged)}
+		folder := f.write(t)
+		_, err := Open(folder, 0)
+		wantError(t, err, "potts init")
+
+		f[dataset.FileName] = string(discover(t, folder).text(""))
+		_, err = Open(f.write(t), 0)
+		wantError(t, err, "mask_orientation: stored")
+		f[dataset.FileName] = strings.Replace(f[dataset.FileName], "# mask_orientation: stored", "mask_orientation: stored", 1)
+		f.open(t)
 	}
 }

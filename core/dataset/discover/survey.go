@@ -1,4 +1,4 @@
-package dataset
+package discover
 
 import (
 	"cmp"
@@ -6,110 +6,14 @@ import (
 	"image/color"
 	"maps"
 	"slices"
-	"sync"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 	"github.com/potts/potts/core/dataset/internal/phrase"
 )
-
-// A tally is what one mask holds.
-type tally struct {
-	pixels map[maskvalue.Value]int64
-	// firm are the values that someone meant: those that fill a patch, and those
-	// that neither compression nor a soft edge explains.
-	firm    map[maskvalue.Value]bool
-	indices map[maskvalue.Value]maskvalue.Value // each palette index's colour, if there is a palette
-	soft    bool
-	lossy   bool
-	broad   bool // something other than black is wider than a brush stroke
-}
-
-var black = maskvalue.Colour(0, 0, 0)
-
-func tallyMask(mask *imageio.Stored) (tally, error) {
-	p, err := maskvalue.NewPixels(mask)
-	if err != nil {
-		return tally{}, err
-	}
-	const strokeWidth = 16
-	t := tally{pixels: map[maskvalue.Value]int64{}, firm: map[maskvalue.Value]bool{}, lossy: p.Lossy}
-	side, spread := maskvalue.SolidSide, 0
-	if p.Lossy {
-		side, spread = 6, maskvalue.JPEGNoise/2
-	}
-	for r := range p.Runs() {
-		t.pixels[r.Value] += int64(r.To - r.From)
-		for at := r.From; at < r.To && !t.firm[r.Value]; at++ {
-			t.firm[r.Value] = p.IsFlat(at, side, spread)
-		}
-		if c, _ := p.ColourOf(r.Value); r.Value != maskvalue.Transparent && c.R|c.G|c.B != 0 {
-			for at := r.From; at+strokeWidth <= r.To && !t.broad; at += maskvalue.SolidSide {
-				t.broad = p.IsFlat(at, strokeWidth, 0)
-			}
-		}
-	}
-	solid := maps.Clone(t.firm)
-	var thin []maskvalue.Run
-	for r := range p.Runs() {
-		if !solid[r.Value] {
-			thin = append(thin, r)
-		}
-	}
-	known := func(v maskvalue.Value) bool { return solid[v] }
-	t.soft = p.IsSoft(thin, known) && (p.Uint8 != nil || p.Colours == 3)
-	for _, r := range thin {
-		for at := r.From; at < r.To && !t.soft && !t.firm[r.Value]; at++ {
-			t.firm[r.Value] = !p.IsBlend(at, known)
-		}
-	}
-	if t.soft && p.Palette == nil {
-		t.foldShades()
-	}
-	if p.Palette != nil {
-		t.indices = map[maskvalue.Value]maskvalue.Value{}
-		for index := range t.pixels {
-			t.indices[index] = maskvalue.InPalette(p.Palette, index)
-		}
-	}
-	return t, nil
-}
-
-// foldShades keeps a soft mask's tally small: of its thousands of odd shades,
-// the commonest stands for all that are alike.
-func (t *tally) foldShades() {
-	const coarse = 0xe0e0e0 // the top three bits of each channel
-	bucket := func(v maskvalue.Value) maskvalue.Value {
-		if !v.IsColour() {
-			v = v.Twin()
-		}
-		return v & coarse
-	}
-	commonest := map[maskvalue.Value]maskvalue.Value{}
-	for _, v := range slices.Sorted(maps.Keys(t.pixels)) {
-		if best, ok := commonest[bucket(v)]; v != maskvalue.Transparent && (!ok || t.pixels[v] > t.pixels[best]) {
-			commonest[bucket(v)] = v
-		}
-	}
-	t.rename(func(v maskvalue.Value) maskvalue.Value {
-		if t.firm[v] || v == maskvalue.Transparent {
-			return v
-		}
-		return commonest[bucket(v)]
-	})
-}
-
-// rename counts each value under another.
-func (t *tally) rename(to func(maskvalue.Value) maskvalue.Value) {
-	pixels, firm := map[maskvalue.Value]int64{}, map[maskvalue.Value]bool{}
-	for v, n := range t.pixels {
-		pixels[to(v)] += n
-		firm[to(v)] = firm[to(v)] || t.firm[v]
-	}
-	t.pixels, t.firm = pixels, firm
-}
 
 // A survey is what all the masks of a folder hold.
 type survey struct {
@@ -121,36 +25,46 @@ type survey struct {
 	aliases map[maskvalue.Value]maskvalue.Value // the number that grey masks have for a colour, as a palette shows
 }
 
-func surveyMasks(paths []string) (*survey, error) {
-	s := &survey{}
-	var lock sync.Mutex
-	err := phrase.FirstFew(every.InParallel(len(paths), func(i int) error {
-		file, err := imageio.Open(paths[i])
+// survey reads every mask. A huge one counts as a mask for each of its blocks.
+func (d *Draft) survey() (*survey, error) {
+	masks := slices.Concat(d.labelFiles...)
+	tallies := make([][]tally, len(masks))
+	err := phrase.FirstFew(every.InParallel(len(masks), func(i int) error {
+		path := d.folder.path(masks[i].Written)
+		file, err := imageio.OpenAs(path, imageio.Reading{Axes: d.axes}.ForMask())
 		if err != nil {
 			return err
 		}
-		for page := range file.Headers() {
-			stored, err := file.Stored(page)
-			if err != nil {
-				return err
+		for page, header := range file.Headers() {
+			for _, box := range header.Blocks(imageio.BlockPixels) {
+				stored, err := file.StoredBox(page, box)
+				if err != nil {
+					return err
+				}
+				t, err := tallyMask(stored)
+				if err != nil {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+				t.file, t.page = masks[i], page
+				tallies[i] = append(tallies[i], t)
 			}
-			t, err := tallyMask(stored)
-			if err != nil {
-				return fmt.Errorf("%s: %w", paths[i], err)
-			}
-			lock.Lock()
-			s.masks = append(s.masks, t) // nothing depends on their order
-			lock.Unlock()
 		}
 		return nil
 	}))
 	if err != nil {
 		return nil, err
 	}
+	s := &survey{masks: slices.Concat(tallies...)}
 	s.readPalettes()
 	s.unifyGreys()
+	d.dropPlaceholders(s)
 	s.findValues()
 	return s, nil
+}
+
+// commonest sorts values by their number of pixels.
+func commonest(pixels map[maskvalue.Value]int64) []maskvalue.Value {
+	return slices.SortedFunc(maps.Keys(pixels), func(a, b maskvalue.Value) int { return cmp.Or(cmp.Compare(pixels[b], pixels[a]), cmp.Compare(a, b)) })
 }
 
 // readPalettes takes palette masks by colour, unless their indices fit the
@@ -212,13 +126,6 @@ func (s *survey) joinThroughPalette(plain map[maskvalue.Value]bool) {
 	}
 }
 
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 // unifyGreys spells greys as colours among colours and otherwise as numbers, of 8 bits if some masks are.
 func (s *survey) unifyGreys() {
 	coloured, seen := false, map[maskvalue.Value]bool{}
@@ -256,10 +163,10 @@ func (s *survey) findValues() {
 			soft[v] = soft[v] || t.firm[v] && t.soft
 		}
 	}
-	commonest := slices.SortedFunc(maps.Keys(all), func(a, b maskvalue.Value) int { return cmp.Or(cmp.Compare(all[b], all[a]), cmp.Compare(a, b)) })
+	commonest := commonest(all)
 	s.values = slices.DeleteFunc(slices.Clone(commonest), func(v maskvalue.Value) bool { return !crisp[v] })
 	for _, v := range commonest {
-		if _, far := s.nearest(v); soft[v] && far > 2*maskvalue.JPEGNoise && len(s.values) <= MaxClasses {
+		if _, far := s.nearest(v); soft[v] && far > 2*maskvalue.JPEGNoise && len(s.values) <= dataset.MaxClasses {
 			s.values = append(s.values, v)
 		}
 	}
@@ -271,7 +178,7 @@ func (s *survey) findValues() {
 	slices.SortFunc(s.values, func(a, b maskvalue.Value) int { return cmp.Or(cmp.Compare(s.index(a), s.index(b)), cmp.Compare(a, b)) })
 	s.pixels = map[maskvalue.Value]int64{}
 	for v, n := range all {
-		if !crisp[v] && len(s.values) <= MaxClasses {
+		if !crisp[v] && len(s.values) <= dataset.MaxClasses {
 			v, _ = s.nearest(v)
 		}
 		s.pixels[v] += n

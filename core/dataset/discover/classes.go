@@ -1,4 +1,4 @@
-package dataset
+package discover
 
 import (
 	"fmt"
@@ -7,36 +7,55 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 )
 
 // guessClasses decides what each value in the masks stands for.
-func (d *Draft) guessClasses(s *survey, names []string) error {
-	if len(s.values) > MaxClasses {
-		return fmt.Errorf("the masks in %s hold more than the limit of %d values, so they may be photographs or number each object; "+
-			"a mask needs one value for each class", d.masks, MaxClasses)
+func (d *Draft) guessClasses(s *survey) error {
+	soft := s.isSoftBinary()
+	if soft {
+		s.makeBinary()
 	}
-	named, order, err := d.readNames(s, names)
-	if err != nil {
-		return err
+	named, order := d.nameValues(s)
+	switch {
+	case len(named) <= 2 && !soft && d.numbersObjects(s):
+		d.choose("all values but 0 are one class, since the masks seem to give each object a value of its own; list them apart if they are classes")
+		d.Classes = []Class{{"background", []string{"0"}, s.share(s.values[0])}, {"object", []string{"1.."}, 100 - s.share(s.values[0])}}
+		return nil
+	case len(s.values) > dataset.MaxClasses:
+		return fmt.Errorf("the masks such as %s hold more than the limit of %d values, so they may be photographs; "+
+			"a mask needs one value for each class", d.folder.path(d.labelFiles[0][0].Written), dataset.MaxClasses)
 	}
+	d.listClasses(s, named, order)
+	if soft {
+		d.choose("the masks have soft edges, so greys from 128 up are one class and darker ones the other")
+		for i, class := range d.Classes {
+			d.Classes[i].Values = []string{map[string]string{"0": darkHalf, "255": brightHalf}[class.Values[0]]}
+		}
+	}
+	switch first := d.folder.path(d.labelFiles[0][0].Written); {
+	case len(d.Classes) >= 2:
+		return nil
+	case s.masksWhere(func(t tally) bool { return t.lossy }) > 0:
+		return fmt.Errorf("the masks such as %s show only one class; JPEG does not keep apart values as close as 0, 1 and 2, "+
+			"so export such masks again as PNG", first)
+	default:
+		return fmt.Errorf("the masks such as %s hold only one class, and it takes two to learn from", first)
+	}
+}
+
+func (d *Draft) listClasses(s *survey, named map[maskvalue.Value]string, order []maskvalue.Value) {
 	values := slices.Clone(s.values)
 	if len(values) == 3 && values[0] == 0 && values[1] == 1 && isLargest(values[2]) && s.masksWhere(func(t tally) bool {
 		return t.firm[1] && t.firm[values[2]]
 	}) == 0 && len(s.masks) > 1 && named == nil {
 		d.choose("1 and %s are one class, since no mask has both", values[2])
-		d.Classes = []DraftClass{
+		d.Classes = []Class{
 			{"background", []string{"0"}, s.share(0)},
 			{"foreground", []string{values[2].String(), "1"}, s.share(1) + s.share(values[2])},
 		}
-		return nil
-	}
-	if named == nil && s.numbersObjects() {
-		d.choose("all numbers from 1 up are one class, since each mask counts from 1 to a number of its own, as masks that number " +
-			"each object do; list them apart if they are classes")
-		d.Classes = []DraftClass{{"background", []string{"0"}, s.share(0)}, {"object", every.Map(values[1:], maskvalue.Value.String), 100 - s.share(0)}}
-		return nil
+		return
 	}
 	void := d.guessVoid(s, named)
 	for _, v := range values {
@@ -45,7 +64,7 @@ func (d *Draft) guessClasses(s *survey, names []string) error {
 		}
 	}
 	for _, v := range order {
-		class := DraftClass{named[v], []string{v.String()}, s.share(v)}
+		class := Class{named[v], []string{v.String()}, s.share(v)}
 		if index, ok := s.aliases[v]; ok {
 			class.Values = append(class.Values, index.String())
 		}
@@ -58,25 +77,11 @@ func (d *Draft) guessClasses(s *survey, names []string) error {
 			d.Classes = append(d.Classes, class)
 		}
 	}
-	d.nameClasses(s)
-	return nil
-}
-
-// numbersObjects recognises instance masks. Among many classes some mask would skip one.
-func (s *survey) numbersObjects() bool {
-	const manyValues, manyCounts = 8, 3
-	counts := map[int]bool{}
-	for _, t := range s.masks {
-		for v := range t.pixels {
-			if v < 0 || int(v) >= len(t.pixels) {
-				return false
-			}
-		}
-		if len(t.pixels) > 1 {
-			counts[len(t.pixels)] = true
-		}
+	// Pixels that nothing marks get the first class.
+	if at := slices.IndexFunc(d.Classes, func(c Class) bool { return isBackgroundName(c.Name) || c.Name == "" && c.Values[0] == "0" }); at > 0 {
+		d.Classes = slices.Concat(d.Classes[at:at+1], d.Classes[:at], d.Classes[at+1:])
 	}
-	return len(s.values) > manyValues && len(counts) >= manyCounts && s.values[0] == 0
+	d.nameClasses(s)
 }
 
 // vocVoid is the colour of index 255 in Pascal VOC's palette.
@@ -91,7 +96,7 @@ func (s *survey) hasVOCColours() bool {
 func isLargest(v maskvalue.Value) bool { return v == math.MaxUint8 || v == math.MaxUint16 }
 
 func isVoidName(name string) bool {
-	return slices.Contains([]string{"void", "ignore", "ignored", "unlabeled", "unlabelled"}, strings.Trim(strings.ToLower(name), "_"))
+	return slices.Contains([]string{"void", "ignore", "ignored", "unlabeled", "unlabelled"}, strings.Trim(strings.ToLower(name), "_*"))
 }
 
 // guessVoid picks the values that mean "not labelled".
@@ -146,7 +151,7 @@ func (s *survey) blackIsVoid(v maskvalue.Value, voids int) (isVoid bool, why str
 		return false, "there is only one other class"
 	case voids > 0:
 		return false, "another value marks void"
-	case s.share(v) > 95 && s.masksWhere(func(t tally) bool { return t.broad }) == 0:
+	case s.share(v) > 95 && s.isStrokes():
 		return true, fmt.Sprintf("it covers %.1f%% and the rest is thin strokes, like scribbles", s.share(v))
 	case s.index(v) == 0 && s.index(s.values[1]) < 32:
 		return false, "numbered classes usually start at 0"

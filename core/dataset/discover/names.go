@@ -1,0 +1,157 @@
+package discover
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/potts/potts/core/dataset/annotation"
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
+	"github.com/potts/potts/core/dataset/internal/paths"
+)
+
+var namesFiles = regexp.MustCompile(`(?i)(class|label|categor|colou?r|legend|palette|names|^meta|^data).*\.(txt|csv|tsv|json|ya?ml)$|\.names$`)
+
+// nameLists returns the files that may list the classes, those of one name together.
+func (d *Draft) nameLists() [][]string {
+	const few = 20
+	used := setOf(d.files())
+	lists := slices.DeleteFunc(slices.Clone(d.folder.files), func(name string) bool { return used[name] || !namesFiles.MatchString(path.Base(name)) })
+	return spaced(inOrder(groupBy(lists, func(name string) string { return outline(path.Base(name)) })), few)
+}
+
+// readNames gives none for a file that cannot be read, which is then named as left out.
+func (d *Draft) readNames(file string) []annotation.Name {
+	if _, foreign := annotation.Recognise(d.folder.path(file)); foreign {
+		return nil
+	}
+	names, _ := annotation.ReadNames(d.folder.path(file))
+	return names
+}
+
+// findMaskNames recognises masks that each have a list of names beside them, where the lists differ.
+func (d *Draft) findMaskNames() bool {
+	for _, lists := range d.nameLists() {
+		name, listed := path.Base(lists[0]), setOf(lists)
+		if all(d.labelFiles[0], func(m paths.Match) bool { return listed[path.Join(path.Dir(m.Written), name)] }) &&
+			all(lists, func(list string) bool { return d.readNames(list) != nil }) &&
+			len(groupBy(lists, func(list string) string { return fmt.Sprint(d.readNames(list)) })) > 1 {
+			d.maskNames = name
+			d.choose("each mask's values are named by the %s beside it, since those lists differ", name)
+			return true
+		}
+	}
+	return false
+}
+
+// nameValues takes names from the list that explains most of the masks' values. order has the values as it lists them.
+func (d *Draft) nameValues(s *survey) (named map[maskvalue.Value]string, order []maskvalue.Value) {
+	best := 0
+	for _, lists := range d.nameLists() {
+		names := d.readNames(lists[0])
+		for way, values := range s.waysToMatch(names) {
+			own, ownOrder := map[maskvalue.Value]string{}, []maskvalue.Value(nil)
+			merit := 0
+			for i, v := range values {
+				if slices.Contains(s.values, v) && own[v] == "" {
+					own[v], ownOrder = strings.Trim(names[i].Text, "_"), append(ownOrder, v)
+					merit += 1 + 3*oneIf(v != 0 && v != black)*(1+oneIf(way != byPlace)) // any list fits black
+				}
+			}
+			if merit > best {
+				best, named, order, d.namesFiles = merit, own, ownOrder, lists
+			}
+		}
+	}
+	if len(named) > 0 {
+		d.choose("%s names %d of the %d values in the masks; classes that no mask has are left out", d.namesFiles[0], len(named), len(s.values))
+	}
+	return named, order
+}
+
+// absent stands for a name that no value in the masks has.
+const absent = maskvalue.Transparent + 1
+
+// The ways to give a name a value.
+const (
+	byColour = iota
+	byNumber
+	byPlace
+)
+
+// waysToMatch gives each name a value: by the colour that the list gives it, by its number, and only where neither fits by its place.
+func (s *survey) waysToMatch(names []annotation.Name) (ways [3][]maskvalue.Value) {
+	match := func(fits func(listed, v maskvalue.Value) bool) []maskvalue.Value {
+		return every.Map(names, func(name annotation.Name) maskvalue.Value {
+			for _, v := range s.values {
+				if slices.ContainsFunc(name.Values, func(listed maskvalue.Value) bool { return fits(listed, v) }) {
+					return v
+				}
+			}
+			return absent
+		})
+	}
+	ways[byColour] = match(func(listed, v maskvalue.Value) bool { return listed.IsColour() && (v == listed || v == listed.Twin()) })
+	ways[byNumber] = match(func(listed, v maskvalue.Value) bool { return !listed.IsColour() && s.index(v) == listed })
+	hasNumbers := slices.ContainsFunc(names, func(name annotation.Name) bool { return len(name.Values) > 0 && !name.Values[0].IsColour() })
+	coloursFit := slices.ContainsFunc(ways[byColour], func(v maskvalue.Value) bool { return v != absent && v != 0 && v != black })
+	if !hasNumbers && !coloursFit && len(names) > 0 {
+		ways[byPlace] = s.placeNames(names)
+	}
+	return ways
+}
+
+// placeNames numbers names in their order. The background is 0 wherever it is listed, and a list may leave it out.
+func (s *survey) placeNames(names []annotation.Name) []maskvalue.Value {
+	background := slices.IndexFunc(names, func(name annotation.Name) bool { return isBackgroundName(name.Text) })
+	numbered := slices.DeleteFunc(slices.Clone(s.values), func(v maskvalue.Value) bool { return len(s.values) > 2 && isLargest(s.index(v)) })
+	top := int(s.index(numbered[len(numbered)-1]))
+	if len(numbered) == 2 && len(names) <= 2 {
+		top = 1 // a binary mask may mark with any value
+	}
+	skipped := oneIf(background < 0 && top == len(names))
+	if top >= len(names)+skipped || s.index(numbered[0]) < 0 && len(numbered) > 2 {
+		return nil
+	}
+	values := make([]maskvalue.Value, len(names))
+	for i := range names {
+		place := (i + skipped + oneIf(i < background)) * oneIf(i != background)
+		at := slices.IndexFunc(numbered, func(v maskvalue.Value) bool { return int(s.index(v)) == place })
+		if top == 1 && len(numbered) == 2 && place < 2 {
+			at = place
+		}
+		values[i] = absent
+		if at >= 0 {
+			values[i] = numbered[at]
+		}
+	}
+	return values
+}
+
+func isBackgroundName(name string) bool {
+	return slices.Contains([]string{"background", "bg"}, strings.Trim(strings.ToLower(name), "_"))
+}
+
+// namesOfNumbers names labels that are numbers, as YOLO's are, from a list that has them all.
+func (d *Draft) namesOfNumbers(labels []string) map[string]string {
+	for _, lists := range d.nameLists() {
+		names := map[string]string{}
+		for place, name := range d.readNames(lists[0]) {
+			number := strconv.Itoa(place)
+			if len(name.Values) > 0 && !name.Values[0].IsColour() {
+				number = name.Values[0].String()
+			}
+			names[number] = name.Text
+		}
+		if own := setOf(every.Map(labels, func(label string) string { return names[label] })); !own[""] && len(own) == len(labels) {
+			d.namesFiles = lists
+			d.choose("class names come from %s", lists[0])
+			return names
+		}
+	}
+	return nil
+}

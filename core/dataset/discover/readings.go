@@ -1,0 +1,242 @@
+package discover
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/potts/potts/core/dataset/annotation"
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/paths"
+)
+
+// A reading is one way to understand a folder.
+type reading struct {
+	images []string // a pattern for each band
+	masks  []string // a pattern, or one for each of labels
+	labels []string
+	axes   string
+
+	imageFiles, labelFiles [][]paths.Match // that are paired, for each pattern
+	listed                 bool            // its label files list their images, so its patterns are final
+
+	weight  float64 // the number of images that it labels, times the belief in it
+	meaning string  // what sets it apart from readings of the same files
+}
+
+// nearTie is the part of the best reading's weight that makes another about as good.
+const nearTie = 0.8
+
+// readings returns the best reading of the folder, and then any that are about as good.
+func (f *folder) readings() ([]reading, []error) {
+	const rounds = 3
+	listed, errs := f.listedReadings()
+	x, tried := newIndex(slices.Concat(f.images, f.shapes)), map[layout]int{}
+	var found []*pairs
+	best := f.weigh(nil, listed)
+	for unexplained, round := x.names, 0; round < rounds; round++ {
+		more := f.probe(x, unexplained, tried)
+		if len(more) == 0 {
+			break
+		}
+		found = append(found, more...)
+		best = f.weigh(found, listed)
+		if len(best) > 0 {
+			used := setOf(best[0].files())
+			unexplained = slices.DeleteFunc(slices.Clone(x.names), func(name string) bool { return used[name] })
+		}
+	}
+	return best, errs
+}
+
+func (r reading) files() []string {
+	return written(slices.Concat(slices.Concat(r.imageFiles...), slices.Concat(r.labelFiles...)))
+}
+
+// weigh grows each of the pairs into readings, and keeps the heaviest.
+func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
+	found = slices.Clone(found)
+	slices.SortStableFunc(found, func(a, b *pairs) int {
+		return cmp.Or(len(b.keys)-len(a.keys), strings.Count(a.images+a.masks, "{")-strings.Count(b.images+b.masks, "{"), len(a.masks)-len(b.masks),
+			cmp.Compare(a.masks, b.masks), cmp.Compare(a.images, b.images))
+	})
+	ofImages, ofMasks := groupBy(found, func(p *pairs) string { return p.images }), groupBy(found, func(p *pairs) string { return p.masks })
+	heaviest := 0.0
+	for _, r := range readings {
+		heaviest = max(heaviest, r.weight)
+	}
+	grown := map[*pairs]bool{}
+	for _, p := range found {
+		reach := 0
+		for _, kin := range slices.Concat(ofImages[p.images], ofMasks[p.masks]) {
+			reach += len(kin.keys) * oneIf(kin != p)
+		}
+		if grown[p] || float64(len(p.keys)+reach) < nearTie*heaviest || f.judge(p) == 0 {
+			continue
+		}
+		for _, r := range f.grow(p, ofImages[p.images], ofMasks[p.masks], grown) {
+			if !f.isChance(r) {
+				readings, heaviest = append(readings, r), max(heaviest, r.weight)
+			}
+		}
+	}
+	slices.SortStableFunc(readings, func(a, b reading) int {
+		// Shapes come before masks, which were probably made from them.
+		return cmp.Or(cmp.Compare(b.weight, a.weight), oneIf(b.hasShapes())-oneIf(a.hasShapes()))
+	})
+	used := map[string]bool{}
+	for _, r := range readings {
+		isNew := !all(r.files(), func(name string) bool { return used[name] })
+		if r.weight >= nearTie*heaviest && (isNew || r.meaning != "" && best[0].meaning != "" && slices.Equal(r.masks, best[0].masks) &&
+			!slices.ContainsFunc(best, func(other reading) bool { return slices.Equal(r.images, other.images) })) {
+			best = append(best, r)
+			for _, name := range r.files() {
+				used[name] = true
+			}
+		}
+	}
+	return best
+}
+
+func (r reading) hasShapes() bool { return annotation.IsFileName(r.masks[0]) }
+
+// isChance recognises a lone pair from two folders of files that do not pair.
+func (f *folder) isChance(r reading) bool {
+	if len(r.labelFiles[0]) > 1 {
+		return false
+	}
+	used, others := setOf(r.files()), map[string]int{}
+	for _, name := range f.images {
+		others[path.Dir(name)] += oneIf(!used[name])
+	}
+	images, masks := path.Dir(r.imageFiles[0][0].Written), path.Dir(r.labelFiles[0][0].Written)
+	return images != masks && min(others[images], others[masks]) > 1
+}
+
+// grow adds to pairs what others with the same images or the same masks explain besides.
+func (f *folder) grow(seed *pairs, sameImages, sameMasks []*pairs, grown map[*pairs]bool) []reading {
+	masks := f.kin(seed, sameImages, func(p *pairs) []paths.Match { return p.all(p.labelsOf) }, f.marksOtherPixels)
+	images := f.kin(seed, sameMasks, func(p *pairs) []paths.Match { return p.all(p.imagesOf) }, f.showsOtherBands)
+	r := f.joinMasks(masks)
+	if len(r.masks) > 1 || r.masks[0] != seed.masks {
+		for _, p := range masks {
+			grown[p] = true
+		}
+	}
+	for _, p := range images {
+		grown[p] = true
+	}
+	with := func(meaning string, patterns ...string) reading {
+		return f.complete(r, patterns, seed.belief, meaning)
+	}
+	bandsOf := func(p *pairs) int { return f.lookAt(firstOf(p.imagesOf, spaced(p.keys, 1))...)[0].bands }
+	slices.SortFunc(images, func(a, b *pairs) int { // colour comes first, as stages expect
+		return cmp.Or(bandsOf(b)-bandsOf(a), colourRank(a.images)-colourRank(b.images), strings.Compare(a.images, b.images))
+	})
+	patterns := every.Map(images, func(p *pairs) string { return p.images })
+	if len(images) == 1 {
+		return []reading{with("", patterns...)}
+	}
+	_, union := differences(patterns)
+	if all(images, func(p *pairs) bool { return p == seed || len(p.sharedKeys(seed)) == 0 }) { // each folder has some of the images
+		return []reading{with("", cmp.Or(union, seed.images))}
+	}
+	images = slices.DeleteFunc(images, func(p *pairs) bool { return 2*len(p.sharedKeys(seed)) < len(seed.keys) })
+	patterns = every.Map(images, func(p *pairs) string { return p.images })
+	_, union = differences(patterns)
+	bands := every.Map(images, bandsOf)
+	joined := with("the files of an image are its bands, as for channels or for finding what changed between dates", patterns...)
+	shared := with("the files that share a mask are images of their own, as for one place on several dates", cmp.Or(union, seed.images))
+	switch {
+	case slices.Max(bands) == 1 || slices.ContainsFunc(patterns, bandWords.in):
+		return []reading{joined}
+	case slices.Min(bands) != slices.Max(bands) || union == "":
+		readings := []reading{joined}
+		for _, pattern := range patterns {
+			readings = append(readings, with("only these files are the images", pattern))
+		}
+		return readings
+	case seed.binary:
+		return []reading{joined, shared}
+	}
+	return []reading{shared}
+}
+
+func colourRank(pattern string) int {
+	words := tokens(strings.ToLower(pattern))
+	return slices.IndexFunc([]string{"red", "green", "blue", ""}, func(colour string) bool { return colour == "" || slices.Contains(words, colour) })
+}
+
+// kin returns the seed and those other pairs that add files to it and pass a test.
+func (f *folder) kin(seed *pairs, others []*pairs, files func(*pairs) []paths.Match, goTogether func(a, b *pairs) bool) []*pairs {
+	kin := []*pairs{seed}
+	if len(others) == 1 {
+		return kin
+	}
+	taken := setOf(written(slices.Concat(seed.all(seed.imagesOf), seed.all(seed.labelsOf))))
+	for _, p := range others {
+		own := written(files(p))
+		if !slices.ContainsFunc(own, func(name string) bool { return taken[name] }) && f.judge(p) > 0 &&
+			all(kin, func(k *pairs) bool { return goTogether(k, p) }) {
+			kin = append(kin, p)
+			maps.Copy(taken, setOf(own))
+		}
+	}
+	return kin
+}
+
+// marksOtherPixels reports whether two sets of masks add up: they are for different images, or each marks something else.
+func (f *folder) marksOtherPixels(a, b *pairs) bool {
+	const mostOverlap = 0.5
+	if annotation.IsFileName(a.masks) || annotation.IsFileName(b.masks) || previewWords.in(a.masks) != previewWords.in(b.masks) {
+		return path.Ext(a.masks) == path.Ext(b.masks) && a.belief == b.belief && len(a.sharedKeys(b)) == 0
+	}
+	keys := spaced(a.sharedKeys(b), samples)
+	iou, _ := overlap(f.lookAt(firstOf(a.labelsOf, keys)...), f.lookAt(firstOf(b.labelsOf, keys)...))
+	return len(keys) == 0 && a.belief == b.belief || a.binary && b.binary && a.view == b.view && iou < mostOverlap && !personWords.in(a.masks+b.masks)
+}
+
+// showsOtherBands reports whether two sets of images are both pictures for the same masks, and not copies in two formats.
+func (f *folder) showsOtherBands(a, b *pairs) bool {
+	return a.belief == b.belief && (a.belief >= likely || len(a.sharedKeys(b)) == 0) && paths.Stem(a.images) != paths.Stem(b.images) &&
+		labelWords.count(a.images) == labelWords.count(b.images) && splitOfFolder(a.images) == splitOfFolder(b.images)
+}
+
+// joinMasks makes a class of each set of binary masks whose path names one. Other sets become one pattern.
+func (f *folder) joinMasks(masks []*pairs) reading {
+	first := masks[0].masks
+	if len(masks) == 1 {
+		return reading{masks: []string{first}}
+	}
+	masks = slices.SortedFunc(slices.Values(masks), func(a, b *pairs) int { return strings.Compare(a.masks, b.masks) })
+	patterns := every.Map(masks, func(p *pairs) string { return p.masks })
+	labels, union := differences(patterns)
+	namesClass := func(label string) bool { return label != "" && !labelWords.in(label) }
+	switch {
+	case all(masks, func(p *pairs) bool { return p.binary }) && len(setOf(labels)) == len(masks) && all(labels, namesClass):
+		return reading{masks: patterns, labels: labels}
+	case union != "" && (slices.Contains(labels, "") || len(masks[0].sharedKeys(masks[1])) == 0) &&
+		len(f.pair(layout{masks[0].images, union}).keys) >= len(masks[0].keys):
+		return reading{masks: []string{union}}
+	}
+	return reading{masks: []string{first}}
+}
+
+// complete gives a reading its images, its files and its weight.
+func (f *folder) complete(r reading, images []string, belief float64, meaning string) reading {
+	r.images, r.meaning = images, meaning
+	keys := map[string]bool{}
+	for _, masks := range r.masks {
+		p := f.pair(layout{images[0], masks})
+		r.labelFiles = append(r.labelFiles, p.all(p.labelsOf))
+		maps.Copy(keys, setOf(p.keys))
+	}
+	isLabel := setOf(written(slices.Concat(r.labelFiles...)))
+	for _, pattern := range images {
+		r.imageFiles = append(r.imageFiles, slices.DeleteFunc(slices.Clone(f.find(pattern)), func(m paths.Match) bool { return !keys[keyOf(m)] || isLabel[m.Written] }))
+	}
+	r.weight = belief * float64(len(keys))
+	return r
+}
