@@ -1,0 +1,84 @@
+package convnet
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/potts/potts/plugins/internal/survey"
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// measure derives the options that depend on the masks.
+func (m *convnet) measure(data *sdk.Data) (err error) {
+	const mostCoarsening, fidelity = 4, 0.96
+	if m.Cell == 0 {
+		finest := finestLattice(data).Cell
+		m.Cell, err = survey.Coarsest(data.Train, finest, mostCoarsening*finest, fidelity)
+	}
+	if m.Orientations == 0 && err == nil {
+		m.Orientations, err = survey.Orientations(data.Train)
+	}
+	return err
+}
+
+// finestLattice is the finest input's, with cells no larger than an image.
+func finestLattice(data *sdk.Data) raster.Lattice {
+	on, _ := raster.Finest(data.Inputs)
+	on.Cell, on.CellDepth = min(on.Cell, max(data.Train.Width, data.Train.Height, 1)), min(on.CellSlices(), max(data.Train.Depth, 1))
+	return on
+}
+
+// shape derives the crops' size and the network's levels.
+func (m *convnet) shape(classes int, data *sdk.Data) {
+	const (
+		flatSide, flatBatch     = 64, 8
+		volumeSide, volumeBatch = 32, 2
+		vector                  = 16 // channels that are computed at once
+	)
+	train, cellDepth := data.Train, finestLattice(data).CellDepth
+	side, batch, sliceGap := flatSide, flatBatch, math.Inf(1)
+	if train.Depth > 1 {
+		side, batch, sliceGap = volumeSide, volumeBatch, 1
+		if train.Spacing.X > 0 && train.Spacing.Z > 0 {
+			sliceGap = train.Spacing.Z / train.Spacing.X
+		}
+	}
+	m.Batch = cmp.Or(m.Batch, batch)
+	m.Side = cmp.Or(m.Side, min(side, (max(train.Width, train.Height, 1)+m.Cell-1)/m.Cell))
+	asDeep := int(math.Ceil(float64(m.Side*m.Cell) / sliceGap))
+	m.Depth = cmp.Or(m.Depth, max(min(asDeep, train.Depth, m.Side*cellDepth)/cellDepth, 1))
+
+	widths := slices.Clone(m.Widths)
+	for len(widths) > 1 && m.Side>>(len(widths)-1) < leastCells {
+		widths = widths[:len(widths)-1]
+	}
+	if classes > vector { // a level must have room to tell the classes apart
+		for i := range widths {
+			widths[i] = max(widths[i], min(roundUp(classes, vector), slices.Max(widths)))
+		}
+	}
+	m.Layout = Layout{Levels: newLevels(m.Cell, cellDepth, widths, sliceGap, m.Depth*cellDepth), Classes: classes}
+}
+
+// cropSize is in the output's cells.
+func (m *convnet) cropSize() raster.Point {
+	return m.Layout.padded(raster.Point{X: m.Side, Y: m.Side, Z: m.Depth})
+}
+
+// multiplyAdds is the work that each effort allows the forward passes of training.
+var multiplyAdds = map[sdk.Effort]float64{sdk.Quick: 0.08e12, sdk.Normal: 1.2e12, sdk.Thorough: 12e12}
+
+// deriveSteps spends the effort's work, unless that would show each cell more often than it can teach anything.
+func (m *convnet) deriveSteps(effort sdk.Effort, examples *pool) {
+	const leastSteps, mostEpochs = 40, 100
+	size, cells := m.cropSize(), 0
+	for _, e := range examples.examples {
+		cells += len(e.labels)
+	}
+	batch, work := float64(m.Batch*size.X*size.Y*size.Z), m.Work*multiplyAdds[effort]
+	afforded := work / newNetwork(&m.Layout).multiplyAdds()
+	useful := mostEpochs * float64(cells) * math.Sqrt(work/multiplyAdds[sdk.Normal])
+	m.Steps = cmp.Or(m.Steps, max(leastSteps, int(min(afforded, useful)/batch)))
+}

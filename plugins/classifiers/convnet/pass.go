@@ -1,0 +1,112 @@
+package convnet
+
+import (
+	"math"
+	"slices"
+
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// A workspace has a tensor for each layer: its values, or its gradient.
+type workspace struct {
+	tensors []tensor
+	memory  []float32
+}
+
+// Whether layers take over each other's memory.
+const (
+	keepingAll = false
+	replacing  = true
+)
+
+// plan returns each layer's tensor without its data, where that starts in memory, and how much all need.
+func (n *network) plan(size raster.Point, replace bool) (tensors []tensor, starts []int, total int) {
+	const cacheLine = 16 // values
+	for _, l := range n.layers {
+		across, deep := n.shrinkage(l.level)
+		t := tensor{size: raster.Point{X: size.X / across, Y: size.Y / across, Z: size.Z / deep}, channels: l.channels, margin: n.Levels[l.level].Slices / 2}
+		tensors = append(tensors, t)
+		if replace && l.replaces != none {
+			starts = append(starts, starts[l.replaces])
+			continue
+		}
+		starts = append(starts, total)
+		total += roundUp(t.length(), cacheLine)
+	}
+	return tensors, starts, total
+}
+
+// arrange fits the workspace to a padded size, in the output's cells. It keeps its memory if it can.
+func (w *workspace) arrange(n *network, size raster.Point, replace bool) {
+	tensors, starts, total := n.plan(size, replace)
+	if len(w.memory) < total {
+		w.memory = make([]float32, total)
+	}
+	for i, start := range starts {
+		tensors[i].data = w.memory[start:][:tensors[i].length()]
+	}
+	w.tensors = tensors
+}
+
+// scores is the last layer's tensor.
+func (w *workspace) scores() tensor { return w.tensors[len(w.tensors)-1] }
+
+// forward computes every layer from those that hold the inputs. The weights must have been packed.
+func (n *network) forward(threads int, weights []float32, values *workspace) {
+	for i, l := range n.layers {
+		out := values.tensors[i]
+		if !l.holdsInputs() {
+			parallel.For(threads, out.bands(), func(_, b int) { l.forward(weights, values, out, out.band(b)) })
+		}
+		out.clearPadding()
+	}
+}
+
+func (l *layer) forward(weights []float32, values *workspace, out tensor, b band) {
+	var bias []float32
+	cells := out.cells(b).Data
+	if l.skip == none {
+		bias = weights[l.bias:][:l.channels]
+	} else {
+		copy(cells, values.tensors[l.skip].cells(b).Data)
+	}
+	for _, c := range l.convolutions {
+		c.apply(out, values.tensors[c.source], b, bias)
+		bias = nil
+	}
+	if l.rectified {
+		kernel.Clamp(cells, cells, 0, math.MaxFloat32)
+	}
+}
+
+// backward adds to the weights' gradient, given that for the scores. values must keep all layers.
+// gradients must be replacing, which is how a skip connection passes its gradient on.
+func (n *network) backward(gradient []float32, values, gradients *workspace) {
+	widest := gradients.scores()
+	ones := slices.Repeat([]float32{1}, 2*bandCells+2*widest.pitch())
+	for i, l := range slices.Backward(n.layers) {
+		if l.holdsInputs() {
+			continue
+		}
+		forOut := gradients.tensors[i]
+		if l.rectified {
+			kernel.Gate(forOut.data, values.tensors[i].data) // whose padding is zero
+		} else {
+			forOut.clearPadding()
+		}
+		for j := range forOut.bands() {
+			b := forOut.band(j)
+			if cells := forOut.cells(b); l.skip == none {
+				kernel.MulAdd(kernel.View(gradient[l.bias:], 1, l.channels), kernel.View(ones, 1, cells.Rows), cells)
+			}
+			for _, c := range l.convolutions {
+				c.addWeightGradient(gradient, forOut, values.tensors[c.source], b)
+				if !n.layers[c.source].holdsInputs() {
+					c.propagate(gradients.tensors[c.source], forOut, b)
+				}
+			}
+		}
+	}
+}

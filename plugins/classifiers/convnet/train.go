@@ -1,0 +1,134 @@
+package convnet
+
+import (
+	"math/rand/v2"
+
+	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
+)
+
+// A trainer fits a network's weights. Each crop of a batch is one thread's work,
+// and has its own gradient; these are added in order, so threads change nothing.
+type trainer struct {
+	*network
+	options *convnet
+	call    *sdk.Call
+	crops   *cropper
+
+	weights    []float32
+	parameters []parameter
+	workers    []worker
+	gradients  [][]float32 // for each crop of a batch
+	tallies    []*tally    // likewise
+}
+
+// A parameter is the weights of a convolution, or a bias.
+type parameter struct {
+	*muon
+	first       int          // its place among the weights
+	convolution *convolution // nil for a bias
+	propagates  bool
+}
+
+// A worker is the memory that one thread needs for one crop.
+type worker struct{ values, gradients workspace }
+
+func newTrainer(m *convnet, c *sdk.Call, p *pool) *trainer {
+	t := &trainer{network: newNetwork(&m.Layout), options: m, call: c, crops: newCropper(m, p)}
+	t.weights = t.randomWeights(c.Rand())
+	for _, l := range t.layers {
+		for _, conv := range l.convolutions {
+			matrix := kernel.View(t.weights[conv.first:], conv.weightCount()/conv.out, conv.out)
+			t.parameters = append(t.parameters, parameter{newMuon(matrix), conv.first, conv, !t.layers[conv.source].holdsInputs()})
+		}
+		if l.skip == none && !l.holdsInputs() {
+			t.parameters = append(t.parameters, parameter{muon: newMuon(kernel.View(t.weights[l.bias:], l.channels, 1)), first: l.bias})
+		}
+	}
+	for _, p := range t.parameters {
+		t.repack(p)
+	}
+	t.workers = make([]worker, min(max(c.Threads, 1), m.Batch))
+	for i := range t.workers {
+		t.workers[i].values.arrange(t.network, t.crops.size, keepingAll)
+		t.workers[i].gradients.arrange(t.network, t.crops.size, replacing)
+	}
+	for range m.Batch {
+		t.gradients, t.tallies = append(t.gradients, make([]float32, len(t.weights))), append(t.tallies, newTally(t.Classes))
+	}
+	return t
+}
+
+func (t *trainer) run() error {
+	const (
+		memory  = 0.95 // the share of the loss's sums that is kept from step to step
+		reports = 50
+	)
+	steps, recent := t.options.Steps, newTally(t.Classes)
+	for step := range steps {
+		if err := t.call.Err(); err != nil {
+			return err
+		}
+		slopes := recent.slopes(t.options.Dice)
+		parallel.For(len(t.workers), len(t.gradients), func(worker, i int) {
+			random := rand.New(rand.NewPCG(t.call.Seed, uint64(1+step*len(t.gradients)+i)))
+			t.learn(&t.workers[worker], i, slopes, random)
+		})
+		recent.scale(memory)
+		for _, crop := range t.tallies {
+			recent.add(crop)
+		}
+		rate := t.options.Rate * schedule((float64(step)+0.5)/float64(steps))
+		parallel.For(t.call.Threads, len(t.parameters), func(_, i int) { t.update(t.parameters[i], rate) })
+		if (step+1)%max(steps/reports, 1) == 0 {
+			t.call.Progress(step+1, steps)
+			t.call.Record("Dice on the training crops", recent.dice())
+		}
+	}
+	return nil
+}
+
+// schedule is the share of the highest rate to use when a share of the steps is done.
+func schedule(done float64) float64 {
+	const warming = 0.05
+	return min(done/warming, (1-done)/(1-warming))
+}
+
+// learn sets the gradient and the tally of the batch's i-th crop.
+func (t *trainer) learn(w *worker, i int, s slopes, random *rand.Rand) {
+	e, v := t.crops.draw(random)
+	t.read(1, &w.values, e.inputs, v)
+	t.forward(1, t.weights, &w.values)
+
+	size, scores, forScores := t.crops.size, w.values.scores(), w.gradients.scores()
+	labels, weights := make([]uint8, size.X), make([]float32, size.X)
+	t.tallies[i].scale(0)
+	for z := range size.Z {
+		for y := range size.Y {
+			t.crops.truth(labels, weights, e, v, z, y)
+			t.tallies[i].differentiate(forScores.row(z, y), scores.row(z, y), labels, weights, s)
+		}
+	}
+	clear(t.gradients[i])
+	t.backward(t.gradients[i], &w.values, &w.gradients)
+}
+
+func (t *trainer) update(p parameter, rate float64) {
+	count := len(p.weights.Data)
+	sum := t.gradients[0][p.first:][:count]
+	for _, gradient := range t.gradients[1:] {
+		kernel.Axpy(sum, 1, gradient[p.first:])
+	}
+	p.step(sum, rate, t.options.Decay)
+	t.repack(p)
+}
+
+func (t *trainer) repack(p parameter) {
+	if p.convolution != nil {
+		p.convolution.pack(t.weights)
+	}
+	if p.propagates {
+		p.convolution.packBackward(t.weights, p.direction.Data)
+	}
+}
