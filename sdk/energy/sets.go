@@ -9,7 +9,8 @@ import (
 type Sets struct {
 	First []int32 // where each set starts in Nodes, and then the length of Nodes
 	Nodes []int32
-	// Weights says how much each entry of Nodes counts in [SetPotts]. Nil is 1 for all.
+	// Weights says how much each entry of Nodes counts in [SetPotts], where nil is 1 for all.
+	// In [SetLabels] their sum over a set multiplies the Matrix, which nil leaves as it is.
 	Weights []float32
 }
 
@@ -27,6 +28,76 @@ func (s *Sets) Count() int { return max(len(s.First)-1, 0) }
 
 // Members returns the nodes of a set.
 func (s *Sets) Members(set int) []int32 { return s.Nodes[s.First[set]:s.First[set+1]] }
+
+// Weight is how much an entry of Nodes counts.
+func (s *Sets) Weight(entry int32) float32 {
+	if s.Weights == nil {
+		return 1
+	}
+	return s.Weights[entry]
+}
+
+// MatrixScale is what a set of a [SetLabels] term multiplies the Matrix by.
+func (s *Sets) MatrixScale(set int) (scale float64) {
+	if s.Weights == nil {
+		return 1
+	}
+	for _, weight := range s.Weights[s.First[set]:s.First[set+1]] {
+		scale += float64(weight)
+	}
+	return scale
+}
+
+// Group returns a set for each group, from 0 to count−1, that has a node. groupOf is
+// given one pixel of each node, counted from the frame's corner: the middle of a
+// grid's cell, or a pixel well inside a region. The graph's states must be labels.
+func (g *Graph) Group(count int, groupOf func(x, y int) int32) *Sets {
+	groups, next := make([]int32, g.Nodes), make([]int32, count)
+	g.eachMiddle(func(node, x, y int) {
+		groups[node] = groupOf(x, y)
+		next[groups[node]]++
+	})
+	sets := &Sets{First: []int32{0}, Nodes: make([]int32, g.Nodes)}
+	for group, size := range next {
+		next[group] = sets.First[len(sets.First)-1]
+		if size > 0 {
+			sets.First = append(sets.First, next[group]+size)
+		}
+	}
+	for node, group := range groups {
+		sets.Nodes[next[group]] = int32(node)
+		next[group]++
+	}
+	return sets
+}
+
+// eachMiddle visits each node with its middle pixel. A region's is the middle of its longest run along a row.
+func (g *Graph) eachMiddle(visit func(node, x, y int)) {
+	if g.Cell != 0 {
+		cols, rows := g.Lattice().Cols(), g.Lattice().Rows()
+		for first := 0; first < g.Nodes; first += cols {
+			y := min(first/cols%rows*g.Cell+g.Cell/2, g.Height-1)
+			for col := range cols {
+				visit(first+col, min(col*g.Cell+g.Cell/2, g.Width-1), y)
+			}
+		}
+		return
+	}
+	longest := make([]struct{ first, length int }, g.Nodes)
+	first := 0
+	for pixel, node := range g.Regions {
+		if pixel%g.Width == 0 || g.Regions[pixel-1] != node {
+			first = pixel
+		}
+		if run := &longest[node]; pixel+1-first > run.length {
+			run.first, run.length = first, pixel+1-first
+		}
+	}
+	for node, run := range longest {
+		middle := run.first + run.length/2
+		visit(node, middle%g.Width, middle/g.Width%g.Height)
+	}
+}
 
 // Length is the number of Values that a term of the given form has over the sets.
 func (s *Sets) Length(g *Graph, form Form) (length int) {
@@ -54,100 +125,3 @@ func (s *Sets) setLength(g *Graph, form Form, set int) int {
 	}
 }
 
-// A charge says that a labelling pays one of a term's numbers so many times.
-// The term's energy is the sum of its charges, so they are its gradient too.
-type charge struct {
-	inMatrix bool // otherwise the index is in Values
-	index    int
-	times    float64
-}
-
-// eachCharge visits what a term over sets charges for a state at each node.
-func (t *Term) eachCharge(g *Graph, states []int32, visit func(charge)) {
-	weights, first := make([]float64, g.Classes), 0
-	for set := range t.Sets.Count() {
-		switch t.Form {
-		case SetLabels:
-			t.chargeLabels(set, first, states, weights, visit)
-		case SetPotts:
-			t.chargePotts(set, first, states, weights, visit)
-		default:
-			entry := 0
-			for _, node := range t.Sets.Members(set) {
-				entry = entry*g.States(int(node)) + int(states[node])
-			}
-			visit(charge{index: first + entry, times: 1})
-		}
-		first += t.Sets.setLength(g, t.Form, set)
-	}
-}
-
-// chargeLabels is for the set whose values start at first. counts is scratch space, with an entry for each class.
-func (t *Term) chargeLabels(set, first int, states []int32, counts []float64, visit func(charge)) {
-	clear(counts)
-	for _, node := range t.Sets.Members(set) {
-		counts[states[node]]++
-	}
-	for b, count := range counts {
-		if count == 0 {
-			continue
-		}
-		visit(charge{index: first + b, times: 1})
-		for a := 0; a < b && t.Matrix != nil; a++ {
-			if counts[a] > 0 {
-				visit(charge{inMatrix: true, index: a*len(counts) + b, times: 1})
-			}
-		}
-	}
-}
-
-// chargePotts is like chargeLabels. Of the pieces whose least is the set's cost, it charges the first.
-func (t *Term) chargePotts(set, first int, states []int32, weights []float64, visit func(charge)) {
-	clear(weights)
-	var total float64
-	for i := t.Sets.First[set]; i < t.Sets.First[set+1]; i++ {
-		weight := 1.0
-		if t.Sets.Weights != nil {
-			weight = float64(t.Sets.Weights[i])
-		}
-		weights[states[t.Sets.Nodes[i]]] += weight
-		total += weight
-	}
-	slope, limit := first+len(weights), first+len(weights)+1
-	best, least, dissent := limit, float64(t.Values[limit]), 0.0
-	for class, weight := range weights {
-		cost, others := float64(t.Values[first+class]), total-weight
-		if others > 0 { // an infinite slope costs nothing where all agree
-			cost += others * float64(t.Values[slope])
-		}
-		if cost < least {
-			best, least, dissent = first+class, cost, others
-		}
-	}
-	visit(charge{index: best, times: 1})
-	if dissent > 0 {
-		visit(charge{index: slope, times: dissent})
-	}
-}
-
-func (t *Term) array(c charge) []float32 {
-	if c.inMatrix {
-		return t.Matrix
-	}
-	return t.Values
-}
-
-func (t *Term) setEnergy(g *Graph, states []int32) (sum float64) {
-	t.eachCharge(g, states, func(c charge) { sum += c.times * float64(t.array(c)[c.index]) })
-	return sum
-}
-
-// AddSetGradient adds to grad, times scale, the gradient of a labelling's energy
-// for the Values and Matrix of a term over sets. grad's Matrix may be nil.
-func (t *Term) AddSetGradient(grad *Term, g *Graph, states []int32, scale float32) {
-	t.eachCharge(g, states, func(c charge) {
-		if into := grad.array(c); into != nil {
-			into[c.index] += scale * float32(c.times)
-		}
-	})
-}

@@ -19,7 +19,8 @@ const (
 
 	// SetLabels charges each of the term's Sets for the labels that its nodes use. A
 	// set has a cost for each class, which it pays once if any of its nodes has that
-	// class. With a Matrix, it also pays Matrix[a][b] for each two classes a < b that it uses.
+	// class. With a Matrix, it also pays Matrix[a][b] for each two classes a < b that it uses,
+	// times [Sets.MatrixScale].
 	SetLabels
 	// SetPotts is the robust Pⁿ Potts model. A set has a cost for each class, then a slope,
 	// then a limit. It pays the least, over the classes, of the class's cost plus the
