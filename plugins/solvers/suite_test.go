@@ -148,7 +148,10 @@ func TestMisfitsNameASolverThatWouldDo(t *testing.T) {
 func TestOtherFormsAreRefused(t *testing.T) {
 	pair := &energy.Graph{Nodes: 2, Classes: 2, Edges: []energy.Edge{{From: 0, To: 1}}}
 	for _, e := range entrants {
-		for _, form := range []energy.Form{energy.SetLabels, 99} {
+		for _, form := range []energy.Form{energy.SetLabels, energy.SetPotts, energy.SetTables, 99} {
+			if slices.Contains(e.Traits(sdk.Setup{}).Accepts, form) {
+				continue
+			}
 			p := &energy.Problem{Graph: pair, Terms: []energy.Term{{Form: form, Values: []float32{1, 1}, Sets: &energy.Sets{First: []int32{0, 2}, Nodes: []int32{0, 1}}}}}
 			if _, err := e.solve(1, p); err == nil || !strings.Contains(err.Error(), form.String()) {
 				t.Errorf("%s on %v: %v", e.name, form, err)

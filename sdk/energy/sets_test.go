@@ -21,7 +21,9 @@ func costOfSet(t *Term, classes, set int, values []float32, states []int32) (cos
 			}
 			for b := a + 1; b < classes; b++ {
 				if uses(a) && uses(b) {
-					cost += float64(t.Matrix[a*classes+b])
+					for i := range members {
+						cost += float64(t.Matrix[a*classes+b]) * float64(t.Sets.Weights[int(t.Sets.First[set])+i])
+					}
 				}
 			}
 		}

@@ -1,17 +1,12 @@
 // Package superpixels is the graph whose nodes are compact regions of like colour.
-//
-// The regions come from k-means on colour and position, as in SLIC (Achanta and
-// others, 2012). Here each pixel chooses among only the four seeds around it,
-// and all rounds but the last look at a quarter of the pixels.
 package superpixels
 
 import (
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/slic"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -28,49 +23,23 @@ type superpixels struct {
 }
 
 func (s *superpixels) Traits(sdk.Setup) sdk.Traits {
-	const scratch = 16 // three floats of Lab colour, and at most one run of equal pixels
-	return sdk.Traits{MaxInputs: 1, Scratch: scratch, Reach: 2 * s.Size, Offers: []sdk.Property{sdk.LabelStates}}
+	return sdk.Traits{MaxInputs: 1, Scratch: slic.Bytes, Reach: 2 * s.Size, Offers: []sdk.Property{sdk.LabelStates}}
 }
 
 func (s *superpixels) Build(c *sdk.Call, in []raster.Field, truth *raster.Mask) (*energy.Graph, error) {
-	image := in[0].Resample(1)
-	lab := kernel.NewGrid(image.Width, image.Height, 3)
-	parallel.For(c.Threads, image.Height, func(_, y int) { kernel.Lab(lab.Lines().Row(y), image.Row(y), image.Channels) })
-
-	g := &energy.Graph{Frame: c.Frame, Classes: c.Classes, Regions: sdk.Make[int32](c, image.Pixels())}
-	clusters := newClusters(lab, s.Size, s.Compactness)
-	for range s.Rounds {
-		clusters.move(g.Regions, c.Threads)
-	}
-	clusters.assign(g.Regions, c.Threads)
-	g.Nodes = connect(g.Regions, lab, s.Size*s.Size/4)
-	g.Edges = touching(g.Regions, image.Width, g.Nodes)
+	g := &energy.Graph{Frame: c.Frame, Classes: c.Classes, Regions: sdk.Make[int32](c, c.Frame.Pixels())}
+	g.Nodes = slic.Settings{Size: s.Size, Compactness: s.Compactness, Rounds: s.Rounds}.Cut(c.Threads, g.Regions, in[0])
+	g.Edges = touching(g.Regions, g.Width, g.Nodes)
 	if truth != nil {
 		g.Truth, g.Weights = vote(g, truth.Labels, s.Size*s.Size)
 	}
 	return g, nil
 }
 
-// eachBorder visits the regions of neighbouring pixels wherever they differ.
-func eachBorder(regions []int32, width int, visit func(a, b int32)) {
-	for start := 0; start < len(regions); start += width {
-		line, above := regions[start:][:width], regions[max(start-width, 0):][:width]
-		for x, region := range line {
-			left := max(x-1, 0)
-			if line[left] != region {
-				visit(line[left], region)
-			}
-			if above[x] != region && (x == 0 || line[left] != region || above[left] != above[x]) {
-				visit(above[x], region)
-			}
-		}
-	}
-}
-
 // touching lists the pairs of regions that share a border, in order.
 func touching(regions []int32, width, nodes int) []energy.Edge {
 	later := make([][]int32, nodes)
-	eachBorder(regions, width, func(a, b int32) {
+	slic.EachBorder(regions, width, func(a, b int32) {
 		if from, to := min(a, b), max(a, b); !slices.Contains(later[from], to) {
 			later[from] = append(slices.Grow(later[from], max(0, 6-len(later[from]))), to)
 		}

@@ -3,7 +3,7 @@
 //
 // A large Potts grid is solved coarse to fine, with each move confined to the
 // places where it is likely to gain (grid.go), or by one cut if it has two labels. Any other problem gets moves over
-// the whole graph (general.go).
+// the whole graph (general.go). Terms over sets of nodes are in sets.go.
 package expansion
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/plugins/solvers/internal/sets"
 	"github.com/potts/potts/plugins/solvers/mincut"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
@@ -21,10 +22,10 @@ var Stage = sdk.Solver[Solver]("expansion").Doc("Alpha-expansion: offers each la
 	"minimum cut decide which take it. It comes close to the optimum for Potts and other metric terms, and on any " +
 	"terms it never ends above its start.")
 
-// A Solver takes any graph, and any costs on its nodes and edges.
+// A Solver takes any graph, and any costs on its nodes and edges, label costs and robust Potts terms.
 type Solver struct {
 	Iterations int  `default:"50" min:"1" doc:"the most cycles through the labels"`
-	Thorough   bool `doc:"on a large Potts grid, finish with moves over the whole grid, until no expansion at all lowers the energy"`
+	Thorough   bool `doc:"on a large Potts grid, or a large graph with terms over sets, finish with moves over the whole graph, until no expansion at all lowers the energy"`
 }
 
 // Traits implements [sdk.Describer].
@@ -35,7 +36,7 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 		wholeMoveBytes  = maxflow.BinaryBytes + pairwise.AdjacencyBytes + 3*pairwise.StatesBytes
 	)
 	return sdk.Traits{
-		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
+		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetLabels, energy.SetPotts},
 		Scratch: float64(pairwise.ModelBytes + max(levelBytes+levelLabelBytes*setup.Classes, wholeMoveBytes)),
 	}
 }
@@ -45,6 +46,9 @@ const largeGrid = 4096
 
 // Solve returns a labelling no worse than the problem's Start.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
+	if sets.Any(p) {
+		return s.solveSets(c, p)
+	}
 	m, err := pairwise.New(p)
 	if err != nil {
 		return energy.Solution{}, err

@@ -24,9 +24,8 @@ type mover struct {
 
 // descend improves states in place.
 func descend(c *sdk.Call, m *pairwise.Model, states []int32, limit int) (progress, error) {
-	v := &mover{Model: m, states: states, move: maxflow.NewBinary(m.Graph)}
+	v := &mover{Model: m, states: states, move: maxflow.NewBinary(m.Graph), forbidden: forbiddenCost(m)}
 	v.proposal, v.taken = make([]int32, m.Nodes), make([]int32, m.Nodes)
-	v.forbidden = 1024 * float64(m.Nodes+len(m.Edges)) * math.Pow(1+float64(m.Largest), 2)
 	var sweeper *icm.Sweeper
 	last := int32(m.MostStates() - 1)
 	return cycle(m.MostStates(), limit, func(label int32) (bool, error) {
@@ -44,6 +43,10 @@ func descend(c *sdk.Call, m *pairwise.Model, states []int32, limit int) (progres
 }
 
 const sweepLimit = 100
+
+func forbiddenCost(m *pairwise.Model) float64 {
+	return 1024 * float64(m.Nodes+len(m.Edges)) * math.Pow(1+float64(m.Largest), 2)
+}
 
 func (v *mover) finite(cost float64) float64 {
 	if cost > v.forbidden {

@@ -9,13 +9,14 @@ import (
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/plugins/solvers/internal/sets"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
 
 // Stage is the solver "meanfield".
 var Stage = sdk.Solver[Solver]("meanfield").Doc(`Mean-field inference, the solver for Gaussian kernels over all pairs of nodes.
-It takes any other terms beside them, estimates marginals, and gives each node its most probable label.
+It takes terms on nodes and edges, label costs and robust Potts terms beside them, estimates marginals, and gives each node its most probable label.
 On more than 768 nodes a kernel's sums, and so its energy, are a fast filter's approximation.`)
 
 // Solver holds the options of meanfield.
@@ -28,7 +29,7 @@ type Solver struct {
 func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	const rowsBytes = 2 * 4 // for each label: its probability, and its cost apart from the edges
 	return sdk.Traits{
-		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.Kernel},
+		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.Kernel, energy.SetLabels, energy.SetPotts},
 		Needs:   []sdk.Property{sdk.LabelStates},
 		Offers:  []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals},
 		Scratch: float64(pairwise.ModelBytes + pairwise.AdjacencyBytes + pairwise.StatesBytes + rowsBytes*lanes.Width(setup.Classes)),
@@ -40,6 +41,9 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	if p.First != nil {
 		return energy.Solution{}, errors.New("meanfield needs the same labels at every node; use bp or trws")
+	}
+	if sets.Any(p) {
+		return s.solveSets(c, p)
 	}
 	m, err := pairwise.New(p)
 	if err != nil {

@@ -1,4 +1,4 @@
-package superpixels
+package slic
 
 import (
 	"math"
@@ -63,7 +63,7 @@ func connect(regions []int32, lab kernel.Grid, least int) int {
 			targets[piece], distances[piece] = target, distance
 		}
 	}
-	eachBorder(regions, lab.Width, func(a, b int32) {
+	EachBorder(regions, lab.Width, func(a, b int32) {
 		if small[a] {
 			consider(a, b)
 		}

@@ -1,4 +1,4 @@
-package superpixels
+package slic
 
 import (
 	"math"
