@@ -49,6 +49,9 @@ func (d *Decoder) Pass(beliefs bool) exec.Pass {
 		pass.Targets = append(pass.Targets, d.finestClassifier())
 	case fromMarginals:
 		pass.Want = energy.WantNodeMarginals
+		if d.hasLabelSets() {
+			pass.Targets = append(pass.Targets, output.Sources().Terms...)
+		}
 	case fromConditionals:
 		pass.Targets = append(pass.Targets, output.Sources().Terms...)
 	}

@@ -125,11 +125,10 @@ func (t Tile) Beliefs() raster.Field {
 		kernel.Clamp(table, t.Solution.Marginals, leastProbability, 1)
 		kernel.Log(table, table)
 	case fromConditionals:
-		var terms []energy.Term
-		for _, n := range d.Output().Sources().Terms {
-			terms = append(terms, *t.batch.Value(n, t.index).Term)
-		}
-		table = learn.Conditionals(g, terms, t.Solution.States)
+		table = learn.Conditionals(g, t.terms(), t.Solution.States)
+	}
+	if d.hasLabelSets() {
+		doubtLabelSets(table, g, t.terms(), t.Solution.States)
 	}
 	if g.Cell != 0 {
 		return raster.Field{Lattice: g.Lattice(), Channels: g.Classes, Data: table}
@@ -139,6 +138,13 @@ func (t Tile) Beliefs() raster.Field {
 		copy(pixels.Vector(pixel), table[int(node)*g.Classes:])
 	}
 	return pixels
+}
+
+func (t Tile) terms() (terms []energy.Term) {
+	for _, n := range t.decoder.Output().Sources().Terms {
+		terms = append(terms, *t.batch.Value(n, t.index).Term)
+	}
+	return terms
 }
 
 // certain is the beliefs that allow only each pixel's label.

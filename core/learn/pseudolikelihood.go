@@ -29,7 +29,7 @@ func (l *pseudolikelihood) Learn(ctx context.Context, m Model) ([]float64, error
 }
 
 func pseudolikelihoodLoss(b *Minibatch) error {
-	if err := checkForms(b); err != nil {
+	if err := checkForms(b, energy.SetLabels, energy.SetPotts, energy.SetTables); err != nil {
 		return err
 	}
 	for i := range b.Problems {
@@ -46,7 +46,7 @@ func pseudolikelihoodLoss(b *Minibatch) error {
 }
 
 // Conditionals returns the log-probability of each node's states, up to a constant
-// for the node, given the states of its neighbours. It leaves out Kernel terms and those over sets.
+// for the node, given the states of its neighbours. It leaves out Kernel terms.
 func Conditionals(g *energy.Graph, terms []energy.Term, states []int32) []float32 {
 	given, scores := *g, make([]float32, g.Length(energy.NodeTable))
 	given.Truth = states
@@ -54,7 +54,9 @@ func Conditionals(g *energy.Graph, terms []energy.Term, states []int32) []float3
 		switch form := terms[t].Form; form {
 		case energy.NodeTable, energy.EdgeWeights, energy.EdgeTables:
 			subtractConditionalCosts(scores, &given, &terms[t])
-		case energy.Kernel, energy.SetLabels, energy.SetPotts, energy.SetTables:
+		case energy.SetLabels, energy.SetPotts, energy.SetTables:
+			terms[t].SubtractSetConditionals(scores, g, states)
+		case energy.Kernel:
 		default:
 			panic("no conditionals for " + form.String()) // the host refuses such a term when it arrives
 		}
@@ -96,6 +98,8 @@ func addConditionalGradient(grad *energy.Term, g *energy.Graph, term *energy.Ter
 	switch {
 	case term.Form == energy.NodeTable:
 		copy(grad.Values, residuals)
+	case term.Form.OverSets():
+		term.AddSetConditionalGradient(grad, g, g.Truth, residuals)
 	case term.Form == energy.EdgeTables:
 		eachConditionalEntry(g, func(state, _, entry int) { grad.Values[entry] += residuals[state] })
 	case term.Matrix != nil:

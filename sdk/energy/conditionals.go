@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// AddSetConditionals adds to a node table what a term over sets charges for each
+// SubtractSetConditionals takes from a node table of scores what a term over sets charges for each
 // state of each node while all other nodes keep theirs, but for a constant in each
 // row. Unknown nodes are left out of their sets, and a table that has one is left out whole.
-func (t *Term) AddSetConditionals(costs []float32, g *Graph, states []int32) {
+func (t *Term) SubtractSetConditionals(scores []float32, g *Graph, states []int32) {
 	t.eachChange(g, states, func(nodes []int32, charges func(state int, visit func(charge))) {
 		exact := make([]float64, g.States(int(nodes[0])))
 		for state := range exact {
@@ -20,16 +20,16 @@ func (t *Term) AddSetConditionals(costs []float32, g *Graph, states []int32) {
 			return
 		}
 		for _, node := range nodes {
-			row := costs[g.Offset(int(node)):]
+			row := scores[g.Offset(int(node)):]
 			for state, cost := range exact {
-				row[state] += float32(cost - least)
+				row[state] -= float32(cost - least)
 			}
 		}
 	})
 }
 
-// AddSetConditionalGradient is the backward pass of [Term.AddSetConditionals].
-// forCosts is a loss's gradient for the node table. Each of its rows must add up to zero.
+// AddSetConditionalGradient is the backward pass of [Term.SubtractSetConditionals].
+// forCosts is a loss's gradient for the cost of each state. Each of its rows must add up to zero.
 func (t *Term) AddSetConditionalGradient(grad *Term, g *Graph, states []int32, forCosts []float32) {
 	t.eachChange(g, states, func(nodes []int32, charges func(state int, visit func(charge))) {
 		sums := make([]float64, g.States(int(nodes[0])))
