@@ -124,4 +124,3 @@ func (s *Sets) setLength(g *Graph, form Form, set int) int {
 		panic(fmt.Sprintf("%v is no form over sets", form))
 	}
 }
-
