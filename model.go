@@ -51,7 +51,7 @@ func (m *Model) copy() *model.Model {
 // Classes are the names of labels 0, 1 and so on.
 func (m *Model) Classes() []string { return dataset.ClassNames(m.saved.Classes) }
 
-// Notes are the warnings about the data that the model has just been trained on.
+// Notes are the warnings about the data that the model has just been trained on, and its learner's remarks.
 func (m *Model) Notes() []string { return slices.Clone(m.notes) }
 
 // TrainingTimes is the time that each step has just spent in training, over all threads.

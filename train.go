@@ -103,6 +103,6 @@ func (e *Engine) Train(ctx context.Context, p *Pipeline, data Data) (*Model, err
 		if _, err := trained.Encode(); err != nil { // for its checksum, and to refuse one that could not be saved
 			return nil, err
 		}
-		return &Model{engine: e, saved: trained, notes: spec.Data.Notes(), times: record.Times.Stages}, nil
+		return &Model{engine: e, saved: trained, notes: slices.Concat(spec.Data.Notes(), record.Notes), times: record.Times.Stages}, nil
 	})
 }

@@ -77,6 +77,9 @@ func (c *Call) newGradient(of energy.Term) energy.Term {
 	if of.Matrix != nil {
 		gradient.Matrix = Make[float32](c, len(of.Matrix))
 	}
+	if of.Points != nil {
+		gradient.Points, gradient.Dims = Make[float32](c, len(of.Points)), of.Dims
+	}
 	return gradient
 }
 

@@ -44,7 +44,7 @@ type Gradient[T any] struct {
 	Parameters *T
 	// Inputs has a field for each input, whose Data is nil unless it is wanted.
 	Inputs []raster.Field
-	// Terms has, for a solver, the Values and Matrix of each of the problem's terms.
+	// Terms has, for a solver, the Values, Matrix and Points of each of the problem's terms.
 	Terms []energy.Term
 }
 

@@ -14,7 +14,7 @@ const (
 
 	TwoLabels  Property = "two-labels" // of the data
 	Submodular Property = "submodular" // holds unless a potential Repels
-	// Differentiable holds if every term has a form through which a learner can pass gradients.
+	// Differentiable holds if every term has a form through which a learner can pass gradients without the solver's Backward.
 	Differentiable Property = "differentiable"
 
 	NodeMarginals Property = "node-marginals" // of a solver

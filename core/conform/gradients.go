@@ -30,7 +30,7 @@ func arrays(v wire.Value) [][]float32 {
 	case v.Field != nil:
 		return [][]float32{v.Field.Data}
 	case v.Term != nil:
-		return [][]float32{v.Term.Values, v.Term.Matrix}
+		return [][]float32{v.Term.Values, v.Term.Matrix, v.Term.Points}
 	default:
 		return [][]float32{v.Solution.Marginals}
 	}
@@ -69,6 +69,7 @@ func (s *suite) gradients(ctx context.Context) (err error) {
 		err := cmp.Or(
 			compare(ctx, p, term.Values, gradient.TermGradients[i].Values, &protocol.Values{}),
 			compare(ctx, p, term.Matrix, gradient.TermGradients[i].Matrix, &protocol.Values{}),
+			compare(ctx, p, term.Points, gradient.TermGradients[i].Points, &protocol.Values{}),
 		)
 		if err != nil {
 			return fmt.Errorf("term %d (%v): %w", i, term.Form, err)

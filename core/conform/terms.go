@@ -2,6 +2,7 @@ package conform
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/sdk/energy"
 )
@@ -13,7 +14,7 @@ func (s Scene) term(g *energy.Graph, form energy.Form, random *rand.Rand) energy
 	}
 	t := energy.Term{Form: form, Values: randomCosts(g.Length(form), random)}
 	if form == energy.Kernel {
-		t.Points, t.Dims = g.Pool(s.Image), s.Image.Channels
+		t.Points, t.Dims = slices.Clone(g.Pool(s.Image)), s.Image.Channels
 	}
 	if form == energy.EdgeTables {
 		offsets := g.EdgeOffsets()

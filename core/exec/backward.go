@@ -23,14 +23,17 @@ type Backward struct {
 	batch     *Batch
 	terms     []*Node
 	gradients map[*Node][]wire.Value
+	found     func(step *pipeline.Step, i int, gradient []float64)
 }
 
-// Backward prepares a backward pass from terms that have been evaluated.
-func (b *Batch) Backward(terms []*Node) (*Backward, error) {
+// Backward prepares a backward pass from terms that have been evaluated. The pass
+// hands found each gradient for a step's parameters on the i-th piece.
+func (b *Batch) Backward(terms []*Node, found func(step *pipeline.Step, i int, gradient []float64)) (*Backward, error) {
 	size := 0
 	for _, n := range terms {
 		for i := 0; n.varies && i < len(b.Pieces); i++ {
-			size += len(b.Value(n, i).Term.Values) + len(b.Value(n, i).Term.Matrix)
+			term := b.Value(n, i).Term
+			size += len(term.Values) + len(term.Matrix) + len(term.Points)
 		}
 	}
 	room, err := arena.Make[float32](b.Scratch, size)
@@ -44,7 +47,7 @@ func (b *Batch) Backward(terms []*Node) (*Backward, error) {
 		}
 		return zeros
 	}
-	back := &Backward{Gradients: make([][]energy.Term, len(b.Pieces)), batch: b, terms: terms, gradients: map[*Node][]wire.Value{}}
+	back := &Backward{Gradients: make([][]energy.Term, len(b.Pieces)), batch: b, terms: terms, gradients: map[*Node][]wire.Value{}, found: found}
 	for i := range b.Pieces {
 		back.Gradients[i] = make([]energy.Term, len(terms))
 		for t, n := range terms {
@@ -52,6 +55,7 @@ func (b *Batch) Backward(terms []*Node) (*Backward, error) {
 			gradient.Form = term.Form
 			if n.varies {
 				gradient.Values, gradient.Matrix = like(term.Values), like(term.Matrix)
+				gradient.Points, gradient.Dims = like(term.Points), term.Dims
 				back.gradients[n] = append(back.gradients[n], wire.Value{Term: gradient})
 			}
 		}
@@ -59,16 +63,50 @@ func (b *Batch) Backward(terms []*Node) (*Backward, error) {
 	return back, nil
 }
 
-// Propagate visits every varying node after all its readers, and hands found the
-// gradient for a step's parameters on the i-th piece.
-func (back *Backward) Propagate(ctx context.Context, found func(step *pipeline.Step, i int, gradient []float64)) error {
+// BackwardScratch is the bytes for each pixel that are set aside for a solver's Backward.
+// That must keep what each of its steps gave, so it gets several times the solver's own scratch.
+func (n *Node) BackwardScratch() float64 {
+	const steps = 8
+	c, _ := n.operation.(call)
+	return steps * c.scratchPerPixel()
+}
+
+// ThroughSolver adds to Gradients what comes back through a solver, given its
+// solution for each piece and the loss's gradient for that solution's marginals.
+func (back *Backward) ThroughSolver(ctx context.Context, solver *Node, solutions []energy.Solution, forMarginals [][]float32) error {
+	b := back.batch
+	c, _ := solver.operation.(call)
+	examples, err := c.examples(b, b.all())
+	if err != nil {
+		return err
+	}
+	for i := range examples {
+		examples[i].Output.Solution, examples[i].Gradient.Solution = &solutions[i], &energy.Solution{Marginals: forMarginals[i]}
+	}
+	results, err := c.invoke(ctx, b, (*remote.Conn).Backward, remote.Request{Examples: examples, Want: energy.WantNodeMarginals}, b.Scratch)
+	if err != nil {
+		return err
+	}
+	for i, result := range results {
+		back.found(c.Step, i, result.ParameterGradient)
+		for t, sum := range back.Gradients[i] {
+			addTo(sum.Values, result.TermGradients[t].Values)
+			addTo(sum.Matrix, result.TermGradients[t].Matrix)
+			addTo(sum.Points, result.TermGradients[t].Points)
+		}
+	}
+	return nil
+}
+
+// Propagate visits every varying node after all its readers.
+func (back *Backward) Propagate(ctx context.Context) error {
 	for _, n := range slices.Backward(inOrder(back.terms, nil)) {
 		if back.gradients[n] == nil {
 			continue
 		}
 		var err error
 		if c, ok := n.operation.(call); ok {
-			err = back.throughStage(ctx, n, c, found)
+			err = back.throughStage(ctx, n, c)
 		} else {
 			err = back.throughPick(n)
 		}
@@ -79,7 +117,7 @@ func (back *Backward) Propagate(ctx context.Context, found func(step *pipeline.S
 	return nil
 }
 
-func (back *Backward) throughStage(ctx context.Context, n *Node, c call, found func(*pipeline.Step, int, []float64)) error {
+func (back *Backward) throughStage(ctx context.Context, n *Node, c call) error {
 	b := back.batch
 	examples, err := c.examples(b, b.all())
 	if err != nil {
@@ -97,7 +135,7 @@ func (back *Backward) throughStage(ctx context.Context, n *Node, c call, found f
 		return err
 	}
 	for i, result := range results {
-		found(c.Step, i, result.ParameterGradient)
+		back.found(c.Step, i, result.ParameterGradient)
 		for at, input := range c.sources.Fields {
 			if !input.varies {
 				continue

@@ -28,7 +28,7 @@ func (d descent) run(ctx context.Context, m Model) ([]float64, error) {
 	}
 	done := 0
 	return lbfgs.Minimise(func(values []float64) (float64, []float64, error) {
-		loss, gradient, err := m.Gradient(ctx, values, d.examples, d.loss)
+		loss, gradient, err := TotalLoss(ctx, m, values, d.examples, d.loss)
 		if err != nil {
 			return 0, nil, err
 		}

@@ -55,7 +55,7 @@ func (e epochs) pass(ctx context.Context, m Model, optimiser *adaGrad, epoch int
 	var total float64
 	done := epoch * len(examples)
 	for batch := range slices.Chunk(examples, min(e.batch, max(2, len(examples)/fewestSteps))) {
-		loss, gradient, err := m.Gradient(ctx, slices.Clone(optimiser.values), slices.Sorted(slices.Values(batch)), e.loss)
+		loss, gradient, err := TotalLoss(ctx, m, slices.Clone(optimiser.values), slices.Sorted(slices.Values(batch)), e.loss)
 		if err != nil {
 			return err
 		}

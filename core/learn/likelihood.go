@@ -3,15 +3,17 @@ package learn
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
 
-const likelihoodDoc = `Maximises the probability of the true labels, using the solver's node and edge marginals.
-The gradient is exact with the tree solver, and Bethe's approximation with bp. Unlabelled nodes are summed over,
-so scribbles and partial masks are sound. It takes averaged stochastic steps, and keeps the epoch that scores best
-on the validation images, or the starting values if none beats them. It cannot learn Gaussian-kernel terms.`
+const likelihoodDoc = `Maximises the probability of the true labels, using the solver's marginals.
+With tree that is the whole labelling's probability, and with bp it is Bethe's approximation to it. With meanfield it is each
+node's own, and the gradient passes back through the solver's iterations, so Gaussian kernels and their widths are learned too.
+Scribbles and partial masks are sound. It takes averaged stochastic steps, and keeps the epoch that scores best
+on the validation images, or the starting values if none beats them.`
 
 type likelihood struct {
 	Epochs     int     `default:"5" min:"1" doc:"passes over the training examples"`
@@ -23,7 +25,7 @@ type likelihood struct {
 }
 
 func (*likelihood) Needs() Needs {
-	return Needs{Gradients: true, Solver: []string{string(sdk.NodeMarginals), string(sdk.EdgeMarginals)}}
+	return Needs{Gradients: true, Solver: []string{string(sdk.NodeMarginals), string(sdk.EdgeMarginals)}, ThroughSolver: true}
 }
 
 func (l *likelihood) Learn(ctx context.Context, m Model) ([]float64, error) {
@@ -36,6 +38,9 @@ func (l *likelihood) Learn(ctx context.Context, m Model) ([]float64, error) {
 // likelihoodLoss is log Z less the same sum over only the labellings that agree
 // with the truth. Its gradient is the difference of the two sums' marginals.
 func likelihoodLoss(b *Minibatch) error {
+	if b.ThroughSolver != nil {
+		return marginalLoss(b)
+	}
 	if err := checkForms(b); err != nil {
 		return err
 	}
@@ -59,4 +64,34 @@ func likelihoodLoss(b *Minibatch) error {
 		addMarginals(b.Gradients[i], p, &free[i], -1)
 	}
 	return nil
+}
+
+// leastProbability is added to a marginal, so that a node whose truth the solver rules out has a finite loss.
+const leastProbability = 1e-6
+
+// marginalLoss is −Σ log P(xᵢ), under the marginals that the solver gives (Domke, 2013). It
+// needs no true log Z, and suits the parameters to the solver's own approximation.
+func marginalLoss(b *Minibatch) error {
+	problems := slices.Clone(b.Problems)
+	for i := range problems {
+		problems[i].Want = energy.WantNodeMarginals
+	}
+	solutions, err := b.Solve(problems)
+	if err != nil {
+		return err
+	}
+	forMarginals := make([][]float32, len(problems))
+	for i, p := range problems {
+		forMarginals[i] = make([]float32, len(solutions[i].Marginals))
+		for node, truth := range p.Truth {
+			if truth == energy.Unknown {
+				continue
+			}
+			at := p.Offset(node) + int(truth)
+			probability := solutions[i].Marginals[at] + leastProbability
+			b.Losses[i] -= float64(p.Weights[node]) * math.Log(float64(probability))
+			forMarginals[i][at] = -p.Weights[node] / probability
+		}
+	}
+	return b.ThroughSolver(solutions, forMarginals)
 }

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -84,6 +85,9 @@ type chains struct {
 	parameters []Parameter
 	examples   []energy.Problem
 	confusions int // calls of Confusion
+	notes      string
+	curves     map[string][]float64
+	solve      func([]energy.Problem) ([]energy.Solution, error)
 }
 
 // newChains draws each truth from the model with the given weights for its terms:
@@ -91,7 +95,7 @@ type chains struct {
 func newChains(count int, truth ...float64) *chains {
 	const nodes = 5
 	random := rand.New(rand.NewPCG(7, 8))
-	m := &chains{parameters: []Parameter{
+	m := &chains{solve: bruteForce, curves: map[string][]float64{}, parameters: []Parameter{
 		{Name: "first", Start: 1, High: math.Inf(1)}, {Name: "smooth", High: math.Inf(1)}, {Name: "second", Start: 1, High: math.Inf(1)},
 	}}
 	for example := range count {
@@ -138,23 +142,30 @@ func (m *chains) Seed() uint64            { return 1 }
 func (m *chains) Training() []int         { return slices.Repeat([]int{5}, len(m.examples)) }
 func (m *chains) Validation() []int       { return m.Training() }
 func (m *chains) Progress(int, int)       {}
-func (m *chains) Record(string, float64)  {}
 
-func (m *chains) Gradient(_ context.Context, values []float64, examples []int, loss func(*Minibatch) error) (total float64, gradient []float64, err error) {
-	gradient = make([]float64, len(values))
-	for _, example := range examples {
-		b := batchOf(m.problem(example, values))
-		if err := loss(b); err != nil {
-			return 0, nil, err
-		}
-		total += b.Losses[0]
-		for t, grad := range b.Gradients[0] {
-			for i, slope := range grad.Values {
-				gradient[t] += float64(slope * m.examples[example].Terms[t].Values[i])
+func (m *chains) Record(curve string, value float64) {
+	m.curves[curve] = append(m.curves[curve], value)
+}
+
+func (m *chains) Note(text string) { m.notes += text + " " }
+
+func (m *chains) Gradients(_ context.Context, values []float64, examples []int, loss func(*Minibatch) error) iter.Seq2[[]Loss, error] {
+	return func(yield func([]Loss, error) bool) {
+		for _, example := range examples {
+			b := batchOf(m.problem(example, values))
+			b.Solve = m.solve
+			err := loss(b)
+			gradient := make([]float64, len(values))
+			for t, grad := range b.Gradients[0] {
+				for i, slope := range grad.Values {
+					gradient[t] += float64(slope * m.examples[example].Terms[t].Values[i])
+				}
+			}
+			if !yield([]Loss{{b.Losses[0], gradient}}, err) {
+				return
 			}
 		}
 	}
-	return total, gradient, nil
 }
 
 func (m *chains) Confusion(_ context.Context, values []float64, examples []int) (confusions [][]int64, err error) {

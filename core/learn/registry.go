@@ -19,6 +19,7 @@ var registry = []entry{
 	{"pseudolikelihood", pseudolikelihoodDoc, reflect.TypeFor[pseudolikelihood]()},
 	{"likelihood", likelihoodDoc, reflect.TypeFor[likelihood]()},
 	{"perceptron", perceptronDoc, reflect.TypeFor[perceptron]()},
+	{"margin", marginDoc, reflect.TypeFor[margin]()},
 	{"search", searchDoc, reflect.TypeFor[search]()},
 }
 

@@ -18,7 +18,7 @@ func checkForms(b *Minibatch, further ...energy.Form) error {
 	forms := append([]energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}, further...)
 	for _, p := range b.Problems {
 		if slices.ContainsFunc(p.Terms, func(t energy.Term) bool { return t.Form == energy.Kernel }) {
-			return errors.New("a Gaussian-kernel term has no gradient; tune it with learner: {use: search}")
+			return errors.New("it cannot learn a Gaussian-kernel term; use likelihood with the solver meanfield, or learner: {use: search}")
 		}
 		if err := p.CheckForms(forms...); err != nil {
 			return fmt.Errorf("%w; tune that term with learner: {use: search}", err)

@@ -125,7 +125,7 @@ func (f fitting) lack(needy *Step, property sdk.Property) string {
 	case sdk.Differentiable:
 		for _, s := range f.OfKind(protocol.Kind_KIND_POTENTIAL) {
 			if f.traits[s].GetForm() == protocol.Form_FORM_KERNEL {
-				return s.Name + " gives a Gaussian kernel, which has none (set learner: {use: search})"
+				return s.Name + " gives a Gaussian kernel, which has them only for likelihood with the solver meanfield (or set learner: {use: search})"
 			}
 		}
 		return ""

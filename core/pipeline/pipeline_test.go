@@ -163,7 +163,7 @@ func TestMisfitsNameARemedy(t *testing.T) {
 		{"solver=field", map[string]*protocol.Traits{ // icm would suit the potentials, but not the learner
 			"solver": {Offers: []string{"node-marginals"}}, "learner": {Needs: []string{"node-marginals"}},
 		}, 2, "cannot take a table per node, which unary gives\n"},
-		{"potentials.smooth=dense", map[string]*protocol.Traits{"learner": {Needs: []string{"differentiable"}}}, 2, "(set learner: {use: search})"},
+		{"potentials.smooth=dense", map[string]*protocol.Traits{"learner": {Needs: []string{"differentiable"}}}, 2, "set learner: {use: search})"},
 		{"features.kernel.in=[edges, image]", nil, 2, "square is given 2 inputs, and takes at most 1"},
 		{"potentials.smooth.in=edges", nil, 2, "ising reads no input"},
 	} {

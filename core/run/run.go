@@ -139,7 +139,7 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	if r.folds != nil {
 		r.scoreHeldOut(found, record.HeldOut)
 	}
-	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, append(r.notes, found.Notes...)
+	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, slices.Concat(r.notes, record.Notes, found.Notes)
 	addTraining(&found.Metrics, training, record, took)
 	found.Metrics.OverheadSeconds = seconds(found.Metrics.OverheadSeconds + training.Calls.Seconds())
 

@@ -98,6 +98,7 @@ func (t *Trainer) keyOfEach(examples []*dataset.Example, digest func(*dataset.Ex
 type outcome struct {
 	remote.Fitted
 	Curves []Curve
+	Notes  []string
 	Took   time.Duration
 }
 

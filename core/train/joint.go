@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/potts/potts/core/cache"
@@ -24,6 +25,7 @@ type jointModel struct {
 	parameters []learn.Parameter
 	slots      []slot
 	curves     []Curve
+	notes      []string
 }
 
 // A slot ties a step's parameter to a stretch of the learner's values.
@@ -45,7 +47,7 @@ func (s *session) learn(ctx context.Context) error {
 	found, err := s.cached(exec.Learning, []cache.Key{s.keys.Learner}, func() (found outcome, err error) {
 		defer s.engine.Report(learning, 1, 1)
 		values, err := s.learner.Learn(ctx, m)
-		found.Parameters, found.Curves = [][]float64{values}, m.curves
+		found.Parameters, found.Curves, found.Notes = [][]float64{values}, m.curves, m.notes
 		return found, err
 	})
 	if err != nil {
@@ -57,6 +59,7 @@ func (s *session) learn(ctx context.Context) error {
 	}
 	s.learned = m.assign(values)
 	s.record.Curves = append(s.record.Curves, found.Curves...)
+	s.record.Notes = append(s.record.Notes, found.Notes...)
 	return nil
 }
 
@@ -135,6 +138,8 @@ func (m *jointModel) Record(curve string, value float64) {
 	m.curves = addPoint(m.curves, exec.Learning, curve, value)
 }
 
+func (m *jointModel) Note(text string) { m.notes = append(m.notes, text) }
+
 // trial returns a pass over the listed pieces of another, with the given values.
 func (m *jointModel) trial(all exec.Pass, values []float64, indices []int) exec.Pass {
 	pass := all
@@ -156,45 +161,40 @@ func (m *jointModel) Confusion(ctx context.Context, values []float64, examples [
 	})
 }
 
-// An exampleLoss is one example's loss, and its gradient for the learner's values.
-type exampleLoss struct {
-	loss     float64
-	gradient []float64
-}
-
-func (m *jointModel) Gradient(ctx context.Context, values []float64, examples []int, loss func(*learn.Minibatch) error) (float64, []float64, error) {
-	batches := exec.Results(ctx, m.session.program, m.trial(m.training, values, examples), func(ctx context.Context, b *exec.Batch) ([]exampleLoss, error) {
-		return m.differentiate(ctx, b, loss)
-	})
-	// Adding up example by example makes the sum independent of where batches end.
-	total, gradient := 0.0, make([]float64, len(values))
-	for losses, err := range batches {
-		if err != nil {
-			return 0, nil, err
-		}
-		for _, one := range losses {
-			total += one.loss
-			for i, g := range one.gradient {
-				gradient[i] += g
-			}
+func (m *jointModel) Gradients(ctx context.Context, values []float64, examples []int, loss func(*learn.Minibatch) error) iter.Seq2[[]learn.Loss, error] {
+	pass := m.trial(m.training, values, examples)
+	if m.session.throughSolver() {
+		for _, pixels := range pixelsOfEach(pass.Pieces) {
+			pass.Extra = append(pass.Extra, int(m.solver.BackwardScratch()*float64(pixels)))
 		}
 	}
-	return total, gradient, nil
+	return exec.Results(ctx, m.session.program, pass, func(ctx context.Context, b *exec.Batch) ([]learn.Loss, error) {
+		return m.differentiate(ctx, b, loss)
+	})
 }
 
 // differentiate takes a batch forward to its terms, through the loss, and back.
-func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func(*learn.Minibatch) error) ([]exampleLoss, error) {
+func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func(*learn.Minibatch) error) ([]learn.Loss, error) {
 	if err := b.Evaluate(ctx); err != nil {
 		return nil, err
 	}
-	sources := m.solver.Sources()
-	back, err := b.Backward(sources.Terms)
+	losses := make([]learn.Loss, len(b.Pieces))
+	for i := range losses {
+		losses[i].Gradient = make([]float64, len(m.parameters))
+	}
+	back, err := b.Backward(m.solver.Sources().Terms, func(step *pipeline.Step, i int, gradient []float64) {
+		for _, slot := range m.slots {
+			for at := slot.from; slot.step == step && at < slot.to; at++ {
+				losses[i].Gradient[at] += gradient[slot.within+at-slot.from]
+			}
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
 	given := &learn.Minibatch{Losses: make([]float64, len(b.Pieces)), Gradients: back.Gradients}
 	for i := range b.Pieces {
-		e, err := b.Example(m.session.Pipeline.Output(), sources, i)
+		e, err := b.Example(m.session.Pipeline.Output(), m.solver.Sources(), i)
 		if err != nil {
 			return nil, err
 		}
@@ -202,25 +202,27 @@ func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func
 	}
 	clock := &m.session.program.Clock
 	stop := clock.Start(exec.Learning)
+	pause := func() (resume func()) { // the solver's time is its own
+		stop()
+		return func() { stop = clock.Start(exec.Learning) }
+	}
 	given.Solve = func(problems []energy.Problem) ([]energy.Solution, error) {
-		stop() // the solver's time is its own
-		defer func() { stop = clock.Start(exec.Learning) }()
+		defer pause()()
 		return b.Solve(ctx, m.solver, problems)
+	}
+	if m.session.throughSolver() {
+		given.ThroughSolver = func(solutions []energy.Solution, forMarginals [][]float32) error {
+			defer pause()()
+			return back.ThroughSolver(ctx, m.solver, solutions, forMarginals)
+		}
 	}
 	err = loss(given)
 	stop()
 	if err != nil {
 		return nil, err
 	}
-	losses := make([]exampleLoss, len(b.Pieces))
 	for i := range losses {
-		losses[i] = exampleLoss{given.Losses[i], make([]float64, len(m.parameters))}
+		losses[i].Value = given.Losses[i]
 	}
-	return losses, back.Propagate(ctx, func(step *pipeline.Step, i int, gradient []float64) {
-		for _, slot := range m.slots {
-			for at := slot.from; slot.step == step && at < slot.to; at++ {
-				losses[i].gradient[at] += gradient[slot.within+at-slot.from]
-			}
-		}
-	})
+	return losses, back.Propagate(ctx)
 }

@@ -12,6 +12,7 @@ import (
 // A Record is what training has to tell, beside the model.
 type Record struct {
 	Curves []Curve
+	Notes  []string // from the learner, for the user
 	Times  exec.Times
 	// Cached names the steps, and "learner", whose results came from the cache,
 	// and Saved is how long they took when they were computed.

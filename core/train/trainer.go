@@ -5,6 +5,7 @@ package train
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/potts/potts/core/cache"
@@ -16,7 +17,6 @@ import (
 	"github.com/potts/potts/core/learn"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/plan"
-	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -80,11 +80,7 @@ func New(ctx context.Context, engine *exec.Engine, spec Spec) (*Trainer, error) 
 func (t *Trainer) check(ctx context.Context) error {
 	traits := map[string]*protocol.Traits{}
 	if t.learner != nil {
-		needs := t.learner.Needs().Solver
-		if t.learner.Needs().Gradients {
-			needs = append(needs, string(sdk.Differentiable))
-		}
-		traits[t.Pipeline.Learner.Name] = &protocol.Traits{Needs: needs}
+		traits[t.Pipeline.Learner.Name] = &protocol.Traits{Needs: t.learner.Needs().Properties(t.throughSolver())}
 	}
 	var findings []error
 	for i, in := range t.instances {
@@ -103,6 +99,13 @@ func (t *Trainer) check(ctx context.Context) error {
 		return errors.Join(findings...)
 	}
 	return t.Pipeline.CheckFit(traits, len(t.Data.Classes), catalog.Installed{Host: t.engine.Host})
+}
+
+// throughSolver reports whether the learner's gradients pass through the solver's own steps.
+func (t *Trainer) throughSolver() bool {
+	return t.learner.Needs().ThroughSolver && slices.ContainsFunc(t.instances, func(in exec.Instance) bool {
+		return in.Step.Kind == protocol.Kind_KIND_SOLVER && in.Plugin.Info.Backward
+	})
 }
 
 func (t *Trainer) facts() plan.Facts {

@@ -70,6 +70,19 @@ func TestTheDRFKeepsItsAccuracy(t *testing.T) {
 	newUser(t, "count=15,width=256,height=192,classes=2").guard(70, "drf")
 }
 
+func TestEveryLearnerKeepsItsAccuracy(t *testing.T) {
+	u := newUser(t, "count=15,width=256,height=192,classes=2")
+	u.says(u.potts("run", "learners", "--data", data, "--out", "table"), "duality gap", "smooth.k, smooth.v")
+	for row, floor := range map[string]float64{
+		"classifier-alone": 73, "pseudolikelihood-icm": 75, "likelihood-bp": 74.5, "likelihood-meanfield": 75,
+		"perceptron-mincut": 73, "margin-mincut": 75, "search-mincut": 75,
+	} {
+		if got := u.metrics("table/" + row).MeanIoU; got < floor {
+			t.Errorf("%s: mean IoU is %v, below the floor of %v", row, got, floor)
+		}
+	}
+}
+
 func TestScribblesKeepTheirAccuracy(t *testing.T) {
 	u := newUser(t, "count=3,width=128,height=96,classes=3")
 	d := u.dataset()

@@ -75,6 +75,7 @@ func checkTermGradients(terms, gradients []energy.Term) error {
 		err := cmp.Or(
 			checkLength("term gradient", len(gradient.Values), len(terms[i].Values)), checkValues("term gradient", gradient.Values, 0),
 			checkLength("matrix gradient", len(gradient.Matrix), len(terms[i].Matrix)), checkValues("matrix gradient", gradient.Matrix, 0),
+			checkLength("gradient for points", len(gradient.Points), len(terms[i].Points)), checkValues("gradient for points", gradient.Points, 0),
 		)
 		if err != nil {
 			return err

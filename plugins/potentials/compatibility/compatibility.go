@@ -2,8 +2,7 @@
 package compatibility
 
 import (
-	"slices"
-
+	"github.com/potts/potts/plugins/potentials/internal/labelmatrix"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"
@@ -27,17 +26,8 @@ func (s *compatibility) Traits(setup sdk.Setup) sdk.Traits {
 }
 
 func (s *compatibility) Fit(c *sdk.Call, _ *sdk.Data) error {
-	s.Costs = slices.Repeat([]float64{1}, c.Classes*(c.Classes-1)/2)
+	s.Costs = labelmatrix.Potts(c.Classes)
 	return nil
-}
-
-// eachPair visits each cost with its two entries in the matrix.
-func eachPair(classes int, visit func(cost, below, above int)) {
-	for a := range classes {
-		for b := range a {
-			visit(a*(a-1)/2+b, a*classes+b, b*classes+a)
-		}
-	}
 }
 
 func (s *compatibility) Term(c *sdk.Call, g *energy.Graph, _ []raster.Field) (energy.Term, error) {
@@ -45,16 +35,11 @@ func (s *compatibility) Term(c *sdk.Call, g *energy.Graph, _ []raster.Field) (en
 	for edge := range term.Values {
 		term.Values[edge] = 1
 	}
-	term.Matrix = sdk.Make[float32](c, g.Classes*g.Classes)
-	eachPair(g.Classes, func(cost, below, above int) {
-		term.Matrix[below], term.Matrix[above] = float32(s.Costs[cost]), float32(s.Costs[cost])
-	})
+	term.Matrix = labelmatrix.New(c, g.Classes, s.Costs)
 	return term, nil
 }
 
 func (s *compatibility) Backward(_ *sdk.Call, g *energy.Graph, _ []raster.Field, _, grad energy.Term, into sdk.Gradient[compatibility]) error {
-	eachPair(g.Classes, func(cost, below, above int) {
-		into.Parameters.Costs[cost] += float64(grad.Matrix[below] + grad.Matrix[above])
-	})
+	labelmatrix.AddGradient(into.Parameters.Costs, g.Classes, grad.Matrix)
 	return nil
 }

@@ -5,6 +5,7 @@ package dense
 import (
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -12,7 +13,7 @@ import (
 // Stage is the potential "dense".
 var Stage = sdk.Potential[dense]("dense").Doc(`Charges every pair of nodes for unequal labels, the more so the nearer and more alike they are.
 A pair weighs exp(−(p/distance)²/2 − (c/difference)²/2), for nodes p pixels apart whose mean inputs are c apart. The weights are
-normalised so that each node's add up to about 1. It needs the solver meanfield, and the learner search tunes it.`)
+normalised so that each node's add up to about 1. It needs the solver meanfield, and the learner likelihood or search.`)
 
 type dense struct {
 	Colour bool `default:"true" doc:"whether the inputs count; if not, the kernel is on position alone"`
@@ -26,6 +27,9 @@ func (s *dense) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{Form: energy.Kernel, Reach: raster.WholeImage, Needs: []sdk.Property{sdk.LabelStates}}
 }
 
+// positionDims is how many of a point's coordinates are its position. They come first.
+const positionDims = 2
+
 // span is how many nodes one thread takes at a time.
 const span = 1 << 15
 
@@ -34,7 +38,7 @@ func (s *dense) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Te
 		in = nil
 	}
 	term := c.NewTerm(g, energy.Kernel)
-	term.Values[0], term.Dims = float32(s.Weight), 2
+	term.Values[0], term.Dims = float32(s.Weight), positionDims
 	for _, field := range in {
 		term.Dims += field.Channels
 	}
@@ -52,11 +56,35 @@ func (s *dense) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Te
 		})
 		first += channels
 	}
-	place(positions(g), 2, s.Distance)
+	place(positions(g), positionDims, s.Distance)
 	for _, field := range in {
 		place(g.Pool(field), field.Channels, s.Difference)
 	}
 	return term, nil
+}
+
+// A point is a value over a width, so its slope for that width is −point/width.
+func (s *dense) Backward(_ *sdk.Call, g *energy.Graph, in []raster.Field, out, grad energy.Term, into sdk.Gradient[dense]) error {
+	into.Parameters.Weight += float64(grad.Values[0])
+	for i, point := range out.Points {
+		slope := float64(grad.Points[i]) * float64(point)
+		if i%out.Dims < positionDims {
+			into.Parameters.Distance -= slope / s.Distance
+		} else {
+			into.Parameters.Difference -= slope / s.Difference
+		}
+	}
+	forPoints, first := kernel.View(grad.Points, g.Nodes, out.Dims), positionDims
+	for i, field := range in {
+		if s.Colour && into.Inputs[i].Data != nil {
+			forMeans := kernel.NewMatrix(g.Nodes, field.Channels)
+			forMeans.CopyFrom(forPoints.ColSpan(first, first+field.Channels))
+			kernel.Scale(forMeans.Data, float32(1/s.Difference), forMeans.Data)
+			g.Unpool(into.Inputs[i], forMeans.Data)
+		}
+		first += field.Channels
+	}
+	return nil
 }
 
 // positions returns the centre of each node in the whole image. A grid's are

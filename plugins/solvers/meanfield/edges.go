@@ -35,14 +35,10 @@ type scratch struct {
 	exact      []float64
 }
 
-// newEdgeTerms returns nil if the edges cost nothing.
 func newEdgeTerms(threads int, a *pages.Arena, m *pairwise.Model) *edgeTerms {
 	// A Potts weight is taken off the agreeing label, which rounds the node's own cost.
 	const largestPotts = 1e4
 	strongest := lanes.LargestMagnitude(m.Potts)
-	if m.IsPotts() && strongest == 0 {
-		return nil
-	}
 	e := &edgeTerms{model: m, arcs: pairwise.NewAdjacency(m.Graph), careful: len(m.Tables) > 0 || strongest > largestPotts}
 	e.sets, e.others = e.arcs.IndependentSets(), nodeRows(a, m)
 	for _, t := range m.Matrices {
@@ -95,16 +91,21 @@ func (e *edgeTerms) addPotts(costs kernel.Matrix, nodes []int32, q kernel.Matrix
 // a matrix once for each direction rather than for each edge.
 func (e *edgeTerms) addMatrices(s *scratch, costs kernel.Matrix, nodes []int32, q kernel.Matrix) {
 	for term, t := range e.model.Matrices {
-		for _, sums := range s.neighbours {
-			clear(sums.Data)
-		}
-		for i, node := range nodes {
-			for _, arc := range e.arcs.Of(int(node)) {
-				kernel.Axpy(s.neighbours[arc.ID&1].Row(i), t.Values[arc.Edge()], q.Row(int(arc.Node)))
-			}
-		}
+		e.sumNeighbours(s, t.Values, nodes, q)
 		for side, sums := range s.neighbours {
 			e.matrices[term][side].MulAdd(costs, sums.RowSpan(0, len(nodes)))
+		}
+	}
+}
+
+// sumNeighbours sets the scratch's neighbours: over the edges that run from each node, and those that run to it.
+func (e *edgeTerms) sumNeighbours(s *scratch, weights []float32, nodes []int32, q kernel.Matrix) {
+	for _, sums := range s.neighbours {
+		clear(sums.Data)
+	}
+	for i, node := range nodes {
+		for _, arc := range e.arcs.Of(int(node)) {
+			kernel.Axpy(s.neighbours[arc.ID&1].Row(i), weights[arc.Edge()], q.Row(int(arc.Node)))
 		}
 	}
 }

@@ -33,7 +33,10 @@ func newField(threads int, a *pages.Arena, m *pairwise.Model, temperature float3
 	}
 	width := lanes.Width(m.Classes)
 	f := &field{Layout: gauss.NewLayout(threads, a, m.Graph), model: m, temperature: temperature}
-	f.q, f.edges = nodeRows(a, m), newEdgeTerms(threads, a, m)
+	f.q = nodeRows(a, m)
+	if !m.IsPotts() || lanes.LargestMagnitude(m.Potts) != 0 {
+		f.edges = newEdgeTerms(threads, a, m)
+	}
 	f.costs, f.sums = f.Scratch(width), f.Scratch(width)
 	for i, t := range m.Kernels {
 		if t.Values[0] == 0 {

@@ -17,7 +17,8 @@ import (
 // Stage is the solver "meanfield".
 var Stage = sdk.Solver[Solver]("meanfield").Doc(`Mean-field inference, the solver for Gaussian kernels over all pairs of nodes.
 It takes terms on nodes and edges, label costs and robust Potts terms beside them, estimates marginals, and gives each node its most probable label.
-On more than 768 nodes a kernel's sums, and so its energy, are a fast filter's approximation.`)
+On more than 768 nodes a kernel's sums, and so its energy, are a fast filter's approximation.
+The learner likelihood passes its gradients back through the iterations.`)
 
 // Solver holds the options of meanfield.
 type Solver struct {
@@ -39,20 +40,12 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 // Solve runs a fixed number of iterations, from the problem's start or else from
 // the node tables alone. With marginals it gives the variational lower bound on LogZ.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
-	if p.First != nil {
-		return energy.Solution{}, errors.New("meanfield needs the same labels at every node; use bp or trws")
-	}
 	if sets.Any(p) {
 		return s.solveSets(c, p)
 	}
-	m, err := pairwise.New(p)
+	m, err := modelOf(c, p)
 	if err != nil {
 		return energy.Solution{}, err
-	}
-	if p.Start != nil {
-		if _, err := m.Starting(c.Threads, p.Start); err != nil {
-			return energy.Solution{}, err
-		}
 	}
 	arena := pages.Borrow()
 	defer arena.Release()
@@ -80,4 +73,16 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	}
 	solution.Energy = p.Energy(solution.States) + f.finish(solution.States)
 	return solution, nil
+}
+
+// modelOf checks a problem and gathers its terms.
+func modelOf(c *sdk.Call, p *energy.Problem) (*pairwise.Model, error) {
+	if p.First != nil {
+		return nil, errors.New("meanfield needs the same labels at every node; use bp or trws")
+	}
+	m, err := pairwise.New(p)
+	if err == nil && p.Start != nil {
+		_, err = m.Starting(c.Threads, p.Start)
+	}
+	return m, err
 }

@@ -35,3 +35,19 @@ func (s Solver) solveSets(c *sdk.Call, p *energy.Problem) (energy.Solution, erro
 	}
 	return solution, nil
 }
+
+// backwardSets is Backward for such a problem.
+func (s Solver) backwardSets(c *sdk.Call, p *energy.Problem, grad energy.Solution, into []energy.Term) error {
+	arena := pages.Borrow()
+	defer arena.Release()
+	r, err := sets.Reduce(c.Threads, arena, p)
+	if err != nil {
+		return err
+	}
+	reduced := r.Gradients(into)
+	if err := s.Backward(c, r.Problem, energy.Solution{}, grad, sdk.Gradient[Solver]{Terms: reduced}); err != nil {
+		return err
+	}
+	r.Backward(reduced[len(reduced)-1].Values, into)
+	return nil
+}

@@ -14,6 +14,7 @@ const mostExactNodes = 768
 // exact holds the weight of every pair.
 type exact struct {
 	pairs, values, sums kernel.Matrix
+	scales              []float32
 }
 
 func newExact(l *Layout, points kernel.Matrix, width int) *exact {
@@ -37,7 +38,7 @@ func newExact(l *Layout, points kernel.Matrix, width int) *exact {
 		kernel.Times(pairs.Row(i), pairs.Row(i), scales)
 		kernel.Scale(pairs.Row(i), scale, pairs.Row(i))
 	}
-	return &exact{pairs, kernel.NewMatrix(l.Nodes, width), kernel.NewMatrix(l.Nodes, width)}
+	return &exact{pairs, kernel.NewMatrix(l.Nodes, width), kernel.NewMatrix(l.Nodes, width), scales}
 }
 
 func (f *exact) Splat(b Block, values kernel.Matrix) { b.Rows(f.values).CopyFrom(values) }
@@ -47,5 +48,11 @@ func (f *exact) Blur() { kernel.Mul(f.sums, f.pairs, f.values) }
 func (f *exact) AddSums(dst kernel.Matrix, scale float32, b Block, _ kernel.Matrix) {
 	kernel.Axpy(dst.Data[:dst.Rows*dst.Cols], scale, b.Rows(f.sums).Data)
 }
+
+func (f *exact) blurTransposed() { f.Blur() }
+
+func (f *exact) slice(dst kernel.Matrix, b Block) { dst.CopyFrom(b.Rows(f.sums)) }
+
+func (f *exact) node(i int) (own, scale float32) { return 0, f.scales[i] }
 
 func inverseRoot(degree float32) float32 { return 1 / float32(math.Sqrt(float64(degree))) }

@@ -25,6 +25,15 @@ type Filter interface {
 	// AddSums adds scale times a block's sums to dst. values are the block's own
 	// in this round, none negative.
 	AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix)
+
+	// The rest is for [Backward], whose values may be negative.
+
+	// blurTransposed is Blur with k(j,i) for k(i,j). An approximate filter is not quite symmetric.
+	blurTransposed()
+	// slice writes a block's sums, in which each node also counts its own values with some weight.
+	slice(dst kernel.Matrix, b Block)
+	// node returns that weight, and one over the root of the node's degree.
+	node(i int) (own, scale float32)
 }
 
 // A Cutter is a filter that can weigh a labelling in much less than a round.
@@ -96,6 +105,12 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Blocks is the number of blocks.
 func (l *Layout) Blocks() int { return ceilDiv(l.Nodes, BlockNodes) }
+
+// Bands is the number of bands.
+func (l *Layout) Bands() int { return ceilDiv(l.Nodes, l.bandNodes) }
+
+// Band is the number of a block's band.
+func (l *Layout) Band(b Block) int { return b.From / l.bandNodes }
 
 // Each visits every block.
 func (l *Layout) Each(visit func(Block)) {

@@ -36,7 +36,7 @@ const vertexSpan = 4096
 func newLattice(l *Layout, points kernel.Matrix, width int) *lattice {
 	g, corners := newGeometry(points.Cols), points.Cols+1
 	f := &lattice{
-		Layout: l, width: width, own: pages.Take[float32](l.Arena, l.Nodes), bands: make([]band, ceilDiv(l.Nodes, l.bandNodes)),
+		Layout: l, width: width, own: pages.Take[float32](l.Arena, l.Nodes), bands: make([]band, l.Bands()),
 		corners: lanes.NewStencil(l.Arena, l.Nodes, corners),
 	}
 	keys := make([][]key, len(f.bands))
@@ -104,7 +104,7 @@ func newLines(all *vertexSet, step key, following []int32) (paths []lanes.Stenci
 func (f *lattice) normalise() {
 	ones, degrees := slices.Repeat([]float32{1}, BlockNodes*lanes.Size), f.Scratch(lanes.Size)
 	f.Each(func(b Block) { f.corners.Span(b.From, b.To).Scatter(ones, f.band(b).splatted, lanes.Size) })
-	f.blurBands(lanes.Size)
+	f.blurBands(lanes.Size, f.lines)
 	f.Each(func(b Block) {
 		corners, sums := f.corners.Span(b.From, b.To), degrees[b.Worker].Data
 		corners.Gather(sums, f.band(b).blurred, lanes.Size)
@@ -123,22 +123,22 @@ func (f *lattice) normalise() {
 	})
 }
 
-func (f *lattice) band(b Block) *band { return &f.bands[b.From/f.bandNodes] }
+func (f *lattice) band(b Block) *band { return &f.bands[f.Band(b)] }
 
-// blurTable gathers what the bands have splatted in the table, and blurs it there.
-func (f *lattice) blurTable(width int) {
+// blurTable gathers what the bands have splatted in the table, and blurs it there along each direction in turn.
+func (f *lattice) blurTable(width int, directions [][]lanes.Stencil) {
 	clear(f.table.Data[:f.table.Rows*width])
 	for _, b := range f.bands {
 		b.shared.Scatter(b.splatted, f.table.Data, width)
 	}
-	for _, paths := range f.lines {
+	for _, paths := range directions {
 		parallel.For(f.Threads, len(paths), func(_, i int) { paths[i].Smooth(f.table.Data, width) })
 	}
 }
 
 // blurBands gives the bands the blur of what they have splatted, and readies them to splat again.
-func (f *lattice) blurBands(width int) {
-	f.blurTable(width)
+func (f *lattice) blurBands(width int, directions [][]lanes.Stencil) {
+	f.blurTable(width, directions)
 	parallel.For(f.Threads, len(f.bands), func(_, i int) {
 		b := f.bands[i]
 		b.shared.Gather(b.blurred, f.table.Data, width)
@@ -150,10 +150,25 @@ func (f *lattice) Splat(b Block, values kernel.Matrix) {
 	f.corners.Span(b.From, b.To).Scatter(values.Data, f.band(b).splatted, f.width)
 }
 
-func (f *lattice) Blur() { f.blurBands(f.width) }
+func (f *lattice) Blur() { f.blurBands(f.width, f.lines) }
 
 func (f *lattice) AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix) {
 	f.corners.Span(b.From, b.To).AddOthers(dst.Data, f.band(b).blurred, values.Data, f.own[b.From:b.To], scale, f.width)
+}
+
+func (f *lattice) blurTransposed() {
+	reversed := slices.Clone(f.lines)
+	slices.Reverse(reversed)
+	f.blurBands(f.width, reversed)
+}
+
+func (f *lattice) slice(dst kernel.Matrix, b Block) {
+	f.corners.Span(b.From, b.To).Gather(dst.Data, f.band(b).blurred, f.width)
+}
+
+// node finds the scale in the corners' weights, which added up to 1 before it was folded in.
+func (f *lattice) node(i int) (own, scale float32) {
+	return f.own[i], kernel.Sum(f.corners.Span(i, i+1).Weights)
 }
 
 // Cut needs no slicing: what the nodes would read from a vertex is its blurred
@@ -162,7 +177,7 @@ func (f *lattice) Cut(labels []int32) (weight float64) {
 	f.Each(func(b Block) {
 		splatLabels(f.band(b).splatted, f.width, f.corners.Span(b.From, b.To), labels[b.From:b.To])
 	})
-	f.blurTable(f.width)
+	f.blurTable(f.width, f.lines)
 	for _, b := range f.bands {
 		for i, vertex := range b.shared.Rows {
 			sent, heard := b.splatted[i*f.width:][:f.width], f.table.Row(int(vertex))

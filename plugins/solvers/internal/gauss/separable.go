@@ -116,13 +116,33 @@ func (f *separable) Blur() {
 
 func (f *separable) AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix) {
 	own, sums := f.own[b.Worker].Data, f.sums[b.Worker].Data[:dst.Rows*dst.Cols]
-	for done, width := 0, dst.Cols; done < dst.Rows; { // a block may run on into the next row
-		row, col := (b.From+done)/f.halfway.Width, (b.From+done)%f.halfway.Width
-		count := min(dst.Rows-done, f.halfway.Width-col)
-		f.down.taps.MulRow(sums[done*width:], row, f.halfway.Lines().ColSpan(col*width, (col+count)*width))
+	f.slice(f.sums[b.Worker], b)
+	f.eachRun(b, func(done, row, col, count int) {
 		kernel.Scale(own[done:done+count], f.down.own[row], f.across.own[col:])
-		done += count
-	}
+	})
 	lanes.Deduct(sums, values.Data, own[:dst.Rows], dst.Cols)
 	kernel.Axpy(dst.Data[:len(sums)], scale, sums)
+}
+
+// eachRun visits a block's nodes in each row of the grid, after done of them.
+func (f *separable) eachRun(b Block, visit func(done, row, col, count int)) {
+	for node := b.From; node < b.To; {
+		row, col := node/f.halfway.Width, node%f.halfway.Width
+		count := min(b.To-node, f.halfway.Width-col)
+		visit(node-b.From, row, col, count)
+		node += count
+	}
+}
+
+func (f *separable) blurTransposed() { f.Blur() }
+
+func (f *separable) slice(dst kernel.Matrix, b Block) {
+	f.eachRun(b, func(done, row, col, count int) {
+		f.down.taps.MulRow(dst.Data[done*dst.Cols:], row, f.halfway.Lines().ColSpan(col*dst.Cols, (col+count)*dst.Cols))
+	})
+}
+
+func (f *separable) node(i int) (own, scale float32) {
+	own = f.down.own[i/f.halfway.Width] * f.across.own[i%f.halfway.Width]
+	return own, float32(math.Sqrt(float64(own)))
 }

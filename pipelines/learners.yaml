@@ -1,0 +1,30 @@
+# One model, the DRF, trained by each of the five learners with a solver that suits it:
+#
+#   potts run learners --data structures.yaml
+version: 1
+base: drf
+note: >-
+  Every row has the same model, with K held at ½ or more so that min-cut is exact. All learners but search
+  also train the classifier. margin holds the interaction's K and v, in which the energy is not linear.
+potentials.smooth.params.k: {min: 0.5}
+rows:
+  classifier alone:
+    output: site
+  pseudolikelihood, icm: {}
+  likelihood, bp:
+    potentials.smooth.params.beta: 0.3
+    solver: {use: bp}
+    learner: {use: likelihood}
+  likelihood, meanfield:
+    potentials.smooth.params.beta: 0.3
+    solver: {use: meanfield}
+    learner: {use: likelihood}
+  perceptron, mincut:
+    solver: {use: mincut}
+    learner: {use: perceptron}
+  margin, mincut:
+    solver: {use: mincut}
+    learner: {use: margin}
+  search, mincut:
+    solver: {use: mincut}
+    learner: {use: search}
