@@ -3,6 +3,7 @@ package potts
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
@@ -154,7 +155,13 @@ func (m *Model) Evaluate(ctx context.Context, data Data, split string) (*Result,
 		if err != nil {
 			return nil, err
 		}
-		found, err := run.Score(ctx, m.engine.core, m.copy(), run.Scoring{Data: opened.SplitBy(m.saved.SplitRule), Split: split})
+		opened = opened.SplitBy(m.saved.SplitRule)
+		heldOut := dataset.AnyLabelled(opened.Test) || dataset.AnyLabelled(opened.Validation)
+		if split == "" && !heldOut && m.saved.WasTrainedOn(opened.Train) {
+			return nil, fmt.Errorf("the model was trained on every labelled image of %s, so a score there would say nothing about new images. "+
+				"The run's metrics.json has its score on held-out pixels. To score the training pixels all the same, give --split train", opened.Name)
+		}
+		found, err := run.Score(ctx, m.engine.core, m.copy(), run.Scoring{Data: opened, Split: split})
 		switch {
 		case err != nil:
 		case m.saved.Pipeline.Refit:

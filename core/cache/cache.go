@@ -121,7 +121,8 @@ func (c *Cache) shrink(limit int64) error {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for _, file := range files {
-		if size += file.Size(); size > limit {
+		size += file.Size()
+		if size > limit {
 			if failed := os.Remove(filepath.Join(c.Folder, file.Name())); !errors.Is(failed, fs.ErrNotExist) {
 				err = errors.Join(err, failed)
 			}

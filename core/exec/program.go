@@ -38,7 +38,7 @@ type Fitted struct {
 	Joint bool
 	// Truth, for a graph in training, gives the mask that it is built with.
 	Truth func(Piece) (raster.Mask, error)
-	// Shape is that of its output. If it is not known, [Specimen.Measure] sets it.
+	// Shape is that of its output. If it is not known, [Probe.Measure] sets it.
 	Shape model.Shape
 }
 

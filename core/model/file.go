@@ -43,7 +43,8 @@ func (m *Model) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size += len(header); size > MaxSize {
+	size += len(header)
+	if size > MaxSize {
 		return nil, fmt.Errorf("the model would take %d MB, and the limit is %d; use smaller classifiers", size>>20, MaxSize>>20)
 	}
 	content := append(make([]byte, 0, size), magic...)

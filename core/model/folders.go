@@ -73,7 +73,8 @@ func (f FolderOption) set(folder string) error {
 	if err := json.Unmarshal([]byte(f.Step.Options), &options); err != nil {
 		return err
 	}
-	if options[f.Name], err = json.Marshal(absolute); err != nil {
+	options[f.Name], err = json.Marshal(absolute)
+	if err != nil {
 		return err
 	}
 	text, err := json.Marshal(options)

@@ -3,6 +3,9 @@
 package model
 
 import (
+	"slices"
+
+	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/intensity"
@@ -27,6 +30,9 @@ type Model struct {
 	Axes   string           `json:"axes,omitempty"`
 	Levels intensity.Levels `json:"levels"`
 
+	// TrainingImages is their [ImagesKey].
+	TrainingImages cache.Key `json:"training_images,omitempty"`
+
 	// InverseTemperature multiplies log-probabilities to calibrate them.
 	InverseTemperature float64 `json:"sharpness"`
 	// ClassBias, if set, is then added to them. It changes no label.
@@ -43,6 +49,26 @@ type Model struct {
 // Reading says how to open images, so that they are read as the training images were.
 func (m *Model) Reading() imageio.Reading {
 	return imageio.Reading{Axes: m.Axes, Bands: m.Bands, AsDisplayed: m.Levels.Profile == nil}
+}
+
+// ImagesKey is a hash of the examples' images, in any order and without their names or labels.
+func ImagesKey(examples []*dataset.Example) (cache.Key, error) {
+	digests := make([]string, len(examples))
+	for i, e := range examples {
+		digest, err := e.ImageDigest()
+		if err != nil {
+			return "", err
+		}
+		digests[i] = digest
+	}
+	slices.Sort(digests)
+	return cache.KeyOf(digests...), nil
+}
+
+// WasTrainedOn reports whether the examples are known to be the model's training images.
+func (m *Model) WasTrainedOn(examples []*dataset.Example) bool {
+	key, err := ImagesKey(examples)
+	return err == nil && key == m.TrainingImages
 }
 
 // A Stage is what training found for one step.

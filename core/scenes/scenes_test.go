@@ -15,7 +15,8 @@ func TestEveryClassOccursAndNoOther(t *testing.T) {
 			seen = append(seen, slices.Compact(set.Mask(i).Labels)...)
 		}
 		slices.Sort(seen)
-		if seen = slices.Compact(seen); len(seen) != count || int(seen[count-1]) != count-1 {
+		seen = slices.Compact(seen)
+		if len(seen) != count || int(seen[count-1]) != count-1 {
 			t.Errorf("%d classes give the labels %v", count, seen)
 		}
 	}

@@ -112,7 +112,8 @@ func (l *landscape) tiles(tilt float32) shader {
 
 // fraction is how far v lies past the whole number below it.
 func fraction(v float32) float32 {
-	if v -= float32(int(v)); v < 0 {
+	v -= float32(int(v))
+	if v < 0 {
 		return v + 1
 	}
 	return v

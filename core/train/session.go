@@ -62,7 +62,8 @@ func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
 	if err != nil {
 		return nil, Record{}, err
 	}
-	return trained, s.record, nil
+	trained.TrainingImages, err = model.ImagesKey(t.Data.Train)
+	return trained, s.record, err
 }
 
 // Refit trains a trained model's pipeline, with the options that it derived, on every labelled image.
@@ -141,8 +142,8 @@ func (s *session) fitAll(ctx context.Context) error {
 		keep = &exec.Keeping{Limit: s.keep.Limit, Features: true}
 	}
 	// A validation image, if there is one, needs no folds.
-	specimen := s.program.NewSpecimen(slices.Concat(s.data.Validation, s.data.Train)[0], keep)
-	defer specimen.Release()
+	probe := s.program.NewProbe(slices.Concat(s.data.Validation, s.data.Train)[0], keep)
+	defer probe.Release()
 	for i, in := range s.instances {
 		fitted, err := s.fit(ctx, in, s.instances[i:])
 		if err != nil {
@@ -151,7 +152,7 @@ func (s *session) fitAll(ctx context.Context) error {
 		if err := s.program.Add(fitted); err != nil {
 			return err
 		}
-		if err := specimen.Measure(ctx, in.Step); err != nil {
+		if err := probe.Measure(ctx, in.Step); err != nil {
 			return err
 		}
 	}

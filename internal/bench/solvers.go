@@ -83,7 +83,8 @@ func (b *bench) grid(name string, width, height, labels, strength int) string {
 	}
 	for i, label := range truth {
 		for other := range labels {
-			if unary = append(unary, random.Int32N(300)); other != label {
+			unary = append(unary, random.Int32N(300))
+			if other != label {
 				unary[len(unary)-1] += 50
 			}
 		}

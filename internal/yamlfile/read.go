@@ -113,7 +113,8 @@ func (b *builder) build(raw *yaml.Node, depth int) (sized, error) {
 			return child, err
 		}
 		children[i], result.height = child.node, max(result.height, child.height+1)
-		if result.count += child.count; result.count > MaxNodes {
+		result.count += child.count
+		if result.count > MaxNodes {
 			return child, place.Errorf("with its aliases expanded this has more than %d values, the limit", MaxNodes)
 		}
 	}
@@ -137,7 +138,8 @@ func (b *builder) fill(n *Node, raw *yaml.Node, children []*Node) (err error) {
 		n.Text = raw.Value
 		n.Comment = commentAt(b.lines, raw.Line, raw.Column)
 	case raw.Tag == "!!binary": // as a resolved pipeline has a path that is not UTF-8
-		if n.Kind, n.Quoted = Scalar, true; raw.Decode(&n.Text) != nil {
+		n.Kind, n.Quoted = Scalar, true
+		if raw.Decode(&n.Text) != nil {
 			err = n.Errorf("this !!binary value is not base64")
 		}
 	default:

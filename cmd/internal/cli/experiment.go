@@ -24,8 +24,11 @@ func (f *runFlags) runExperiment(ctx context.Context, engine *potts.Engine, p *p
 		outcome := "done"
 		if t.Err != nil {
 			outcome = "failed: " + t.Err.Error()
-		} else if f.tell(t.Result.Notes); t.Result.Reused {
-			outcome = "from the cache"
+		} else {
+			f.tell(t.Result.Notes)
+			if t.Result.Reused {
+				outcome = "from the cache"
+			}
 		}
 		done++
 		fmt.Fprintf(os.Stderr, "[%d/%d] %s: %s\n", done, total, table.Printable(t.Name), outcome)

@@ -98,7 +98,8 @@ func pluginDocCommand(o *options) *cobra.Command {
 		RunE: o.withInstalled(func(found *installed, args []string) error {
 			var names, pages []string
 			for _, info := range found.infos {
-				if names = append(names, info.Name); info.Name == args[0] || found.plugins[info] == args[0] {
+				names = append(names, info.Name)
+				if info.Name == args[0] || found.plugins[info] == args[0] {
 					pages = append(pages, reference.Text(info, found.server(info)))
 				}
 			}

@@ -100,7 +100,8 @@ func (g *Grower) Grow(targets *Targets, rows []int32, random *rand.Rand, fill fu
 			tree.Nodes = append(tree.Nodes, Node{}, Node{})
 			next = append(next, pending{left, p.rows[:lefts[i]]}, pending{left + 1, p.rows[lefts[i]:]})
 		}
-		if level = next; len(level) == 0 {
+		level = next
+		if len(level) == 0 {
 			break
 		}
 		tree.Depth++

@@ -11,28 +11,28 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
-// A Specimen is the corner of one image, on which each step is tried once to learn the shape of its output.
-type Specimen struct {
+// A Probe is the corner of one image, on which each step is tried once to learn the shape of its output.
+type Probe struct {
 	batch *Batch
 	// pixels is the area that the graph and its terms stand for. A hierarchy is as
 	// large on this corner as on the image that its depth is meant for.
 	pixels int
 }
 
-// NewSpecimen returns a specimen of an example, which must be released.
-func (p *Program) NewSpecimen(e *dataset.Example, keep *Keeping) *Specimen {
+// NewProbe returns a probe of an example, which must be released.
+func (p *Program) NewProbe(e *dataset.Example, keep *Keeping) *Probe {
 	const side = 256
 	corner := reader.Whole(e)
 	corner.View = corner.Cut(raster.Rect(0, 0, side, side), raster.Point{})
-	return &Specimen{p.newBatch(&Pass{Pieces: []Piece{corner}, Keep: keep, KeepAll: true}, 0, 1), corner.Frame.Pixels()}
+	return &Probe{p.newBatch(&Pass{Pieces: []Piece{corner}, Keep: keep, KeepAll: true}, 0, 1), corner.Frame.Pixels()}
 }
 
 // Release frees its values.
-func (s *Specimen) Release() { s.batch.release() }
+func (probe *Probe) Release() { probe.batch.release() }
 
 // Measure sets the shape of the step that was added last.
-func (s *Specimen) Measure(ctx context.Context, step *pipeline.Step) error {
-	p := s.batch.program
+func (probe *Probe) Measure(ctx context.Context, step *pipeline.Step) error {
+	p := probe.batch.program
 	fitted, n := p.Step(step), p.Output(step, Variant{})
 	if step.Kind == protocol.Kind_KIND_SOLVER {
 		for _, input := range append(n.Sources().Terms, n.Sources().Graph) {
@@ -40,18 +40,18 @@ func (s *Specimen) Measure(ctx context.Context, step *pipeline.Step) error {
 		}
 		return nil
 	}
-	if err := s.batch.evaluate(ctx, []*Node{n}); err != nil {
+	if err := probe.batch.evaluate(ctx, []*Node{n}); err != nil {
 		return err
 	}
-	perPixel := func(words int) float64 { return float64(4*words) / float64(s.pixels) }
-	switch value := s.batch.Value(n, 0); {
+	perPixel := func(words int) float64 { return float64(4*words) / float64(probe.pixels) }
+	switch value := probe.batch.Value(n, 0); {
 	case value.Field != nil:
 		f := value.Field
 		perCell := float64(4 * f.Channels)
 		fitted.Shape = model.Shape{Cell: f.Cell, CellDepth: f.CellDepth, Channels: f.Channels, BytesPerPixel: perCell / float64(f.Cell) / float64(f.Cell) / float64(f.CellSlices())}
 	case value.Graph != nil:
 		g := value.Graph
-		s.pixels = max(s.pixels, int(fitted.Traits.NodeArea)*g.Nodes)
+		probe.pixels = max(probe.pixels, int(fitted.Traits.NodeArea)*g.Nodes)
 		fitted.Shape = model.Shape{Cell: g.Cell, CellDepth: g.CellDepth, BytesPerPixel: perPixel(2*len(g.Edges) + len(g.Regions) + 2*g.Nodes)}
 	default:
 		words := len(value.Term.Values) + len(value.Term.Points)
