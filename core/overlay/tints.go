@@ -1,4 +1,4 @@
-// Package overlay draws labels over images, for the report and for predict.
+// Package overlay draws labels over images, for the report, for predict and for init.
 package overlay
 
 import (

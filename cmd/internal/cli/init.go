@@ -11,7 +11,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
-	"github.com/potts/potts/core/dataset/picture"
+	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/table"
 )
@@ -90,7 +90,7 @@ func writeDraft(draft *discover.Draft, path, picturePath string) (written string
 		warn([]string{"drew no picture, since " + picturePath + " is a file of yours"})
 		return path, nil
 	}
-	if err := picture.Write(picturePath, draft.Data); err != nil {
+	if err := overlay.WriteDataset(picturePath, draft.Data); err != nil {
 		return "", fmt.Errorf("wrote %s, but no picture: %w", path, err)
 	}
 	return path + " and " + picturePath, nil
