@@ -17,14 +17,9 @@ func coco(segmentation string) string {
 
 func labelMe(shape string) string { return `{"shapes": [{"label": "x", ` + shape + `}]}` }
 
-// draw gives the first sheet as 6×4 characters, each the first of its label.
 func draw(text string) (string, error) {
-	file, err := parse("a.json", []byte(text), "")
-	if err != nil || len(file.Sheets) == 0 {
-		return "", err
-	}
-	pixels, err := file.Sheets[0].Draw(image.Pt(6, 4), image.Rect(0, 0, 6, 4), '.', func(name string) uint8 { return name[0] })
-	return string(pixels), err
+	_, pixels, err := sample{"a.json", text}.draw()
+	return pixels, err
 }
 
 // The pictures are those that pycocotools and Pillow draw.
@@ -117,15 +112,4 @@ func TestRunLengthsAgreeWithPanopticImages(t *testing.T) {
 			t.Errorf("image %d differs", sheet)
 		}
 	}
-}
-
-func FuzzDraw(f *testing.F) {
-	for text := range drawings {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if got, err := draw(text); err == nil && got != "" && len(got) != 6*4 {
-			t.Errorf("drew %d pixels", len(got))
-		}
-	})
 }

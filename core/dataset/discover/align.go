@@ -141,11 +141,14 @@ func (x *index) layouts(image, mask string) []layout {
 // generalise fails for files that are named after different splits.
 func (x *index) generalise(image, mask string) (l layout, ok bool) {
 	const nearlyAll = 0.9
-	a, b := tokens(paths.Composed(paths.Stem(image))), tokens(paths.Composed(paths.Stem(mask)))
+	// With a slash at each end, every name lies between two.
+	a, b := tokens("/"+paths.Composed(paths.Stem(image))+"/"), tokens("/"+paths.Composed(paths.Stem(mask))+"/")
 	weights := every.Map(a, x.rarity)
 	for i, token := range a {
-		if slices.Contains(a[i:], "/") && float64(len(x.files[strings.ToLower(token)])) >= nearlyAll*float64(len(x.names)) {
+		if slices.Contains(a[i:len(a)-1], "/") && float64(len(x.files[strings.ToLower(token)])) >= nearlyAll*float64(len(x.names)) {
 			weights[i] = 0 // a word that nearly all folders have does not vary
+		} else if labelWords.in(token) {
+			weights[i] = 0 // it must stay in the pattern, to be weighed
 		}
 	}
 	shared := map[string]bool{}
@@ -157,7 +160,7 @@ func (x *index) generalise(image, mask string) (l layout, ok bool) {
 				all[i] = paths.Any
 			}
 		}
-		return strings.Join(slices.CompactFunc(all, func(a, b string) bool { return a == b && a == paths.Any }), "")
+		return strings.Join(slices.CompactFunc(all[1:len(all)-1], func(a, b string) bool { return a == b && a == paths.Any }), "")
 	}
 	l = layout{spell(a) + ".*", spell(b) + ".*"}
 	if l.images == l.masks || annotation.IsFileName(mask) {
@@ -192,7 +195,7 @@ func align(a, b []string, weights []float64, shared map[string]bool) (starredA, 
 		return slices.Clone(a), slices.Clone(b)
 	}
 	// A separator at either end stays as it is, unless a name ends there.
-	isEdge := func(all []string, at int) bool { return at < 0 || at == len(all) || all[at] == "/" }
+	isEdge := func(all []string, at int) bool { return at >= 0 && at < len(all) && all[at] == "/" }
 	for !isEdge(a, atA-1) && !isEdge(b, atB-1) && !isWord(a[atA]) {
 		atA, atB, length = atA+1, atB+1, length-1
 	}

@@ -120,7 +120,7 @@ func (d *Draft) guessVoid(s *survey, named map[maskvalue.Value]string) (void []m
 		case v == maskvalue.Transparent && len(s.values) == 2:
 			d.choose("transparent pixels are a class, since there is only one other value")
 		case v == maskvalue.Transparent:
-			d.choose("transparent pixels are void, as in a layer that was painted on; make them a class if they are the background")
+			d.choose("pixels that are transparent or marked as no-data are void; make `transparent` a class if they are the background")
 			void = append(void, v)
 		case indexed:
 			d.choose("%s is void, since it stands apart from the small numbers of the classes, as in Pascal VOC", s.index(v))

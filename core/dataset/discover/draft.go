@@ -89,9 +89,7 @@ func (f *folder) draft(r reading, seed uint64) (*Draft, error) {
 	}
 	namesFiles := setOf(d.namesFiles)
 	leftOver := slices.DeleteFunc(slices.Clone(f.files), func(name string) bool { return d.Data.AccountsFor(f.path(name)) || namesFiles[name] })
-	for _, family := range families(leftOver) {
-		d.LeftOut = append(d.LeftOut, strings.TrimSuffix("left out "+count(family)+": "+f.whyForeign(family), ": "))
-	}
+	d.LeftOut = f.describeLeftOver(leftOver)
 	return d, nil
 }
 

@@ -104,6 +104,25 @@ func families(names []string) [][]string {
 	return inOrder(groups)
 }
 
+// describeLeftOver counts unused files by their families. Files that have no like are named together.
+func (f *folder) describeLeftOver(names []string) (lines []string) {
+	var singles []string
+	for _, family := range families(names) {
+		switch foreign := f.whyForeign(family); {
+		case foreign != "":
+			lines = append(lines, "left out "+count(family)+": "+foreign)
+		case len(family) > 1:
+			lines = append(lines, "left out "+count(family))
+		default:
+			singles = append(singles, family[0])
+		}
+	}
+	if singles != nil {
+		lines = append(lines, fmt.Sprintf("left out %s (%s)", phrase.Count(len(singles), "file"), strings.Join(singles, ", ")))
+	}
+	return lines
+}
+
 func count(family []string) string {
 	return fmt.Sprintf("%s (%s)", phrase.Count(len(family), "file"), phrase.Some(family))
 }

@@ -1,12 +1,90 @@
 package discover
 
 import (
+	"errors"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
+	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/imageio"
 )
+
+// How far pairs are believed to be images and their labels.
+const (
+	certain  = 1.0
+	likely   = 0.5 // the names say so or the content does, but not both
+	sideline = 0.1 // a factor for previews and the like, which count only where there is nothing else
+)
+
+// judge sets and returns the belief in pairs, from their names and a few of their files.
+func (f *folder) judge(p *pairs) float64 {
+	if p.judged {
+		return p.belief
+	}
+	p.judged = true
+	keys := spaced(p.keys, samples)
+	if annotation.IsFileName(p.masks) {
+		p.belief = f.judgeShapes(firstOf(p.labelsOf, keys))
+		if p.belief > 0 && all(f.lookAt(firstOf(p.imagesOf, keys)...), func(l *look) bool { return !l.manyValues }) {
+			p.belief *= likely
+		}
+	} else {
+		p.belief = f.judgeMasks(p, keys)
+	}
+	const fewPairs = 3
+	name := path.Base(paths.Stem(p.masks))
+	mayBeChance := len(p.keys) < fewPairs && !labelWords.in(name) && !strings.Contains(name, "*")
+	for _, aside := range []bool{areAside(p.images), previewWords.in(p.masks), variantWords.in(p.masks), p.view, mayBeChance} {
+		if aside {
+			p.belief *= sideline
+		}
+	}
+	return p.belief
+}
+
+func areAside(images string) bool { return previewWords.in(images) || soundWords.in(images) }
+
+func (f *folder) judgeShapes(names []string) (belief float64) {
+	for _, name := range names {
+		switch file, err := annotation.Read(f.path(name), ""); {
+		case errors.Is(err, annotation.ErrUnknownFormat) || err == nil && file.Format.ListsImages():
+		case err == nil && len(file.Labels) > 0:
+			return certain
+		default: // opening the data set will say what is wrong, if nothing else is found
+			belief = sideline
+		}
+	}
+	return belief
+}
+
+func (f *folder) judgeMasks(p *pairs, keys []string) float64 {
+	words := labelWords.count(p.masks) - labelWords.count(p.images)
+	masks := f.lookAt(firstOf(p.labelsOf, keys)...)
+	if !slices.ContainsFunc(masks, (*look).mayBeMask) {
+		return likely * sideline * float64(oneIf(words > 0))
+	}
+	p.binary = all(masks, func(l *look) bool { return l.binary })
+	const alike, broad = 0.9, 0.4
+	iou, share := overlap(masks[1:], masks)
+	p.view = p.binary && iou > alike && share > broad
+	fits, busier, photographs := false, false, false
+	for i, image := range f.lookAt(firstOf(p.imagesOf, keys)...) {
+		fits = fits || image.pixels == masks[i].pixels
+		busier = busier || image.busy > 2*masks[i].busy || image.manyValues && !masks[i].manyValues
+		photographs = photographs || image.manyValues && (!image.mayBeMask() || labelWords.count(p.images) == 0)
+	}
+	switch {
+	case fits && busier && photographs && (words > 0 || labelWords.count(p.images) == 0):
+		return certain
+	case words > 0 || fits && busier && (photographs || words == 0):
+		return likely / float64(1+labelWords.count(p.images))
+	}
+	return 0
+}
 
 // A look is what a glance at an image file shows. It is zero for a file that cannot be read.
 type look struct {

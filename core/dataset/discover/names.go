@@ -12,6 +12,7 @@ import (
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
 var namesFiles = regexp.MustCompile(`(?i)(class|label|categor|colou?r|legend|palette|names|^meta|^data).*\.(txt|csv|tsv|json|ya?ml)$|\.names$`)
@@ -67,8 +68,14 @@ func (d *Draft) nameValues(s *survey) (named map[maskvalue.Value]string, order [
 			}
 		}
 	}
-	if len(named) > 0 {
-		d.choose("%s names %d of the %d values in the masks; classes that no mask has are left out", d.namesFiles[0], len(named), len(s.values))
+	if len(named) == 0 {
+		return nil, nil
+	}
+	d.choose("class names come from %s", d.namesFiles[0])
+	unused := every.Map(d.readNames(d.namesFiles[0]), func(name annotation.Name) string { return strings.Trim(name.Text, "_") })
+	unused = slices.DeleteFunc(unused, func(name string) bool { return slices.Contains(inOrder(named), name) })
+	if len(unused) > 0 {
+		d.choose("no mask has the values that it gives for %s, so no class has those names", phrase.Some(unused))
 	}
 	return named, order
 }

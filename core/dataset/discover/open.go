@@ -75,6 +75,7 @@ func Discover(root string, seed uint64) ([]*Draft, error) {
 			return nil, errs[0] // a lesser reading must not hide what is wrong with the best
 		}
 	}
+	slices.SortStableFunc(drafts, func(a, b *Draft) int { return slices.Compare(a.masks, b.masks) })
 	return drafts, nil
 }
 
@@ -107,7 +108,8 @@ func (f *folder) withAxes(r reading) []reading {
 	}
 	imageFile, maskFile, err := f.open(r, r.labelFiles[0][0])
 	if err != nil {
-		return []reading{r} // opening the data set says why
+		r.axes = f.fittingAxes(r) // if none fit, opening the data set says why
+		return []reading{r}
 	}
 	axes, sure := imageio.ImpliedAxes(imageFile, maskFile)
 	stack := r
@@ -119,11 +121,25 @@ func (f *folder) withAxes(r reading) []reading {
 	return []reading{stack, r}
 }
 
+// fittingAxes are for arrays that cannot be opened without any. They are the first under which a mask fits its image.
+func (f *folder) fittingAxes(r reading) string {
+	for _, r.axes = range []string{"CYX", "YXC", "ZYX", "ZYXC"} {
+		image, mask, err := f.open(r, r.labelFiles[0][0])
+		if err == nil && slices.EqualFunc(image.Headers(), mask.Headers(), func(a, b imageio.Header) bool { return a.Box() == b.Box() }) {
+			return r.axes
+		}
+	}
+	return ""
+}
+
 // open reads the headers of one of a reading's masks and of its image.
 func (f *folder) open(r reading, m paths.Match) (image, mask *imageio.File, err error) {
 	reading := imageio.Reading{Axes: r.axes}
-	own := r.imageFiles[0][slices.IndexFunc(r.imageFiles[0], func(image paths.Match) bool { return keyOf(image) == keyOf(m) })]
-	image, imageErr := imageio.OpenAs(f.path(own.Written), reading)
+	own := slices.IndexFunc(r.imageFiles[0], func(image paths.Match) bool { return keyOf(image) == keyOf(m) })
+	if own < 0 {
+		return nil, nil, fmt.Errorf("%s has no image", m.Written)
+	}
+	image, imageErr := imageio.OpenAs(f.path(r.imageFiles[0][own].Written), reading)
 	mask, maskErr := imageio.OpenAs(f.path(m.Written), reading.ForMask())
 	return image, mask, errors.Join(imageErr, maskErr)
 }

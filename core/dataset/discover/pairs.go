@@ -1,13 +1,11 @@
 package discover
 
 import (
-	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
 )
@@ -45,6 +43,8 @@ func (p *pairs) all(of map[string][]paths.Match) (matches []paths.Match) {
 	return matches
 }
 
+func (p *pairs) files() []string { return written(slices.Concat(p.all(p.imagesOf), p.all(p.labelsOf))) }
+
 // firstOf lists one file for each key.
 func firstOf(of map[string][]paths.Match, keys []string) []string {
 	return every.Map(keys, func(key string) string { return of[key][0].Written })
@@ -64,37 +64,6 @@ func setOf(names []string) map[string]bool {
 		set[name] = true
 	}
 	return set
-}
-
-// probe tries the layouts that some files and their partners suggest, and returns the new ones that pair files.
-// tried has the number of pairs of each.
-func (f *folder) probe(x *index, names []string, tried map[layout]int) (found []*pairs) {
-	const probes = 48
-	chosen := spaced(names, probes/4)
-	for _, family := range spaced(inOrder(groupBy(names, outline)), probes) {
-		chosen = append(chosen, spaced(family, 2)...)
-	}
-	for _, name := range chosen {
-		for _, partner := range x.partners(name) {
-			for _, way := range [][2]string{{name, partner}, {partner, name}} {
-				if annotation.IsFileName(way[0]) {
-					continue
-				}
-				most := 0
-				for i, l := range x.layouts(way[0], way[1]) {
-					if _, known := tried[l]; !known && (i < 2 || most == 0) && paths.NewPattern(l.images).Stars() == paths.NewPattern(l.masks).Stars() {
-						p := f.pair(l)
-						tried[l] = len(p.keys)
-						if len(p.keys) > most {
-							found = append(found, f.separate(p)...)
-						}
-					}
-					most = max(most, tried[l])
-				}
-			}
-		}
-	}
-	return found
 }
 
 // separate splits pairs in which an image has several files that play different parts, such as its
@@ -122,20 +91,31 @@ func (f *folder) separate(p *pairs) (parts []*pairs) {
 	return parts
 }
 
-// isTooLoose recognises a layout that lumps several pairs together. Then a key has
-// several images and several masks, and either it is the only key or they share their numbers.
+// isTooLoose recognises a layout that passes over a part of the names in which most of its images agree
+// with their masks: the mask 2007_1.png is for 2007_1.jpg, and not for 2008_1.jpg too.
 func (p *pairs) isTooLoose() bool {
-	texts := func(matches []paths.Match) (all []string) {
+	// passedOver counts the files that have each text for a wildcard other than a star.
+	passedOver := func(matches []paths.Match) map[string]int {
+		counts := map[string]int{}
 		for _, m := range matches {
-			all = append(all, m.Texts...)
+			for i, text := range m.Texts {
+				if text != "" && !slices.Contains(m.Stars, text) && !slices.Contains(m.Texts[:i], text) {
+					counts[text]++
+				}
+			}
 		}
-		slices.Sort(all)
-		return slices.Compact(all)
+		return counts
 	}
-	return all(p.keys, func(key string) bool {
-		images, masks := p.imagesOf[key], p.labelsOf[key]
-		return min(len(images), len(masks)) > 1 && (len(p.keys) == 1 || slices.Equal(texts(images), texts(masks)))
-	})
+	files := slices.Concat(p.all(p.imagesOf), p.all(p.labelsOf))
+	inAll, agreeing := passedOver(files), 0
+	for _, key := range p.keys {
+		inMasks, agree := passedOver(p.labelsOf[key]), false
+		for text := range passedOver(p.imagesOf[key]) {
+			agree = agree || inMasks[text] > 0 && inAll[text] < len(files)
+		}
+		agreeing += oneIf(agree)
+	}
+	return 2*agreeing > len(p.keys) || len(p.keys) == 1 && min(len(p.imagesOf[p.keys[0]]), len(p.labelsOf[p.keys[0]])) > 1
 }
 
 // roles spells a pattern with each of the few texts that tell apart the files of one key. regular says that every key has them all.
@@ -180,72 +160,4 @@ func fill(pattern string, with func(at int, wildcard string) string) string {
 		return with(at, wildcard)
 	})
 	return stem + with(at+1, path.Ext(pattern))
-}
-
-// How far pairs are believed to be images and their labels.
-const (
-	certain  = 1.0
-	likely   = 0.5 // the names say so or the content does, but not both
-	sideline = 0.1 // a factor for previews and the like, which count only where there is nothing else
-)
-
-// judge sets and returns the belief in pairs, from their names and a few of their files.
-func (f *folder) judge(p *pairs) float64 {
-	if p.judged {
-		return p.belief
-	}
-	p.judged = true
-	keys := spaced(p.keys, samples)
-	if annotation.IsFileName(p.masks) {
-		p.belief = f.judgeShapes(firstOf(p.labelsOf, keys))
-		if p.belief > 0 && all(f.lookAt(firstOf(p.imagesOf, keys)...), func(l *look) bool { return !l.manyValues }) {
-			p.belief *= likely
-		}
-	} else {
-		p.belief = f.judgeMasks(p, keys)
-	}
-	for _, aside := range []bool{previewWords.in(p.images), previewWords.in(p.masks), soundWords.in(p.images), variantWords.in(p.masks), p.view} {
-		if aside {
-			p.belief *= sideline
-		}
-	}
-	return p.belief
-}
-
-func (f *folder) judgeShapes(names []string) (belief float64) {
-	for _, name := range names {
-		switch file, err := annotation.Read(f.path(name), ""); {
-		case errors.Is(err, annotation.ErrUnknownFormat) || err == nil && file.Format.ListsImages():
-		case err == nil && len(file.Labels) > 0:
-			return certain
-		default: // opening the data set will say what is wrong, if nothing else is found
-			belief = sideline
-		}
-	}
-	return belief
-}
-
-func (f *folder) judgeMasks(p *pairs, keys []string) float64 {
-	words := labelWords.count(p.masks) - labelWords.count(p.images)
-	masks := f.lookAt(firstOf(p.labelsOf, keys)...)
-	if !slices.ContainsFunc(masks, (*look).mayBeMask) {
-		return likely * sideline * float64(oneIf(words > 0))
-	}
-	p.binary = all(masks, func(l *look) bool { return l.binary })
-	const alike, broad = 0.9, 0.4
-	iou, share := overlap(masks[1:], masks)
-	p.view = p.binary && iou > alike && share > broad
-	fits, busier, photographs := false, false, false
-	for i, image := range f.lookAt(firstOf(p.imagesOf, keys)...) {
-		fits = fits || image.pixels == masks[i].pixels
-		busier = busier || image.busy > 2*masks[i].busy || image.manyValues && !masks[i].manyValues
-		photographs = photographs || image.manyValues && (!image.mayBeMask() || labelWords.count(p.images) == 0)
-	}
-	switch {
-	case fits && busier && photographs && words >= 0:
-		return certain
-	case words > 0 || fits && busier && (photographs || words == 0):
-		return likely / float64(1+labelWords.count(p.images))
-	}
-	return 0
 }

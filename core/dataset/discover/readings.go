@@ -33,19 +33,18 @@ const nearTie = 0.8
 func (f *folder) readings() ([]reading, []error) {
 	const rounds = 3
 	listed, errs := f.listedReadings()
-	x, tried := newIndex(slices.Concat(f.images, f.shapes)), map[layout]int{}
-	var found []*pairs
-	best := f.weigh(nil, listed)
-	for unexplained, round := x.names, 0; round < rounds; round++ {
-		more := f.probe(x, unexplained, tried)
-		if len(more) == 0 {
+	s := &search{folder: f, index: newIndex(slices.Concat(f.images, f.shapes)), tried: map[layout]int{}}
+	best, unexplained := f.weigh(nil, listed), s.index.names
+	for range rounds {
+		before := len(s.found)
+		s.probe(unexplained)
+		if len(s.found) == before {
 			break
 		}
-		found = append(found, more...)
-		best = f.weigh(found, listed)
+		best = f.weigh(s.found, listed)
 		if len(best) > 0 {
 			used := setOf(best[0].files())
-			unexplained = slices.DeleteFunc(slices.Clone(x.names), func(name string) bool { return used[name] })
+			unexplained = slices.DeleteFunc(slices.Clone(s.index.names), func(name string) bool { return used[name] })
 		}
 	}
 	return best, errs
@@ -67,8 +66,11 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 	for _, r := range readings {
 		heaviest = max(heaviest, r.weight)
 	}
-	grown := map[*pairs]bool{}
+	grown, explained := map[*pairs]bool{}, map[string]bool{}
 	for _, p := range found {
+		if float64(len(p.keys)) < nearTie*heaviest && all(p.files(), func(name string) bool { return explained[name] }) {
+			continue // it is a part of a heavier reading, or pairs that one's files by chance
+		}
 		reach := 0
 		for _, kin := range slices.Concat(ofImages[p.images], ofMasks[p.masks]) {
 			reach += len(kin.keys) * oneIf(kin != p)
@@ -77,8 +79,12 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 			continue
 		}
 		for _, r := range f.grow(p, ofImages[p.images], ofMasks[p.masks], grown) {
-			if !f.isChance(r) {
-				readings, heaviest = append(readings, r), max(heaviest, r.weight)
+			if f.isChance(r) {
+				continue
+			}
+			readings = append(readings, r)
+			if r.weight > heaviest {
+				heaviest, explained = r.weight, setOf(r.files())
 			}
 		}
 	}
@@ -102,8 +108,11 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 
 func (r reading) hasShapes() bool { return annotation.IsFileName(r.masks[0]) }
 
-// isChance recognises a lone pair from two folders of files that do not pair.
+// isChance recognises a reading with a pattern that pairs nothing, or with a lone pair from two folders of files that do not pair.
 func (f *folder) isChance(r reading) bool {
+	if slices.ContainsFunc(slices.Concat(r.imageFiles, r.labelFiles), func(files []paths.Match) bool { return len(files) == 0 }) {
+		return true
+	}
 	if len(r.labelFiles[0]) > 1 {
 		return false
 	}
@@ -175,7 +184,7 @@ func (f *folder) kin(seed *pairs, others []*pairs, files func(*pairs) []paths.Ma
 	if len(others) == 1 {
 		return kin
 	}
-	taken := setOf(written(slices.Concat(seed.all(seed.imagesOf), seed.all(seed.labelsOf))))
+	taken := setOf(seed.files())
 	for _, p := range others {
 		own := written(files(p))
 		if !slices.ContainsFunc(own, func(name string) bool { return taken[name] }) && f.judge(p) > 0 &&
@@ -200,7 +209,7 @@ func (f *folder) marksOtherPixels(a, b *pairs) bool {
 
 // showsOtherBands reports whether two sets of images are both pictures for the same masks, and not copies in two formats.
 func (f *folder) showsOtherBands(a, b *pairs) bool {
-	return a.belief == b.belief && (a.belief >= likely || len(a.sharedKeys(b)) == 0) && paths.Stem(a.images) != paths.Stem(b.images) &&
+	return a.belief == b.belief && (!areAside(a.images) || len(a.sharedKeys(b)) == 0) && paths.Stem(a.images) != paths.Stem(b.images) &&
 		labelWords.count(a.images) == labelWords.count(b.images) && splitOfFolder(a.images) == splitOfFolder(b.images)
 }
 

@@ -154,7 +154,8 @@ func (d *Draft) dropPlaceholders(s *survey) {
 		return
 	}
 	slices.Sort(patterns)
-	d.leaveOut = slices.Compact(patterns)
-	d.choose("%s is left out, since its masks are blank, as they are where the true labels are withheld", strings.Join(d.leaveOut, ", "))
+	patterns = slices.Compact(patterns)
+	d.leaveOut = append(d.leaveOut, patterns...)
+	d.choose("%s is left out, since its masks are blank, as they are where the true labels are withheld", strings.Join(patterns, ", "))
 	s.masks = slices.DeleteFunc(s.masks, func(t tally) bool { return tested[keyOf(t.file)] })
 }

@@ -55,11 +55,37 @@ func (d *Draft) survey() (*survey, error) {
 		return nil, err
 	}
 	s := &survey{masks: slices.Concat(tallies...)}
+	d.dropPhotographs(s)
 	s.readPalettes()
 	s.unifyGreys()
 	d.dropPlaceholders(s)
 	s.findValues()
 	return s, nil
+}
+
+// dropPhotographs leaves out the images whose masks are photographs, if those are the exception.
+func (d *Draft) dropPhotographs(s *survey) {
+	const exception = 25 // percent
+	if s.masksWhere(func(t tally) bool { return t.photograph }) > exception {
+		return
+	}
+	var names []string
+	keys := map[string]bool{}
+	for _, t := range s.masks {
+		if t.photograph && !keys[keyOf(t.file)] {
+			keys[keyOf(t.file)], names = true, append(names, t.file.Written)
+		}
+	}
+	if names == nil {
+		return
+	}
+	for _, m := range d.imageFiles[0] {
+		if keys[keyOf(m)] {
+			d.leaveOut = append(d.leaveOut, escape(m.Written))
+		}
+	}
+	d.choose("leave_out names the images of masks that look like photographs (%s)", phrase.Some(names))
+	s.masks = slices.DeleteFunc(s.masks, func(t tally) bool { return keys[keyOf(t.file)] })
 }
 
 // commonest sorts values by their number of pixels.

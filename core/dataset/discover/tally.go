@@ -18,11 +18,12 @@ type tally struct {
 	pixels map[maskvalue.Value]int64
 	// firm are the values that someone meant: those that fill a patch, and those
 	// that neither compression nor a soft edge explains.
-	firm    map[maskvalue.Value]bool
-	solid   map[maskvalue.Value]bool            // those that fill a patch, as stored
-	indices map[maskvalue.Value]maskvalue.Value // each palette index's colour, if there is a palette
-	soft    bool
-	lossy   bool
+	firm       map[maskvalue.Value]bool
+	solid      map[maskvalue.Value]bool            // those that fill a patch, as stored
+	indices    map[maskvalue.Value]maskvalue.Value // each palette index's colour, if there is a palette
+	soft       bool
+	lossy      bool
+	photograph bool // nearly every pixel differs from the one before
 
 	greys   map[maskvalue.Value]int64 // by brightness, before shades are folded; only for a soft mask
 	numbers []maskvalue.Value         // that it stores, sorted, before shades are folded
@@ -45,7 +46,9 @@ func tallyMask(mask *imageio.Stored) (tally, error) {
 		side, spread = 6, maskvalue.JPEGNoise/2
 	}
 	boxes := map[maskvalue.Value]image.Rectangle{}
+	runs := 0
 	for r := range p.Runs() {
+		runs++
 		t.pixels[r.Value] += int64(r.To - r.From)
 		for at := r.From; at < r.To && !t.firm[r.Value]; at++ {
 			t.firm[r.Value] = p.IsFlat(at, side, spread)
@@ -75,6 +78,8 @@ func tallyMask(mask *imageio.Stored) (tally, error) {
 		}
 	}
 	if t.soft {
+		const nearlyAll = 0.8
+		t.photograph = float64(runs) > nearlyAll*float64(p.Width*p.Height)
 		t.greys = map[maskvalue.Value]int64{}
 		for v, n := range t.pixels {
 			c, _ := p.ColourOf(v)

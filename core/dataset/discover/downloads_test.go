@@ -1,0 +1,258 @@
+package discover
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/potts/potts/core/dataset/internal/every"
+)
+
+// gist is a draft's patterns, its number of images, its classes, and what it ignores.
+func gist(d *Draft) string {
+	images, masks := d.Patterns()
+	return fmt.Sprintf("%s | %s | %d %s", images, masks, len(d.Data.All()), describe(d))
+}
+
+func listOf(numbers ...int) content {
+	return text(strings.Join(every.Map(numbers, func(n int) string { return fmt.Sprint("2007_", n) }), "\n"))
+}
+
+// downloads are laid out as public data sets and tools' exports are. Each has the gist of every reading.
+var downloads = map[string]struct {
+	plan
+	want string
+}{
+	"Cityscapes": {
+		plan{
+			"leftImg8bit/$/ulm/ulm_#_19_leftImg8bit.png": photo, "gtFine/$/ulm/ulm_#_19_gtFine_color.png": coloured,
+			"gtFine/$/ulm/ulm_#_19_gtFine_labelIds.png": valued(7, 24, 26), "gtFine/$/ulm/ulm_#_19_gtFine_instanceIds.png": objects,
+		},
+		"leftImg8bit/*/ulm/*_leftImg8bit.png | gtFine/*/ulm/*_gtFine_labelIds.png | 9 [class_7=7 class_24=24 class_26=26] []",
+	},
+	"Pascal VOC": {
+		plan{
+			"JPEGImages/2007_#.jpg": photo, "JPEGImages/2008_#.jpg": photo, "SegmentationClass/2007_#.png": valued(0, 15, 2), "SegmentationObject/2007_#.png": objects,
+			"Annotations/2007_#.xml": text("<annotation><bndbox>"), "ImageSets/Main/train.txt": text("2008_10"),
+			"ImageSets/Segmentation/train.txt": listOf(10, 11, 12, 13, 14), "ImageSets/Segmentation/val.txt": listOf(15, 16, 17, 18),
+		},
+		"JPEGImages/*.jpg | SegmentationClass/*.png | 9 [background=0 class_2=2 class_15=15] []",
+	},
+	"DRIVE": {
+		plan{"$/images/#_$.tif": photo, "$/1st_manual/#_manual1.gif": binary, "$/mask/#_$_mask.gif": fieldOfView},
+		"*/images/*_{any}.tif | */1st_manual/*_manual1.gif | 9 [background=0 foreground=255] []",
+	},
+	"CHASE": {
+		plan{"Image_#L.jpg": photo, "Image_#L_1stHO.png": binary, "Image_#L_2ndHO.png": upper},
+		"*.jpg | *_1stHO.png | 9 [background=0 foreground=255] [] OR " +
+			"*.jpg | *_2ndHO.png | 9 [background=0 foreground=255] []",
+	},
+	"MVTec": {
+		plan{"train/good/#.png": photo, "test/good/#.png": photo, "test/@/#.png": photo, "ground_truth/@/#_mask.png": binary},
+		"{any}/{class}/*.png | ground_truth/{class}/*_mask.png | 27 [background=_background_ crack=crack hole=hole stain=stain] []",
+	},
+	"magnetic tiles": {
+		plan{
+			"MT_@/Imgs/exp1_num_#.jpg": channel, "MT_@/Imgs/exp1_num_#.png": soft, "MT_Free/Imgs/exp2_num_9#.jpg": channel, "MT_Free/Imgs/exp2_num_9#.png": blank,
+		},
+		"{class}/Imgs/*.jpg | {class}/Imgs/*.png | 18 [background=_background_+MT_Free MT_crack=MT_crack MT_hole=MT_hole MT_stain=MT_stain] []",
+	},
+	"Kolektor": {
+		plan{"kos#/Part0.jpg": channel, "kos#/Part0_label.bmp": binary, "kos#/Part1.jpg": channel, "kos#/Part1_label.bmp": blank},
+		"*/*.jpg | */*_label.bmp | 18 [background=0 foreground=255] []",
+	},
+	"ultrasound": {
+		plan{"benign/benign (#).png": channel, "benign/benign (#)_mask.png": upper, "benign/benign (#)_mask_1.png": func(s scene, n string) string { return strings.Repeat(lower(s, n), oneIf(s%4 == 0)) }},
+		"benign/*.png | benign/*_mask{any}.png | 9 [background=0 foreground=255] []",
+	},
+	"brain slices": {
+		plan{
+			"TCGA_CS_#/TCGA_CS_#_1.tif": photo, "TCGA_CS_#/TCGA_CS_#_1_mask.tif": blank, "TCGA_CS_#/TCGA_CS_#_2.tif": photo, "TCGA_CS_#/TCGA_CS_#_2_mask.tif": binary,
+		},
+		"*/*.tif | */*_mask.tif | 18 [background=0 foreground=255] []",
+	},
+	"two dates": {
+		plan{"$/A/$_#.png": photo, "$/B/$_#.png": photo, "$/label/$_#.png": binary},
+		"*/A/*.png + */B/*.png | */label/*.png | 9 [background=0 foreground=255] [] OR " +
+			"*/{any}/*.png | */label/*.png | 18 [background=0 foreground=255] []",
+	},
+	"seasons": {
+		plan{"spring/#.png": photo, "summer/#.png": photo, "labels/#.png": indexed},
+		"{any}/*.png | labels/*.png | 18 [background=0 class_1=1 class_2=2] []",
+	},
+	"clouds": {
+		plan{
+			"train_red/red_patch_#.TIF": channel, "train_green/green_patch_#.TIF": channel, "train_blue/blue_patch_#.TIF": channel,
+			"train_nir/nir_patch_#.TIF": channel, "train_gt/gt_patch_#.TIF": binary,
+		},
+		"train_red/red_*.tif + train_green/green_*.tif + train_blue/blue_*.tif + train_nir/nir_*.tif | train_gt/gt_*.tif | 9 [background=0 foreground=255] []",
+	},
+	"nnU-Net": {
+		plan{
+			"imagesTr/case_#_0000.png": channel, "imagesTr/case_#_0001.png": channel, "labelsTr/case_#.png": indexed, "imagesTs/case_9#_0000.png": channel,
+			"imagesTs/case_9#_0001.png": channel, "dataset.json": text(`{"labels": {"background": 0, "rust": 1, "paint": 2}}`),
+		},
+		"imagesTr/*_0000.png + imagesTr/*_0001.png | labelsTr/*.png | 9 [background=0 rust=1 paint=2] []",
+	},
+	"colour and depth": {
+		plan{"rgb/#.png": photo, "depth/#.png": channel, "label/#.png": indexed},
+		"rgb/*.png + depth/*.png | label/*.png | 9 [background=0 class_1=1 class_2=2] []",
+	},
+	"Carvana": {
+		plan{"train/%_01.jpg": photo, "train_masks/%_01_mask.gif": binary, "test/a%_01.jpg": photo, "test/b%_01.jpg": photo},
+		"train/*.jpg | train_masks/*_mask.gif | 9 [background=0 foreground=255] []",
+	},
+	"cell tracking": {
+		plan{"01/t0#.tif": channel, "01_GT/SEG/man_seg0#.tif": sometimes(objects), "01_GT/TRA/man_track0#.tif": objects},
+		"01/t*.tif | 01_GT/SEG/man_seg*.tif | 6 [background=0 object=1..] []",
+	},
+	"Cellpose": {
+		plan{"#_img.png": photo, "#_masks.png": objects, "#_img_flows.tif": photo},
+		"*_img.png | *_masks.png | 9 [background=0 object=1..] []",
+	},
+	"nuclei": {
+		plan{"%/images/%.png": photo, "%/masks/1a%.png": upper, "%/masks/2b%.png": sometimes(lower)},
+		"*/images/{any}.png | */masks/{any}.png | 9 [background=0 foreground=255] []",
+	},
+	"skin": {
+		plan{"Training_Input/ISIC_#.jpg": photo, "Training_GroundTruth/ISIC_#_segmentation.png": binary},
+		"Training_Input/*.jpg | Training_GroundTruth/*_segmentation.png | 9 [background=0 foreground=255] []",
+	},
+	"DeepGlobe": {
+		plan{
+			"train/#_sat.jpg": photo, "train/#_mask.png": coloured, "valid/9#_sat.jpg": photo,
+			"class_dict.csv": text("name,r,g,b\nurban,200,0,0\nwater,0,0,200\nbarren,0,0,0"),
+		},
+		"train/*_sat.jpg | train/*_mask.png | 9 [urban=#c80000 water=#0000c8 barren=#000000] []",
+	},
+	"Potsdam": {
+		plan{"2_Ortho_RGB/top_potsdam_2_#_RGB.tif": photo, "5_Labels_all/top_potsdam_2_#_label.tif": coloured},
+		"2_Ortho_RGB/*_RGB.tif | 5_Labels_all/*_label.tif | 9 [background=#000000 class_0000c8=#0000c8 class_c80000=#c80000] []",
+	},
+	"two lungs": {
+		plan{"CXR_png/MCUCXR_#_0.png": channel, "ManualMask/leftMask/MCUCXR_#_0.png": upper, "ManualMask/rightMask/MCUCXR_#_0.png": lower},
+		"CXR_png/*.png | ManualMask/leftMask/*.png, ManualMask/rightMask/*.png | 9 [background=_background_ left=left right=right] []",
+	},
+	"lesions": {
+		plan{"Images/IDRiD_#.jpg": photo, "Groundtruths/1. Aneurysms/IDRiD_#_MA.tif": upper, "Groundtruths/2. Exudates/IDRiD_#_EX.tif": sometimes(lower)},
+		"Images/*.jpg | Groundtruths/1. Aneurysms/*_MA.tif, Groundtruths/2. Exudates/*_EX.tif | 9 [background=_background_ Aneurysms=Aneurysms Exudates=Exudates] []",
+	},
+	"class suffixes": {
+		plan{"#.png": photo, "#_rust.png": upper, "#_paint.png": sometimes(lower)},
+		"*.png | *_paint.png, *_rust.png | 9 [background=_background_ paint=paint rust=rust] []",
+	},
+	"class folders": {
+		plan{"images/a#.png": photo, "masks/rust/a#.png": upper, "masks/paint/a#.png": lower},
+		"images/*.png | masks/paint/*.png, masks/rust/*.png | 9 [background=_background_ paint=paint rust=rust] []",
+	},
+	"Kvasir": {
+		plan{"images/cju%.jpg": photo, "masks/cju%.jpg": binary, "bboxes.json": text("{}")},
+		"images/*.jpg | masks/*.jpg | 9 [background=0 foreground=255] []",
+	},
+	"KITTI": {
+		plan{"image_2/um_#.png": photo, "gt_image_2/um_road_#.png": coloured},
+		"image_2/um_*.png | gt_image_2/um_road_*.png | 9 [background=#000000 class_0000c8=#0000c8 class_c80000=#c80000] []",
+	},
+	"pets": {
+		plan{"images/@_#.jpg": photo, "annotations/trimaps/@_#.png": valued(2, 1, 3), "annotations/xmls/@_#.xml": text("<bndbox>")},
+		"images/*.jpg | annotations/trimaps/*.png | 9 [class_1=1 class_2=2 class_3=3] []",
+	},
+	"Supervisely": {
+		plan{
+			"ds0/img/a#.jpg": photo, "ds0/masks_machine/a#.png": indexed, "ds0/masks_human/a#.png": photo, "ds0/ann/a#.jpg.json": text(`{"classTitle": 1}`),
+		},
+		"ds0/img/*.jpg | ds0/masks_machine/*.png | 9 [background=0 class_1=1 class_2=2] []",
+	},
+	"Roboflow masks": {
+		plan{
+			"$/f_#_jpg.rf.%.jpg": photo, "$/f_#_jpg.rf.%_mask.png": indexed, "$/_classes.csv": text("Pixel Value, Class\n0, background\n1, rust\n2, paint"),
+		},
+		"*/*.jpg | */*_mask.png | 9 [background=0 rust=1 paint=2] []",
+	},
+	"LabelMe folders": {
+		plan{
+			"a#_json/img.png": photo, "a#_json/label_viz.png": photo,
+			"a#_json/label.png": func(s scene, name string) string { return []content{indexed, valued(0, 2, 1)}[s%2](s, name) },
+			"a#_json/label_names.txt": func(s scene, _ string) string {
+				return []string{"_background_\nrust\npaint", "_background_\npaint\nrust"}[s%2]
+			},
+		},
+		"*/img.png | */label.png | 9 [background=_background_ paint=paint rust=rust] []",
+	},
+	"LabelMe": {
+		plan{"a#.jpg": photo, "a#.json": labelMe},
+		"*.jpg | *.json | 9 [background=_background_ kind0=kind0 kind1=kind1] []",
+	},
+	"YOLO": {
+		plan{"images/$/a#.jpg": photo, "labels/$/a#.txt": yolo, "data.yaml": text("names:\n  0: rust\n  1: paint")},
+		"images/*/*.jpg | labels/*/*.txt | 9 [background=_background_ rust=0 paint=1] []",
+	},
+	"YOLO, some empty": {
+		plan{"images/a#.jpg": photo, "labels/a#.txt": sometimes(yolo), "classes.txt": text("rust\npaint")},
+		"images/*.jpg | labels/*.txt | 6 [background=_background_ rust=0 paint=1] []",
+	},
+	"QuPath": {
+		plan{"slides/a#.ome.tif": photo, "export/a#.geojson": quPath},
+		"slides/*.ome.tif | export/*.geojson | 9 [background=_background_ kind0=kind0 kind1=kind1] []",
+	},
+	"old predictions": {
+		plan{"images/#.png": photo, "masks/#.png": binary, "predictions/#.png": upper, "overlays/#.png": photo},
+		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"two annotators": {
+		plan{"images/#.png": photo, "masks_anna/#.png": binary, "masks_ben/#.png": upper},
+		"images/*.png | masks_anna/*.png | 9 [background=0 foreground=255] [] OR " +
+			"images/*.png | masks_ben/*.png | 9 [background=0 foreground=255] []",
+	},
+	"two batches": {
+		plan{"may/images/a#.png": photo, "may/masks/a#.png": binary, "june/photos/b#.png": photo, "june/labels/b#.png": binary},
+		"june/photos/*.png | june/labels/*.png | 9 [background=0 foreground=255] [] OR " +
+			"may/images/*.png | may/masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"two suffixes": {
+		plan{"a#.png": photo, "a#_mask.png": binary, "b#.png": photo, "b#_gt.png": binary},
+		"*.png | *_{any}.png | 18 [background=0 foreground=255] []",
+	},
+	"ilastik": {
+		plan{"raw/s#.tif": channel, "raw/s#_Labels.tif": indexed},
+		"raw/*.tif | raw/*_Labels.tif | 9 [background=0 class_1=1 class_2=2] []",
+	},
+	"numbers that differ": {
+		plan{"images/img_#.png": photo, "masks/mask_9#.png": binary},
+		"cannot pair images with labels",
+	},
+	"a photograph as a mask": {
+		plan{"images/#.png": photo, "masks/#.png": binary, "images/logo.png": photo, "masks/logo.png": photo},
+		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"padded numbers": {
+		plan{"images/#.png": photo, "masks/000#.png": binary},
+		"cannot pair images with labels",
+	},
+}
+
+func TestDownloadsAreUnderstood(t *testing.T) {
+	for name, c := range downloads {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := c.files(9).write(t)
+			drafts, err := Discover(folder, 0)
+			got := strings.Join(every.Map(drafts, gist), " OR ")
+			if err != nil {
+				got, _, _ = strings.Cut(err.Error(), " in "+folder)
+			}
+			if got != c.want {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func BenchmarkDiscover20000Files(b *testing.B) {
+	folder := plan{"images/$/tile_#.jpg": photo, "masks/$/tile_#_mask.png": indexed}.files(10000).write(b)
+	for b.Loop() {
+		if _, err := Discover(folder, 0); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
