@@ -4,36 +4,46 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/problem"
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/npy"
 )
 
-// A Problem is an energy to minimise: a cost for each label of each node, and costs between
-// neighbours. A cost of +Inf forbids a choice. It can be solved many times, and by several calls at once.
+// A Problem is an energy to minimise: a cost for each label of each node, and costs between nodes. Costs are in
+// nats, as −log p is, and +Inf forbids a choice. It can be solved many times, and by several calls at once.
 type Problem struct{ energy *problem.Problem }
 
 type (
-	// A Factor gives a cost to each label of one node, or to each pair of labels of two, the second's varying faster.
+	// A Grid has the arrays of a problem on pixels or voxels, as an .npz file does.
+	Grid = problem.Grid
+	// An Array is one of a [Grid]'s, from [ArrayOf] or [Scalar].
+	Array = problem.Array
+	// A Factor gives a cost to each choice of labels for its nodes, the last node's varying fastest.
 	Factor = problem.Factor
+	// Evidence gives some nodes their labels. A grid's nodes are numbered row by row, from 0.
+	Evidence = problem.Evidence
 	// A Solution has a label for each node, their energy, and what else the solver knows.
 	Solution = problem.Solution
 )
 
-// NewGrid returns the problem of a grid whose nodes pay for unlike neighbours. The arrays go row by row.
-// unary has height × width × labels costs. right has height × (width−1), each paid if a node's label
-// is unlike that to its right, and down has (height−1) × width. They are not copied, and must not change afterwards.
-//
-// Only a solver with a temperature, such as bp, minds the costs' unit. It takes 100 for a nat unless its temperature is given.
-func NewGrid[T npy.Number](width, height, labels int, unary, right, down []T) (*Problem, error) {
-	return wrapProblem(problem.Grid(width, height, labels, unary, right, down))
-}
+// ArrayOf gives values a shape, whose last axis varies fastest. They are not copied, and must not change afterwards.
+func ArrayOf[T npy.Number](values []T, shape ...int) Array { return problem.ArrayOf(values, shape...) }
+
+// Scalar is one weight for all the edges of a direction.
+func Scalar(weight float64) Array { return ArrayOf([]float64{weight}) }
+
+// NewGrid returns the problem of a grid.
+func NewGrid(grid Grid) (*Problem, error) { return wrapProblem(problem.FromGrid(grid)) }
 
 // NewGraph returns the problem whose nodes have some numbers of labels, and whose energy is
-// the sum of the factors, in nats. Those are not copied, and must not change afterwards.
+// the sum of the factors. Those are not copied, and must not change afterwards.
 func NewGraph(labels []int, factors []Factor) (*Problem, error) {
-	return wrapProblem(problem.Graph(labels, factors))
+	return wrapProblem(problem.FromFactors(labels, factors))
 }
+
+// ReadEvidence reads a UAI evidence file.
+func ReadEvidence(path string) (Evidence, error) { return problem.ReadEvidence(path) }
 
 // OpenProblem reads the size of a UAI model or of a grid in an .npz file. Its costs are read when it is solved. It must be closed.
 func OpenProblem(path string) (*Problem, error) { return wrapProblem(problem.Open(path)) }
@@ -48,16 +58,23 @@ func wrapProblem(energy *problem.Problem, err error) (*Problem, error) {
 // Close ends the use of a problem's file, if it has one.
 func (p *Problem) Close() error { return p.energy.Close() }
 
-// Shape is that of a solution's labels: a grid's height and width, or a graph's number of nodes.
+// Shape is that of a solution's labels: a grid's height and width, perhaps after its depth, or a graph's number of nodes.
 func (p *Problem) Shape() []int { return p.energy.Shape() }
+
+// Labels is the most labels that a node has.
+func (p *Problem) Labels() int { return p.energy.Labels() }
 
 // SolveOptions say how to solve a problem. The zero value works.
 type SolveOptions struct {
 	// Solver is a solver's name, or a map with its options as in a pipeline,
-	// such as "{use: trws, iterations: 500}". By default it is expansion.
+	// such as "{use: trws, iterations: 500}". By default it is auto.
 	Solver string
-	// Dense replaces the edges of a grid whose file has an image by Gaussian kernels over that, for meanfield.
+	// Dense leaves out a grid's edges. If it has no kernels, it gets the usual two of a dense CRF over its image.
 	Dense bool
+	// Evidence fixes the labels of some nodes.
+	Evidence Evidence
+	// Marginals asks for the probability of each label at each node.
+	Marginals bool
 }
 
 // A SolverError says that [SolveOptions].Solver names no solver, or gives one a wrong option.
@@ -70,14 +87,14 @@ func (e *SolverError) Unwrap() error { return e.error }
 // If it could exceed the memory budget, it is refused before any cost is read.
 func (e *Engine) Solve(ctx context.Context, p *Problem, options SolveOptions) (*Solution, error) {
 	return call(ctx, e, func(ctx context.Context) (*Solution, error) {
-		written, err := yamlfile.ParseFlag("--solver", cmp.Or(options.Solver, "expansion"))
+		written, err := yamlfile.ParseFlag("--solver", cmp.Or(options.Solver, "auto"))
 		if err != nil {
 			return nil, &SolverError{err}
 		}
-		solver, err := p.energy.Solver(e.catalog(), written)
+		solver, err := pipeline.ResolveSolver(e.catalog(), written)
 		if err != nil {
 			return nil, &SolverError{err}
 		}
-		return p.energy.Solve(ctx, e.core, problem.Settings{Solver: solver, Dense: options.Dense})
+		return p.energy.Solve(ctx, e.core, problem.Settings{Solver: solver, Dense: options.Dense, Evidence: options.Evidence, Marginals: options.Marginals})
 	})
 }

@@ -22,17 +22,16 @@ func ExampleEngine_Solve() {
 	defer engine.Close()
 
 	unary := []float32{0, 5, 0, 5, 1, 0, 0, 5} // each node's costs of labels 0 and 1
-	right := []float32{2, 2, 2}
-	grid, err := potts.NewGrid(4, 1, 2, unary, right, nil)
+	grid, err := potts.NewGrid(potts.Grid{Unary: potts.ArrayOf(unary, 1, 4, 2), Right: potts.Scalar(2)})
 	if err != nil {
 		log.Fatal(err)
 	}
-	solution, err := engine.Solve(ctx, grid, potts.SolveOptions{Solver: "mincut"})
+	solution, err := engine.Solve(ctx, grid, potts.SolveOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(solution.Labels, solution.Energy)
-	// Output: [0 0 0 0] 1
+	fmt.Println(solution.Labels, solution.Energy, *solution.Gap)
+	// Output: [0 0 0 0] 1 0
 }
 
 func TestManyGoroutinesSolveOneChainAsGridAndAsGraph(t *testing.T) {
@@ -56,7 +55,8 @@ func TestManyGoroutinesSolveOneChainAsGridAndAsGraph(t *testing.T) {
 
 	engine := start(t, potts.Options{})
 	var solving sync.WaitGroup
-	for _, p := range []*potts.Problem{must(potts.NewGrid(nodes, 1, 2, unary, right, nil)), must(potts.NewGraph(labels, factors))} {
+	grid := potts.Grid{Unary: potts.ArrayOf(unary, 1, nodes, 2), Right: potts.ArrayOf(right, 1, nodes-1)}
+	for _, p := range []*potts.Problem{must(potts.NewGrid(grid)), must(potts.NewGraph(labels, factors))} {
 		for _, solver := range []string{"", "mincut", "tree", "{use: trws, iterations: 50}"} {
 			solving.Go(func() {
 				got, err := engine.Solve(t.Context(), p, potts.SolveOptions{Solver: solver})
@@ -72,7 +72,7 @@ func TestManyGoroutinesSolveOneChainAsGridAndAsGraph(t *testing.T) {
 func TestSolveRefusesWithTypedErrors(t *testing.T) {
 	const side = 1000
 	engine := start(t, potts.Options{Memory: 100e6})
-	grid := must(potts.NewGrid(side, side, 2, make([]uint8, 2*side*side), make([]uint8, side*(side-1)), make([]uint8, side*(side-1))))
+	grid := must(potts.NewGrid(potts.Grid{Unary: potts.ArrayOf(make([]uint8, 2*side*side), side, side, 2), Right: potts.Scalar(1), Down: potts.Scalar(1)}))
 	_, err := engine.Solve(t.Context(), grid, potts.SolveOptions{})
 	if refusal, ok := errors.AsType[*potts.MemoryError](err); !ok || refusal.Needed <= refusal.Budget {
 		t.Errorf("too little memory gave %v", err)

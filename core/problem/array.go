@@ -13,42 +13,62 @@ import (
 	"github.com/potts/potts/sdk/protocol/arena"
 )
 
-// An array is one of a grid's, in a file or in memory.
-type array struct {
-	name string
-	npy.Header
-	open func() (io.Reader, error) // at the first value
+// An Array is one of a grid's, in a file or in memory. The zero Array is one that is not given.
+type Array struct {
+	name   string
+	header npy.Header
+	length int                       // of the values, which should be as many as the shape says
+	open   func() (io.Reader, error) // at the first value
 }
 
-// arrayIn describes values that are in memory.
-func arrayIn[T npy.Number](name string, values []T, shape ...int) (array, error) {
-	a := array{name: name, Header: npy.Header{Type: npy.Type{Kind: npy.Int, Size: arena.SizeOf[T]()}, Shape: shape}}
+// ArrayOf describes values in memory, whose last axis varies fastest. With no shape, it is one number.
+func ArrayOf[T npy.Number](values []T, shape ...int) Array {
+	header := npy.Header{Type: npy.Type{Kind: npy.Int, Size: arena.SizeOf[T]()}, Shape: slices.Clone(shape)}
 	switch zero := reflect.ValueOf(T(0)); {
 	case zero.CanFloat():
-		a.Kind = npy.Float
+		header.Kind = npy.Float
 	case zero.CanUint():
-		a.Kind = npy.Uint
+		header.Kind = npy.Uint
 	}
-	if len(values) != a.Len() {
-		return a, fmt.Errorf("%s has %d values, but its shape %v needs %d", name, len(values), shape, a.Len())
+	return Array{header: header, length: len(values), open: func() (io.Reader, error) { return bytes.NewReader(arena.Bytes(values)), nil }}
+}
+
+func (a Array) given() bool { return a.open != nil }
+
+func (a Array) checkLength() error {
+	if a.given() && a.length != a.header.Len() {
+		return fmt.Errorf("%s has %d values, but its shape %v needs %d", a.name, a.length, a.header.Shape, a.header.Len())
 	}
-	a.open = func() (io.Reader, error) { return bytes.NewReader(arena.Bytes(values)), nil }
-	return a, nil
+	return nil
+}
+
+// allCosts reads a small array whole, and returns nil for one that is not given.
+func (a Array) allCosts() (all []float64, err error) {
+	if err := a.checkLength(); err != nil || !a.given() {
+		return nil, err
+	}
+	for p := range a.costs(0).parts {
+		if p.err != nil {
+			return nil, p.err
+		}
+		all = append(all, p.values...)
+	}
+	return all, nil
 }
 
 // costs reads the array as tables of some length, each less its least cost. With a length of 0, it reads them as they are.
-func (a array) costs(tableLength int) costs {
+func (a Array) costs(tableLength int) costs {
 	const wideBytes = 8
 	switch {
-	case a.Size < wideBytes || a.Kind == npy.Float:
-		return costs{a.Len(), partsOf[float64](a, tableLength)}
-	case a.Kind == npy.Uint:
-		return costs{a.Len(), partsOf[uint64](a, tableLength)}
+	case a.header.Size < wideBytes || a.header.Kind == npy.Float:
+		return costs{a.header.Len(), partsOf[float64](a, tableLength)}
+	case a.header.Kind == npy.Uint:
+		return costs{a.header.Len(), partsOf[uint64](a, tableLength)}
 	}
-	return costs{a.Len(), partsOf[int64](a, tableLength)}
+	return costs{a.header.Len(), partsOf[int64](a, tableLength)}
 }
 
-func partsOf[T wide](a array, tableLength int) iter.Seq[part] {
+func partsOf[T wide](a Array, tableLength int) iter.Seq[part] {
 	length := partSize - partSize%max(tableLength, 1)
 	return func(yield func(part) bool) {
 		converted, first := make([]float64, length), 0
@@ -72,9 +92,9 @@ func partsOf[T wide](a array, tableLength int) iter.Seq[part] {
 }
 
 // runsOf yields an array's values row by row, at most length of them at a time.
-func runsOf[T npy.Number](a array, length int) iter.Seq2[[]T, error] {
+func runsOf[T npy.Number](a Array, length int) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
-		if a.Fortran {
+		if a.header.Fortran {
 			whole, err := readWhole[T](a)
 			if err != nil {
 				yield(nil, err)
@@ -88,14 +108,14 @@ func runsOf[T npy.Number](a array, length int) iter.Seq2[[]T, error] {
 			return
 		}
 		stored, err := a.open()
-		values, raw := make([]T, length), make([]byte, length*a.Size)
-		for left := a.Len(); left > 0 && err == nil; left -= length {
+		values, raw := make([]T, length), make([]byte, length*a.header.Size)
+		for left := a.header.Len(); left > 0 && err == nil; left -= length {
 			run := values[:min(left, length)]
-			_, err = io.ReadFull(stored, raw[:len(run)*a.Size])
+			_, err = io.ReadFull(stored, raw[:len(run)*a.header.Size])
 			if err != nil {
 				break
 			}
-			npy.Convert(run, raw, a.Type)
+			npy.Convert(run, raw, a.header.Type)
 			if !yield(run, nil) {
 				return
 			}
@@ -107,23 +127,23 @@ func runsOf[T npy.Number](a array, length int) iter.Seq2[[]T, error] {
 	}
 }
 
-func readWhole[T npy.Number](a array) (values []T, err error) {
+func readWhole[T npy.Number](a Array) (values []T, err error) {
 	stored, err := a.open()
 	if err == nil {
-		values, err = npy.ReadValues[T](stored, a.Header)
+		values, err = npy.ReadValues[T](stored, a.header)
 	}
 	return values, a.finish(stored, err)
 }
 
 // finish names the array in an error from reading it. Without one, it reads on to the end, where a file's checksum is tested.
-func (a array) finish(stored io.Reader, err error) error {
+func (a Array) finish(stored io.Reader, err error) error {
 	if err == nil {
 		_, err = io.ReadFull(stored, make([]byte, 1))
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err == nil:
-			err = fmt.Errorf("it has more values than its shape %v", a.Shape)
+			err = fmt.Errorf("it has more values than its shape %v", a.header.Shape)
 		}
 	}
 	return fmt.Errorf("%s is damaged: %w", a.name, err)
@@ -131,18 +151,18 @@ func (a array) finish(stored io.Reader, err error) error {
 
 // readingBytes is the memory that reading the array takes. One that is stored column by
 // column is read whole and then turned, perhaps twice before the collector frees the first.
-func (a array) readingBytes() int {
+func (a Array) readingBytes() int {
 	const bytesPerValue = 40
-	if !a.Fortran {
+	if !a.header.Fortran {
 		return 0
 	}
-	return bytesPerValue * a.Len()
+	return bytesPerValue * a.header.Len()
 }
 
 // index is the position of the i-th value along each axis.
-func (a array) index(i int) []int {
-	index := make([]int, len(a.Shape))
-	for axis, length := range slices.Backward(a.Shape) {
+func (a Array) index(i int) []int {
+	index := make([]int, len(a.header.Shape))
+	for axis, length := range slices.Backward(a.header.Shape) {
 		index[axis], i = i%length, i/length
 	}
 	return index

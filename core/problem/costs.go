@@ -3,6 +3,7 @@ package problem
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // A part is some consecutive costs, less an offset that every labelling pays.
@@ -20,6 +21,18 @@ type costs struct {
 
 // partSize is about how many costs are converted at once: few enough to stay in the processor's cache.
 const partSize = 1 << 14
+
+// repeated is one cost, so many times.
+func repeated(cost float64, count int) costs {
+	return costs{count, func(yield func(part) bool) {
+		values := slices.Repeat([]float64{cost}, min(count, partSize))
+		for left := count; left > 0; left -= partSize {
+			if !yield(part{values: values[:min(left, partSize)]}) {
+				return
+			}
+		}
+	}}
+}
 
 // followedBy joins the costs of two arrays.
 func (c costs) followedBy(next costs) costs {
@@ -75,14 +88,9 @@ func (c costs) round(allocate func(count int) ([]float32, error), withRemainders
 func (r *rounded) add(first int, p part) {
 	values, largest, exact := r.values[first:][:len(p.values)], r.largest, r.exact
 	for i, cost := range p.values {
-		values[i] = float32(cost)
-		if size := math.Abs(cost); size <= math.MaxFloat64 {
-			if size > largest {
-				largest = size
-			}
-			if size > math.MaxFloat32 {
-				values[i] = float32(math.Copysign(math.MaxFloat32, cost))
-			}
+		values[i] = narrow(cost)
+		if size := math.Abs(cost); size > largest && finite(size) {
+			largest = size
 		}
 		exact = exact && float64(values[i]) == cost
 	}
@@ -97,12 +105,20 @@ func (r *rounded) addRemainders(first int, p part) {
 	}
 }
 
-// sum adds up the costs at some ascending places, as they were given and less the offset.
-// Where rounding changed some, it reads them all again: a copy would treble their memory.
-func (r *rounded) sum(places iter.Seq[int]) (sum float64, err error) {
+// sum adds up some costs, as they were given and less the offset. Where
+// rounding changed some, it reads them all again: a copy would treble their memory.
+func (r *rounded) sum(paid payments) (sum float64, err error) {
+	add := func(cost, times float64) {
+		if cost != 0 { // zero times infinity is zero
+			sum += cost * times
+		}
+	}
+	if r.count == 0 {
+		return 0, nil
+	}
 	if r.exact {
-		for place := range places {
-			sum += float64(r.values[place])
+		for place, times := range paid {
+			add(float64(r.values[place]), times)
 		}
 		return sum, nil
 	}
@@ -110,7 +126,7 @@ func (r *rounded) sum(places iter.Seq[int]) (sum float64, err error) {
 	defer stop()
 	var current part
 	first := 0
-	for place := range places {
+	for place, times := range paid {
 		for place >= first+len(current.values) {
 			first += len(current.values)
 			current, _ = next() // round has seen that the parts reach every place
@@ -118,9 +134,17 @@ func (r *rounded) sum(places iter.Seq[int]) (sum float64, err error) {
 				return 0, current.err
 			}
 		}
-		sum += current.values[place-first]
+		add(current.values[place-first], times)
 	}
 	return sum, nil
+}
+
+// narrow rounds a cost to float32, and keeps a finite one finite.
+func narrow(cost float64) float32 {
+	if math.Abs(cost) > math.MaxFloat32 && finite(cost) {
+		return float32(math.Copysign(math.MaxFloat32, cost))
+	}
+	return float32(cost)
 }
 
 // A wide number holds any cost of its kind exactly.

@@ -12,16 +12,19 @@ import (
 
 // A size is what is known of a problem before its costs are read.
 type size struct {
-	nodes, edges, labels  int
-	unaryCosts, pairCosts int
-	border                int // the nodes that a solver may put round a grid
-	readingBytes          int // what the host holds to read the costs
+	nodes, edges, labels               int
+	unaryCosts, pairCosts, matrixCosts int
+	border                             int // the nodes that a solver may put round a grid
+	readingBytes                       int // what the host holds to read the costs
+
+	// Of the factors over three nodes or more. A solver may make each a node, and tie that to its members by tables.
+	setCosts, setMembers, largestSet, tieCosts int
 }
 
 // gridBorder matters for a thin grid, where a border outweighs the nodes.
 func gridBorder(cols, rows int) int { return 3 * (cols + rows) }
 
-// The bytes that go into [Problem.memoryNeeded].
+// The bytes that go into [task.memoryNeeded].
 const (
 	costBytes  = 4
 	labelBytes = 4
@@ -29,44 +32,71 @@ const (
 )
 
 // memoryNeeded is an upper bound on the bytes that the host and the plugin add to solve the problem, whatever its costs are.
-func (p *Problem) memoryNeeded(solver *protocol.Traits, settings Settings, threads int) (int, error) {
-	z := p.size
-	need := z.readingBytes + 2*labelBytes*z.nodes // the labels are in shared memory and in the answer
+func (t task) memoryNeeded(solver *protocol.Traits, threads int) (int, error) {
+	z := t.size
+	need := z.readingBytes + 2*(labelBytes+1)*z.nodes // the labels and their persistence are in shared memory and in the answer
+	if t.Marginals {
+		need += costBytes * (z.unaryCosts + z.nodes*z.labels)
+	}
 	copies := 1
-	if p.needsRemainders(settings) {
+	if t.needsRemainders() {
 		copies++
 	}
-	if p.pairForm == energy.EdgeTables {
-		// A solver's Scratch leaves out what grows as the tables do: a scaled copy, and two tables for each thread.
-		copies++
-		need += 2 * costBytes * z.labels * z.labels * threads
+	if t.pairForm == energy.EdgeTables {
+		copies++ // a solver's Scratch leaves out what grows as the tables do, such as a scaled copy
 	}
-	need += copies * costBytes * (z.unaryCosts + z.pairCosts)
-	if p.pairForm == energy.EdgeTables || !slices.Contains(solver.GetOffers(), string(sdk.BareGrids)) {
+	if t.pairForm == energy.EdgeTables || z.matrixCosts > 0 {
+		need += 2 * costBytes * z.labels * z.labels * threads // two tables for each thread
+	}
+	const matrixCopies = 8 // as given, and rounded by the host and by the solver
+	need += copies*costBytes*(z.unaryCosts+z.pairCosts) + matrixCopies*costBytes*z.matrixCosts + z.setBytes(threads)
+	if !t.bareGrid(solver) {
 		need += edgeBytes * z.edges
 	}
 
 	// Scratch is for each node of a grid, which has two edges.
-	nodes, scratch := max(z.nodes+z.border, z.edges/2), solver.GetScratch()
+	nodes, scratch := max(z.nodes+z.border, (z.edges+z.setMembers)/2), solver.GetScratch()
 	if scratch == 0 { // a solver that does not say is taken to need as much as its terms
 		scratch = float64(costBytes*(z.unaryCosts+z.pairCosts)) / float64(nodes)
 	}
-	if settings.Dense {
-		cells, err := p.image.occupiedCells()
-		if err != nil {
-			return 0, err
-		}
-		// A lattice has up to six vertices round a cell, and each takes as much as two nodes.
-		const nodesPerCell = 12
-		nodes = denseKernels*nodes + nodesPerCell*cells
-		need += costBytes*z.nodes*(denseKernels*positionDims+p.image.channels()) + p.image.readingBytes()
+	extraNodes, pointBytes, err := t.kernelSize()
+	return need + pointBytes + int(scratch*float64(nodes+extraNodes)), err
+}
+
+// setBytes is for the tables over sets, and for passing messages through them as nodes.
+func (z size) setBytes(threads int) int {
+	if z.setCosts == 0 {
+		return 0
 	}
-	return need + int(scratch*float64(nodes)), nil
+	// An entry has a cost, a belief and their scaled copies. A tie has a scaled copy, and its share of a message.
+	const perEntry, perTie, rowsBytes = 32, 12, 32
+	return perEntry*z.setCosts + perTie*z.tieCosts + costBytes*(z.unaryCosts+z.pairCosts) + threads*z.largestSet*(rowsBytes+2*costBytes*z.labels)
+}
+
+// kernelSize gives the filters' memory as that of so many more nodes, and the bytes of the kernels' points.
+func (t task) kernelSize() (nodes, pointBytes int, err error) {
+	for _, k := range t.kernels {
+		cells, err := t.image.occupiedCells(k)
+		if err != nil {
+			return 0, 0, err
+		}
+		// A lattice has one more vertex round a cell than it has dimensions, and each takes as much as two nodes.
+		dims := t.image.dims(k)
+		const usualDims = 5 // for which a point's place in the lattice takes as much as a node
+		nodes += t.size.nodes*(dims+1)/(usualDims+1) + 2*(dims+1)*cells
+		pointBytes += costBytes*t.size.nodes*dims + t.image.readingBytes()
+	}
+	return nodes, pointBytes, nil
+}
+
+// bareGrid reports whether the solver can be spared the list of edges.
+func (t task) bareGrid(solver *protocol.Traits) bool {
+	return len(t.shape) == 2 && slices.Contains(solver.GetOffers(), string(sdk.BareGrids))
 }
 
 // admit refuses a problem that could exceed the engine's budget, and otherwise waits until it fits beside other work.
-func (p *Problem) admit(ctx context.Context, engine *exec.Engine, solver *protocol.Traits, settings Settings) (release func(), err error) {
-	need, err := p.memoryNeeded(solver, settings, engine.Threads)
+func (t task) admit(ctx context.Context, engine *exec.Engine, solver *protocol.Traits) (release func(), err error) {
+	need, err := t.memoryNeeded(solver, engine.Threads)
 	if err != nil {
 		return nil, err
 	}

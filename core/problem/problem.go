@@ -1,6 +1,6 @@
 // Package problem has a solver plugin minimise an energy that comes from a file or from memory.
 //
-// A problem is a Potts grid or a general graph. Its size is known before its costs are
+// A problem is a grid or a sum of factors. Its size is known before its costs are
 // read, so one that cannot be solved within the memory budget is refused at once. Solvers take
 // float32 costs, but every energy that is reported comes from the costs as they were given.
 package problem
@@ -17,21 +17,28 @@ import (
 const (
 	MaxNodes  = 1 << 27
 	MaxStates = 1 << 12 // of one node
-	MaxCosts  = 1 << 29 // on the nodes, and again on the edges
+	MaxCosts  = 1 << 29 // on the nodes, and again in the factors
 )
 
 // A Problem is an energy to minimise. It is safe for concurrent use.
 type Problem struct {
 	shape    []int
+	states   func(node int) int
 	size     size
 	pairForm energy.Form
-	perNat   float64 // how many of the costs' units make a nat
 	load     func() (*model, error)
-	image    *picture  // nil unless a grid's file has one
 	file     io.Closer // nil for a problem in memory
+
+	// Of a grid.
+	unweighted bool // its edges were given no weights
+	kernels    []kernel
+	image      picture
 }
 
-// Shape is that of the labels: rows and columns, or the number of nodes.
+// Labels is the most labels that a node has.
+func (p *Problem) Labels() int { return p.size.labels }
+
+// Shape is that of the labels: rows and columns, perhaps after slices, or the number of nodes.
 func (p *Problem) Shape() []int { return slices.Clone(p.shape) }
 
 // Close ends the use of a problem that [Open] gave.
@@ -44,32 +51,37 @@ func (p *Problem) Close() error {
 
 // A model is a problem's graph, and the way to its costs.
 type model struct {
-	*energy.Graph // a grid's Edges are not listed
-	unary, pair   costs
-	constant      float64 // the energy of factors over no node
+	*energy.Graph       // a grid's Edges are not listed
+	grid          []int // its shape; nil for a general graph
+	sets          energy.Sets
+
+	unary, pair, set costs
+	matrix           []float64 // of a grid's labels; nil for Potts
+	constant         float64   // the energy of factors over no node
 }
 
-// unaryPaid yields the place of each node's state among the node costs.
-func (m *model) unaryPaid(states []int32) iter.Seq[int] {
-	return func(yield func(int) bool) {
+// payments yield, in ascending order, the places of the costs that a labelling pays, and what each is multiplied by.
+type payments = iter.Seq2[int, float64]
+
+func (m *model) unaryPaid(states []int32) payments {
+	return func(yield func(int, float64) bool) {
 		for node, state := range states {
-			if !yield(m.Offset(node) + int(state)) {
+			if !yield(m.Offset(node)+int(state), 1) {
 				return
 			}
 		}
 	}
 }
 
-// pairsPaid yields, in ascending order, the places among the edge costs that a labelling pays.
-func (m *model) pairsPaid(states []int32) iter.Seq[int] {
-	if m.Cell != 0 {
-		return cutEdges(states, m.Width)
+func (m *model) pairsPaid(states []int32) payments {
+	if m.grid != nil {
+		return m.weightsPaid(states)
 	}
-	return func(yield func(int) bool) {
+	return func(yield func(int, float64) bool) {
 		table := 0
 		for _, e := range m.Edges {
 			cols := m.States(int(e.To))
-			if !yield(table + int(states[e.From])*cols + int(states[e.To])) {
+			if !yield(table+int(states[e.From])*cols+int(states[e.To]), 1) {
 				return
 			}
 			table += m.States(int(e.From)) * cols
@@ -77,21 +89,35 @@ func (m *model) pairsPaid(states []int32) iter.Seq[int] {
 	}
 }
 
-// cutEdges yields the edges of a grid whose nodes differ: first those to the right, then those downward.
-func cutEdges(states []int32, width int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		edge := 0
-		for start := 0; start < len(states); start += width {
-			for node := start; node+1 < start+width; node, edge = node+1, edge+1 {
-				if states[node] != states[node+1] && !yield(edge) {
-					return
-				}
+func (m *model) weightsPaid(states []int32) payments {
+	return func(yield func(int, float64) bool) {
+		for i, e := range gridEdges(m.grid) {
+			var times float64
+			switch from, to := int(states[e.From]), int(states[e.To]); {
+			case m.matrix != nil:
+				times = m.matrix[from*m.Classes+to]
+			case from != to:
+				times = 1
 			}
-		}
-		for node, below := range states[width:] {
-			if states[node] != below && !yield(edge+node) {
+			if times != 0 && !yield(i, times) {
 				return
 			}
+		}
+	}
+}
+
+func (m *model) setsPaid(states []int32) payments {
+	return func(yield func(int, float64) bool) {
+		table := 0
+		for set := range m.sets.Count() {
+			entry, entries := 0, 1
+			for _, node := range m.sets.Members(set) {
+				entry, entries = entry*m.States(int(node))+int(states[node]), entries*m.States(int(node))
+			}
+			if !yield(table+entry, 1) {
+				return
+			}
+			table += entries
 		}
 	}
 }

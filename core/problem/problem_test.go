@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"io"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +22,26 @@ func parse(content string) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.read(onHeap, Settings{})
+	return loadWith(p, Settings{})
+}
+
+func loadWith(p *Problem, settings Settings) (*loaded, error) {
+	t, err := p.task(settings)
+	if err != nil {
+		return nil, err
+	}
+	return t.read(onHeap)
+}
+
+// solversEnergy is a labelling's energy by the terms that a solver is given.
+func (l *loaded) solversEnergy(states []int32) float64 {
+	graph := *l.Graph
+	if l.grid != nil {
+		for _, edge := range gridEdges(l.grid) {
+			graph.Edges = append(graph.Edges, edge)
+		}
+	}
+	return l.offset() + (&energy.Problem{Graph: &graph, Terms: l.terms}).Energy(states)
 }
 
 func onHeap(count int) ([]float32, error) {
@@ -138,70 +156,6 @@ func TestGridsOfAnyType(t *testing.T) {
 	}
 }
 
-func TestAGridInMemoryHasTheEnergyOfItsFormula(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, shape := range [][3]int{{1, 1, 1}, {1, 9, 2}, {9, 1, 2}, {130, 140, 2}, {60, 50, 7}} { // the last two have several parts
-		width, height, labels := shape[0], shape[1], shape[2]
-		fill := func(count int) []float64 {
-			values := make([]float64, count)
-			for i := count / 2; i < count; i++ { // rounding changes nothing at first
-				values[i] = 100 * random.NormFloat64()
-			}
-			return values
-		}
-		unary, right, down := fill(width*height*labels), fill((width-1)*height), fill(width*(height-1))
-		states, want := make([]int32, width*height), 0.0
-		for node := range states {
-			states[node] = random.Int32N(int32(labels))
-			want += unary[node*labels+int(states[node])]
-			if x, y := node%width, node/width; x > 0 && states[node] != states[node-1] {
-				want += right[y*(width-1)+x-1]
-			}
-			if node >= width && states[node] != states[node-width] {
-				want += down[node-width]
-			}
-		}
-		l := must(must(Grid(width, height, labels, unary, right, down)).read(onHeap, Settings{}))
-		if got := l.energyOf(states...); math.Abs(got-want) > 1e-7 {
-			t.Errorf("%v: the energy is %v, not %v", shape, got, want)
-		}
-		// With two labels, the solver's terms keep nearly all of that precision.
-		graph := *l.Graph
-		graph.Edges = energy.GridEdges(nil, width, height, 4)
-		if got := l.offset() + (&energy.Problem{Graph: &graph, Terms: l.terms}).Energy(states); labels == 2 && !(math.Abs(got-want) < 1e-6) {
-			t.Errorf("%v: the solver's energy is %v, not %v", shape, got, want)
-		}
-	}
-}
-
-func TestAGraphInMemory(t *testing.T) {
-	l := must(must(Graph([]int{2, 3}, []Factor{
-		{Costs: []float64{100}}, {[]int{0}, []float64{10, 20}}, {[]int{1, 0}, []float64{1, 2, 3, 4, 5, 6}},
-	})).read(onHeap, Settings{}))
-	if got := []float64{l.energyOf(0, 0), l.energyOf(0, 2), l.energyOf(1, 1)}; !slices.Equal(got, []float64{111, 115, 124}) {
-		t.Errorf("energies %v", got)
-	}
-}
-
-func TestMistakesInMemoryAreNamed(t *testing.T) {
-	errorOf := func(_ *Problem, err error) error { return err }
-	for want, err := range map[string]error{
-		"right has 2 values, but its shape [1 1] needs 1": errorOf(Grid(2, 1, 1, []int8{0, 0}, []int8{0, 0}, nil)),
-		"none of them 0":                errorOf(Grid[int8](-2, -1, 1, nil, nil, nil)),
-		"past the limits":               errorOf(Grid[int8](1<<32, 1<<32, 1, nil, nil, nil)),
-		"there are 0 nodes":             errorOf(Graph(nil, nil)),
-		"node 1 has 0 states":           errorOf(Graph([]int{2, 0}, nil)),
-		"factor 0: it is over node 1":   errorOf(Graph([]int{2}, []Factor{{[]int{1}, []float64{0, 0}}})),
-		"factor 0: it is over 3 nodes":  errorOf(Graph([]int{1}, []Factor{{[]int{0, 0, 0}, []float64{0}}})),
-		"factor 0: it has 1 costs, but": errorOf(Graph([]int{2}, []Factor{{[]int{0}, []float64{0}}})),
-		"factor 0: cost 1 is NaN":       errorOf(Graph([]int{2}, []Factor{{[]int{0}, []float64{0, math.NaN()}}})),
-	} {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
 func TestArraysStoredColumnByColumn(t *testing.T) {
 	columns := func(archive *zip.Writer) {
 		var file bytes.Buffer
@@ -227,34 +181,56 @@ func TestDifferencesSurviveLargeOffsets(t *testing.T) {
 }
 
 var faults = map[string]string{
-	"":                                 "ends where the word MARKOV",
-	"P6 640 480":                       "neither an .npz file nor a UAI model",
-	"MARKOV 99999999999":               "from 1 to 134217728",
-	"MARKOV 100000000 2 2":             "ends where a variable's number of states",
-	"MARKOV 1 0":                       "from 1 to 4096",
-	"MARKOV 2 4000 4000 1 2 0 1":       "which is the limit",
-	"MARKOV 3 2 2 2 1\n3 0 1 2":        "line 2: factor 0 (counting from 0) is over 3 variables",
-	"MARKOV 2 2 2 1 2 0 2":             "from 0 to 1",
-	"MARKOV 1 2 1 1 0 3 1 1 1":         "has 3 values, but",
-	"MARKOV 1 2 1 1 0 2 1":             "ends where a factor's value",
-	"MARKOV 1 2 1 1 0 2 1 nan":         "must be a finite number",
-	"MARKOV 1 2 1 1 0 2 1 0,5":         "must be a finite number",
-	"MARKOV 1 2 1 1 0 2 1 -0.5":        "logarithms",
-	"MARKOV 1 2 1 1 0 2 1 1\n\n2 1 1":  "line 3: \"2\" follows the last",
-	npy.Magic:                          "single array",
-	pair(1, 0, 0, math.NaN(), 0):       "unary[0 1 0] is NaN",
-	pair(math.Inf(-1), 0, 0, 0, 0):     "right[0 0] is -Inf",
-	pair(1e-60, 0, 1e-60, 0, 0):        "too little for float32",
-	pair[int8](1, 0, 0, 0):             "unary is damaged",
-	pair[int8](1, 0, 0, 0, 0, 0):       "more values than its shape",
-	pair[int8](1, 0, 0, 0, 0)[:100]:    "cut short",
-	npz(save[int8]("arr_0", []int{0})): `no array named unary, only ["arr_0"]`,
+	"":                                                  "ends where the word MARKOV",
+	"P6 640 480":                                        "neither an .npz file nor a UAI model",
+	"MARKOV 99999999999":                                "from 1 to 134217728",
+	"MARKOV 100000000 2 2":                              "ends where a variable's number of states",
+	"MARKOV 1 0":                                        "from 1 to 4096",
+	"MARKOV 2 4000 4000 1 2 0 1":                        "which is the limit",
+	"MARKOV 3 99 99 99 1\n3 0 1 2":                      "line 2: the factors have more than",
+	"MARKOV 2 2 2 1 2 0 2":                              "from 0 to 1",
+	"MARKOV 1 2 1 1 0 3 1 1 1":                          "has 3 values, but",
+	"MARKOV 1 2 1 1 0 2 1":                              "ends where a factor's value",
+	"MARKOV 1 2 1 1 0 2 1 nan":                          "must be a finite number",
+	"MARKOV 1 2 1 1 0 2 1 0,5":                          "must be a finite number",
+	"MARKOV 1 2 1 1 0 2 1 -0.5":                         "logarithms",
+	"MARKOV 1 2 1 1 0 2 1 1\n\n2 1 1":                   "line 3: \"2\" follows the last",
+	npy.Magic:                                           "single array",
+	pair(1, 0, 0, math.NaN(), 0):                        "unary[0 1 0] is NaN",
+	pair(math.Inf(-1), 0, 0, 0, 0):                      "right[0 0] is -Inf",
+	pair(1e-60, 0, 1e-60, 0, 0):                         "too little for float32",
+	pair[int8](1, 0, 0, 0):                              "unary is damaged",
+	pair[int8](1, 0, 0, 0, 0, 0):                        "more values than its shape",
+	pair[int8](1, 0, 0, 0, 0)[:100]:                     "cut short",
+	npz(save[int8]("arr_0", []int{0})):                  `"arr_0" was saved without a name`,
+	npz(save[int8]("right", nil, 1)):                    "no array named unary",
+	square():                                            "nothing joins its nodes",
+	square(one("right")):                                "no array named down; give one of the shape [1 2]",
+	square(one("right"), one("dowm")):                   `no array named "dowm"; did you mean "down"?`,
+	square(one("right"), one("down"), one("pairwise")):  `no array named "pairwise"; choose from back, down, image, kernels, matrix`,
+	square(one("right"), one("down"), one("down")):      "two arrays named down",
+	square(one("right"), one("down"), one("back")):      "back joins slices",
+	square(one("right"), one("down"), one("matrix")):    "so it must have [2 2]",
+	square(one("right"), save("down", nil, math.NaN())): "down[] is NaN",
+	square(one("right"), one("down"), save("matrix", []int{2, 2}, 0, 1, math.NaN(), 0)): "matrix[1 0] is NaN",
+	square(one("kernels")):                                                                        "give a row of weight, distance and difference",
+	square(save("kernels", []int{3}, 1.0, 0, 0)):                                                  "a distance above 0",
+	square(save("kernels", []int{3}, 1.0, 1, 1)):                                                  "array named image",
+	square(save("kernels", []int{3}, 1.0, 1, 1), one("image")):                                    "image has the shape []",
+	square(save("kernels", []int{3}, 1.0, 1, 1), save("image", []int{2, 2}, 0, 0, 0, math.NaN())): "image[1 1] is NaN",
 
 	strings.Replace(pair[uint8](1, 'w', 'x', 'y', 'z'), "wxyz", "wxyy", 1):   "checksum",
 	shapes([]int{2, 3, 2}, []int{2, 3}, []int{1, 3}):                         "right has the shape [2 3], but",
 	shapes([]int{2, 3}, []int{2, 2}, []int{1, 3}):                            "height × width × labels",
 	shapes([]int{60000, 60000, 2}, []int{60000, 59999}, []int{59999, 60000}): "past the limits",
 }
+
+// square is a grid of 2 × 2 nodes and two labels.
+func square(others ...saver) string {
+	return npz(append(others, save("unary", []int{2, 2, 2}, make([]int8, 8)...))...)
+}
+
+func one(name string) saver { return save[int8](name, nil, 1) }
 
 func shapes(unary, right, down []int) string {
 	return npz(save[int8]("unary", unary), save[int8]("right", right), save[int8]("down", down))
@@ -271,6 +247,9 @@ func TestFaultsAreNamed(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add(uaiModel)
 	f.Add(pair(0.1, 1, 2, 3, math.Inf(1)))
+	f.Add("MARKOV 3 2 1 2 1 4 2 1 0 2 8 1 2 3 4 5 6 7 8")
+	f.Add("MARKOV 3 2 2 2 1 3 2 1 0 8 1 2 3 4 5 6 7 0")
+	f.Add(square(one("right"), one("down"), save[int8]("matrix", []int{2, 2}, 0, 1, 2, 0), save[int8]("kernels", []int{3}, 1, 2, 0)))
 	for content := range faults {
 		f.Add(content)
 	}
@@ -284,7 +263,7 @@ func FuzzDecode(f *testing.F) {
 			last[node] = int32(file.States(node) - 1)
 		}
 		file.energyOf(last...) // every table is as long as the graph says
-		for _, cost := range slices.Concat(file.unary.values, file.pair.values) {
+		for _, cost := range slices.Concat(file.unary.values, file.pair.values, file.set.values) {
 			if !(cost >= -math.MaxFloat32) {
 				t.Fatalf("a solver would be given %v", cost)
 			}

@@ -52,7 +52,7 @@ func TestMincutIsExactBeyondFloat32(t *testing.T) {
 }
 
 func TestLogZIsThatOfTheFile(t *testing.T) {
-	grid := pair(200.0, 1000, 1100, 0, 0) // in hundredths of a nat
+	grid := pair(2.0, 10, 11, 0, 0)
 	for content, z := range map[string]float64{
 		uaiModel: 27.5 + 170 + 517.5 + 182 + 665,
 		grid:     (math.Exp(-10) + math.Exp(-11)) * (1 + math.Exp(-2)),
@@ -63,10 +63,46 @@ func TestLogZIsThatOfTheFile(t *testing.T) {
 	}
 }
 
+// triple has one factor, over three variables.
+const triple = "MARKOV 3 2 2 3 1 3 0 1 2 12  1 2 3 4 5 6  20 8 9 10 11 12"
+
+func TestEvidenceAndMarginalsOfALargerFactor(t *testing.T) {
+	folder := t.TempDir()
+	labels, marginals := filepath.Join(folder, "labels.txt"), filepath.Join(folder, "marginals.npy")
+	a, complaint := solve(t, write(t, triple), "--evidence", write(t, "1 1 1"), "--out", labels, "--marginals", marginals)
+	if complaint != "" || math.Abs(a.Energy+math.Log(12)) > 1e-12 || *a.Gap != 0 || math.Abs(*a.LogZ-math.Log(48)) > 1e-5 {
+		t.Fatalf("%+v %s", a, complaint)
+	}
+	got, shape, err := npy.ReadFile[float64](marginals)
+	near := func(probability, sum float64) bool { return math.Abs(probability-sum/48) < 1e-5 }
+	if err != nil || !slices.Equal(shape, []int{3, 3}) || !slices.EqualFunc(got, []float64{15, 33, 0, 0, 48, 0, 14, 16, 18}, near) {
+		t.Errorf("marginals %v of shape %v, error %v", got, shape, err)
+	}
+	if text := string(must(os.ReadFile(labels))); text != "1 1 2\n" {
+		t.Errorf("labels %q", text)
+	}
+}
+
+func TestEverySolverSmoothsAVolumeOfCostsInNats(t *testing.T) {
+	// Of three slices of one voxel, the middle one is a little likelier to have label 1, and the others very unlikely.
+	cost := func(probability float64) float64 { return -math.Log(probability) }
+	path := write(t, npz(save("unary", []int{3, 1, 1, 2}, cost(0.99), cost(0.01), cost(0.4), cost(0.6), cost(0.99), cost(0.01)), one("back")))
+	for _, solver := range []string{"auto", "bp", "expansion", "icm", "meanfield", "mincut", "qpbo", "tree", "trws"} {
+		if a, complaint := solve(t, path, "--solver", solver); complaint != "" || math.Abs(a.Energy-cost(0.99*0.4*0.99)) > 1e-12 {
+			t.Errorf("%s: %+v %s", solver, a, complaint)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	path := write(t, uaiModel)
 	for want, args := range map[string][]string{
-		"use expansion or trws":  {path, "--solver", "mincut"},
+		"use auto, expansion or": {path, "--solver", "mincut"},
+		"gives no marginals":     {path, "--solver", "trws", "--marginals", path + ".npy"},
+		"also the file of --out": {path, "--out", path + ".npy", "--marginals", path + ".npy"},
+		"needs --solver qpbo":    {path, "--persistent", path + ".npy"},
+		"any evidence allow":     {path, "--solver", "icm", "--evidence", write(t, "2 0 1 1 2")},
+		"auto, trws and bp take": {write(t, triple), "--solver", "expansion"},
 		`"expansion"`:            {path, "--solver", "expanson"},
 		"must be at least 1":     {path, "--solver", "{use: icm, iterations: 0}"},
 		"is the problem itself":  {path, "--solver", "icm", "--out", path},
@@ -98,17 +134,22 @@ func TestKnownAnswers(t *testing.T) {
 		file, solver    string
 		energy, allowed float64
 	}{
-		{"uai/segmentation-2a.uai", "mincut", 56.037, 0.0005},
-		{"uai/segmentation-2b.uai", "mincut", 24.234, 0.0005},
-		{"uai/segmentation-21a.uai", "expansion", 312.760, 0.31},
-		{"uai/segmentation-21b.uai", "expansion", 380.393, 0.38},
-		{"grids/binary-weak.npz", "mincut", 32254704, 0},
-		{"grids/binary-strong.npz", "mincut", 42650408, 0},
-		{"grids/scene-a.npz", "expansion", 11185532, 5592},
-		{"grids/scene-b.npz", "expansion", 11489493, 5744},
-		{"grids/scene-c.npz", "expansion", 7353412, 3676},
+		{"energies/uai/segmentation-2a.uai", "auto", 56.037, 0.0005},
+		{"energies/uai/segmentation-2b.uai", "auto", 24.234, 0.0005},
+		{"energies/uai/segmentation-21a.uai", "auto", 312.760, 0.0005},
+		{"energies/uai/segmentation-21b.uai", "auto", 380.393, 0.0005},
+		{"energies/uai/objects.uai", "auto", 237.894, 0.0005},
+		{"energies/uai/spin-glass-a.uai", "auto", -387.895, 0.0005},
+		{"energies/uai/spin-glass-b.uai", "auto", -695.825, 0.0005},
+		{"energies/uai/segmentation-21a.uai", "expansion", 312.760, 0.31},
+		{"energies/uai/segmentation-21b.uai", "expansion", 380.393, 0.38},
+		{"energies/grids/binary-weak.npz", "mincut", 32254704, 0},
+		{"energies/grids/binary-strong.npz", "mincut", 42650408, 0},
+		{"energies/grids/scene-a.npz", "expansion", 11185532, 5592},
+		{"energies/grids/scene-b.npz", "expansion", 11489493, 5744},
+		{"energies/grids/scene-c.npz", "expansion", 7353412, 3676},
 	} {
-		a, complaint := solve(t, testenv.Shared(t, "energies/"+known.file), "--solver", known.solver)
+		a, complaint := solve(t, testenv.Shared(t, known.file), "--solver", known.solver)
 		if complaint != "" || math.Abs(a.Energy-known.energy) > known.allowed {
 			t.Errorf("%s: energy %v, want %v %s", known.file, a.Energy, known.energy, complaint)
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// openUAI reads the structure of a Markov or Bayesian network whose factors have at most two
-// variables. Its slices grow only as the file proves to have the words for them.
+// openUAI reads the structure of a Markov or Bayesian network.
+// Its slices grow only as the file proves to have the words for them.
 func openUAI(r io.Reader, maxCosts int) (*Problem, error) {
 	w, s := newWords(r), &structure{}
 	if w.next("the word MARKOV") {
@@ -41,21 +41,18 @@ func (s *structure) readVariables(w *words, maxCosts int) {
 	}
 }
 
+// maxScope is the most variables that a factor may name. Only with variables of one state can a table hold even 30.
+const maxScope = 1 << 10
+
 func (s *structure) readScopes(w *words, maxCosts int) {
 	factors, total := w.count("the number of factors", 0, maxCosts), 0
 	for w.err == nil && len(s.scopes) < factors {
-		nodes := scope{absent, absent}
-		variables := w.count("a factor's number of variables", 0, MaxNodes)
-		if variables > len(nodes) {
-			w.fail("factor %d (counting from 0) is over %d variables, and potts solves only factors over one or two; "+
-				"replace it by a new variable with a state for each of its entries, joined to each of the %[2]d", len(s.scopes), variables)
-			return
+		scope := make([]int32, w.count("a factor's number of variables", 0, maxScope))
+		for i := range scope {
+			scope[i] = int32(w.count("a factor's variable", 0, len(s.states)-1))
 		}
-		for i := range variables {
-			nodes[i] = int32(w.count("a factor's variable", 0, len(s.states)-1))
-		}
-		s.scopes = append(s.scopes, nodes)
-		total += s.tableLength(nodes)
+		s.scopes = append(s.scopes, scope)
+		total += s.tableLength(scope)
 		if total > maxCosts {
 			w.fail("the factors have more than %d values in all, which is the limit", maxCosts)
 		}

@@ -79,8 +79,13 @@ func (w *words) count(what string, low, high int) int {
 	if !w.next(what) {
 		return 0
 	}
+	return w.whole(what, low, high)
+}
+
+// whole is [words.count] for the word that has just been read.
+func (w *words) whole(what string, low, high int) int {
 	number, err := strconv.ParseFloat(string(w.word), 64) // some writers print 2 as 2.0
-	if err != nil || number != math.Trunc(number) || number < float64(low) || number > float64(high) {
+	if err != nil || len(w.word) == longestWord || number != math.Trunc(number) || number < float64(low) || number > float64(high) {
 		w.fail("%s must be a whole number from %d to %d, not %.40q", what, low, high, w.word)
 		return 0
 	}

@@ -39,10 +39,26 @@ func (e entrant) fault(f family, p *energy.Problem, want truth) string {
 		return "no bound"
 	case s.Bound != nil && !(*s.Bound <= ceiling):
 		return fmt.Sprintf("bound %v, but the optimum is %v", *s.Bound, want.optimum)
+	case s.Persistent != nil && leastWithPersistent(p, s) > ceiling:
+		return fmt.Sprintf("no optimum has the states %v where %v says so", s.States, s.Persistent)
 	case !e.offers(sdk.EdgeMarginals) || math.IsInf(want.optimum, 1):
 		return ""
 	}
 	return e.marginalFault(f, p, s, want)
+}
+
+// leastWithPersistent is the least energy of the labellings that keep a solution's persistent states.
+func leastWithPersistent(p *energy.Problem, s energy.Solution) float64 {
+	least := math.Inf(1)
+	eachLabelling(p.Graph, func(states []int32) {
+		for node, persistent := range s.Persistent {
+			if persistent == 1 && states[node] != s.States[node] {
+				return
+			}
+		}
+		least = min(least, p.Energy(states))
+	})
+	return least
 }
 
 func (e entrant) marginalFault(f family, p *energy.Problem, s energy.Solution, want truth) string {

@@ -7,12 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/potts/potts/plugins/solvers/auto"
 	"github.com/potts/potts/plugins/solvers/bp"
 	"github.com/potts/potts/plugins/solvers/expansion"
 	"github.com/potts/potts/plugins/solvers/icm"
 	"github.com/potts/potts/plugins/solvers/internal/synthetic"
 	"github.com/potts/potts/plugins/solvers/meanfield"
 	"github.com/potts/potts/plugins/solvers/mincut"
+	"github.com/potts/potts/plugins/solvers/qpbo"
 	"github.com/potts/potts/plugins/solvers/tree"
 	"github.com/potts/potts/plugins/solvers/trws"
 	"github.com/potts/potts/sdk"
@@ -50,6 +52,8 @@ var entrants = []entrant{
 	{name: "icm", solver: icm.Solver{Iterations: 100}, takes: always, optimal: never, descends: true},
 	{name: "mincut", solver: mincut.Solver{}, takes: cuttable, optimal: always, descends: true},
 	{name: "expansion", solver: expansion.Solver{Iterations: 50}, takes: always, optimal: cuttable, descends: true},
+	{name: "qpbo", solver: qpbo.Solver{Iterations: 50}, takes: always, optimal: cuttable, descends: true},
+	{name: "auto", solver: auto.Solver{Effort: 0.01, Temperature: 1}, takes: always, optimal: always, descends: true},
 }
 
 func (e entrant) offers(property sdk.Property) bool {

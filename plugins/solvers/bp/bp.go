@@ -11,7 +11,7 @@ import (
 )
 
 // Stage is the solver "bp".
-var Stage = sdk.Solver[Solver]("bp").Doc(`Loopy belief propagation, for any costs on nodes and edges.
+var Stage = sdk.Solver[Solver]("bp").Doc(`Loopy belief propagation, for any costs on nodes and edges, and tables over sets.
 By sum-product it estimates marginals and log Z, and gives each node its most probable label (MPM).
 By max-product it looks for the labelling of least energy. Both are exact on a graph without cycles, once they converge.`)
 
@@ -36,7 +36,7 @@ func (s Solver) Prepare() error {
 
 // Traits implements [sdk.Describer].
 func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
-	t := sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables}}
+	t := sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetTables}}
 	t.Scratch = message.Scratch(message.MinSum, setup.Classes)
 	if s.Mode != maxProduct {
 		// Beside the messages, it holds the marginals, and the node costs and edge weights over the temperature.
@@ -48,6 +48,10 @@ func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
 
 // Solve passes messages until they settle.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
+	return pairwise.ThroughPairs(p, func(pairs *energy.Problem) (energy.Solution, error) { return s.solvePairs(c, pairs) })
+}
+
+func (s Solver) solvePairs(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	limits := message.Limits{Iterations: s.Iterations, Tolerance: s.Tolerance}
 	if s.Mode == maxProduct {
 		if p.Want != energy.WantLabels {

@@ -51,7 +51,7 @@ func setEdges(b *maxflow.Binary, m *pairwise.Model, potts bool) error {
 		e00, e01, e10, e11 := m.Cost(i, 0, 0), m.Cost(i, 0, to), m.Cost(i, from, 0), m.Cost(i, from, to)
 		if b.SetEdge(i, e00, e01, e10, e11) > rounding(e00, e01, e10, e11) {
 			return fmt.Errorf("mincut needs submodular terms, but on the edge between nodes %d and %d "+
-				"equal labels cost more (%.7g + %.7g) than unequal ones (%.7g + %.7g); use trws, bp or expansion",
+				"equal labels cost more (%.7g + %.7g) than unequal ones (%.7g + %.7g); use auto, qpbo or trws",
 				e.From, e.To, e00, e11, e01, e10)
 		}
 	}

@@ -3,12 +3,13 @@ package trws
 
 import (
 	"github.com/potts/potts/plugins/solvers/internal/message"
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
 
 // Stage is the solver "trws".
-var Stage = sdk.Solver[Solver]("trws").Doc(`Tree-reweighted message passing, for any costs on nodes and edges.
+var Stage = sdk.Solver[Solver]("trws").Doc(`Tree-reweighted message passing, for any costs on nodes and edges, and tables over sets.
 It also gives a lower bound on the energy. Where the two meet, the labelling is proved to be the best.`)
 
 // Solver holds the options of trws.
@@ -20,7 +21,7 @@ type Solver struct {
 // Traits implements [sdk.Describer].
 func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	return sdk.Traits{
-		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
+		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetTables},
 		Offers:  []sdk.Property{sdk.LowerBound},
 		Scratch: message.Scratch(message.Reweighted, setup.Classes),
 	}
@@ -28,5 +29,7 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 
 // Solve returns the best labelling that it met, and the highest bound.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
-	return message.Minimise(c, p, message.Reweighted, message.Limits(s))
+	return pairwise.ThroughPairs(p, func(pairs *energy.Problem) (energy.Solution, error) {
+		return message.Minimise(c, pairs, message.Reweighted, message.Limits(s))
+	})
 }

@@ -56,18 +56,26 @@ func (b *Binary) SetPotts(edge int, weight float64) { b.edges[edge] = [2]float64
 // submodular. No cut can stand for that surplus, so it is charged to the
 // nodes: e01 and e10 rise, and e00 and e11 stay as they are.
 func (b *Binary) SetEdge(edge int, e00, e01, e10, e11 float64) (surplus float64) {
-	// Moving the least of each row and column to the nodes leaves a zero in each.
-	// Unlike the usual differences, it never adds a huge cost to a small one.
-	from0, from1 := lower(&e00, &e01), lower(&e10, &e11)
-	to0, to1 := lower(&e00, &e10), lower(&e01, &e11)
-	// What the nodes now forbid, the edge need not.
-	e00, e01 = unlessForbidden(e00, from0+to0), unlessForbidden(e01, from0+to1)
-	e10, e11 = unlessForbidden(e10, from1+to0), unlessForbidden(e11, from1+to1)
+	from, to, rest := Split([2][2]float64{{e00, e01}, {e10, e11}})
 	e := b.graph.Edges[edge]
-	b.AddNode(int(e.From), from0+e00/2, from1+e11/2)
-	b.AddNode(int(e.To), to0+e00/2, to1+e11/2)
-	b.edges[edge] = [2]float64{e10, e01}
-	return e00 + e11
+	b.AddNode(int(e.From), from[0]+rest[0][0]/2, from[1]+rest[1][1]/2)
+	b.AddNode(int(e.To), to[0]+rest[0][0]/2, to[1]+rest[1][1]/2)
+	b.edges[edge] = [2]float64{rest[1][0], rest[0][1]}
+	return rest[0][0] + rest[1][1]
+}
+
+// Split moves the least cost of each row and column of an edge's table to its nodes. What is left is zero either
+// for both equal pairs of labels, if the table is submodular, or else for both unequal pairs.
+// Unlike the usual differences, it never adds a huge cost to a small one.
+func Split(table [2][2]float64) (from, to [2]float64, rest [2][2]float64) {
+	e00, e01, e10, e11 := table[0][0], table[0][1], table[1][0], table[1][1]
+	from = [2]float64{lower(&e00, &e01), lower(&e10, &e11)}
+	to = [2]float64{lower(&e00, &e10), lower(&e01, &e11)}
+	// What the nodes now forbid, the edge need not.
+	return from, to, [2][2]float64{
+		{unlessForbidden(e00, from[0]+to[0]), unlessForbidden(e01, from[0]+to[1])},
+		{unlessForbidden(e10, from[1]+to[0]), unlessForbidden(e11, from[1]+to[1])},
+	}
 }
 
 // lower takes the lesser of two costs from both, and returns it. Two infinite costs stay.
@@ -110,7 +118,7 @@ func (b *Binary) Minimise(c *sdk.Call, labels []int32) error {
 		if err := b.cut(c, newScale(ceiling), labels); err != nil {
 			return err
 		}
-		cost := b.cost(labels)
+		cost := b.Capacity(labels)
 		if cost == 0 || cost*slack >= ceiling {
 			return nil
 		}
@@ -135,8 +143,8 @@ func (b *Binary) finiteTotal() float64 {
 	return total
 }
 
-// cost is the capacity of a labelling's cut.
-func (b *Binary) cost(labels []int32) float64 {
+// Capacity is that of a labelling's cut: its energy above the least cost of each node.
+func (b *Binary) Capacity(labels []int32) float64 {
 	var cost float64
 	for node, label := range labels {
 		if gain := b.gain(node); (gain > 0) != (label == 1) {

@@ -30,22 +30,64 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 	if err != nil {
 		return energy.Solution{}, err
 	}
-	var (
-		network minimiser
-		floor   float64
-		every   = 1 // how many iterations pass between labellings
-	)
+	run := minimisation{model: m, rule: rule, every: 1}
 	if fitsPottsCosts(m) {
 		potts := newPottsCosts(c.Threads, m, order, rule)
-		network, floor = potts, potts.floor
+		run.network, run.floor = potts, potts.floor
 		if m.Nodes > pairwise.NodeSpan {
-			every = round // labelling costs more than an iteration, and the iterations are not free
+			run.every = round // labelling costs more than an iteration, and the iterations are not free
 		}
 	} else {
-		network = NewNetwork(c.Threads, m, order, rule)
+		run.network = NewNetwork(c.Threads, m, order, rule)
 	}
+	return run.iterate(c, p, limits)
+}
 
-	var best energy.Solution
+// A Relaxation bounds the energy state by state: no labelling that
+// uses a state costs less than Floor plus that state's Excess.
+type Relaxation struct {
+	Floor  float64
+	Excess []float32 // laid out like a node table
+}
+
+// Relax is [Minimise] by the Reweighted rule, which also tells how good each state can be.
+//
+// After a sweep forward, the energy is that sweep's bound plus terms that are never negative. A belief
+// of the sweep back is the least sum of some of those terms, each counted at most once, given the node's state.
+func Relax(c *sdk.Call, p *energy.Problem, limits Limits) (energy.Solution, Relaxation, error) {
+	m, order, err := prepare(c, p)
+	if err != nil {
+		return energy.Solution{}, Relaxation{}, err
+	}
+	network := NewNetwork(c.Threads, m, order, Reweighted)
+	best, err := minimisation{model: m, network: network, rule: Reweighted, every: round}.iterate(c, p, limits)
+	if err != nil {
+		return energy.Solution{}, Relaxation{}, err
+	}
+	r := Relaxation{Excess: make([]float32, len(m.Unary))}
+	r.Floor = sweep(c.Threads, m.Graph, false, add, network.minSum)
+	sweep(c.Threads, m.Graph, true, add, network.minSum)
+	for node := range m.Nodes {
+		belief := network.costs(network.workers[0].belief, node, network.Of(node))
+		lower(belief)
+		for state, excess := range belief {
+			r.Excess[m.Offset(node)+state] = float32(min(excess, math.MaxFloat32))
+		}
+	}
+	return best, r, nil
+}
+
+// A minimisation is a network that is ready to iterate.
+type minimisation struct {
+	model   *pairwise.Model
+	network minimiser
+	rule    Rule
+	floor   float64 // what the network's beliefs leave out
+	every   int     // how many iterations pass between labellings
+}
+
+func (run minimisation) iterate(c *sdk.Call, p *energy.Problem, limits Limits) (best energy.Solution, err error) {
+	m, network := run.model, run.network
 	if p.Start != nil {
 		best.States, err = m.Starting(c.Threads, p.Start)
 		if err != nil {
@@ -60,7 +102,7 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 			return energy.Solution{}, err
 		}
 		sweep(c.Threads, m.Graph, false, add, network.minSum)
-		value := floor + sweep(c.Threads, m.Graph, true, add, network.minSum)
+		value := run.floor + sweep(c.Threads, m.Graph, true, add, network.minSum)
 		if math.IsInf(value, 1) {
 			return energy.Solution{}, pairwise.ErrForbidden
 		}
@@ -69,15 +111,15 @@ func Minimise(c *sdk.Call, p *energy.Problem, rule Rule, limits Limits) (energy.
 		if best.Iterations%round == 0 {
 			best.Converged, earlier = math.Abs(value-earlier) < slack || value == earlier, value
 		}
-		if best.Iterations%every == 0 || best.Iterations == limits.Iterations {
+		if best.Iterations%run.every == 0 || best.Iterations == limits.Iterations {
 			spare = improve(c, p, network, &best, spare)
 		}
-		if rule == Reweighted {
+		if run.rule == Reweighted {
 			bound = max(bound, value)
 			best.Converged = best.Converged || best.States != nil && best.Energy-bound <= slack
 		}
 	}
-	if rule == Reweighted {
+	if run.rule == Reweighted {
 		best.Bound = new(min(bound, best.Energy)) // rounding can lift a tight bound
 	}
 	return best, nil

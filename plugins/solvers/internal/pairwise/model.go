@@ -90,6 +90,21 @@ func (m *Model) MostStates() int {
 	return most
 }
 
+// Penalty can stand for an infinite cost. It exceeds any sum of finite ones, so
+// that a labelling that breaks constraints is first led to break fewer.
+func (m *Model) Penalty() float64 {
+	const margin = 1024 // for the number of terms
+	return margin * float64(m.Nodes+len(m.Edges)) * math.Pow(1+float64(m.Largest), 2)
+}
+
+// SumOfTables is the sum of Tables, or nil if there are none.
+func (m *Model) SumOfTables() []float32 {
+	if m.Tables == nil {
+		return nil
+	}
+	return sum(m.Tables, m.tableOffset(len(m.Edges)))
+}
+
 // NodeSpan is how many nodes or edges are worth handing to a thread.
 const NodeSpan = 4096
 
