@@ -52,6 +52,7 @@ func (b *bench) solvers() *table.Table {
 func (b *bench) solve(grid, solver string, threads int) answer {
 	args := []string{"solve", grid, "--solver", solver, "--json", "--threads", fmt.Sprint(threads)}
 	if solver == "meanfield" {
+		args[3] = "{use: meanfield, temperature: 100}" // the shared grids' costs are in hundredths of a nat
 		args = append(args, "--dense")
 	}
 	return parse[answer](best(5, func() cost {
