@@ -56,6 +56,9 @@ func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
 
 // Solve returns a labelling of low energy. Marginals, if they are wanted, come from bp or meanfield.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
+	if has(p, energy.SetTables) && has(p, energy.Kernel, energy.SetLabels, energy.SetPotts) {
+		return s.solveMixture(c, p)
+	}
 	if has(p, energy.Kernel) {
 		return s.meanfield().Solve(c, p)
 	}
@@ -92,9 +95,10 @@ func (s Solver) minimise(c *sdk.Call, p *energy.Problem) (energy.Solution, error
 		return energy.Solution{}, err
 	}
 	solution, err := job{c, p, m, setTables, s.Effort}.solve()
-	if err == nil && solution.Bound != nil && math.IsInf(*solution.Bound, 1) {
+	if err == nil && math.IsInf(*solution.Bound, 1) {
 		err = pairwise.ErrForbidden
 	}
+	solution.Persistent = nil // qpbo may have said, but only of some problems
 	return solution, err
 }
 
