@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -78,6 +79,9 @@ func imageAndMask(e *dataset.Example) (string, error) {
 func (t *Trainer) filesKey(in exec.Instance, examples []*dataset.Example) (cache.Key, error) {
 	if len(in.Traits.Files) == 0 {
 		return "", nil
+	}
+	if !slices.ContainsFunc(in.Traits.Files, func(path string) bool { return strings.Contains(path, "{name}") }) {
+		examples = examples[:min(len(examples), 1)] // all read the same files, which may be a network's weights
 	}
 	return t.keyOfEach(examples, func(e *dataset.Example) (string, error) { return infer.FilesDigest(in.Traits.Files, e) })
 }
