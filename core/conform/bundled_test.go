@@ -17,7 +17,9 @@ import (
 )
 
 // configs are for the stages that cannot run, or would be slow, under their defaults.
-var configs = map[string]conform.Config{}
+var configs = map[string]conform.Config{
+	"dinov2": {Options: fmt.Sprintf(`{"folder":%q}`, testenv.TinyNetwork())},
+}
 
 // savedScores sets a stage up to read each scene's scores from a folder of .npy files.
 func savedScores(t *testing.T) conform.Config {

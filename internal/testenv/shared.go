@@ -24,6 +24,11 @@ func moduleAbove() string {
 	return folder
 }
 
+// TinyNetwork is a folder with random weights for the stage dinov2, so that no test downloads any.
+func TinyNetwork() string {
+	return filepath.Join(Root(), "plugins", "features", "dinov2", "testdata", "tiny")
+}
+
 // Shared returns a path below the public data sets, which are kept beside the
 // checkout in shared/data and never in it. It skips the test if the path is absent.
 func Shared(t testing.TB, path string) string {

@@ -4,7 +4,7 @@ import "fmt"
 
 // What a run needs, as measured on the shipped pipelines, with a margin.
 const (
-	processes = 6 // the host and the bundled plugins
+	processes = 7 // the host and the bundled plugins
 	// spareThreads is how many threads a Go program has beyond one for each processor.
 	spareThreads = 10
 	// filesAtRest are the pipes and sockets to the plugins, and the outputs.
