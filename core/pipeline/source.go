@@ -30,6 +30,9 @@ var experimentKeys = []string{"base", "rows", "matrix", "published", "note"}
 // Load reads a shipped pipeline or a file, and applies the PATH=VALUE of each --set flag.
 func Load(spec string, sets []string) (*Source, error) {
 	s, err := open(spec, spec)
+	if err == nil {
+		s, err = s.extended(0)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -80,16 +83,12 @@ func (s *Source) IsExperiment() bool { return s.Root.Get("base") != nil || s.Roo
 
 // Base loads the pipeline that an experiment names, with the overrides that all its rows share.
 func (s *Source) Base(name *yamlfile.Node) (*Source, error) {
-	path, err := name.Path()
+	base, err := openNamed(name)
+	if err == nil {
+		base, err = base.extended(0)
+	}
 	if err != nil {
 		return nil, err
-	}
-	base, err := open(name.Text, path)
-	if err != nil {
-		return nil, name.Errorf("%w", err)
-	}
-	if base.IsExperiment() {
-		return nil, name.Errorf("%s is an experiment, and a base must be a pipeline", name.Text)
 	}
 	base.alsoMeant = experimentKeys
 	return base.With(s.shared...)

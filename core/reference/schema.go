@@ -37,10 +37,14 @@ func Schema(infos []*protocol.StageInfo) *jsonschema.Schema {
 			root.Properties[section.Key] = &schema{Type: "object", AdditionalProperties: root.Properties[section.Key]}
 		}
 	}
+	extension := &schema{Type: "object", Properties: properties{
+		"extends": {Type: "string", Description: "The pipeline that the other keys change: a file or a shipped name."},
+	}}
 	return &schema{
 		Schema: "http://json-schema.org/draft-07/schema#", Title: "potts pipeline or experiment",
 		If:   &schema{AnyOf: []*schema{{Required: []string{"base"}}, {Required: []string{"rows"}}}},
-		Then: experimentSchema(), Else: root,
+		Then: experimentSchema(),
+		Else: &schema{If: &schema{Required: []string{"extends"}}, Then: extension, Else: root},
 	}
 }
 
