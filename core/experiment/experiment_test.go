@@ -92,7 +92,7 @@ func TestBadShapes(t *testing.T) {
 		"row: {a: {}}":                 `did you mean "rows"?`,
 		"matrix: {seed: 3}":            "expected a list",
 		"matrix: {seed: [1, 1]}":       "1 is in this list twice",
-		"rows: {a: {base: drf-table}}": "a base must be a pipeline",
+		"rows: {a: {base: drf-table}}": "this must be a pipeline",
 		"matrix: {a: " + ten + ", b: " + ten + ", c: " + ten + ", d: [1, 2, 3]}": "more than 2000 runs",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
