@@ -86,7 +86,10 @@ func (m *convnet) Fit(c *sdk.Call, data *sdk.Data) error {
 	}
 	m.Layout.place(data.Inputs, examples.scalers())
 	m.deriveSteps(data.Effort, examples)
-	t := newTrainer(m, c, examples)
+	t, err := newTrainer(m, c, examples)
+	if err != nil {
+		return err
+	}
 	m.Weights = t.weights
 	return t.run()
 }

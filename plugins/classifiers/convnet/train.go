@@ -2,6 +2,7 @@ package convnet
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
@@ -25,39 +26,57 @@ type trainer struct {
 
 // A parameter is the weights of a convolution, or a bias.
 type parameter struct {
-	*muon
-	first       int          // its place among the weights
-	convolution *convolution // nil for a bias
-	propagates  bool
+	values      kernel.Matrix // a view of the network's weights
+	first       int           // where that starts
+	convolution *convolution  // nil for a bias
+	// basis, unless it is empty, turns the optimiser's own weights into the values.
+	basis     kernel.Matrix
+	optimiser *muon
 }
 
 // A worker is the memory that one thread needs for one crop.
 type worker struct{ values, gradients workspace }
 
-func newTrainer(m *convnet, c *sdk.Call, p *pool) *trainer {
+func newTrainer(m *convnet, c *sdk.Call, p *pool) (*trainer, error) {
 	t := &trainer{network: newNetwork(&m.Layout), options: m, call: c, crops: newCropper(m, p)}
-	t.weights = t.randomWeights(c.Rand())
-	for _, l := range t.layers {
-		for _, conv := range l.convolutions {
-			matrix := kernel.View(t.weights[conv.first:], conv.weightCount()/conv.out, conv.out)
-			t.parameters = append(t.parameters, parameter{newMuon(matrix), conv.first, conv, !t.layers[conv.source].holdsInputs()})
-		}
-		if l.skip == none && !l.holdsInputs() {
-			t.parameters = append(t.parameters, parameter{muon: newMuon(kernel.View(t.weights[l.bias:], l.channels, 1)), first: l.bias})
-		}
-	}
-	for _, p := range t.parameters {
-		t.repack(p)
-	}
 	t.workers = make([]worker, min(max(c.Threads, 1), m.Batch))
 	for i := range t.workers {
 		t.workers[i].values.arrange(t.network, t.crops.size, keepingAll)
 		t.workers[i].gradients.arrange(t.network, t.crops.size, replacing)
 	}
+	random := c.Rand()
+	t.weights = t.randomWeights(random)
 	for range m.Batch {
 		t.gradients, t.tallies = append(t.gradients, make([]float32, len(t.weights))), append(t.tallies, newTally(t.Classes))
 	}
-	return t
+	for _, l := range t.layers {
+		for _, conv := range l.convolutions {
+			if err := t.addConvolution(conv, random); err != nil {
+				return nil, err
+			}
+		}
+		if l.skip == none && !l.holdsInputs() {
+			bias := kernel.View(t.weights[l.bias:], l.channels, 1)
+			t.parameters = append(t.parameters, parameter{values: bias, first: l.bias, optimiser: newMuon(bias)})
+		}
+	}
+	return t, nil
+}
+
+func (t *trainer) addConvolution(c *convolution, random *rand.Rand) (err error) {
+	p := parameter{values: kernel.View(t.weights[c.first:], c.weightCount()/c.out, c.out), first: c.first, convolution: c}
+	learned := p.values
+	if t.layers[c.source].holdsInputs() && c.fanIn() <= mostWhitened {
+		p.basis, err = t.whitening(c, random)
+		if err != nil {
+			return err
+		}
+		learned.Data = slices.Clone(learned.Data)
+	}
+	p.optimiser = newMuon(learned)
+	t.publish(p)
+	t.parameters = append(t.parameters, p)
+	return nil
 }
 
 func (t *trainer) run() error {
@@ -115,20 +134,29 @@ func (t *trainer) learn(w *worker, i int, s slopes, random *rand.Rand) {
 }
 
 func (t *trainer) update(p parameter, rate float64) {
-	count := len(p.weights.Data)
-	sum := t.gradients[0][p.first:][:count]
+	sum := kernel.View(t.gradients[0][p.first:], p.values.Rows, p.values.Cols)
 	for _, gradient := range t.gradients[1:] {
-		kernel.Axpy(sum, 1, gradient[p.first:])
+		kernel.Axpy(sum.Data, 1, gradient[p.first:])
 	}
-	p.step(sum, rate, t.options.Decay)
-	t.repack(p)
+	if p.basis.Data != nil {
+		kernel.MulAT(p.values, p.basis, sum) // publish sets the values again
+		sum = p.values
+	}
+	p.optimiser.step(sum.Data, rate, t.options.Decay)
+	t.publish(p)
 }
 
-func (t *trainer) repack(p parameter) {
-	if p.convolution != nil {
-		p.convolution.pack(t.weights)
+// publish makes the optimiser's weights the ones that the next passes use.
+func (t *trainer) publish(p parameter) {
+	c := p.convolution
+	if c == nil {
+		return
 	}
-	if p.propagates {
-		p.convolution.packBackward(t.weights, p.direction.Data)
+	if p.basis.Data != nil {
+		kernel.Mul(p.values, p.basis, p.optimiser.weights)
+	}
+	c.pack(t.weights)
+	if !t.layers[c.source].holdsInputs() {
+		c.packBackward(t.weights, p.optimiser.direction.Data)
 	}
 }
