@@ -65,6 +65,12 @@ func quotas(sizes []int, count int, balance float64) []int {
 			}
 		}
 	}
+	// What rounding has left over goes to the classes that it left with nothing.
+	for class, size := range sizes {
+		if size > 0 && given[class] == 0 && sum(given) < count {
+			given[class] = 1
+		}
+	}
 	return given
 }
 

@@ -40,3 +40,9 @@ func TestPiecesGiveTheirShareAndNoMore(t *testing.T) {
 		}
 	})
 }
+
+func TestFewerDrawsThanClassesStillGiveSome(t *testing.T) {
+	if got := quotas([]int{50, 0, 50, 50}, 2, 0.5); sum(got) != 2 || got[1] != 0 {
+		t.Errorf("two draws were shared as %v", got)
+	}
+}
