@@ -22,21 +22,21 @@ Crops are turned and zoomed as they are, so inputs whose channels have a directi
 
 type convnet struct {
 	Cell   int   `default:"auto" min:"1" doc:"side of the output's cells, in pixels; auto is the finest input's, or up to 4 times that if the masks have no finer detail"`
-	Widths []int `default:"16,32,48,64,64" min:"1" max:"512" doc:"channels at each level, from the finest; multiples of 16 are fastest, and levels too coarse for a crop are left out"`
+	Widths []int `default:"16,32,32,48,64" min:"1" max:"512" doc:"channels at each level, from the finest; multiples of 16 are fastest, and levels too coarse for a crop are left out"`
 
 	Work  float64 `default:"1" min:"0.001" doc:"multiplies the training that the pipeline's effort gives it"`
 	Steps int     `default:"auto" min:"1" doc:"batches to train on; auto follows from effort and work, and is less for a very small set"`
-	Batch int     `default:"auto" min:"1" max:"64" doc:"crops in a batch; auto is 8, or 2 for volumes"`
+	Batch int     `default:"auto" min:"1" max:"64" doc:"crops in a batch; auto is 4, or 2 for volumes"`
 	Side  int     `default:"auto" min:"1" max:"512" doc:"a crop's width and height, in cells; auto is 64, or 32 for volumes, and no more than the images need"`
 	Depth int     `default:"auto" min:"1" max:"512" doc:"a crop's depth, in cells; auto is as deep as it is wide"`
-	Rate  float64 `default:"0.02" min:"0" max:"1" doc:"the highest learning rate"`
-	Decay float64 `default:"0.03" min:"0" max:"1" doc:"weight decay"`
+	Rate  float64 `default:"auto" min:"1e-6" max:"1" doc:"the highest learning rate; auto is lower the more steps there are"`
+	Decay float64 `default:"0.05" min:"0" max:"1" doc:"weight decay"`
 
 	Balance float64 `default:"0.5" min:"0" max:"1" doc:"share of crops that lie on an object of a class drawn evenly; the others lie on any labelled pixel"`
 	Objects float64 `default:"0.25" min:"0" max:"1" doc:"0 weighs all pixels of a class alike, and 1 all its objects, however small"`
 	Dice    float64 `default:"1" min:"0" doc:"weight of the classes' mean Dice in the loss, beside the cross-entropy"`
 
-	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored crops, 4 upside-down ones, and 8 any turn; auto is 2 if some class keeps to the top or the bottom, else 8"`
+	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored crops, 4 upside-down ones, and 8 any turn; auto is 2 if some class keeps to the top or the bottom, 4 if the images share a grain, else 8"`
 	Zoom         float64 `default:"1.4" min:"1" max:"4" doc:"the most that a crop is enlarged or reduced; 1 also keeps to quarter turns"`
 	Jitter       float64 `default:"0.3" min:"0" max:"2" doc:"the most that a crop's contrast and levels change, in standard deviations"`
 	Megapixels   float64 `default:"100" min:"0.01" doc:"about the most that it reads to cut crops from; lower it if the inputs are slow to compute"`
@@ -72,7 +72,7 @@ func (m *convnet) Traits(setup sdk.Setup) sdk.Traits {
 }
 
 func (m *convnet) Fit(c *sdk.Call, data *sdk.Data) error {
-	if err := m.measure(data); err != nil {
+	if err := m.deriveCell(data); err != nil {
 		return err
 	}
 	m.shape(c.Classes, data)
@@ -85,6 +85,9 @@ func (m *convnet) Fit(c *sdk.Call, data *sdk.Data) error {
 		return errors.New("the training images have no labelled pixel")
 	}
 	m.Layout.place(data.Inputs, examples.scalers())
+	if err := m.deriveOrientations(data.Train, examples); err != nil {
+		return err
+	}
 	m.deriveSteps(data.Effort, examples)
 	t, err := newTrainer(m, c, examples)
 	if err != nil {

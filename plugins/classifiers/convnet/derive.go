@@ -10,15 +10,24 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
-// measure derives the options that depend on the masks.
-func (m *convnet) measure(data *sdk.Data) (err error) {
+// deriveCell takes the coarsest cells that can draw the masks, so that the network sees the same of an enlarged image.
+func (m *convnet) deriveCell(data *sdk.Data) (err error) {
 	const mostCoarsening, fidelity = 4, 0.96
 	if m.Cell == 0 {
 		finest := finestLattice(data).Cell
 		m.Cell, err = survey.Coarsest(data.Train, finest, mostCoarsening*finest, fidelity)
 	}
-	if m.Orientations == 0 && err == nil {
-		m.Orientations, err = survey.Orientations(data.Train)
+	return err
+}
+
+// deriveOrientations allows the views that look like the images.
+func (m *convnet) deriveOrientations(train sdk.Split, examples *pool) (err error) {
+	const withoutTurns = 4
+	if m.Orientations == 0 {
+		m.Orientations, err = survey.Orientations(train)
+		if examples.hasGrain() {
+			m.Orientations = min(m.Orientations, withoutTurns)
+		}
 	}
 	return err
 }
@@ -33,7 +42,7 @@ func finestLattice(data *sdk.Data) raster.Lattice {
 // shape derives the crops' size and the network's levels.
 func (m *convnet) shape(classes int, data *sdk.Data) {
 	const (
-		flatSide, flatBatch     = 64, 8
+		flatSide, flatBatch     = 64, 4
 		volumeSide, volumeBatch = 32, 2
 		vector                  = 16 // channels that are computed at once
 	)
@@ -81,4 +90,7 @@ func (m *convnet) deriveSteps(effort sdk.Effort, examples *pool) {
 	afforded := work / newNetwork(&m.Layout).multiplyAdds()
 	useful := mostEpochs * float64(cells) * math.Sqrt(work/multiplyAdds[sdk.Normal])
 	m.Steps = cmp.Or(m.Steps, max(leastSteps, int(min(afforded, useful)/batch)))
+
+	const rateForOneStep, mostRate = 0.8, 0.03 // the noise of n steps adds up to √n of them
+	m.Rate = cmp.Or(m.Rate, math.Round(1e4*min(rateForOneStep/math.Sqrt(float64(m.Steps)), mostRate))/1e4)
 }

@@ -77,7 +77,9 @@ func Coarsest(split sdk.Split, finest, limit int, fidelity float64) (int, error)
 	const megapixels = 6
 	err := eachMask(split, Images(split, megapixels), func(mask raster.Mask) {
 		for i := range losses {
-			losses[i].add(mask)
+			for z := range mask.Slices() {
+				losses[i].add(mask.Slice(z))
+			}
 		}
 	})
 	for _, loss := range losses {
@@ -152,13 +154,13 @@ type halves [][2]float64
 
 func halvesOf(mask raster.Mask, classes int) halves {
 	h := make(halves, classes)
-	for y := range mask.Height {
+	for y := range mask.Height * mask.Slices() {
 		var counts [raster.Ignored + 1]int32
 		for _, label := range mask.Labels[y*mask.Width:][:mask.Width] {
 			counts[label]++
 		}
 		for class := range h {
-			h[class][2*y/mask.Height] += float64(counts[class]) / float64(mask.Pixels())
+			h[class][2*(y%mask.Height)/mask.Height] += float64(counts[class]) / float64(mask.Pixels())
 		}
 	}
 	return h
