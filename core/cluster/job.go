@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"go.temporal.io/sdk/temporal"
@@ -109,7 +110,11 @@ func programsOf(h *host.Host, p *pipeline.Pipeline) (found programs, err error) 
 	if err != nil {
 		return found, err
 	}
-	for _, step := range p.Steps {
+	steps := p.Steps
+	for _, branch := range p.Branches {
+		steps = slices.Concat(steps, branch.Pipeline.Steps)
+	}
+	for _, step := range steps {
 		digest, _, err := pluginOf(h, step.Kind, step.Use)
 		if err != nil {
 			return found, err

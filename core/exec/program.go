@@ -19,7 +19,7 @@ type Program struct {
 	*Engine
 	Pipeline *pipeline.Pipeline
 	Reader   *reader.Reader
-	Clock    Clock
+	Clock    *Clock
 
 	image   *Node
 	steps   map[*pipeline.Step]*Fitted
@@ -59,9 +59,23 @@ func (e *Engine) NewProgram(p *pipeline.Pipeline, instances []Instance, images *
 	image := &Node{operation: readImage{}, key: imageKey, feature: true}
 	image.shape = &model.Shape{Cell: 1, Channels: images.Bands(), BytesPerPixel: float64(4 * images.Bands())}
 	return &Program{
-		Engine: e, Pipeline: p, Reader: images, image: image, steps: map[*pipeline.Step]*Fitted{}, outputs: map[output]*Node{},
+		Engine: e, Pipeline: p, Reader: images, Clock: new(Clock), image: image, steps: map[*pipeline.Step]*Fitted{}, outputs: map[output]*Node{},
 		graphTakesVolumes: !slices.ContainsFunc(instances, func(in Instance) bool { return !isField(in.Step) && !in.Traits.Volumes }),
 	}
+}
+
+// Narrow returns a program of some of this one's steps, whose nodes have the same keys. joint says which of them a pass may give other parameters.
+func (p *Program) Narrow(narrower *pipeline.Pipeline, instances []Instance, joint func(*pipeline.Step) bool) (*Program, error) {
+	part := p.NewProgram(narrower, instances, p.Reader, p.image.key)
+	part.Clock = p.Clock
+	for _, step := range narrower.Steps {
+		fitted := *p.Step(step)
+		fitted.Joint = joint(step)
+		if err := part.Add(fitted); err != nil {
+			return nil, err
+		}
+	}
+	return part, nil
 }
 
 func isField(step *pipeline.Step) bool {

@@ -41,7 +41,7 @@ func (e epochs) run(ctx context.Context, m Model) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if latest.score >= best.score {
+		if latest.Score >= best.Score {
 			best = latest
 		}
 	}

@@ -30,7 +30,7 @@ func scoreOf(t *testing.T, m Model, values ...float64) float64 {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return v.score
+	return v.Score
 }
 
 func TestProbabilisticLearnersRecoverTheTrueWeights(t *testing.T) {
@@ -96,14 +96,6 @@ func TestSearchZeroesAUselessTermWithinItsBudget(t *testing.T) {
 	m := newChains(200, 3, 3, 0)
 	if values := train(t, "search", `{"evaluations": 15}`, m); values[2] != 0 || m.confusions > 15 {
 		t.Errorf("found %v in %d evaluations", values, m.confusions)
-	}
-}
-
-func TestAGainFromOneImageIsNoise(t *testing.T) {
-	before := evaluation{score: 50, leftOut: []float64{50, 50, 50, 50}}
-	lucky, steady := evaluation{score: 53, leftOut: []float64{49, 54, 54, 54}}, evaluation{score: 50.5, leftOut: []float64{50.4, 50.5, 50.6, 50.5}}
-	if lucky.beats(before, 1) || !lucky.beats(before, 0) || !steady.beats(before, 1) {
-		t.Error("a large gain on one image should count for less than a small gain on all")
 	}
 }
 

@@ -86,7 +86,7 @@ func (s *patternSearch) explore(ctx context.Context, a *axis) error {
 		switch {
 		case err != nil:
 			return err
-		case candidate.beats(s.best, s.Caution):
+		case candidate.Beats(s.best.Estimate, s.Caution):
 			s.best, moved = candidate, true
 		case moved:
 			turns = 2
@@ -110,7 +110,7 @@ func (s *patternSearch) prune(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if !s.best.beats(candidate, s.Caution) && candidate.score >= s.tried[0].score {
+		if !s.best.Beats(candidate.Estimate, s.Caution) && candidate.Score >= s.tried[0].Score {
 			s.best = candidate
 		}
 	}

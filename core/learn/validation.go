@@ -2,7 +2,6 @@ package learn
 
 import (
 	"context"
-	"math"
 
 	"github.com/potts/potts/core/score"
 )
@@ -17,9 +16,7 @@ type validator struct {
 // An evaluation is a validator's score for some values, in percent.
 type evaluation struct {
 	values []float64
-	score  float64
-	// leftOut has the score with each example left out, which shows how far it rests on chance.
-	leftOut []float64
+	score.Estimate
 }
 
 func newValidator(m Model, metric string, megapixels float64) validator {
@@ -31,20 +28,12 @@ func (r validator) try(ctx context.Context, values []float64) (evaluation, error
 	if err != nil || len(confusions) == 0 {
 		return evaluation{values: values}, err
 	}
-	total, rest := make([]int64, len(confusions[0])), make([]int64, len(confusions[0]))
-	for _, confusion := range confusions {
-		for i, pixels := range confusion {
-			total[i] += pixels
-		}
+	images := make([]score.Confusion, len(confusions))
+	for i, confusion := range confusions {
+		images[i] = confusion
 	}
-	v := evaluation{values: values, score: r.score(total)}
-	for _, confusion := range confusions {
-		for i, pixels := range confusion {
-			rest[i] = total[i] - pixels
-		}
-		v.leftOut = append(v.leftOut, r.score(rest))
-	}
-	r.model.Record("validation "+r.metric, v.score)
+	v := evaluation{values, score.NewEstimate(images, r.score)}
+	r.model.Record("validation "+r.metric, v.Score)
 	return v, nil
 }
 
@@ -56,19 +45,4 @@ func (r validator) score(confusion score.Confusion) float64 {
 		return confusion.AverageAccuracy()
 	}
 	return confusion.MeanIoU()
-}
-
-// beats reports whether v's score exceeds other's by more than so many standard
-// errors. The error is the jackknife's, of the difference on the same examples.
-func (v evaluation) beats(other evaluation, standardErrors float64) bool {
-	n := float64(max(len(v.leftOut), 1))
-	var mean, squares float64
-	for i, mine := range v.leftOut {
-		mean += (mine - other.leftOut[i]) / n
-	}
-	for i, mine := range v.leftOut {
-		deviation := mine - other.leftOut[i] - mean
-		squares += deviation * deviation
-	}
-	return v.score-other.score > standardErrors*math.Sqrt(squares*(n-1)/n)
 }

@@ -29,6 +29,7 @@ func (r *resolver) connect(p *Pipeline) {
 			r.fail(key.Place, "this adds %q, which nothing reads; name it in another stage's in", key.Text)
 		}
 	}
+	r.checkOptional(whole)
 	switch output := root.Get("output"); {
 	case !output.Absent():
 		name, _ := read(r, output, r.classifier)
@@ -152,6 +153,17 @@ func (r *resolver) randomField(whole *Pipeline) []*Step {
 			strings.Join(missing, " and no "))
 	}
 	return slices.DeleteFunc(steps, func(s *Step) bool { return s.Kind == protocol.Kind_KIND_LEARNER })
+}
+
+// checkOptional makes sure that something labels the pixels, whichever optional steps are left out.
+func (r *resolver) checkOptional(whole *Pipeline) {
+	potentials := whole.OfKind(protocol.Kind_KIND_POTENTIAL)
+	if len(potentials) > 0 && !slices.ContainsFunc(potentials, func(s *Step) bool { return !s.Optional }) {
+		r.fail(potentials[0].Place, "every potential is optional; at least one, such as the evidence, must stay")
+	}
+	if solver := r.named("solver"); solver != nil && solver.Optional && solver.Start == "" {
+		r.fail(solver.Place, "an optional solver needs a start: the classifier that gives the labels without it")
+	}
 }
 
 // lastClassifier returns the one classifier that nothing reads.

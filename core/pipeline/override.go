@@ -48,13 +48,13 @@ func parseSet(set string) (Override, error) {
 // With returns a copy of the source with the overrides applied, in order.
 func (s *Source) With(overrides ...Override) (*Source, error) {
 	changed := *s
-	changed.added = slices.Clone(s.added)
+	changed.added, changed.overridden = slices.Clone(s.added), slices.Clone(s.overridden)
 	var problems []error
 	for _, o := range overrides {
 		root, err := changed.replace(changed.Root, o, strings.Split(o.Path.Text, "."), 0)
 		problems = append(problems, err)
 		if err == nil {
-			changed.Root = root
+			changed.Root, changed.overridden = root, append(changed.overridden, o.Path.Text)
 		}
 	}
 	if err := errors.Join(problems...); err != nil {

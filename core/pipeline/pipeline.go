@@ -33,10 +33,14 @@ type Pipeline struct {
 	Plugins []string      `json:"-"` // absolute paths
 	Score   score.Options `json:"score"`
 	Refit   bool          `json:"refit,omitempty"` // train the final model on all labelled images
+	// Effort is how much work training does.
+	Effort protocol.Effort `json:"effort,omitempty"`
 	// Steps come after their inputs: the fields, then the graph, the potentials
 	// and the solver. The last is the output, and depends on all the others.
 	Steps   []*Step `json:"steps"`
 	Learner *Step   `json:"learner,omitempty"`
+	// Branches are tried in order. A trained model has none.
+	Branches []Branch `json:"-"`
 }
 
 // A Step is one use of a stage.
@@ -48,6 +52,8 @@ type Step struct {
 	In    []string            `json:"in,omitempty"`    // fields: [Image], features or classifiers
 	Start string              `json:"start,omitempty"` // the classifier that a solver starts from
 	Folds int                 `json:"folds,omitempty"` // 2 or more asks a classifier for out-of-fold outputs
+	// Optional keeps a potential or the solver only if it pays on held-out pixels. In a trained model that is settled.
+	Optional bool `json:"-"`
 	// Options is a JSON object with every default filled in, and without the options
 	// that Fit derives. It holds a file's content in base64, and a folder's absolute path.
 	Options string           `json:"options"`
@@ -108,7 +114,7 @@ var Sections = []Section{
 }
 
 var topKeys = []string{
-	"version", "data", "seed", "plugins", "score", "refit", "output",
+	"version", "data", "seed", "plugins", "score", "refit", "effort", "output", "branches",
 	"features", "classifiers", "graph", "potentials", "solver", "learner",
 }
 

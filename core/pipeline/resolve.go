@@ -77,6 +77,9 @@ func (s *Source) Resolve(c Catalog) (*Pipeline, error) {
 		return nil, s.Root.Errorf("it has %d stages, and the limit is %d", len(r.steps), MaxSteps)
 	}
 	r.connect(p)
+	if len(r.findings) == 0 {
+		p.Branches = r.branches(p)
+	}
 	if err := errors.Join(r.findings...); err != nil {
 		return nil, err
 	}
@@ -90,6 +93,7 @@ func (r *resolver) settings(root *yamlfile.Node) *Pipeline {
 	}
 	p.Data, _ = read(r, root.Get("data"), dataOf)
 	p.Refit, _ = read(r, root.Get("refit"), (*yamlfile.Node).Bool)
+	p.Effort, _ = read(r, root.Get("effort"), effortOf)
 	seed, _ := read(r, root.Get("seed"), wholeNumber(0))
 	p.Seed = uint64(seed)
 	for _, item := range root.Get("plugins").List() {
@@ -163,7 +167,9 @@ func HostKeys(kind protocol.Kind) []string {
 	case protocol.Kind_KIND_CLASSIFIER:
 		return []string{"use", "in", "params", "folds"}
 	case protocol.Kind_KIND_SOLVER:
-		return []string{"use", "params", "start"}
+		return []string{"use", "params", "start", "optional"}
+	case protocol.Kind_KIND_POTENTIAL:
+		return []string{"use", "in", "params", "optional"}
 	case protocol.Kind_KIND_LEARNER:
 		return []string{"use"}
 	}
@@ -203,6 +209,9 @@ func (r *resolver) step(name string, at yamlfile.Place, kind protocol.Kind, n *y
 	}
 	r.ok(n.CheckKeys(keys...))
 	s.Folds, _ = read(r, n.Get("folds"), wholeNumber(2))
+	if !slices.ContainsFunc(s.Info.Options, func(o *protocol.Option) bool { return o.Name == "optional" }) {
+		s.Optional, _ = read(r, n.Get("optional"), (*yamlfile.Node).Bool)
+	}
 	r.options(s, n)
 	r.params(s, n.Get("params"))
 }

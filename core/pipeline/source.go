@@ -19,9 +19,10 @@ type Source struct {
 	Name string // the file's, less its extension
 	Root *yamlfile.Node
 
-	added     []*yamlfile.Node // the names of the stages that overrides added
-	shared    []Override       // an experiment's overrides for each of its bases
-	alsoMeant []string         // what else an unknown top-level key could be a mistyping of
+	added      []*yamlfile.Node // the names of the stages that overrides added
+	overridden []string         // the paths that overrides set
+	shared     []Override       // an experiment's overrides for each of its bases
+	alsoMeant  []string         // what else an unknown top-level key could be a mistyping of
 }
 
 // experimentKeys are the keys that make a file an experiment. Its others override its base.

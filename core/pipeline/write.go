@@ -20,6 +20,7 @@ func (p *Pipeline) YAML() ([]byte, error) {
 	root.set("seed", p.Seed)
 	root.setIf(len(p.Plugins) > 0, "plugins", p.Plugins)
 	root.setIf(p.Refit, "refit", true)
+	root.setIf(p.Effort != protocol.Effort_EFFORT_NORMAL, "effort", Efforts[p.Effort])
 	scoring := newMapping(yaml.FlowStyle)
 	scoring.set("cell", max(p.Score.Cell, 1))
 	scoring.setIf(p.Score.FalsePositives != nil, "false_positives", p.Score.FalsePositives)
@@ -40,11 +41,40 @@ func (p *Pipeline) YAML() ([]byte, error) {
 			parent.nest(s.Name, stage)
 		}
 	}
+	branches := newMapping(0)
+	for _, branch := range p.Branches {
+		changes, err := p.changesTo(branch.Pipeline)
+		if err != nil {
+			return nil, err
+		}
+		branches.nest(branch.Name, changes)
+	}
+	if len(p.Branches) > 0 {
+		root.nest("branches", branches)
+	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	err := encoder.Encode(root.node)
 	return text.Bytes(), err
+}
+
+// changesTo returns the overrides that turn the pipeline into another.
+func (p *Pipeline) changesTo(other *Pipeline) (mapping, error) {
+	changes, mine, theirs := newMapping(0), Pipeline{Steps: p.withLearner()}, Pipeline{Steps: other.withLearner()}
+	for _, s := range mine.Steps {
+		changes.setIf(theirs.Step(s.Name) == nil, s.Path(), nil)
+	}
+	for _, s := range theirs.Steps {
+		stage, err := s.mapping()
+		if err != nil {
+			return changes, fmt.Errorf("options of %s: %w", s.Name, err)
+		}
+		if !sameStep(s, mine.Step(s.Name)) {
+			changes.nest(s.Path(), stage)
+		}
+	}
+	return changes, nil
 }
 
 func (s *Step) mapping() (mapping, error) {
@@ -56,6 +86,7 @@ func (s *Step) mapping() (mapping, error) {
 	m.setIf(len(s.In) > 1, "in", s.In)
 	m.setIf(s.Start != "", "start", s.Start)
 	m.setIf(s.Folds > 0, "folds", s.Folds)
+	m.setIf(s.Optional, "optional", true)
 
 	var options map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(s.Options), &options); err != nil {

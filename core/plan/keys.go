@@ -37,7 +37,7 @@ func (p *Plan) Keys(digests Digests) (Keys, error) {
 		if err != nil {
 			return Keys{}, err
 		}
-		k.own[step] = cache.KeyOf(string(digests.Setting), string(digests.Steps[step]), strconv.FormatUint(pipe.Seed, 10),
+		k.own[step] = cache.KeyOf(string(digests.Setting), string(digests.Steps[step]), strconv.FormatUint(pipe.Seed, 10), pipe.Effort.String(),
 			step.Name, step.Kind.Word(), step.Use, step.Options, string(params), step.Start)
 		parts := append([]string{string(k.own[step])}, step.In...)
 		if p.facts.Steps[step].Fits {

@@ -28,6 +28,9 @@ func Complete(source *pipeline.Source, infos []*protocol.StageInfo, typed string
 // settings lists each path as PATH=, or as PATH=VALUE where the values are few.
 func settings(root *yamlfile.Node, infos []*protocol.StageInfo) []string {
 	all := []string{"seed=", "refit=true", "refit=false", "score.cell=", "score.false_positives="}
+	for _, effort := range pipeline.Efforts {
+		all = append(all, "effort="+effort)
+	}
 	for _, name := range root.Get("classifiers").Keys() {
 		all = append(all, "output="+name)
 	}

@@ -25,7 +25,12 @@ func Schema(infos []*protocol.StageInfo) *jsonschema.Schema {
 		"seed":    {Type: "integer", Minimum: new(0.0), Description: "Decides every random choice."},
 		"plugins": oneOrMore(text, "More folders to find plugins in."),
 		"refit":   {Type: "boolean", Description: "Train the final model on all labelled images."},
-		"output":  {Type: "string", Description: "The classifier whose labels are the result."},
+		"effort":  {Type: "string", Enum: []any{"quick", "normal", "thorough"}, Description: "How much work training does."},
+		"branches": {
+			Type: "object", AdditionalProperties: &schema{Type: "object"},
+			Description: "Cheaper variants, each with its overrides as PATH: VALUE. The first that does as well in a short trial is trained.",
+		},
+		"output": {Type: "string", Description: "The classifier whose labels are the result."},
 		"score": closed(properties{
 			"cell":            {Type: "integer", Minimum: new(1.0), Description: "The side of the cells in which detections are counted."},
 			"false_positives": {Type: "number", Minimum: new(0.0), Description: "Threshold the classifier to give this many an image."},
@@ -91,11 +96,12 @@ func keysOf(kind protocol.Kind, info *protocol.StageInfo) *schema {
 		params[p.Name] = parameterSchema(p)
 	}
 	host := properties{
-		"use":    {Description: oneLine(info.Doc)},
-		"in":     oneOrMore(&schema{Type: "string"}, "The features or classifiers that it reads; the image if left out."),
-		"start":  {Type: "string", Description: "The classifier whose labels it starts from."},
-		"folds":  {Type: "integer", Minimum: new(2.0), Description: "Later stages learn from its outputs on this many folds."},
-		"params": closed(params),
+		"use":      {Description: oneLine(info.Doc)},
+		"in":       oneOrMore(&schema{Type: "string"}, "The features or classifiers that it reads; the image if left out."),
+		"start":    {Type: "string", Description: "The classifier whose labels it starts from."},
+		"folds":    {Type: "integer", Minimum: new(2.0), Description: "Later stages learn from its outputs on this many folds."},
+		"params":   closed(params),
+		"optional": {Type: "boolean", Description: "Keep it only if it pays on held-out pixels."},
 	}
 	s := closed(properties{})
 	for _, key := range pipeline.HostKeys(kind) {

@@ -38,6 +38,9 @@ type Metrics struct {
 	score.Summary
 	Megapixels float64 `json:"megapixels"` // of the scored images
 
+	// Choices are what training decided on held-out pixels.
+	Choices []train.Choice `json:"choices,omitempty"`
+
 	Threads int    `json:"threads"`
 	Kernels string `json:"kernels"` // the tuned path or the portable one
 	// OverheadSeconds is the cost of separate processes: starting the plugins, and

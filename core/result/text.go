@@ -27,6 +27,13 @@ func (m Metrics) Text() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s on %s\n\n%s\n", m.Pipeline, m.Scored(), m.Summary.Text())
 
+	if len(m.Choices) > 0 {
+		choices := table.Table{Header: []string{"tried on held-out pixels", "outcome", "gain in mean IoU"}, Labels: 2}
+		for _, c := range m.Choices {
+			choices.Add(c.Title(), c.Outcome(), fmt.Sprintf("%+.2f ± %.2f", c.Gain, c.StandardError))
+		}
+		text.WriteString(choices.Text() + "\n")
+	}
 	times := table.Table{Header: []string{"stage", "use", "training, s", "predicting, s"}, Labels: 2}
 	add := func(name, use string, training, predicting float64) {
 		times.Add(name, use, fmt.Sprintf("%.2f", training), fmt.Sprintf("%.2f", predicting))

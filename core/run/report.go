@@ -24,7 +24,7 @@ func (r *Run) report(ctx context.Context, scored *model.Model, found *result.Res
 // parses labels a few images again, if the graph's states are templates: which
 // are worth showing is known only once all have been scored.
 func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Result) ([]report.Parse, error) {
-	graph := r.Pipeline.Step("graph")
+	graph := scored.Pipeline.Step("graph")
 	if graph == nil || !slices.Contains(graph.Info.GetTraits().GetOffers(), string(sdk.PartStates)) {
 		return nil, nil
 	}

@@ -172,13 +172,16 @@ func (r *Run) scoreHeldOut(found *result.Result, heldOut plan.Unit) {
 func seconds(s float64) float64 { return math.Round(s*1000) / 1000 }
 
 func addTraining(m *result.Metrics, times exec.Times, record train.Record, took time.Duration) {
-	m.TrainSeconds = seconds(took.Seconds())
+	m.TrainSeconds, m.Choices = seconds(took.Seconds()), record.Choices
 	if _, learned := times.Stages["learner"]; learned || slices.Contains(record.Cached, "learner") {
 		m.Stages = slices.Insert(m.Stages, len(m.Stages)-1, result.StageTime{Name: "learner"})
 	}
 	for i := range m.Stages {
 		s := &m.Stages[i]
 		s.TrainSeconds, s.Cached = seconds(times.Stages[s.Name].Seconds()), slices.Contains(record.Cached, s.Name)
+	}
+	if record.Trial > 0 {
+		m.Stages = slices.Insert(m.Stages, 0, result.StageTime{Name: "trial of branches (elapsed)", TrainSeconds: seconds(record.Trial.Seconds())})
 	}
 }
 

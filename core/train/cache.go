@@ -61,6 +61,10 @@ func (t *Trainer) Key(scored []*dataset.Example) (cache.Key, error) {
 		files, unreadable := t.filesKey(in, scored)
 		parts, err = append(parts, string(files)), cmp.Or(err, unreadable)
 	}
+	for _, branch := range t.branches {
+		key, failure := branch.Key(scored)
+		parts, err = append(parts, string(key)), cmp.Or(err, failure)
+	}
 	return cache.KeyOf(parts...), err
 }
 

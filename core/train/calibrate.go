@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/exec"
-	"github.com/potts/potts/core/feed"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/sdk/kernel"
@@ -24,50 +23,36 @@ const leastInverseTemperature, mostInverseTemperature = 1.0 / 64, 8.0
 
 var uncalibrated = calibration{inverseTemperature: 1}
 
-// calibrate finds the calibration that makes held-out pixels likeliest. Scribbles
-// give none, since they are drawn where a model errs and show no class's share.
+// calibrate finds the calibration that makes held-out pixels likeliest.
 func (s *session) calibrate(ctx context.Context) (calibration, error) {
-	const leastPieces, pixels, mostBeliefs = 3, 4_500_000, 400_000
-	split := plan.Validation
-	if len(s.data.Validation) == 0 && s.Plan.HasFolds() {
-		split = plan.Train
-	}
-	counts, err := s.classCounts(split)
-	if err != nil || counts.Pixels == 0 || plan.Scribbled(sum(counts.Labelled), counts.Pixels) {
+	const mostBeliefs = 400_000
+	if fair, err := s.canJudge(); err != nil || !fair {
 		return uncalibrated, err
 	}
-	unlearned, err := s.unlearned(s.Pipeline.Steps, split)
+	held, err := s.heldOut(heldOutPixels)
 	if err != nil {
 		return uncalibrated, err
 	}
-	decoder := s.decoder()
-	decoder.Truth = withoutClasses(decoder.Truth, unlearned)
-	pass := s.passOver(examplesOf(s.data, split), decoder.Pass(true))
-	pass.Pieces = feed.Evenly(pass.Pieces, max(leastPieces, pixels*len(pass.Pieces)/exec.Pixels(pass.Pieces)))
-	samplesPerPixel := float64(mostBeliefs/decoder.Classes) / float64(exec.Pixels(pass.Pieces))
+	classes := len(s.data.Classes)
+	samplesPerPixel := float64(mostBeliefs/classes) / float64(exec.Pixels(held.pieces))
 
-	beliefs, labels := make([][]float32, len(pass.Pieces)), make([][]uint8, len(pass.Pieces))
-	err = s.eachTile(ctx, decoder, pass, func(i int, tile infer.Tile) error {
-		truth, err := tile.Truth()
-		if err != nil {
-			return err
-		}
+	beliefs, labels := make([][]float32, len(held.pieces)), make([][]uint8, len(held.pieces))
+	err = s.eachHeldOut(ctx, held, true, func(i int, tile infer.Tile, truth raster.Mask) {
 		chosen := scatteredPixels(truth, samplesPerPixel)
-		beliefs[i] = make([]float32, len(chosen)*decoder.Classes)
-		tile.Beliefs().Gather(beliefs[i], decoder.Classes, 1, chosen)
+		beliefs[i] = make([]float32, len(chosen)*classes)
+		tile.Beliefs().Gather(beliefs[i], classes, 1, chosen)
 		for _, pixel := range chosen {
 			labels[i] = append(labels[i], truth.Labels[pixel])
 		}
-		return nil
 	})
 	if err != nil {
 		return uncalibrated, err
 	}
 	most := mostInverseTemperature
-	if s.Plan.HasSeen(split) {
+	if s.Plan.HasSeen(s.heldOutSplit()) {
 		most = 1 // being right about its own training pixels is no ground for more confidence
 	}
-	return likeliestCalibration(slices.Concat(beliefs...), slices.Concat(labels...), decoder.Classes, most)
+	return likeliestCalibration(slices.Concat(beliefs...), slices.Concat(labels...), classes, most)
 }
 
 func sum(counts []int64) (total int64) {

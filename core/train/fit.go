@@ -137,6 +137,7 @@ func (s *session) callFit(ctx context.Context, in exec.Instance, dealt folding, 
 	if err != nil {
 		return found, err
 	}
+	profile.Effort = s.Pipeline.Effort
 	training := remote.Training{
 		Data: profile, Threads: s.engine.Threads,
 		Pass: func(pull *protocol.Pull) iter.Seq2[remote.Batch, error] { return feeder.Pass(ctx, pull) },

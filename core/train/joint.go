@@ -200,7 +200,7 @@ func (m *jointModel) differentiate(ctx context.Context, b *exec.Batch, loss func
 		}
 		given.Problems = append(given.Problems, energy.Problem{Graph: e.Graph, Terms: e.Terms, Start: e.Start})
 	}
-	clock := &m.session.program.Clock
+	clock := m.session.program.Clock
 	stop := clock.Start(exec.Learning)
 	pause := func() (resume func()) { // the solver's time is its own
 		stop()

@@ -86,6 +86,7 @@ func (s *session) fitMemory(ctx context.Context) (int, error) {
 			if err != nil {
 				return 0, err
 			}
+			profiles[split].Effort = s.Pipeline.Effort
 		}
 		described, err := in.Describe(ctx, in.Remote.WithSetup(nil, profiles[split]))
 		if err != nil {

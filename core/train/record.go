@@ -18,6 +18,9 @@ type Record struct {
 	// and Saved is how long they took when they were computed.
 	Cached []string
 	Saved  time.Duration
+	// Choices are in the order in which they were made, and Trial is how long that among branches took.
+	Choices []Choice
+	Trial   time.Duration
 	// HeldOut is what was held out for [Spec].ScoreOnFolds.
 	HeldOut plan.Unit
 }

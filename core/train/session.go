@@ -37,13 +37,23 @@ type session struct {
 	record  Record
 }
 
-// Train fits each step in turn, runs the learner, and calibrates.
+// Train chooses a branch, fits each step in turn, runs the learner, and calibrates.
 func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
-	data, err := t.inWindows()
+	var record Record
+	chosen, err := t.chooseBranch(ctx, &record)
 	if err != nil {
 		return nil, Record{}, err
 	}
-	s := &session{Trainer: t, data: data}
+	return chosen.train(ctx, record)
+}
+
+// train adds to a record.
+func (t *Trainer) train(ctx context.Context, record Record) (*model.Model, Record, error) {
+	data, err := t.trainingData()
+	if err != nil {
+		return nil, Record{}, err
+	}
+	s := &session{Trainer: t, data: data, record: record}
 	var trained *model.Model
 	err = s.run(ctx, func() error {
 		calibrated, err := s.calibrate(ctx)
@@ -90,7 +100,7 @@ func (s *session) run(ctx context.Context, finish func() error) error {
 	if err := s.fitAll(ctx); err != nil {
 		return err
 	}
-	if err := s.learn(ctx); err != nil {
+	if err := s.learnAndPrune(ctx); err != nil {
 		return err
 	}
 	err = finish()
@@ -195,13 +205,13 @@ func (s *session) eachTile(ctx context.Context, decoder *infer.Decoder, pass exe
 
 func (s *session) model(c calibration) *model.Model {
 	resolved := *s.Pipeline
-	resolved.Steps = nil
+	resolved.Steps, resolved.Branches = nil, nil
 	m := &model.Model{Pipeline: &resolved, Classes: s.data.Classes, Bands: s.data.Bands, Levels: s.levels, InverseTemperature: c.inverseTemperature}
 	m.ClassBias = c.bias
 	m.Axes, m.BandFiles, m.SplitRule = s.data.Axes, s.data.BandFiles, dataset.SplitRule
 	for _, step := range s.Pipeline.Steps {
 		fitted, derived := s.program.Step(step), *step
-		derived.Options = fitted.Remote.Options
+		derived.Options, derived.Optional = fitted.Remote.Options, false
 		saved := model.Stage{State: slices.Clone(fitted.Remote.State), StateVersion: fitted.Plugin.Info.StateVersion, Shape: fitted.Shape}
 		for i, declared := range fitted.Plugin.Info.Parameters {
 			parameter := model.Parameter{Name: declared.Name, Alone: fitted.Remote.Parameters[i].Values}

@@ -47,6 +47,7 @@ type Trainer struct {
 	engine    *exec.Engine
 	instances []exec.Instance // not yet fitted
 	learner   learn.Learner   // nil if the pipeline has none
+	branches  []*Trainer
 	keys      func() (plan.Keys, error)
 }
 
@@ -73,7 +74,22 @@ func New(ctx context.Context, engine *exec.Engine, spec Spec) (*Trainer, error) 
 	}
 	t.Plan = plan.New(t.facts())
 	t.keys = sync.OnceValues(t.makeKeys)
+	for _, branch := range spec.Pipeline.Branches {
+		trainer, err := t.with(ctx, branch.Pipeline, t.Cache)
+		if err != nil {
+			return nil, err
+		}
+		t.branches = append(t.branches, trainer)
+	}
 	return t, nil
+}
+
+// with returns a trainer of another pipeline, without its branches, on the same data.
+func (t *Trainer) with(ctx context.Context, p *pipeline.Pipeline, fits Cache) (*Trainer, error) {
+	spec := t.Spec
+	spec.Pipeline, spec.Cache = new(*p), fits
+	spec.Pipeline.Branches = nil
+	return New(ctx, t.engine, spec)
 }
 
 // check has each stage accept its options, and then sees that their traits suit each other.
@@ -149,11 +165,17 @@ func (t *Trainer) Tasks() ([]Task, error) {
 		return nil, err
 	}
 	var tasks []Task
+	for i := 0; t.triesBranches() && i < len(t.branches); i++ {
+		tasks = append(tasks, Task{Name: t.Pipeline.Branches[i].Name, Kind: "branch", Work: "taken if a short trial shows that it does as well"})
+	}
 	for _, in := range t.instances {
 		step, role := in.Step, t.Plan.Role(in.Step)
 		task := Task{
 			Name: step.Name, Kind: step.Kind.Word(), Use: step.Use, Plugin: in.Plugin.Plugin.Path,
 			Work: t.Plan.Work(step, len(examplesOf(t.Data, role.Split))), Cached: in.Plugin.Info.Fits,
+		}
+		if step.Optional {
+			task.Work += "; kept if it pays"
 		}
 		for fold := plan.NoFold; task.Cached && fold < role.Folds; fold++ {
 			_, task.Cached = t.recall(keys.Fit(step, fold))

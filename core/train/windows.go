@@ -6,60 +6,132 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"
 )
 
 const (
 	// hugePixels is the size past which an image is trained on as many windows. Stages
 	// bound their work by a number of images, which would otherwise bound nothing.
-	hugePixels = 1 << 27
-	windowSide = 1024
+	hugePixels     = 1 << 27
+	hugeWindowSide = 1024
+
+	// Quick training sees only so many pixels, which bounds the work of every stage alike.
+	quickTrainingPixels, quickValidationPixels = 2_500_000, 1_200_000
+	quickWindowSide                            = 512
 )
 
-// inWindows returns the data with each huge image replaced by its windows that have labels.
-func (t *Trainer) inWindows() (*dataset.Dataset, error) {
-	// A stage that reads a file for each image would not know which part a window is.
-	if slices.ContainsFunc(t.instances, func(in exec.Instance) bool { return in.Traits.StoredView }) {
-		return t.Data, nil
-	}
+// trainingData returns the data as the stages see it: each huge image as its windows
+// that have labels, and with quick effort only a small part that covers the classes.
+func (t *Trainer) trainingData() (*dataset.Dataset, error) {
 	data := *t.Data
 	var inTrain, inValidation error
-	data.Train, inTrain = t.windowsOf(data.Train)
-	data.Validation, inValidation = t.windowsOf(data.Validation)
+	if t.Pipeline.Effort == protocol.Effort_EFFORT_QUICK {
+		data.Train, inTrain = t.smallPart(data.Train, quickTrainingPixels)
+		data.Validation, inValidation = t.smallPart(data.Validation, quickValidationPixels)
+	} else {
+		data.Train, inTrain = t.hugeAsWindows(data.Train)
+		data.Validation, inValidation = t.hugeAsWindows(data.Validation)
+	}
 	if len(data.Train) == 0 {
 		data.Train = t.Data.Train // the stages will say that nothing is labelled
 	}
 	return &data, cmp.Or(inTrain, inValidation)
 }
 
-func (t *Trainer) windowsOf(examples []*dataset.Example) ([]*dataset.Example, error) {
+func (t *Trainer) hugeAsWindows(examples []*dataset.Example) ([]*dataset.Example, error) {
 	var all []*dataset.Example
 	for _, e := range examples {
-		if !e.ByBoxes || e.Depth > 1 || e.Box().Pixels() <= hugePixels {
+		if !e.ByBoxes || e.Box().Pixels() <= hugePixels {
 			all = append(all, e)
 			continue
 		}
-		var windows []*dataset.Example
-		for top := 0; top < e.Height; top += windowSide {
-			for left := 0; left < e.Width; left += windowSide {
-				windows = append(windows, e.Window(raster.Rect(left, top, left+windowSide, top+windowSide).Intersect(e.Box())))
-			}
-		}
-		labelled, failures := make([]bool, len(windows)), make([]error, len(windows))
-		parallel.For(t.engine.Threads, len(windows), func(_, i int) {
-			var mask raster.Mask
-			mask, failures[i] = windows[i].Mask()
-			labelled[i] = slices.ContainsFunc(mask.Labels, func(label uint8) bool { return label != raster.Ignored })
-		})
-		if err := cmp.Or(failures...); err != nil {
+		windows, _, err := t.labelledWindows([]*dataset.Example{e}, hugeWindowSide)
+		if err != nil {
 			return nil, err
 		}
-		for i, window := range windows {
-			if labelled[i] {
-				all = append(all, window)
+		all = append(all, windows...)
+	}
+	return all, nil
+}
+
+func (t *Trainer) smallPart(examples []*dataset.Example, pixels int) ([]*dataset.Example, error) {
+	if pixelsOf(examples) <= pixels {
+		return examples, nil
+	}
+	windows, candidates, err := t.labelledWindows(examples, quickWindowSide)
+	var part []*dataset.Example
+	for _, i := range plan.Cover(candidates, pixels) {
+		part = append(part, windows[i])
+	}
+	return part, err
+}
+
+func pixelsOf(examples []*dataset.Example) (pixels int) {
+	for _, e := range examples {
+		pixels += e.Box().Pixels()
+	}
+	return pixels
+}
+
+// labelledWindows cuts the examples into windows of about that side, and returns those that have labels.
+func (t *Trainer) labelledWindows(examples []*dataset.Example, side int) (windows []*dataset.Example, candidates []plan.Candidate, err error) {
+	// A stage that reads a file for each image would not know which part a window is.
+	storedView := slices.ContainsFunc(t.instances, func(in exec.Instance) bool { return in.Traits.StoredView })
+	boxes, held, failures := make([][]raster.Box, len(examples)), make([][]plan.Classes, len(examples)), make([]error, len(examples))
+	parallel.For(t.engine.Threads, len(examples), func(_, i int) {
+		boxes[i] = []raster.Box{examples[i].Box()}
+		if !storedView && examples[i].Depth <= 1 {
+			boxes[i] = squares(examples[i].Width, examples[i].Height, side)
+		}
+		held[i], failures[i] = t.classesIn(examples[i], boxes[i])
+	})
+	for i, e := range examples {
+		for j, classes := range held[i] {
+			window := e
+			if len(boxes[i]) > 1 {
+				window = e.Window(boxes[i][j])
+			}
+			if classes.Len() > 0 {
+				windows, candidates = append(windows, window), append(candidates, plan.Candidate{Pixels: window.Box().Pixels(), Classes: classes})
 			}
 		}
 	}
-	return all, nil
+	return windows, candidates, cmp.Or(failures...)
+}
+
+// classesIn reads the mask once, unless its file can give each box alone.
+func (t *Trainer) classesIn(e *dataset.Example, boxes []raster.Box) ([]plan.Classes, error) {
+	held, failures := make([]plan.Classes, len(boxes)), make([]error, len(boxes))
+	if e.ByBoxes || len(boxes) == 1 {
+		parallel.For(t.engine.Threads, len(boxes), func(_, i int) {
+			var mask raster.Mask
+			mask, failures[i] = e.ReadMask(boxes[i])
+			held[i] = plan.ClassesIn(mask, len(t.Data.Classes))
+		})
+		return held, cmp.Or(failures...)
+	}
+	mask, err := e.Mask()
+	if err != nil {
+		return nil, err
+	}
+	for i, box := range boxes {
+		labels := feed.Crop(mask.Labels, raster.Lattice{Frame: mask.Frame, Cell: 1}, 1, box)
+		held[i] = plan.ClassesIn(raster.Mask{Labels: labels}, len(t.Data.Classes))
+	}
+	return held, nil
+}
+
+// squares cuts an image into equal boxes, as near to that side as whole numbers of them allow.
+func squares(width, height, side int) (boxes []raster.Box) {
+	across, down := max(1, (width+side/2)/side), max(1, (height+side/2)/side)
+	for row := range down {
+		for column := range across {
+			boxes = append(boxes, raster.Rect(column*width/across, row*height/down, (column+1)*width/across, (row+1)*height/down))
+		}
+	}
+	return boxes
 }

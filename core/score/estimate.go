@@ -1,0 +1,51 @@
+package score
+
+import "math"
+
+// An Estimate is a score over some images, with what is needed to tell how far it rests on their choice.
+type Estimate struct {
+	Score float64
+	// LeftOut has the score with each image left out in turn.
+	LeftOut []float64
+}
+
+// NewEstimate measures the sum of the images' confusions.
+func NewEstimate(images []Confusion, measure func(Confusion) float64) Estimate {
+	if len(images) == 0 {
+		return Estimate{}
+	}
+	total, rest := make(Confusion, len(images[0])), make(Confusion, len(images[0]))
+	for _, confusion := range images {
+		for i, pixels := range confusion {
+			total[i] += pixels
+		}
+	}
+	e := Estimate{Score: measure(total)}
+	for _, confusion := range images {
+		for i, pixels := range confusion {
+			rest[i] = total[i] - pixels
+		}
+		e.LeftOut = append(e.LeftOut, measure(rest))
+	}
+	return e
+}
+
+// Gain is by how much e exceeds an estimate on the same images, and the jackknife's standard error of that.
+func (e Estimate) Gain(other Estimate) (gain, standardError float64) {
+	n := float64(max(len(e.LeftOut), 1))
+	var mean, squares float64
+	for i, mine := range e.LeftOut {
+		mean += (mine - other.LeftOut[i]) / n
+	}
+	for i, mine := range e.LeftOut {
+		deviation := mine - other.LeftOut[i] - mean
+		squares += deviation * deviation
+	}
+	return e.Score - other.Score, math.Sqrt(squares * (n - 1) / n)
+}
+
+// Beats reports whether e exceeds the other by more than so many standard errors.
+func (e Estimate) Beats(other Estimate, standardErrors float64) bool {
+	gain, standardError := e.Gain(other)
+	return gain > standardErrors*standardError
+}

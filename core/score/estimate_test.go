@@ -1,0 +1,31 @@
+package score
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+func TestAGainFromOneImageIsNoise(t *testing.T) {
+	before := Estimate{50, []float64{50, 50, 50, 50}}
+	lucky, steady := Estimate{53, []float64{49, 54, 54, 54}}, Estimate{50.5, []float64{50.4, 50.5, 50.6, 50.5}}
+	if lucky.Beats(before, 1) || !lucky.Beats(before, 0) || !steady.Beats(before, 1) {
+		t.Error("a large gain on one image should count for less than a small gain on all")
+	}
+}
+
+// With images of one size, global accuracy is a mean, whose standard error is known.
+func TestTheStandardErrorIsThatOfAMean(t *testing.T) {
+	var better, worse []Confusion
+	differences := []float64{3, 10, -2, 7, 0, 5}
+	for _, difference := range differences {
+		worse = append(worse, Confusion{60, 40, 0, 0})
+		better = append(better, Confusion{60 + int64(difference), 40 - int64(difference), 0, 0})
+	}
+	gain, standardError := NewEstimate(better, Confusion.GlobalAccuracy).Gain(NewEstimate(worse, Confusion.GlobalAccuracy))
+	mean, deviation := stat.MeanStdDev(differences, nil)
+	if want := stat.StdErr(deviation, float64(len(differences))); math.Abs(gain-mean) > 1e-9 || math.Abs(standardError-want) > 1e-9 {
+		t.Errorf("the gain is %g ± %g, want %g ± %g", gain, standardError, mean, want)
+	}
+}

@@ -1,0 +1,98 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/sdk/protocol"
+)
+
+const (
+	// A branch is taken if it loses less mean IoU than this, even when given two standard errors more.
+	bearableLoss = 1.0
+	// On less data than this, a trial would cost as much as it could save.
+	leastPixelsForTrial = 1.5 * quickTrainingPixels
+	trialCacheBytes     = 256 << 20
+)
+
+// triesBranches reports whether training starts with a trial.
+func (t *Trainer) triesBranches() bool {
+	return len(t.branches) > 0 && t.Pipeline.Effort != protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) >= leastPixelsForTrial
+}
+
+// chooseBranch trains the pipeline and then its branches with quick effort. It returns
+// a trainer for the first branch that surely does about as well, or else t.
+func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, error) {
+	if !t.triesBranches() {
+		return t, nil
+	}
+	start, shared := time.Now(), t.Cache
+	defer func() { record.Trial = time.Since(start) }()
+	if shared == nil {
+		shared = &cache.Memory{Limit: trialCacheBytes} // a branch has most of its fits in common with the pipeline
+	}
+	trunk, saved, err := t.try(ctx, t.Pipeline, shared)
+	if err != nil || trunk == nil {
+		return t, err
+	}
+	record.Saved = saved
+	for i, branch := range t.Pipeline.Branches {
+		tried, _, err := t.try(ctx, branch.Pipeline, shared)
+		if err != nil {
+			return nil, err
+		}
+		if tried == nil {
+			continue
+		}
+		gain, standardError := tried.Gain(*trunk)
+		taken := gain-2*standardError > -bearableLoss
+		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, taken))
+		if taken {
+			return t.branches[i], nil
+		}
+	}
+	return t, nil
+}
+
+// try returns a pipeline's held-out score after quick training, and the time that the cache saved.
+// The score is nil if no fair one can be had. Optional steps are left out, to save time.
+func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, shared Cache) (held *score.Estimate, saved time.Duration, err error) {
+	quick := *withoutOptional(p)
+	quick.Effort = protocol.Effort_EFFORT_QUICK
+	trainer, err := t.with(ctx, &quick, shared)
+	if err != nil {
+		return nil, 0, err
+	}
+	data, err := trainer.trainingData()
+	if err != nil {
+		return nil, 0, err
+	}
+	s := &session{Trainer: trainer, data: data}
+	if fair, err := s.canJudge(); err != nil || !fair {
+		return nil, 0, err
+	}
+	err = s.run(ctx, func() error {
+		pixels, err := s.heldOut(math.MaxInt32)
+		if err != nil {
+			return err
+		}
+		estimate, err := s.meanIoU(ctx, pixels)
+		held = &estimate
+		return err
+	})
+	return held, s.record.Saved, err
+}
+
+func withoutOptional(p *pipeline.Pipeline) *pipeline.Pipeline {
+	for _, step := range p.Steps {
+		if step.Optional && slices.Contains(p.Steps, step) {
+			p = p.Without(step)
+		}
+	}
+	return p
+}
