@@ -56,6 +56,9 @@ func (s *Source) With(overrides ...Override) (*Source, error) {
 		if err == nil {
 			changed.Root, changed.overridden = root, append(changed.overridden, o.Path.Text)
 		}
+		if o.Path.Text == "branches" { // they were written for what has been set so far
+			changed.overridden = nil
+		}
 	}
 	if err := errors.Join(problems...); err != nil {
 		return nil, err

@@ -97,15 +97,19 @@ func (s *session) run(ctx context.Context, finish func() error) error {
 		return err
 	}
 	defer release()
-	if err := s.fitAll(ctx); err != nil {
-		return err
-	}
-	if err := s.learnAndPrune(ctx); err != nil {
+	if err := s.fitAndLearn(ctx); err != nil {
 		return err
 	}
 	err = finish()
 	s.record.Times = s.program.Clock.Times()
 	return err
+}
+
+func (s *session) fitAndLearn(ctx context.Context) error {
+	if err := s.fitAll(ctx); err != nil {
+		return err
+	}
+	return s.learnAndPrune(ctx)
 }
 
 // start measures the data, and sets memory aside.

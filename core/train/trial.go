@@ -61,7 +61,7 @@ func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, e
 
 // try returns a pipeline's held-out score after quick training, and the time that the cache saved.
 // The score is nil if no fair one can be had. Optional steps are left out, to save time.
-func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, shared Cache) (held *score.Estimate, saved time.Duration, err error) {
+func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, shared Cache) (_ *score.Estimate, saved time.Duration, _ error) {
 	quick := *withoutOptional(p)
 	quick.Effort = protocol.Effort_EFFORT_QUICK
 	trainer, err := t.with(ctx, &quick, shared)
@@ -73,19 +73,23 @@ func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, shared Cache) (
 		return nil, 0, err
 	}
 	s := &session{Trainer: trainer, data: data}
+	release, err := s.start(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer release()
 	if fair, err := s.canJudge(); err != nil || !fair {
 		return nil, 0, err
 	}
-	err = s.run(ctx, func() error {
-		pixels, err := s.heldOut(math.MaxInt32)
-		if err != nil {
-			return err
-		}
-		estimate, err := s.meanIoU(ctx, pixels)
-		held = &estimate
-		return err
-	})
-	return held, s.record.Saved, err
+	if err := s.fitAndLearn(ctx); err != nil {
+		return nil, 0, err
+	}
+	all, err := s.heldOut(math.MaxInt32)
+	if err != nil {
+		return nil, 0, err
+	}
+	estimate, err := s.meanIoU(ctx, all)
+	return &estimate, s.record.Saved, err
 }
 
 func withoutOptional(p *pipeline.Pipeline) *pipeline.Pipeline {

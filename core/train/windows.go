@@ -85,7 +85,7 @@ func (t *Trainer) labelledWindows(examples []*dataset.Example, side int) (window
 	parallel.For(t.engine.Threads, len(examples), func(_, i int) {
 		boxes[i] = []raster.Box{examples[i].Box()}
 		if !storedView && examples[i].Depth <= 1 {
-			boxes[i] = squares(examples[i].Width, examples[i].Height, side)
+			boxes[i] = equalBoxes(examples[i].Width, examples[i].Height, side)
 		}
 		held[i], failures[i] = t.classesIn(examples[i], boxes[i])
 	})
@@ -125,8 +125,8 @@ func (t *Trainer) classesIn(e *dataset.Example, boxes []raster.Box) ([]plan.Clas
 	return held, nil
 }
 
-// squares cuts an image into equal boxes, as near to that side as whole numbers of them allow.
-func squares(width, height, side int) (boxes []raster.Box) {
+// equalBoxes cuts an image into boxes as near to that side as whole numbers of them allow.
+func equalBoxes(width, height, side int) (boxes []raster.Box) {
 	across, down := max(1, (width+side/2)/side), max(1, (height+side/2)/side)
 	for row := range down {
 		for column := range across {

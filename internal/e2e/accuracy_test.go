@@ -96,9 +96,9 @@ func TestScribblesKeepTheirAccuracy(t *testing.T) {
 	u.guard(59, "default")
 }
 
-// The other model is right at three pixels in four.
-func TestRefineKeepsItsAccuracy(t *testing.T) {
-	u := newUser(t, "count=5,width=64,height=48,classes=2")
+// withNoisyNetwork gives the user a folder of another model's probabilities, which are right at three pixels in four.
+func withNoisyNetwork(t *testing.T, count int) user {
+	u := newUser(t, fmt.Sprintf("count=%d,width=64,height=48,classes=2", count))
 	all := u.dataset().All()
 	for i, mask := range u.masks(all) {
 		second := make([]float32, len(mask.Labels))
@@ -110,5 +110,9 @@ func TestRefineKeepsItsAccuracy(t *testing.T) {
 		u.check(npy.Write(&file, []int{mask.Height, mask.Width, 1}, second))
 		u.write(fmt.Sprintf("network/%s.npy", strings.TrimSuffix(all[i].Name, ".png")), file.Bytes())
 	}
-	u.guard(93, "refine", "--set", "classifiers.network.folder=network")
+	return u
+}
+
+func TestRefineKeepsItsAccuracy(t *testing.T) {
+	withNoisyNetwork(t, 5).guard(93, "refine", "--set", "classifiers.network.folder=network")
 }

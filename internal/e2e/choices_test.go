@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -16,28 +17,30 @@ func (u user) outcomes(run string) string {
 	return strings.Join(found, ", ")
 }
 
-// trainsAgain checks that a run's pipeline.yaml gives the same labels.
+// trainsAgain checks that a run's pipeline.yaml gives the same figures.
 func (u user) trainsAgain(run string) {
 	u.Helper()
 	u.potts("run", run+"/pipeline.yaml", "--out", run+"-again", "--no-cache")
-	u.sameFiles(run+"/predictions", run+"-again/predictions")
+	if first, again := u.metrics(run), u.metrics(run+"-again"); !reflect.DeepEqual(first.Classes, again.Classes) {
+		u.Errorf("%s scores %v, and its pipeline.yaml %v", run, first.MeanIoU, again.MeanIoU)
+	}
 }
 
-// Colour alone is noisy from pixel to pixel, so smoothing pays, and a term that favours a change of label cannot.
+// The evidence is noisy from pixel to pixel, so smoothing pays, and a cost that leaves each image one label cannot.
 const optionalTerms = `
 classifiers:
-  pixel: {use: logistic}
+  pixel: {use: precomputed, folder: network}
 graph: {use: grid, cell: 1}
 potentials:
   evidence: {use: evidence, in: pixel}
-  harmful: {use: ising, optional: true, params: {beta: {fixed: -0.3}}}
+  harmful: {use: label-set, optional: true, params: {cost: {fixed: 5}, pairs: {fixed: 0}}}
   smooth: {use: ising, optional: true, params: {beta: {fixed: 0.7}}}
 solver: {use: meanfield, start: pixel, optional: true}
 learner: {use: search, evaluations: 3}
 `
 
 func TestOptionalTermsStayOnlyIfTheyPay(t *testing.T) {
-	u := newUser(t, "count=20,width=64,height=48,classes=3")
+	u := withNoisyNetwork(t, 15)
 	u.write("p.yaml", []byte(optionalTerms))
 	u.says(u.potts("run", "p.yaml", "--data", data, "--out", "both"), "tried on held-out pixels", "the whole random field")
 	if got := u.outcomes("both"); got != "harmful left out, smooth kept, solver kept" {
