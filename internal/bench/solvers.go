@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -21,16 +22,22 @@ type answer struct {
 // recorded are the times of the authors' own code, as multiples of the reference graph cut's.
 var recorded = map[string]float64{"trws": 1.07, "meanfield": 0.28}
 
+// optima are those of the UAI models, as toulbar2 proved them.
+var optima = map[string]float64{
+	"segmentation-2a": 56.037, "segmentation-2b": 24.234, "segmentation-21a": 312.760, "segmentation-21b": 380.393,
+	"objects": 237.894, "spin-glass-a": -387.895, "spin-glass-b": -695.825,
+}
+
 func (b *bench) solvers() *table.Table {
-	t := newTable("grid and solver", "peer, s", "1 thread, s", "ratio", "2 threads, s", "energy over the peer's, %", "bound")
+	t := newTable("problem and solver", "peer, s", "1 thread, s", "ratio", "2 threads, s", "energy over the peer's or the optimum, %", "bound")
 	grids := must(filepath.Glob(b.data("energies/grids/*.npz")))
 	grids = append(grids, b.grid("binary-blobs", 1000, 700, 2, 150), b.grid("binary-faint", 600, 600, 2, 400), b.grid("blobs", 400, 300, 10, 150))
 	for _, grid := range grids {
 		name, solvers := strings.TrimSuffix(filepath.Base(grid), ".npz"), []string{"expansion"}
 		if strings.Contains(name, "binary") {
-			solvers = []string{"mincut"}
+			solvers = []string{"mincut", "qpbo"}
 		} else if strings.HasPrefix(name, "scene") {
-			solvers = append(solvers, "trws", "meanfield")
+			solvers = append(solvers, "trws", "meanfield", "auto")
 		}
 		peer := parse[answer](b.peer("graph_cut.py", grid).Output)
 		for _, solver := range solvers {
@@ -39,10 +46,21 @@ func (b *bench) solvers() *table.Table {
 			if multiple, ok := recorded[solver]; ok {
 				theirs, excess = theirs*multiple, table.None
 			}
-			if solver == "trws" {
+			if one.Bound != nil {
 				bound = fmt.Sprintf("%.0f", *one.Bound)
 			}
 			t.Add(name+", "+solver, figure(theirs), figure(one.Seconds), times(theirs/one.Seconds), figure(two.Seconds), excess, bound)
+		}
+	}
+	for _, model := range must(filepath.Glob(b.data("energies/uai/*.uai"))) {
+		name := strings.TrimSuffix(filepath.Base(model), ".uai")
+		for _, solver := range []string{"auto", "qpbo"} {
+			one, two, bound := b.solve(model, solver, 1), b.solve(model, solver, 2), table.None
+			if one.Bound != nil {
+				bound = fmt.Sprintf("%.3f", *one.Bound)
+			}
+			excess := fmt.Sprintf("%+.2f", 100*(one.Energy-optima[name])/math.Abs(optima[name]))
+			t.Add(name+", "+solver, table.None, figure(one.Seconds), table.None, figure(two.Seconds), excess, bound)
 		}
 	}
 	return t

@@ -14,6 +14,9 @@ const seeds = 20
 
 // fault says what is wrong with a solver's answer to a problem, if anything.
 func (e entrant) fault(f family, p *energy.Problem, want truth) string {
+	if f.edges == "sets" && !slices.Contains(e.Traits(sdk.Setup{}).Accepts, energy.SetTables) {
+		return ""
+	}
 	s, err := e.solve(1, p)
 	if err != nil {
 		if e.takes(f) && !math.IsInf(want.optimum, 1) {

@@ -15,7 +15,7 @@ var inf = float32(math.Inf(1))
 type family struct {
 	shape  string // forest, loopy or grid
 	states string // two, several or ragged
-	edges  string // potts, signed, matrix, tables or mixed
+	edges  string // potts, signed, matrix, tables, mixed, or sets for Potts edges and tables over sets
 	costs  string // plain, strong, large, huge or infinite
 }
 
@@ -33,6 +33,16 @@ func families() (all []family) {
 					}
 				}
 			}
+		}
+	}
+	return all
+}
+
+// setTableFamilies have tables over sets beside their edges.
+func setTableFamilies() (all []family) {
+	for _, f := range families() {
+		if f.edges == "potts" && f.shape == "loopy" {
+			all = append(all, family{f.shape, f.states, "sets", f.costs})
 		}
 	}
 	return all
@@ -113,7 +123,7 @@ func (f family) problem(seed uint64) *energy.Problem {
 		add(energy.NodeTable, 0, nil)
 		add(energy.EdgeTables, 0, nil)
 	}
-	if mixed || f.edges == "potts" {
+	if mixed || f.edges == "potts" || f.edges == "sets" {
 		add(energy.EdgeWeights, 0, nil)
 	}
 	if f.edges == "signed" {
@@ -124,6 +134,17 @@ func (f family) problem(seed uint64) *energy.Problem {
 	}
 	if mixed || f.edges == "tables" {
 		add(energy.EdgeTables, -2, nil)
+	}
+	if f.edges == "sets" {
+		sets := &energy.Sets{}
+		for range 1 + r.IntN(2) {
+			var members []int32
+			for _, node := range r.Perm(g.Nodes)[:min(g.Nodes, 3)] {
+				members = append(members, int32(node))
+			}
+			sets.Add(members...)
+		}
+		p.Terms = append(p.Terms, energy.Term{Form: energy.SetTables, Sets: sets, Values: f.values(r, sets.Length(g, energy.SetTables), -2)})
 	}
 	return p
 }

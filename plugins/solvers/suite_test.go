@@ -73,7 +73,7 @@ func (e entrant) solve(threads int, p *energy.Problem) (energy.Solution, error) 
 func slack(energy float64) float64 { return 2e-4 + 2e-6*math.Abs(energy) }
 
 func TestAgainstBruteForce(t *testing.T) {
-	for i, f := range families() {
+	for i, f := range append(families(), setTableFamilies()...) {
 		t.Run(f.String(), func(t *testing.T) {
 			for seed := range uint64(seeds) {
 				seed += uint64(i) * seeds
@@ -96,7 +96,7 @@ func TestAgainstBruteForce(t *testing.T) {
 }
 
 func TestNeverAboveTheStart(t *testing.T) {
-	for seed, f := range families() {
+	for seed, f := range append(families(), setTableFamilies()...) {
 		p := f.problem(uint64(seed))
 		p.Start = make([]int32, p.Nodes)
 		for node := range p.Start {

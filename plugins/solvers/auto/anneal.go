@@ -13,9 +13,9 @@ type annealer struct {
 }
 
 const (
-	trialWork, linkWork = 20, 4
+	trialWork, linkWork = 20, 4 // of a trial, and of each factor that it reads
 	// cooling is the ratio of the first temperature to the last.
-	cooling = 8
+	cooling = 6
 )
 
 // sweepWork is the work of one trial at every open node.
@@ -73,6 +73,9 @@ func (a *annealer) anneal(states []int32, temperature float64, sweeps int) {
 	a.work += sweeps * a.sweepWork()
 	fall := math.Pow(cooling, -1/float64(sweeps))
 	for range sweeps {
+		if a.call.Err() != nil {
+			return
+		}
 		for _, node := range a.list.open {
 			from, to := states[node], a.other(node, states[node])
 			if change := a.change(node, from, to); change > 0 && change > temperature*a.random.ExpFloat64() {

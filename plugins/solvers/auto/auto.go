@@ -2,6 +2,7 @@
 //
 // auto.go chooses. What is left open goes to a search (search.go) among the states that a
 // relaxation could not rule out (shortlist.go), by annealing (anneal.go) and by exact moves (move.go).
+// marginals.go gives probabilities.
 package auto
 
 import (
@@ -37,15 +38,11 @@ func (s Solver) meanfield() meanfield.Solver {
 	return meanfield.Solver{Iterations: 5, Temperature: s.Temperature}
 }
 
-func (s Solver) bp() bp.Solver {
-	return bp.Solver{Iterations: 30, Tolerance: 1e-4, Temperature: s.Temperature}
-}
-
 // Traits implements [sdk.Describer].
 func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
 	const keptBytes = pairwise.ModelBytes + 3*pairwise.StatesBytes // from one solver to the next
 	t := sdk.Traits{Offers: []sdk.Property{sdk.NodeMarginals}, Scratch: searchBytes + shortlistBytes*float64(setup.Classes)}
-	for _, solver := range []sdk.Describer{s.bp(), s.meanfield(), expansions, qpbo.Solver{}} {
+	for _, solver := range []sdk.Describer{bp.Solver{}, s.meanfield(), expansions, qpbo.Solver{}} {
 		traits := solver.Traits(setup)
 		t.Accepts, t.Scratch = append(t.Accepts, traits.Accepts...), max(t.Scratch, traits.Scratch)
 	}
@@ -54,7 +51,7 @@ func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
 	return t
 }
 
-// Solve returns a labelling of low energy. Marginals, if they are wanted, come from bp or meanfield.
+// Solve returns a labelling of low energy. Marginals, if they are wanted, are found afterwards.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	if has(p, energy.SetTables) && has(p, energy.Kernel, energy.SetLabels, energy.SetPotts) {
 		return s.solveMixture(c, p)
@@ -69,11 +66,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 		return solution, err
 	}
 	pairwise.Reclaim(p.Graph)
-	estimate := s.bp().Solve
-	if has(p, energy.SetLabels, energy.SetPotts) {
-		estimate = s.meanfield().Solve
-	}
-	estimated, err := estimate(c, p)
+	estimated, err := s.marginals(c, p, solution.States)
 	solution.Marginals, solution.LogZ = estimated.Marginals, estimated.LogZ
 	return solution, err
 }

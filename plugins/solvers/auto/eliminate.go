@@ -14,9 +14,9 @@ type tables struct {
 // entryWork is the work of adding one cost to a joint table.
 const entryWork = 2
 
-// eliminate gives the planned variables their best states. Each in turn sums all the costs that
-// it has a part in, and leaves the least over its own choices to the next variable in its scope.
-func (v *mover) eliminate(order, states []int32) {
+// eliminate takes the planned variables in turn. Each sums all the costs that it has a part in, reduces
+// them over its own choices, and leaves the result to the next variable in its scope.
+func (v *mover) eliminate(order, states []int32, reduce func(*variable)) {
 	total := 0
 	for _, place := range order {
 		x := &v.variables[place]
@@ -29,12 +29,16 @@ func (v *mover) eliminate(order, states []int32) {
 		total -= results
 		x.least, x.best = v.least[total:][:results], v.best[total:][:results]
 		v.sum(place, states)
-		v.minimise(x)
+		reduce(x)
 		if len(x.scope) > 0 {
 			heir := slices.MinFunc(x.scope, func(y, z int32) int { return v.variables[y].turn - v.variables[z].turn })
 			v.variables[heir].inputs = append(v.variables[heir].inputs, place)
 		}
 	}
+}
+
+// choose gives the variables their best states, once they have been eliminated by [mover.minimise].
+func (v *mover) choose(order, states []int32) {
 	for _, place := range slices.Backward(order) {
 		x, result := &v.variables[place], 0
 		for _, y := range slices.Backward(x.scope) {

@@ -136,8 +136,8 @@ func (j job) relaxByMessages() (found energy.Solution, r message.Relaxation, err
 // search improves on a solution that has a bound.
 func (j job) search(found energy.Solution, r message.Relaxation) (energy.Solution, error) {
 	g := newFactorGraph(j.model, j.setTables)
-	s := search{mover: newMover(g, 0), list: newShortlist(g.Graph, r), best: labelling{slices.Clone(found.States), g.energy(found.States)}}
-	if err := s.run(j.call, int(searchWork*j.effort)); err != nil {
+	s := search{mover: newMover(j.call, g, 0), list: newShortlist(g.Graph, r), best: labelling{slices.Clone(found.States), g.energy(found.States)}}
+	if err := s.run(int(searchWork * j.effort)); err != nil {
 		return energy.Solution{}, err
 	}
 	if cost := j.problem.Energy(s.best.states); cost < found.Energy {

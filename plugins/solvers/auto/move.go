@@ -3,6 +3,8 @@ package auto
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/potts/potts/sdk"
 )
 
 // A mover makes moves in which every node has some states to choose from, and all choose at once. The best
@@ -10,6 +12,7 @@ import (
 // Fusion, local search and the exact solution of a small problem differ only in the choices.
 type mover struct {
 	*factorGraph
+	call   *sdk.Call
 	random *rand.Rand
 	work   int // done so far, in units of about a nanosecond
 
@@ -53,12 +56,20 @@ const regionSize = 1024
 // The work of planning for a variable, and of visiting a node or one of its factors.
 const variableWork, visitWork = 1000, 10
 
-func newMover(g *factorGraph, seed uint64) *mover {
-	return &mover{factorGraph: g, random: rand.New(rand.NewPCG(seed, 0)), places: make([]int32, g.Nodes)}
+func newMover(c *sdk.Call, g *factorGraph, seed uint64) *mover {
+	return &mover{factorGraph: g, call: c, random: rand.New(rand.NewPCG(seed, 0)), places: make([]int32, g.Nodes)}
 }
 
-// move improves states in place, region by region, and reports whether no other choices would be better.
+// move improves states in place, and reports whether no other choices would be better.
 func (v *mover) move(states []int32, others offer, limits room) (exact bool) {
+	return v.eachRegion(states, others, limits, func(order []int32) {
+		v.eliminate(order, states, v.minimise)
+		v.choose(order, states)
+	})
+}
+
+// eachRegion has each region solved, given the order for its variables. It reports whether every node kept its choices, and no region was cut short.
+func (v *mover) eachRegion(states []int32, others offer, limits room, solve func(order []int32)) (exact bool) {
 	for node := range v.places {
 		v.places[node] = unseen
 	}
@@ -72,10 +83,10 @@ func (v *mover) move(states []int32, others offer, limits room) (exact bool) {
 		v.work += variableWork * len(v.variables)
 		order, allFree := v.plan(limits)
 		exact = exact && whole && allFree
-		if !exact && limits.orNothing {
+		if !exact && limits.orNothing || v.call.Err() != nil {
 			return false
 		}
-		v.eliminate(order, states)
+		solve(order)
 		for _, x := range v.variables {
 			v.places[x.node] = settled
 		}

@@ -4,12 +4,18 @@ import (
 	"math"
 	"slices"
 
-	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/parallel"
 )
 
 // walkers is the number of independent searches. It is fixed, so that threads change nothing.
 const walkers = 4
+
+// An annealing is as long as the work allows for so many rounds, within limits. Beyond those, fusing more proposals gains more.
+const plannedRounds, fewestSweeps, mostSweeps = 12, 64, 1000
+
+// An annealing starts at a random temperature between these multiples of the stiffness. A colder
+// one would keep the labelling's large regions as they are, and a hotter one would spend its sweeps on noise.
+const coldestStart, hottestStart = 0.45, 0.9
 
 // The room for the attempt to solve the whole problem, and for one of many moves.
 var (
@@ -34,20 +40,21 @@ type search struct {
 	agreed  bool // all walkers have found it by themselves
 }
 
-// run searches until it has done about so much work.
-func (s *search) run(c *sdk.Call, work int) error {
-	if s.prove(); s.optimal {
+// run searches until it has done about so much work, and for one round at least.
+func (s *search) run(work int) error {
+	s.prove()
+	if s.optimal {
 		return nil
 	}
 	team := make([]walker, walkers)
 	for i := range team {
-		team[i].annealer = annealer{mover: newMover(s.factorGraph, uint64(1+i)), list: s.list}
+		team[i].annealer = annealer{mover: newMover(s.call, s.factorGraph, uint64(1+i)), list: s.list}
 	}
 	stiffness := team[0].stiffness(s.best.states)
 	sweeps := min(max(work/walkers/plannedRounds/team[0].sweepWork(), fewestSweeps), mostSweeps)
 	for spent := 0; spent < work && !s.optimal && !s.agreed; s.rounds++ {
-		parallel.For(c.Threads, walkers, func(_, i int) { team[i].step(c, s.best.states, stiffness, sweeps) })
-		if err := c.Err(); err != nil {
+		parallel.For(s.call.Threads, walkers, func(_, i int) { team[i].step(s.best.states, stiffness, sweeps) })
+		if err := s.call.Err(); err != nil {
 			return err
 		}
 		before := s.best.energy
@@ -66,9 +73,6 @@ func (s *search) run(c *sdk.Call, work int) error {
 	}
 	return nil
 }
-
-var plannedRounds, fewestSweeps, mostSweeps = 8, 64, 1000
-var hotLow, hotSpan = 0.3, 3.0
 
 // prove shortens the lists by the best energy so far, and solves the problem exactly if what is left allows it.
 func (s *search) prove() {
@@ -125,15 +129,12 @@ type walker struct {
 	best labelling
 }
 
-func (w *walker) step(c *sdk.Call, start []int32, stiffness float64, sweeps int) {
+func (w *walker) step(start []int32, stiffness float64, sweeps int) {
 	if w.best.states != nil {
 		start = w.best.states
 	}
 	proposal := labelling{states: slices.Clone(start)}
-	w.anneal(proposal.states, stiffness*hotLow*math.Pow(hotSpan, w.random.Float64()), sweeps)
-	if c.Err() != nil {
-		return
-	}
+	w.anneal(proposal.states, stiffness*(coldestStart+(hottestStart-coldestStart)*w.random.Float64()), sweeps)
 	w.polish(&proposal, w.list)
 	if w.best.states == nil {
 		w.best = proposal

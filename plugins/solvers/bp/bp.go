@@ -59,7 +59,7 @@ func (s Solver) solvePairs(c *sdk.Call, p *energy.Problem) (energy.Solution, err
 		}
 		return message.Minimise(c, p, message.MinSum, limits)
 	}
-	solution, err := message.Marginalise(c, pairwise.Tempered(p, s.Temperature), s.Damping, limits)
+	solution, err := message.Marginalise(c, pairwise.Tempered(p, s.Temperature), nil, s.Damping, limits)
 	if err != nil {
 		return energy.Solution{}, err
 	}

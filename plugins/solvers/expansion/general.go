@@ -1,8 +1,6 @@
 package expansion
 
 import (
-	"math"
-
 	"github.com/potts/potts/plugins/solvers/icm"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
@@ -24,7 +22,7 @@ type mover struct {
 
 // descend improves states in place.
 func descend(c *sdk.Call, m *pairwise.Model, states []int32, limit int) (progress, error) {
-	v := &mover{Model: m, states: states, move: maxflow.NewBinary(m.Graph), forbidden: forbiddenCost(m)}
+	v := &mover{Model: m, states: states, move: maxflow.NewBinary(m.Graph), forbidden: m.Penalty()}
 	v.proposal, v.taken = make([]int32, m.Nodes), make([]int32, m.Nodes)
 	var sweeper *icm.Sweeper
 	last := int32(m.MostStates() - 1)
@@ -43,10 +41,6 @@ func descend(c *sdk.Call, m *pairwise.Model, states []int32, limit int) (progres
 }
 
 const sweepLimit = 100
-
-func forbiddenCost(m *pairwise.Model) float64 {
-	return 1024 * float64(m.Nodes+len(m.Edges)) * math.Pow(1+float64(m.Largest), 2)
-}
 
 func (v *mover) finite(cost float64) float64 {
 	if cost > v.forbidden {

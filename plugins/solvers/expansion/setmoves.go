@@ -26,10 +26,10 @@ type setMove struct {
 
 // descendWithSets improves states in place. m has all the terms of p but those over sets.
 func descendWithSets(c *sdk.Call, p *energy.Problem, m *pairwise.Model, states []int32, limit int) (progress, error) {
-	v := &mover{Model: m, states: states, forbidden: forbiddenCost(m)}
+	v := &mover{Model: m, states: states, forbidden: m.Penalty()}
 	for _, t := range p.Terms {
 		if t.Form.OverSets() {
-			v.forbidden += forbiddenCost(m) * finiteSize(t)
+			v.forbidden += m.Penalty() * finiteSize(t)
 		}
 	}
 	return cycle(m.Classes, limit, func(label int32) (bool, error) {

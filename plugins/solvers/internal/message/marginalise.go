@@ -13,6 +13,8 @@ import (
 
 // A marginaliser passes SumProduct messages.
 type marginaliser interface {
+	// lean makes the messages to a node favour one of its states.
+	lean(node int, state int32)
 	// sumProduct visits some nodes, and returns the most that a message's logarithm moved.
 	sumProduct(worker int, r lanes.Run) float64
 	// nodeMarginal writes a node's marginal, and returns the log of its belief's sum.
@@ -24,7 +26,8 @@ type marginaliser interface {
 
 // Marginalise passes SumProduct messages until they settle, and gives each node
 // its most probable state. It leaves the solution's Energy to the caller.
-func Marginalise(c *sdk.Call, p *energy.Problem, damping float64, limits Limits) (energy.Solution, error) {
+// The messages start uniform, or lean to the labelling near if that is not nil, so as to settle close to it.
+func Marginalise(c *sdk.Call, p *energy.Problem, near []int32, damping float64, limits Limits) (energy.Solution, error) {
 	var s energy.Solution
 	m, order, err := prepare(c, p)
 	if err != nil {
@@ -36,6 +39,9 @@ func Marginalise(c *sdk.Call, p *energy.Problem, damping float64, limits Limits)
 	} else {
 		general := NewNetwork(c.Threads, m, order, SumProduct)
 		network, general.damping = general, damping
+	}
+	for node, state := range near {
+		network.lean(node, state)
 	}
 	for ; !s.Converged && s.Iterations < limits.Iterations; s.Iterations++ {
 		if err := c.Err(); err != nil {

@@ -179,6 +179,17 @@ func (n *Network) minSum(worker int, r lanes.Run) (total float64) {
 	return total
 }
 
+func (n *Network) lean(node int, state int32) {
+	const against = 30 // nats, which leave the other states no chance
+	for _, arc := range n.Of(node) {
+		message := n.message(arc.ID ^ 1)
+		for other := range message {
+			message[other] = against
+		}
+		message[state] = 0
+	}
+}
+
 func (n *Network) sumProduct(worker int, r lanes.Run) (largest float64) {
 	for i := range r.To - r.From {
 		_, change := n.Visit(worker, r.Node(i), r.Backward)

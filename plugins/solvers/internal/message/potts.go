@@ -139,6 +139,16 @@ func newPottsOdds(threads int, m *pairwise.Model, order Order, damping float64) 
 
 func factor(weight float32) float32 { return float32(math.Exp(-float64(weight))) }
 
+func (n *pottsOdds) lean(node int, state int32) {
+	for _, arc := range n.Of(node) {
+		message, against := n.Message(arc.ID^1), factor(max(0, n.model.Potts[arc.Edge()]))
+		for label := range message {
+			message[label] = against
+		}
+		message[state] = 1
+	}
+}
+
 func (n *pottsOdds) sumProduct(worker int, r lanes.Run) float64 {
 	return float64(n.SumProduct(r, n.step, n.scratch[worker]))
 }
