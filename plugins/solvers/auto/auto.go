@@ -68,6 +68,7 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	pairwise.Reclaim(p.Graph)
 	estimated, err := s.marginals(c, p, solution.States)
 	solution.Marginals, solution.LogZ = estimated.Marginals, estimated.LogZ
+	solution.Converged = solution.Converged && estimated.Converged
 	return solution, err
 }
 

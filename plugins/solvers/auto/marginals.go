@@ -48,7 +48,7 @@ func exactMarginals(c *sdk.Call, p *energy.Problem) (s energy.Solution, ok bool)
 		v.eliminate(order, p.Start, v.soften)
 		logZ -= v.distribute(order, p.Start, marginals)
 	})
-	return energy.Solution{Marginals: marginals, LogZ: &logZ}, ok
+	return energy.Solution{Marginals: marginals, LogZ: &logZ, Converged: true}, ok
 }
 
 // soften is [mover.minimise] with −ln Σ exp(−cost) in place of the least cost.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/parallel"
 )
 
@@ -57,6 +58,7 @@ func (s *search) run(work int) error {
 		if err := s.call.Err(); err != nil {
 			return err
 		}
+		pairwise.Reclaim(s.Graph)
 		before := s.best.energy
 		for i := range team {
 			s.fuse(&s.best, team[i].best)

@@ -15,7 +15,7 @@ type Fusion struct {
 }
 
 // fusionBytes is the memory of [Fuse] for each node of a graph with two edges a node.
-const fusionBytes = 2*maxflow.BinaryBytes + 128
+const fusionBytes = 2*maxflow.BinaryBytes + 192
 
 // Fuse mixes two labellings. Beyond one pass over the model, its cost depends only on the nodes where they differ.
 func Fuse(c *sdk.Call, m *pairwise.Model, first, second []int32) (Fusion, error) {

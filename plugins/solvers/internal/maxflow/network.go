@@ -92,7 +92,9 @@ func newGraph[C Capacity](g *energy.Graph) (network[C], []int32) {
 		links[out], links[back] = link{e.To - e.From, back - out}, link{e.From - e.To, out - back}
 		forward[i] = out
 	}
-	return newNetwork[C](topology{links: links, mask: -1, first: adjacency.First}, g.Nodes, len(links)), forward
+	t := topology{links: links, mask: -1, first: adjacency.First}
+	pairwise.Reclaim(g) // the arcs and their places, which [BinaryBytes] leaves out
+	return newNetwork[C](t, g.Nodes, len(links)), forward
 }
 
 // stripNodes is the fewest nodes that are worth a thread.
