@@ -13,7 +13,7 @@ import (
 // large set left out is not there. Yet such a set is wrong now and then, and for many nodes at once.
 // So a label that was left out keeps the odds against the node's own that it would have without
 // label costs, though no better than even, less exclusionMargin.
-const exclusionMargin = 1.0 // in nats
+const exclusionMargin = 0.5 // in nats; from 0 to 1 it predicts held-out photographs about equally well
 
 func (d *Decoder) hasLabelSets() bool {
 	return slices.ContainsFunc(d.Program.Pipeline.OfKind(protocol.Kind_KIND_POTENTIAL), func(step *pipeline.Step) bool {
