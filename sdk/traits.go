@@ -42,8 +42,8 @@ type Traits struct {
 	// Of any kind: its memory.
 
 	// Scratch is the bytes, for each pixel of a frame, that the stage holds beyond its output while it computes.
-	// A solver gives it for each node. If it is zero, the host allows as much as the output takes.
-	// A solver gives them for each node, of a graph with two edges a node.
+	// If it is zero, the host allows as much as the output takes.
+	// A solver gives them for each node, of a graph with two edges a node. With terms over sets it gets a node table more.
 	Scratch float64
 	// FitMemory is the most bytes that Fit will hold, for the data in [Setup]. The
 	// host asks before training starts, when Setup's Inputs may still be nil.

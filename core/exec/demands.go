@@ -5,7 +5,9 @@ import (
 
 	"github.com/potts/potts/core/feed"
 	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -40,6 +42,7 @@ func (p *Program) Demands(targets []*Node) plan.Demands {
 		if calls {
 			reach[n] += c.reach(c.Traits.Reach) + n.shape.Cell
 			d.Global = d.Global || c.Traits.Reach >= raster.WholeImage && c.Step.Kind != protocol.Kind_KIND_SOLVER
+			d.WholeOnly = d.WholeOnly || c.Traits.Reach >= raster.WholeImage && c.Traits.Form == protocol.Form_FORM_SET_LABELS
 		}
 		if calls && c.Traits.Volumes && !c.sources.OneSlice {
 			reachZ[n] += c.reach(c.Traits.ReachZ) + cellDepth - 1
@@ -64,9 +67,19 @@ func (c call) scratchPerPixel() float64 {
 	graph, _ := c.sources.Graph.operation.(call)
 	cell := c.sources.Graph.shape.Cell
 	if area := max(cell*cell, int(graph.Traits.NodeArea)); area > 0 {
-		return c.Traits.Scratch / float64(area)
+		return (c.Traits.Scratch + c.scratchForSets()) / float64(area)
 	}
 	return 0 // regions are few
+}
+
+// scratchForSets is the further node table that a solver is allowed if it has terms over sets, in bytes for each node.
+func (c call) scratchForSets() float64 {
+	for _, term := range c.sources.Terms {
+		if potential, ok := term.operation.(call); ok && energy.Form(potential.Traits.Form).OverSets() {
+			return float64(arena.SizeOf[float32]() * len(c.Remote.Classes))
+		}
+	}
+	return 0
 }
 
 // footprint estimates the most bytes for each pixel that computing the nodes, in order,

@@ -38,6 +38,8 @@ type Demands struct {
 	Cells         []int
 	// Global is set if some stage's answer for a pixel depends on its whole frame, as a hierarchy's does.
 	Global bool
+	// WholeOnly is set if some stage acts only on images that are not cut. Training then cuts no more than labelling does.
+	WholeOnly bool
 	// Volumes is set if some stage takes several slices at once, and OneSlice if the answer is for one at a time.
 	Volumes, OneSlice bool
 }
@@ -70,6 +72,9 @@ func NewTiling(d Demands) Tiling {
 		if !d.OneSlice {
 			t.depth = 0
 		}
+	}
+	if d.WholeOnly {
+		return t.ForLabelling()
 	}
 	return t
 }

@@ -51,6 +51,16 @@ func TestOddCellsDoNotSwellTiles(t *testing.T) {
 	}
 }
 
+func TestTrainingKeepsWholeWhatAWholeOnlyStageWillGetWhole(t *testing.T) {
+	whole := feed.Whole(raster.WholeFrame(2000, 1500))
+	for _, wholeOnly := range []bool{false, true} {
+		tiling := NewTiling(Demands{BytesPerPixel: 300, Reach: 100, WholeOnly: wholeOnly})
+		if training, labelling := len(tiling.Cut(whole)), len(tiling.ForLabelling().Cut(whole)); (training == 1) != wholeOnly || labelling != 1 {
+			t.Errorf("with WholeOnly %v, training has %d tiles and labelling %d", wholeOnly, training, labelling)
+		}
+	}
+}
+
 func TestWindowsAreAlikeAndSpreadOverTheImage(t *testing.T) {
 	tiling, whole := NewTiling(Demands{BytesPerPixel: 300, Reach: 100}), feed.Whole(raster.WholeFrame(50_000, 30_000))
 	windows := tiling.Windows(whole, tiling.CutBox(whole, raster.Rect(0, 0, 9, 9))[0])

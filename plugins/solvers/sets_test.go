@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -187,14 +188,16 @@ func TestBadCostsOverSetsAreRefused(t *testing.T) {
 }
 
 func BenchmarkLabelSet(b *testing.B) {
-	p := sceneWithLabelCosts(320, 213, 21, 0.01)
-	for _, e := range setSolvers() {
-		b.Run(e.name, func(b *testing.B) {
-			for b.Loop() {
-				if _, err := e.Solve(&sdk.Call{Threads: 1}, p); err != nil {
-					b.Fatal(err)
+	for _, size := range []struct{ cols, rows, classes int }{{320, 213, 21}, {1000, 680, 21}, {320, 213, 200}} {
+		p := sceneWithLabelCosts(size.cols, size.rows, size.classes, 0.01)
+		for _, e := range setSolvers() {
+			b.Run(fmt.Sprint(e.name, size), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := e.Solve(&sdk.Call{Threads: 1}, p); err != nil {
+						b.Fatal(err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

@@ -32,7 +32,13 @@ func (s *evidence) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy
 		return energy.Term{}, fmt.Errorf("its input has %d channels for %d classes; set in to the name of a classifier", in[0].Channels, g.Classes)
 	}
 	term := c.NewTerm(g, energy.NodeTable)
-	kernel.Clamp(term.Values, g.Pool(in[0]), floor, -floor)
+	pooled := term.Values
+	if g.Cell != 0 && !in[0].SameCells(g.Lattice()) { // in place, which spares an array as large as the term
+		raster.Field{Lattice: g.Lattice(), Channels: g.Classes, Data: pooled}.AddResampled(in[0], 0)
+	} else {
+		pooled = g.Pool(in[0])
+	}
+	kernel.Clamp(term.Values, pooled, floor, -floor)
 	kernel.Scale(term.Values, float32(-s.Weight), term.Values)
 	return term, nil
 }

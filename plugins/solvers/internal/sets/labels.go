@@ -120,9 +120,9 @@ func (r *Reduction) cheapest(nodes []int32) []int32 {
 }
 
 const (
-	// samplesPerLabel is how many of the nodes that like one label best stand for them all.
-	// Sampling label by label keeps a small object as well known as a large one.
-	samplesPerLabel = 192
+	// The samples are shared equally among the labels that some node likes best, so that
+	// a small object is as well known as a large one. Many labels still get a few each.
+	samplesPerSet, leastPerLabel = 2048, 16
 	// mostRegret stands for a forbidden label. Sums of it stay finite.
 	mostRegret = 1e30
 )
@@ -130,10 +130,14 @@ const (
 // summarise returns a row for each label, and a column for each of a sample of the nodes. An entry is
 // what the label costs the node above its best, times the number of nodes that the node stands for.
 func (r *Reduction) summarise(nodes, best []int32) kernel.Matrix {
-	counts, samples := make([]int, r.Classes), 0
+	counts, liked := make([]int, r.Classes), 0
 	for _, label := range best {
+		if counts[label] == 0 {
+			liked++
+		}
 		counts[label]++
 	}
+	samplesPerLabel, samples := max(leastPerLabel, samplesPerSet/max(liked, 1)), 0
 	for _, count := range counts {
 		samples += min(count, samplesPerLabel)
 	}

@@ -18,9 +18,6 @@ import (
 	"github.com/potts/potts/sdk/energy"
 )
 
-// Bytes is the memory of a [Reduction] for each node.
-func Bytes(classes int) int { return 4*classes + 2*pairwise.StatesBytes }
-
 func reducible(t energy.Term) bool { return t.Form == energy.SetLabels || t.Form == energy.SetPotts }
 
 // Any reports whether a problem has a term that [Reduce] would replace.
