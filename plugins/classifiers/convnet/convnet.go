@@ -21,8 +21,8 @@ and volumes, whole masks and scribbles. Each input enters at the level that has 
 Crops are turned and zoomed as they are, so inputs whose channels have a direction help less than others.`)
 
 type convnet struct {
-	Cell   int   `default:"auto" min:"1" doc:"side of the output's cells, in pixels; auto is the finest input's, or up to 4 times that if the masks have no finer detail"`
-	Widths []int `default:"16,32,32,48,64" min:"1" max:"512" doc:"channels at each level, from the finest; multiples of 16 are fastest, and levels too coarse for a crop are left out"`
+	Cell   int   `default:"auto" min:"1" doc:"side of the output's cells, in pixels; auto is the finest input's, doubled for as long as the masks lose little detail"`
+	Widths []int `default:"auto" min:"1" max:"512" doc:"channels at each level, from the finest; multiples of 16 are fastest; auto grows with the work and the classes, and has as many levels as a crop has room for"`
 
 	Work  float64 `default:"1" min:"0.001" doc:"multiplies the training that the pipeline's effort gives it"`
 	Steps int     `default:"auto" min:"1" doc:"batches to train on; auto follows from effort and work, and is less for a very small set"`
@@ -47,8 +47,8 @@ type convnet struct {
 
 func (m *convnet) Prepare() error {
 	const mostLevels = 8
-	if len(m.Widths) == 0 || len(m.Widths) > mostLevels {
-		return fmt.Errorf("widths has %d levels; give from 1 to %d", len(m.Widths), mostLevels)
+	if len(m.Widths) > mostLevels {
+		return fmt.Errorf("widths has %d levels; give at most %d", len(m.Widths), mostLevels)
 	}
 	if m.Weights != nil && len(m.Weights) != newNetwork(&m.Layout).weights {
 		return errors.New("its saved weights do not fit its layers; train the model again")

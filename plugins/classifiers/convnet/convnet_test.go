@@ -75,6 +75,18 @@ func TestACoarseInputIsUsed(t *testing.T) {
 	}
 }
 
+func TestItCanAnswerMoreFinelyThanItsInputs(t *testing.T) {
+	example := func(seed uint64) sdk.Example {
+		coarse := stagetest.Noise(seed, 64, 64, 4, 1)
+		smooth := coarse.Resample(1)
+		return stagetest.Example(func(x, y int) int { return int(2 * smooth.Data[y*64+x]) }, coarse)
+	}
+	h := stagetest.Fit(t, Stage, `{"cell": 1, "steps": 60, "side": 16, "jitter": 0}`, example(1))
+	if got := accuracy(t, h, example(2)); got < 0.9 {
+		t.Errorf("%.3f are right", got)
+	}
+}
+
 func TestItLooksAcrossSlices(t *testing.T) {
 	// Each voxel's class can be read only in the next slice.
 	example := func(seed uint64) sdk.Example {
@@ -101,17 +113,4 @@ func TestImagesWithAGrainAreNotTurned(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-}
-
-func BenchmarkTraining(b *testing.B) {
-	const pixels = 200 * 4 * 64 * 64
-	example := stagetest.Example(func(x, y int) int { return (x/9 + y/9) % 2 }, stagetest.Noise(1, 512, 512, 1, 3))
-	for b.Loop() {
-		stagetest.Fit(b, Stage, `{"steps": 200, "batch": 4, "side": 64, "cell": 1}`, example)
-	}
-	b.ReportMetric(float64(b.N*pixels)/1e6/b.Elapsed().Seconds(), "megapixels/s")
-}
-
-func BenchmarkPrediction(b *testing.B) {
-	stagetest.Benchmark(b, Stage, `{"steps": 1, "cell": 1}`, stagetest.Noise(1, 512, 512, 1, 3))
 }

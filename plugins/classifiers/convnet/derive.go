@@ -12,10 +12,15 @@ import (
 
 // deriveCell takes the coarsest cells that can draw the masks, so that the network sees the same of an enlarged image.
 func (m *convnet) deriveCell(data *sdk.Data) (err error) {
-	const mostCoarsening, fidelity = 4, 0.96
+	const (
+		fidelity       = 0.94 // the mean IoU of the masks drawn in cells; interpolation wins back most of the rest
+		leastAcross    = 48   // cells that an image's shorter side keeps
+		mostCoarsening = 8
+	)
 	if m.Cell == 0 {
 		finest := finestLattice(data).Cell
-		m.Cell, err = survey.Coarsest(data.Train, finest, mostCoarsening*finest, fidelity)
+		limit := min(mostCoarsening*finest, min(data.Train.Width, data.Train.Height)/leastAcross)
+		m.Cell, err = survey.Coarsest(data.Train, finest, limit, fidelity)
 	}
 	return err
 }
@@ -44,7 +49,6 @@ func (m *convnet) shape(classes int, data *sdk.Data) {
 	const (
 		flatSide, flatBatch     = 64, 4
 		volumeSide, volumeBatch = 32, 2
-		vector                  = 16 // channels that are computed at once
 	)
 	train, cellDepth := data.Train, finestLattice(data).CellDepth
 	side, batch, sliceGap := flatSide, flatBatch, math.Inf(1)
@@ -59,16 +63,33 @@ func (m *convnet) shape(classes int, data *sdk.Data) {
 	asDeep := int(math.Ceil(float64(m.Side*m.Cell) / sliceGap))
 	m.Depth = cmp.Or(m.Depth, max(min(asDeep, train.Depth, m.Side*cellDepth)/cellDepth, 1))
 
-	widths := slices.Clone(m.Widths)
-	for len(widths) > 1 && m.Side>>(len(widths)-1) < leastCells {
+	if len(m.Widths) == 0 {
+		m.Widths = deriveWidths(m.work(data.Effort), classes, m.Side)
+	}
+	m.Layout = Layout{Levels: newLevels(m.Cell, cellDepth, m.Widths, sliceGap, m.Depth*cellDepth), Classes: classes}
+}
+
+// deriveWidths gives little work a small network, which can then take more steps.
+func deriveWidths(work float64, classes, side int) []int {
+	const (
+		vector = 16 // channels that are computed at once
+		apart  = 3  // the factor of work that takes a network out of its effort
+	)
+	widths := []int{16, 32, 32, 48, 64}
+	switch normal := multiplyAdds[sdk.Normal]; {
+	case work < normal/apart:
+		widths = []int{16, 16, 32, 32, 48}
+	case work > normal*apart:
+		widths = []int{32, 48, 64, 96, 96}
+	}
+	room := min(roundUp(classes, vector), slices.Max(widths)) // to tell the classes apart
+	for i := range widths {
+		widths[i] = max(widths[i], room)
+	}
+	for len(widths) > 1 && side>>(len(widths)-1) < leastCells {
 		widths = widths[:len(widths)-1]
 	}
-	if classes > vector { // a level must have room to tell the classes apart
-		for i := range widths {
-			widths[i] = max(widths[i], min(roundUp(classes, vector), slices.Max(widths)))
-		}
-	}
-	m.Layout = Layout{Levels: newLevels(m.Cell, cellDepth, widths, sliceGap, m.Depth*cellDepth), Classes: classes}
+	return widths
 }
 
 // cropSize is in the output's cells.
@@ -79,14 +100,16 @@ func (m *convnet) cropSize() raster.Point {
 // multiplyAdds is the work that each effort allows the forward passes of training.
 var multiplyAdds = map[sdk.Effort]float64{sdk.Quick: 0.08e12, sdk.Normal: 1.2e12, sdk.Thorough: 12e12}
 
+func (m *convnet) work(effort sdk.Effort) float64 { return m.Work * multiplyAdds[effort] }
+
 // deriveSteps spends the effort's work, unless that would show each cell more often than it can teach anything.
 func (m *convnet) deriveSteps(effort sdk.Effort, examples *pool) {
-	const leastSteps, mostEpochs = 40, 100
+	const leastSteps, mostEpochs = 100, 100
 	size, cells := m.cropSize(), 0
 	for _, e := range examples.examples {
 		cells += len(e.labels)
 	}
-	batch, work := float64(m.Batch*size.X*size.Y*size.Z), m.Work*multiplyAdds[effort]
+	batch, work := float64(m.Batch*size.X*size.Y*size.Z), m.work(effort)
 	afforded := work / newNetwork(&m.Layout).multiplyAdds()
 	useful := mostEpochs * float64(cells) * math.Sqrt(work/multiplyAdds[sdk.Normal])
 	m.Steps = cmp.Or(m.Steps, max(leastSteps, int(min(afforded, useful)/batch)))

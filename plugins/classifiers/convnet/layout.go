@@ -53,12 +53,13 @@ func newLevels(cell, cellDepth int, widths []int, sliceGap float64, slices int) 
 // leastCells is how many cells the coarsest level should have along each axis of a crop.
 const leastCells = 4
 
-// place gives each field the coarsest level that keeps all its detail.
+// place gives each field the coarsest level that keeps all its detail. The finest fields enter at the first level, however fine that is.
 func (l *Layout) place(fields []raster.Field, scalers []fit.Scaler) {
+	finest, _ := raster.Finest(fields)
 	l.Inputs = make([]Input, len(fields))
 	for i, f := range fields {
 		in := Input{Patch: 1, Scaler: scalers[i]}
-		for in.Level+1 < len(l.Levels) && l.Levels[in.Level+1].Cell <= f.Cell {
+		for f.Cell > finest.Cell && in.Level+1 < len(l.Levels) && l.Levels[in.Level+1].Cell <= f.Cell {
 			in.Level++
 		}
 		if f.Cell < l.Levels[0].Cell {
