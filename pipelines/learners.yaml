@@ -4,8 +4,8 @@
 version: 1
 base: drf
 note: >-
-  Every row has the same model, with K held at ½ or more so that min-cut is exact. All learners but search
-  also train the classifier. margin holds the interaction's K and v, in which the energy is not linear.
+  Every learner trains the same model, with K at ½ or more so that min-cut is exact. The last row adds a kernel to it.
+  All learners but search also train the classifier.
 potentials.smooth.params.k: {min: 0.5}
 rows:
   classifier alone:
@@ -28,3 +28,10 @@ rows:
   search, mincut:
     solver: {use: mincut}
     learner: {use: search}
+
+  # Another model: a Gaussian kernel joins blocks that are near and of like colour.
+  likelihood, meanfield, kernel:
+    potentials.smooth.params.beta: 0.3
+    potentials.appearance: {use: dense, params: {distance: 48}}
+    solver: {use: meanfield}
+    learner: {use: likelihood}

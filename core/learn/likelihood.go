@@ -20,6 +20,7 @@ type likelihood struct {
 	Batch      int     `default:"4" min:"1" doc:"most examples in one step"`
 	Rate       float64 `default:"0.2" min:"0" doc:"length of a parameter's first step, as a share of its size"`
 	Prior      float64 `default:"1" min:"0" doc:"strength (one over the variance) of the Gaussian prior on weights"`
+	Floor      float64 `default:"0.1" min:"1e-6" doc:"with meanfield, what is added to each true label's probability, so that a few confident errors cannot rule the loss"`
 	Metric     string  `default:"mean_iou" choices:"mean_iou,global_accuracy,average_accuracy" doc:"what chooses the best epoch"`
 	Megapixels float64 `default:"0" min:"0" doc:"size in all of the images drawn for each epoch, and for validation; 0 for all images"`
 }
@@ -30,17 +31,21 @@ func (*likelihood) Needs() Needs {
 
 func (l *likelihood) Learn(ctx context.Context, m Model) ([]float64, error) {
 	return epochs{
-		curve: "negative log-likelihood", loss: likelihoodLoss, count: l.Epochs, batch: l.Batch, rate: l.Rate,
+		curve: "negative log-likelihood", loss: l.loss, count: l.Epochs, batch: l.Batch, rate: l.Rate,
 		prior: l.Prior, metric: l.Metric, megapixels: l.Megapixels,
 	}.run(ctx, m)
+}
+
+func (l *likelihood) loss(b *Minibatch) error {
+	if b.ThroughSolver != nil {
+		return marginalLoss(b, float32(l.Floor))
+	}
+	return likelihoodLoss(b)
 }
 
 // likelihoodLoss is log Z less the same sum over only the labellings that agree
 // with the truth. Its gradient is the difference of the two sums' marginals.
 func likelihoodLoss(b *Minibatch) error {
-	if b.ThroughSolver != nil {
-		return marginalLoss(b)
-	}
 	if err := checkForms(b); err != nil {
 		return err
 	}
@@ -66,12 +71,9 @@ func likelihoodLoss(b *Minibatch) error {
 	return nil
 }
 
-// leastProbability is added to a marginal, so that a node whose truth the solver rules out has a finite loss.
-const leastProbability = 1e-6
-
-// marginalLoss is −Σ log P(xᵢ), under the marginals that the solver gives (Domke, 2013). It
-// needs no true log Z, and suits the parameters to the solver's own approximation.
-func marginalLoss(b *Minibatch) error {
+// marginalLoss is −Σ log(P(xᵢ) + floor), under the marginals that the solver gives (Krähenbühl and Koltun, 2013).
+// Mean field is too sure of itself, so with no floor its errors would cost so much that it learned hardly to smooth.
+func marginalLoss(b *Minibatch, floor float32) error {
 	problems := slices.Clone(b.Problems)
 	for i := range problems {
 		problems[i].Want = energy.WantNodeMarginals
@@ -88,8 +90,8 @@ func marginalLoss(b *Minibatch) error {
 				continue
 			}
 			at := p.Offset(node) + int(truth)
-			probability := solutions[i].Marginals[at] + leastProbability
-			b.Losses[i] -= float64(p.Weights[node]) * math.Log(float64(probability))
+			probability := solutions[i].Marginals[at] + floor
+			b.Losses[i] -= float64(p.Weights[node]) * math.Log(float64(probability/(1+floor)))
 			forMarginals[i][at] = -p.Weights[node] / probability
 		}
 	}

@@ -18,7 +18,7 @@ It works with any solver, but only an exact one proves that gap. It learns the p
 and names the others, which keep their starting values. Unlabelled nodes and their edges count for nothing. It cannot learn Gaussian-kernel terms.`
 
 type margin struct {
-	Epochs     int     `default:"10" min:"1" doc:"most epochs; each solves every training example twice"`
+	Epochs     int     `default:"20" min:"1" doc:"most epochs; each solves every training example twice"`
 	Tolerance  float64 `default:"0.01" min:"0" doc:"stop when the duality gap is this share of the objective"`
 	Margin     float64 `default:"1" min:"0" doc:"energy by which the truth should win for each wrong node"`
 	Prior      float64 `default:"0.01" min:"1e-9" doc:"how strongly the parameters are pulled toward their starting values; a weak pull needs more epochs"`

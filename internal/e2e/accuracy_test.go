@@ -75,7 +75,7 @@ func TestEveryLearnerKeepsItsAccuracy(t *testing.T) {
 	u.says(u.potts("run", "learners", "--data", data, "--out", "table"), "duality gap", "smooth.k, smooth.v")
 	for row, floor := range map[string]float64{
 		"classifier-alone": 73, "pseudolikelihood-icm": 75, "likelihood-bp": 74.5, "likelihood-meanfield": 75,
-		"perceptron-mincut": 73, "margin-mincut": 75, "search-mincut": 75,
+		"perceptron-mincut": 73, "margin-mincut": 75, "search-mincut": 75, "likelihood-meanfield-kernel": 78,
 	} {
 		if got := u.metrics("table/" + row).MeanIoU; got < floor {
 			t.Errorf("%s: mean IoU is %v, below the floor of %v", row, got, floor)

@@ -15,7 +15,7 @@ import (
 
 // A marginalLoss is a weighted sum of the marginals that mean field gives.
 type marginalLoss struct {
-	*testing.T
+	testing.TB
 	problem *energy.Problem
 	weights []float32
 }
@@ -115,7 +115,7 @@ func TestMeanFieldsGradientsAreFiniteUnderExtremeCosts(t *testing.T) {
 
 // stripesLoss rewards the true labels of noisy stripes, in a tile far from its image's corner.
 // Its kernel is on position and, if there are three widths, on brightness.
-func stripesLoss(t *testing.T, side int, widths ...float32) marginalLoss {
+func stripesLoss(t testing.TB, side int, widths ...float32) marginalLoss {
 	const classes, stripe, corner = 3, 9, 3000
 	r := rand.New(rand.NewPCG(2, 3))
 	g := &energy.Graph{Frame: raster.WholeFrame(side, side), Nodes: side * side, Classes: classes, Cell: 1, Neighbours: 4}
@@ -164,5 +164,14 @@ func TestMeanFieldsGradientsDoNotDependOnThreads(t *testing.T) {
 	one, err := loss.gradient(1)
 	if three, _ := loss.gradient(3); err != nil || !reflect.DeepEqual(one, three) {
 		t.Errorf("the gradients differ; error %v", err)
+	}
+}
+
+func BenchmarkMeanFieldBackward(b *testing.B) {
+	loss := stripesLoss(b, 400, 4, 4, 1)
+	for b.Loop() {
+		if _, err := loss.gradient(1); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
