@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/potts/potts/core/imageio"
@@ -15,7 +17,8 @@ type chart struct {
 	label         func(split string, image, x, y int) int
 }
 
-func (c chart) user(t *testing.T) user {
+// user writes the chart, after any retouching of its images.
+func (c chart) user(t *testing.T, retouch ...func(split string, image, mask *imageio.Image)) user {
 	t.Helper()
 	u := newUser(t, "count=1,width=16,height=16")
 	text := "images: images/*.png\nmasks: masks/*.png\nclasses:\n"
@@ -27,6 +30,9 @@ func (c chart) user(t *testing.T) user {
 		text += fmt.Sprintf("  %s: [images/%[1]s*]\n", split)
 		for i := range count {
 			image, mask := c.draw(split, i)
+			for _, change := range retouch {
+				change(split, image, mask)
+			}
 			u.check(imageio.WritePNG(u.path(fmt.Sprintf("images/%s%d.png", split, i)), image, ""))
 			u.check(imageio.WritePNG(u.path(fmt.Sprintf("masks/%s%d.png", split, i)), mask, ""))
 		}
@@ -82,4 +88,39 @@ func TestAHundredClassesAreLearned(t *testing.T) {
 	if got := u.metrics("out").MeanIoU; got < 92 {
 		t.Errorf("mean IoU is %v", got)
 	}
+}
+
+// Two kinds of spot, of four pixels each, differ only in brightness, far above a 16-bit background.
+func TestRareBrightSpotsAreToldApart(t *testing.T) {
+	const side = 64
+	spots := func(split string, image, x, y int) int {
+		const squares = side * side / 4
+		random := rand.New(rand.NewPCG(uint64(len(split)), uint64(image)))
+		places := []int{random.IntN(squares / 2), squares/2 + random.IntN(squares/2)}
+		if image%2 == 1 {
+			slices.Reverse(places)
+		}
+		return 1 + slices.Index(places, y/2*side/2+x/2)
+	}
+	u := chart{3, side, map[string]int{"train": 5, "validation": 1, "test": 3}, spots}.user(t, func(_ string, image, mask *imageio.Image) {
+		deep := imageio.Image{Width: side, Height: side, Bands: 1}
+		for pixel, class := range mask.Uint8 {
+			deep.Uint16 = append(deep.Uint16, []uint16{180, 1500, 3000}[class]+uint16(image.Uint8[3*pixel]%50))
+		}
+		*image = deep
+	})
+	u.potts("run", "--data", "chart.yaml", "--out", "out")
+	if got := u.metrics("out").MeanIoU; got < 100 {
+		t.Errorf("mean IoU is %v", got)
+	}
+}
+
+func TestAModelOfFlatImagesRunsOnOthersAndIsCalledUseless(t *testing.T) {
+	stripes := func(_ string, image, x, _ int) int { return min((x/4+image)%4, 1) }
+	u := chart{2, 16, map[string]int{"train": 2, "validation": 1, "test": 1}, stripes}.user(t, func(split string, image, _ *imageio.Image) {
+		if split != "test" {
+			image.Uint8 = bytes.Repeat([]byte{128}, len(image.Uint8))
+		}
+	})
+	u.says(u.potts("run", "--data", "chart.yaml", "--out", "out"), "no better than")
 }

@@ -82,6 +82,10 @@ func TestRefitChangesTheModelAndNotTheScores(t *testing.T) {
 	if slices.Equal(plain.Stages[2].Parameters[0].Alone, refit.Stages[2].Parameters[0].Alone) {
 		t.Error("the classifier was not fitted again")
 	}
+	if plain.ClassBias == nil || !slices.Equal(plain.ClassBias, refit.ClassBias) || plain.InverseTemperature != refit.InverseTemperature {
+		t.Errorf("the calibration is %v and %v, and after a refit %v and %v",
+			plain.InverseTemperature, plain.ClassBias, refit.InverseTemperature, refit.ClassBias)
+	}
 }
 
 func TestARunNeverOverwrites(t *testing.T) {

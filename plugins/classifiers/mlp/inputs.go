@@ -52,23 +52,27 @@ func (t *trainer) scaleByGain(power float64) {
 	}
 }
 
-// Labelled places that each class needs for one more input. A stroke shows less of a place than a whole mask.
-const wholePlacesPerInput, scribbledPlacesPerInput = 4, 20
+// Labelled places that the median class needs for one more input.
+const (
+	wholePlacesPerInput     = 10
+	scribbledPlacesPerInput = 20 // a stroke shows less of a place than a whole mask
+	leastPlacesPerInput     = 2  // even for the inputs that LeastInputs asks for
+)
 
 // limitInputs returns the data with only the inputs that the network is to read. A few
 // places can be told apart by their surroundings alone, which teaches nothing
 // about other places, so each further input needs more of them.
-func (m *mlp) limitInputs(classes int, data *sdk.Data) (*sdk.Data, error) {
+func (m *mlp) limitInputs(data *sdk.Data) (*sdk.Data, error) {
 	if m.Inputs == 0 {
 		placesPerInput := wholePlacesPerInput
 		if survey.Scribbled(data.Train) {
 			placesPerInput = scribbledPlacesPerInput
 		}
-		places, err := survey.Places(data.Train)
+		places, err := survey.Places(data.Train, placesPerInput*len(data.Inputs))
 		if err != nil {
 			return nil, err
 		}
-		m.Inputs = min(m.LeastInputs+places/(classes*placesPerInput), 1+places/classes)
+		m.Inputs = min(m.LeastInputs+places/placesPerInput, 1+places/leastPlacesPerInput)
 	}
 	m.Channels = nil
 	if m.Inputs == 0 || m.Inputs >= len(data.Inputs) {

@@ -19,8 +19,8 @@ so wide, coarse inputs cost little.`)
 
 // mlp is trained by Adam with decoupled weight decay, on standardised inputs.
 type mlp struct {
-	Inputs       int               `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless each class is labelled at only a few places"`
-	LeastInputs  int               `default:"1" min:"1" doc:"the fewest inputs that auto gives, if each class is labelled at about as many places"`
+	Inputs       int               `default:"auto" min:"1" doc:"how many of its inputs it reads, from the first, so list the most local first; auto is all, unless most classes are labelled at only a few places"`
+	LeastInputs  int               `default:"1" min:"1" doc:"the fewest inputs that auto gives, if classes are labelled at twice as many places"`
 	Hidden       int               `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	PerClass     int               `default:"0" min:"0" max:"16" doc:"raises hidden, if need be, to this many units for each class"`
 	Layers       int               `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
@@ -74,7 +74,7 @@ func (m *mlp) fitMemory(setup sdk.Setup) int64 {
 }
 
 func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
-	data, err := m.limitInputs(c.Classes, data)
+	data, err := m.limitInputs(data)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
@@ -52,6 +53,22 @@ func TestAFewScribblesAreLearnedFromTheFirstInputAlone(t *testing.T) {
 		before := slices.Clone(stagetest.Run(t, h, local, wide).Data)
 		if readsWide := !slices.Equal(before, stagetest.Run(t, h, local, other).Data); readsWide != wantsWide {
 			t.Errorf("%d strokes gave %s", strokes, h.Options())
+		}
+	}
+}
+
+func TestAWideBackgroundEarnsRareClassesNoWideInputs(t *testing.T) {
+	const side = 256
+	local, wide := stagetest.Noise(1, side, side, 4, 1), stagetest.Noise(2, side, side, 4, 8)
+	for spacing, want := range map[int]string{side: `"inputs":1,`, 32: `"inputs":2,`} {
+		h := stagetest.Fit(t, Stage, `{"hidden": 8, "views": 1}`, stagetest.Example(func(x, y int) int {
+			if x%spacing < 4 && y%spacing < 4 {
+				return 1
+			}
+			return 0
+		}, local, wide))
+		if !strings.Contains(h.Options(), want) {
+			t.Errorf("spots %d pixels apart gave %s", spacing, h.Options())
 		}
 	}
 }

@@ -5,6 +5,7 @@ package survey
 
 import (
 	"math"
+	"slices"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/raster"
@@ -45,22 +46,39 @@ func eachMask(split sdk.Split, images int, visit func(raster.Mask)) error {
 	})
 }
 
-// Places counts the squares of 32 pixels that hold a label. Neighbouring pixels
-// repeat each other, so this says more of scribbles than their area does.
-func Places(split sdk.Split) (places int, err error) {
+// Places counts the squares of 32 pixels that hold each class, and returns the median count, or at
+// least enough if that is plain from the areas. Neighbouring pixels repeat each other, so this says
+// more of scribbles and small objects than their area does.
+func Places(split sdk.Split, enough int) (int, error) {
 	const side = 32
-	if !Scribbled(split) {
-		return int(Labelled(split) / (side * side)), nil
+	if least := int(median(split.Labelled) / (side * side)); least >= enough {
+		return least, nil
 	}
-	err = eachMask(split, split.Images, func(mask raster.Mask) {
-		cells, _ := mask.CellLabels(side)
-		for _, label := range cells {
-			if label != raster.Ignored {
-				places++
+	places := make([]int64, len(split.Labelled))
+	err := eachMask(split, split.Images, func(mask raster.Mask) {
+		cols := (mask.Width + side - 1) / side
+		lastRow := make([]int, cols*len(places)) // of squares, from 1, in which each column held each class
+		for pixel, label := range mask.Labels {
+			if label == raster.Ignored {
+				continue
+			}
+			row, at := 1+pixel/mask.Width/side, int(label)*cols+pixel%mask.Width/side
+			if lastRow[at] != row {
+				lastRow[at] = row
+				places[label]++
 			}
 		}
 	})
-	return places, err
+	return int(median(places)), err
+}
+
+// median is the lower median of the counts that are not 0.
+func median(counts []int64) int64 {
+	found := slices.DeleteFunc(slices.Sorted(slices.Values(counts)), func(count int64) bool { return count == 0 })
+	if len(found) == 0 {
+		return 0
+	}
+	return found[(len(found)-1)/2]
 }
 
 // Coarsest doubles the cell size from finest to at most limit, for as long as
