@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/potts/potts/core/imageio"
@@ -94,13 +93,14 @@ func TestAHundredClassesAreLearned(t *testing.T) {
 func TestRareBrightSpotsAreToldApart(t *testing.T) {
 	const side = 64
 	spots := func(split string, image, x, y int) int {
-		const squares = side * side / 4
 		random := rand.New(rand.NewPCG(uint64(len(split)), uint64(image)))
-		places := []int{random.IntN(squares / 2), squares/2 + random.IntN(squares/2)}
-		if image%2 == 1 {
-			slices.Reverse(places)
+		for _, class := range []int{1, 2} {
+			left, top := random.IntN(side-1), (image+class)%2*side/2+random.IntN(side/2-1)
+			if x >= left && x < left+2 && y >= top && y < top+2 {
+				return class
+			}
 		}
-		return 1 + slices.Index(places, y/2*side/2+x/2)
+		return 0
 	}
 	u := chart{3, side, map[string]int{"train": 5, "validation": 1, "test": 3}, spots}.user(t, func(_ string, image, mask *imageio.Image) {
 		deep := imageio.Image{Width: side, Height: side, Bands: 1}

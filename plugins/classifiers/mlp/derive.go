@@ -18,6 +18,7 @@ func (m *mlp) derive(classes int, data *sdk.Data) error {
 	m.Hidden = max(m.Hidden, m.PerClass*classes)
 	m.Samples = m.samples(data.Train, data.Channels())
 	m.Megapixels, m.Views = m.reading(data.Train)
+	m.SelfTraining.Derive(autoSelfTraining(data.Train))
 	m.deriveRegularisation(classes, data)
 	return m.deriveAugmentation(data.Train)
 }
@@ -98,6 +99,9 @@ func (m *mlp) deriveRegularisation(classes int, data *sdk.Data) {
 	}
 	m.Decay.Derive(weightDecay.at(scarcity))
 	m.Dropout.Derive(dropout.at(scarcity))
+	if len(data.Inputs) == 1 { // without it, nothing would be left to learn from
+		m.Blackout.Derive(0)
+	}
 	m.Blackout.Derive(blackout.at(scarcity))
 	layers := 2
 	if scarcity > tooScarceForTwoLayers {

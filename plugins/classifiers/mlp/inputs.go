@@ -3,6 +3,8 @@ package mlp
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sort"
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
@@ -52,27 +54,37 @@ func (t *trainer) scaleByGain(power float64) {
 	}
 }
 
-// Labelled places that the median class needs for one more input.
-const (
-	wholePlacesPerInput     = 10
-	scribbledPlacesPerInput = 20 // a stroke shows less of a place than a whole mask
-	leastPlacesPerInput     = 2  // even for the inputs that LeastInputs asks for
-)
-
-// limitInputs returns the data with only the inputs that the network is to read. A few
-// places can be told apart by their surroundings alone, which teaches nothing
-// about other places, so each further input needs more of them.
-func (m *mlp) limitInputs(data *sdk.Data) (*sdk.Data, error) {
-	if m.Inputs == 0 {
-		placesPerInput := wholePlacesPerInput
-		if survey.Scribbled(data.Train) {
-			placesPerInput = scribbledPlacesPerInput
+// affordableInputs is how many inputs the labelled places of the median class pay for. A few places can be told
+// apart by their surroundings alone, which teaches nothing about other places, so each further input needs more of them.
+func (m *mlp) affordableInputs(data *sdk.Data) (int, error) {
+	const (
+		leastPrice     = 2  // in places, even for the inputs that LeastInputs asks for
+		wholePrice     = 10 // with whole masks
+		scribbledPrice = 20 // a stroke shows less of a place
+		strokeChannels = 4  // and a wide input costs a place for every so many channels
+	)
+	needed := make([]int, len(data.Inputs)) // for each input and all before it
+	for i, paid := 1, 0; i < len(needed); i++ {
+		switch {
+		case i < m.LeastInputs:
+		case survey.Scribbled(data.Train):
+			paid += max(scribbledPrice, data.Inputs[i].Channels/strokeChannels)
+		default:
+			paid += wholePrice
 		}
-		places, err := survey.Places(data.Train, placesPerInput*len(data.Inputs))
+		needed[i] = max(paid, i*leastPrice)
+	}
+	places, err := survey.Places(data.Train, slices.Max(append(needed, 0)))
+	return sort.SearchInts(needed, places+1), err
+}
+
+// limitInputs returns the data with only the inputs that the network is to read.
+func (m *mlp) limitInputs(data *sdk.Data) (_ *sdk.Data, err error) {
+	if m.Inputs == 0 {
+		m.Inputs, err = m.affordableInputs(data)
 		if err != nil {
 			return nil, err
 		}
-		m.Inputs = min(m.LeastInputs+places/placesPerInput, 1+places/leastPlacesPerInput)
 	}
 	m.Channels = nil
 	if m.Inputs == 0 || m.Inputs >= len(data.Inputs) {

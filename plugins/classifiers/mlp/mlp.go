@@ -37,6 +37,7 @@ type mlp struct {
 	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, up to 0.5 when labels are scarce, and less for many classes in few channels"`
 	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
 	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
+	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 5 for scribbles, else 0"`
 
 	Network  []Layer `state:""`
 	Channels []int   `state:""` // that it reads of each input; nil if it reads all
@@ -67,10 +68,11 @@ func (m *mlp) fitMemory(setup sdk.Setup) int64 {
 	train := setup.Data.Train
 	_, views := m.reading(train)
 	labelled := int(survey.Labelled(train)) * views
+	unlabelled := m.unlabelledSamples(train)
 	if len(setup.Data.Inputs) == 0 && m.Samples == 0 {
-		return int64(min(valuesToKeep(train), labelled*narrow))
+		return int64(min(valuesToKeep(train), (labelled+unlabelled)*narrow))
 	}
-	return storeSize(survey.Samples(setup, min(m.samples(train, setup.Data.Channels()), labelled), views))
+	return storeSize(survey.Samples(setup, min(m.samples(train, setup.Data.Channels()), labelled)+unlabelled, views))
 }
 
 func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
@@ -96,6 +98,9 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	}
 	if len(samples.labels) == 0 {
 		return errors.New("the training images have no labelled pixel")
+	}
+	if err := m.addUnlabelled(samples, data.Train); err != nil {
+		return err
 	}
 	scaler, err := samples.standardise(data.Inputs)
 	if err != nil {

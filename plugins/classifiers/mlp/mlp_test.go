@@ -28,7 +28,7 @@ func TestItLearnsExclusiveOrAcrossLattices(t *testing.T) {
 			return 0
 		}, fine, coarse)
 	}
-	h, unseen := stagetest.Fit(t, Stage, `{"hidden": 32, "rate": 0.02, "dropout": 0.001, "blackout": 0.001, "decay": 0.01}`, example(1)), example(3)
+	h, unseen := stagetest.Fit(t, Stage, `{"inputs": 2, "hidden": 32, "rate": 0.02, "dropout": 0.001, "blackout": 0.001, "decay": 0.01}`, example(1)), example(3)
 	out, right := stagetest.Run(t, h, unseen.Inputs...), 0
 	for cell, label := range unseen.Mask.Labels {
 		if kernel.ArgMax(out.Vector(cell)) == int(label) {

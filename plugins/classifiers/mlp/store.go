@@ -26,6 +26,7 @@ const (
 type store struct {
 	channels int
 	labels   []uint8
+	labelled int // samples; those after them have the network's own answers for labels
 	levels   []int8
 	blocks   []block
 	open     []float32 // the samples that are not yet in a block
@@ -45,8 +46,14 @@ func newStore(channels int) *store {
 	return &store{channels: channels, open: make([]float32, 0, blockRows*channels)}
 }
 
-// add keeps the first channels of each sample.
+// add keeps labelled samples, which must all come before any unlabelled one.
 func (s *store) add(batch sdk.Samples) error {
+	s.labelled += len(batch.Labels)
+	return s.addUnlabelled(batch)
+}
+
+// addUnlabelled keeps the first channels of each sample.
+func (s *store) addUnlabelled(batch sdk.Samples) error {
 	if s.levels == nil {
 		s.levels = pages.Make[int8](batch.Total * s.channels)[:0]
 	}
@@ -99,9 +106,9 @@ func (s *store) read(dst []float32, sample int) {
 func (s *store) standardise(inputs []raster.Field) (fit.Scaler, error) {
 	const mostGain = 10
 	s.seal()
-	subset := kernel.NewMatrix(min(measuredRows, len(s.labels)), s.channels)
+	subset := kernel.NewMatrix(min(measuredRows, s.labelled), s.channels)
 	for i := range subset.Rows {
-		s.read(subset.Row(i), i*len(s.labels)/subset.Rows)
+		s.read(subset.Row(i), i*s.labelled/subset.Rows)
 	}
 	scaler := fit.Standardise(subset)
 	if total := float64(kernel.Sum(scaler.Mean)); math.IsNaN(total - total) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
@@ -29,6 +30,8 @@ type trainer struct {
 	random *rand.Rand
 	layers []*trainedLayer
 	inputs []input
+	// For each class: its share of the unlabelled samples of late, and how much one of them counts in this step.
+	answered, unlabelledWeight [raster.Ignored]float64
 }
 
 // A trainedLayer is a layer with what training adds to it.
@@ -56,18 +59,23 @@ func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *train
 
 // run trains on standardised samples, and returns the network.
 func (t *trainer) run(samples *store) ([]Layer, error) {
-	count := len(samples.labels)
+	count := samples.labelled
 	spans := count * t.Epochs / (usualSteps * batchSpan)
 	size := batchSpan * min(max(2, spans-spans%2), mostSpans) // an even number keeps two threads busy
 	steps := max(leastSteps, count*t.Epochs/size)
-	t.allocate(size)
+	if len(samples.labels) > count {
+		t.allocate(2 * size)
+	} else {
+		t.allocate(size)
+	}
 	var queue []int
 	loss, period := 0.0, steps/curvePoints
 	for step := range steps {
 		for len(queue) < size {
 			queue = append(queue, t.random.Perm(count)...)
 		}
-		loss += float64(t.differentiate(samples, queue[:size])) / float64(size*period)
+		batch := slices.Concat(queue[:size], t.selfLabel(samples, size, float64(step)/float64(steps)))
+		loss += float64(t.differentiate(samples, batch)) / float64(size*period)
 		queue = queue[size:]
 		t.update(step, steps)
 		if (step+1)%period == 0 {
@@ -98,15 +106,19 @@ func (t *trainer) allocate(batch int) {
 
 // differentiate fills each layer's in and grad for a batch of the samples, and returns its loss.
 func (t *trainer) differentiate(samples *store, batch []int) float32 {
-	seed, losses := t.random.Uint64(), make([]float32, mostSpans)
-	parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
+	seed, losses := t.random.Uint64(), make([]float32, 1+len(batch)/batchSpan)
+	t.pack()
 	parallel.Spans(t.call.Threads, len(batch), batchSpan, func(_, from, to int) {
 		t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
 		t.forward(from, to)
-		losses[from/batchSpan] = t.crossEntropy(samples.labels, batch[from:to], from)
+		losses[from/batchSpan] = t.crossEntropy(samples, batch[from:to], from)
 		t.backward(from, to)
 	})
 	return kernel.Sum(losses)
+}
+
+func (t *trainer) pack() {
+	parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
 }
 
 // load copies the chosen samples into the batch from row first on, with parts of each hidden.
@@ -147,18 +159,23 @@ func (t *trainer) forward(from, to int) {
 	}
 }
 
-// crossEntropy turns scores into the gradient of the cross-entropy, and returns its sum.
-func (t *trainer) crossEntropy(labels []uint8, chosen []int, first int) (loss float32) {
+// crossEntropy turns scores into the gradient of the cross-entropy, and returns its sum over the labelled samples.
+func (t *trainer) crossEntropy(samples *store, chosen []int, first int) (loss float32) {
 	grad := rows(t.layers[len(t.layers)-1].grad, first, first+len(chosen))
 	kernel.Softmax(grad.Data, grad.Data, grad.Cols)
 	smoothing := float32(t.Smoothing) / float32(grad.Cols)
 	for i, sample := range chosen {
-		row, label := grad.Row(i), labels[sample]
-		loss -= float32(math.Log(float64(row[label])))
+		row, label := grad.Row(i), samples.labels[sample]
+		likelihood := row[label]
 		for class := range row {
 			row[class] -= smoothing
 		}
 		row[label] -= 1 - float32(t.Smoothing)
+		if sample < samples.labelled {
+			loss -= float32(math.Log(float64(likelihood)))
+		} else {
+			kernel.Scale(row, float32(t.unlabelledWeight[label]), row)
+		}
 	}
 	return loss
 }
