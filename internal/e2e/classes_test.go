@@ -91,11 +91,11 @@ func TestAHundredClassesAreLearned(t *testing.T) {
 
 // Two kinds of spot, of four pixels each, differ only in brightness, far above a 16-bit background.
 func TestRareBrightSpotsAreToldApart(t *testing.T) {
-	const side = 64
+	const side, margin = 64, 5 // at the border a spot and its reflection would look like a larger one
 	spots := func(split string, image, x, y int) int {
 		random := rand.New(rand.NewPCG(uint64(len(split)), uint64(image)))
 		for _, class := range []int{1, 2} {
-			left, top := random.IntN(side-1), (image+class)%2*side/2+random.IntN(side/2-1)
+			left, top := margin+random.IntN(side-2*margin), (image+class)%2*side/2+margin+random.IntN(side/2-2*margin)
 			if x >= left && x < left+2 && y >= top && y < top+2 {
 				return class
 			}
