@@ -30,6 +30,8 @@ type trainer struct {
 	random *rand.Rand
 	layers []*trainedLayer
 	inputs []input
+	// labelledWeight is how much a labelled sample of each class counts.
+	labelledWeight []float64
 	// For each class: its share of the unlabelled samples of late, and how much one of them counts in this step.
 	answered, unlabelledWeight [raster.Ignored]float64
 }
@@ -44,6 +46,7 @@ type trainedLayer struct {
 
 func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *trainer {
 	t := &trainer{mlp: m, call: c, random: c.Rand()}
+	t.labelledWeight = slices.Repeat([]float64{1}, widths[len(widths)-1])
 	t.inputs = newInputs(inputs, m.Dropout.Value, t.random)
 	for i, width := range widths[1:] {
 		l := &trainedLayer{Layer: Layer{kernel.NewMatrix(widths[i], width), make([]float32, width)}}
@@ -171,11 +174,12 @@ func (t *trainer) crossEntropy(samples *store, chosen []int, first int) (loss fl
 			row[class] -= smoothing
 		}
 		row[label] -= 1 - float32(t.Smoothing)
+		weight := t.unlabelledWeight[label]
 		if sample < samples.labelled {
-			loss -= float32(math.Log(float64(likelihood)))
-		} else {
-			kernel.Scale(row, float32(t.unlabelledWeight[label]), row)
+			weight = t.labelledWeight[label]
+			loss -= float32(weight * math.Log(float64(likelihood)))
 		}
+		kernel.Scale(row, float32(weight), row)
 	}
 	return loss
 }

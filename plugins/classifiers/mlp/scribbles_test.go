@@ -2,10 +2,12 @@ package mlp
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 	"github.com/potts/potts/sdk/sdktest"
@@ -56,5 +58,16 @@ func TestWholeMasksGetNoSelfTraining(t *testing.T) {
 	example := stagetest.Example(func(x, _ int) int { return x % 2 }, stagetest.Noise(1, 16, 16, 1, 2))
 	if options := stagetest.Fit(t, Stage, `{"hidden": 8}`, example).Options(); !strings.Contains(options, `"self_training":0`) {
 		t.Errorf("the options are %s", options)
+	}
+}
+
+func TestStrokesAreBalancedHoweverTheyWereDrawn(t *testing.T) {
+	for _, common := range []int{90, 10} {
+		labels := slices.Concat(slices.Repeat([]uint8{0}, common), slices.Repeat([]uint8{1}, 10))
+		tr := newTrainer(&mlp{Balance: 0.5}, &sdk.Call{}, []int{1, 3}, nil)
+		tr.balanceStrokes(&store{labels: labels, labelled: len(labels)}, []int64{900, 100, 0})
+		shares := []float32{float32(tr.labelledWeight[0]) * float32(common), float32(tr.labelledWeight[1]) * 10}
+		kernel.Scale(shares, 1/float32(len(labels)), shares)
+		stagetest.Near(t, "shares of the loss", shares, []float32{0.75, 0.25}, 1e-6)
 	}
 }

@@ -18,11 +18,23 @@ import (
 
 // autoSelfTraining is none for whole masks, which already show every kind of pixel.
 func autoSelfTraining(train sdk.Split) float64 {
-	const forScribbles = 5
 	if survey.Scribbled(train) {
-		return forScribbles
+		return 1 // at several times this, the network's own answers outvote the strokes
 	}
 	return 0
+}
+
+// balanceStrokes gives each class the share of the loss that Balance asks for. Drawing cannot do
+// that for scribbles, whose every cell is drawn, and a round of corrections often goes to one class.
+func (t *trainer) balanceStrokes(samples *store, labelled []int64) {
+	drawn := make([]float64, len(t.labelledWeight))
+	for _, label := range samples.labels[:samples.labelled] {
+		drawn[label]++
+	}
+	for class, pixels := range labelled {
+		t.labelledWeight[class] = math.Pow(float64(max(pixels, 1)), 1-t.Balance) / max(drawn[class], 1)
+	}
+	floats.Scale(float64(samples.labelled)/floats.Dot(t.labelledWeight, drawn), t.labelledWeight)
 }
 
 // unlabelledSamples is how many cells to draw for self-training.
