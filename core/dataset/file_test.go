@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/potts/potts/core/dataset/internal/fixture"
 	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/testenv"
 )
 
 // quarters gives each example's name, and its labels in the four quarters of its top row.
@@ -175,3 +177,28 @@ func FuzzDatasetFile(f *testing.F) {
 
 // leadsOut finds what may be a path out of the test's folder.
 var leadsOut = regexp.MustCompile(`\\|(^|[^\w*}])/|\.\.($|[^\d\n])|!`)
+
+// Each layout in the manual starts with a comment that lists its files.
+func TestTheManualsLayoutsOpen(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "datasets.md"))
+	layouts := regexp.MustCompile("```yaml\n# (.*)\n([^`]*)").FindAllStringSubmatch(strings.ReplaceAll(string(page), "\r", ""), -1)
+	if err != nil || len(layouts) == 0 {
+		t.Fatal("found no layouts", err)
+	}
+	for _, layout := range layouts {
+		f := files{FileName: layout[2]}
+		for name := range strings.FieldsSeq(layout[1]) {
+			f[name] = binaryPNG
+			if filepath.Ext(name) == ".json" {
+				f[name] = `{"shapes": [{"label": "bus", "points": [[0, 0]]}]}`
+			}
+		}
+		folder := f.write(t)
+		d, err := Open(folder, 0)
+		for name := range strings.FieldsSeq(layout[1]) {
+			if err != nil || !d.AccountsFor(filepath.Join(folder, name)) || strings.Contains(strings.Join(d.Notes(), " "), "left out") {
+				t.Errorf("%s does not use %s; %v", layout[2], name, err)
+			}
+		}
+	}
+}
