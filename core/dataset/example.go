@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"image"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -73,7 +72,7 @@ func NewExample(name string, image *imageio.Image, labels []uint8) *Example {
 func (e *Example) WithLabels(name string, labels []uint8) *Example {
 	e = &Example{
 		Name: name, Path: e.Path, Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing, ByBoxes: e.ByBoxes,
-		Deep: e.Deep, MayLackData: e.MayLackData, output: stem(name) + ".png", page: e.page, unit: e.unit, source: e.source, image: e.image,
+		Deep: e.Deep, MayLackData: e.MayLackData, output: paths.Stem(name) + ".png", page: e.page, unit: e.unit, source: e.source, image: e.image,
 	}
 	if labels != nil {
 		e.truth.read = func(box raster.Box) ([]uint8, error) {
@@ -199,18 +198,19 @@ func (e *Example) MaskDigest() (string, error) {
 	return e.truth.digest()
 }
 
-func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+// Fold makes names equal that some file system would not tell apart.
+func Fold(name string) string { return paths.Fold(name) }
 
 // assignOutputs names each prediction after its image. Images that would share
 // a name keep their extension in it, and if that is not enough get a number.
 func assignOutputs(examples []*Example) {
 	wanted := map[string]int{}
 	for _, e := range examples {
-		wanted[Fold(stem(e.Name))]++
+		wanted[Fold(paths.Stem(e.Name))]++
 	}
 	taken := map[string]bool{}
 	for _, e := range examples {
-		name := stem(e.Name)
+		name := paths.Stem(e.Name)
 		if wanted[Fold(name)] > 1 {
 			name = e.Name
 			for n := 2; taken[Fold(name)] || wanted[Fold(name)] > 0; n++ {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/imageio"
 )
 
@@ -52,7 +53,7 @@ func (f *imageFile) inspect() error {
 		e := newExample(f.name, image, derived(digest, page, f.headers[page].Bands, f.reading.Axes, f.reading.AsDisplayed))
 		e.Path, e.page, e.bandPaths = f.path, page, f.bandPaths
 		if len(f.headers) > 1 {
-			e.Name = fmt.Sprintf("%s_p%03d%s", stem(f.name), page+1, path.Ext(f.name))
+			e.Name = fmt.Sprintf("%s_p%03d%s", paths.Stem(f.name), page+1, path.Ext(f.name))
 		}
 		f.pages = append(f.pages, e)
 	}

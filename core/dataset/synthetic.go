@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/potts/potts/core/dataset/internal/every"
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
+	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/scenes"
 	"github.com/potts/potts/internal/atomicfile"
@@ -49,7 +52,7 @@ func openSynthetic(spec string) (*Dataset, error) {
 	d := &Dataset{Name: "synthetic scenes", Synthetic: true, Bands: 3}
 	for _, class := range set.Legend() {
 		c := class.Colour
-		d.Classes = append(d.Classes, Class{class.Name, c, colourValue(c.R, c.G, c.B).String()})
+		d.Classes = append(d.Classes, Class{class.Name, c, maskvalue.Colour(c.R, c.G, c.B).String()})
 	}
 	for i := range set.Count {
 		e := &Example{Name: fmt.Sprintf("images/synthetic_%04d.png", i), Width: set.Width, Height: set.Height, Depth: 1, Bands: 3}
@@ -74,7 +77,7 @@ func WriteSynthetic(folder, spec string) (string, error) {
 		return "", err
 	}
 	all := d.All()
-	errs := each(len(all), func(i int) error {
+	errs := every.InParallel(len(all), func(i int) error {
 		m, _ := all[i].Image() // drawing cannot fail
 		if err := imageio.WritePNG(filepath.Join(folder, all[i].Name), m, ""); err != nil {
 			return err
@@ -96,5 +99,5 @@ func WriteSynthetic(folder, spec string) (string, error) {
 		text = fmt.Appendf(text, "  %s: splits/%[1]s.txt\n", splitNames[i])
 	}
 	file := filepath.Join(folder, FileName)
-	return file, firstFew(append(errs, atomicfile.WriteBytes(file, text)))
+	return file, phrase.FirstFew(append(errs, atomicfile.WriteBytes(file, text)))
 }

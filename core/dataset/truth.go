@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -37,7 +38,7 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 	for _, t := range files {
 		if it := t.item; len(t.headers) != len(it.headers) {
 			errs = append(errs, fmt.Errorf("%s has %s but its image %s has %d; if the image's pages are its channels, add `axes: CYX` to %s, and if the planes "+
-				"of one of them are slices, `axes: ZYX`", t.path, count(len(t.headers), "page"), it.path, len(it.headers), f.path))
+				"of one of them are slices, `axes: ZYX`", t.path, phrase.Count(len(t.headers), "page"), it.path, len(it.headers), f.path))
 			continue
 		}
 		for page, mask := range t.headers {
@@ -49,7 +50,7 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 		}
 	}
 	if len(errs) > 0 {
-		return firstFew(errs)
+		return phrase.FirstFew(errs)
 	}
 	if err := d.settleTurns(f, pages); err != nil {
 		return err

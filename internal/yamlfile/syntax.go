@@ -46,6 +46,8 @@ func checkPasted(origin Place, lines []string) error {
 		switch {
 		case strings.HasPrefix(line, "```"):
 			return origin.at(i+1, 0).Errorf("this is a Markdown code fence, not YAML; remove the lines that start with ```")
+		case strings.HasPrefix(line, "%YAML 1.2"):
+			return origin.at(i+1, 0).Errorf("remove this line, which names a version of YAML; the rest needs no change")
 		case strings.ContainsRune(line, '\u00a0') && noBreakSpace.MatchString(line):
 			return origin.at(i+1, 0).Errorf("this line has a no-break space where YAML needs an ordinary one; type it again")
 		}

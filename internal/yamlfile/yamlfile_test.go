@@ -41,6 +41,7 @@ func TestErrorsNameThePlaceAndCause(t *testing.T) {
 		{"a: 1\nb: caf\xe9\n", "f:2: this is not UTF-8"},
 		{"a: 1\nb: 2\nc: {d: 1\ne: 2", "f:3: YAML did not find expected ','"},
 		{"a: 1\n---\nb: 2", "f:3:1: a second document"},
+		{"%YAML 1.2\n---\na: 1", "f:1: remove this line"},
 		{"```yaml\na: 1\n```", "f:1: this is a Markdown code fence"},
 		{"a: x\u00a0y\nb:\u00a02", "f:2: this line has a no-break space"},
 		{"a: &x [*x]", "f:1:8: the alias *x is inside"},

@@ -80,14 +80,18 @@ func TestWhatCannotBeDrawnNamesTheCause(t *testing.T) {
 }
 
 var nameLists = map[sample]string{
-	{"a.txt", "__ignore__\n_background_\ngrade 2\n"}:                    "[{_background_ []} {grade 2 []}]",
-	{"a.txt", "sky, sea"}:                                               "[{sky []} {sea []}]",
-	{"a.txt", "64 128 64\tAnimal\n0 0 0\t\tVoid"}:                       "[{Animal [#408040]} {Void [#000000]}]",
-	{"a.txt", "# label:color_rgb:parts:actions\ncrack:255,0,0::"}:       "[{crack [#ff0000]}]",
-	{"a.csv", "Pixel Value, Class\r\n0, background\r\n1, \"a, b\"\r\n"}: "[{background [0]} {a, b [1]}]",
-	{"a.yaml", "names:\n  0: rust\n  3: paint"}:                         "[{rust [0]} {paint [3]}]",
-	{"a.json", `{"classes": [{"title": "sea", "color": "#0000C8"}]}`}:   "[{sea [#0000c8]}]",
-	{"a.json", "{\n\t\"rust\": [1, 1, 1],\n\t\"paint\": [2, 2, 2]\n}"}:  "[{rust [#010101]} {paint [#020202]}]",
+	{"a.txt", "__ignore__\n_background_\ngrade 2\n"}:                           "[{_background_ []} {grade 2 []}]",
+	{"a.txt", "sky, sea"}:                                                      "[{sky []} {sea []}]",
+	{"a.txt", "64 128 64\tAnimal\n0 0 0\t\tVoid"}:                              "[{Animal [#408040]} {Void [#000000]}]",
+	{"a.txt", "# label:color_rgb:parts:actions\ncrack:255,0,0::"}:              "[{crack [#ff0000]}]",
+	{"a.csv", "Pixel Value, Class\r\n0, background\r\n1, \"a, b\"\r\n"}:        "[{background [0]} {a, b [1]}]",
+	{"a.csv", "My classes\n\nid;name;checked\n;;\n2.0;grade 7;yes\n0;wall;no"}: "[{grade 7 [2]} {wall [0]}]",
+	{"a.csv", "name,r,g,b,note\nsea,0,0,200,deep\nsky,n/a,0,0,"}:               "[{sea [#0000c8]}]",
+	{"a.csv", "name\nsky\nsea"}:                                                "[{sky []} {sea []}]",
+	{"a.csv", "Sizes\nfile,width\na,wide\nb,wide"}:                             "[]",
+	{"a.yaml", "names:\n  0: rust\n  3: paint"}:                                "[{rust [0]} {paint [3]}]",
+	{"a.json", `{"classes": [{"title": "sea", "color": "#0000C8"}]}`}:          "[{sea [#0000c8]}]",
+	{"a.json", "{\n\t\"rust\": [1, 1, 1],\n\t\"paint\": [2, 2, 2]\n}"}:         "[{rust [#010101]} {paint [#020202]}]",
 }
 
 func TestNamesKeepTheValuesThatTheirListGives(t *testing.T) {

@@ -32,6 +32,9 @@ func ReadNames(file string) ([]Name, error) {
 
 func parseNames(file, text string) []Name {
 	if !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(file))) {
+		if names, isTable := namesInTable(text); isTable {
+			return names
+		}
 		return namesInLines(text)
 	}
 	var document yaml.Node // JSON is YAML, and a node keeps the order of keys
@@ -59,7 +62,7 @@ func namesInLines(text string) []Name {
 	var plain, valued []Name
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = strings.TrimSpace(line)
-		if line == "" || line == Void || line[0] == '#' && !numbers.MatchString(line[:min(len(line), len("#rrggbb"))]) {
+		if strings.Trim(line, `-=,;"`) == "" || strings.HasPrefix(line, "```") || line == Void || line[0] == '#' && !numbers.MatchString(line[:min(len(line), len("#rrggbb"))]) {
 			continue
 		}
 		plain = append(plain, Name{Text: strings.Trim(line, `",;`)})
@@ -75,8 +78,11 @@ func namesInLines(text string) []Name {
 	switch isRow := func(name Name) bool { return strings.ContainsAny(name.Text, ",;\t") }; {
 	case len(plain) == 1 && isRow(plain[0]): // all on one line
 		return namesInLines(strings.NewReplacer(",", "\n", ";", "\n", "\t", "\n").Replace(plain[0].Text))
-	case len(plain) > 0 && isRow(plain[0]) && isRow(plain[len(plain)-1]): // a table of something else
+	case 2*len(slices.DeleteFunc(slices.Clone(plain), isRow)) <= len(plain): // a table of something else
 		return nil
+	}
+	if nameHeader.MatchString(plain[0].Text) {
+		return plain[1:]
 	}
 	return plain
 }

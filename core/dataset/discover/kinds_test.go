@@ -13,6 +13,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/fixture"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/testenv"
 )
 
@@ -147,5 +148,18 @@ func TestABareFolderWithTwoReadingsIsNotTrainedOn(t *testing.T) {
 	f[dataset.FileName] = string(drafts[1].text(""))
 	if d := f.open(t); len(d.All()) != 4 {
 		t.Errorf("the chosen file gives %s", names(d.All()))
+	}
+}
+
+func TestEarlierPredictionsAreNotTakenForMasks(t *testing.T) {
+	folder := plan{"images/#.png": photo, "truth/#.png": sometimes(binary)}.files(9).write(t)
+	for n := range scene(9) {
+		labels := &imageio.Image{Width: sceneSide, Height: sceneSide, Bands: 1, Uint8: plane(n.label)}
+		if err := imageio.WritePNG(filepath.Join(folder, fmt.Sprint(10+n, "_labels.png")), labels, "a model"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if d := discover(t, folder); d.masks[0] != "truth/*.png" {
+		t.Errorf("got %s", gist(d))
 	}
 }

@@ -34,6 +34,9 @@ func (f *folder) judge(p *pairs) float64 {
 		}
 	} else {
 		p.belief = f.judgeMasks(p, keys)
+		if all(f.lookAt(firstOf(p.labelsOf, keys)...), func(l *look) bool { return l.predicted }) {
+			p.belief *= sideline * sideline // a model may have labelled far more images than people did
+		}
 	}
 	const fewPairs = 3
 	name := path.Base(paths.Stem(p.masks))
@@ -92,6 +95,7 @@ type look struct {
 	busy          float64 // the share of pixels that differ from the one before
 	manyValues    bool
 	binary        bool   // it has two values at most, apart from soft edges
+	predicted     bool   // potts wrote it
 	marked        []bool // at points all over it, whether it is bright
 }
 
@@ -119,6 +123,8 @@ func newLook(path string) *look {
 	page := len(file.Headers()) / 2
 	header := file.Headers()[page]
 	l := &look{pixels: header.Width * header.Height, bands: header.Bands, busy: 1, manyValues: true}
+	stamp, _, _ := imageio.ReadStamp(path) // a file of another format has none
+	l.predicted = stamp != ""
 	blocks := header.Blocks(imageio.BlockPixels)
 	stored, err := file.StoredBox(page, blocks[len(blocks)/2])
 	if err != nil {
