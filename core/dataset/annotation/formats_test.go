@@ -49,6 +49,7 @@ var samples = map[sample]string{
 	cocoWith(`"segmentation": [[0,0, 5,0, 5,4, 0,4]]`):                                                                "yyyyy. yxxyy. yxxyy. yyyyy.",
 	cocoWith(`"iscrowd": 1, "segmentation": {"size": [4, 6], "counts": [20, 4]}`):                                     "....._ .xx.._ .xx.._ ....._",
 	cocoWith(`"bbox": [0, 0, 5, 4], "segmentation": []`):                                                              "...... .xx... .xx... ......",
+	{"a.json", labelMe(`"shape_type": "linestrip", "points": [[-20, -1], [-1, -1], [-1, -20]]`)}:                      "xxxx.. xxxx.. xxx... xx....", // a round joint; Pillow leaves out two pixels of its outline
 	{"a.json", labelMe(`"shape_type": "mask", "points": [[1.6, 0.5], [3, 2]], "mask": "` + whiteSquare + `"`)}:        "..xx.. ..xx.. ...... ......",
 }
 

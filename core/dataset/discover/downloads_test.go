@@ -2,6 +2,7 @@ package discover
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -225,10 +226,107 @@ var downloads = map[string]struct {
 		plan{"images/#.png": photo, "masks/#.png": binary, "images/logo.png": photo, "masks/logo.png": photo},
 		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",
 	},
+	"COCO": {
+		plan{
+			"$2017/0#.jpg":                         photo,
+			"annotations/instances_train2017.json": coco("0", 0, 2),
+			"annotations/instances_val2017.json":   coco("0", 3),
+			"annotations/captions_train2017.json":  text(`{"images": [{"id": 1, "file_name": "010.jpg"}], "annotations": [{"image_id": 1, "caption": "a cat"}]}`),
+		},
+		"*/*.jpg | annotations/instances_*2017.json | 7 [background=_background_ cat=cat] []",
+	},
+	"Roboflow COCO": {
+		plan{
+			"$/a#.jpg":                     photo,
+			"train/_annotations.coco.json": coco("a", 0, 2),
+			"val/_annotations.coco.json":   coco("a", 3),
+			"test/_annotations.coco.json":  coco("a", 1),
+		},
+		"*/*.jpg | */_annotations.coco.json | 9 [background=_background_ cat=cat] []",
+	},
+	"CVAT": {
+		plan{
+			"images/day 1/a#.jpg": photo,
+			"annotations.xml":     text(`<annotations><image name="day 1/a10.jpg"><polygon label="x" points="1,1;9,1;9,9"/></image></annotations>`),
+		},
+		"images/day 1/*.jpg | annotations.xml | 1 [background=_background_ x=x] []",
+	},
+	"a folder of objects for each image": {
+		plan{"images/a#.png": photo, "masks/a#/1.png": upper, "masks/a#/2.png": sometimes(lower)},
+		"images/*.png | masks/*/{any}.png | 9 [background=0 foreground=255] []",
+	},
+	"a folder of classes for each image": {
+		plan{"a#/image.png": photo, "a#/liver.png": upper, "a#/tumour.png": lower},
+		"*/image.png | */liver.png, */tumour.png | 9 [background=_background_ liver=liver tumour=tumour] []",
+	},
+	"a folder of bands for each image": {
+		plan{"s#/B02.tif": channel, "s#/B03.tif": channel, "s#/B8A.tif": channel, "s#/label.tif": indexed},
+		"*/B02.tif + */B03.tif + */B8A.tif | */label.tif | 9 [background=0 class_1=1 class_2=2] []",
+	},
+	"objects of two classes": {
+		plan{"images/a#.png": photo, "masks/a#_cell_1.png": upper, "masks/a#_cell_2.png": sometimes(upper), "masks/a#_dirt_1.png": lower},
+		"images/*.png | masks/*_cell_{any}.png, masks/*_dirt_1.png | 9 [background=_background_ cell=cell dirt=dirt] []",
+	},
+	"soft JPEG masks for each class": {
+		plan{"images/a#.jpg": photo, "rust/a#.jpg": soft, "paint/a#.jpg": lower},
+		"images/*.jpg | paint/*.jpg, rust/*.jpg | 9 [background=_background_ paint=paint rust=rust] []",
+	},
+	"YOLO with its list among the labels": {
+		plan{"a#.jpg": photo, "a#.txt": yolo, "classes.txt": text("rust\npaint"), "b.jpg": photo, "b.txt": text("\n")},
+		"*.jpg | *.txt | 10 [background=_background_ rust=0 paint=1] []",
+	},
+	"labels named after the whole file": {
+		plan{"a#.tif": photo, "a#.tif.geojson": quPath},
+		"*.tif | *.tif.geojson | 9 [background=_background_ kind0=kind0 kind1=kind1] []",
+	},
+	"one image": {
+		plan{"scene.tif": photo, "truth.tif": indexed},
+		"scene.tif | truth.tif | 1 [background=0 class_1=1 class_2=2] []",
+	},
+	"few labelled": {
+		plan{"images/a#.png": photo, "images/b#.png": photo, "images/c#.png": photo, "masks/a11.png": binary},
+		"images/*.png | masks/*.png | 1 [background=0 foreground=255] []",
+	},
+	"masks in two formats": {
+		plan{"images/a#.png": photo, "images/b#.jpg": photo, "masks/a#.png": binary, "masks/b#.tif": binary},
+		"images/*.{jpg,png} | masks/*.{png,tif} | 18 [background=0 foreground=255] []",
+	},
+	"uneven depth": {
+		plan{"images/a#.png": photo, "images/x/y/b#.png": photo, "masks/a#.png": binary, "masks/x/y/b#.png": binary},
+		"images/**/*.png | masks/**/*.png | 18 [background=0 foreground=255] []",
+	},
+	"flat masks for sorted images": {
+		plan{"images/@/a#.png": photo, "masks/a#.png": binary},
+		"images/{class}/*.png | masks/*.png | 9 [background=_background_ crack=crack hole=hole stain=stain] []",
+	},
+	"ADE": {
+		plan{
+			"images/training/ADE_train_#.jpg": photo, "images/validation/ADE_val_#.jpg": photo,
+			"annotations/training/ADE_train_#.png": indexed,
+			"annotations/validation/ADE_val_#.png": indexed,
+		},
+		"images/*/*.jpg | annotations/*/*.png | 18 [background=0 class_1=1 class_2=2] []",
+	},
+	"other scripts": {
+		plan{"原图/图#.png": photo, "标签/图#.png": binary},
+		"原图/*.png | 标签/*.png | 9 [background=0 foreground=255] []",
+	},
 	"padded numbers": {
 		plan{"images/#.png": photo, "masks/000#.png": binary},
 		"cannot pair images with labels",
 	},
+}
+
+// coco lists the scenes whose numbers have a remainder, as the splits of a plan do.
+func coco(name string, remainders ...int) content {
+	var images, annotations []string
+	for n := range 9 {
+		if slices.Contains(remainders, n%4) {
+			images = append(images, fmt.Sprintf(`{"id": %d, "file_name": "%s%d.jpg", "width": 40, "height": 40}`, n, name, 10+n))
+			annotations = append(annotations, fmt.Sprintf(`{"image_id": %d, "category_id": 1, "segmentation": [[1,1, 20,1, 20,20]]}`, n))
+		}
+	}
+	return text(fmt.Sprintf(`{"images": [%s], "annotations": [%s], "categories": [{"id": 1, "name": "cat"}]}`, strings.Join(images, ","), strings.Join(annotations, ",")))
 }
 
 func TestDownloadsAreUnderstood(t *testing.T) {

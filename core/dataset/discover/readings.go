@@ -94,16 +94,25 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 	})
 	used := map[string]bool{}
 	for _, r := range readings {
-		isNew := !all(r.files(), func(name string) bool { return used[name] })
-		if r.weight >= nearTie*heaviest && (isNew || r.meaning != "" && best[0].meaning != "" && slices.Equal(r.masks, best[0].masks) &&
-			!slices.ContainsFunc(best, func(other reading) bool { return slices.Equal(r.images, other.images) })) {
+		if r.weight >= nearTie*heaviest && (best == nil || r.differsFrom(best, used)) {
 			best = append(best, r)
-			for _, name := range r.files() {
-				used[name] = true
-			}
+			maps.Copy(used, setOf(r.files()))
 		}
 	}
 	return best
+}
+
+// differsFrom reports whether a reading is a choice beside better ones, which use certain files.
+func (r reading) differsFrom(better []reading, used map[string]bool) bool {
+	own, best := r.labelFiles[0][0], better[0].labelFiles[0][0]
+	if own.Written == best.Written && len(keyOf(own)) < len(keyOf(best)) {
+		return false // it finds other images for the same labels, by less of their names
+	}
+	if !all(r.files(), func(name string) bool { return used[name] }) {
+		return true
+	}
+	return r.meaning != "" && better[0].meaning != "" && slices.Equal(r.masks, better[0].masks) &&
+		!slices.ContainsFunc(better, func(other reading) bool { return slices.Equal(r.images, other.images) })
 }
 
 func (r reading) hasShapes() bool { return annotation.IsFileName(r.masks[0]) }
