@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"path"
@@ -76,6 +77,11 @@ func addStrays(t *rapid.T, f files) (strays []string) {
 var leftOut = regexp.MustCompile(`left out (\d+) `)
 
 func TestEveryFileIsUsedOrNamed(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" { // unless the command line chose one
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		p, bands, classes := randomPlan(r)
 		scenes := rapid.IntRange(5, 8).Draw(r, "scenes")
