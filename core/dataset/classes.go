@@ -104,6 +104,7 @@ func (d *Dataset) Varied(n int) (chosen []*Example) {
 		from := i * len(all) / min(n, len(all))
 		rest := slices.DeleteFunc(slices.Concat(all[from:], all[:from]), func(e *Example) bool { return slices.Contains(chosen, e) })
 		d.index.read(rest[:1])
+		// New classes count most, and then that the mask is not of one class throughout.
 		merit := func(e *Example) int { return 2*shown.with(d.index.of[e]).count() + min(d.index.of[e].count(), 2)/2 }
 		best := slices.MaxFunc(rest, func(a, b *Example) int { return merit(a) - merit(b) })
 		chosen, shown = append(chosen, best), shown.with(d.index.of[best])

@@ -26,7 +26,7 @@ func quarters(t *testing.T, d *Dataset) string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return fmt.Sprint(e.Name, []uint8{mask.Labels[0], mask.Labels[4], mask.Labels[8], mask.Labels[12]})
+		return fmt.Sprint(e.Name, every.Map([]int{0, 4, 8, 12}, func(x int) int { return int(mask.Labels[x]) }))
 	})
 	slices.Sort(all)
 	return strings.Join(all, " ")

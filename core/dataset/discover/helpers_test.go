@@ -15,10 +15,10 @@ const side = fixture.Side
 type canvas = fixture.Canvas
 
 var (
-	asPNG, asJPEG, withOrientation    = fixture.PNG, fixture.JPEG, fixture.WithOrientation
-	stripes, greys, paletted, colours = fixture.Stripes, fixture.Greys, fixture.Paletted, fixture.Colours
-	square, photograph                = fixture.Square, fixture.Photograph
-	wantError, wantNote               = fixture.WantError, fixture.WantNote
+	asPNG, asJPEG, withOrientation = fixture.PNG, fixture.JPEG, fixture.WithOrientation
+	greys, paletted, colours       = fixture.Greys, fixture.Paletted, fixture.Colours
+	square, photograph             = fixture.Square, fixture.Photograph
+	wantError, wantNote            = fixture.WantError, fixture.WantNote
 
 	red, blue = color.RGBA{200, 0, 0, 255}, color.RGBA{0, 0, 200, 255}
 	binaryPNG = asPNG(greys(0, 255))

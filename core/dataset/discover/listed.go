@@ -30,7 +30,10 @@ func (f *folder) listedReadings() (readings []reading, errs []error) {
 		}
 		for i := 0; err == nil && file.Format.ListsImages() && len(file.Labels)+file.PassedOver > 0 && i < len(file.Sheets); i++ {
 			listed[name] = append(listed[name], likeliest(byName, name, paths.Tidy(file.Sheets[i].Image))...)
-			belief[name] = max(sideline, certain*float64(oneIf(len(file.Labels) > 0)))
+			belief[name] = certain
+			if len(file.Labels) == 0 { // it has only boxes
+				belief[name] = sideline
+			}
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return len(listed[name]) == 0 })

@@ -68,7 +68,10 @@ func (f *folder) judgeMasks(p *pairs, keys []string) float64 {
 	words := labelWords.count(p.masks) - labelWords.count(p.images)
 	masks := f.lookAt(firstOf(p.labelsOf, keys)...)
 	if !slices.ContainsFunc(masks, (*look).mayBeMask) {
-		return likely * sideline * float64(oneIf(words > 0))
+		if words > 0 {
+			return likely * sideline // opening the data set will say what is wrong, if nothing else is found
+		}
+		return 0
 	}
 	p.binary = all(masks, func(l *look) bool { return l.binary })
 	const alike, broad = 0.9, 0.4

@@ -60,7 +60,7 @@ func (d *Draft) nameValues(s *survey) (named map[maskvalue.Value]string, order [
 			for i, v := range values {
 				if slices.Contains(s.values, v) && own[v] == "" {
 					own[v], ownOrder = strings.Trim(names[i].Text, "_"), append(ownOrder, v)
-					merit += 1 + 3*oneIf(v != 0 && v != black)*(1+oneIf(way != byPlace)) // any list fits black
+					merit += evidence(v, way)
 				}
 			}
 			if merit > best {
@@ -89,6 +89,17 @@ const (
 	byNumber
 	byPlace
 )
+
+// evidence is how much it speaks for a list that it names a value in a certain way.
+func evidence(v maskvalue.Value, way int) int {
+	switch {
+	case v == 0 || v == black: // any list fits black
+		return 1
+	case way == byPlace:
+		return 4
+	}
+	return 7
+}
 
 // waysToMatch gives each name a value: by the colour that the list gives it, by its number, and only where neither fits by its place.
 func (s *survey) waysToMatch(names []annotation.Name) (ways [3][]maskvalue.Value) {
@@ -126,7 +137,12 @@ func (s *survey) placeNames(names []annotation.Name) []maskvalue.Value {
 	}
 	values := make([]maskvalue.Value, len(names))
 	for i := range names {
-		place := (i + skipped + oneIf(i < background)) * oneIf(i != background)
+		place := i + skipped
+		if i == background {
+			place = 0
+		} else if i < background {
+			place++
+		}
 		at := slices.IndexFunc(numbered, func(v maskvalue.Value) bool { return int(s.index(v)) == place })
 		if top == 1 && len(numbered) == 2 && place < 2 {
 			at = place

@@ -71,9 +71,11 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 		if float64(len(p.keys)) < nearTie*heaviest && all(p.files(), func(name string) bool { return explained[name] }) {
 			continue // it is a part of a heavier reading, or pairs that one's files by chance
 		}
-		reach := 0
+		reach := 0 // the most that growing could add
 		for _, kin := range slices.Concat(ofImages[p.images], ofMasks[p.masks]) {
-			reach += len(kin.keys) * oneIf(kin != p)
+			if kin != p {
+				reach += len(kin.keys)
+			}
 		}
 		if grown[p] || float64(len(p.keys)+reach) < nearTie*heaviest || f.judge(p) == 0 {
 			continue

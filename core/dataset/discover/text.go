@@ -51,7 +51,10 @@ func (d *Draft) text(prefix string) []byte {
 	}
 	write("\n# Each * stands for the same text in images and masks.\nimages:")
 	for _, pattern := range d.images {
-		write("%s %s", strings.Repeat("\n  -", oneIf(len(d.images) > 1)), quote(prefix+pattern))
+		if len(d.images) > 1 {
+			write("\n  -")
+		}
+		write(" %s", quote(prefix+pattern))
 	}
 	write("\nmasks:")
 	for i, pattern := range d.masks {
@@ -82,7 +85,10 @@ func (d *Draft) text(prefix string) []byte {
 	for _, class := range d.Classes {
 		write("  %-30s # %.2f%%\n", quote(class.Name)+": "+d.spell(class.Values), class.Share)
 	}
-	write("\n# Neither trained on nor scored.\nignore:%s", strings.Repeat(" []", oneIf(len(d.Ignored) == 0)))
+	write("\n# Neither trained on nor scored.\nignore:")
+	if len(d.Ignored) == 0 {
+		write(" []")
+	}
 	for _, class := range d.Ignored {
 		for _, value := range class.Values {
 			write("\n  - %-28s # %.2f%%", d.spell([]string{value}), class.Share)

@@ -24,6 +24,7 @@ type Run struct {
 	Value    Value
 }
 
+// NewPixels is an error for an image that cannot be a mask.
 func NewPixels(mask *imageio.Stored) (Pixels, error) {
 	p := Pixels{mask, mask.Bands}
 	if mask.Alpha {

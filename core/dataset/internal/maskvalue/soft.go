@@ -21,7 +21,7 @@ func (p Pixels) ColourOf(v Value) (color.RGBA, bool) {
 	return c, ok && (p.Uint8 != nil || v.IsColour())
 }
 
-// No soft edge holds a square of one value with this side.
+// SolidSide is the side of a square of one value that no soft edge holds.
 const SolidSide = 4
 
 // IsFlat reports whether the square whose top left corner is a pixel stays within spread of its colour.

@@ -13,6 +13,7 @@ import (
 // level or a palette index, or a colour, or transparency.
 type Value int64
 
+// The values that are no numbers.
 const (
 	firstColour Value = 1 << 40 // plus 0xrrggbb
 	Transparent Value = 1 << 41

@@ -77,11 +77,12 @@ func (s *survey) makeBinary() {
 
 // isDrawnOnWhite recognises masks that mark with black: white is what a blank one has, or else it covers nearly all.
 func (s *survey) isDrawnOnWhite() bool {
-	const nearlyAll = 80
+	const half, nearlyAll = 50, 80 // percent
 	blanks := func(v maskvalue.Value) float64 {
 		return s.masksWhere(func(t tally) bool { return len(t.pixels) == 1 && t.pixels[v] > 0 })
 	}
-	return blanks(0) == 0 && s.share(math.MaxUint8) > nearlyAll-float64(oneIf(blanks(math.MaxUint8) > 0))*30
+	white := s.share(math.MaxUint8)
+	return blanks(0) == 0 && (white > nearlyAll || white > half && blanks(math.MaxUint8) > 0)
 }
 
 // foreground is the values with which masks of one class mark it, unless that is all but black.
@@ -196,7 +197,9 @@ func (d *Draft) guessBlanks(s *survey) {
 		areas := make([]int64, stack[len(stack)-1].page+1)
 		for _, t := range stack {
 			for v, n := range t.pixels {
-				areas[t.page] += n * int64(oneIf(v != background))
+				if v != background {
+					areas[t.page] += n
+				}
 			}
 		}
 		largest := slices.Max(areas)
