@@ -311,6 +311,10 @@ var downloads = map[string]struct {
 		plan{"原图/图#.png": photo, "标签/图#.png": binary},
 		"原图/*.png | 标签/*.png | 9 [background=0 foreground=255] []",
 	},
+	"a dim channel": {
+		plan{"images/#_dapi.png": inGrey(func(s scene, x, y int) int { return s.brightness(x, y) % 9 }), "images/#_gfp.png": channel, "masks/#.png": binary},
+		"images/*_dapi.png + images/*_gfp.png | masks/*.png | 9 [background=0 foreground=255] []",
+	},
 	"padded numbers": {
 		plan{"images/#.png": photo, "masks/000#.png": binary},
 		"cannot pair images with labels",

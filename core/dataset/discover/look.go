@@ -29,7 +29,7 @@ func (f *folder) judge(p *pairs) float64 {
 	keys := spaced(p.keys, samples)
 	if annotation.IsFileName(p.masks) {
 		p.belief = f.judgeShapes(firstOf(p.labelsOf, keys))
-		if p.belief > 0 && all(f.lookAt(firstOf(p.imagesOf, keys)...), func(l *look) bool { return !l.manyValues }) {
+		if p.belief > 0 && all(f.lookAt(firstOf(p.imagesOf, keys)...), func(l *look) bool { return !l.manyValues && l.mayBeMask() }) {
 			p.belief *= likely
 		}
 	} else {
@@ -81,7 +81,7 @@ func (f *folder) judgeMasks(p *pairs, keys []string) float64 {
 	for i, image := range f.lookAt(firstOf(p.imagesOf, keys)...) {
 		fits = fits || image.pixels == masks[i].pixels
 		busier = busier || image.busy > 2*masks[i].busy || image.manyValues && !masks[i].manyValues
-		photographs = photographs || image.manyValues && (!image.mayBeMask() || labelWords.count(p.images) == 0)
+		photographs = photographs || image.pixels > 0 && !image.mayBeMask() || image.manyValues && labelWords.count(p.images) == 0
 	}
 	switch {
 	case fits && busier && photographs && (words > 0 || labelWords.count(p.images) == 0):
@@ -162,8 +162,8 @@ func newLook(path string) *look {
 }
 
 func (l *look) mayBeMask() bool {
-	const mostlyFlat = 0.3
-	return l.pixels > 0 && (l.busy <= mostlyFlat || !l.manyValues)
+	const mostlyFlat, noise = 0.3, 0.6 // a dim channel has few values too, but they are noise
+	return l.pixels > 0 && (l.busy <= mostlyFlat || !l.manyValues && l.busy < noise)
 }
 
 // overlap is the intersection over union of what two lists of masks mark, and the share of the pixels that both mark.
