@@ -46,7 +46,7 @@ type Traits struct {
 	// A solver gives them for each node, of a graph with two edges a node. With terms over sets it gets a node table more.
 	Scratch float64
 	// FitMemory is the most bytes that Fit will hold, for the data in [Setup]. The
-	// host asks before training starts, when Setup's Inputs may still be nil.
+	// host asks before training starts, when Setup's Inputs may still be nil, and again before Fit.
 	FitMemory int64
 
 	// Of a classifier.

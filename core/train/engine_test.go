@@ -2,6 +2,7 @@ package train
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"sync/atomic"
 	"testing"
@@ -123,5 +124,23 @@ func TestWithNothingHeldOutEachPixelIsScoredOnceByAModelThatNeverSawIt(t *testin
 		if int(scored.Load()) != test.images*48*40 || seen.Load() != 0 || record.HeldOut != test.unit {
 			t.Errorf("%d images: %d pixels of held-out %s were scored, and %d of them had been seen", test.images, scored.Load(), record.HeldOut, seen.Load())
 		}
+	}
+}
+
+// How much boost will hold is not known until the stage before it has been fitted.
+func TestAFitOnWideInputsIsRefusedBeforeItStarts(t *testing.T) {
+	const wide = `
+features:
+  filters: {use: filterbank}
+  shapes: {use: boxes, in: filters, cell: 1}
+classifiers:
+  trees: {use: boost, in: shapes, samples: 1000000}
+`
+	data := scenes("count=10,width=320,height=240")
+	tight := exec.NewEngine(exec.Config{Host: newEngine(t, 2).Host, Threads: 2, Memory: 512_000_000})
+	_, _, err := prepare(t, tight, wide, data).Train(t.Context())
+	const cells, channels = 6 * 320 * 240, 2000 // at least
+	if refusal, ok := errors.AsType[*exec.MemoryError](err); !ok || refusal.Needed < cells*channels {
+		t.Errorf("got %v, want a refusal that asks for more than %d bytes", err, cells*channels)
 	}
 }

@@ -138,6 +138,9 @@ func (s *session) callFit(ctx context.Context, in exec.Instance, dealt folding, 
 		return found, err
 	}
 	profile.Effort = s.Pipeline.Effort
+	if err := s.holdForFit(ctx, in, profile); err != nil {
+		return found, err
+	}
 	training := remote.Training{
 		Data: profile, Threads: s.engine.Threads,
 		Pass: func(pull *protocol.Pull) iter.Seq2[remote.Batch, error] { return feeder.Pass(ctx, pull) },

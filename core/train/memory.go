@@ -24,24 +24,40 @@ const bytesPerStep = 40
 
 // reserveMemory refuses at once a training that would not keep to the budget.
 // Otherwise it sets aside what the hungriest Fit will hold, and shares out the rest.
-func (s *session) reserveMemory(ctx context.Context) (release func(), err error) {
+func (s *session) reserveMemory(ctx context.Context) error {
 	fitting, err := s.fitMemory(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields}
+	return s.hold(fitting)
+}
+
+// hold sets aside so many bytes for a Fit, unless as many are already.
+func (s *session) hold(fitting int) error {
 	largest, decoded := 0, 0
 	for _, e := range s.data.All() {
 		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
 	}
-	s.held = fitting + decoded
+	s.held = max(s.held, fitting+decoded)
 	// Before its steps are fitted a tile's size is a guess, which each pass then checks.
 	tile := exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes))
-	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields}
 	if err := s.allow(max(int(tile), exec.BatchBytes)); err != nil {
-		return nil, err
+		return err
 	}
 	s.engine.MakeRoom(s.held + s.keptDecoded())
-	return s.engine.Reserve(s.held + s.keptDecoded()), nil
+	s.unreserve()
+	s.unreserve = s.engine.Reserve(s.held + s.keptDecoded())
+	return nil
+}
+
+// holdForFit asks a stage again what its Fit will hold, now that its inputs are known.
+func (s *session) holdForFit(ctx context.Context, in exec.Instance, profile *protocol.Data) error {
+	described, err := in.Describe(ctx, in.Remote.WithSetup(profile.Inputs, profile))
+	if err != nil {
+		return err
+	}
+	return s.hold(int(described.Traits.FitMemory))
 }
 
 // keptDecoded is the most that images and masks take between passes.

@@ -28,13 +28,14 @@ type session struct {
 	// imagesKey covers the images of the training and validation splits, and not their masks.
 	imagesKey cache.Key
 
-	program *exec.Program
-	keep    exec.Keeping
-	held    int // bytes that the hungriest Fit and the largest image take
-	states  *arena.Scope
-	counts  feed.Counts[*dataset.Example]
-	learned exec.Parameters
-	record  Record
+	program   *exec.Program
+	keep      exec.Keeping
+	held      int // bytes that the hungriest Fit and the largest image take
+	unreserve func()
+	states    *arena.Scope
+	counts    feed.Counts[*dataset.Example]
+	learned   exec.Parameters
+	record    Record
 }
 
 // Train chooses a branch, fits each step in turn, runs the learner, and calibrates.
@@ -133,8 +134,8 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 	}
 	images := reader.New(s.data.Bands, s.levels, s.engine.Memory*decodedShare/100)
 	s.program = s.engine.NewProgram(s.Pipeline, s.instances, images, cache.KeyOf(fmt.Sprint(s.data.Bands), string(levels)))
-	unreserve, err := s.reserveMemory(ctx)
-	if err != nil {
+	s.unreserve = func() {}
+	if err := s.reserveMemory(ctx); err != nil {
 		return nil, err
 	}
 	s.states = s.engine.Host.Arena().NewScope()
@@ -145,7 +146,7 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 		}
 		s.engine.Store.KeepOnly(lasting)
 		s.states.Release()
-		unreserve()
+		s.unreserve()
 	}
 	return release, nil
 }

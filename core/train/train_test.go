@@ -241,16 +241,20 @@ learner: {use: likelihood}
 	}
 }
 
-// leastMemory is the budget that a refusal names, which leaves nothing to keep between passes.
+// leastMemory follows refusals to the budget that leaves nothing to keep between passes. The second knows the width of each stage's inputs.
 func leastMemory(t *testing.T, c *exec.Engine, text string, data *dataset.Dataset) int {
 	t.Helper()
-	starved := exec.NewEngine(exec.Config{Host: c.Host, Threads: c.Threads, Memory: 1})
-	_, _, err := prepare(t, starved, text, data).Train(t.Context())
-	refusal, ok := errors.AsType[*exec.MemoryError](err)
-	if !ok {
-		t.Fatalf("with no memory, got %v", err)
+	budget := 1
+	for range 3 {
+		_, _, err := prepare(t, exec.NewEngine(exec.Config{Host: c.Host, Threads: c.Threads, Memory: budget}), text, data).Train(t.Context())
+		if refusal, ok := errors.AsType[*exec.MemoryError](err); ok {
+			budget = refusal.Needed
+		} else if err == nil && budget > 1 {
+			return budget
+		}
 	}
-	return refusal.Needed
+	t.Fatalf("%d bytes are still not enough", budget)
+	return 0
 }
 
 func TestResultsDoNotDependOnThreadsOrMemory(t *testing.T) {
