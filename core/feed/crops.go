@@ -98,7 +98,7 @@ func crop(e wire.Example, box raster.Box) wire.Example {
 // Crop copies the cells of a box, which starts where a cell does, from values that have n for each cell of a lattice.
 func Crop[T any](values []T, on raster.Lattice, n int, box raster.Box) []T {
 	part := on
-	part.Frame = on.Frame.WithBox(box)
+	part.Frame = on.WithBox(box)
 	col, row, layer := (box.Min.X-on.X)/on.Cell, (box.Min.Y-on.Y)/on.Cell, (box.Min.Z-on.Z)/max(on.CellDepth, 1)
 	cropped := make([]T, 0, part.Cells()*n)
 	for line := range part.Cells() / part.Cols() {

@@ -33,7 +33,7 @@ type convnet struct {
 	Decay float64 `default:"0.05" min:"0" max:"1" doc:"weight decay"`
 
 	Balance float64 `default:"0.5" min:"0" max:"1" doc:"share of crops that lie on an object of a class drawn evenly; the others lie on any labelled pixel"`
-	Objects float64 `default:"0.25" min:"0" max:"1" doc:"0 weighs all pixels of a class alike, and 1 all its objects, however small"`
+	Objects float64 `default:"0.25" min:"0" max:"1" doc:"0 weighs all pixels of a class alike, and 1 all its objects, up to a limit; the commonest class always has 0"`
 	Dice    float64 `default:"1" min:"0" doc:"weight of the classes' mean Dice in the loss, beside the cross-entropy"`
 
 	Orientations int     `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored crops, 4 upside-down ones, and 8 any turn; auto is 2 if some class keeps to the top or the bottom, 4 if the images share a grain, else 8"`

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -52,26 +54,39 @@ func (e *example) eachObject(visit func(cells []int32)) {
 	}
 }
 
-// objectWeights gives the weight of a cell, by its class and its object's size. It falls as that power
-// of the object's area, within bounds, and each class keeps the weight that its area gives it.
+// objectWeights gives the weight of a cell, by its class and its object's size. The small
+// pieces of the commonest class are only gaps between other things, so its cells all weigh the same.
 func (p *pool) objectWeights(power float64) [][sizeSteps]float32 {
-	const most = 8 // times the weight in an object of the class's usual size
 	weights := make([][sizeSteps]float32, len(p.areas))
+	commonest, most := 0, 0.0
 	for class, areas := range p.areas {
-		var cells, usual, weighed float64
-		for size, area := range areas {
-			cells, usual = cells+area, usual+area*float64(size)
+		weights[class] = sizeWeights(areas, power)
+		if cells := floats.Sum(areas[:]); cells > most {
+			commonest, most = class, cells
 		}
-		if cells == 0 {
-			continue
-		}
-		raw := func(size int) float64 { return min(math.Exp2(power*(usual/cells-float64(size))), most) }
-		for size, area := range areas {
-			weighed += area * raw(size)
-		}
-		for size := range areas {
-			weights[class][size] = float32(raw(size) * cells / weighed)
-		}
+	}
+	weights[commonest] = sizeWeights(p.areas[commonest], 0)
+	return weights
+}
+
+// sizeWeights falls as a power of an object's area, within bounds. The class keeps the weight that its area gives it.
+func sizeWeights(areas [sizeSteps]float64, power float64) (weights [sizeSteps]float32) {
+	const most = 8 // times the weight in an object of the class's usual size
+	cells := floats.Sum(areas[:])
+	if cells == 0 {
+		return weights
+	}
+	var usual float64
+	for size, area := range areas {
+		usual += float64(size) * area / cells
+	}
+	var raw [sizeSteps]float64
+	for size := range raw {
+		raw[size] = min(math.Exp2(power*(usual-float64(size))), most)
+	}
+	mean := floats.Dot(raw[:], areas[:]) / cells
+	for size := range weights {
+		weights[size] = float32(raw[size] / mean)
 	}
 	return weights
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
@@ -42,7 +43,7 @@ func (n *network) plan(size raster.Point, replace bool) (tensors []tensor, start
 func (w *workspace) arrange(n *network, size raster.Point, replace bool) {
 	tensors, starts, total := n.plan(size, replace)
 	if len(w.memory) < total {
-		w.memory = make([]float32, total)
+		w.memory = pages.Make[float32](total)
 	}
 	for i, start := range starts {
 		tensors[i].data = w.memory[start:][:tensors[i].length()]
