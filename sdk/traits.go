@@ -26,6 +26,7 @@ type Traits struct {
 	Needs []Property
 	// Unsupervised says that Fit ignores labels. It is then given no masks, labels
 	// or counts of classes, and is not repeated when only the labels change.
+	// A stage that sets it is asked again before its Fit, with the counts in Setup.Data, and may then clear it.
 	Unsupervised bool
 
 	// Of any kind: the frames that it takes.

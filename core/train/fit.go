@@ -32,6 +32,17 @@ func (s *session) fit(ctx context.Context, in exec.Instance, pending []exec.Inst
 		return fitted, err
 	}
 
+	if in.Traits.Unsupervised { // it may want labels after all, once it knows how many there are
+		counts, err := s.classCounts(role.Split)
+		if err != nil {
+			return fitted, err
+		}
+		informed, err := in.Describe(ctx, in.Remote.WithSetup(shapes, &protocol.Data{Train: counts}))
+		if err != nil {
+			return fitted, err
+		}
+		in.Traits = informed.Traits
+	}
 	s.keep.Wanted = s.readLater(in.Step, pending)
 	fitted.Instance, err = s.fitOnce(ctx, in, folding{}, plan.NoFold)
 	if err != nil || role.Folds == 0 {

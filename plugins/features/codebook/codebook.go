@@ -35,9 +35,12 @@ func (b *codebook) Prepare() error {
 	return nil
 }
 
-// Fit draws rare classes more often, so they get words of their own.
-func (*codebook) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Unsupervised: true} }
+// Traits ignores the labels only if they are scribbles, which cover too little to draw words from.
+func (*codebook) Traits(setup sdk.Setup) sdk.Traits {
+	return sdk.Traits{Unsupervised: setup.Data == nil || survey.Scribbled(setup.Data.Train)}
+}
 
+// Fit draws rare classes more often, so they get words of their own.
 func (b *codebook) Fit(c *sdk.Call, data *sdk.Data) error {
 	const samplesPerWord, rounds = 200, 10
 	b.Unit = 0
