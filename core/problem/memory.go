@@ -59,8 +59,8 @@ func (t task) memoryNeeded(solver *protocol.Traits, threads int) (int, error) {
 	if scratch == 0 { // a solver that does not say is taken to need as much as its terms
 		scratch = float64(costBytes*(z.unaryCosts+z.pairCosts)) / float64(nodes)
 	}
-	extraNodes, pointBytes, err := t.kernelSize()
-	return need + pointBytes + int(scratch*float64(nodes+extraNodes)), err
+	filters, err := t.kernelBytes()
+	return need + filters + int(scratch*float64(nodes)), err
 }
 
 // setBytes is for the tables over sets, and for passing messages through them as nodes.
@@ -73,20 +73,25 @@ func (z size) setBytes(threads int) int {
 	return perEntry*z.setCosts + perTie*z.tieCosts + costBytes*(z.unaryCosts+z.pairCosts) + threads*z.largestSet*(rowsBytes+2*costBytes*z.labels)
 }
 
-// kernelSize gives the filters' memory as that of so many more nodes, and the bytes of the kernels' points.
-func (t task) kernelSize() (nodes, pointBytes int, err error) {
+// kernelBytes is for the kernels' points, and for filtering on a permutohedral lattice. That has one more
+// vertex round each node, and round each occupied cell, than it has dimensions.
+func (t task) kernelBytes() (bytes int, err error) {
+	const (
+		cornerBytes = 12  // a node's vertex and its weight
+		linkBytes   = 128 // a vertex's key and its neighbours
+		rows        = 4   // of sums at a vertex
+		padding     = 8   // of a row's labels
+	)
+	rowBytes := costBytes * (t.size.labels + padding)
 	for _, k := range t.kernels {
 		cells, err := t.image.occupiedCells(k)
 		if err != nil {
-			return 0, 0, err
+			return 0, err
 		}
-		// A lattice has one more vertex round a cell than it has dimensions, and each takes as much as two nodes.
 		dims := t.image.dims(k)
-		const usualDims = 5 // for which a point's place in the lattice takes as much as a node
-		nodes += t.size.nodes*(dims+1)/(usualDims+1) + 2*(dims+1)*cells
-		pointBytes += costBytes*t.size.nodes*dims + t.image.readingBytes()
+		bytes += t.size.nodes*(costBytes*dims+cornerBytes*(dims+1)) + (dims+1)*cells*(linkBytes+rows*rowBytes) + t.image.readingBytes()
 	}
-	return nodes, pointBytes, nil
+	return bytes, nil
 }
 
 // bareGrid reports whether the solver can be spared the list of edges.

@@ -3,13 +3,16 @@ package auto
 import (
 	"math"
 	"slices"
+
+	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 )
 
 // An annealer makes proposals by simulated annealing, among the shortlisted states.
 type annealer struct {
 	*mover
 	list    *shortlist
-	entries []int32 // of each factor, for the states that are being annealed
+	entries []int32   // of each factor, for the states that are being annealed
+	odds    []float64 // of one node's states
 }
 
 const (
@@ -18,10 +21,14 @@ const (
 	cooling = 6
 )
 
-// sweepWork is the work of one trial at every open node.
+// sweepWork is the work of one visit to every open node.
 func (a *annealer) sweepWork() (work int) {
 	for _, node := range a.list.open {
-		work += trialWork + linkWork*len(a.linksOf(node))
+		reads := len(a.linksOf(node))
+		if states := len(a.list.of(node)); states > 2 {
+			reads = states * (1 + reads)
+		}
+		work += trialWork + linkWork*reads
 	}
 	return work
 }
@@ -67,7 +74,7 @@ func (a *annealer) stiffness(states []int32) float64 {
 	return barriers[len(barriers)/2]
 }
 
-// anneal makes sweeps of Metropolis trials, at temperatures that fall geometrically from the one given.
+// anneal makes sweeps over the open nodes, at temperatures that fall geometrically from the one given.
 func (a *annealer) anneal(states []int32, temperature float64, sweeps int) {
 	a.begin(states)
 	a.work += sweeps * a.sweepWork()
@@ -77,8 +84,9 @@ func (a *annealer) anneal(states []int32, temperature float64, sweeps int) {
 			return
 		}
 		for _, node := range a.list.open {
-			from, to := states[node], a.other(node, states[node])
-			if change := a.change(node, from, to); change > 0 && change > temperature*a.random.ExpFloat64() {
+			from := states[node]
+			to := a.draw(node, from, temperature)
+			if to == from {
 				continue
 			}
 			states[node] = to
@@ -90,14 +98,43 @@ func (a *annealer) anneal(states []int32, temperature float64, sweeps int) {
 	}
 }
 
-// other draws another of an open node's states.
-func (a *annealer) other(node, state int32) int32 {
-	states, drawn := a.list.of(node), 0
+// draw gives a node its next state. Between two it makes a Metropolis trial. Among
+// more, most trials would fail, so it draws from their conditional distribution.
+func (a *annealer) draw(node, present int32, temperature float64) int32 {
+	states := a.list.of(node)
 	if len(states) > 2 {
-		drawn = a.random.IntN(len(states) - 1)
+		return states[a.drawAmong(states, node, present, temperature)]
 	}
-	if states[drawn] == state {
-		drawn = len(states) - 1
+	other := states[0]
+	if other == present {
+		other = states[1]
 	}
-	return states[drawn]
+	if change := a.change(node, present, other); change > 0 && change > temperature*a.random.ExpFloat64() {
+		return present
+	}
+	return other
+}
+
+func (a *annealer) drawAmong(states []int32, node, present int32, temperature float64) int {
+	const hopeless = 8 // temperatures above the best state; it saves the exponential of most
+	a.odds = resize(a.odds, len(states))
+	odds := a.odds
+	for i, state := range states {
+		odds[i] = a.ownCost(node, state)
+	}
+	for _, l := range a.linksOf(node) {
+		f, first := &a.factors[l.factor], a.entries[l.factor]-present*l.stride
+		for i, state := range states {
+			odds[i] += f.cost(first + state*l.stride)
+		}
+	}
+	least, total := odds[pairwise.ArgMin(odds)], 0.0
+	for i, cost := range odds {
+		if cost-least <= hopeless*temperature {
+			total += math.Exp((least - cost) / temperature)
+		}
+		odds[i] = total
+	}
+	drawn := total * a.random.Float64()
+	return slices.IndexFunc(odds, func(upTo float64) bool { return upTo > drawn })
 }

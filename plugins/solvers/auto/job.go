@@ -13,7 +13,7 @@ import (
 
 // Work is counted, in units of about a nanosecond, and never timed. These are the shares of an effort of 1.
 const (
-	relaxationWork = 250e6
+	relaxationWork = 150e6
 	searchWork     = 700e6
 )
 

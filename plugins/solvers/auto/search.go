@@ -53,7 +53,7 @@ func (s *search) run(work int) error {
 	}
 	stiffness := team[0].stiffness(s.best.states)
 	sweeps := min(max(work/walkers/plannedRounds/team[0].sweepWork(), fewestSweeps), mostSweeps)
-	for spent := 0; spent < work && !s.optimal && !s.agreed; s.rounds++ {
+	for spent := 0; spent < work && !s.optimal; s.rounds++ {
 		parallel.For(s.call.Threads, walkers, func(_, i int) { team[i].step(s.best.states, stiffness, sweeps) })
 		if err := s.call.Err(); err != nil {
 			return err
