@@ -78,7 +78,7 @@ func (z size) setBytes(threads int) int {
 func (t task) kernelBytes() (bytes int, err error) {
 	const (
 		cornerBytes = 12  // a node's vertex and its weight
-		linkBytes   = 128 // a vertex's key and its neighbours
+		linkBytes   = 24  // a vertex's key and its neighbours, for each axis of the lattice
 		rows        = 4   // of sums at a vertex
 		padding     = 8   // of a row's labels
 	)
@@ -89,7 +89,7 @@ func (t task) kernelBytes() (bytes int, err error) {
 			return 0, err
 		}
 		dims := t.image.dims(k)
-		bytes += t.size.nodes*(costBytes*dims+cornerBytes*(dims+1)) + (dims+1)*cells*(linkBytes+rows*rowBytes) + t.image.readingBytes()
+		bytes += t.size.nodes*(costBytes*dims+cornerBytes*(dims+1)) + (dims+1)*cells*(linkBytes*(dims+1)+rows*rowBytes) + t.image.readingBytes()
 	}
 	return bytes, nil
 }
