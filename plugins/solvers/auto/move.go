@@ -14,7 +14,8 @@ type mover struct {
 	*factorGraph
 	call   *sdk.Call
 	random *rand.Rand
-	work   int // done so far, in units of about a nanosecond
+	source rand.PCG // held here, so that two walkers' sources never share a cache line
+	work   int      // done so far, in units of about a nanosecond
 
 	places    []int32    // each node's place among the variables, or unseen or settled
 	variables []variable // the region that is being solved
@@ -57,7 +58,10 @@ const regionSize = 1024
 const variableWork, visitWork = 1000, 10
 
 func newMover(c *sdk.Call, g *factorGraph, seed uint64) *mover {
-	return &mover{factorGraph: g, call: c, random: rand.New(rand.NewPCG(seed, 0)), places: make([]int32, g.Nodes)}
+	v := &mover{factorGraph: g, call: c, places: make([]int32, g.Nodes)}
+	v.source.Seed(seed, 0)
+	v.random = rand.New(&v.source)
+	return v
 }
 
 // move improves states in place, and reports whether no other choices would be better.
