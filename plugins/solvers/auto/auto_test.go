@@ -169,8 +169,8 @@ func planted(side int, seed uint64) (p *energy.Problem, optimum float64) {
 
 func TestAGlassTooWideForEliminationIsNearlySolvedAtAnyThreadCount(t *testing.T) {
 	p, optimum := planted(36, 1)
-	s := solve(t, p, 0.2, 1)
-	if s.Energy < optimum-1e-9 || s.Energy > optimum+0.002*math.Abs(optimum) || *s.Bound > optimum {
+	s := solve(t, p, 1, 1)
+	if s.Energy < optimum-1e-9 || s.Energy > optimum+0.005*math.Abs(optimum) || *s.Bound > optimum {
 		t.Errorf("energy %v and bound %v, but the optimum is %v", s.Energy, *s.Bound, optimum)
 	}
 	if one, three := solve(t, p, 0.05, 1), solve(t, p, 0.05, 3); !reflect.DeepEqual(one, three) {

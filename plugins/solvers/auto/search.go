@@ -98,12 +98,19 @@ func (v *mover) fuse(l *labelling, other labelling) {
 	if other.energy < l.energy {
 		l.states, states = slices.Clone(other.states), l.states
 	}
-	v.improve(l, func(choices []int32, node int32) []int32 {
-		if states[node] == choices[len(choices)-1] {
-			return choices
+	offering := func(state func(node int32) int32) offer {
+		return func(choices []int32, node int32) []int32 {
+			if state(node) == choices[len(choices)-1] {
+				return choices
+			}
+			return append(choices, state(node))
 		}
-		return append(choices, states[node])
-	}, moveRoom)
+	}
+	v.improve(l, offering(func(node int32) int32 { return states[node] }), moveRoom)
+	if v.First == nil && v.Classes == 2 {
+		// Under weak node costs, two good labellings are often nearly opposite, and then differ too widely to be fused as they are.
+		v.improve(l, offering(func(node int32) int32 { return 1 - states[node] }), moveRoom)
+	}
 }
 
 // polish makes a move in which each node is offered a few of its shortlisted states, more often the promising ones.
