@@ -77,10 +77,10 @@ func (z size) setBytes(threads int) int {
 // vertex round each node, and round each occupied cell, than it has dimensions.
 func (t task) kernelBytes() (bytes int, err error) {
 	const (
-		cornerBytes = 12  // a node's vertex and its weight
-		linkBytes   = 24  // a vertex's key and its neighbours, for each axis of the lattice
-		rows        = 4   // of sums at a vertex
-		padding     = 8   // of a row's labels
+		cornerBytes = 12 // a node's vertex and its weight
+		linkBytes   = 24 // a vertex's key and its neighbours, for each axis of the lattice
+		rows        = 4  // of sums at a vertex
+		padding     = 8  // of a row's labels
 	)
 	rowBytes := costBytes * (t.size.labels + padding)
 	for _, k := range t.kernels {
