@@ -28,7 +28,11 @@ func (s *Source) extended(depth int) (*Source, error) {
 		return nil, err
 	}
 	parent.Name = s.Name
-	return parent.With(Overrides(s.Root, extendsKey)...)
+	changed, err := parent.With(Overrides(s.Root, extendsKey)...)
+	if err == nil && s.Root.Get("branches") != nil {
+		changed.overridden = nil // a file's own branches are meant to change what it sets
+	}
+	return changed, err
 }
 
 // openNamed reads the pipeline that another file names.

@@ -50,3 +50,17 @@ func TestMistakesInExtending(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExtensionKeepsItsOwnBranchesAndDropsThoseThatItOverrules(t *testing.T) {
+	const changes = "extends: parent.yaml\nfeatures: {edges.cell: 8}\n"
+	for text, want := range map[string]string{changes: "linear", changes + "branches: {coarse: {features.edges.cell: 32}}": "coarse"} {
+		s, err := loadFiles(t, map[string]string{"mine.yaml": text, "parent.yaml": branched})
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := s.Resolve(catalog)
+		if err != nil || len(p.Branches) != 1 || p.Branches[0].Name != want {
+			t.Errorf("want only the branch %s: %+v, %v", want, p, err)
+		}
+	}
+}
