@@ -97,7 +97,7 @@ func (d *dinov2) find(c *sdk.Call, name string) (string, error) {
 	path, commit, err := client.Fetch(ctx, model, name)
 	if err != nil {
 		return "", fmt.Errorf("cannot get %s of %s: %w\nTo do without the hub, save these two files in one folder:\n  %s\n  %s\n"+
-			"and name it in the stage's option folder. For the pipeline pretrained, add --set features.dino.folder=FOLDER",
+			"and name it in the stage's option folder. For the pipeline pretrained, add --set features.dinov2.folder=FOLDER",
 			name, d.Model, err, client.Address(model, configFile), client.Address(model, weightsFile))
 	}
 	d.Revision = commit

@@ -1,0 +1,34 @@
+# The default pipeline, with the features of a pretrained network and a random field.
+# Its first run downloads the network: see docs/pretrained.md.
+version: 1
+extends: default
+
+features:
+  dinov2: {use: dinov2}
+  # The colours whose edges the random field follows.
+  guide: {use: bands, keep: 3}
+
+classifiers:
+  # Each image is shown once and as it is, so that its features are computed once.
+  objects:
+    use: mlp
+    in: [dinov2, fine, colour]
+    least_inputs: 3
+    orientations: 1
+    views: 1
+    zoom: 1
+    exposure: 1
+    layers: 1
+    hidden: 128
+    dropout: 0.5
+    samples: 300000
+  # It leaves out what does not help, on either side.
+  final.in: [objects, detail, context, presence, location, votes]
+
+graph: {use: grid, cell: 1}
+potentials:
+  evidence: {use: evidence, in: final, params: {weight: {fixed: 1}}}
+  appearance: {use: dense, in: guide, params: {weight: 4, distance: 20, difference: 0.4}}
+# The field goes where it gains nothing, as on thin structures.
+solver: {use: meanfield, start: final, optional: true}
+learner: {use: search, evaluations: 10, megapixels: 4}
