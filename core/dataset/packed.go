@@ -3,12 +3,18 @@ package dataset
 import (
 	"image"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/potts/potts/sdk/raster"
 )
 
 const packedSide = 256
+
+// These fail only for options that are not valid.
+var (
+	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(packedSide*packedSide), zstd.WithEncoderCRC(false))
+	unpacker, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+)
 
 // packedLabels keeps the labels of a picture in compressed squares, so that a
 // mask which can only be decoded whole gives boxes quickly and takes little memory.
@@ -25,7 +31,7 @@ func packLabels(mask raster.Mask) *packedLabels {
 		for y := square.Min.Y; y < square.Max.Y; y++ {
 			plain = append(plain, mask.Labels[y*mask.Width:][square.Min.X:square.Max.X]...)
 		}
-		packed = s2.Encode(packed[:cap(packed)], plain)
+		packed = packer.EncodeAll(plain, packed[:0])
 		p.squares[square.Min] = append([]byte(nil), packed...)
 	}
 	return p
@@ -43,7 +49,7 @@ func (p *packedLabels) squaresIn(area image.Rectangle) (squares []image.Rectangl
 func (p *packedLabels) read(area image.Rectangle) ([]uint8, error) {
 	labels, buffer := make([]uint8, area.Dx()*area.Dy()), make([]byte, packedSide*packedSide)
 	for _, square := range p.squaresIn(area) {
-		plain, err := s2.Decode(buffer, p.squares[square.Min])
+		plain, err := unpacker.DecodeAll(p.squares[square.Min], buffer[:0])
 		if err != nil {
 			return nil, err
 		}
