@@ -47,7 +47,7 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	}
 	var source labels
 	if annotation.IsFileName(f.masks[0].text) {
-		source, err = d.openShapeFiles(f, images)
+		source, err = d.openShapeFiles(f, images, items)
 	} else {
 		source, err = d.openMaskFiles(f, images, items)
 	}
@@ -78,7 +78,8 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 		return nil, err
 	}
 	d.index = newClassIndex(len(d.Classes))
-	if err := d.divide(f, rules, &draw{items: items, seed: seed, index: d.index, blank: d.findBlanks(f, items, source.background())}); err != nil {
+	blank := d.findBlanks(f, items, source.background())
+	if err := d.divide(f, rules, &draw{items: items, seed: seed, index: d.index, blank: blank, guessed: d.GuessedBlanks != ""}); err != nil {
 		return nil, err
 	}
 	if len(d.Train) == 0 {
@@ -138,7 +139,7 @@ func (d *Dataset) findBands(f *file, images paths.Pattern, items []*item) ([]*it
 		d.BandFiles = []string{images.Text}
 	}
 	for _, band := range f.bands {
-		pairs, err := newPairing(f, images, band)
+		pairs, err := newPairing(f, images, items, band)
 		if err != nil {
 			return nil, err
 		}
@@ -150,7 +151,9 @@ func (d *Dataset) findBands(f *file, images paths.Pattern, items []*item) ([]*it
 		for _, it := range items {
 			switch found := pairs.partners(it); len(found) {
 			case 0:
-				lacking = append(lacking, it.match.Written)
+				if !pairs.written[it.match.Written] { // or else it is this band of another image
+					lacking = append(lacking, it.match.Written)
+				}
 			case 1:
 				it.bandPaths, whole = append(it.bandPaths, pairs.path(found[0])), append(whole, it)
 			default:

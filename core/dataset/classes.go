@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/potts/potts/core/dataset/internal/every"
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -155,36 +154,4 @@ func itOrThem(names []string) string {
 		return "it"
 	}
 	return "them"
-}
-
-// findBlanks returns the examples to leave out because their masks are blank. If the file
-// does not say what blank masks mean, it warns of blank slices, which often are unlabelled.
-func (d *Dataset) findBlanks(f *file, items []*item, background uint8) map[*Example]bool {
-	index := d.index
-	var examples []*Example
-	for _, it := range items {
-		if it.labelFiles != nil && (f.blankMasks.text == asUnlabelled || f.blankMasks.text == "" && len(it.pages) > 1) {
-			examples = append(examples, it.pages...)
-		}
-	}
-	index.read(examples)
-	var blank classSet
-	if background != raster.Ignored {
-		blank.add(background)
-	}
-	examples = slices.DeleteFunc(examples, func(e *Example) bool { return index.failed || index.of[e].with(blank) != blank })
-	names := every.Map(examples, func(e *Example) string { return e.Name })
-	left := map[*Example]bool{}
-	switch {
-	case len(examples) == 0:
-	case f.blankMasks.text == asUnlabelled:
-		d.notef("left out %s as unlabelled, since their masks are blank (%s)", phrase.Count(len(names), "image"), phrase.Some(names))
-		for _, e := range examples {
-			left[e] = true
-		}
-	case background != raster.Ignored:
-		d.notef("warning: %s with a blank mask (%s) will count as all %s; add `blank_masks: unlabelled` to %s if nobody labelled them, "+
-			"or else `blank_masks: background`", phrase.Count(len(names), "slice"), phrase.Some(names), d.Classes[background].Name, f.path)
-	}
-	return left
 }

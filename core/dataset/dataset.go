@@ -58,6 +58,8 @@ type Dataset struct {
 
 	// Axes are those that the dataset file states for its stacks.
 	Axes string
+	// GuessedBlanks is the value taken for `blank_masks`, if stacks have blank slices and the dataset file gives none.
+	GuessedBlanks string
 	// BandFiles has a pattern for each of an image's files, if its bands are in several.
 	BandFiles []string
 

@@ -237,3 +237,17 @@ func AnyLabelled(examples []*Example) bool {
 func HasLabels(labels []uint8) bool {
 	return bytes.Count(labels, []byte{raster.Ignored}) < len(labels)
 }
+
+// CountLabels counts the pixels of each label in the mask, a block at a time.
+func (e *Example) CountLabels() (counts [raster.Ignored + 1]int, err error) {
+	for _, box := range e.Blocks(imageio.BlockPixels) {
+		mask, err := e.ReadMask(box)
+		if err != nil {
+			return counts, err
+		}
+		for _, label := range mask.Labels {
+			counts[label]++
+		}
+	}
+	return counts, nil
+}

@@ -120,8 +120,42 @@ func TestThePagesOfAFileShareASplitIfThereAreOtherFiles(t *testing.T) {
 	}
 }
 
-func TestBlankSlicesPutTheChoiceToTheUser(t *testing.T) {
-	wantNote(t, scans(1, 2).open(t), "2 slices with a blank mask")
+func TestBlankSlicesAreLeftOutUnlessTheFileSaysOtherwise(t *testing.T) {
+	f := scans(1, 2)
+	d := f.open(t)
+	wantNote(t, d, "left out 2 slices with a blank mask")
+	if now, released := len(d.All()), len(d.SplitBy(0).All()); now != 3 || released != 5 {
+		t.Errorf("it takes %d slices, and %d for an older model", now, released)
+	}
+	f[FileName] += "blank_masks: background"
+	if all := f.open(t).All(); len(all) != 5 {
+		t.Errorf("with blank_masks: background it takes only %s", names(all))
+	}
+}
+
+func TestABlankMaskOfASingleImageIsBackground(t *testing.T) {
+	f := pairs(files{FileName: plainFile}, "a", "b")
+	f["masks/b_GT.png"] = asPNG(greys(0))
+	if all := f.open(t).All(); len(all) != 2 {
+		t.Errorf("it takes only %s", names(all))
+	}
+}
+
+func TestScribblesOfTheFirstClassAreNotBlank(t *testing.T) {
+	f := pairs(files{FileName: plainFile + "ignore: [9]\nblank_masks: unlabelled"}, "a", "b", "c")
+	f["masks/b_GT.png"], f["masks/c_GT.png"] = asPNG(greys(9, 9, 9, 0)), asPNG(greys(9))
+	wantNote(t, f.open(t), "left out 1 image as unlabelled, since their masks are blank (images/c.")
+}
+
+func TestLeadingZerosCountOnlyWhereTheyTellFilesApart(t *testing.T) {
+	p := photograph(0)
+	f := files{
+		FileName:       plainFile,
+		"images/7.png": p, "masks/007_GT.png": binaryPNG,
+		"images/8.png": p, "images/08.png": p, "masks/08_GT.png": binaryPNG,
+		"images/1.5.png": p, "masks/1.05_GT.png": binaryPNG,
+	}
+	wantNote(t, f.open(t), "left out 2 images with no mask (images/1.5.png, images/8.png)")
 }
 
 func TestAutomaticSplitsTrainAndTestEachClass(t *testing.T) {

@@ -39,7 +39,7 @@ func (d *Dataset) openMaskFiles(f *file, images paths.Pattern, items []*item) (*
 	m := &maskFiles{file: f, lists: map[string][]annotation.Name{}}
 	var inUse []string
 	for _, masks := range f.masks {
-		pairs, err := newPairing(f, images, masks.entry)
+		pairs, err := newPairing(f, images, items, masks.entry)
 		if err != nil {
 			return nil, err
 		}

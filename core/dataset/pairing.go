@@ -18,12 +18,13 @@ type pairing struct {
 	byClass bool // {class} is in both patterns, and so stands for the same text
 	shared  bool // several images may have the same file
 
-	matches []paths.Match
-	byKey   map[string][]paths.Match // by the folded key
-	written map[string]bool
+	matches  []paths.Match
+	byKey    map[string][]paths.Match // by the folded key
+	byNumber map[string][]paths.Match // those whose key no image has, by that key without leading zeros
+	written  map[string]bool
 }
 
-func newPairing(f *file, images paths.Pattern, text entry) (*pairing, error) {
+func newPairing(f *file, images paths.Pattern, items []*item, text entry) (*pairing, error) {
 	p := &pairing{folder: f.folder, pattern: paths.NewPattern(text.text), byKey: map[string][]paths.Match{}, written: map[string]bool{}}
 	if images.Stars() != p.pattern.Stars() {
 		return nil, text.Errorf("%s and %s must have as many * as each other, since each stands for the same text in both; "+
@@ -32,9 +33,17 @@ func newPairing(f *file, images paths.Pattern, text entry) (*pairing, error) {
 	p.byClass, p.shared = images.Has(paths.Class) && p.pattern.Has(paths.Class), images.Has(paths.Any)
 	var errs []error
 	p.matches, _, errs = p.pattern.Find(f.folder)
+	taken := map[string]bool{}
+	for _, it := range items {
+		taken[paths.Fold(p.key(it.match))] = true
+	}
+	p.byNumber = map[string][]paths.Match{}
 	for _, m := range p.matches {
 		key := paths.Fold(p.key(m))
 		p.written[m.Written], p.byKey[key] = true, append(p.byKey[key], m)
+		if !taken[key] {
+			p.byNumber[paths.Unpadded(key)] = append(p.byNumber[paths.Unpadded(key)], m)
+		}
 	}
 	return p, phrase.FirstFew(errs)
 }
@@ -52,12 +61,15 @@ func (p *pairing) takesSeveral() bool {
 }
 
 // partners are an item's files: those named after its stem or after its whole name.
-// Case and extension are looked at only to choose between several.
+// Case, leading zeros and extension are looked at only to choose between several.
 func (p *pairing) partners(it *item) []paths.Match {
 	exact, extension := p.key(it.match), path.Ext(it.name)
 	found := p.byKey[paths.Fold(exact+extension)]
 	if len(found) == 0 {
 		found = p.byKey[paths.Fold(exact)]
+	}
+	if len(found) == 0 {
+		found = p.byNumber[paths.Unpadded(paths.Fold(exact))]
 	}
 	for _, unlike := range []func(paths.Match) bool{
 		func(m paths.Match) bool { return p.key(m) != exact },

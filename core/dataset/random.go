@@ -21,7 +21,7 @@ const (
 
 // SplitRule numbers the way in which automatic splits are drawn. A model keeps it, so that
 // it is never scored on its own training images. Rule 0 drew each page of a file by itself,
-// and did not look at classes.
+// did not look at classes, and kept blank slices.
 const SplitRule = 1
 
 // A draw is what automatic splits are made from.
@@ -31,6 +31,8 @@ type draw struct {
 	seed  uint64
 	blank map[*Example]bool
 	index *classIndex
+
+	guessed bool // the file does not say that blank masks are unlabelled
 }
 
 // A group is examples that stay in one split.
@@ -115,7 +117,7 @@ func (dr *draw) groups(rule int) (groups []*group) {
 			} else if several {
 				name = it.subject + "#0"
 			}
-			if dr.blank[e] {
+			if dr.blank[e] && (rule > 0 || !dr.guessed) {
 				continue
 			}
 			if byName[name] == nil {

@@ -32,7 +32,7 @@ type sheet struct {
 	path string
 }
 
-func (d *Dataset) openShapeFiles(f *file, images paths.Pattern) (*shapeFiles, error) {
+func (d *Dataset) openShapeFiles(f *file, images paths.Pattern, items []*item) (*shapeFiles, error) {
 	masks := f.masks[0]
 	if masks.label != "" {
 		return nil, masks.Errorf("shapes carry their own labels, so masks must be one pattern for all their files")
@@ -63,7 +63,7 @@ func (d *Dataset) openShapeFiles(f *file, images paths.Pattern) (*shapeFiles, er
 	}
 	err := phrase.FirstFew(errs)
 	if err == nil && len(s.sheets) == 0 {
-		s.pairs, err = newPairing(f, images, masks.entry)
+		s.pairs, err = newPairing(f, images, items, masks.entry)
 	}
 	if err != nil {
 		return nil, err
@@ -136,7 +136,12 @@ func (s *shapeFiles) lacks(it *item) error {
 func (s *shapeFiles) listedSheets(it *item) (best []sheet) {
 	var most []int
 	own := strings.Split(paths.Fold(filepath.ToSlash(it.path)), "/")
-	for _, candidate := range s.sheets[paths.Fold(path.Base(it.name))] {
+	name := own[len(own)-1]
+	if s.sheets[name] == nil { // CVAT names the frames of a video without an extension
+		name = paths.Stem(name)
+		own[len(own)-1] = name
+	}
+	for _, candidate := range s.sheets[name] {
 		agreement := []int{paths.SharedEnd(own, strings.Split(paths.Fold(paths.Tidy(candidate.Image)), "/")), 0}
 		if filepath.Join(filepath.Dir(candidate.path), paths.Tidy(candidate.Image)) == it.path {
 			agreement[0] = len(own) + 1

@@ -97,7 +97,8 @@ var nameLists = map[sample]string{
 
 func TestNamesKeepTheValuesThatTheirListGives(t *testing.T) {
 	for s, want := range nameLists {
-		if got := fmt.Sprint(parseNames(s.name, s.text)); got != want {
+		names, _ := parseNames(s.name, s.text)
+		if got := fmt.Sprint(names); got != want {
 			t.Errorf("%q gives %s, want %s", s.text, got, want)
 		}
 	}
@@ -122,7 +123,8 @@ func FuzzNames(f *testing.F) {
 		f.Add(s.name, s.text)
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
-		for _, name := range parseNames(name, strings.ToValidUTF8(text, "?")) {
+		names, _ := parseNames(name, strings.ToValidUTF8(text, "?"))
+		for _, name := range names {
 			if name.Text == "" {
 				t.Errorf("%q gives an empty name", text)
 			}

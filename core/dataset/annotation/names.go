@@ -27,22 +27,25 @@ func ReadNames(file string) ([]Name, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseNames(file, strings.ToValidUTF8(string(text), "\uFFFD")), nil
+	return parseNames(file, strings.ToValidUTF8(string(text), "\uFFFD"))
 }
 
-func parseNames(file, text string) []Name {
+func parseNames(file, text string) ([]Name, error) {
 	if !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(file))) {
 		if names, isTable := namesInTable(text); isTable {
-			return names
+			return names, nil
 		}
-		return namesInLines(text)
+		return namesInLines(text), nil
 	}
 	var document yaml.Node // JSON is YAML, and a node keeps the order of keys
-	if yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\t", " ")), &document) != nil || len(document.Content) == 0 {
-		return nil
+	if err := yaml.Unmarshal([]byte(strings.ReplaceAll(text, "\t", " ")), &document); err != nil {
+		return nil, fmt.Errorf("%s is not well formed: %s", file, strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if len(document.Content) == 0 {
+		return nil, nil
 	}
 	root := document.Content[0]
-	return namesInNode(cmp.Or(child(root, "labels", "classes", "names", "categories", "id2label"), root))
+	return namesInNode(cmp.Or(child(root, "labels", "classes", "names", "categories", "id2label"), root)), nil
 }
 
 // Whole numbers and hexadecimal colours before or after a name, with what parts them.

@@ -35,7 +35,8 @@ func randomPlan(t *rapid.T) (p plan, bands, classes int) {
 	}
 	p, bands = plan{place(images, oneOf(t, "extension", ".jpg", ".png", ".TIF")): photo}, 3
 	if rapid.IntRange(0, 3).Draw(t, "a file for each band") == 0 {
-		p, bands = plan{place(images, "_ch00.tif"): channel, place(images, "_ch01.tif"): channel}, 2
+		ends := oneOf(t, "bands", [2]string{"_ch1.tif", "_ch2.tif"}, [2]string{"_ch00.tif", "_ch01.tif"})
+		p, bands = plan{place(images, ends[0]): channel, place(images, ends[1]): channel}, 2
 	}
 	kinds := []struct {
 		plan

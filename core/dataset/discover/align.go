@@ -54,6 +54,9 @@ func tokens(text string) (all []string) {
 	return all
 }
 
+// folded is the same for tokens that differ only in case or in leading zeros.
+func folded(token string) string { return paths.Unpadded(strings.ToLower(token)) }
+
 // outline is a path without its numbers.
 func outline(name string) string {
 	return strings.Join(slices.DeleteFunc(tokens(paths.Stem(name)), isNumber), "") + strings.ToLower(path.Ext(name))
@@ -69,7 +72,7 @@ func newIndex(names []string) *index {
 	x := &index{names: names, outlines: every.Map(names, outline), files: map[string][]int{}}
 	for i, name := range names {
 		for _, token := range tokens(paths.Composed(paths.Stem(name))) {
-			word := strings.ToLower(token)
+			word := folded(token)
 			if files := x.files[word]; isWord(word) && (files == nil || files[len(files)-1] != i) {
 				x.files[word] = append(files, i)
 			}
@@ -80,7 +83,7 @@ func newIndex(names []string) *index {
 
 // rarity is a word's inverse document frequency, and 0 for a separator.
 func (x *index) rarity(token string) float64 {
-	if files := x.files[strings.ToLower(token)]; files != nil {
+	if files := x.files[folded(token)]; files != nil {
 		return math.Log(float64(len(x.names)+1) / float64(len(files)))
 	}
 	return 0
@@ -90,7 +93,7 @@ func (x *index) rarity(token string) float64 {
 func (x *index) partners(name string) (partners []string) {
 	const most, fewFiles = 24, 12
 	likeness := make([]float64, len(x.names))
-	words := every.Map(tokens(paths.Composed(paths.Stem(name))), strings.ToLower)
+	words := every.Map(tokens(paths.Composed(paths.Stem(name))), folded)
 	slices.Sort(words)
 	for _, word := range slices.Compact(words) {
 		rarity := x.rarity(word)
@@ -145,7 +148,7 @@ func (x *index) generalise(image, mask string) (l layout, ok bool) {
 	a, b := tokens("/"+paths.Composed(paths.Stem(image))+"/"), tokens("/"+paths.Composed(paths.Stem(mask))+"/")
 	weights := every.Map(a, x.rarity)
 	for i, token := range a {
-		if slices.Contains(a[i:len(a)-1], "/") && float64(len(x.files[strings.ToLower(token)])) >= nearlyAll*float64(len(x.names)) {
+		if slices.Contains(a[i:len(a)-1], "/") && float64(len(x.files[folded(token)])) >= nearlyAll*float64(len(x.names)) {
 			weights[i] = 0 // a word that nearly all folders have does not vary
 		} else if labelWords.in(token) {
 			weights[i] = 0 // it must stay in the pattern, to be weighed
@@ -177,10 +180,11 @@ func align(a, b []string, weights []float64, shared map[string]bool) (starredA, 
 		best             float64
 		atA, atB, length int
 	)
+	foldedA, foldedB := forAligning(a), forAligning(b)
 	for i := range a {
 		for j := range b {
 			n, weight := 0, 0.0
-			for ; i+n < len(a) && j+n < len(b) && a[i+n] != "/" && strings.EqualFold(a[i+n], b[j+n]); n++ {
+			for ; i+n < len(a) && j+n < len(b) && a[i+n] != "/" && foldedA[i+n] == foldedB[j+n]; n++ {
 				weight += weights[i+n]
 			}
 			if weight > 0 && depth(a[i:]) == depth(b[j:]) {
@@ -208,6 +212,17 @@ func align(a, b []string, weights []float64, shared map[string]bool) (starredA, 
 	leftA, leftB := align(a[:atA], b[:atB], weights[:atA], shared)
 	rightA, rightB := align(a[atA+length:], b[atB+length:], weights[atA+length:], shared)
 	return slices.Concat(leftA, []string{"*"}, rightA), slices.Concat(leftB, []string{"*"}, rightB)
+}
+
+// forAligning folds tokens. The word for a channel takes in its number, so that it stays in the pattern where the numbers differ.
+func forAligning(all []string) []string {
+	words := every.Map(all, folded)
+	for i := 1; i < len(all); i++ {
+		if isNumber(all[i]) && beforeChannel.MatchString(all[i-1]) {
+			words[i-1] += words[i]
+		}
+	}
+	return words
 }
 
 // differences returns what each pattern has where they first differ, and a pattern

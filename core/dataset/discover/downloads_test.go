@@ -228,10 +228,12 @@ var downloads = map[string]struct {
 	},
 	"COCO": {
 		plan{
-			"$2017/0#.jpg":                         photo,
-			"annotations/instances_train2017.json": coco("0", 0, 2),
-			"annotations/instances_val2017.json":   coco("0", 3),
-			"annotations/captions_train2017.json":  text(`{"images": [{"id": 1, "file_name": "010.jpg"}], "annotations": [{"image_id": 1, "caption": "a cat"}]}`),
+			"$2017/0#.jpg":                                photo,
+			"annotations/instances_train2017.json":        coco("0", 0, 2),
+			"annotations/instances_val2017.json":          coco("0", 3),
+			"annotations/person_keypoints_train2017.json": coco("0", 0, 2),
+			"annotations/person_keypoints_val2017.json":   coco("0", 3),
+			"annotations/captions_train2017.json":         text(`{"images": [{"id": 1, "file_name": "010.jpg"}], "annotations": [{"image_id": 1, "caption": "a cat"}]}`),
 		},
 		"*/*.jpg | annotations/instances_*2017.json | 7 [background=_background_ cat=cat] []",
 	},
@@ -317,7 +319,73 @@ var downloads = map[string]struct {
 	},
 	"padded numbers": {
 		plan{"images/#.png": photo, "masks/000#.png": binary},
-		"cannot pair images with labels",
+		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"padded numbers in folders and names": {
+		plan{"images/day1/img_#.png": photo, "masks/day01/mask_0#.png": binary},
+		"images/day1/img_*.png | masks/day01/mask_*.png | 9 [background=0 foreground=255] []",
+	},
+	"numbered channels and objects": {
+		plan{"images/a#_ch1.tif": channel, "images/a#_ch2.tif": channel, "masks/a#_object1.png": upper, "masks/a#_object2.png": lower},
+		"images/*_ch1.tif + images/*_ch2.tif | masks/*_object{any}.png | 9 [background=0 foreground=255] []",
+	},
+	"numbered channels and classes": {
+		plan{"images/a#_w1.tif": channel, "images/a#_w2.tif": channel, "masks/a#_class1.png": upper, "masks/a#_class2.png": lower},
+		"images/*_w1.tif + images/*_w2.tif | masks/*_class1.png, masks/*_class2.png | 9 [background=_background_ 1=1 2=2] []",
+	},
+	"numbered slices and masks": {
+		plan{"a#_slice1.tif": channel, "a#_slice2.tif": channel, "a#_mask1.png": upper, "a#_mask2.png": lower},
+		"*_slice*.tif | *_mask*.png | 18 [background=0 foreground=255] []",
+	},
+	"masks named after the first channel": {
+		plan{"C1-cell#.tif": channel, "C2-cell#.tif": channel, "masks/C1-cell#.tif": binary},
+		"C1-*.tif + C2-*.tif | masks/C1-*.tif | 9 [background=0 foreground=255] []",
+	},
+	"a mask for each channel": {
+		plan{"images/a#_ch1.tif": channel, "images/a#_ch2.tif": channel, "masks/a#_ch1.png": upper, "masks/a#_ch2.png": lower},
+		"images/*.tif | masks/*.png | 18 [background=0 foreground=255] []",
+	},
+	"folders of channels, and numbered objects": {
+		plan{"ch1/s#.tif": channel, "ch2/s#.tif": channel, "masks/s#_1.png": upper, "masks/s#_2.png": sometimes(lower)},
+		"ch1/*.tif + ch2/*.tif | masks/*_{any}.png | 9 [background=0 foreground=255] []",
+	},
+	"maps made from the labels": {
+		plan{"images/a#.tif": channel, "images/a#_Probabilities.tif": channel, "weights/a#.tif": channel, "masks/a#.png": binary},
+		"images/*.tif | masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"filtered copies": {
+		plan{"images/a#.tif": channel, "images/a#_blur.tif": channel, "masks/a#.png": binary},
+		"images/*.tif + images/*_blur.tif | masks/*.png | 9 [background=0 foreground=255] [] OR " +
+			"images/*.tif | masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"old masks": {
+		plan{"images/a#.png": photo, "masks/a#.png": upper, "masks_old/a#.png": lower, "masks/a# - Copy.png": sometimes(lower)},
+		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",
+	},
+	"two versions of masks": {
+		plan{"images/a#.png": photo, "masks/a#.png": upper, "masks_v2/a#.png": lower},
+		"images/*.png | masks/*.png | 9 [background=0 foreground=255] [] OR " +
+			"images/*.png | masks_v2/*.png | 9 [background=0 foreground=255] []",
+	},
+	"kinds of change": {
+		plan{"pre/#.png": photo, "post/#.png": photo, "label/#.png": indexed},
+		"post/*.png + pre/*.png | label/*.png | 9 [background=0 class_1=1 class_2=2] [] OR " +
+			"{any}/*.png | label/*.png | 18 [background=0 class_1=1 class_2=2] []",
+	},
+	"frames of a video in CVAT": {
+		plan{
+			"images/frame_#.PNG": photo,
+			"annotations.xml":    text(`<annotations><image name="frame_10"><polygon label="x" points="1,1;9,1;9,9"/></image></annotations>`),
+		},
+		"images/*.png | annotations.xml | 1 [background=_background_ x=x] []",
+	},
+	"YOLO with a YAML file of any name": {
+		plan{"images/a#.jpg": photo, "labels/a#.txt": yolo, "steel-seg.yaml": text("path: .\nnames: [rust, paint]"), "args.yaml": text("a: 0\nb: 1")},
+		"images/*.jpg | labels/*.txt | 9 [background=_background_ rust=0 paint=1] []",
+	},
+	"a list of each image's scene": {
+		plan{"images/a#.jpg": photo, "masks/a#.png": indexed, "sceneCategories.txt": text("a10 street\na11 beach\na12 street")},
+		"images/*.jpg | masks/*.png | 9 [background=0 class_1=1 class_2=2] []",
 	},
 }
 
@@ -348,6 +416,22 @@ func TestDownloadsAreUnderstood(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFilesAreLeftOutWithTheReason(t *testing.T) {
+	broken := plan{"images/a#.jpg": photo, "labels/a#.txt": yolo, "data.yaml": text("nc: 2\nnames: ['rust', 'paint")}
+	wantNote(t, broken.files(4).open(t), "data.yaml is not well formed: line 2")
+	coarse := plan{"s#/B02.tif": channel, "s#/B03.tif": channel, "s#/B11.tif": text(photograph(0)), "s#/label.tif": indexed}
+	wantNote(t, coarse.files(4).open(t), "resampled to the size of the mask")
+}
+
+func TestFilesNumberedOneApartAreRefused(t *testing.T) {
+	f := files{}
+	for n := range 6 {
+		f[fmt.Sprintf("images/img_%d.png", n)], f[fmt.Sprintf("masks/mask_%d.png", n+1)] = photo(scene(n), ""), binary(scene(n), "")
+	}
+	_, err := Discover(f.write(t), 0)
+	wantError(t, err, "numbered one apart")
 }
 
 func BenchmarkDiscover20000Files(b *testing.B) {

@@ -61,6 +61,9 @@ func (d *Draft) choose(format string, args ...any) {
 }
 
 func (f *folder) draft(r reading, seed uint64) (*Draft, error) {
+	if err := f.checkNumbering(r); err != nil {
+		return nil, err
+	}
 	d := &Draft{folder: f, seed: seed, reading: r, named: r.hasShapes() || r.labels != nil}
 	if d.meaning != "" {
 		d.choose("%s", d.meaning)
@@ -82,6 +85,7 @@ func (f *folder) draft(r reading, seed uint64) (*Draft, error) {
 	if err := d.chooseSplits(); err != nil {
 		return nil, err
 	}
+	d.blankMasks = d.Data.GuessedBlanks
 	if d.named || d.blankMasks != "" || len(d.labelFiles[0]) != len(d.imageFiles[0])+len(d.sound) {
 		if err := d.measure(); err != nil {
 			return nil, err
@@ -89,7 +93,7 @@ func (f *folder) draft(r reading, seed uint64) (*Draft, error) {
 	}
 	namesFiles := setOf(d.namesFiles)
 	leftOver := slices.DeleteFunc(slices.Clone(f.files), func(name string) bool { return d.Data.AccountsFor(f.path(name)) || namesFiles[name] })
-	d.LeftOut = f.describeLeftOver(leftOver)
+	d.LeftOut = f.describeLeftOver(leftOver, r)
 	return d, nil
 }
 
@@ -99,7 +103,6 @@ func (d *Draft) readMasks() (classAt int, err error) {
 	if err != nil {
 		return -1, err
 	}
-	d.guessBlanks(s)
 	before := len(d.Choices)
 	if d.named {
 		d.choose("each set of masks marks the class that its path names; where they overlap, the smaller is on top")
@@ -158,22 +161,13 @@ func (d *Draft) measure() error {
 		total  float64
 	)
 	err := phrase.FirstFew(every.InParallel(len(examples), func(i int) error {
-		var own [raster.Ignored + 1]int
-		for _, box := range examples[i].Blocks(imageio.BlockPixels) {
-			mask, err := examples[i].ReadMask(box)
-			if err != nil {
-				return err
-			}
-			for _, label := range mask.Labels {
-				own[label]++
-			}
-		}
+		own, err := examples[i].CountLabels()
 		lock.Lock()
 		defer lock.Unlock()
 		for label, n := range own {
 			counts[label], total = counts[label]+float64(n), total+float64(n)
 		}
-		return nil
+		return err
 	}))
 	if err != nil {
 		return err

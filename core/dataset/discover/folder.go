@@ -13,6 +13,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/annotation"
+	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/dataset/internal/phrase"
 )
@@ -105,12 +106,23 @@ func families(names []string) [][]string {
 }
 
 // describeLeftOver counts unused files by their families. Files that have no like are named together.
-func (f *folder) describeLeftOver(names []string) (lines []string) {
+func (f *folder) describeLeftOver(names []string, r reading) (lines []string) {
 	var singles []string
+	lists := setOf(every.Map(f.nameLists(names), func(lists []string) string { return lists[0] }))
+	names = slices.DeleteFunc(names, func(name string) bool {
+		if !lists[name] {
+			return false
+		}
+		_, err := annotation.ReadNames(f.path(name))
+		if err != nil {
+			lines = append(lines, fmt.Sprintf("left out 1 file that may name the classes: %v; correct it to get the names", err))
+		}
+		return err != nil
+	})
 	for _, family := range families(names) {
-		switch foreign := f.whyForeign(family); {
-		case foreign != "":
-			lines = append(lines, "left out "+count(family)+": "+foreign)
+		switch why := cmp.Or(f.whyForeign(family), f.whyNoBand(family[0], r)); {
+		case why != "":
+			lines = append(lines, "left out "+count(family)+": "+why)
 		case len(family) > 1:
 			lines = append(lines, "left out "+count(family))
 		default:
@@ -133,6 +145,18 @@ func (f *folder) whyForeign(family []string) string {
 		return fmt.Sprintf("potts does not read %s; %s", format.Name, format.Remedy)
 	}
 	return ""
+}
+
+// whyNoBand explains a file that lies beside the bands of an image, but has another size. It is empty for any other file.
+func (f *folder) whyNoBand(name string, r reading) string {
+	beside := slices.IndexFunc(r.imageFiles[0], func(m paths.Match) bool { return path.Dir(m.Written) == path.Dir(name) })
+	if len(r.images) == 1 || beside < 0 || path.Ext(name) != path.Ext(r.imageFiles[0][beside].Written) {
+		return ""
+	}
+	if looks := f.lookAt(name, r.imageFiles[0][beside].Written); looks[0].pixels == looks[1].pixels || looks[0].mayBeMask() {
+		return ""
+	}
+	return "to be used as a band, a file must be resampled to the size of the mask"
 }
 
 func groupBy[T any](all []T, key func(T) string) map[string][]T {

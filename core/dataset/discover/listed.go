@@ -22,6 +22,7 @@ func (f *folder) listedReadings() (readings []reading, errs []error) {
 		names = append(names, spaced(family, perFamily)...)
 	}
 	byName := groupBy(f.images, func(image string) string { return paths.Fold(path.Base(image)) })
+	maps.Copy(byName, groupBy(f.images, func(image string) string { return paths.Fold(paths.Stem(path.Base(image))) })) // frames of a video
 	listed, belief := map[string][]string{}, map[string]float64{}
 	for _, name := range names {
 		file, err := annotation.Read(f.path(name), "")
@@ -31,7 +32,7 @@ func (f *folder) listedReadings() (readings []reading, errs []error) {
 		for i := 0; err == nil && file.Format.ListsImages() && len(file.Labels)+file.PassedOver > 0 && i < len(file.Sheets); i++ {
 			listed[name] = append(listed[name], likeliest(byName, name, paths.Tidy(file.Sheets[i].Image))...)
 			belief[name] = certain
-			if len(file.Labels) == 0 { // it has only boxes
+			if len(file.Labels) == 0 || variantWords.in(path.Base(name)) && !objectWords.in(name) { // only boxes, or only the objects that have keypoints
 				belief[name] = sideline
 			}
 		}

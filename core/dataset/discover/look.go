@@ -41,12 +41,17 @@ func (f *folder) judge(p *pairs) float64 {
 	const fewPairs = 3
 	name := path.Base(paths.Stem(p.masks))
 	mayBeChance := len(p.keys) < fewPairs && !labelWords.in(name) && !strings.Contains(name, "*")
-	for _, aside := range []bool{areAside(p.images), previewWords.in(p.masks), variantWords.in(p.masks), p.view, mayBeChance} {
+	for _, aside := range []bool{areAside(p.images), p.hasMasksAside(), variantWords.in(p.masks), p.view, mayBeChance} {
 		if aside {
 			p.belief *= sideline
 		}
 	}
 	return p.belief
+}
+
+// hasMasksAside recognises previews, and masks that were put by when better ones were made.
+func (l layout) hasMasksAside() bool {
+	return previewWords.in(l.masks) || staleWords.count(l.masks) > staleWords.count(l.images)
 }
 
 func areAside(images string) bool { return previewWords.in(images) || soundWords.in(images) }

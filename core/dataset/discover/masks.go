@@ -187,34 +187,3 @@ func (s *survey) isStrokes() bool {
 	}
 	return outline*outline > elongated*4*area*pieces
 }
-
-// guessBlanks decides whether the blank slices of stacks are background or unlabelled. An object that
-// ends grows small first. Where labels stop at their full size, it was the labelling that stopped.
-func (d *Draft) guessBlanks(s *survey) {
-	background := commonest(s.pixels)[0]
-	var abrupt, gradual int
-	for _, stack := range groupBy(s.masks, func(t tally) string { return t.file.Written }) {
-		areas := make([]int64, stack[len(stack)-1].page+1)
-		for _, t := range stack {
-			for v, n := range t.pixels {
-				if v != background {
-					areas[t.page] += n
-				}
-			}
-		}
-		largest := slices.Max(areas)
-		for page := 1; page < len(areas); page++ {
-			if last := max(areas[page-1], areas[page]); last > 0 && min(areas[page-1], areas[page]) == 0 {
-				abrupt, gradual = abrupt+oneIf(2*last > largest), gradual+oneIf(2*last <= largest)
-			}
-		}
-	}
-	switch {
-	case abrupt > gradual:
-		d.blankMasks = "unlabelled"
-		d.choose("slices with a blank mask are unlabelled, since the labels beside them end abruptly; set blank_masks to background if nothing is there")
-	case gradual > 0:
-		d.blankMasks = "background"
-		d.choose("slices with a blank mask are background, since the objects taper towards them; set blank_masks to unlabelled if nobody labelled them")
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
@@ -15,28 +16,47 @@ import (
 	"github.com/potts/potts/core/dataset/internal/phrase"
 )
 
-var namesFiles = regexp.MustCompile(`(?i)(class|label|categor|colou?r|legend|palette|names|^meta|^data).*\.(txt|csv|tsv|json|ya?ml)$|\.names$`)
+var namesFiles = regexp.MustCompile(`(?i)(class|label|categor|colou?r|legend|palette|names|objectinfo|^meta|^data).*\.(txt|csv|tsv|json|ya?ml)$|\.names$`)
 
-// nameLists returns the files that may list the classes, those of one name together.
-func (d *Draft) nameLists() [][]string {
+// nameLists returns those of the files that may list the classes, those of one name together.
+func (f *folder) nameLists(files []string) [][]string {
 	const few = 20
-	used := setOf(d.files())
-	lists := slices.DeleteFunc(slices.Clone(d.folder.files), func(name string) bool { return used[name] || !namesFiles.MatchString(path.Base(name)) })
+	lists := slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !f.mayListNames(name) })
 	return spaced(inOrder(groupBy(lists, func(name string) string { return outline(path.Base(name)) })), few)
 }
 
-// readNames gives none for a file that cannot be read, which is then named as left out.
+// mayListNames goes by a file's name, except that YOLO's YAML file may have any.
+func (f *folder) mayListNames(file string) bool {
+	if namesFiles.MatchString(path.Base(file)) {
+		return true
+	}
+	if path.Ext(file) != ".yaml" && path.Ext(file) != ".yml" {
+		return false
+	}
+	lines, _ := paths.ReadLines(f.path(file)) // an unreadable file is named as left out
+	return slices.ContainsFunc(lines, func(l paths.Line) bool { return strings.HasPrefix(l.Text, "names:") })
+}
+
+// readNames gives none for a list of images, or for a file that cannot be read, which is then left out with the reason.
 func (d *Draft) readNames(file string) []annotation.Name {
 	if _, foreign := annotation.Recognise(d.folder.path(file)); foreign {
 		return nil
 	}
 	names, _ := annotation.ReadNames(d.folder.path(file))
+	isImage := func(name annotation.Name) bool {
+		first, _, _ := strings.Cut(name.Text, " ")
+		return isNumber(first) && strings.ContainsFunc(first, unicode.IsLetter) &&
+			slices.ContainsFunc(d.imageFiles[0], func(m paths.Match) bool { return paths.Stem(path.Base(m.Written)) == paths.Stem(first) })
+	}
+	if slices.ContainsFunc(spaced(names, samples), isImage) {
+		return nil
+	}
 	return names
 }
 
 // findMaskNames recognises masks that each have a list of names beside them, where the lists differ.
 func (d *Draft) findMaskNames() bool {
-	for _, lists := range d.nameLists() {
+	for _, lists := range d.folder.nameLists(d.unused(d.folder.files)) {
 		name, listed := path.Base(lists[0]), setOf(lists)
 		if all(d.labelFiles[0], func(m paths.Match) bool { return listed[path.Join(path.Dir(m.Written), name)] }) &&
 			all(lists, func(list string) bool { return d.readNames(list) != nil }) &&
@@ -52,7 +72,7 @@ func (d *Draft) findMaskNames() bool {
 // nameValues takes names from the list that explains most of the masks' values. order has the values as it lists them.
 func (d *Draft) nameValues(s *survey) (named map[maskvalue.Value]string, order []maskvalue.Value) {
 	best := 0
-	for _, lists := range d.nameLists() {
+	for _, lists := range d.folder.nameLists(d.unused(d.folder.files)) {
 		names := d.readNames(lists[0])
 		for way, values := range s.waysToMatch(names) {
 			own, ownOrder := map[maskvalue.Value]string{}, []maskvalue.Value(nil)
@@ -161,7 +181,7 @@ func isBackgroundName(name string) bool {
 
 // namesOfNumbers names labels that are numbers, as YOLO's are, from a list that has them all.
 func (d *Draft) namesOfNumbers(labels []string) map[string]string {
-	for _, lists := range d.nameLists() {
+	for _, lists := range d.folder.nameLists(d.unused(d.folder.files)) {
 		names := map[string]string{}
 		for place, name := range d.readNames(lists[0]) {
 			number := strconv.Itoa(place)

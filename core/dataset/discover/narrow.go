@@ -38,6 +38,9 @@ func (d *Draft) narrow(classAt int) {
 				return extensionOf(written(matches))
 			case wildcard != paths.Any:
 				text, rest = rest[0], rest[1:]
+				if !paths.Wildcards.MatchString(text) {
+					return matches[0].Texts[at] // it may have other leading zeros
+				}
 				return text
 			case at == classAt:
 				return paths.Class

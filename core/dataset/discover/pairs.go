@@ -1,9 +1,12 @@
 package discover
 
 import (
+	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/potts/potts/core/dataset/internal/every"
@@ -22,7 +25,7 @@ type pairs struct {
 // samples is the number of pairs whose content is looked at.
 const samples = 5
 
-func keyOf(m paths.Match) string { return paths.Fold(paths.Key(m.Stars)) }
+func keyOf(m paths.Match) string { return paths.Unpadded(paths.Fold(paths.Key(m.Stars))) }
 
 func (f *folder) pair(l layout) *pairs {
 	p := &pairs{layout: l, labelsOf: groupBy(f.find(l.masks), keyOf), imagesOf: map[string][]paths.Match{}}
@@ -69,7 +72,7 @@ func setOf(names []string) map[string]bool {
 // separate splits pairs in which an image has several files that play different parts, such as its
 // bands, into pairs for each part. Masks that vary in number are objects, and stay together.
 func (f *folder) separate(p *pairs) (parts []*pairs) {
-	if p.isTooLoose() {
+	if p.isTooLoose() || f.pairsUnlikeCounts(p.layout) {
 		return nil
 	}
 	images, _ := roles(p.images, p.keys, p.imagesOf)
@@ -92,8 +95,14 @@ func (f *folder) separate(p *pairs) (parts []*pairs) {
 }
 
 // isTooLoose recognises a layout that passes over a part of the names in which most of its images agree
-// with their masks: the mask 2007_1.png is for 2007_1.jpg, and not for 2008_1.jpg too.
+// with their masks: the mask 2007_1.png is for 2007_1.jpg, and not for 2008_1.jpg too. The numbers of channels and objects agree by chance.
 func (p *pairs) isTooLoose() bool {
+	if len(p.keys) == 1 && min(len(p.imagesOf[p.keys[0]]), len(p.labelsOf[p.keys[0]])) > 1 {
+		return true
+	}
+	if passesOver(p.images, beforeChannel) || passesOver(p.masks, beforeObject) {
+		return false
+	}
 	// passedOver counts the files that have each text for a wildcard other than a star.
 	passedOver := func(matches []paths.Match) map[string]int {
 		counts := map[string]int{}
@@ -115,7 +124,28 @@ func (p *pairs) isTooLoose() bool {
 		}
 		agreeing += oneIf(agree)
 	}
-	return 2*agreeing > len(p.keys) || len(p.keys) == 1 && min(len(p.imagesOf[p.keys[0]]), len(p.labelsOf[p.keys[0]])) > 1
+	return 2*agreeing > len(p.keys)
+}
+
+// passesOver reports whether a pattern has {any} after certain text.
+func passesOver(pattern string, before *regexp.Regexp) bool {
+	return slices.ContainsFunc(strings.Split(pattern, paths.Any), before.MatchString)
+}
+
+var stars = regexp.MustCompile(`\*\*/|\*+`)
+
+// pairsUnlikeCounts recognises a layout in which a star numbers the parts of one scene, and not the same parts
+// on both sides: a_ch1 is no more the image of a_object1 than a_ch2 is.
+func (f *folder) pairsUnlikeCounts(l layout) bool {
+	inImages, inMasks := stars.Split(l.images, -1), stars.Split(l.masks, -1)
+	for star := 1; star < len(inImages)-1; star++ {
+		image, mask := inImages[star], inMasks[star]
+		if beforeChannel.MatchString(image) && !beforeChannel.MatchString(mask) || beforeObject.MatchString(mask) && !beforeObject.MatchString(image) {
+			numbers := groupBy(slices.Concat(f.find(l.images), f.find(l.masks)), func(m paths.Match) string { return folded(m.Stars[star]) })
+			return len(numbers) > 1
+		}
+	}
+	return false
 }
 
 // roles spells a pattern with each of the few texts that tell apart the files of one key. regular says that every key has them all.
@@ -160,4 +190,30 @@ func fill(pattern string, with func(at int, wildcard string) string) string {
 		return with(at, wildcard)
 	})
 	return stem + with(at+1, path.Ext(pattern))
+}
+
+// checkNumbering refuses images that count from 0 beside masks that count from 1, or the reverse, since each would get its neighbour's mask.
+func (f *folder) checkNumbering(r reading) error {
+	const fewest = 4 // fewer files may be so by chance
+	images, masks := r.unused(written(f.find(r.images[0]))), r.unused(written(f.find(r.masks[0])))
+	images = slices.DeleteFunc(images, func(name string) bool { return slices.Contains(masks, name) })
+	if r.listed || len(images) != 1 || len(masks) != 1 || len(r.imageFiles[0]) < fewest {
+		return nil
+	}
+	first, last := lastNumber(images[0]), lastNumber(masks[0])
+	if min(first, last) != 0 || max(first, last) != len(r.imageFiles[0])+1 {
+		return nil
+	}
+	return fmt.Errorf("the images and masks in %s seem to be numbered one apart, since only %s and %s have no partner; "+
+		"give each mask the number of its image, or if the others do belong together, remove those two", f.root, images[0], masks[0])
+}
+
+// lastNumber is the last number in a file's name, or -1.
+func lastNumber(name string) int {
+	for _, token := range slices.Backward(tokens(paths.Stem(path.Base(name)))) {
+		if n, err := strconv.Atoi(token); err == nil {
+			return n
+		}
+	}
+	return -1
 }

@@ -43,8 +43,7 @@ func (f *folder) readings() ([]reading, []error) {
 		}
 		best = f.weigh(s.found, listed)
 		if len(best) > 0 {
-			used := setOf(best[0].files())
-			unexplained = slices.DeleteFunc(slices.Clone(s.index.names), func(name string) bool { return used[name] })
+			unexplained = best[0].unused(s.index.names)
 		}
 	}
 	return best, errs
@@ -52,6 +51,12 @@ func (f *folder) readings() ([]reading, []error) {
 
 func (r reading) files() []string {
 	return written(slices.Concat(slices.Concat(r.imageFiles...), slices.Concat(r.labelFiles...)))
+}
+
+// unused are those of the files that the reading does not pair.
+func (r reading) unused(files []string) []string {
+	used := setOf(r.files())
+	return slices.DeleteFunc(slices.Clone(files), func(name string) bool { return used[name] })
 }
 
 // weigh grows each of the pairs into readings, and keeps the heaviest.
@@ -91,8 +96,7 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 		}
 	}
 	slices.SortStableFunc(readings, func(a, b reading) int {
-		// Shapes come before masks, which were probably made from them.
-		return cmp.Or(cmp.Compare(b.weight, a.weight), oneIf(b.hasShapes())-oneIf(a.hasShapes()))
+		return cmp.Or(cmp.Compare(b.weight, a.weight), slices.Compare(b.merits(), a.merits()))
 	})
 	used := map[string]bool{}
 	for _, r := range readings {
@@ -102,6 +106,12 @@ func (f *folder) weigh(found []*pairs, readings []reading) (best []reading) {
 		}
 	}
 	return best
+}
+
+// merits settle ties. Shapes come before masks, which were probably made from them; then come masks
+// that are named as such; and a mask that is named after one channel is taken to be for all of them.
+func (r reading) merits() []int {
+	return []int{oneIf(r.hasShapes()), oneIf(labelWords.in(r.masks[0])), oneIf(passesOver(r.masks[0], beforeChannel))}
 }
 
 // differsFrom reports whether a reading is a choice beside better ones, which use certain files.
@@ -127,12 +137,9 @@ func (f *folder) isChance(r reading) bool {
 	if len(r.labelFiles[0]) > 1 {
 		return false
 	}
-	used, others := setOf(r.files()), map[string]int{}
-	for _, name := range f.images {
-		others[path.Dir(name)] += oneIf(!used[name])
-	}
+	others := groupBy(r.unused(f.images), path.Dir)
 	images, masks := path.Dir(r.imageFiles[0][0].Written), path.Dir(r.labelFiles[0][0].Written)
-	return images != masks && min(others[images], others[masks]) > 1
+	return images != masks && min(len(others[images]), len(others[masks])) > 1
 }
 
 // grow adds to pairs what others with the same images or the same masks explain besides.
@@ -155,22 +162,26 @@ func (f *folder) grow(seed *pairs, sameImages, sameMasks []*pairs, grown map[*pa
 	slices.SortFunc(images, func(a, b *pairs) int { // colour comes first, as stages expect
 		return cmp.Or(bandsOf(b)-bandsOf(a), colourRank(a.images)-colourRank(b.images), strings.Compare(a.images, b.images))
 	})
-	patterns := every.Map(images, func(p *pairs) string { return p.images })
-	if len(images) == 1 {
-		return []reading{with("", patterns...)}
-	}
-	_, union := differences(patterns)
-	if all(images, func(p *pairs) bool { return p == seed || len(p.sharedKeys(seed)) == 0 }) { // each folder has some of the images
+	patternOf := func(p *pairs) string { return p.images }
+	if len(images) > 1 && all(images, func(p *pairs) bool { return p == seed || len(p.sharedKeys(seed)) == 0 }) { // each folder has some of the images
+		_, union := differences(every.Map(images, patternOf))
 		return []reading{with("", cmp.Or(union, seed.images))}
 	}
 	images = slices.DeleteFunc(images, func(p *pairs) bool { return 2*len(p.sharedKeys(seed)) < len(seed.keys) })
-	patterns = every.Map(images, func(p *pairs) string { return p.images })
-	_, union = differences(patterns)
+	if len(images) == 1 {
+		return []reading{with("", seed.images)}
+	}
+	patterns := every.Map(images, patternOf)
+	own, union := differences(patterns)
 	bands := every.Map(images, bandsOf)
 	joined := with("the files of an image are its bands, as for channels or for finding what changed between dates", patterns...)
 	shared := with("the files that share a mask are images of their own, as for one place on several dates", cmp.Or(union, seed.images))
 	switch {
-	case slices.Max(bands) == 1 || slices.ContainsFunc(patterns, bandWords.in):
+	case slices.ContainsFunc(patterns, bandWords.in):
+		return []reading{joined}
+	case slices.Contains(own, ""): // a_x.png may have been made from a.png
+		return []reading{joined, with("only these files are the images", patterns[slices.Index(own, "")])}
+	case slices.Max(bands) == 1:
 		return []reading{joined}
 	case slices.Min(bands) != slices.Max(bands) || union == "":
 		readings := []reading{joined}
@@ -178,7 +189,7 @@ func (f *folder) grow(seed *pairs, sameImages, sameMasks []*pairs, grown map[*pa
 			readings = append(readings, with("only these files are the images", pattern))
 		}
 		return readings
-	case seed.binary:
+	case seed.binary || len(patterns) == 2 && slices.ContainsFunc(patterns, changeWords.in):
 		return []reading{joined, shared}
 	}
 	return []reading{shared}
@@ -210,7 +221,7 @@ func (f *folder) kin(seed *pairs, others []*pairs, files func(*pairs) []paths.Ma
 // marksOtherPixels reports whether two sets of masks add up: they are for different images, or each marks something else.
 func (f *folder) marksOtherPixels(a, b *pairs) bool {
 	const mostOverlap = 0.5
-	if annotation.IsFileName(a.masks) || annotation.IsFileName(b.masks) || previewWords.in(a.masks) != previewWords.in(b.masks) {
+	if annotation.IsFileName(a.masks) || annotation.IsFileName(b.masks) || a.hasMasksAside() != b.hasMasksAside() {
 		return path.Ext(a.masks) == path.Ext(b.masks) && a.belief == b.belief && len(a.sharedKeys(b)) == 0
 	}
 	keys := spaced(a.sharedKeys(b), samples)
@@ -237,7 +248,7 @@ func (f *folder) joinMasks(masks []*pairs) reading {
 	switch {
 	case all(masks, func(p *pairs) bool { return p.binary }) && len(setOf(labels)) == len(masks) && all(labels, namesClass):
 		return reading{masks: patterns, labels: labels}
-	case union != "" && (slices.Contains(labels, "") || len(masks[0].sharedKeys(masks[1])) == 0) &&
+	case union != "" && (slices.Contains(labels, "") && path.Dir(union) == path.Dir(first) || len(masks[0].sharedKeys(masks[1])) == 0) &&
 		len(f.pair(layout{masks[0].images, union}).keys) >= len(masks[0].keys):
 		return reading{masks: []string{union}}
 	}

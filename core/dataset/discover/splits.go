@@ -95,6 +95,9 @@ func (d *Draft) chooseSplits() error {
 				failure = cmp.Or(failure, err)
 				continue
 			}
+			if len(d.leaveOut) > len(leaveOut) {
+				d.choose("leave_out names the images that have no labels; move them to all_background if there is nothing to mark in them")
+			}
 			if i > 0 {
 				d.choose("%s is the test split, since there is no other with labels", splits[test][0])
 			}

@@ -75,6 +75,9 @@ func (d *Draft) text(prefix string) []byte {
 			write("%s: %s\n", key[0], key[1])
 		}
 	}
+	if d.blankMasks != "" {
+		write("# Slices with a blank mask are left out if blank_masks is unlabelled, and are truly empty if it is background.\n")
+	}
 	if d.unsureTurn != nil {
 		write("\n# Uncomment one.\n# mask_orientation: viewed    # the masks match what a photo viewer shows\n" +
 			"# mask_orientation: stored    # they were drawn in a tool that ignores EXIF\n")

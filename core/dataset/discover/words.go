@@ -18,15 +18,24 @@ func (v vocabulary) count(text string) int { return len(v.FindAllString(strings.
 func (v vocabulary) in(text string) bool { return v.MatchString(strings.ToLower(text)) }
 
 var (
-	labelWords   = newVocabulary(`mask|label|truth|annot|segment|manual|trimap|scribble|target|gtfine`, `gts?|segs?|anns?|lbls?`)
-	previewWords = newVocabulary(`visuali[sz]|viz|overlay|preview|predict|thumb`, `vis|preds?|npy|flows`)
+	labelWords = newVocabulary(`mask|label|truth|annot|segment|manual|trimap|scribble|target|gtfine`, `gts?|segs?|anns?|lbls?`)
+	// Pictures that were made from the images or from their labels.
+	previewWords = newVocabulary(`visuali[sz]|viz|overlay|preview|predict|thumb|quicklook|probabilit|superpixel`, `vis|preds?|probs?|npy|flows|weights?|tci`)
+	staleWords   = newVocabulary(`backup|(?:mask|label)s?[-_ ]?old|old[-_ ]?(?:mask|label)`, `bak|copy`)
+	changeWords  = newVocabulary(`before|after|change`, `pre|post|im2|t2|b`)
 	objectWords  = newVocabulary(`object|instance`, `obj|inst`)
 	// The same labels in another form, or mere markers of them.
-	variantWords = newVocabulary(objectWords.String()+`|colou?r|track|marker`, `rgb`)
+	variantWords = newVocabulary(objectWords.String()+`|colou?r|track|marker|keypoint`, `rgb`)
 	personWords  = newVocabulary(`annotator|rater|expert|observer|reader|grader|\}(?:st|nd)`, `1st|2nd`)
 	bandWords    = newVocabulary(`depth|infrared|thermal|elevation`, `nir|ir|n?dsm|dem`)
 	soundWords   = newVocabulary(`healthy|negative|(?:no|non|not|without)[-_ ]?(?:defect|crack)`, `good|ok|normal|free|sound`)
 	kindWords    = newVocabulary(`defect|anomal|crack|scratch|hole|stain|broken`, `dents?|rust|class(?:es)?`)
+)
+
+// What stands before the number of a channel, and of an object or class.
+var (
+	beforeChannel = regexp.MustCompile(`(?i)(?:^|[-_. /])(?:(?:ch|channel|band)[-_ ]?|[bcw])$`)
+	beforeObject  = regexp.MustCompile(`(?i)[-_. ](?:obj|object|class)[-_ ]?$`)
 )
 
 // The names that people give to the lists or folders of each split.

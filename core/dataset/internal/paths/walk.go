@@ -61,6 +61,22 @@ func Fold(name string) string {
 	return string(folded)
 }
 
+// Unpadded drops the leading zeros of the numbers in a name. Those after a decimal point stay.
+func Unpadded(name string) string {
+	isDigit := func(at int) bool { return at >= 0 && at < len(name) && '0' <= name[at] && name[at] <= '9' }
+	kept, leading := make([]byte, 0, len(name)), false
+	for at := range len(name) {
+		if !isDigit(at - 1) {
+			leading = !isDigit(at-2) || name[at-1] != '.'
+		}
+		leading = leading && name[at] == '0' && isDigit(at+1)
+		if !leading {
+			kept = append(kept, name[at])
+		}
+	}
+	return string(kept)
+}
+
 // List returns the files below root as sorted slash paths. It follows links,
 // and enters only the folders that enter accepts.
 func List(root string, enter func(folder string) bool) (names []string, errs []error) {
