@@ -108,10 +108,27 @@ func newPruner(p *energy.Parts, evidence raster.Field, width int) *pruner {
 }
 
 // candidates lists every class alone, so that context can always overturn the
-// evidence, and then the best mixed states.
-func (p *pruner) candidates(node int, shape shape) []energy.State {
+// evidence, and a state for each set of the likely classes. The best mixed states then fill the list.
+func (p *pruner) candidates(node int, shape shape, likely []uint8) []energy.State {
 	sums := p.pooler.Sums(node)
-	whole := shape.patterns[0]
+	mixed := setStates(shape.patterns[1:], sums, likely)
+	if len(mixed) < p.width {
+		ofSets := mixed
+		for _, c := range p.bestMixed(sums, shape) {
+			if len(mixed) < p.width && !slices.Contains(ofSets, c.State) {
+				mixed = append(mixed, c.State)
+			}
+		}
+	}
+	states := make([]energy.State, 0, sums.Cols+len(mixed)+1)
+	for class := range sums.Cols {
+		states = append(states, shape.patterns[0].state([energy.MaxParts]uint8{uint8(class)}))
+	}
+	return append(states, mixed...)
+}
+
+// bestMixed returns the mixed states with the best evidence, which last until the next call.
+func (p *pruner) bestMixed(sums parts.Sums, shape shape) []candidate {
 	shortlist := p.shortlist(sums, shape.areas)
 	p.best, p.least = p.best[:0], -math.MaxFloat32
 	for i := range shape.patterns[1:] {
@@ -136,14 +153,7 @@ func (p *pruner) candidates(node int, shape shape) []energy.State {
 			}
 		}
 	}
-	states := make([]energy.State, 0, sums.Cols+len(p.best)+1)
-	for class := range sums.Cols {
-		states = append(states, whole.state([energy.MaxParts]uint8{uint8(class)}))
-	}
-	for _, c := range p.best {
-		states = append(states, c.State)
-	}
-	return states
+	return p.best
 }
 
 // shortlist returns the classes that mixed states are made of: those with the

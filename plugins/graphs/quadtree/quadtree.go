@@ -29,6 +29,7 @@ In training, a node's true state is the one that agrees with the mask on most pi
 type quadtree struct {
 	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side, up to a depth of 7"`
 	Width     int      `default:"16" min:"0" doc:"candidates of more than one class that a node keeps; 0 keeps all"`
+	Sets []int `default:"auto" doc:"x"`
 	Templates sdk.File `doc:"a file of templates to use in place of the 30 shipped ones"`
 	Balance   float64  `default:"0.25" min:"0" max:"1" doc:"in a learner's loss, 0 counts all pixels alike and 1 all classes alike"`
 
@@ -97,13 +98,14 @@ func (q *quadtree) Build(c *sdk.Call, in []raster.Field, truth *raster.Mask) (*e
 		return nil, fmt.Errorf("%d nodes of %.0f states need over 1 GB for each term; lower width or levels", g.Nodes, states)
 	}
 
+	areas := expectedAreas(c.Threads, g, evidence)
 	lists := make([][]energy.State, g.Nodes)
 	pruners := make([]*pruner, max(c.Threads, 1))
 	parallel.For(c.Threads, g.Nodes, func(worker, node int) {
 		if pruners[worker] == nil {
 			pruners[worker] = newPruner(g.Parts, evidence, q.Width)
 		}
-		lists[node] = pruners[worker].candidates(node, shapes.of(g.Parts.Boxes[node]))
+		lists[node] = pruners[worker].candidates(node, shapes.of(g.Parts.Boxes[node]), likeliest(areas.Row(node), q.Sets[g.Parts.Boxes[node].Level]))
 	})
 	if truth != nil {
 		q.addTruth(c, g, shapes, *truth, lists)
