@@ -14,7 +14,7 @@ features:
 
 # Folds let the weights be learned on all training images, each unseen by its classifier.
 classifiers:
-  local: {use: boost, in: shapes, samples: 160000, tries: 96, features: 1200, balance: 0.3, folds: 3}
+  local: {use: boost, in: shapes, samples: 160000, tries: 96, features: 1200, balance: 0.6, folds: 3}
   scene: {use: presence, in: whole, orientations: 2, folds: 3}
   place: {use: location, folds: 3}
   combined: {use: stack, in: [local, scene, place], balance: 0.25, folds: 3}
@@ -24,7 +24,8 @@ potentials:
   evidence: {use: template-evidence, in: combined}
   contrast: {use: template-contrast}
   consistency: {use: consistency}
-  cooccurrence: {use: cooccurrence}
+  # `scene` has already said most of what E4 can. Over `local` alone, leave out these params.
+  cooccurrence: {use: template-sets, params: {weights: 0.3, clash: 0.1}}
   template: {use: template-prior}
   template-class: {use: template-class}
 solver: {use: tree}

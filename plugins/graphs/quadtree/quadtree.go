@@ -8,6 +8,7 @@
 package quadtree
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -23,30 +24,32 @@ import (
 // Stage is the graph "quadtree".
 var Stage = sdk.Graph[quadtree]("quadtree").Doc(`The Hierarchical Image Model's tree of boxes, whose states are templates with a class for each part.
 The root is the image, each box is halved on both axes, and the deepest level gives the pixels' labels.
-Its inputs are classifiers. A node's candidate states are every class alone, and the mixed states that the classifiers together favour most.
+Its inputs are classifiers. A node's candidate states are every class alone, and the best mixed state for each set of the classes that the classifiers together find likely in its box.
 In training, a node's true state is the one that agrees with the mask on most pixels, and is added to its candidates.`)
 
 type quadtree struct {
-	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side, up to a depth of 7"`
-	Width     int      `default:"16" min:"0" doc:"candidates of more than one class that a node keeps; 0 keeps all"`
-	Sets []int `default:"auto" doc:"x"`
+	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side, or smaller ones if the masks need them"`
+	Likely    int      `default:"auto" min:"1" max:"8" doc:"a leaf has a candidate for each pair and triple of this many likely classes, and each level above adds a class, up to 8; auto is 4"`
+	Width     int      `default:"8" min:"0" doc:"a node with fewer mixed candidates than this adds those with the best evidence; 0 keeps all"`
 	Templates sdk.File `doc:"a file of templates to use in place of the 30 shipped ones"`
 	Balance   float64  `default:"0.25" min:"0" max:"1" doc:"in a learner's loss, 0 counts all pixels alike and 1 all classes alike"`
 
 	ClassWeights []float32 `state:""`
+	NodeArea     int       `state:""` // pixels of the median image for each node
 
 	templates energy.Parts
 }
 
 const (
-	leafSide      = 16
-	deepest       = 7       // for auto: an image that would need more is cut into tiles
 	largestTables = 1 << 28 // entries in one term's edge tables
+	usualLikely   = 4
+	mostLikely    = 8 // which make 84 sets
+	// usualNodeArea counts on three quarters of a quadtree's nodes being leaves.
+	usualNodeArea = leafSide * leafSide * 3 / 4
 )
 
 func (q *quadtree) Traits(setup sdk.Setup) sdk.Traits {
-	const nodeArea = leafSide * leafSide * 3 / 4 // three quarters of a quadtree's nodes are leaves
-	traits := sdk.Traits{Reach: raster.WholeImage, NodeArea: nodeArea, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
+	traits := sdk.Traits{Reach: raster.WholeImage, NodeArea: cmp.Or(q.NodeArea, usualNodeArea), Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
 	for _, in := range setup.Inputs {
 		traits.Scratch = max(traits.Scratch, 2*in.BytesPerPixel()) // the sum of the evidence, and a finite copy of one input
 	}
@@ -62,13 +65,14 @@ func (q *quadtree) Prepare() (err error) {
 	return err
 }
 
-func (q *quadtree) Fit(_ *sdk.Call, data *sdk.Data) error {
-	if q.Levels == 0 {
-		leaves := float64(data.Train.Width) * float64(data.Train.Height) / (leafSide * leafSide)
-		q.Levels = min(max(1+int(math.Round(math.Log2(leaves)/2)), 2), deepest)
-	}
+func (q *quadtree) Fit(c *sdk.Call, data *sdk.Data) (err error) {
+	q.Likely = cmp.Or(q.Likely, usualLikely)
 	q.ClassWeights = classWeights(data.Train.Labelled, q.Balance)
-	return nil
+	if q.Levels == 0 {
+		q.Levels, err = q.levelsFor(c, data.Train)
+	}
+	q.NodeArea = min(max(data.Train.Width*data.Train.Height/nodesIn(q.Levels), 1), usualNodeArea)
+	return err
 }
 
 // classWeights fall with a class's pixels, and average 1 over all pixels.
@@ -105,7 +109,8 @@ func (q *quadtree) Build(c *sdk.Call, in []raster.Field, truth *raster.Mask) (*e
 		if pruners[worker] == nil {
 			pruners[worker] = newPruner(g.Parts, evidence, q.Width)
 		}
-		lists[node] = pruners[worker].candidates(node, shapes.of(g.Parts.Boxes[node]), likeliest(areas.Row(node), q.Sets[g.Parts.Boxes[node].Level]))
+		box := g.Parts.Boxes[node]
+		lists[node] = pruners[worker].candidates(node, shapes.of(box), likeliest(areas.Row(node), q.likelyAt(int(box.Level))))
 	})
 	if truth != nil {
 		q.addTruth(c, g, shapes, *truth, lists)
@@ -118,7 +123,7 @@ func (q *quadtree) Build(c *sdk.Call, in []raster.Field, truth *raster.Mask) (*e
 	return g, nil
 }
 
-// mostStates bounds the length of a node's list, less its true state.
+// mostStates bounds the lists of the two deepest levels, which have nearly all the edges. It leaves out the true state.
 func (q *quadtree) mostStates(shapes shapes, classes int) float64 {
 	var most float64
 	for _, shape := range shapes {
@@ -133,9 +138,18 @@ func (q *quadtree) mostStates(shapes shapes, classes int) float64 {
 		most = max(most, mixed)
 	}
 	if q.Width > 0 {
-		most = min(most, float64(q.Width))
+		most = min(most, float64(max(q.Width, setsOf(min(q.likelyAt(q.Levels-2), classes)))))
 	}
 	return most + float64(classes)
+}
+
+// likelyAt is the number of classes whose sets the nodes of a level list. A model
+// that was saved without the option lists none.
+func (q *quadtree) likelyAt(level int) int {
+	if q.Likely == 0 {
+		return 0
+	}
+	return min(q.Likely+q.Levels-1-level, mostLikely)
 }
 
 // sumEvidence adds up classifiers' log-probabilities on the finest of their lattices.

@@ -64,7 +64,7 @@ func TestEachLevelCoversEveryPixelOnce(t *testing.T) {
 
 func TestFullListsHaveEveryPaintingOnce(t *testing.T) {
 	for _, size := range [][2]int{{30, 26}, {7, 3}, {1, 1}} {
-		g := build(t, quadtree{Levels: 2}, sdktest.NewScene(1, size[0], size[1], classes), nil)
+		g := build(t, quadtree{Levels: 2, Likely: 2}, sdktest.NewScene(1, size[0], size[1], classes), nil)
 		for node := range g.Nodes {
 			listed := map[string]bool{}
 			for _, state := range g.StatesOf(node) {
@@ -119,6 +119,35 @@ func TestTheTrueStateAgreesMostEvenIfPruned(t *testing.T) {
 				t.Errorf("node %d: state %d has a loss of %g, not %g", node, i, got, want)
 			}
 		}
+	}
+}
+
+func TestUpperNodesListTheSetsOfASmallObject(t *testing.T) {
+	const many, speck = 12, 7
+	scores := raster.NewField(raster.Lattice{Frame: raster.WholeFrame(128, 128), Cell: 4}, many)
+	for cell := range scores.Cells() {
+		class := cell / (scores.Cells() / 2)
+		if cell == 100 {
+			class = speck
+		}
+		copy(scores.Vector(cell), slices.Repeat([]float32{-6}, many))
+		scores.Vector(cell)[speck], scores.Vector(cell)[class] = -9, 0
+	}
+	for cell := range 3 { // so that the speck is likelier than any class that is nowhere
+		scores.Vector(101 + cell)[0], scores.Vector(101 + cell)[speck] = -6, 0
+	}
+	q := quadtree{Levels: 4, Likely: 1, Width: 1}
+	if err := q.Prepare(); err != nil {
+		t.Fatal(err)
+	}
+	g, err := q.Build(&sdk.Call{Classes: many}, []raster.Field{scores}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(g.StatesOf(0), func(s energy.State) bool {
+		return slices.Equal(slices.Sorted(slices.Values(s.Classes[:])), []uint8{0, 1, speck})
+	}) {
+		t.Errorf("the root has no state with both halves and the speck: %v", g.StatesOf(0)[many:])
 	}
 }
 

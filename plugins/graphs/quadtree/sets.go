@@ -49,9 +49,16 @@ func likeliest(areas []float32, n int) []uint8 {
 	return classes[:min(n, len(classes))]
 }
 
+// setsOf is the number of pairs and triples of n classes.
+func setsOf(n int) int { return n*(n-1)/2 + n*(n-1)*(n-2)/6 }
+
 // setStates returns, for each pair and triple of the classes, the state with the
-// best evidence among those that hold exactly that set.
+// best evidence among those that hold exactly that set. However badly it paints a
+// small object, such a state lets the nodes below it use the object's class.
 func setStates(patterns []pattern, sums parts.Sums, classes []uint8) (states []energy.State) {
+	if len(classes) < 2 {
+		return nil
+	}
 	groups := kernel.NewMatrix(energy.MaxParts, len(classes))
 	best := slices.Repeat([]candidate{{score: -math.MaxFloat32}}, 1<<len(classes)) // by the set's bits
 	for i := range patterns {

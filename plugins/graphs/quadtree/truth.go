@@ -26,7 +26,7 @@ func (q *quadtree) addTruth(c *sdk.Call, g *energy.Graph, shapes shapes, mask ra
 		labelled := shares.Row(parts.Row(patterns[0].template, 0))
 		g.Truth[node], g.Weights[node] = energy.Unknown, kernel.Sum(labelled)
 		if g.Weights[node] > 0 {
-			state := trueState(patterns, shares, labelled)
+			state := trueState(patterns, shares)
 			if !slices.Contains(lists[node], state) {
 				lists[node] = append(lists[node], state)
 			}
@@ -48,10 +48,10 @@ func (q *quadtree) addTruth(c *sdk.Call, g *energy.Graph, shapes shapes, mask ra
 
 // trueState is the state that agrees with most labelled pixels. Ignored pixels
 // leave many ties, which go to the first pattern and so to the fewest classes.
-func trueState(patterns []pattern, shares parts.Sums, labelled []float32) energy.State {
+func trueState(patterns []pattern, shares parts.Sums) energy.State {
 	const roundingError = 1e-6
 	var present []uint8
-	for class, share := range labelled {
+	for class, share := range shares.Row(parts.Row(patterns[0].template, 0)) {
 		if share > 0 {
 			present = append(present, uint8(class))
 		}

@@ -31,9 +31,10 @@ func (e *evidence) Traits(setup sdk.Setup) sdk.Traits {
 
 func (e *evidence) Fit(_ *sdk.Call, data *sdk.Data) error {
 	levels, err := levelsOf(data)
-	// A learner may all but cut the leaves off from their parents, and no loss
-	// reaches the levels above. Those then need evidence of their own to sketch the scene.
-	e.Weights = startWeights(levels, e.PerLevel, 1)
+	// The levels above the leaves need some evidence to sketch the scene. With much, they
+	// would drop small objects, which their templates paint badly.
+	e.Weights = startWeights(levels, e.PerLevel, 0.1)
+	e.Weights[len(e.Weights)-1] = 1
 	return err
 }
 

@@ -4,12 +4,14 @@
 //	E1  template-evidence  evidence.go      equation 3
 //	E2  template-contrast  contrast.go      equation 4
 //	E3  consistency        consistency.go   equation 5
-//	E4  cooccurrence       cooccurrence.go  equation 6
+//	E4  cooccurrence       cooccurrence.go  equation 6, with a learned matrix
+//	    template-sets      sets.go          equation 6, with counted matrices
 //	E5  template-prior     priors.go
 //	E6  template-class     priors.go
 //
 // Each gives a state, or a parent's and a child's, a score ψ, and its energy is
 // −α·ψ. The paper has one α for each term. Here each level may have its own.
+// All but E1 and E4 start weak, since they wear thin objects away; a learner may raise them.
 // They work on any graph with [energy.Parts] whose edges run from parent to
 // child, and are listed from the root down.
 package him

@@ -21,7 +21,7 @@ The score is the sum over a state's classes of log p(template, class), counted a
 // templatePrior is ψ₅(a) = log p(sₐ).
 type templatePrior struct {
 	PerLevel bool      `default:"true" doc:"whether each level has its own weight"`
-	Weights  []float64 `learn:"init=0.01" doc:"how much the prior counts, from the root down"`
+	Weights  []float64 `learn:"init=0.001" doc:"how much the prior counts, from the root down"`
 	Logs     logCounts `state:""`
 }
 
@@ -33,7 +33,7 @@ func (s *templatePrior) Traits(sdk.Setup) sdk.Traits {
 
 func (s *templatePrior) Fit(_ *sdk.Call, data *sdk.Data) (err error) {
 	s.Logs, err = count(data, 1, templateEvent)
-	s.Weights = startWeights(len(s.Logs), s.PerLevel, 0.01)
+	s.Weights = startWeights(len(s.Logs), s.PerLevel, 0.001)
 	return err
 }
 
@@ -49,7 +49,7 @@ func (s *templatePrior) Backward(c *sdk.Call, g *energy.Graph, _ []raster.Field,
 // templateClass is ψ₆(a) = Σ_{j ∈ cₐ} log p(sₐ, j).
 type templateClass struct {
 	PerLevel bool      `default:"true" doc:"whether each level has its own weight"`
-	Weights  []float64 `learn:"init=0.01" doc:"how much the prior counts, from the root down"`
+	Weights  []float64 `learn:"init=0.001" doc:"how much the prior counts, from the root down"`
 	Logs     logCounts `state:""`
 }
 
@@ -66,7 +66,7 @@ func (s *templateClass) Traits(sdk.Setup) sdk.Traits {
 
 func (s *templateClass) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	s.Logs, err = count(data, c.Classes, templateClassEvents)
-	s.Weights = startWeights(len(s.Logs), s.PerLevel, 0.01)
+	s.Weights = startWeights(len(s.Logs), s.PerLevel, 0.001)
 	return err
 }
 
