@@ -63,7 +63,7 @@ func TestDefaultKeepsItsAccuracyAndAreas(t *testing.T) {
 }
 
 func TestHIMKeepsItsAccuracy(t *testing.T) {
-	newUser(t, "count=15,width=96,height=72,classes=4").guard(67, "him", "--set", "classifiers.local.trees=60")
+	newUser(t, "count=15,width=96,height=72,classes=4").guard(78, "him", "--set", "classifiers.local.trees=60")
 }
 
 func TestTheDRFKeepsItsAccuracy(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	leafSide     = 16
+	usualLeaf    = 16
 	usualDeepest = 7 // an image that would need more for such leaves is cut into tiles
 	deepest      = 10
 	// fidelity is the IoU with which the leaves' true states must draw each class.
@@ -21,16 +21,26 @@ const (
 
 func nodesIn(levels int) int { return (1<<(2*levels) - 1) / 3 }
 
-// levelsFor starts from leaves of the usual size. It adds levels until they can
+// side is that of a square as large as the median image.
+func side(train sdk.Split) float64 { return math.Sqrt(float64(train.Width) * float64(train.Height)) }
+
+func levelsWith(leaf int, train sdk.Split) int {
+	return min(max(1+int(math.Round(math.Log2(side(train)/float64(leaf)))), 2), deepest)
+}
+
+func leafAt(levels int, train sdk.Split) int {
+	return max(1, int(math.Round(math.Ldexp(side(train), 1-levels))))
+}
+
+// levelsForMasks starts from leaves of the usual size. It adds levels until they can
 // draw the masks, or until one more would make the edges' tables too large.
-func (q *quadtree) levelsFor(c *sdk.Call, train sdk.Split) (int, error) {
-	leaves := float64(train.Width) * float64(train.Height) / (leafSide * leafSide)
-	levels := min(max(1+int(math.Round(math.Log2(leaves)/2)), 2), usualDeepest)
+func (q *quadtree) levelsForMasks(c *sdk.Call, train sdk.Split) (int, error) {
+	levels := min(levelsWith(usualLeaf, train), usualDeepest)
 	if survey.Scribbled(train) {
 		return levels, nil
 	}
 	// Other terms need room too, so this stays well below the limit for one.
-	const roomyTables, megapixels = largestTables / 8, 2
+	const roomyTables, megapixels = largestTables / 16, 2
 	states := c.Classes + max(q.Width, setsOf(min(q.Likely+1, c.Classes)))
 	for ; levels < deepest && nodesIn(levels+1)*states*states <= roomyTables; levels++ {
 		drawing := drawing{both: make([]int, c.Classes), either: make([]int, c.Classes)}

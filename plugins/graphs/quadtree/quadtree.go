@@ -28,14 +28,14 @@ Its inputs are classifiers. A node's candidate states are every class alone, and
 In training, a node's true state is the one that agrees with the mask on most pixels, and is added to its candidates.`)
 
 type quadtree struct {
-	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto gives the median image leaves of about 16 pixels a side, or smaller ones if the masks need them"`
+	Levels    int      `default:"auto" min:"1" max:"10" doc:"depth of the tree, counting the root; auto is the depth that gives the median image leaves of the size of leaf"`
+	Leaf      int      `default:"auto" min:"1" doc:"about how many pixels a leaf has on a side; auto is 16, or less if leaves of that size cannot draw the masks"`
 	Likely    int      `default:"auto" min:"1" max:"8" doc:"a leaf has a candidate for each pair and triple of this many likely classes, and each level above adds a class, up to 8; auto is 4"`
 	Width     int      `default:"8" min:"0" doc:"a node with fewer mixed candidates than this adds those with the best evidence; 0 keeps all"`
 	Templates sdk.File `doc:"a file of templates to use in place of the 30 shipped ones"`
 	Balance   float64  `default:"0.25" min:"0" max:"1" doc:"in a learner's loss, 0 counts all pixels alike and 1 all classes alike"`
 
 	ClassWeights []float32 `state:""`
-	NodeArea     int       `state:""` // pixels of the median image for each node
 
 	templates energy.Parts
 }
@@ -44,12 +44,12 @@ const (
 	largestTables = 1 << 28 // entries in one term's edge tables
 	usualLikely   = 4
 	mostLikely    = 8 // which make 84 sets
-	// usualNodeArea counts on three quarters of a quadtree's nodes being leaves.
-	usualNodeArea = leafSide * leafSide * 3 / 4
 )
 
 func (q *quadtree) Traits(setup sdk.Setup) sdk.Traits {
-	traits := sdk.Traits{Reach: raster.WholeImage, NodeArea: cmp.Or(q.NodeArea, usualNodeArea), Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
+	side := min(cmp.Or(q.Leaf, usualLeaf), usualLeaf)
+	nodeArea := max(1, side*side*3/4) // three quarters of a quadtree's nodes are leaves
+	traits := sdk.Traits{Reach: raster.WholeImage, NodeArea: nodeArea, Offers: []sdk.Property{sdk.PartStates, sdk.Forest}}
 	for _, in := range setup.Inputs {
 		traits.Scratch = max(traits.Scratch, 2*in.BytesPerPixel()) // the sum of the evidence, and a finite copy of one input
 	}
@@ -68,10 +68,14 @@ func (q *quadtree) Prepare() (err error) {
 func (q *quadtree) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	q.Likely = cmp.Or(q.Likely, usualLikely)
 	q.ClassWeights = classWeights(data.Train.Labelled, q.Balance)
-	if q.Levels == 0 {
-		q.Levels, err = q.levelsFor(c, data.Train)
+	switch {
+	case q.Levels > 0:
+	case q.Leaf > 0:
+		q.Levels = levelsWith(q.Leaf, data.Train)
+	default:
+		q.Levels, err = q.levelsForMasks(c, data.Train)
 	}
-	q.NodeArea = min(max(data.Train.Width*data.Train.Height/nodesIn(q.Levels), 1), usualNodeArea)
+	q.Leaf = cmp.Or(q.Leaf, leafAt(q.Levels, data.Train))
 	return err
 }
 
