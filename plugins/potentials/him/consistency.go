@@ -20,7 +20,7 @@ The score is the share of the child's pixels on which the two agree.`)
 //	ψ₃(a, b) = 1/|R(a)| · Σ_{r ∈ R(a)} [oʳₐ = oʳ_b]
 type consistency struct {
 	PerLevel bool      `default:"true" doc:"whether each level has its own weight"`
-	Weights  []float64 `learn:"init=0.1,min=0" doc:"how much agreement counts, from the root and its children down"`
+	Weights  []float64 `learn:"init=0.02,min=0" doc:"how much agreement counts, from the root and its children down"`
 }
 
 func (s *consistency) Traits(sdk.Setup) sdk.Traits {
@@ -29,7 +29,7 @@ func (s *consistency) Traits(sdk.Setup) sdk.Traits {
 
 func (s *consistency) Fit(_ *sdk.Call, data *sdk.Data) error {
 	levels, err := levelsOf(data)
-	s.Weights = startWeights(levels-1, s.PerLevel, 0.1)
+	s.Weights = startWeights(levels-1, s.PerLevel, 0.02)
 	return err
 }
 

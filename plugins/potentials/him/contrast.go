@@ -20,7 +20,7 @@ The score is the mean, over a node's pairs of adjacent pixels, of exp(−colour 
 type contrast struct {
 	Gamma    float64   `default:"1" min:"0.001" doc:"γ, as a multiple of the image's root-mean-square distance between adjacent pixels"`
 	PerLevel bool      `default:"true" doc:"whether each level has its own weight"`
-	Weights  []float64 `learn:"init=0.1,min=0" doc:"how much contrast counts, from the root down"`
+	Weights  []float64 `learn:"init=0.02,min=0" doc:"how much contrast counts, from the root down"`
 }
 
 func (s *contrast) Traits(sdk.Setup) sdk.Traits {
@@ -29,7 +29,7 @@ func (s *contrast) Traits(sdk.Setup) sdk.Traits {
 
 func (s *contrast) Fit(_ *sdk.Call, data *sdk.Data) error {
 	levels, err := levelsOf(data)
-	s.Weights = startWeights(levels, s.PerLevel, 0.1)
+	s.Weights = startWeights(levels, s.PerLevel, 0.02)
 	return err
 }
 
