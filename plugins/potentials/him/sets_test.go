@@ -47,7 +47,7 @@ func newPasture(t *testing.T) (scores raster.Field, g *energy.Graph, sets *sdkte
 		copy(scores.Vector(pixel), slices.Repeat([]float32{-4}, pastureClasses))
 		scores.Vector(pixel)[class] = -0.1
 		if pixel%pastureSide < 16 && pixel/pastureSide < 16 {
-			scores.Vector(pixel)[cow], scores.Vector(pixel)[sheep] = -1.1, -0.5
+			scores.Vector(pixel)[cow], scores.Vector(pixel)[sheep] = -0.9, -0.55
 		}
 	}
 	graph := sdktest.New(t, quadtree.Stage, sdktest.Config{Options: `{"levels":4}`, Classes: pastureClasses})
