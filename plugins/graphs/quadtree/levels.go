@@ -13,8 +13,9 @@ const (
 	usualLeaf    = 16
 	usualDeepest = 7 // an image that would need more for such leaves is cut into tiles
 	deepest      = 10
-	// fidelity is the IoU with which the leaves' true states must draw each class.
-	fidelity = 0.9
+	// fidelity is the mean IoU with which the leaves' true states must draw the masks.
+	// At 0.97, the tree's labels of membranes are measurably worse than its evidence.
+	fidelity = 0.98
 	// strayPixels are too few of a class to ask for another level.
 	strayPixels = 100
 )
@@ -88,10 +89,12 @@ func (d *drawing) add(mask raster.Mask, drawn []uint8) {
 }
 
 func (d *drawing) faithful() bool {
+	var sum, classes float64
 	for class, either := range d.either {
-		if either > strayPixels && float64(d.both[class]) < fidelity*float64(either) {
-			return false
+		if either > strayPixels {
+			sum += float64(d.both[class]) / float64(either)
+			classes++
 		}
 	}
-	return true
+	return sum >= fidelity*classes
 }
