@@ -90,8 +90,8 @@ func (c *classCounts) add(mask raster.Mask) {
 	}
 }
 
-// costs are the share of images that lack a class. A clash is
-// the log of how much more often chance would have put two classes in one image.
+// costs are the share of images that lack a class. A clash is the log of how much
+// more often chance would have put two classes in one image. Both fall for small classes.
 func (c *classCounts) costs() (costs []float32, clashes kernel.Matrix) {
 	holding := func(class int) float32 { return c.together.Row(class)[class] }
 	area := func(class int) float32 {
