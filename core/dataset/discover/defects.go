@@ -23,15 +23,7 @@ func (d *Draft) findSound() {
 		return
 	}
 	sound := setOf(slices.Concat(inOrder(byFolder)...))
-	// The pattern may have to widen to take them, but it must take nothing else.
-	_, wider := differences([]string{d.images[0], slices.Min(slices.Collect(maps.Keys(byFolder))) + "/" + path.Base(d.images[0])})
-	before := setOf(written(d.folder.find(d.images[0])))
-	if wider != "" && all(d.folder.find(wider), func(m paths.Match) bool { return before[m.Written] || used[m.Written] || sound[m.Written] }) &&
-		!slices.ContainsFunc(d.folder.find(d.images[0]), func(m paths.Match) bool { return sound[m.Written] }) {
-		own := setOf(written(d.imageFiles[0]))
-		d.images = []string{wider}
-		d.imageFiles = [][]paths.Match{slices.DeleteFunc(slices.Clone(d.folder.find(wider)), func(m paths.Match) bool { return !own[m.Written] })}
-	}
+	d.widenImages(sound)
 	d.sound = slices.DeleteFunc(slices.Clone(d.folder.find(d.images[0])), func(m paths.Match) bool { return !sound[m.Written] })
 	if len(d.sound) == 0 {
 		return
@@ -41,6 +33,21 @@ func (d *Draft) findSound() {
 	}
 	d.choose("%s without masks (%s) are all background, as the name of their folder says; remove all_background if they are only unlabelled",
 		phrase.Count(len(d.sound), "image"), strings.Join(d.allBackground, ", "))
+}
+
+// widenImages changes a pattern that takes none of the sound images into one that does, if that takes nothing else.
+func (d *Draft) widenImages(sound map[string]bool) {
+	before := written(d.folder.find(d.images[0]))
+	folder := path.Dir(slices.Min(slices.Collect(maps.Keys(sound))))
+	_, wider := differences([]string{d.images[0], folder + "/" + path.Base(d.images[0])})
+	if wider == "" || slices.ContainsFunc(before, func(name string) bool { return sound[name] }) {
+		return
+	}
+	matches, known, paired := d.folder.find(wider), setOf(slices.Concat(before, d.files())), setOf(written(d.imageFiles[0]))
+	if all(matches, func(m paths.Match) bool { return known[m.Written] || sound[m.Written] }) {
+		d.images = []string{wider}
+		d.imageFiles = [][]paths.Match{slices.DeleteFunc(slices.Clone(matches), func(m paths.Match) bool { return !paired[m.Written] })}
+	}
 }
 
 // findKinds returns the place of the images' wildcard that stands for a folder for each kind of object, or -1.

@@ -358,6 +358,20 @@ var downloads = map[string]struct {
 		"images/*.tif + images/*_blur.tif | masks/*.png | 9 [background=0 foreground=255] [] OR " +
 			"images/*.tif | masks/*.png | 9 [background=0 foreground=255] []",
 	},
+	"sound images beside the others": {
+		plan{"images/bad/a#.png": photo, "images/good/b#.png": photo, "masks/a#.png": valued(255, 0, 255)},
+		"images/{any}/*.png | masks/*.png | 18 [background=255 foreground=0] []",
+	},
+	"soft edges around two classes": {
+		plan{"images/a#.png": photo, "masks/a#.png": inGrey(func(s scene, x, y int) int {
+			return max(128*oneIf(s.label(x, y) == 2), int(255*min(max(0.5+s.depth(1, x, y)/4, 0), 1)))
+		})},
+		"images/*.png | masks/*.png | 9 [background=0 class_128=128 class_255=255] []",
+	},
+	"COCO with the same names in each split": {
+		plan{"train/a#.jpg": photo, "val/a#.jpg": photo, "annotations/train.json": coco("a", 0, 1, 2, 3), "annotations/val.json": coco("a", 0, 1, 2, 3)},
+		"*/*.jpg | annotations/*.json | 18 [background=_background_ cat=cat] []",
+	},
 	"old masks": {
 		plan{"images/a#.png": photo, "masks/a#.png": upper, "masks_old/a#.png": lower, "masks/a# - Copy.png": sometimes(lower)},
 		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",

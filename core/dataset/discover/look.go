@@ -183,14 +183,3 @@ func overlap(a, b []*look) (iou, share float64) {
 	}
 	return both / max(either, 1), both / max(all, 1)
 }
-
-func all[T any](list []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(element T) bool { return !test(element) })
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}

@@ -97,6 +97,9 @@ func TestBlankSlicesAreUnlabelledUnlessObjectsTaper(t *testing.T) {
 	if d := stack(0, 9, 0, 0, 10, 0, 9, 0).open(t); len(d.All()) != 3 {
 		t.Errorf("three slices are labelled, but it takes %s", names(d.All()))
 	}
+	if text := discover(t, stack(0, 9, 0, 0, 10, 0, 9, 0).write(t)).text(""); !strings.Contains(string(text), "\nblank_masks: unlabelled\n") {
+		t.Errorf("the file does not state the choice:\n%s", text)
+	}
 	if d := stack(0, 0, 4, 8, 10, 8, 4, 0).open(t); len(d.All()) != 8 {
 		t.Errorf("a ball is labelled, but it takes only %s", names(d.All()))
 	}
@@ -161,5 +164,20 @@ func TestEarlierPredictionsAreNotTakenForMasks(t *testing.T) {
 	}
 	if d := discover(t, folder); d.masks[0] != "truth/*.png" {
 		t.Errorf("got %s", gist(d))
+	}
+}
+
+func TestManyNumbersAreClassesIfEachHasItsOwnLook(t *testing.T) {
+	number := func(s scene, x, y int) int {
+		return (1 + (y/10*4+x/10+5*int(s))%24) * oneIf(x%10 < 7 && y%10 < 7)
+	}
+	for classes, look := range map[int]func(s scene, x, y int) int{
+		25: number,
+		2:  func(s scene, x, y int) int { return (12 + int(s)%3) * oneIf(number(s, x, y) > 0) },
+	} {
+		image := inGrey(func(s scene, x, y int) int { return 9*look(s, x, y) + s.brightness(x, y)%20 })
+		if d := (plan{"images/#.png": image, "masks/#.png": inGrey(number)}).files(9).open(t); len(d.Classes) != classes {
+			t.Errorf("got %d classes, want %d", len(d.Classes), classes)
+		}
 	}
 }

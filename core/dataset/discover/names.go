@@ -39,7 +39,7 @@ func (f *folder) mayListNames(file string) bool {
 
 // readNames gives none for a list of images, or for a file that cannot be read, which is then left out with the reason.
 func (d *Draft) readNames(file string) []annotation.Name {
-	if _, foreign := annotation.Recognise(d.folder.path(file)); foreign {
+	if d.folder.whyForeign(file) != "" {
 		return nil
 	}
 	names, _ := annotation.ReadNames(d.folder.path(file))

@@ -91,7 +91,7 @@ func (f *folder) refuse(unreadable []error) error {
 	var lines string
 	for _, family := range families(f.files) {
 		lines += "\n  " + count(family)
-		if foreign := f.whyForeign(family); foreign != "" && len(f.images) > 0 {
+		if foreign := f.whyForeign(family[0]); foreign != "" && len(f.images) > 0 {
 			text = fmt.Sprintf("cannot use the labels in %s, such as %s: %s", f.root, family[0], foreign)
 		}
 	}

@@ -1,12 +1,9 @@
 package discover
 
 import (
-	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/potts/potts/core/dataset/internal/every"
@@ -59,14 +56,6 @@ func (p *pairs) sharedKeys(other *pairs) []string {
 
 func written(matches []paths.Match) []string {
 	return every.Map(matches, func(m paths.Match) string { return m.Written })
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }
 
 // separate splits pairs in which an image has several files that play different parts, such as its
@@ -127,27 +116,6 @@ func (p *pairs) isTooLoose() bool {
 	return 2*agreeing > len(p.keys)
 }
 
-// passesOver reports whether a pattern has {any} after certain text.
-func passesOver(pattern string, before *regexp.Regexp) bool {
-	return slices.ContainsFunc(strings.Split(pattern, paths.Any), before.MatchString)
-}
-
-var stars = regexp.MustCompile(`\*\*/|\*+`)
-
-// pairsUnlikeCounts recognises a layout in which a star numbers the parts of one scene, and not the same parts
-// on both sides: a_ch1 is no more the image of a_object1 than a_ch2 is.
-func (f *folder) pairsUnlikeCounts(l layout) bool {
-	inImages, inMasks := stars.Split(l.images, -1), stars.Split(l.masks, -1)
-	for star := 1; star < len(inImages)-1; star++ {
-		image, mask := inImages[star], inMasks[star]
-		if beforeChannel.MatchString(image) && !beforeChannel.MatchString(mask) || beforeObject.MatchString(mask) && !beforeObject.MatchString(image) {
-			numbers := groupBy(slices.Concat(f.find(l.images), f.find(l.masks)), func(m paths.Match) string { return folded(m.Stars[star]) })
-			return len(numbers) > 1
-		}
-	}
-	return false
-}
-
 // roles spells a pattern with each of the few texts that tell apart the files of one key. regular says that every key has them all.
 func roles(pattern string, keys []string, of map[string][]paths.Match) (patterns []string, regular bool) {
 	const few = 32
@@ -190,30 +158,4 @@ func fill(pattern string, with func(at int, wildcard string) string) string {
 		return with(at, wildcard)
 	})
 	return stem + with(at+1, path.Ext(pattern))
-}
-
-// checkNumbering refuses images that count from 0 beside masks that count from 1, or the reverse, since each would get its neighbour's mask.
-func (f *folder) checkNumbering(r reading) error {
-	const fewest = 4 // fewer files may be so by chance
-	images, masks := r.unused(written(f.find(r.images[0]))), r.unused(written(f.find(r.masks[0])))
-	images = slices.DeleteFunc(images, func(name string) bool { return slices.Contains(masks, name) })
-	if r.listed || len(images) != 1 || len(masks) != 1 || len(r.imageFiles[0]) < fewest {
-		return nil
-	}
-	first, last := lastNumber(images[0]), lastNumber(masks[0])
-	if min(first, last) != 0 || max(first, last) != len(r.imageFiles[0])+1 {
-		return nil
-	}
-	return fmt.Errorf("the images and masks in %s seem to be numbered one apart, since only %s and %s have no partner; "+
-		"give each mask the number of its image, or if the others do belong together, remove those two", f.root, images[0], masks[0])
-}
-
-// lastNumber is the last number in a file's name, or -1.
-func lastNumber(name string) int {
-	for _, token := range slices.Backward(tokens(paths.Stem(path.Base(name)))) {
-		if n, err := strconv.Atoi(token); err == nil {
-			return n
-		}
-	}
-	return -1
 }

@@ -117,7 +117,7 @@ func isPattern(split string) bool { return strings.HasSuffix(split, "**") }
 // unlabelled lists the images without labels, if they are few. A split that named them would be an error.
 func (d *Draft) unlabelled() (patterns []string) {
 	const few = 100
-	used := setOf(append(d.files(), written(d.sound)...))
+	used := setOf(slices.Concat(d.files(), written(d.sound)))
 	for _, names := range inOrder(groupBy(written(d.folder.find(d.images[0])), path.Dir)) {
 		lacking := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return used[name] })
 		if len(lacking) == len(names) {

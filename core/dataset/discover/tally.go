@@ -62,15 +62,14 @@ func tallyMask(mask *imageio.Stored) (tally, error) {
 		t.compact += oneIf(4*t.pixels[v] >= int64(box.Dx()*box.Dy()))
 	}
 	t.numbers = slices.Sorted(maps.Keys(t.pixels))
-	solid := maps.Clone(t.firm)
-	t.solid = solid
+	t.solid = maps.Clone(t.firm)
 	var thin []maskvalue.Run
 	for r := range p.Runs() {
-		if !solid[r.Value] {
+		if !t.solid[r.Value] {
 			thin = append(thin, r)
 		}
 	}
-	known := func(v maskvalue.Value) bool { return solid[v] }
+	known := func(v maskvalue.Value) bool { return t.solid[v] }
 	t.soft = p.IsSoft(thin, known) && (p.Uint8 != nil || p.Colours == 3)
 	for _, r := range thin {
 		for at := r.From; at < r.To && !t.soft && !t.firm[r.Value]; at++ {

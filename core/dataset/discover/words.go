@@ -32,11 +32,5 @@ var (
 	kindWords    = newVocabulary(`defect|anomal|crack|scratch|hole|stain|broken`, `dents?|rust|class(?:es)?`)
 )
 
-// What stands before the number of a channel, and of an object or class.
-var (
-	beforeChannel = regexp.MustCompile(`(?i)(?:^|[-_. /])(?:(?:ch|channel|band)[-_ ]?|[bcw])$`)
-	beforeObject  = regexp.MustCompile(`(?i)[-_. ](?:obj|object|class)[-_ ]?$`)
-)
-
 // The names that people give to the lists or folders of each split.
 var splitWords = [3][]string{{"train", "training", "tr"}, {"val", "valid", "validation", "validate"}, {"test", "testing", "ts"}}
