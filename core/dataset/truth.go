@@ -44,7 +44,8 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 		for page, mask := range t.headers {
 			p := &truthPage{truthFile: t, page: page}
 			if image := t.item.headers[page]; !p.fitsViewed() && !p.fitsStored() {
-				errs = append(errs, fmt.Errorf("%s is %d×%d but its image %s is %d×%d", t.path, mask.Width, mask.Height, t.item.path, image.Width, image.Height))
+				errs = append(errs, fmt.Errorf("%s is %d×%d but its image %s is %d×%d; save the mask at the size of its image, or remove it",
+					t.path, mask.Width, mask.Height, t.item.path, image.Width, image.Height))
 			}
 			pages = append(pages, p)
 		}

@@ -70,6 +70,7 @@ func TestEachFormatIsDrawn(t *testing.T) {
 func TestWhatCannotBeDrawnNamesTheCause(t *testing.T) {
 	for s, want := range map[sample]string{
 		{"a.txt", "0 10 10 40 10 40 40"}:                                    "line 1: \"10\" is no YOLO coordinate",
+		{"a.txt", "0 0.1 0.1 0.9 0.1 0.9 0.9 0.87"}:                         "is a confidence",
 		{"a.xml", `<annotations><track/></annotations>`}:                    "CVAT for images",
 		cvat(`<polygon label="x" points="1,1;a"/>`):                         "a polygon on a.png",
 		cvat(`<mask label="x" rle="1" width="3" height="2"/>`):              "do not add up",

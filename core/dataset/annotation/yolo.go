@@ -1,6 +1,7 @@
 package annotation
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -51,9 +52,13 @@ func yoloCorners(fields []string) ([]point, error) {
 	for i, field := range fields {
 		share, err := strconv.ParseFloat(field, 64)
 		if err != nil || share < -overhang || share > 1+overhang {
-			return nil, fmt.Errorf("%q is no YOLO coordinate, which is a number from 0 to 1 such as 0.25", field)
+			return nil, fmt.Errorf("%q is no YOLO coordinate, which is a number from 0 to 1 such as 0.25; "+
+				"export the labels for segmentation, and not for poses or in pixels", field)
 		}
 		shares[i] = share
+	}
+	if len(shares)%2 == 1 {
+		return nil, errors.New("it has an odd number of coordinates; if the last is a confidence, as in predictions, save the labels without it")
 	}
 	return points(shares)
 }

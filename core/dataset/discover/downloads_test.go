@@ -372,6 +372,10 @@ var downloads = map[string]struct {
 		plan{"train/a#.jpg": photo, "val/a#.jpg": photo, "annotations/train.json": coco("a", 0, 1, 2, 3), "annotations/val.json": coco("a", 0, 1, 2, 3)},
 		"*/*.jpg | annotations/*.json | 18 [background=_background_ cat=cat] []",
 	},
+	"objects numbered through the whole set": {
+		plan{"images/a#.png": photo, "masks/a#.png": func(s scene, name string) string { return valued(0, 10+2*int(s), 11+2*int(s))(s, name) }},
+		"images/*.png | masks/*.png | 9 [background=0 object=1..] []",
+	},
 	"old masks": {
 		plan{"images/a#.png": photo, "masks/a#.png": upper, "masks_old/a#.png": lower, "masks/a# - Copy.png": sometimes(lower)},
 		"images/*.png | masks/*.png | 9 [background=0 foreground=255] []",

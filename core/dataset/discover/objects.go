@@ -14,7 +14,7 @@ import (
 // a number of its own, where among many classes it would skip some; or there are many values that seldom recur,
 // each in one compact piece. If the masks' path says so, it takes less. Where values recur, the images may settle it.
 func (d *Draft) numbersObjects(s *survey) bool {
-	const manyValues, veryMany, most = 8, 32, 0.8
+	const fewMasks, manyValues, veryMany, most = 3, 8, 32, 0.8
 	var (
 		masks   int // that mark anything
 		held    int // the values in each, summed
@@ -40,6 +40,8 @@ func (d *Draft) numbersObjects(s *survey) bool {
 	case float64(compact) < most*float64(held):
 		return held == spanned && counting && len(distinct) >= manyValues
 	case objectWords.in(d.masks[0]) || counting && (len(distinct) >= manyValues || held == spanned && len(tops) > 3):
+		return true
+	case len(distinct) >= manyValues && len(distinct) == held && masks >= fewMasks && held >= 2*masks: // no value is in two masks
 		return true
 	}
 	numerous := held >= 3*masks && (len(distinct) > math.MaxUint8 || held > veryMany*masks || len(distinct) > veryMany && held < 2*len(distinct))
