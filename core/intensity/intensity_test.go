@@ -81,7 +81,7 @@ func measure(t *testing.T, example func(i int) *dataset.Example) (levels intensi
 	for i := range 8 {
 		training = append(training, example(i))
 	}
-	saved, err := json.Marshal(must(intensity.Measure(training)))
+	saved, err := json.Marshal(must(intensity.Measure(training, 2)))
 	if err == nil {
 		err = json.Unmarshal(saved, &levels)
 	}
@@ -163,7 +163,7 @@ func TestLevelsKeepTheOrderOfLabelledSamples(t *testing.T) {
 		for i, power := range far {
 			s.values[i] = float32(math.Copysign(4000*math.Exp2(math.Abs(float64(power))), float64(power)))
 		}
-		got, _, err := tryScaled(must(intensity.Measure([]*dataset.Example{s.floats()})), s.floats(), 1)
+		got, _, err := tryScaled(must(intensity.Measure([]*dataset.Example{s.floats()}, 2)), s.floats(), 1)
 		for i := range far {
 			for j := range len(got) {
 				if err != nil || s.values[i] < s.values[j] != (got[i] < got[j]) || got[j] < 0 || got[j] > 1 {
@@ -299,8 +299,8 @@ func TestReleasedLevelsScaleAsTheyDid(t *testing.T) {
 func TestDepthsMixWhereBothUseTheirWholeRange(t *testing.T) {
 	shallow, deep := cells(1, 9).set(0, 1, 0, 0).times(0.1), cells(1, 9).set(0, 1, 0, 0).times(25.7)
 	for _, pair := range [][2]*dataset.Example{{shallow.bytes(), deep.words()}, {deep.words(), shallow.bytes()}} {
-		got, unlike := scaled(t, must(intensity.Measure(pair[:1])), pair[1])
-		if usual, _ := scaled(t, must(intensity.Measure(pair[:1])), pair[0]); farthest(got, usual) > 0.03 {
+		got, unlike := scaled(t, must(intensity.Measure(pair[:1], 2)), pair[1])
+		if usual, _ := scaled(t, must(intensity.Measure(pair[:1], 2)), pair[0]); farthest(got, usual) > 0.03 {
 			t.Errorf("levels move by %g; %s", farthest(got, usual), unlike)
 		}
 	}
@@ -342,7 +342,7 @@ func ramp(width, height int, holes []raster.Box) *imageio.Image {
 
 func scaleOf(m *imageio.Image) intensity.Scale {
 	e := dataset.NewExample("a", m, make([]uint8, m.Box().Pixels()))
-	return must(must(intensity.Measure([]*dataset.Example{e})).For(e, m))
+	return must(must(intensity.Measure([]*dataset.Example{e}, 2)).For(e, m))
 }
 
 func TestMissingDataMakesNoEdge(t *testing.T) {
@@ -387,7 +387,7 @@ func TestAWindowHasItsImagesScale(t *testing.T) {
 }
 
 func ExampleLevels_For() {
-	levels := must(intensity.Measure([]*dataset.Example{cells(1, 9).words(), cells(2, 12).words()}))
+	levels := must(intensity.Measure([]*dataset.Example{cells(1, 9).words(), cells(2, 12).words()}, 2))
 	scale := must(levels.For(cells(3, 10).times(4).words(), nil))
 	fmt.Println(scale.Unlike[0])
 	// Output: about 4.0 times brighter than the training images, so it was scaled to match them
@@ -401,11 +401,36 @@ func BenchmarkFill(b *testing.B) {
 			m.Uint16[i], m.Valid[i] = uint16(1000+i%900), true
 		}
 		dst := field(m.Box(), 1)
-		scale := must(must(intensity.Measure([]*dataset.Example{cells(1, 9).words()})).For(cells(2, 9).words(), nil))
+		scale := must(must(intensity.Measure([]*dataset.Example{cells(1, 9).words()}, 2)).For(cells(2, 9).words(), nil))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				must(scale.Fill(dst, m, m.Box()))
 			}
 		})
+	}
+}
+
+// manyWith is more images than are surveyed, of which only the last is made by rare.
+func manyWith(usual, rare *dataset.Example) (training []*dataset.Example) {
+	for range 1500 {
+		training = append(training, usual.WithLabels("usual", must(usual.Mask()).Labels))
+	}
+	return append(training, rare)
+}
+
+func TestBrightClassesInOneImageOfManyKeepTheirContrast(t *testing.T) {
+	rare := cells(2, 9).set(0, 4, 30000, 2).set(4, 8, 60000, 3).words()
+	values, _ := scaled(t, must(intensity.Measure(manyWith(cells(1, 9).words(), rare), 4)), rare)
+	if gap := values[4] - values[0]; gap < 0.2 {
+		t.Errorf("spots of 30,000 and 60,000 are %g apart", gap)
+	}
+}
+
+func TestAClassThatFillsOneImageOfManyIsNoChangeOfGain(t *testing.T) {
+	bright := cells(2, 9).times(0.1)
+	bright.labels = slices.Repeat([]uint8{2}, side*side)
+	levels := must(intensity.Measure(manyWith(cells(1, 9).times(0.05).bytes(), bright.bytes()), 3))
+	if values, unlike := scaled(t, levels, bright.bytes()); unlike != "" || math.Abs(float64(values[0])-200.0/255) > 0.05 {
+		t.Errorf("a training image is called %q, and its 200 becomes %g", unlike, values[0])
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/potts/potts/core/dataset"
 )
 
-// Measure finds the levels of a training set. Its work is bounded however large
-// the set is. One more stroke in a mask seldom changes the result, unless it
-// lies outside the range that was labelled before.
-func Measure(training []*dataset.Example) (Levels, error) {
+// Measure finds the levels of a training set with that many classes. It decodes few
+// images however large the set is. One more stroke in a mask seldom changes the result,
+// unless it lies outside the range that was labelled before.
+func Measure(training []*dataset.Example, classes int) (Levels, error) {
 	var images []*dataset.Example
 	bands, seen := 0, map[*dataset.Example]bool{}
 	for _, e := range training {
@@ -22,7 +22,7 @@ func Measure(training []*dataset.Example) (Levels, error) {
 	if bands == 0 {
 		return Levels{}, nil
 	}
-	surveys, err := surveyAll(images, bands)
+	surveys, err := surveyAll(images, bands, classes)
 	if err != nil {
 		return Levels{}, err
 	}

@@ -31,8 +31,8 @@ const (
 	leastImages, mostImages, mostHistogramBands = 8, 512, 4096
 )
 
-// surveyAll looks at the training images, or at some that are spread evenly among them.
-func surveyAll(training []*dataset.Example, bands int) ([]survey, error) {
+// surveyAll looks at the training images, or at as many as it can afford and at every class.
+func surveyAll(training []*dataset.Example, bands, classes int) ([]survey, error) {
 	deep := slices.ContainsFunc(training, func(e *dataset.Example) bool { return e.Deep })
 	budget, total, largest := shallowBudget, 0, 1
 	if deep {
@@ -46,10 +46,13 @@ func surveyAll(training []*dataset.Example, bands int) ([]survey, error) {
 		total, largest = total+samples, max(largest, samples)
 	}
 	affordable := min(budget*len(training)/total, mostImages, mostHistogramBands/bands)
-	surveys := make([]survey, min(len(training), max(leastImages, affordable)))
-	errs := make([]error, len(surveys))
+	chosen, err := chooseImages(training, max(leastImages, affordable), classes)
+	if err != nil {
+		return nil, err
+	}
+	surveys, errs := make([]survey, len(chosen)), make([]error, len(chosen))
 	parallel.For(min(runtime.GOMAXPROCS(0), atOnceBudget/largest), len(surveys), func(_, i int) {
-		surveys[i], errs[i] = surveyOf(training[i*len(training)/len(surveys)], deep)
+		surveys[i], errs[i] = surveyOf(chosen[i], deep, classes)
 	})
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
@@ -57,7 +60,56 @@ func surveyAll(training []*dataset.Example, bands int) ([]survey, error) {
 	return slices.DeleteFunc(surveys, survey.isEmpty), nil
 }
 
-func surveyOf(e *dataset.Example, withLabels bool) (s survey, err error) {
+// chooseImages takes n images that are spread evenly among all, and one more for each class that those lack.
+// A rare class may be far brighter than the rest, and must not lie outside what the model knows.
+func chooseImages(all []*dataset.Example, n, classes int) ([]*dataset.Example, error) {
+	if n >= len(all) {
+		return all, nil
+	}
+	spread := make([]*dataset.Example, n)
+	for i := range spread {
+		spread[i] = all[i*len(all)/n]
+	}
+	chosen, seen := slices.Clone(spread), classSet{}
+	for i, e := range slices.Concat(spread, all) {
+		if len(seen) == classes {
+			break
+		}
+		counts, err := e.CountLabels()
+		if err != nil {
+			return nil, err
+		}
+		if seen.add(counts) && i >= n {
+			chosen = append(chosen, e)
+		}
+	}
+	return chosen, nil
+}
+
+// labelCounts has the number of pixels of each label.
+type labelCounts = [raster.Ignored + 1]int
+
+func countLabels(labels []uint8) (counts labelCounts) {
+	for _, label := range labels {
+		counts[label]++
+	}
+	return counts
+}
+
+type classSet map[int]bool
+
+// add takes the classes that have pixels, and reports whether one of them is new.
+func (s classSet) add(counts labelCounts) bool {
+	before := len(s)
+	for class, pixels := range counts[:raster.Ignored] {
+		if pixels > 0 {
+			s[class] = true
+		}
+	}
+	return len(s) > before
+}
+
+func surveyOf(e *dataset.Example, withLabels bool, classes int) (s survey, err error) {
 	var whole *imageio.Image
 	if !isLarge(e) {
 		whole, err = e.Image()
@@ -71,7 +123,7 @@ func surveyOf(e *dataset.Example, withLabels bool) (s survey, err error) {
 	}
 	s.extremes, s.labelled = slices.Repeat([]interval{noValues}, len(s.bands)), make([][]float32, len(s.bands))
 	if whole == nil {
-		return s, s.addLabelledBlocks(e)
+		return s, s.addLabelledBlocks(e, classes)
 	}
 	mask, err := e.Mask()
 	if err == nil {
@@ -80,10 +132,10 @@ func surveyOf(e *dataset.Example, withLabels bool) (s survey, err error) {
 	return s, err
 }
 
-// addLabelledBlocks goes through a large image's mask until it has found enough blocks with labels.
-func (s *survey) addLabelledBlocks(e *dataset.Example) error {
+// addLabelledBlocks goes through a large image's mask until it has found enough blocks with labels, and every class.
+func (s *survey) addLabelledBlocks(e *dataset.Example, classes int) error {
 	const blockPixels = largestWhole / windows
-	found := 0
+	found, seen := 0, classSet{}
 	for _, block := range shuffled(e.Blocks(blockPixels)) {
 		mask, err := e.ReadMask(block)
 		if err != nil {
@@ -92,13 +144,17 @@ func (s *survey) addLabelledBlocks(e *dataset.Example) error {
 		if !dataset.HasLabels(mask.Labels) {
 			continue
 		}
+		hasNewClass := seen.add(countLabels(mask.Labels))
+		if found >= windows && !hasNewClass {
+			continue
+		}
 		pixels, err := e.ReadImage(block)
 		if err != nil {
 			return err
 		}
 		s.addLabelled(pixels, mask.Labels)
 		found++
-		if found == windows {
+		if found >= windows && len(seen) == classes {
 			break
 		}
 	}
@@ -111,10 +167,7 @@ func (s *survey) addLabelled(m *imageio.Image, labels []uint8) {
 	widen(s.extremes, m.Uint8, labels)
 	widen(s.extremes, m.Uint16, labels)
 	widen(s.extremes, m.Float, labels)
-	var counts, progress [256]int
-	for _, label := range labels {
-		counts[label]++
-	}
+	counts, progress := countLabels(labels), labelCounts{}
 	for pixel, label := range labels {
 		progress[label] += perClass
 		if label == raster.Ignored || progress[label] < counts[label] {

@@ -124,7 +124,7 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.levels, err = intensity.Measure(s.data.Train)
+	s.levels, err = intensity.Measure(s.data.Train, len(s.data.Classes))
 	if err != nil {
 		return nil, err
 	}
