@@ -23,7 +23,8 @@ import (
 // each stage's state; and the XXH3-128 of all that.
 const (
 	// Version is the format that this program writes, and the newest that it reads.
-	Version = 1
+	// Raise it with any new field that changes labels, which an older program would pass over.
+	Version = 2
 	// MaxSize is the largest model file, in bytes.
 	MaxSize = 2 << 30
 
