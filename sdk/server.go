@@ -70,7 +70,7 @@ func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) 
 	err := guarded(func() error {
 		stage, err := s.load(request.Stage)
 		if err == nil {
-			description.Traits = stage.traits(newSetup(request)).message(request.Stage.Kind)
+			description.Traits = stage.traits(newSetup(request)).message()
 		}
 		return err
 	})

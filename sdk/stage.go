@@ -102,7 +102,7 @@ func (d *definition[T]) describe() (*protocol.StageInfo, error) {
 	if err := d.schema.SetOptions(defaults.value(), ""); err != nil {
 		return nil, err
 	}
-	info.Traits = defaults.traits(Setup{}).message(d.kind)
+	info.Traits = defaults.traits(Setup{}).message()
 	return info, nil
 }
 

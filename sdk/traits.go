@@ -78,9 +78,8 @@ type Traits struct {
 // A View says which versions of an image a stage can work on.
 type View int
 
-// A stage that names no view gets AnyView, unless it reads a file for each image. The
-// host cannot tell what such a file holds, and a wrong guess would spoil training
-// silently. So that stage gets StoredView, and a classifier counts as trained elsewhere, until it names its view.
+// A stage that names no view gets AnyView, or StoredView if it reads a file for each
+// image, since the host cannot turn that file with the image.
 const (
 	// AnyView is for an output that turns and scales with the image.
 	AnyView View = iota + 1
@@ -88,9 +87,9 @@ const (
 	StoredView
 )
 
-func (t Traits) message(kind protocol.Kind) *protocol.Traits {
+func (t Traits) message() *protocol.Traits {
 	if t.View == 0 && slices.ContainsFunc(t.Files, func(path string) bool { return strings.Contains(path, "{name}") }) {
-		t.View, t.TrainedElsewhere = StoredView, kind == protocol.Kind_KIND_CLASSIFIER
+		t.View = StoredView
 	}
 	m := &protocol.Traits{
 		NoInputs: t.NoInputs, MaxInputs: int32(t.MaxInputs), Files: t.Files, StoredView: t.View == StoredView,

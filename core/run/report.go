@@ -21,7 +21,7 @@ func (r *Run) report(ctx context.Context, scored *model.Model, found *result.Res
 	return report.Run{Result: found, Model: scored, Examples: r.scored, Miniatures: kept, Parses: parses, Threads: r.Env.Threads}.Write()
 }
 
-// parses labels a few images again, if the graph's states are templates: which
+// parses labels a few images again, if the graph's states paint parts of their nodes: which
 // are worth showing is known only once all have been scored.
 func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Result) ([]report.Parse, error) {
 	graph := scored.Pipeline.Step("graph")

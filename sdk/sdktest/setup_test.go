@@ -92,14 +92,14 @@ func TestALargeFileLiesOnceInSharedMemory(t *testing.T) {
 	}
 }
 
-func TestFilesImplyNothingButForAStageThatIsSilentAboutItsView(t *testing.T) {
-	for options, cautious := range map[string]bool{
+func TestAFileForEachImageOnlyChangesTheDefaultView(t *testing.T) {
+	for options, stored := range map[string]bool{
 		`{"reads": "weights.bin"}`: false,
 		`{"reads": "{name}.npy"}`:  true,
 		fmt.Sprintf(`{"reads": "{name}.json", "view": %d}`, sdk.AnyView): false,
 	} {
 		traits := New(t, sdk.Classifier[witness]("witness"), Config{Options: options}).fresh.Traits
-		if traits.StoredView != cautious || traits.TrainedElsewhere != cautious {
+		if traits.StoredView != stored || traits.TrainedElsewhere {
 			t.Errorf("%s gives %v", options, traits)
 		}
 	}
