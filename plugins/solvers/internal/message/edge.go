@@ -10,16 +10,21 @@ import (
 
 var infinity = math.Inf(1)
 
+// negligible is the gap in nats beyond which a cost's odds vanish when added to 1 in float64.
+// Where costs are large nearly all gaps are wider, so few exponentials are taken.
+const negligible = 37
+
 // pass carries the costs of a node's states across an arc, to its neighbour's states.
 func (n *Network) pass(s *scratch, arc pairwise.Arc, out, in []float64) {
 	if n.model.IsPotts() {
-		least := math.Min
-		if n.rule == SumProduct {
-			least = softMin2
-		}
-		unequal(out, in, float64(n.model.Potts[arc.Edge()]), n.rule == SumProduct)
+		soft := n.rule == SumProduct
+		unequal(out, in, float64(n.model.Potts[arc.Edge()]), soft)
 		for state := range min(len(out), len(in)) {
-			out[state] = least(out[state], in[state])
+			if soft {
+				out[state] = softMin2(out[state], in[state])
+			} else {
+				out[state] = min(out[state], in[state])
+			}
 		}
 		return
 	}
@@ -49,13 +54,16 @@ func unequal(out, in []float64, weight float64, soft bool) {
 	rest := in[pairwise.ArgMin(in)]
 	if soft {
 		rest = softMin(in)
+	}
+	if soft && rest-least < negligible {
 		sum := 1 + math.Exp(least-rest)
+		logSum := math.Log(sum)
 		for state := range out {
-			own := 0.0
-			if state < len(in) {
-				own = math.Exp(least - in[state])
+			if state < len(in) && in[state]-least < negligible {
+				out[state] -= math.Log(sum - math.Exp(least-in[state]))
+			} else {
+				out[state] -= logSum
 			}
-			out[state] -= math.Log(sum - own)
 		}
 	}
 	in[best] = least
@@ -136,9 +144,16 @@ func softMin(costs []float64) float64 {
 		return least
 	}
 	for _, cost := range costs {
-		sum += math.Exp(least - cost)
+		if cost-least < negligible {
+			sum += math.Exp(least - cost)
+		}
 	}
 	return least - math.Log(sum)
 }
 
-func softMin2(a, b float64) float64 { return softMin([]float64{a, b}) }
+func softMin2(a, b float64) float64 {
+	if gap := math.Abs(a - b); gap < negligible {
+		return min(a, b) - math.Log(1+math.Exp(-gap))
+	}
+	return min(a, b)
+}
