@@ -104,9 +104,14 @@ func exactly(c *sdk.Call, p *energy.Problem) (optimum energy.Solution, ok bool) 
 		}
 		pairwise.Reclaim(p.Graph)
 	}
+	return onForest(c, p)
+}
+
+// onForest gives exact labels and marginals. ok is false if the graph has a cycle.
+func onForest(c *sdk.Call, p *energy.Problem) (exact energy.Solution, ok bool) {
 	if len(p.Edges) >= p.Nodes {
 		return energy.Solution{}, false
 	}
-	optimum, err := tree.Solver{}.Solve(c, p)
-	return optimum, err == nil
+	exact, err := tree.Solver{}.Solve(c, p)
+	return exact, err == nil
 }

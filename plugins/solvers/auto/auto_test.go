@@ -96,6 +96,26 @@ func TestMarginalsOfALargeProblemLieAroundItsBestLabels(t *testing.T) {
 	}
 }
 
+func TestMarginalsOfALongChainAreExactInAnyOrderOfItsNodes(t *testing.T) {
+	// Only the chain's first node has a preference, and each link passes on a known share of it.
+	const nodes, weight, preference = 2 * regionSize, 9, 1
+	order, g := rand.New(rand.NewPCG(1, 0)).Perm(nodes), &energy.Graph{Nodes: nodes, Classes: 2}
+	for i := range nodes - 1 {
+		g.Edges = append(g.Edges, energy.Edge{From: int32(order[i]), To: int32(order[i+1])})
+	}
+	unary := make([]float32, 2*nodes)
+	unary[2*order[0]+1] = preference
+	s := solve(t, &energy.Problem{Graph: g, Want: energy.WantNodeMarginals, Terms: []energy.Term{
+		{Form: energy.NodeTable, Values: unary}, {Form: energy.EdgeWeights, Values: slices.Repeat([]float32{weight}, nodes-1)},
+	}}, 0.01, 1)
+	for i, node := range order {
+		want := (1 + math.Tanh(preference/2.0)*math.Pow(math.Tanh(weight/2.0), float64(i))) / 2
+		if got := float64(s.Marginals[2*node]); !(math.Abs(got-want) < 1e-6) || !s.Converged {
+			t.Fatalf("after %d links label 0 has the probability %v, not %v", i, got, want)
+		}
+	}
+}
+
 func TestNoLabellingCostsLessThanTheRelaxationSays(t *testing.T) {
 	for seed := range uint64(30) {
 		p := small(seed)

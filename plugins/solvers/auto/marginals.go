@@ -10,8 +10,8 @@ import (
 	"github.com/potts/potts/sdk/energy"
 )
 
-// marginals are exact if variable elimination can afford them. Otherwise they are those of belief propagation, started
-// from the best labelling: from uniform messages it can settle around a far less likely one.
+// marginals are exact if variable elimination can afford them, or if the graph has no cycle. Otherwise they are those of belief
+// propagation, started from the best labelling: from uniform messages it can settle around a far less likely one.
 func (s Solver) marginals(c *sdk.Call, p *energy.Problem, best []int32) (energy.Solution, error) {
 	if has(p, energy.SetLabels, energy.SetPotts) {
 		return s.meanfield().Solve(c, p)
@@ -23,6 +23,9 @@ func (s Solver) marginals(c *sdk.Call, p *energy.Problem, best []int32) (energy.
 	}
 	pairwise.Reclaim(p.Graph)
 	return pairwise.ThroughPairs(&tempered, func(pairs *energy.Problem) (energy.Solution, error) {
+		if exact, ok := onForest(c, pairs); ok {
+			return exact, nil
+		}
 		return message.Marginalise(c, pairs, pairs.Start, 0, message.Limits{Iterations: 50, Tolerance: 1e-4})
 	})
 }

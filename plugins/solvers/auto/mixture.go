@@ -34,19 +34,14 @@ func (s Solver) solveMixture(c *sdk.Call, p *energy.Problem) (energy.Solution, e
 }
 
 // conditionalCosts is the node table of what tables over sets would charge if one node alone changed its state.
-func conditionalCosts(graph *energy.Graph, tables []energy.Term, states []int32) energy.Term {
+func conditionalCosts(g *energy.Graph, tables []energy.Term, states []int32) energy.Term {
 	const largest = 1e30 // finite, so that it can be taken from the energy again
-	g := newFactorGraph(pairwise.Gather(&energy.Problem{Graph: graph}), tables)
-	costs := make([]float32, 0, len(g.Unary))
-	for node, present := range states {
-		for state := range int32(g.States(node)) {
-			var cost float64
-			for _, l := range g.linksOf(int32(node)) {
-				f := &g.factors[l.factor]
-				cost += f.cost(f.entry(states) + (state-present)*l.stride)
-			}
-			costs = append(costs, float32(min(cost, largest)))
-		}
+	costs := make([]float32, g.Offset(g.Nodes))
+	for _, t := range tables {
+		t.SubtractSetConditionals(costs, g, states)
+	}
+	for i, score := range costs {
+		costs[i] = min(-score, largest)
 	}
 	return energy.Term{Form: energy.NodeTable, Values: costs}
 }
