@@ -3,6 +3,8 @@ package potts
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/problem"
@@ -87,14 +89,41 @@ func (e *SolverError) Unwrap() error { return e.error }
 // If it could exceed the memory budget, it is refused before any cost is read.
 func (e *Engine) Solve(ctx context.Context, p *Problem, options SolveOptions) (*Solution, error) {
 	return call(ctx, e, func(ctx context.Context) (*Solution, error) {
-		written, err := yamlfile.ParseFlag("--solver", cmp.Or(options.Solver, "auto"))
+		solver, err := e.resolveSolver(cmp.Or(options.Solver, autoSolver))
 		if err != nil {
-			return nil, &SolverError{err}
+			return nil, err
 		}
-		solver, err := pipeline.ResolveSolver(e.catalog(), written)
-		if err != nil {
-			return nil, &SolverError{err}
+		settings := problem.Settings{Solver: solver, Dense: options.Dense, Evidence: options.Evidence, Marginals: options.Marginals}
+		solution, err := p.energy.Solve(ctx, e.core, settings)
+		if _, tooLarge := errors.AsType[*MemoryError](err); !tooLarge || solver.Use != autoSolver {
+			return solution, err
 		}
-		return p.energy.Solve(ctx, e.core, problem.Settings{Solver: solver, Dense: options.Dense, Evidence: options.Evidence, Marginals: options.Marginals})
+		// auto must allow for its hungriest solver. But it tries mincut first, so that one's answer is also auto's.
+		if optimum, errCut := e.solveByCut(ctx, p, settings); errCut == nil || ctx.Err() != nil {
+			return optimum, errCut
+		}
+		return nil, fmt.Errorf("%w, or name a solver, since auto allows for the one that needs most", err)
 	})
+}
+
+const autoSolver = "auto"
+
+func (e *Engine) solveByCut(ctx context.Context, p *Problem, settings problem.Settings) (_ *Solution, err error) {
+	settings.Solver, err = e.resolveSolver("mincut")
+	if err != nil {
+		return nil, err
+	}
+	return p.energy.Solve(ctx, e.core, settings)
+}
+
+func (e *Engine) resolveSolver(text string) (*pipeline.Step, error) {
+	written, err := yamlfile.ParseFlag("--solver", text)
+	if err != nil {
+		return nil, &SolverError{err}
+	}
+	solver, err := pipeline.ResolveSolver(e.catalog(), written)
+	if err != nil {
+		return nil, &SolverError{err}
+	}
+	return solver, nil
 }

@@ -129,6 +129,18 @@ func TestAProblemTooLargeForTheBudgetIsRefusedFromItsHeader(t *testing.T) {
 	}
 }
 
+func TestAutoSolvesWhatMincutCanInTheSameMemory(t *testing.T) {
+	const side, memory = 400, "160MB"
+	unary := save("unary", []int{side, side, 2}, slices.Repeat([]float64{2, 1}, side*side)...)
+	if a, complaint := solve(t, write(t, npz(unary, one("right"), one("down"))), "--memory", memory); complaint != "" || a.Energy != side*side || *a.Gap != 0 {
+		t.Errorf("%+v %s", a, complaint)
+	}
+	repelling := write(t, npz(unary, one("right"), save("down", []int{1}, -1.0)))
+	if _, complaint := solve(t, repelling, "--memory", memory); !strings.Contains(complaint, "raise it with --memory") {
+		t.Errorf("edges that no cut can take gave %q", complaint)
+	}
+}
+
 func TestKnownAnswers(t *testing.T) {
 	for _, known := range []struct {
 		file, solver    string
