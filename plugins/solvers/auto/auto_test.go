@@ -208,6 +208,28 @@ func TestALargePottsGridEndsBelowBothOfItsSolvers(t *testing.T) {
 	}
 }
 
+func TestOnlyMetricWeightsAreLeftToExpansion(t *testing.T) {
+	g := &energy.Graph{Nodes: 4, Classes: 3, Edges: energy.GridEdges(nil, 2, 2, 4)}
+	linear := []float32{0, 0.1, 0.3, 0.1, 0, 0.2, 0.3, 0.2, 0}
+	for name, c := range map[string]struct {
+		weight float32
+		matrix []float32
+		want   bool
+	}{
+		"Potts":            {1, nil, true},
+		"repelling Potts":  {-1, nil, false},
+		"linear":           {1, linear, true},
+		"repelling linear": {-1, linear, false},
+		"quadratic":        {1, []float32{0, 1, 4, 1, 0, 1, 4, 1, 0}, false},
+		"costly diagonal":  {1, []float32{2, 1, 1, 1, 0, 1, 1, 1, 0}, false},
+	} {
+		term := energy.Term{Form: energy.EdgeWeights, Values: []float32{1, 1, 1, c.weight}, Matrix: c.matrix}
+		if got := hasMetricWeights(pairwise.Gather(&energy.Problem{Graph: g, Terms: []energy.Term{term}})); got != c.want {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
 func TestTablesOverSetsBesideLabelCosts(t *testing.T) {
 	all := &energy.Sets{}
 	all.Add(0, 1, 2)

@@ -37,12 +37,12 @@ type job struct {
 
 func (j job) solve() (energy.Solution, error) {
 	relax := j.relaxByMessages
-	switch attractive := j.model.IsPotts() && !slices.ContainsFunc(j.model.Potts, func(w float32) bool { return w < 0 }); {
+	switch {
 	case j.setTables != nil:
 	case j.model.MostStates() <= 2:
 		relax = j.relaxByRoofDuality
-	case attractive && j.iterationWork()*fewestIterations > relaxationWork*j.effort:
-		return j.solveLargePotts()
+	case j.iterationWork()*fewestIterations > relaxationWork*j.effort && hasMetricWeights(j.model):
+		return j.solveLargeMetric()
 	}
 	found, relaxation, err := relax()
 	if err != nil || *found.Bound >= found.Energy {
@@ -71,8 +71,8 @@ func (j job) limits() message.Limits {
 	return message.Limits{Iterations: int(iterations), Tolerance: tolerance}
 }
 
-// solveLargePotts is for the problems that expansion all but solves, where a search would take long to gain little.
-func (j job) solveLargePotts() (energy.Solution, error) {
+// solveLargeMetric is for the problems that expansion all but solves, where a search would take long to gain little.
+func (j job) solveLargeMetric() (energy.Solution, error) {
 	found, err := message.Minimise(j.call, j.problem, message.Reweighted, j.limits())
 	if err != nil {
 		return energy.Solution{}, err
