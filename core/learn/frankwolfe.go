@@ -52,11 +52,11 @@ func newDual(parameters []Parameter, blocks int) *dual {
 	return d
 }
 
-// values are the parameters' values at x.
-func (d *dual) values() []float64 {
-	values := make([]float64, len(d.x))
-	for j, x := range d.x {
-		values[j] = d.parameters[j].clamp(d.start[j] + d.sizes[j]*x)
+// values are the parameters' values at a point.
+func (d *dual) values(x []float64) []float64 {
+	values := make([]float64, len(x))
+	for j := range x {
+		values[j] = d.parameters[j].clamp(d.start[j] + d.sizes[j]*x[j])
 	}
 	return values
 }
@@ -125,12 +125,12 @@ func (d *dual) revisit(random *rand.Rand) {
 	}
 }
 
-// primal is the objective at x, if every block has just been given its highest plane there.
-func (d *dual) primal() float64 {
-	sum := d.regularisation * floats.Dot(d.x, d.x) / 2
+// primal is the objective at a point, if every block has its highest plane there. Otherwise it is less.
+func (d *dual) primal(x []float64) float64 {
+	sum := d.regularisation * floats.Dot(x, x) / 2
 	for _, planes := range d.blocks {
-		highest := slices.MaxFunc(planes, func(a, b plane) int { return cmp.Compare(a.at(d.x), b.at(d.x)) })
-		sum += highest.at(d.x)
+		highest := slices.MaxFunc(planes, func(a, b plane) int { return cmp.Compare(a.at(x), b.at(x)) })
+		sum += highest.at(x)
 	}
 	return sum
 }

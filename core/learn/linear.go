@@ -68,8 +68,8 @@ func differ(a, b []float64) bool {
 	return !(floats.Distance(a, b, 2) <= rounding*floats.Norm(a, 2))
 }
 
-// arbitraryDifference has the gradient of the difference in energy between two labellings that no
-// parameter changes: one at random, and one with every node in its first state.
+// arbitraryDifference has the gradient of how much two labellings cost above that with every node in its first state.
+// One is at random. The other is the truth, since noise alone would hold a robust term at its limit, where it seems linear.
 func arbitraryDifference(b *Minibatch) error {
 	if err := checkForms(b, energy.SetLabels, energy.SetPotts, energy.SetTables); err != nil {
 		return err
@@ -77,9 +77,15 @@ func arbitraryDifference(b *Minibatch) error {
 	for i := range b.Problems {
 		p, random := &b.Problems[i], rand.New(rand.NewPCG(0, 0))
 		states := make([]int32, p.Nodes)
-		addLabelling(b.Gradients[i], p, states, -1)
+		addLabelling(b.Gradients[i], p, states, -2)
 		for node := range states {
 			states[node] = random.Int32N(int32(p.States(node)))
+		}
+		addLabelling(b.Gradients[i], p, states, 1)
+		for node, truth := range p.Truth {
+			if truth != energy.Unknown {
+				states[node] = truth
+			}
 		}
 		addLabelling(b.Gradients[i], p, states, 1)
 	}

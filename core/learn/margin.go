@@ -45,19 +45,21 @@ func (l *margin) Learn(ctx context.Context, m Model) ([]float64, error) {
 			strings.Join(held, ", ") + ". The learner perceptron can learn them.")
 	}
 	s.dual = newDual(parameters, len(s.examples))
-	best := s.values()
+	best := slices.Clone(s.x)
 	if err := s.visit(ctx, s.all()); err != nil {
 		return nil, err
 	}
 	nodes := float64(max(s.labelled.Load(), 1))
 	s.regularisation = l.Prior * nodes
-	least, gap, epochs := s.primal(), 1.0, 0
+	least, gap, epochs := s.primal(best), 1.0, 0
 	for least > 0 && gap > l.Tolerance && epochs < l.Epochs {
 		if err := s.epoch(ctx, epochs); err != nil {
 			return nil, err
 		}
-		if primal := s.primal(); primal < least {
-			best, least = s.values(), primal
+		// An approximate solver may since have found rivals that it missed at the best point.
+		least = max(least, s.primal(best))
+		if primal := s.primal(s.x); primal < least {
+			best, least = slices.Clone(s.x), primal
 		}
 		epochs++
 		gap = max(0, 1-s.bound()/least)
@@ -68,7 +70,7 @@ func (l *margin) Learn(ctx context.Context, m Model) ([]float64, error) {
 	if least > 0 {
 		m.Note(s.describeGap(gap, epochs))
 	}
-	return best, nil
+	return s.values(best), nil
 }
 
 // An svm is one run of margin.
@@ -106,7 +108,7 @@ func (s *svm) visit(ctx context.Context, blocks []int) error {
 	for i, block := range blocks {
 		examples[i] = s.examples[block]
 	}
-	for losses, err := range s.model.Gradients(ctx, s.values(), examples, s.hingeLoss) {
+	for losses, err := range s.model.Gradients(ctx, s.values(s.x), examples, s.hingeLoss) {
 		if err != nil {
 			return err
 		}

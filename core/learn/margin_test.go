@@ -138,6 +138,44 @@ func TestMarginSaysWhenItsGapIsNotProven(t *testing.T) {
 	}
 }
 
+func TestMarginIsNotMisledByRivalsThatTheSolverMissedAtFirst(t *testing.T) {
+	m, solved := newChains(10, 3, 2, -1), 0
+	m.solve = func(problems []energy.Problem) ([]energy.Solution, error) {
+		solutions, err := bruteForce(problems)
+		for i := range solutions {
+			if 0 < solved && solved < len(m.examples) { // so the starting values look far better than they are
+				solutions[i].States = problems[i].Truth
+			}
+			solved++
+		}
+		return solutions, err
+	}
+	objective := svmObjective(m, 0.01)
+	values := train(t, "margin", `{"tolerance": 1e-6, "epochs": 30, "prior": 0.01}`, m)
+	if got, optimum := objective([3]float64(values)), lowest(objective, m.parameters, [3]float64{}, 0); math.Abs(got/optimum-1) > 1e-4 {
+		t.Errorf("%v has objective %.6f, and the optimum is %.6f", values, got, optimum)
+	}
+}
+
+func TestTheProbeForLinearityFeelsTheLimitOfARobustPottsTerm(t *testing.T) {
+	const nodes, limit = 40, 15
+	g, sets := &energy.Graph{Nodes: nodes, Classes: 3, Truth: make([]int32, nodes)}, &energy.Sets{First: []int32{0, nodes}}
+	for node := range int32(nodes) {
+		sets.Nodes = append(sets.Nodes, node)
+	}
+	copy(g.Truth, []int32{1, 1, 1, 1, 1, energy.Unknown})
+	gradient := func(slope float32) []float32 {
+		b := batchOf(energy.Problem{Graph: g, Terms: []energy.Term{{Form: energy.SetPotts, Sets: sets, Values: []float32{0, 0, 0, slope, limit}}}})
+		if err := arbitraryDifference(b); err != nil {
+			t.Fatal(err)
+		}
+		return b.Gradients[0][0].Values
+	}
+	if under, over := gradient(2), gradient(4); slices.Equal(under, over) {
+		t.Errorf("the gradient is %v whether or not the truth reaches the limit", under)
+	}
+}
+
 // factored is chains whose third parameter is not a weight, but a factor on the second.
 type factored struct{ *chains }
 
