@@ -91,7 +91,8 @@ func (f folder) writeShards(engine *exec.Engine, options predict.Options, shards
 			}
 			listing.BandPaths = slices.Clone(listing.BandPaths)
 			for i, path := range listing.BandPaths {
-				if listing.BandPaths[i], err = filepath.Abs(path); err != nil {
+				listing.BandPaths[i], err = filepath.Abs(path)
+				if err != nil {
 					return err
 				}
 			}

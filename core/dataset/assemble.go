@@ -65,13 +65,16 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	if items, err = d.keepImages(f, items, near, source); err != nil {
+	items, err = d.keepImages(f, items, near, source)
+	if err != nil {
 		return nil, err
 	}
-	if items, err = d.findBands(f, images, items); err != nil {
+	items, err = d.findBands(f, images, items)
+	if err != nil {
 		return nil, err
 	}
-	if items, err = d.keepLabelled(f, items, source, rules); err != nil {
+	items, err = d.keepLabelled(f, items, source, rules)
+	if err != nil {
 		return nil, err
 	}
 	if err := d.openItems(f, items, source); err != nil {

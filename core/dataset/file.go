@@ -200,7 +200,8 @@ func scalars(node *yamlfile.Node, what string) ([]entry, error) {
 	entries := make([]entry, len(items))
 	for i, item := range items {
 		var err error
-		if entries[i], err = scalar(item, what); err != nil {
+		entries[i], err = scalar(item, what)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -148,7 +148,8 @@ func (l *legend) nameOf(label uint8) string {
 
 // lookUp takes a grey under either of its spellings.
 func (l *legend) lookUp(v maskvalue.Value) (label uint8, ok bool) {
-	if label, ok = l.declared[v]; !ok {
+	label, ok = l.declared[v]
+	if !ok {
 		label, ok = l.declared[v.Twin()]
 	}
 	if !ok {
@@ -159,7 +160,8 @@ func (l *legend) lookUp(v maskvalue.Value) (label uint8, ok bool) {
 
 // lookUpDeep also takes an 8-bit value that was scaled up to 16 bits.
 func (l *legend) lookUpDeep(v maskvalue.Value) (label uint8, ok bool) {
-	if label, ok = l.lookUp(v); !ok && v.Narrowed() != v {
+	label, ok = l.lookUp(v)
+	if !ok && v.Narrowed() != v {
 		label, ok = l.lookUp(v.Narrowed())
 	}
 	return label, ok
@@ -221,7 +223,8 @@ func (l *legend) readPalette(mask *imageio.Stored) (func(maskvalue.Value) (uint8
 	look := func(index maskvalue.Value) maskvalue.Value { return maskvalue.InPalette(mask.Palette, index) }
 	byColour := func(index maskvalue.Value) (uint8, bool) { return l.lookUp(look(index)) }
 	byIndex := func(index maskvalue.Value) (label uint8, ok bool) {
-		if label, ok = l.declared[look(index)]; !ok {
+		label, ok = l.declared[look(index)]
+		if !ok {
 			label, ok = l.declared[index]
 		}
 		if !ok {

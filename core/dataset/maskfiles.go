@@ -226,7 +226,8 @@ func joinDigests(parts []func() (string, error)) func() (string, error) {
 		digests := make([]string, len(parts))
 		for i, part := range parts {
 			var err error
-			if digests[i], err = part(); err != nil {
+			digests[i], err = part()
+			if err != nil {
 				return "", err
 			}
 		}

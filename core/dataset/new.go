@@ -29,7 +29,8 @@ func New(name string, classNames []string, train, validation, test []*Example) (
 	all := d.All()
 	assignOutputs(all)
 	var err error
-	if d.Bands, err = commonBands(all); err != nil {
+	d.Bands, err = commonBands(all)
+	if err != nil {
 		return nil, err
 	}
 	return d, nil

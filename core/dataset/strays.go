@@ -47,7 +47,8 @@ func (l *legend) mendStrays(p maskvalue.Pixels, labels []uint8, unknown []maskva
 			}
 		}
 		if near.distance > maskvalue.SnapReach {
-			if distant += r.To - r.From; 2*distant > len(labels) {
+			distant += r.To - r.From
+			if 2*distant > len(labels) {
 				return found, errors.New("most of its pixels are far from every declared value, so it is no mask of these classes")
 			}
 		}

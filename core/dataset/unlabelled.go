@@ -48,7 +48,8 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 				return !paths.IsImage(filepath.Join(given, name)) || IsPicture(filepath.Join(given, name)) ||
 					passOver(filepath.Join(given, name))
 			})
-			if errs = append(errs, failures...); len(names) == 0 {
+			errs = append(errs, failures...)
+			if len(names) == 0 {
 				errs = append(errs, fmt.Errorf("there are no images in %s", given))
 			}
 			for _, name := range names {

@@ -111,7 +111,8 @@ func (g *geoObject) polygons() (polygons [][][]point, err error) {
 				}
 				coordinates = append(coordinates, position[:2]...)
 			}
-			if rings[i], err = points(coordinates); err != nil {
+			rings[i], err = points(coordinates)
+			if err != nil {
 				return nil, errOnMap
 			}
 		}

@@ -101,7 +101,8 @@ func (c *canvas) polygon(corners []point) {
 		bottom := max(y0, y1)
 		for y := max(min(y0, y1), 0); y <= min(bottom, c.height-1); y++ {
 			x := float64(x0) + float64((y-y0)*(x1-x0))/float64(y1-y0)
-			if crossings[y] = append(crossings[y], x); y == bottom && y < lowest {
+			crossings[y] = append(crossings[y], x)
+			if y == bottom && y < lowest {
 				crossings[y] = append(crossings[y], x) // an edge's end is painted but is no crossing
 			}
 		}

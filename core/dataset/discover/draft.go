@@ -75,7 +75,8 @@ func (f *folder) draft(r reading, seed uint64) (*Draft, error) {
 	classAt := -1
 	if !r.hasShapes() {
 		var err error
-		if classAt, err = d.readMasks(); err != nil {
+		classAt, err = d.readMasks()
+		if err != nil {
 			return nil, err
 		}
 	}

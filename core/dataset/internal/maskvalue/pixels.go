@@ -70,7 +70,8 @@ func isSoftFloat(mask *imageio.Stored) bool {
 func (p Pixels) alphaIsUnused() bool {
 	runs := 0
 	for r := range p.Runs() {
-		if runs++; r.Value != Transparent {
+		runs++
+		if r.Value != Transparent {
 			return false
 		}
 	}
@@ -126,7 +127,8 @@ func (p Pixels) Runs() iter.Seq[Run] {
 					r.To++
 				}
 			}
-			if from = r.To; !yield(r) {
+			from = r.To
+			if !yield(r) {
 				return
 			}
 		}

@@ -22,7 +22,8 @@ func ReadLines(path string) (lines []Line, err error) {
 		return nil, err
 	}
 	for i, text := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
-		if text = strings.Trim(strings.TrimSpace(text), `"`); text != "" {
+		text = strings.Trim(strings.TrimSpace(text), `"`)
+		if text != "" {
 			lines = append(lines, Line{text, fmt.Sprintf("%s:%d", path, i+1)})
 		}
 	}

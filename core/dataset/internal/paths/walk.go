@@ -46,7 +46,8 @@ func Composed(name string) string { return norm.NFC.String(name) }
 
 // Fold makes names equal that some file system would not tell apart.
 func Fold(name string) string {
-	if name = Composed(name); utf8.ValidString(name) {
+	name = Composed(name)
+	if utf8.ValidString(name) {
 		return strings.ToLower(name)
 	}
 	// ToLower would make all bytes that are not UTF-8 alike.
