@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/png"
 	"log"
 	"math"
 	"os"
@@ -143,6 +144,22 @@ func TestPixelsWithoutDataGetNoLabel(t *testing.T) {
 	}
 }
 
+func TestFilesOfOneNameAreScoredApart(t *testing.T) {
+	model, data := must(start(t, potts.Options{}).Train(t.Context(), quick(t), discs())), potts.Examples{Classes: discs().Classes}
+	const side = 8
+	for range 2 {
+		var file bytes.Buffer
+		path := t.TempDir() + "/slide.png"
+		if err := errors.Join(png.Encode(&file, image.NewGray(image.Rect(0, 0, side, side))), os.WriteFile(path, file.Bytes(), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		data.Train = append(data.Train, potts.Example{Image: must(potts.OpenImages(path))[0], Labels: make([]uint8, side*side)})
+	}
+	if got := must(model.Evaluate(t.Context(), data, "")).Metrics.Classes[0].Pixels; got != 2*side*side {
+		t.Errorf("%d pixels were scored, of %d", got, 2*side*side)
+	}
+}
+
 func TestImagesOfTheStandardLibraryGiveTheSameLabels(t *testing.T) {
 	model := must(start(t, potts.Options{}).Train(t.Context(), quick(t), discs()))
 	plain, labels := disc(50, 44)
@@ -176,11 +193,15 @@ func TestMistakesAreNamed(t *testing.T) {
 	_, stopped := model.Predict(cancelled, image, potts.Query{})
 	_, starved := start(t, potts.Options{Memory: 50_000_000}).Train(t.Context(), pipeline, data)
 	few, unknown := training(make([]uint8, 5)), training(slices.Repeat([]uint8{2}, 96*96))
+	_, noData := engine.Train(t.Context(), pipeline, potts.Files(""))
+	_, noFolder := model.LabelFiles(t.Context(), nil, potts.LabelOptions{})
+	_, noShard := model.LabelFiles(t.Context(), nil, potts.LabelOptions{Out: t.TempDir(), Shard: potts.Shard{Count: 2}})
 	engine.Close()
 	_, closed := model.Predict(t.Context(), image, potts.Query{})
 	for want, err := range map[string]error{
 		"cannot have 9 samples": shape, "do not lie inside": outside, "context canceled": stopped, "training needs": starved,
 		"9216 pixels but 5 labels": few, "the label 2 at index 0": unknown, "engine is closed": closed,
+		"path is empty": noData, "has no name": noFolder, "no shard 0 of 2": noShard,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -2,6 +2,7 @@ package potts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,12 @@ type Data interface {
 // training and validation splits are used as by `potts run`, and its test split only to refit.
 type Files string
 
-func (f Files) open(seed uint64) (*dataset.Dataset, error) { return discover.Open(string(f), seed) }
+func (f Files) open(seed uint64) (*dataset.Dataset, error) {
+	if f == "" {
+		return nil, errors.New(`the data's path is empty; name a dataset file, a folder or "synthetic"`)
+	}
+	return discover.Open(string(f), seed)
+}
 
 // Examples are labelled images.
 type Examples struct {
@@ -38,18 +44,21 @@ type Example struct {
 }
 
 func (x Examples) open(uint64) (*dataset.Dataset, error) {
-	training, err := x.label("training", x.Train)
+	names := map[string]bool{}
+	training, err := x.label("training", x.Train, names)
 	if err != nil {
 		return nil, err
 	}
-	validation, err := x.label("validation", x.Validation)
+	validation, err := x.label("validation", x.Validation, names)
 	if err != nil {
 		return nil, err
 	}
 	return dataset.New("the data", x.Classes, training, validation, nil)
 }
 
-func (x Examples) label(split string, examples []Example) ([]*dataset.Example, error) {
+// label gives each example a name that is not among those taken, since scores are counted by name.
+// A file keeps its own if it can, by which a stage may find a file that goes with it.
+func (x Examples) label(split string, examples []Example, taken map[string]bool) ([]*dataset.Example, error) {
 	labelled := make([]*dataset.Example, len(examples))
 	for i, e := range examples {
 		name := fmt.Sprintf("%s example %d", split, i)
@@ -63,8 +72,8 @@ func (x Examples) label(split string, examples []Example) ([]*dataset.Example, e
 			return nil, fmt.Errorf("%s has the label %d at index %d, but there are %d classes; name more, or give it %d for unlabelled",
 				name, e.Labels[at], at, len(x.Classes), Unlabelled)
 		}
-		if e.Image.example.Path != "" {
-			name = e.Image.example.Name // by which a stage may find a file of its own
+		if file := e.Image.example; file.Path != "" && !taken[file.Name] {
+			name, taken[file.Name] = file.Name, true
 		}
 		labelled[i] = e.Image.example.WithLabels(name, slices.Clone(e.Labels))
 	}

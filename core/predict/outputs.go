@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -110,6 +111,9 @@ func resolved(path string) string {
 // checkOutputs refuses, before anything is written, inputs of which an output
 // would replace an input or another output.
 func (o Options) checkOutputs(inputs []*dataset.Example) error {
+	if o.Out == "" {
+		return errors.New("the folder for the labels has no name")
+	}
 	if info, err := os.Stat(o.Out); err == nil && !info.IsDir() {
 		return fmt.Errorf("--out %s is a file; name a folder", o.Out)
 	}

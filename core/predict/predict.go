@@ -66,6 +66,9 @@ func Inputs(m *model.Model, paths []string) ([]*dataset.Example, []error) {
 
 // Share returns the inputs of the options' shard, once it is sure that the outputs of all have a place.
 func (o Options) Share(inputs []*dataset.Example) ([]*dataset.Example, error) {
+	if o.Shard != (Shard{}) && !o.Shard.isInRange() {
+		return nil, fmt.Errorf("there is no shard %d of %d; they are numbered from 1", o.Shard.Index, o.Shard.Count)
+	}
 	return o.Shard.of(inputs), o.checkOutputs(inputs)
 }
 

@@ -19,11 +19,13 @@ func (s Shard) String() string {
 
 // Set reads a shard from a flag such as 3/10.
 func (s *Shard) Set(text string) error {
-	if _, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); err != nil || s.String() != text || s.Index < 1 || s.Index > s.Count {
+	if _, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Count); err != nil || s.String() != text || !s.isInRange() {
 		return errors.New("write I/N with I from 1 to N, such as 3/10")
 	}
 	return nil
 }
+
+func (s Shard) isInRange() bool { return 1 <= s.Index && s.Index <= s.Count }
 
 // Type names the flag's value in usage messages.
 func (*Shard) Type() string { return "I/N" }

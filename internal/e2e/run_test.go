@@ -155,10 +155,11 @@ func TestTheDRFFindsStructuresInPhotographs(t *testing.T) {
 	}
 }
 
-func TestAMistypedSubcommandAndAnEmptyOutAreMisuse(t *testing.T) {
+func TestAMistypedSubcommandAndAnEmptyPathAreMisuse(t *testing.T) {
 	u := newUser(t, "count=5,width=16,height=16")
 	u.says(u.exits(2, "plugin", "lsit"), `unknown command "lsit"`)
 	u.says(u.exits(2, "predict", "model.potts", "photos", "--out", ""), "--out is empty")
+	u.says(u.exits(2, "run", "--data", ""), "it is empty")
 }
 
 func TestAClassifierThatSetAddsCanBeTheOutput(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 func evalCommand(o *options) *cobra.Command {
 	var (
-		spec   string
+		spec   dataName
 		split  splitName
 		sets   []string
 		asJSON bool
@@ -38,7 +38,7 @@ func evalCommand(o *options) *cobra.Command {
 			})
 		},
 	}
-	command.Flags().StringVar(&spec, "data", "", `a dataset file, a folder of images and labels, or "synthetic"`)
+	command.Flags().Var(&spec, "data", `a dataset file, a folder of images and labels, or "synthetic"`)
 	command.Flags().Var(&split, "split", splitUsage)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as in metrics.json")
 	command.Flags().StringArrayVar(&sets, "set", nil, setFolderUsage)

@@ -16,10 +16,11 @@ import (
 
 // runFlags are shared by run and check, so that check shows exactly what run would do.
 type runFlags struct {
-	data, out string
-	split     splitName
-	sets      []string
-	noCache   bool
+	data    dataName
+	out     string
+	split   splitName
+	sets    []string
+	noCache bool
 
 	cluster potts.Cluster // nil for this machine
 	told    []string      // the notes that have been printed
@@ -28,10 +29,24 @@ type runFlags struct {
 func (f *runFlags) register(command *cobra.Command) {
 	command.ValidArgsFunction = completePipeline
 	flags := command.Flags()
-	flags.StringVar(&f.data, "data", "", "a dataset file, or a folder of images and labels (default: the pipeline's, else synthetic scenes)")
+	flags.Var(&f.data, "data", "a dataset file, or a folder of images and labels (default: the pipeline's, else synthetic scenes)")
 	flags.StringArrayVar(&f.sets, "set", nil, "replace the pipeline's value at a path, as `PATH=VALUE` (repeatable)")
 	flags.Var(&f.split, "split", splitUsage)
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
+}
+
+// dataName is the --data flag. An empty one, as from an unset shell variable, must not fall back on other data.
+type dataName string
+
+func (d *dataName) String() string { return string(*d) }
+func (d *dataName) Type() string   { return "dataset" }
+
+func (d *dataName) Set(text string) error {
+	if text == "" {
+		return errors.New(`it is empty; name a dataset file, a folder or "synthetic"`)
+	}
+	*d = dataName(text)
+	return nil
 }
 
 // splitName is the --split flag.
