@@ -155,3 +155,19 @@ func itOrThem(names []string) string {
 	}
 	return "them"
 }
+
+// WithEveryClass returns some examples, and for each class that they lack the first of all that holds it.
+func WithEveryClass(some, all []*Example, classes int) []*Example {
+	index := newClassIndex(classes)
+	found := index.in(some)
+	for _, e := range all {
+		if found.count() == classes {
+			break
+		}
+		index.read([]*Example{e})
+		if more := found.with(index.of[e]); more != found {
+			some, found = append(slices.Clip(some), e), more
+		}
+	}
+	return some
+}

@@ -434,3 +434,22 @@ func TestAClassThatFillsOneImageOfManyIsNoChangeOfGain(t *testing.T) {
 		t.Errorf("a training image is called %q, and its 200 becomes %g", unlike, values[0])
 	}
 }
+
+func TestBrightClassesInOneBlockOfALargeImageKeepTheirContrast(t *testing.T) {
+	const width, height = 5120, 4096
+	m, labels := &imageio.Image{Width: width, Height: height, Bands: 1, Uint16: make([]uint16, width*height)}, make([]uint8, width*height)
+	for i := range m.Uint16 {
+		m.Uint16[i] = uint16(100 + i%97)
+	}
+	e := dataset.NewExample("slide", m, labels)
+	e.ByBoxes = true
+	at := e.Blocks(1 << 20)[17].Min // the last that a survey comes to
+	first := at.Y*width + at.X
+	m.Uint16[first], labels[first], m.Uint16[first+1], labels[first+1] = 30000, 1, 60000, 2
+	box := raster.Rect(at.X, at.Y, at.X+2, at.Y+1)
+	spots := field(box, 1)
+	must(must(must(intensity.Measure([]*dataset.Example{e}, 3)).For(e, nil)).Fill(spots, m, box))
+	if gap := spots.Data[1] - spots.Data[0]; gap < 0.2 {
+		t.Errorf("spots of 30,000 and 60,000 are %g apart", gap)
+	}
+}

@@ -46,10 +46,7 @@ func surveyAll(training []*dataset.Example, bands, classes int) ([]survey, error
 		total, largest = total+samples, max(largest, samples)
 	}
 	affordable := min(budget*len(training)/total, mostImages, mostHistogramBands/bands)
-	chosen, err := chooseImages(training, max(leastImages, affordable), classes)
-	if err != nil {
-		return nil, err
-	}
+	chosen := chooseImages(training, max(leastImages, affordable), classes)
 	surveys, errs := make([]survey, len(chosen)), make([]error, len(chosen))
 	parallel.For(min(runtime.GOMAXPROCS(0), atOnceBudget/largest), len(surveys), func(_, i int) {
 		surveys[i], errs[i] = surveyOf(chosen[i], deep, classes)
@@ -62,51 +59,15 @@ func surveyAll(training []*dataset.Example, bands, classes int) ([]survey, error
 
 // chooseImages takes n images that are spread evenly among all, and one more for each class that those lack.
 // A rare class may be far brighter than the rest, and must not lie outside what the model knows.
-func chooseImages(all []*dataset.Example, n, classes int) ([]*dataset.Example, error) {
+func chooseImages(all []*dataset.Example, n, classes int) []*dataset.Example {
 	if n >= len(all) {
-		return all, nil
+		return all
 	}
 	spread := make([]*dataset.Example, n)
 	for i := range spread {
 		spread[i] = all[i*len(all)/n]
 	}
-	chosen, seen := slices.Clone(spread), classSet{}
-	for i, e := range slices.Concat(spread, all) {
-		if len(seen) == classes {
-			break
-		}
-		counts, err := e.CountLabels()
-		if err != nil {
-			return nil, err
-		}
-		if seen.add(counts) && i >= n {
-			chosen = append(chosen, e)
-		}
-	}
-	return chosen, nil
-}
-
-// labelCounts has the number of pixels of each label.
-type labelCounts = [raster.Ignored + 1]int
-
-func countLabels(labels []uint8) (counts labelCounts) {
-	for _, label := range labels {
-		counts[label]++
-	}
-	return counts
-}
-
-type classSet map[int]bool
-
-// add takes the classes that have pixels, and reports whether one of them is new.
-func (s classSet) add(counts labelCounts) bool {
-	before := len(s)
-	for class, pixels := range counts[:raster.Ignored] {
-		if pixels > 0 {
-			s[class] = true
-		}
-	}
-	return len(s) > before
+	return dataset.WithEveryClass(spread, all, classes)
 }
 
 func surveyOf(e *dataset.Example, withLabels bool, classes int) (s survey, err error) {
@@ -132,31 +93,29 @@ func surveyOf(e *dataset.Example, withLabels bool, classes int) (s survey, err e
 	return s, err
 }
 
-// addLabelledBlocks goes through a large image's mask until it has found enough blocks with labels, and every class.
+// addLabelledBlocks takes a few blocks of a large image that have labels, and every class among them.
 func (s *survey) addLabelledBlocks(e *dataset.Example, classes int) error {
 	const blockPixels = largestWhole / windows
-	found, seen := 0, classSet{}
+	var all, labelled []*dataset.Example
 	for _, block := range shuffled(e.Blocks(blockPixels)) {
-		mask, err := e.ReadMask(block)
+		all = append(all, e.Window(block))
+	}
+	for len(all) > 0 && len(labelled) < windows {
+		if dataset.AnyLabelled(all[:1]) {
+			labelled = append(labelled, all[0])
+		}
+		all = all[1:]
+	}
+	for _, block := range dataset.WithEveryClass(labelled, all, classes) {
+		mask, err := block.Mask()
 		if err != nil {
 			return err
 		}
-		if !dataset.HasLabels(mask.Labels) {
-			continue
-		}
-		hasNewClass := seen.add(countLabels(mask.Labels))
-		if found >= windows && !hasNewClass {
-			continue
-		}
-		pixels, err := e.ReadImage(block)
+		pixels, err := block.Image()
 		if err != nil {
 			return err
 		}
 		s.addLabelled(pixels, mask.Labels)
-		found++
-		if found >= windows && len(seen) == classes {
-			break
-		}
 	}
 	return nil
 }
@@ -167,7 +126,10 @@ func (s *survey) addLabelled(m *imageio.Image, labels []uint8) {
 	widen(s.extremes, m.Uint8, labels)
 	widen(s.extremes, m.Uint16, labels)
 	widen(s.extremes, m.Float, labels)
-	counts, progress := countLabels(labels), labelCounts{}
+	var counts, progress [256]int
+	for _, label := range labels {
+		counts[label]++
+	}
 	for pixel, label := range labels {
 		progress[label] += perClass
 		if label == raster.Ignored || progress[label] < counts[label] {
