@@ -118,6 +118,9 @@ func openImages(path string, reading imageio.Reading) ([]*Image, error) {
 	return images, err
 }
 
+// FromExample returns the image of a data set's example, without its labels.
+func FromExample(example *dataset.Example) *Image { return &Image{example} }
+
 // Box is all the image's pixels.
 func (m *Image) Box() Box { return m.example.Box() }
 

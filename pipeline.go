@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/potts/potts/core/catalog"
+	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/pipeline"
 )
 
@@ -25,6 +26,28 @@ func (p *Pipeline) Plugins() []string { return p.source.PluginFolders() }
 
 // IsExperiment reports whether it is a table of pipelines, and so is for [Engine.PlanExperiment].
 func (p *Pipeline) IsExperiment() bool { return p.source.IsExperiment() }
+
+type (
+	// A Step is one use of a stage in a pipeline.
+	Step = pipeline.Step
+	// A Stage is an installed stage, with the plugin that has it.
+	Stage = host.Provider
+)
+
+// Text is the pipeline on one line, with what it extends and all that was set.
+func (p *Pipeline) Text() string { return p.source.Root.Flow() }
+
+// Steps checks a pipeline against the installed stages, and lists its steps, each after its inputs.
+func (e *Engine) Steps(p *Pipeline) ([]*Step, error) {
+	resolved, err := e.resolve(p)
+	if err != nil {
+		return nil, err
+	}
+	return resolved.Steps, nil
+}
+
+// Stages lists the installed stages.
+func (e *Engine) Stages() []*Stage { return e.core.Host.Stages() }
 
 func (e *Engine) catalog() pipeline.Catalog { return catalog.Installed{Host: e.core.Host} }
 

@@ -186,7 +186,7 @@ func (d *Dataset) keepLabelled(f *file, items []*item, source labels, rules spli
 		case rules.names(it):
 			errs = append(errs, missing)
 		default:
-			unlabelled = append(unlabelled, it.match.Written)
+			unlabelled, d.WithoutMasks = append(unlabelled, it.match.Written), append(d.WithoutMasks, it.path)
 		}
 	}
 	if len(errs) > 0 {

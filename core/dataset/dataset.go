@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/potts/potts/core/dataset/internal/paths"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/raster"
@@ -22,6 +23,9 @@ import (
 
 // FileName is the usual name of a folder's dataset file.
 const FileName = "dataset.yaml"
+
+// PaintMarker is the file that keeps the folder of `potts paint` out of the listings of those above it.
+const PaintMarker = paths.PaintMarker
 
 // PictureStamp marks the picture of a data set that `potts init` draws.
 const PictureStamp = "potts init"
@@ -62,6 +66,8 @@ type Dataset struct {
 	GuessedBlanks string
 	// BandFiles has a pattern for each of an image's files, if its bands are in several.
 	BandFiles []string
+	// WithoutMasks has the paths of the images that were left out because they have no labels.
+	WithoutMasks []string
 
 	notes, classNotes []string
 	accounted         map[string]bool // the paths of the files that are used, or counted in a note

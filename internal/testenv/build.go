@@ -109,7 +109,7 @@ func sourceStamp(packages []string) (string, error) {
 			return err
 		}
 		if entry.IsDir() {
-			if name := entry.Name(); strings.HasPrefix(name, ".") || name == "bin" || name == "runs" || name == "docs" || name == "__pycache__" {
+			if name := entry.Name(); strings.HasPrefix(name, ".") || name == "bin" || name == "runs" || name == "docs" || name == "__pycache__" || name == "node_modules" {
 				return filepath.SkipDir
 			}
 			return nil

@@ -41,6 +41,7 @@ func Potts() int {
 		compareCommand(o),
 		schemaCommand(o),
 		initCommand(),
+		paintCommand(o),
 		pluginCommand(o),
 		solveCommand(o),
 		cacheCommand(),

@@ -83,6 +83,7 @@ func Discover(root string, seed uint64) ([]*Draft, error) {
 func (f *folder) refuse(unreadable []error) error {
 	text := fmt.Sprintf("cannot pair images with labels in %s; give each mask its image's name in a folder called masks, "+
 		"or write a dataset file that says where they are", f.root)
+	isUnlabelled := true
 	if len(f.images) == 0 {
 		text = fmt.Sprintf("there are no images in %s that potts can read", f.root)
 	} else if len(unreadable) > 0 {
@@ -93,13 +94,22 @@ func (f *folder) refuse(unreadable []error) error {
 		lines += "\n  " + count(family)
 		if foreign := f.whyForeign(family[0]); foreign != "" && len(f.images) > 0 {
 			text = fmt.Sprintf("cannot use the labels in %s, such as %s: %s", f.root, family[0], foreign)
+			isUnlabelled = false
 		}
 	}
 	if lines != "" {
 		text += ".\nThe folder holds:" + lines
 	}
+	if isUnlabelled {
+		return NoLabelsError(text)
+	}
 	return errors.New(text)
 }
+
+// A NoLabelsError says that nothing in a folder looks like the labels of its images.
+type NoLabelsError string
+
+func (e NoLabelsError) Error() string { return string(e) }
 
 // withAxes returns a reading with the axes that its masks imply, and if those are unsure also without.
 func (f *folder) withAxes(r reading) []reading {

@@ -78,6 +78,10 @@ func Unpadded(name string) string {
 	return string(kept)
 }
 
+// PaintMarker is a file in the folder that `potts paint` writes to. Such a folder
+// holds no images of the user's, so it is listed only where a path names it.
+const PaintMarker = ".potts-paint"
+
 // List returns the files below root as sorted slash paths. It follows links,
 // and enters only the folders that enter accepts.
 func List(root string, enter func(folder string) bool) (names []string, errs []error) {
@@ -93,6 +97,9 @@ func List(root string, enter func(folder string) bool) (names []string, errs []e
 		entries, err := os.ReadDir(full)
 		if err != nil {
 			errs = append(errs, err)
+		}
+		if folder != "" && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == PaintMarker }) {
+			return
 		}
 		for _, entry := range entries {
 			name, kind := path.Join(folder, entry.Name()), entry.Type()

@@ -1,0 +1,135 @@
+package paint
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/potts/potts"
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/yamlfile"
+)
+
+const (
+	datasetMark = "# Written by potts paint."
+	datasetHead = datasetMark + " It keeps the classes up to date, and leaves the keys that you add.\n" +
+		"# Each class has its colour, and then its value in the masks.\n"
+)
+
+func isOurDatasetFile(path string) bool {
+	text, _ := os.ReadFile(path) // what cannot be read is not ours
+	return bytes.Contains(text, []byte(datasetMark))
+}
+
+// readClasses returns those of the painter's dataset file, or none if there is no file yet.
+func readClasses(path string) (c classes, err error) {
+	root, err := yamlfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, nil
+	} else if err != nil {
+		return c, err
+	}
+	listed := root.Get("classes")
+	if listed == nil || len(listed.Pairs) < 2 {
+		return c, root.Errorf("there must be at least two lines under classes")
+	}
+	for _, pair := range listed.Pairs {
+		items, value := pair.Value.List(), -1
+		if len(items) == 2 && colourForm.MatchString(items[0].Text) {
+			value = maskValue(items[1].Text)
+		}
+		if value < 0 || c.find(value) >= 0 {
+			return c, pair.Value.Errorf(`a painted class has a colour and a number of its own below 255, such as ["#3b9eff", 0]`)
+		}
+		c.list = append(c.list, class{Value: value, Name: pair.Key.Text, Colour: items[0].Text})
+	}
+	for _, item := range root.Get("ignore").List() {
+		if value := maskValue(item.Text); value >= 0 {
+			c.retired = append(c.retired, value)
+		}
+	}
+	return c, nil
+}
+
+// maskValue is -1 unless the text is a value that a class can have.
+func maskValue(text string) int {
+	value, err := strconv.Atoi(text)
+	if err != nil || value < 0 || value >= potts.Unlabelled {
+		return -1
+	}
+	return value
+}
+
+// writeDatasetFile puts the classes in the file, and the splits unless they are nil.
+func (f *folder) writeDatasetFile(c classes, splits map[string][]string) error {
+	text, err := os.ReadFile(f.datasetFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		text = f.newDatasetText()
+	case err != nil:
+		return err
+	case !bytes.Contains(text, []byte(datasetMark)):
+		return refusal("%s was not written by potts paint, so it is left as it is; start potts paint again", f.datasetFile)
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+		return refusal("%s is no longer a dataset file; mend it or remove it", f.datasetFile)
+	}
+	listed := &yaml.Node{Kind: yaml.MappingNode}
+	for _, one := range c.list {
+		listed.Content = append(listed.Content, yamlOf(one.Name, 0), yamlOf([]any{one.Colour, one.Value}, yaml.FlowStyle))
+	}
+	root := document.Content[0]
+	setKey(root, "classes", listed)
+	setKey(root, "ignore", yamlOf(append(slices.Clone(c.retired), potts.Unlabelled), yaml.FlowStyle))
+	if splits != nil {
+		setKey(root, "splits", yamlOf(splits, 0))
+	}
+	return atomicfile.WriteDurably(f.datasetFile, func(w io.Writer) error {
+		encoder := yaml.NewEncoder(w)
+		encoder.SetIndent(2)
+		return errors.Join(encoder.Encode(&document), encoder.Close())
+	})
+}
+
+// newDatasetText has empty splits, since all strokes should train. They are then scored by cross-validation.
+func (f *folder) newDatasetText() []byte {
+	text := fmt.Appendf(nil, "%simages: %q\nmasks: %q\nmask_orientation: viewed\nsplits: {}\n",
+		datasetHead, f.asWritten(f.root, "**/*.*"), f.asWritten(f.out, masksFolder+"/**/*.{png,tif}"))
+	if f.existing != nil && f.existing.Axes != "" {
+		text = fmt.Appendf(text, "axes: %s\n", f.existing.Axes)
+	}
+	return text
+}
+
+// asWritten is a name below a folder, as the dataset file spells it.
+func (f *folder) asWritten(folder, name string) string {
+	relative, _ := below(filepath.Dir(f.datasetFile), folder)
+	return path.Join(relative, name)
+}
+
+func yamlOf(value any, style yaml.Style) *yaml.Node {
+	node := &yaml.Node{}
+	_ = node.Encode(value) // strings, numbers and their lists always can be
+	node.Style |= style
+	return node
+}
+
+func setKey(mapping *yaml.Node, key string, value *yaml.Node) {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			mapping.Content[i+1] = value
+			return
+		}
+	}
+	mapping.Content = append(mapping.Content, yamlOf(key, 0), value)
+}
