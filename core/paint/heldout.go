@@ -10,17 +10,13 @@ import (
 	"github.com/potts/potts/core/score"
 )
 
-const (
-	folds = 3
-	// placeSide is that of the squares which are held out whole, since neighbouring pixels repeat each other.
-	placeSide = 64
-)
+const folds = 3
 
-var errTooFewPlaces = errors.New("a score needs two classes that are each painted at two places")
+var errTooFewStrokes = errors.New("a score needs two classes that each have two strokes")
 
 // score is the sketch's mean IoU on labels that it did not train on, by cross-validation.
 func (s *sketcher) score(ctx context.Context, data potts.Examples) (float64, error) {
-	foldOf, err := dealPlaces(data)
+	foldOf, err := dealStrokes(data)
 	if err != nil {
 		return 0, err
 	}
@@ -57,41 +53,35 @@ func (s *sketcher) score(ctx context.Context, data potts.Examples) (float64, err
 	return total.MeanIoU(), nil
 }
 
-// dealPlaces gives each labelled pixel a fold. Each class's places are dealt to the folds in turn.
-// A class that has only one place is never held out, as nothing could then predict it.
-func dealPlaces(data potts.Examples) (foldOf [][]uint8, err error) {
-	type place struct {
-		example int
-		square  image.Point
-		label   uint8
-	}
-	dealt, places := map[place]int{}, make([]int, len(data.Classes))
-	for i, example := range data.Train {
-		own, width := unlabelled(len(example.Labels)), example.Image.Box().Width()
-		for pixel, label := range example.Labels {
+// dealStrokes gives each labelled pixel a fold. A stroke is held out whole, since its pixels repeat each other.
+// Each class's strokes are dealt to the folds in turn. A class's only stroke is never held out, as nothing could then predict it.
+func dealStrokes(data potts.Examples) (foldOf [][]uint8, err error) {
+	strokes := make([]int, len(data.Classes))
+	for _, example := range data.Train {
+		area, left, own := example.Image.Box().Plane(), slices.Clone(example.Labels), unlabelled(len(example.Labels))
+		for pixel := range left {
+			label := left[pixel]
 			if label == potts.Unlabelled {
 				continue
 			}
-			at := place{i, image.Pt(pixel%width, pixel/width).Div(placeSide), label}
-			turn, found := dealt[at]
-			if !found {
-				turn = places[label]
-				dealt[at] = turn
-				places[label]++
-			}
-			own[pixel] = uint8(turn % folds)
+			flood(left, area, image.Pt(pixel%area.Dx(), pixel/area.Dx()), potts.Unlabelled, func(y, from, to int) {
+				for x := from; x < to; x++ {
+					own[y*area.Dx()+x] = uint8(strokes[label] % folds)
+				}
+			})
+			strokes[label]++
 		}
 		foldOf = append(foldOf, own)
 	}
 	for i, example := range data.Train {
 		for pixel, label := range example.Labels {
-			if label != potts.Unlabelled && places[label] < 2 {
+			if label != potts.Unlabelled && strokes[label] < 2 {
 				foldOf[i][pixel] = potts.Unlabelled
 			}
 		}
 	}
-	if len(slices.DeleteFunc(places, func(count int) bool { return count < 2 })) < 2 {
-		return nil, errTooFewPlaces
+	if len(slices.DeleteFunc(strokes, func(count int) bool { return count < 2 })) < 2 {
+		return nil, errTooFewStrokes
 	}
 	return foldOf, nil
 }

@@ -138,8 +138,8 @@ func (p *Painter) commands(r *recipe) []string {
 	}
 	_, inputs := p.folder.inputs()
 	return []string{
-		strings.Join(run, " ") + plugins,
-		fmt.Sprintf("potts predict %s %s --out %s --areas%s", quoted(p.folder.modelFile()), strings.Join(inputs, " "), quoted(p.folder.predictions()), plugins),
+		strings.Join(run, " ") + " --out run1" + plugins,
+		fmt.Sprintf("potts predict run1/model.potts %s --out %s --areas%s", strings.Join(inputs, " "), quoted(p.folder.predictions()), plugins),
 	}
 }
 

@@ -66,6 +66,10 @@ func TestHIMKeepsItsAccuracy(t *testing.T) {
 	newUser(t, "count=15,width=96,height=72,classes=4").guard(78, "him", "--set", "classifiers.local.trees=60")
 }
 
+func TestTheSketchKeepsItsAccuracy(t *testing.T) {
+	newUser(t, "count=10,width=96,height=72,classes=4").guard(78, "sketch")
+}
+
 func TestTheDRFKeepsItsAccuracy(t *testing.T) {
 	newUser(t, "count=15,width=256,height=192,classes=2").guard(70, "drf")
 }

@@ -52,10 +52,8 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
   Painting: [
     ...entries(TOOLS).map(([tool, { key, name }]) => ({ name, keys: { [key]: () => (state.tool.value = tool) } })),
     { name: "Smaller, larger brush", keys: { "[": () => actions.scaleBrush(0.8), "]": () => actions.scaleBrush(1.25) } },
-    {
-      name: "Close, drop a polygon",
-      keys: { Enter: () => viewer.current?.closePolygon(), Escape: () => viewer.current?.dropStroke() },
-    },
+    { name: "Close a polygon", keys: { Enter: () => viewer.current?.closePolygon() } },
+    { name: "Drop a polygon", keys: { Escape: () => viewer.current?.dropStroke() } },
     {
       name: "Choose a class",
       keys: Object.fromEntries(Array.from({ length: 9 }, (_, n) => [n + 1, () => nthClass(n)])),

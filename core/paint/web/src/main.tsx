@@ -9,11 +9,12 @@ import * as state from "./state";
 const WHOLE_MASK_OPACITY = 0.45;
 
 const events = new EventSource("api/status");
-const firstStatus = new Promise((arrived) => events.addEventListener("message", arrived, { once: true }));
 events.addEventListener("message", (event) => {
   state.status.value = JSON.parse(event.data);
   state.connected.value = true;
 });
+// Listeners run in order, so the status is in place by now.
+const firstStatus = new Promise((arrived) => events.addEventListener("message", arrived, { once: true }));
 events.addEventListener("error", () => (state.connected.value = false));
 addEventListener("beforeunload", (event) => state.unsaved.value.length > 0 && event.preventDefault());
 

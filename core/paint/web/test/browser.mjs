@@ -8,9 +8,9 @@ const [executablePath, address, strokesText] = process.argv.slice(2);
 const strokes = JSON.parse(strokesText);
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-background-networking"] });
 const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, hasTouch: true });
-context.setDefaultTimeout(120_000);
+context.setDefaultTimeout(60_000);
 const faults = [];
-context.on("weberror", (fault) => faults.push(fault.error().stack));
+context.on("weberror", (fault) => assert.fail(fault.error()));
 context.on("console", (line) => line.type() === "error" && faults.push(line.text()));
 context.on("request", (request) => request.url().startsWith(address) || faults.push(`it fetched ${request.url()}`));
 

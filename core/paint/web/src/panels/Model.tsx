@@ -11,7 +11,7 @@ function Score({ scores }: { scores: number[] }) {
     >
       <p>
         <b>{scores.at(-1)?.toFixed(0) ?? "–"}</b>
-        <small>{scores.length > 0 ? "held-out IoU" : "Paint each class at two places for a score"}</small>
+        <small>{scores.length > 0 ? "held-out IoU" : "A score needs two strokes of each class"}</small>
       </p>
       {scores.length > 1 && (
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="The score over time">

@@ -12,7 +12,7 @@ const pixelLane = lane(2);
 const labelLane = lane(1);
 
 /** Outlines and shades cover little or hide little, so they are drawn more strongly than labels. */
-const STRENGTH: Record<state.Overlay, number> = { labels: 1, outlines: 2.5, probability: 2, uncertainty: 2 };
+const STRENGTH: Record<state.Overlay, number> = { labels: 1, outlines: 2.5, probability: 1.6, uncertainty: 1.6 };
 
 /** Does something whenever what read depends on changes, but not at first. */
 function onChange(read: () => unknown, act: () => void) {
