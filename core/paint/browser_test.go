@@ -12,9 +12,9 @@ import (
 
 // innerLines finds a few level lines that lie well inside a class of the first scene.
 func innerLines(label uint8) (lines [][2]point) {
-	const length, margin = 16, 4
+	const length, margin, most = 10, 3, 3
 	truth := scenery.Mask(0)
-	for y := 20; y < truth.Height-margin; y += 20 {
+	for y := 20; y < truth.Height-2*most*margin && len(lines) < most; y += 2*margin+1 {
 		for x := 20; x < truth.Width-length-margin; x++ {
 			inside := true
 			for row := y - margin; row <= y+margin; row++ {
