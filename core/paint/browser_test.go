@@ -14,7 +14,7 @@ import (
 func innerLines(label uint8) (lines [][2]point) {
 	const length, margin, most = 10, 3, 3
 	truth := scenery.Mask(0)
-	for y := 20; y < truth.Height-2*most*margin && len(lines) < most; y += 2*margin+1 {
+	for y := 20; y < truth.Height-2*most*margin && len(lines) < most; y += 2*margin + 1 {
 		for x := 20; x < truth.Width-length-margin; x++ {
 			inside := true
 			for row := y - margin; row <= y+margin; row++ {

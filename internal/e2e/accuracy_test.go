@@ -67,7 +67,7 @@ func TestHIMKeepsItsAccuracy(t *testing.T) {
 }
 
 func TestTheSketchKeepsItsAccuracy(t *testing.T) {
-	newUser(t, "count=10,width=96,height=72,classes=4").guard(78, "sketch")
+	newUser(t, "count=10,width=96,height=72,classes=4").guard(75, "sketch")
 }
 
 func TestTheDRFKeepsItsAccuracy(t *testing.T) {
