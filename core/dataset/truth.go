@@ -76,14 +76,11 @@ func (p *truthPage) mask() (raster.Mask, error) {
 	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: turned.Uint8}, nil
 }
 
-// largestWholeMask is the most pixels of a mask that are decoded at once if it can
-// be read by boxes. Seen whole, its soft edges and its palette are judged once.
-const largestWholeMask = 1 << 24
-
+// labels decodes all but a large mask whole, so that its soft edges and its palette are judged once.
 func (p *truthPage) labels(box raster.Box) ([]uint8, error) {
 	e := p.example()
 	switch {
-	case p.headers[p.page].ByBoxes && !p.turn.Moves() && e.Box().Pixels() > largestWholeMask:
+	case p.headers[p.page].ByBoxes && !p.turn.Moves() && e.Box().Pixels() > MostWholePixels:
 		labels, found, err := p.read(p.page, box)
 		if found != (strays{}) {
 			e.strays.CompareAndSwap(nil, &found)

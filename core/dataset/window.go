@@ -37,3 +37,9 @@ func (e *Example) Whole() *Example {
 
 // CheckBox is an error unless the box has pixels, and all of them lie in the image.
 func (e *Example) CheckBox(box raster.Box) error { return e.header().CheckBox(box) }
+
+// MostWholePixels is the size above which a file that can be read by boxes is never decoded whole.
+const MostWholePixels = 1 << 24
+
+// Streams reports whether the example is read by boxes, and never whole.
+func (e *Example) Streams() bool { return e.ByBoxes && e.Box().Pixels() > MostWholePixels }

@@ -4,7 +4,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/pipeline"
-	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -17,7 +16,7 @@ func Seed(p *pipeline.Pipeline, name string) uint64 { return xxh3.HashStringSeed
 // too large to hash for the sake of one box, so only the piece's place counts.
 func (p *Program) seedFor(step *pipeline.Step, piece Piece) (uint64, error) {
 	seed := Seed(p.Pipeline, step.Name) + piece.Place()
-	if reader.Streams(piece.Example) {
+	if piece.Example.Streams() {
 		return seed, nil
 	}
 	digest, err := piece.Example.ImageDigest()

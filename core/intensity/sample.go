@@ -42,18 +42,14 @@ type histogram struct {
 const (
 	// An 8-bit image is sampled more thinly, since it seldom sets a range.
 	histogramPixels, byteHistogramPixels = 4096, 512
-	// An image that is read by boxes and has more than largestWhole pixels is
-	// judged by some windows of about windowPixels each.
-	largestWhole = 1 << 24
+	// An image that streams is judged by some windows of about windowPixels each.
 	windowPixels = 1 << 16
 	windows      = 16
 )
 
-func isLarge(e *dataset.Example) bool { return e.ByBoxes && e.Box().Pixels() > largestWhole }
-
 // histogramOf samples an image. Its pixels, whole, may be nil.
 func histogramOf(e *dataset.Example, whole *imageio.Image) (h histogram, err error) {
-	if isLarge(e) {
+	if e.Streams() {
 		parts, err := readWindows(e)
 		if err != nil {
 			return h, err

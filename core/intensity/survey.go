@@ -40,8 +40,8 @@ func surveyAll(training []*dataset.Example, bands, classes int) ([]survey, error
 	}
 	for _, e := range training {
 		samples := e.Box().Pixels() * e.Bands
-		if isLarge(e) {
-			samples = largestWhole * e.Bands
+		if e.Streams() {
+			samples = dataset.MostWholePixels * e.Bands
 		}
 		total, largest = total+samples, max(largest, samples)
 	}
@@ -72,7 +72,7 @@ func chooseImages(all []*dataset.Example, n, classes int) []*dataset.Example {
 
 func surveyOf(e *dataset.Example, withLabels bool, classes int) (s survey, err error) {
 	var whole *imageio.Image
-	if !isLarge(e) {
+	if !e.Streams() {
 		whole, err = e.Image()
 		if err != nil {
 			return s, err
@@ -95,7 +95,7 @@ func surveyOf(e *dataset.Example, withLabels bool, classes int) (s survey, err e
 
 // addLabelledBlocks takes a few blocks of a large image that have labels, and every class among them.
 func (s *survey) addLabelledBlocks(e *dataset.Example, classes int) error {
-	const blockPixels = largestWhole / windows
+	const blockPixels = dataset.MostWholePixels / windows
 	var all, labelled []*dataset.Example
 	for _, block := range shuffled(e.Blocks(blockPixels)) {
 		all = append(all, e.Window(block))

@@ -10,7 +10,6 @@ import (
 	"github.com/potts/potts"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
-	"github.com/potts/potts/core/reader"
 )
 
 // tileSide is in pixels of the tile. At level n, each of those stands for 2ⁿ × 2ⁿ of the picture.
@@ -51,7 +50,7 @@ func newPixels(budget int) *pixels {
 }
 
 func (x *pixels) read(ctx context.Context, p *picture, area image.Rectangle) (*imageio.Image, error) {
-	if reader.Streams(p.Example) {
+	if p.Example.Streams() {
 		return p.ReadImage(boxOf(area))
 	}
 	whole, err := x.decoded.get(ctx, p.id, p.Image)
@@ -144,7 +143,7 @@ func (x *pixels) spans(ctx context.Context, p *picture) ([]span, error) {
 		return known.([]span), nil
 	}
 	area := p.bounds()
-	if reader.Streams(p.Example) {
+	if p.Example.Streams() {
 		centre := area.Max.Div(2)
 		area = image.Rectangle{centre, centre}.Inset(-reach).Intersect(area)
 	}

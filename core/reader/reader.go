@@ -33,15 +33,9 @@ func Pieces(e *dataset.Example, views []feed.View) []Piece {
 	return pieces
 }
 
-// Streams reports whether an example is read by boxes, and never whole.
-func Streams(e *dataset.Example) bool {
-	const mostWhole = 1 << 24 // pixels
-	return e.ByBoxes && e.Box().Pixels() > mostWhole
-}
-
 // DecodedBytes is about the memory that an example's pixels and labels take while its pieces are read.
 func DecodedBytes(e *dataset.Example) int {
-	if Streams(e) {
+	if e.Streams() {
 		return 0
 	}
 	if e.Deep {
@@ -85,7 +79,7 @@ func (r *Reader) Open(e *dataset.Example) (*Image, error) { return r.images.get(
 
 func openImage(e *dataset.Example, levels intensity.Levels) (m *Image, size int, err error) {
 	m = &Image{example: e}
-	if !Streams(e) {
+	if !e.Streams() {
 		m.whole, err = e.Image()
 		if err != nil {
 			return nil, 0, err
@@ -202,7 +196,7 @@ func (r *Reader) Mask(p Piece) (raster.Mask, error) {
 }
 
 func (r *Reader) sourceMask(p Piece) (raster.Mask, error) {
-	if Streams(p.Example) {
+	if p.Example.Streams() {
 		mask, err := p.Example.ReadMask(p.Source())
 		return raster.Mask{Frame: p.Frame.WithBox(p.Source()), Labels: mask.Labels}, err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/core/predict"
-	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -20,7 +19,7 @@ type Miniatures map[*dataset.Example]overlay.Miniature
 func NewMiniatures(examples []*dataset.Example, classes []dataset.Class) Miniatures {
 	kept, tints := Miniatures{}, overlay.Tints(classes)
 	for _, e := range examples {
-		if reader.Streams(e) {
+		if e.Streams() {
 			kept[e] = blankMiniature(e, tints)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
-	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/sdk"
@@ -29,7 +29,7 @@ func (r *Run) parses(ctx context.Context, scored *model.Model, found *result.Res
 		return nil, nil
 	}
 	chosen := report.ToParse(found, r.scored)
-	chosen = slices.DeleteFunc(chosen, reader.Streams) // they are cut into tiles, which have no one parse
+	chosen = slices.DeleteFunc(chosen, (*dataset.Example).Streams) // they are cut into tiles, which have no one parse
 	drawn := make([]*report.Parse, len(chosen))
 	_, err := label(ctx, r.Env.Engine, scored, chosen, infer.Request{Tile: func(t infer.Tile) error {
 		if e := t.Example; t.Graph.Painting != nil && t.Frame.Pixels() == e.Width*e.Height {
