@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/dataset/internal/every"
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // settleAlpha decides, once for the set, whether the band that files mark as

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/dataset/internal/every"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // A file is what a dataset file says, checked for form but not against the data.

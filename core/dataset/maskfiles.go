@@ -12,8 +12,8 @@ import (
 	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/phrase"
 	"github.com/potts/potts/sdk/raster"
 )
 

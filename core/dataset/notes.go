@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // Notes are warnings and counts to show the user. Some come from decoding, so

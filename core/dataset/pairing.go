@@ -8,7 +8,7 @@ import (
 
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // A pairing finds the files of one pattern that go with each image: its labels, or one of its bands.

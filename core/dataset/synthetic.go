@@ -11,10 +11,10 @@ import (
 
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/scenes"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/phrase"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/sdk/raster"
 )

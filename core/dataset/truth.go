@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/phrase"
 	"github.com/potts/potts/sdk/raster"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/potts/potts/core/imageio"
 
 	"github.com/potts/potts/core/dataset/internal/every"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // A photograph with an EXIF orientation is stored one way round and viewed

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/potts/potts/internal/phrase"
 	"github.com/potts/potts/internal/table"
 )
 
@@ -19,7 +20,7 @@ func (m Metrics) Scored() string {
 	if m.Split == "all" {
 		return fmt.Sprintf("%s: all %d images", data, m.Images)
 	}
-	return fmt.Sprintf("%s: %d %s images", data, m.Images, m.Split)
+	return fmt.Sprintf("%s: %s", data, phrase.Count(m.Images, m.Split+" image"))
 }
 
 // Text returns the figures as a terminal shows them.

@@ -55,7 +55,7 @@ func TestPredictGoesOnPastBadFilesAndResumes(t *testing.T) {
 
 	u.write("photos/b.png", whole)
 	u.check(os.Remove(u.path("photos/notes.png")))
-	u.says(u.predict(0, "photos", "--out", "out"), "Labelled 1 images", "2 more")
+	u.says(u.predict(0, "photos", "--out", "out"), "Labelled 1 image ", "2 more")
 
 	// A changed input, a cut output and another model each mean new work.
 	u.write("photos/a.png", whole)
@@ -88,7 +88,7 @@ func TestAnImageNeverTakesTheLabelsOfAnotherOfItsName(t *testing.T) {
 
 	// It is still the same image when it is edited and reached another way, or when it is moved.
 	u.write("photos/a.png", u.read("photos/b.png"))
-	u.says(u.predict(0, u.path("photos/deep")+"/../a.png", "--out", "out"), "Labelled 1 images")
+	u.says(u.predict(0, u.path("photos/deep")+"/../a.png", "--out", "out"), "Labelled 1 image ")
 	u.check(os.Rename(u.path("photos"), u.path("moved")))
 	u.says(u.predict(0, "moved/a.png", "--out", "out"), "Labelled 0 images", "1 more")
 }
@@ -213,13 +213,13 @@ func TestExtrasReplaceOnlyWhatPottsWrote(t *testing.T) {
 	u.write("out/b.mask.png", u.read("photos/b.png"))
 	u.predict(0, "photos", "--out", "out")
 	extras := []string{"--out", "out", "--probabilities", "--masks"}
-	u.says(u.predict(1, append(extras, "photos")...), "out/a.npy exists", "out/b.mask.png exists", "Labelled 1 images")
+	u.says(u.predict(1, append(extras, "photos")...), "out/a.npy exists", "out/b.mask.png exists", "Labelled 1 image ")
 	if !bytes.Equal(u.read("out/a.npy"), array) || !bytes.Equal(u.read("out/b.mask.png"), u.read("photos/b.png")) {
 		t.Error("a file of the user's was replaced")
 	}
 
 	u.write("photos/deep/a.png", u.read("photos/b.png"))
-	u.says(u.predict(1, append(extras, "photos")...), "Labelled 1 images", "2 of the inputs")
+	u.says(u.predict(1, append(extras, "photos")...), "Labelled 1 image ", "2 of the inputs")
 }
 
 func TestPredictLabelsAgainWhenAFileThatAStageReadsChanges(t *testing.T) {
@@ -240,10 +240,10 @@ func TestPredictLabelsAgainWhenAFileThatAStageReadsChanges(t *testing.T) {
 	u.write("p.yaml", []byte("classifiers:\n  network: {use: precomputed, folder: network}\n"))
 	u.potts("run", "p.yaml", "--data", data, "--out", "model")
 	args := []string{"data/images/" + name, "--out", "out", "--set", "classifiers.network.folder=network"}
-	u.says(u.predict(0, args...), "Labelled 1 images")
+	u.says(u.predict(0, args...), "Labelled 1 image ")
 	u.says(u.predict(0, args...), "Labelled 0 images")
 	save(0.1, 0.9)
-	u.says(u.predict(0, args...), "Labelled 1 images")
+	u.says(u.predict(0, args...), "Labelled 1 image ")
 	if label := u.labels("out/" + name).Pix[0]; label != 1 {
 		t.Errorf("the label is still %d", label)
 	}

@@ -40,7 +40,7 @@ func TestSplitsWithoutLabelsAreNeitherTrainedOnNorScored(t *testing.T) {
 	u.says(u.exits(1, "run", "p.yaml", "--split", "test"), "no labelled pixel in its test split")
 	u.says(u.potts("run", "p.yaml", "--out", "out"), "held-out blocks of the training split", "global accuracy 100.00%")
 	u.says(u.exits(1, "eval", "out/model.potts", "--data", "d.yaml"), "trained on every labelled image", "--split train")
-	u.says(u.potts("eval", "out/model.potts", "--data", "d.yaml", "--split", "train"), "1 train images")
+	u.says(u.potts("eval", "out/model.potts", "--data", "d.yaml", "--split", "train"), "1 train image")
 }
 
 func TestScoringOnWhatTrainedAStageSaysSo(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts"
+	"github.com/potts/potts/internal/phrase"
 )
 
 const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
@@ -34,7 +35,7 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 					return err
 				}
 				warn(summary.Notes())
-				fmt.Printf("Labelled %d images into %s", summary.Labelled, outputs.Out)
+				fmt.Printf("Labelled %s into %s", phrase.Count(summary.Labelled, "image"), outputs.Out)
 				if summary.Skipped > 0 {
 					fmt.Printf("; %d more were already there", summary.Skipped)
 				}

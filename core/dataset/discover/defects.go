@@ -8,7 +8,7 @@ import (
 
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // findSound takes the images in folders that have a name such as "good" and no labels for all background.

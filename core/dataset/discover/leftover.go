@@ -9,7 +9,7 @@ import (
 
 	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // families sorts files into a few groups of like names.

@@ -13,7 +13,7 @@ import (
 	"github.com/potts/potts/core/dataset/internal/every"
 	"github.com/potts/potts/core/dataset/internal/maskvalue"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
+	"github.com/potts/potts/internal/phrase"
 )
 
 var namesFiles = regexp.MustCompile(`(?i)(class|label|categor|colou?r|legend|palette|names|objectinfo|^meta|^data).*\.(txt|csv|tsv|json|ya?ml)$|\.names$`)

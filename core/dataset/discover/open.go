@@ -14,8 +14,8 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/internal/paths"
-	"github.com/potts/potts/core/dataset/internal/phrase"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // Open finds the examples of a dataset file, of generated scenes, or of a folder:

@@ -1,4 +1,4 @@
-// Package phrase words the counts and lists in messages about data sets.
+// Package phrase words the counts and lists in messages.
 package phrase
 
 import (
