@@ -23,25 +23,50 @@ features:
   fisher: {use: fisher, in: [sift3, sift6, sift12, colour]}
   votes: {use: vote, in: context}
 
-# The networks list their most local inputs first: with a few scribbles they read only those.
+# An mlp lists its most local inputs first: with few labels it reads only those.
 classifiers:
-  # Narrow, on a lattice as fine as the masks need.
+  # Learns its own filters, for thin and small things.
+  shapes: {use: convnet, in: [bands, position], work: 0.8}
+  # Sees each place as it is, for classes that differ in colour or brightness.
   detail:
     use: mlp
-    in: [fine, broad, sift3, sift6, sift12, colour, position]
+    in: [fine, bands, broad, position]
+    least_inputs: 2
     hidden: 64
     per_class: 2
     layers: 2
-    megapixels: 20
+    megapixels: 10
     rate: 0.012
-  # Wide, and sees far.
+  # Sees far, at any distance and in any light.
   context:
     use: mlp
     in: [fine, broad, sift3, sift6, sift12, colour, near, far, position]
     least_inputs: 6
+    zoom: 1.5
+    exposure: 1.3
     blackout: 0.15
     smoothing: 0.05
   presence: {use: presence, in: fisher, orientations: 2, balance: 1}
   location: {use: location, cell: 8}
-  # Weighs the others on images that they have not seen.
-  final: {use: stack, in: [detail, context, presence, location, votes]}
+  # Weighs the others on images that they have not seen, and leaves out those that do not help.
+  final: {use: stack, in: [shapes, detail, context, presence, location, votes]}
+
+# The random field, as far as it pays on held-out images.
+graph: {use: grid, cell: 2}
+potentials:
+  evidence: {use: evidence, in: final, params: {weight: {fixed: 1}}}
+  labels: {use: label-set, optional: true}
+solver: {use: expansion, start: final, optional: true}
+
+branches:
+  # Where the wider scene tells nothing, its time goes to the convolutional network.
+  local:
+    classifiers.final.in: [shapes, detail, location]
+    classifiers.shapes.work: 1.7
+  # A few strokes are too little to learn filters from.
+  scribbles:
+    classifiers.final.in: [detail, context]
+    classifiers.detail.in: [fine, broad, sift3, sift6, sift12, colour]
+    classifiers.detail.least_inputs: 1
+    classifiers.context.zoom: 1
+    classifiers.context.exposure: 1

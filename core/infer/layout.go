@@ -6,6 +6,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -18,7 +19,9 @@ type layout struct {
 	pieces []exec.Piece
 	// partPixels is set if each slice is one tile, but is computed in parts of that size.
 	partPixels int
-	held       int // bytes that the image takes from its first piece to its last
+	// stitches is set if only the evidence is computed in those parts, and the random field sees the whole slice.
+	stitches bool
+	held     int // bytes that the image takes from its first piece to its last
 }
 
 // isCut reports whether the pieces cut the image's slices.
@@ -45,6 +48,9 @@ func (p *Predictor) lay(e *dataset.Example, box raster.Box, extra int) (layout, 
 		mosaic = largest.Frame.Pixels()
 	}
 	mosaic = int(exec.SurveyBytes(p.decoder.Pass(true).Targets) * float64(mosaic))
+	if isOneTile && p.demands.Global {
+		return p.layStitched(l, largest, mosaic, tooLarge)
+	}
 	if mosaic+bytesFor(least) >= bytesFor(largest.Frame.Pixels()) {
 		return l, tooLarge
 	}
@@ -61,4 +67,25 @@ func (p *Predictor) lay(e *dataset.Example, box raster.Box, extra int) (layout, 
 		l.partPixels = pixels
 	}
 	return l, nil
+}
+
+// layStitched has the evidence of a tile computed in parts. survey is the memory that its whole-image fields need.
+func (p *Predictor) layStitched(l layout, tile feed.View, survey int, tooLarge error) (layout, error) {
+	program, targets := p.decoder.Program, p.decoder.Pass(true).Targets
+	evidence := program.Evidence(targets)
+	demands, pixels := program.Demands(evidence), float64(tile.Frame.Pixels())
+	least := plan.NewTiling(demands).LeastPart(tile)
+	if least == tile.Frame.Pixels() {
+		return l, tooLarge
+	}
+	held, above := exec.BytesAbove(evidence, targets)
+	stitched, perPixel := int(held*pixels), exec.Overhead*demands.BytesPerPixel
+	job := "labelling " + l.pieces[0].Example.Name
+	if _, err := p.Spare(job, l.held+stitched+int(max(exec.Overhead*above*pixels, float64(survey)+perPixel*float64(least)))); err != nil {
+		return l, err
+	}
+	l.held += stitched + survey
+	spare, err := p.Spare(job, l.held)
+	l.stitches, l.partPixels = true, int(float64(spare)/perPixel)
+	return l, err
 }

@@ -79,7 +79,7 @@ func (p *Predictor) Predict(ctx context.Context, examples []*dataset.Example, re
 			if err := run.fail(ctx, e, err); err != nil {
 				return err
 			}
-		case l.isCut():
+		case l.isCut() || l.stitches:
 			tiled = append(tiled, l)
 		default:
 			uncut = append(uncut, l.pieces...)
@@ -135,17 +135,29 @@ func (run *prediction) labelTiled(ctx context.Context, l layout) error {
 		for layer < len(tiles) && tiles[layer].Core.Min.Z == tiles[0].Core.Min.Z {
 			layer++
 		}
-		pass := run.pass(tiles[:layer])
-		pass.Given, err = p.survey(ctx, l, tiles[0])
-		if err != nil {
-			return err
-		}
-		if err := p.decoder.Program.Each(ctx, pass, run.label); err != nil {
+		if err := run.labelLayer(ctx, l, tiles[:layer]); err != nil {
 			return err
 		}
 		tiles = tiles[layer:]
 	}
 	return nil
+}
+
+// labelLayer labels the tiles that have the same slices.
+func (run *prediction) labelLayer(ctx context.Context, l layout, tiles []exec.Piece) (err error) {
+	p, program, pass := run.predictor, run.predictor.decoder.Program, run.pass(tiles)
+	pass.Given, err = p.survey(ctx, l, tiles[0])
+	if err == nil && l.stitches {
+		scope := p.Host.Arena().NewScope()
+		defer scope.Release()
+		parts := pass
+		parts.Pieces, parts.Targets = p.partsOfSlice(l, tiles[0]), program.Evidence(pass.Targets)
+		pass.Given, err = program.Stitch(ctx, parts, tiles[0].Frame, scope)
+	}
+	if err != nil {
+		return err
+	}
+	return program.Each(ctx, pass, run.label)
 }
 
 func (run *prediction) label(ctx context.Context, b *exec.Batch) error {

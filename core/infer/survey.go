@@ -25,6 +25,15 @@ type surveyKey struct {
 
 const mostSurveys = 64
 
+// partsOfSlice cuts the tile's slice as the layout says.
+func (p *Predictor) partsOfSlice(l layout, tile exec.Piece) []exec.Piece {
+	whole := reader.Whole(tile.Example).View
+	slice := whole
+	slice.Frame = whole.Frame.Slice(tile.Frame.Z)
+	slice.Core = slice.Frame.Box()
+	return reader.Pieces(tile.Example, p.tiling.Parts(whole, slice, l.partPixels))
+}
+
 // survey returns the whole-image fields that all tiles with the same slices as this one share. They
 // are exactly the image's if that is one tile in parts, and otherwise come from windows spread over it.
 func (p *Predictor) survey(ctx context.Context, l layout, tile exec.Piece) (map[*exec.Node]raster.Field, error) {
@@ -39,11 +48,8 @@ func (p *Predictor) survey(ctx context.Context, l layout, tile exec.Piece) (map[
 	pass.Parameters = p.learned
 	var mosaic exec.Mosaic
 	if l.partPixels > 0 {
-		slice := whole
-		slice.Frame = whole.Frame.Slice(tile.Frame.Z)
-		slice.Core = slice.Frame.Box()
-		pass.Pieces = reader.Pieces(tile.Example, p.tiling.Parts(whole, slice, l.partPixels))
-		mosaic = exec.Stitched(slice.Frame, pass.Pieces)
+		pass.Pieces = p.partsOfSlice(l, tile)
+		mosaic = exec.Stitched(whole.Frame.Slice(tile.Frame.Z), pass.Pieces)
 	} else {
 		pass.Pieces = reader.Pieces(tile.Example, p.tiling.Windows(whole, tile.View))
 		mosaic = exec.Stacked(pass.Pieces)

@@ -15,6 +15,9 @@ type Branch struct {
 	Pipeline *Pipeline
 }
 
+// ForScribbles names the branch that is not tried, but taken whenever all held-out labels are scribbles.
+const ForScribbles = "scribbles"
+
 // branches resolves those that change something, and that leave the user's own overrides alone.
 func (r *resolver) branches(base *Pipeline) (branches []Branch) {
 	pairs, _ := read(r, r.source.Root.Get("branches"), (*yamlfile.Node).Map)

@@ -21,7 +21,7 @@ func (r *resolver) options(s *Step, n *yamlfile.Node) {
 			r.fail(s.Place, "%s needs the option %s (%s); write it here, or add --set %s.%[2]s=...", s.Use, option.Name, option.Doc, s.Path())
 		case given.Absent() && option.DefaultJson != "":
 			object[option.Name] = json.RawMessage(option.DefaultJson)
-		case given.Absent(), option.Auto && given.Text == "auto":
+		case given.Absent(), given.Text == "auto" && (option.Auto || option.DefaultJson != "" && option.Type != protocol.Option_TYPE_STRING):
 		case option.List:
 			items := []json.RawMessage{}
 			for _, item := range given.List() {

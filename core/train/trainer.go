@@ -165,8 +165,13 @@ func (t *Trainer) Tasks() ([]Task, error) {
 		return nil, err
 	}
 	var tasks []Task
-	for i := 0; t.triesBranches() && i < len(t.branches); i++ {
-		tasks = append(tasks, Task{Name: t.Pipeline.Branches[i].Name, Kind: "branch", Work: "taken if a short trial shows that it does as well"})
+	for _, branch := range t.Pipeline.Branches {
+		switch {
+		case branch.Name == pipeline.ForScribbles:
+			tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if the labels are scribbles"})
+		case t.triesBranches():
+			tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if a short trial shows that it does as well"})
+		}
 	}
 	for _, in := range t.instances {
 		step, role := in.Step, t.Plan.Role(in.Step)

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/protocol"
 )
@@ -20,17 +22,38 @@ const (
 	trialCacheBytes     = 256 << 20
 )
 
-// triesBranches reports whether training starts with a trial.
+// triesBranches reports whether there is data enough for a trial.
 func (t *Trainer) triesBranches() bool {
-	return len(t.branches) > 0 && t.Pipeline.Effort != protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) >= leastPixelsForTrial
+	return t.Pipeline.Effort != protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) >= leastPixelsForTrial
 }
 
-// chooseBranch trains the pipeline and then its branches with quick effort. It returns
-// a trainer for the first branch that surely does about as well, or else t.
+// chooseBranch returns a trainer for the branch that suits the data, or else t.
 func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, error) {
-	if !t.triesBranches() {
+	if len(t.branches) == 0 {
 		return t, nil
 	}
+	data, err := t.trainingData()
+	if err != nil {
+		return nil, err
+	}
+	// Masks alone are read, so the images need no levels.
+	s := &session{Trainer: t, data: data, program: t.engine.NewProgram(t.Pipeline, t.instances, reader.New(data.Bands, intensity.Levels{}, 0), "")}
+	fair, err := s.canJudge()
+	forScribbles := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForScribbles })
+	switch {
+	case err != nil:
+		return nil, err
+	case !fair && forScribbles >= 0:
+		return t.branches[forScribbles], nil
+	case !fair || !t.triesBranches() || forScribbles >= 0 && len(t.branches) == 1:
+		return t, nil
+	}
+	return t.trial(ctx, record)
+}
+
+// trial trains the pipeline and then its branches with quick effort. It returns
+// a trainer for the first branch that surely does about as well, or else t.
+func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 	start, shared := time.Now(), t.Cache
 	defer func() { record.Trial = time.Since(start) }()
 	if shared == nil {
@@ -42,6 +65,9 @@ func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, e
 	}
 	record.Saved = saved
 	for i, branch := range t.Pipeline.Branches {
+		if branch.Name == pipeline.ForScribbles {
+			continue
+		}
 		tried, _, err := t.try(ctx, branch.Pipeline, shared)
 		if err != nil {
 			return nil, err

@@ -11,51 +11,72 @@ import (
 // narrow is the most channels that count as few.
 const narrow = 600
 
+// An effort multiplies the work that the options ask for.
+type effort struct {
+	samples, megapixels float64
+	epochs              int
+	views               float64 // of each image, usually
+}
+
+var efforts = map[sdk.Effort]effort{
+	sdk.Quick:    {samples: 0.15, megapixels: 1, epochs: 1, views: 1},
+	sdk.Normal:   {samples: 1, megapixels: 1, epochs: 1, views: 3},
+	sdk.Thorough: {samples: 1.5, megapixels: 3, epochs: 3, views: 8},
+}
+
 // derive sets the options that were left on auto.
-func (m *mlp) derive(classes int, data *sdk.Data) error {
+func (m *mlp) derive(classes int, data *sdk.Data) (err error) {
 	const leastHidden, mostHidden, hiddenStep, classesPerStep = 96, 192, 32, 4
 	m.Hidden = cmp.Or(m.Hidden, min(leastHidden+hiddenStep*(classes/classesPerStep), mostHidden))
 	m.Hidden = max(m.Hidden, m.PerClass*classes)
-	m.Samples = m.samples(data.Train, data.Channels())
-	m.Megapixels, m.Views = m.reading(data.Train)
+	m.Samples, m.Views = m.samples(data), m.views(data)
 	m.SelfTraining.Derive(autoSelfTraining(data.Train))
 	m.deriveRegularisation(classes, data)
-	return m.deriveAugmentation(data.Train)
+	if m.Orientations == 0 {
+		m.Orientations, err = survey.Orientations(data.Train)
+	}
+	return err
 }
 
 func megapixelsOf(pixels int64) float64 { return float64(max(pixels, 1)) / 1e6 }
 
 // valuesToKeep is how many channels of all samples together are worth training on.
 // It grows with the root of the labelled area, since more images repeat each other more.
-func valuesToKeep(train sdk.Split) int {
+func valuesToKeep(data *sdk.Data) int {
 	const (
 		forOneMegapixel = 180_000_000
 		most            = 1_000_000_000 // a gigabyte, at a byte a value
 		leastLabelled   = 0.1           // a stroke stands for its surroundings, so at least this share of the images counts
 	)
-	labelled := max(megapixelsOf(survey.Labelled(train)), leastLabelled*megapixelsOf(train.Pixels))
-	return int(min(forOneMegapixel*math.Sqrt(labelled), most))
+	labelled := max(megapixelsOf(survey.Labelled(data.Train)), leastLabelled*megapixelsOf(data.Train.Pixels))
+	return int(min(efforts[data.Effort].samples*forOneMegapixel*math.Sqrt(labelled), most))
 }
 
 // samples is the most cells to train on. Below narrow, fewer channels hardly make a sample cheaper.
-func (m *mlp) samples(train sdk.Split, channels int) int {
+func (m *mlp) samples(data *sdk.Data) int {
 	const least = 1000
-	return cmp.Or(m.Samples, max(least, valuesToKeep(train)/max(channels, narrow)))
+	return cmp.Or(m.Samples, max(least, valuesToKeep(data)/max(data.Channels(), narrow)))
 }
 
-// reading is the most megapixels to read, and how often to show each image.
-func (m *mlp) reading(train sdk.Split) (megapixels float64, views int) {
-	const (
-		usualViews, mostViews = 3, 8
-		leastMegapixels       = 6 // a small set is shown more often, to reach this
-		scribbledMegapixels   = 45
-	)
-	size := megapixelsOf(train.Pixels)
-	megapixels, wanted := m.Megapixels, max(usualViews, leastMegapixels/size)
-	if survey.Scribbled(train) { // labels are too few to spare the reading
-		megapixels, wanted = max(megapixels, scribbledMegapixels), mostViews
+// reading is the most megapixels to read.
+func (m *mlp) reading(data *sdk.Data) float64 {
+	const scribbledMegapixels = 45
+	megapixels := m.Megapixels * efforts[data.Effort].megapixels
+	if survey.Scribbled(data.Train) { // labels are too few to spare the reading
+		return max(megapixels, scribbledMegapixels)
 	}
-	return megapixels, cmp.Or(m.Views, max(1, int(min(wanted, mostViews, megapixels/size))))
+	return megapixels
+}
+
+// views is how often to show each image. A small set is shown as often as if it were a usual one.
+func (m *mlp) views(data *sdk.Data) int {
+	const mostViews, usualMegapixels = 8, 2
+	size, usual := megapixelsOf(data.Train.Pixels), efforts[data.Effort].views
+	wanted := usual * max(1, usualMegapixels/size)
+	if survey.Scribbled(data.Train) && data.Effort != sdk.Quick {
+		wanted = mostViews
+	}
+	return cmp.Or(m.Views, max(1, int(min(wanted, mostViews, m.reading(data)/size))))
 }
 
 // scarcity goes from 0 to 1, on a log scale, as a class's pixels go from plenty to few
@@ -108,18 +129,4 @@ func (m *mlp) deriveRegularisation(classes int, data *sdk.Data) {
 		layers = 1
 	}
 	m.Layers = cmp.Or(m.Layers, layers)
-}
-
-// deriveAugmentation chooses how the views of an image differ.
-func (m *mlp) deriveAugmentation(train sdk.Split) (err error) {
-	const photographZoom, photographExposure = 1.5, 1.3 // as they are taken from any distance and in any light
-	if m.Orientations == 0 {
-		m.Orientations, err = survey.Orientations(train)
-	}
-	zoom, exposure := 1.0, 1.0
-	if upright := m.Orientations < 4; upright {
-		zoom, exposure = photographZoom, photographExposure
-	}
-	m.Zoom, m.Exposure = cmp.Or(m.Zoom, zoom), cmp.Or(m.Exposure, exposure)
-	return err
 }

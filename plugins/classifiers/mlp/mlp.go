@@ -25,13 +25,13 @@ type mlp struct {
 	PerClass     int               `default:"0" min:"0" max:"16" doc:"raises hidden, if need be, to this many units for each class"`
 	Layers       int               `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
 	Samples      int               `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
-	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; at least 45 for scribbles"`
+	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; tripled by thorough effort, and at least 45 for scribbles"`
 	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
 	Orientations int               `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
-	Zoom         float64           `default:"auto" min:"1" max:"4" doc:"the most that a view is enlarged or reduced; auto is 1.5 with fewer than 4 orientations, as for photographs, else 1"`
-	Exposure     float64           `default:"auto" min:"1" max:"4" doc:"about the most that a view is brightened or darkened; auto is 1.3 with fewer than 4 orientations, else 1"`
+	Zoom         float64           `default:"1" min:"1" max:"4" doc:"the most that a view is enlarged or reduced"`
+	Exposure     float64           `default:"1" min:"1" max:"4" doc:"about the most that a view is brightened or darkened"`
 	Balance      float64           `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
-	Epochs       int               `default:"3" min:"1" doc:"passes over the samples; very small sets get more"`
+	Epochs       int               `default:"3" min:"1" doc:"passes over the samples, tripled by thorough effort; very small sets get more"`
 	Rate         float64           `default:"0.003" min:"0" doc:"the highest learning rate"`
 	Decay        sdk.Auto[float64] `min:"0" doc:"weight decay; auto is 0.1, and up to 1 when labels are scarce"`
 	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, up to 0.5 when labels are scarce, and less for many classes in few channels"`
@@ -66,13 +66,13 @@ func (m *mlp) Traits(setup sdk.Setup) (traits sdk.Traits) {
 // fitMemory is the size of the samples. Until the inputs are known, it is the most that auto would keep.
 func (m *mlp) fitMemory(setup sdk.Setup) int64 {
 	train := setup.Data.Train
-	_, views := m.reading(train)
+	views := m.views(setup.Data)
 	labelled := int(survey.Labelled(train)) * views
 	unlabelled := m.unlabelledSamples(train)
 	if len(setup.Data.Inputs) == 0 && m.Samples == 0 {
-		return int64(min(valuesToKeep(train), (labelled+unlabelled)*narrow))
+		return int64(min(valuesToKeep(setup.Data), (labelled+unlabelled)*narrow))
 	}
-	return storeSize(survey.Samples(setup, min(m.samples(train, setup.Data.Channels()), labelled)+unlabelled, views))
+	return storeSize(survey.Samples(setup, min(m.samples(setup.Data), labelled)+unlabelled, views))
 }
 
 func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
@@ -89,7 +89,7 @@ func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
 
 func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	pass := sdk.Pass{
-		Images:       survey.Images(data.Train, m.Megapixels/float64(m.Views)),
+		Images:       survey.Images(data.Train, m.reading(data)/float64(m.Views)),
 		Orientations: m.Orientations, Views: m.Views, Zoom: m.Zoom, Exposure: m.Exposure,
 	}
 	samples := newStore(data.Channels())
@@ -114,7 +114,7 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	if survey.Scribbled(data.Train) {
 		t.balanceStrokes(samples, data.Train.Labelled)
 	}
-	m.Network, err = t.run(samples)
+	m.Network, err = t.run(samples, m.Epochs*efforts[data.Effort].epochs)
 	if err != nil {
 		return err
 	}

@@ -61,11 +61,11 @@ func newTrainer(m *mlp, c *sdk.Call, widths []int, inputs []raster.Field) *train
 }
 
 // run trains on standardised samples, and returns the network.
-func (t *trainer) run(samples *store) ([]Layer, error) {
+func (t *trainer) run(samples *store, epochs int) ([]Layer, error) {
 	count := samples.labelled
-	spans := count * t.Epochs / (usualSteps * batchSpan)
+	spans := count * epochs / (usualSteps * batchSpan)
 	size := batchSpan * min(max(2, spans-spans%2), mostSpans) // an even number keeps two threads busy
-	steps := max(leastSteps, count*t.Epochs/size)
+	steps := max(leastSteps, count*epochs/size)
 	if len(samples.labels) > count {
 		t.allocate(2 * size)
 	} else {
