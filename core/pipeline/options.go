@@ -19,9 +19,9 @@ func (r *resolver) options(s *Step, n *yamlfile.Node) {
 		switch given := n.Get(option.Name); {
 		case given.Absent() && option.Required:
 			r.fail(s.Place, "%s needs the option %s (%s); write it here, or add --set %s.%[2]s=...", s.Use, option.Name, option.Doc, s.Path())
-		case given.Absent() && option.DefaultJson != "":
+		case option.DefaultJson != "" && (given.Absent() || given.Text == "auto" && option.Type != protocol.Option_TYPE_STRING):
 			object[option.Name] = json.RawMessage(option.DefaultJson)
-		case given.Absent(), given.Text == "auto" && (option.Auto || option.DefaultJson != "" && option.Type != protocol.Option_TYPE_STRING):
+		case given.Absent(), option.Auto && given.Text == "auto":
 		case option.List:
 			items := []json.RawMessage{}
 			for _, item := range given.List() {
