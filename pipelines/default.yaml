@@ -26,7 +26,7 @@ features:
 # An mlp lists its most local inputs first: with few labels it reads only those.
 classifiers:
   # Learns its own filters, for thin and small things.
-  shapes: {use: convnet, in: [bands, position], work: 0.8}
+  shapes: {use: convnet, in: [bands, position], work: 1}
   # Sees each place as it is, for classes that differ in colour or brightness.
   detail:
     use: mlp
@@ -52,17 +52,23 @@ classifiers:
   final: {use: stack, in: [shapes, detail, context, presence, location, votes]}
 
 # The random field, as far as it pays on held-out images.
-graph: {use: grid, cell: 2}
+graph: {use: grid, budget: 6}
 potentials:
   evidence: {use: evidence, in: final, params: {weight: {fixed: 1}}}
-  labels: {use: label-set, optional: true}
+  edges: {use: contrast, in: bands, optional: true, params: {strength: {init: 0.3, max: 3}, base: {fixed: 0}, sharpness: {fixed: 1}}}
+  labels: {use: label-set, optional: true, params: {cost: {max: 0.01}, pairs: {fixed: true}}}
 solver: {use: expansion, start: final, optional: true}
+learner: {use: search, metric: image_iou, evaluations: 9, megapixels: 4}
 
 branches:
   # Where the wider scene tells nothing, its time goes to the convolutional network.
   local:
     classifiers.final.in: [shapes, detail, location]
-    classifiers.shapes.work: 1.7
+    classifiers.shapes.work: 1.8
+  # The same, with a head start from the filters.
+  filtered:
+    classifiers.final.in: [shapes, detail, location]
+    classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
   # A few strokes are too little to learn filters from.
   scribbles:
     classifiers.final.in: [detail, context]

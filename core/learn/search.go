@@ -14,7 +14,7 @@ becomes exactly zero. The result never scores below the starting values.`
 
 type search struct {
 	Evaluations int     `default:"30" min:"1" doc:"most times that the validation images are labelled"`
-	Metric      string  `default:"mean_iou" choices:"mean_iou,global_accuracy,average_accuracy" doc:"the score to raise"`
+	Metric      string  `default:"mean_iou" choices:"mean_iou,global_accuracy,average_accuracy,image_iou" doc:"the score to raise; image_iou is the mean of each image's own mean IoU, in which small and stray objects count"`
 	Caution     float64 `default:"1" min:"0" doc:"standard errors by which a move must gain"`
 	Megapixels  float64 `default:"8" min:"0" doc:"use a random choice of validation images of about this size in all; 0 for all images"`
 }

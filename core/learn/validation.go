@@ -32,17 +32,19 @@ func (r validator) try(ctx context.Context, values []float64) (evaluation, error
 	for i, confusion := range confusions {
 		images[i] = confusion
 	}
-	v := evaluation{values, score.NewEstimate(images, r.score)}
+	v := evaluation{values, r.estimate(images)}
 	r.model.Record("validation "+r.metric, v.Score)
 	return v, nil
 }
 
-func (r validator) score(confusion score.Confusion) float64 {
+func (r validator) estimate(images []score.Confusion) score.Estimate {
 	switch r.metric {
 	case "global_accuracy":
-		return confusion.GlobalAccuracy()
+		return score.NewEstimate(images, score.Confusion.GlobalAccuracy)
 	case "average_accuracy":
-		return confusion.AverageAccuracy()
+		return score.NewEstimate(images, score.Confusion.AverageAccuracy)
+	case "image_iou":
+		return score.ImageIoU(images)
 	}
-	return confusion.MeanIoU()
+	return score.NewEstimate(images, score.Confusion.MeanIoU)
 }

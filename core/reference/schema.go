@@ -28,7 +28,7 @@ func Schema(infos []*protocol.StageInfo) *jsonschema.Schema {
 		"effort":  {Type: "string", Enum: []any{"quick", "normal", "thorough"}, Description: "How much work training does."},
 		"branches": {
 			Type: "object", AdditionalProperties: &schema{Type: "object"},
-			Description: "Cheaper variants, each with its overrides as PATH: VALUE. The first that does as well in a short trial is trained.",
+			Description: "Cheaper variants, each with its overrides as PATH: VALUE. The best that does as well in a short trial is trained.",
 		},
 		"output": {Type: "string", Description: "The classifier whose labels are the result."},
 		"score": closed(properties{

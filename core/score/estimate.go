@@ -1,6 +1,10 @@
 package score
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // An Estimate is a score over some images, with what is needed to tell how far it rests on their choice.
 type Estimate struct {
@@ -26,6 +30,29 @@ func NewEstimate(images []Confusion, measure func(Confusion) float64) Estimate {
 			rest[i] = total[i] - pixels
 		}
 		e.LeftOut = append(e.LeftOut, measure(rest))
+	}
+	return e
+}
+
+// ImageIoU is the mean over the images of each one's mean IoU, over the classes that it holds or is said to hold.
+// A small object that is missed, or a stray one, counts far more in this than in the IoU of all pixels together.
+func ImageIoU(images []Confusion) Estimate {
+	var each []float64
+	for _, confusion := range images {
+		sum, classes := 0.0, 0.0
+		for class := range confusion.Classes() {
+			if o := confusion.overlap(class); o.Actual+o.Predicted > 0 {
+				sum, classes = sum+o.IoU(), classes+1
+			}
+		}
+		if classes > 0 {
+			each = append(each, sum/classes)
+		}
+	}
+	sum, count := floats.Sum(each), float64(len(each))
+	e := Estimate{Score: sum / max(count, 1)}
+	for _, own := range each {
+		e.LeftOut = append(e.LeftOut, (sum-own)/max(count-1, 1))
 	}
 	return e
 }

@@ -15,6 +15,14 @@ func TestAGainFromOneImageIsNoise(t *testing.T) {
 	}
 }
 
+func TestImageIoUCountsAStrayClass(t *testing.T) {
+	sound, strayBlob, halfFound, unlabelled := Confusion{100, 0, 0, 0}, Confusion{99, 1, 0, 0}, Confusion{98, 0, 1, 1}, Confusion{0, 0, 0, 0}
+	want := (100 + (99+0)/2.0 + (100*98/99.0+50)/2) / 3
+	if got := ImageIoU([]Confusion{sound, strayBlob, halfFound, unlabelled}); math.Abs(got.Score-want) > 1e-9 || len(got.LeftOut) != 3 {
+		t.Errorf("got %v, want %g over three images", got, want)
+	}
+}
+
 // With images of one size, global accuracy is a mean, whose standard error is known.
 func TestTheStandardErrorIsThatOfAMean(t *testing.T) {
 	var better, worse []Confusion

@@ -62,14 +62,14 @@ func (s *session) eachHeldOut(ctx context.Context, held heldOutTiles, beliefs bo
 	})
 }
 
-// meanIoU scores the pipeline image by image, so that the estimates of pipelines that tile differently can be compared.
-func (s *session) meanIoU(ctx context.Context, held heldOutTiles) (score.Estimate, error) {
+// confusions are by image, so that those of pipelines that tile differently can be compared.
+func (s *session) confusions(ctx context.Context, held heldOutTiles) ([]score.Confusion, error) {
 	tiles := make([]score.Confusion, len(held.pieces))
 	err := s.eachHeldOut(ctx, held, false, func(i int, tile infer.Tile, truth raster.Mask) {
 		tiles[i] = score.Count(tile.CoreOf(truth), tile.Labels(), len(s.data.Classes))
 	})
 	if err != nil {
-		return score.Estimate{}, err
+		return nil, err
 	}
 	var images []score.Confusion
 	for i, confusion := range tiles {
@@ -81,5 +81,9 @@ func (s *session) meanIoU(ctx context.Context, held heldOutTiles) (score.Estimat
 			images[len(images)-1][at] += pixels
 		}
 	}
-	return score.NewEstimate(images, score.Confusion.MeanIoU), nil
+	return images, nil
+}
+
+func meanIoU(images []score.Confusion) score.Estimate {
+	return score.NewEstimate(images, score.Confusion.MeanIoU)
 }

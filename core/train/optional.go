@@ -8,6 +8,7 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -40,9 +41,6 @@ func (c Choice) Outcome() string {
 func newChoice(kind, name string, gain, standardError float64, kept bool) Choice {
 	return Choice{kind, name, math.Round(100*gain) / 100, math.Round(100*standardError) / 100, kept}
 }
-
-// leastGain is the mean IoU that an optional step must add, beyond one standard error, to be worth its time in prediction.
-const leastGain = 0.05
 
 // learnAndPrune runs the learner, and leaves out each optional step that does not pay on held-out pixels.
 func (s *session) learnAndPrune(ctx context.Context) error {
@@ -85,7 +83,7 @@ func (s *session) prune(ctx context.Context) error {
 			s.keep.Wanted[field.Key()] = exec.Often
 		}
 	}
-	with, err := s.meanIoU(ctx, pixels)
+	with, err := s.confusions(ctx, pixels)
 	if err != nil {
 		return err
 	}
@@ -97,12 +95,13 @@ func (s *session) prune(ctx context.Context) error {
 		if err := s.narrowTo(ctx, s.Pipeline.Without(step)); err != nil {
 			return err
 		}
-		without, err := s.meanIoU(ctx, pixels)
+		without, err := s.confusions(ctx, pixels)
 		if err != nil {
 			return err
 		}
-		gain, standardError := with.Gain(without)
-		pays := gain-standardError > leastGain
+		// The IoU of all pixels rests on a few large regions and is noisy. The images' own is steadier, and sees small objects.
+		gain, standardError := meanIoU(with).Gain(meanIoU(without))
+		pays := gain > 0 && score.ImageIoU(with).Beats(score.ImageIoU(without), 1)
 		s.record.Choices = append(s.record.Choices, newChoice(step.Kind.Word(), step.Name, gain, standardError, pays))
 		if pays {
 			s.Trainer, s.program = trainer, program

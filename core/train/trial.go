@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// A branch is taken if it loses less mean IoU than this, even when given two standard errors more.
+	// A branch is taken if it loses less mean IoU than this, even when a standard error is added to the loss.
 	bearableLoss = 1.0
 	// On less data than this, a trial would cost as much as it could save.
 	leastPixelsForTrial = 1.5 * quickTrainingPixels
@@ -52,7 +52,7 @@ func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, e
 }
 
 // trial trains the pipeline and then its branches with quick effort. It returns
-// a trainer for the first branch that surely does about as well, or else t.
+// a trainer for the best of the branches that surely do about as well, or else t.
 func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 	start, shared := time.Now(), t.Cache
 	defer func() { record.Trial = time.Since(start) }()
@@ -64,6 +64,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		return t, err
 	}
 	record.Saved = saved
+	chosen, best := t, -1
 	for i, branch := range t.Pipeline.Branches {
 		if branch.Name == pipeline.ForScribbles {
 			continue
@@ -76,13 +77,15 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 			continue
 		}
 		gain, standardError := tried.Gain(*trunk)
-		taken := gain-2*standardError > -bearableLoss
-		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, taken))
-		if taken {
-			return t.branches[i], nil
+		if gain-standardError > -bearableLoss && (best < 0 || gain > record.Choices[best].Gain) {
+			chosen, best = t.branches[i], len(record.Choices)
 		}
+		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, false))
 	}
-	return t, nil
+	if best >= 0 {
+		record.Choices[best].Kept = true
+	}
+	return chosen, nil
 }
 
 // try returns a pipeline's held-out score after quick training, and the time that the cache saved.
@@ -114,8 +117,8 @@ func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, shared Cache) (
 	if err != nil {
 		return nil, 0, err
 	}
-	estimate, err := s.meanIoU(ctx, all)
-	return &estimate, s.record.Saved, err
+	images, err := s.confusions(ctx, all)
+	return new(meanIoU(images)), s.record.Saved, err
 }
 
 func withoutOptional(p *pipeline.Pipeline) *pipeline.Pipeline {

@@ -15,6 +15,7 @@ A cell's true label is its commonest class, and it counts in a loss by the share
 
 type grid struct {
 	Cell       int `default:"1" min:"1" max:"65536" doc:"side of a node, in pixels"`
+	Budget     int `default:"0" min:"0" doc:"the most states for each pixel: with many classes the cell is doubled to keep to it; 0 for no limit"`
 	Neighbours int `default:"4" min:"4" max:"8" doc:"4, or 8 to join diagonal neighbours too"`
 }
 
@@ -31,6 +32,9 @@ func (s *grid) Traits(sdk.Setup) sdk.Traits {
 
 func (s *grid) Build(c *sdk.Call, _ []raster.Field, truth *raster.Mask) (*energy.Graph, error) {
 	g := &energy.Graph{Frame: c.Frame, Classes: c.Classes, Cell: s.Cell, Neighbours: s.Neighbours}
+	for s.Budget > 0 && c.Classes > s.Budget*g.Cell*g.Cell {
+		g.Cell *= 2
+	}
 	on := g.Lattice()
 	g.Nodes = on.Cells()
 	g.Edges = energy.GridEdges(sdk.Make[energy.Edge](c, g.Nodes*s.Neighbours/2)[:0], on.Cols(), on.Rows(), s.Neighbours)
@@ -38,7 +42,7 @@ func (s *grid) Build(c *sdk.Call, _ []raster.Field, truth *raster.Mask) (*energy
 		return g, nil
 	}
 	var labels []uint8
-	labels, g.Weights = truth.CellLabels(s.Cell)
+	labels, g.Weights = truth.CellLabels(g.Cell)
 	g.Truth = sdk.Make[int32](c, g.Nodes)
 	for node, label := range labels {
 		g.Truth[node] = int32(label)
