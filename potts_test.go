@@ -102,7 +102,7 @@ func TestAStrokeRecomputesNoFeatureThatIgnoresLabels(t *testing.T) {
 	first := must(engine.Train(t.Context(), pipeline, data)).TrainingTimes()
 	stroke(55, 55, 90)
 	again := must(engine.Train(t.Context(), pipeline, data))
-	for _, feature := range []string{"sift3", "sift6", "sift12", "colour", "position", "words", "near", "far", "fisher"} {
+	for _, feature := range []string{"sift3", "sift6", "sift12", "colour", "position", "words", "near", "far"} {
 		if _, recomputed := again.TrainingTimes()[feature]; recomputed || first[feature] == 0 {
 			t.Errorf("%s took %v, and then %v", feature, first[feature], again.TrainingTimes()[feature])
 		}

@@ -36,6 +36,8 @@ func (r *resolver) connect(p *Pipeline) {
 		ends = slices.DeleteFunc(slices.Clone(r.steps), func(s *Step) bool { return s.Name != name })
 	case ends == nil:
 		ends = r.lastClassifier(whole)
+	case p.Score.FalsePositives != nil && ends[len(ends)-1].Optional: // a threshold needs a plain classifier
+		ends = []*Step{r.named(ends[len(ends)-1].Start)}
 	default:
 		p.Learner = r.named("learner")
 		if p.Score.FalsePositives != nil {

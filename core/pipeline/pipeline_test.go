@@ -54,6 +54,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 func TestStepsAreOrderedAndPruned(t *testing.T) {
 	for want, sets := range map[string][]string{
 		"edges kernel site graph unary smooth solver learner": nil,
+		"edges site":                                   {"solver.optional=true", "score.false_positives=3", "classifiers.site.in=edges"},
 		"edges kernel site":                            {"output=site"},
 		"edges site graph unary solver":                {"classifiers.site.in=edges", "potentials.smooth=null", "learner=null"},
 		"edges kernel site again":                      {"classifiers.again={use: linear, in: site}", "graph=null", "potentials=null", "solver=null", "learner=null"},

@@ -5,7 +5,6 @@ package bands
 import (
 	"math"
 
-	"github.com/potts/potts/plugins/features/internal/descriptor"
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
@@ -22,16 +21,15 @@ as RGB, are left out.`)
 
 // bands is an affine map of each pixel, after conversion to Lab if it is grey or colour.
 type bands struct {
-	Cell int `default:"auto" min:"1" doc:"side of a cell, in pixels; above 1 only for large images whose masks have no fine detail"`
+	Cell int `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is above 1 for oversampled images, and for large ones whose masks have no fine detail"`
 	Keep int `default:"12" min:"1" doc:"the most channels to keep"`
 
 	Map fit.Projection `state:""`
 }
 
 const (
-	workingSide = 400  // cells that the shorter side of an image keeps at least
-	faint       = 0.25 // channels weaker than this share of the first are not raised to its level
-	flat        = 2e-3 // and those weaker than this share are left out
+	faint = 0.25 // channels weaker than this share of the first are not raised to its level
+	flat  = 2e-3 // and those weaker than this share are left out
 
 	roundingError = 1e-5 // the deviation of a flat image
 )
@@ -40,14 +38,11 @@ func (*bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{MaxInputs: 1} }
 
 func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	if b.Cell == 0 {
-		// It is the descriptors' lattice that must fit the masks.
-		const leastIoU = 0.93
-		unit, side := data.Inputs[0].Cell, min(data.Train.Width, data.Train.Height)
-		spacing, err := survey.Coarsest(data.Train, descriptor.Spacing*unit, descriptor.Spacing*side/workingSide, leastIoU)
+		var err error
+		b.Cell, err = workingCell(data)
 		if err != nil {
 			return err
 		}
-		b.Cell = spacing / descriptor.Spacing
 	}
 	const megapixels, pixelSamples, labelledSamples = 8, 50_000, 20_000
 	pass := sdk.Pass{Images: survey.Images(data.Train, megapixels)}

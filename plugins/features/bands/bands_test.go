@@ -69,6 +69,24 @@ func TestLargeImagesAreReducedUnlessTheirMasksAreFine(t *testing.T) {
 	}
 }
 
+func TestAnEnlargedImageIsBroughtBackToItsSize(t *testing.T) {
+	const side = 420
+	halves := func(x, _ int) int { return 2 * x / side }
+	for _, factor := range []int{1, 2} {
+		// Broad shading beside fine texture, as in a photograph, enlarged by linear interpolation twice over.
+		image := stagetest.Noise(1, side, side, factor, 1).Resample(1)
+		for _, cell := range []int{4 * factor, 16 * factor} {
+			image.AddResampled(stagetest.Noise(2, side, side, cell, 1), 0)
+		}
+		if factor > 1 {
+			image = image.Resample(factor).Resample(1)
+		}
+		if got := stagetest.Run(t, stagetest.Fit(t, Stage, "", stagetest.Example(halves, image)), image).Cell; got != factor {
+			t.Errorf("enlarged %d times, it gets cells of %d", factor, got)
+		}
+	}
+}
+
 func BenchmarkBands(b *testing.B) {
 	stagetest.Benchmark(b, Stage, "", stagetest.Noise(1, 512, 512, 1, 3))
 }
