@@ -49,7 +49,7 @@ classifiers:
   presence: {use: presence, in: fisher, orientations: 2, balance: 1}
   location: {use: location, cell: 8}
   # Weighs the others on images that they have not seen, and leaves out those that do not help.
-  final: {use: stack, in: [shapes, detail, context, presence, location, votes]}
+  final: {use: stack, in: [detail, shapes, context, presence, location, votes]}
 
 # The random field, as far as it pays on held-out images.
 graph: {use: grid, budget: 6}
@@ -60,16 +60,21 @@ potentials:
 solver: {use: expansion, start: final, optional: true}
 learner: {use: search, metric: image_iou, evaluations: 9, megapixels: 4}
 
+# A short trial chooses among these.
 branches:
+  # For images that are all taken from one distance and in one light.
+  steady:
+    classifiers.context.zoom: 1
+    classifiers.context.exposure: 1
   # Where the wider scene tells nothing, its time goes to the convolutional network.
   local:
-    classifiers.final.in: [shapes, detail, location]
+    classifiers.final.in: [detail, shapes, location]
     classifiers.shapes.work: 1.8
   # The same, with a head start from the filters.
   filtered:
-    classifiers.final.in: [shapes, detail, location]
+    classifiers.final.in: [detail, shapes, location]
     classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
-  # A few strokes are too little to learn filters from.
+  # Not tried, but taken for scribbles, which are too little to learn filters from.
   scribbles:
     classifiers.final.in: [detail, context]
     classifiers.detail.in: [fine, broad, sift3, sift6, sift12, colour]

@@ -93,6 +93,28 @@ classifiers:
 	}
 }
 
+func TestAFieldOverTheWholeImageGetsItsEvidenceInParts(t *testing.T) {
+	c, large := newEngine(t, 2), scenes("count=1,width=900,height=700,classes=3").Train
+	m, _ := train(t, prepare(t, c, `
+features:
+  hungry: {use: greedy, scratch: 1}
+  local: {use: brightness, in: hungry, cell: 4}
+classifiers:
+  site: {use: logistic, in: local}
+graph: {use: grid, cell: 4}
+potentials:
+  evidence: {use: evidence, in: site}
+  labels: {use: label-set, params: {cost: 0.1}}
+solver: {use: expansion}
+`, scenes("count=12,width=160,height=120,classes=3")))
+	whole, _ := labels(t, c, m, large)
+	m.Pipeline.Step("hungry").Options = `{"scratch": 1400}` // 1.4 GB for the whole image
+	tight := exec.NewEngine(exec.Config{Host: c.Host, Threads: 2, Memory: 900_000_000})
+	if stitched, tiles := labels(t, tight, m, large); tiles != 1 || !bytes.Equal(stitched, whole) {
+		t.Errorf("%d tiles agree with the whole on %.4f of the pixels", tiles, agreement(stitched, whole))
+	}
+}
+
 func TestWithNothingHeldOutEachPixelIsScoredOnceByAModelThatNeverSawIt(t *testing.T) {
 	const rote = "classifiers:\n  site: {use: rote}\n"
 	const joint = "features:\n  where: {use: brightness, cell: 1}\nclassifiers:\n  site: {use: logistic, in: where}\ngraph: {use: grid, cell: 1}\n" +

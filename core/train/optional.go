@@ -42,6 +42,9 @@ func newChoice(kind, name string, gain, standardError float64, kept bool) Choice
 	return Choice{kind, name, math.Round(100*gain) / 100, math.Round(100*standardError) / 100, kept}
 }
 
+// leastGain is what an optional step must add, in points, to be worth its time in prediction.
+const leastGain = 0.1
+
 // learnAndPrune runs the learner, and leaves out each optional step that does not pay on held-out pixels.
 func (s *session) learnAndPrune(ctx context.Context) error {
 	if !slices.ContainsFunc(s.Pipeline.Steps, func(step *pipeline.Step) bool { return step.Optional }) {
@@ -101,7 +104,8 @@ func (s *session) prune(ctx context.Context) error {
 		}
 		// The IoU of all pixels rests on a few large regions and is noisy. The images' own is steadier, and sees small objects.
 		gain, standardError := meanIoU(with).Gain(meanIoU(without))
-		pays := gain > 0 && score.ImageIoU(with).Beats(score.ImageIoU(without), 1)
+		imageGain, imageError := score.ImageIoU(with).Gain(score.ImageIoU(without))
+		pays := gain > 0 && imageGain-imageError > leastGain
 		s.record.Choices = append(s.record.Choices, newChoice(step.Kind.Word(), step.Name, gain, standardError, pays))
 		if pays {
 			s.Trainer, s.program = trainer, program

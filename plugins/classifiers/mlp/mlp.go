@@ -111,9 +111,7 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 		widths = append(widths, max(1, m.Hidden>>layer))
 	}
 	t := newTrainer(m, c, append(widths, c.Classes), data.Inputs)
-	if survey.Scribbled(data.Train) {
-		t.balanceStrokes(samples, data.Train.Labelled)
-	}
+	t.balanceClasses(samples, data.Train.Labelled)
 	m.Network, err = t.run(samples, m.Epochs*efforts[data.Effort].epochs)
 	if err != nil {
 		return err

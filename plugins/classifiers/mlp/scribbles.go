@@ -24,9 +24,9 @@ func autoSelfTraining(train sdk.Split) float64 {
 	return 0
 }
 
-// balanceStrokes gives each class the share of the loss that Balance asks for. Drawing cannot do
-// that for scribbles, whose every cell is drawn, and a round of corrections often goes to one class.
-func (t *trainer) balanceStrokes(samples *store, labelled []int64) {
+// balanceClasses gives each class the share of the loss that Balance asks for. Drawing cannot
+// do that where a class's every cell is drawn, as with a few specks or with scribbles.
+func (t *trainer) balanceClasses(samples *store, labelled []int64) {
 	drawn := make([]float64, len(t.labelledWeight))
 	for _, label := range samples.labels[:samples.labelled] {
 		drawn[label]++

@@ -65,7 +65,7 @@ func TestStrokesAreBalancedHoweverTheyWereDrawn(t *testing.T) {
 	for _, common := range []int{90, 10} {
 		labels := slices.Concat(slices.Repeat([]uint8{0}, common), slices.Repeat([]uint8{1}, 10))
 		tr := newTrainer(&mlp{Balance: 0.5}, &sdk.Call{}, []int{1, 3}, nil)
-		tr.balanceStrokes(&store{labels: labels, labelled: len(labels)}, []int64{900, 100, 0})
+		tr.balanceClasses(&store{labels: labels, labelled: len(labels)}, []int64{900, 100, 0})
 		shares := []float32{float32(tr.labelledWeight[0]) * float32(common), float32(tr.labelledWeight[1]) * 10}
 		kernel.Scale(shares, 1/float32(len(labels)), shares)
 		stagetest.Near(t, "shares of the loss", shares, []float32{0.75, 0.25}, 1e-6)

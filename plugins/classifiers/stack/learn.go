@@ -15,6 +15,9 @@ import (
 // tolerance is the most mean IoU that the result may lose against its best input, on the held-out pixels.
 const tolerance = 0.01
 
+// flawless is a mean IoU of 1, but for rounding.
+const flawless = 1 - 1e-9
+
 // An opinion is a run of an input's channels, with a score for each class.
 type opinion struct {
 	input      int
@@ -55,6 +58,8 @@ func (s *stack) learn(c *sdk.Call, data *sdk.Data, held evidence) (err error) {
 	}
 	switch {
 	case len(s.Weights) > 0:
+	case l.bestIoU > flawless: // any weights would do as well, so the held-out pixels cannot choose among them
+		s.Weights = l.bestAlone()
 	case representative:
 		s.Weights, err = l.weigh()
 	default:
