@@ -58,7 +58,7 @@ potentials:
   edges: {use: contrast, in: bands, optional: true, params: {strength: {init: 0.3, max: 3}, base: {fixed: 0}, sharpness: {fixed: 1}}}
   labels: {use: label-set, optional: true, params: {cost: {max: 0.01}, pairs: {fixed: true}}}
 solver: {use: expansion, start: final, optional: true}
-learner: {use: search, metric: image_iou, evaluations: 9, megapixels: 4}
+learner: {use: search, metric: image_iou, evaluations: 7, megapixels: 2.5}
 
 # A short trial chooses among these.
 branches:
