@@ -35,7 +35,7 @@ classifiers:
     hidden: 64
     per_class: 2
     layers: 2
-    megapixels: 10
+    megapixels: 6
     rate: 0.012
   # Sees far, at any distance and in any light.
   context:
@@ -62,10 +62,6 @@ learner: {use: search, metric: image_iou, evaluations: 7, megapixels: 2.5}
 
 # A short trial chooses among these.
 branches:
-  # For images that are all taken from one distance and in one light.
-  steady:
-    classifiers.context.zoom: 1
-    classifiers.context.exposure: 1
   # Where the wider scene tells nothing, its time goes to the convolutional network.
   local:
     classifiers.final.in: [detail, shapes, location]
