@@ -25,10 +25,13 @@ classifiers:
   # It leaves out what does not help, on either side.
   final.in: [objects, detail, context, presence, location, votes]
 
-graph: {use: grid, cell: 1}
 potentials:
-  evidence: {use: evidence, in: final, params: {weight: {fixed: 1}}}
+  edges: null
+  labels: null
   appearance: {use: dense, in: guide, params: {weight: 4, distance: 20, difference: 0.4}}
-# The field goes where it gains nothing, as on thin structures.
-solver: {use: meanfield, start: final, optional: true}
+# As in default, the field is left out where it gains nothing.
+solver.use: meanfield
 learner: {use: search, evaluations: 10, megapixels: 4}
+
+# A trial would cost more than it could save.
+branches: null
