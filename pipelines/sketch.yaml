@@ -4,8 +4,8 @@ version: 1
 
 features:
   bands: {use: bands, cell: 1}
-  fine: {use: filters, in: bands, scales: [0.7, 1.4, 2.8], cell: 2}
+  fine: {use: filters, in: bands, scales: [1.4, 2.8], cell: 2}
   broad: {use: filters, in: bands, scales: [5, 10]}
 
 classifiers:
-  trees: {use: forest, in: [fine, broad], trees: 32, depth: 12, samples: 8000}
+  trees: {use: forest, in: [fine, broad], trees: 40, depth: 12, min_leaf: 3, samples: 12000}

@@ -12,6 +12,7 @@ type state struct {
 	classes          classes
 	canUndo, canRedo bool
 	last             touch
+	presses          int // counts the signs that a stroke is being drawn
 
 	recipe *recipe
 	setup  *setup // nil until the first recipe has been read

@@ -15,7 +15,11 @@ const folds = 3
 var errTooFewStrokes = errors.New("a score needs two classes that each have two strokes")
 
 // score is the sketch's mean IoU on labels that it did not train on, by cross-validation.
-func (s *sketcher) score(ctx context.Context, data potts.Examples) (float64, error) {
+func (s *sketcher) score(ctx context.Context, now state) (float64, error) {
+	data, err := s.examples(ctx, now)
+	if err != nil {
+		return 0, err
+	}
 	foldOf, err := dealStrokes(data)
 	if err != nil {
 		return 0, err
@@ -33,7 +37,7 @@ func (s *sketcher) score(ctx context.Context, data potts.Examples) (float64, err
 			}
 			rest.Train = append(rest.Train, example)
 		}
-		model, err := s.engine.Train(ctx, s.pipeline, rest)
+		model, err := s.train(ctx, rest)
 		if err != nil {
 			return 0, err
 		}

@@ -50,14 +50,15 @@ func rest(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// followLabels trains the sketch after each change of the labels, and scores it in a pause.
+// followLabels trains the sketch after each change of the labels.
 func (p *Painter) followLabels() {
+	p.sketcher.warmUp(p.life)
 	stale := func(then, now state) bool { return then.revision != now.revision }
 	p.board.follow(p.life, stale, func(ctx context.Context, then state) {
 		data, err := p.sketcher.examples(ctx, then)
 		var model *potts.Model
 		if err == nil {
-			model, err = p.sketcher.engine.Train(ctx, p.sketcher.pipeline, data)
+			model, err = p.sketcher.train(ctx, data)
 		}
 		if ctx.Err() != nil {
 			return
@@ -70,12 +71,26 @@ func (p *Painter) followLabels() {
 				s.show(s.sketch.model)
 			}
 		})
-		if err != nil || rest(ctx) != nil {
+	})
+}
+
+// isInterrupted reports whether the user has painted, or begun to. Slow work then makes way for the sketch.
+func isInterrupted(then, now state) bool {
+	return then.revision != now.revision || then.presses != now.presses
+}
+
+// followScore scores the sketch when the user rests.
+func (p *Painter) followScore() {
+	const mostScores = 100
+	scored := 0
+	p.board.follow(p.life, isInterrupted, func(ctx context.Context, then state) {
+		now, err := p.board.await(ctx, state.sketchIsCurrent)
+		if err != nil || now.sketch.err != nil || scored == then.revision || rest(ctx) != nil {
 			return
 		}
-		// Too few strokes give no score, and a failure has been shown already.
-		if score, err := p.sketcher.score(ctx, data); err == nil {
-			const mostScores = 100
+		// Too few strokes give no score, and the sketch's failures have been shown already.
+		if score, err := p.sketcher.score(ctx, then); err == nil {
+			scored = then.revision
 			p.board.update(func(s *state) {
 				s.scores = slices.Concat(s.scores[max(len(s.scores)+1-mostScores, 0):], []float64{score})
 			})
@@ -85,12 +100,13 @@ func (p *Painter) followLabels() {
 
 // followSetup trains the user's pipeline whenever it or the labels have changed, and the user rests.
 func (p *Painter) followSetup() {
-	stale := func(then, now state) bool { return then.revision != now.revision || then.setup != now.setup }
+	stale := func(then, now state) bool { return isInterrupted(then, now) || then.setup != now.setup }
 	p.board.follow(p.life, stale, func(ctx context.Context, then state) {
 		now, err := p.board.await(ctx, state.sketchIsCurrent)
-		if err != nil || then.setup == nil || then.full.revision != then.revision && rest(ctx) != nil {
+		if err != nil || then.setup == nil || then.fullIsCurrent() || then.full.revision != then.revision && rest(ctx) != nil {
 			return
 		}
+		p.board.update(func(s *state) { s.training = progress{} })
 		outcome := attempt{revision: then.revision, setup: then.setup}
 		outcome.model, outcome.err = p.trainFull(ctx, then, now.sketch.err)
 		if ctx.Err() != nil {
@@ -98,7 +114,7 @@ func (p *Painter) followSetup() {
 		}
 		p.board.update(func(s *state) {
 			s.full, s.training = outcome, progress{}
-			if outcome.err == nil && !stale(then, *s) {
+			if outcome.err == nil && s.revision == then.revision && s.setup == then.setup {
 				s.show(outcome.model)
 			}
 		})

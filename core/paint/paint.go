@@ -78,6 +78,7 @@ func Open(ctx context.Context, config Config) (*Painter, error) {
 	p.config.Engine.Memory = budget - budget/sketchShare - budget/pixelsShare - budget/answersShare
 	p.life, p.end = context.WithCancel(context.WithoutCancel(ctx))
 	p.loops.Go(p.followLabels)
+	p.loops.Go(p.followScore)
 	p.loops.Go(p.followRecipe)
 	p.loops.Go(p.followSetup)
 	return p, nil

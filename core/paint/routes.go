@@ -39,6 +39,10 @@ func (p *Painter) routes() http.Handler {
 		err := p.paint(ctx, s)
 		return p.board.read().revision, err
 	})
+	handle(mux, "press", func(context.Context, nothing) (nothing, error) {
+		p.board.update(func(s *state) { s.presses++ })
+		return nothing{}, nil
+	})
 	handle(mux, "undo", func(context.Context, nothing) (*int, error) { return idOf(p.labels.reverse(false)) })
 	handle(mux, "redo", func(context.Context, nothing) (*int, error) { return idOf(p.labels.reverse(true)) })
 	handle(mux, "add-class", func(_ context.Context, c class) (class, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"maps"
 	"slices"
@@ -19,23 +20,43 @@ const (
 	wholePixels = 1 << 19
 	// sketchPixels bounds all windows together, and so the time of an answer, however much is labelled.
 	sketchPixels = 4 << 20
+	// mirroredPixels bounds them together with their mirror images.
+	mirroredPixels = 3 << 19
 )
 
 // A sketcher trains the pipeline that gives the first answer.
 type sketcher struct {
-	engine   *potts.Engine
-	pipeline *potts.Pipeline
-	labels   *labels
-	pixels   *pixels
+	engine *potts.Engine
+	labels *labels
+	pixels *pixels
 }
 
 func startSketcher(ctx context.Context, options potts.Options, memory int, l *labels, x *pixels) (*sketcher, error) {
-	pipeline, err := potts.LoadPipeline("sketch")
+	engine, err := potts.Start(ctx, potts.Options{Plugins: options.Plugins, Threads: options.Threads, Memory: memory})
+	return &sketcher{engine, l, x}, err
+}
+
+// train also shows the forest mirrored views, while there are few enough pixels for that to be quick.
+func (s *sketcher) train(ctx context.Context, data potts.Examples) (*potts.Model, error) {
+	pixels, orientations := 0, 4
+	for _, example := range data.Train {
+		pixels += len(example.Labels)
+	}
+	for orientations > 1 && orientations*pixels > mirroredPixels {
+		orientations /= 2
+	}
+	pipeline, err := potts.LoadPipeline("sketch", fmt.Sprint("classifiers.trees.orientations=", orientations))
 	if err != nil {
 		return nil, err
 	}
-	engine, err := potts.Start(ctx, potts.Options{Plugins: options.Plugins, Threads: options.Threads, Memory: memory})
-	return &sketcher{engine, pipeline, l, x}, err
+	return s.engine.Train(ctx, pipeline, data)
+}
+
+// warmUp starts the plugins by training on four pixels, so that the first stroke does not wait for them.
+func (s *sketcher) warmUp(ctx context.Context) {
+	// Any failure comes again with the first strokes, and is shown then.
+	tiny, _ := potts.NewImage(potts.Shape{Width: 4, Height: 1}, []uint8{0, 0, 9, 9})
+	_, _ = s.train(ctx, potts.Examples{Classes: []string{"a", "b"}, Train: []potts.Example{{Image: tiny, Labels: []uint8{0, 0, 1, 1}}}})
 }
 
 // A window is a part of a picture that has labels. Its place does not depend on

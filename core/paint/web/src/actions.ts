@@ -41,6 +41,17 @@ export function paint(stroke: Stroke) {
   });
 }
 
+/** Less than the pause after which the server starts its slow work. */
+const PRESS_EVERY_MS = 700;
+let lastPress = -Infinity;
+
+/** Says that a stroke is on its way, so that the processors are free when it ends. */
+export function announceStroke() {
+  if (performance.now() - lastPress < PRESS_EVERY_MS) return;
+  lastPress = performance.now();
+  call("press", {}).catch(complain);
+}
+
 export function reverse(way: "undo" | "redo") {
   inTurn(async () => open((await call(way, {})) ?? state.picture.value.id));
 }

@@ -96,6 +96,7 @@ interface Calls {
   folder: [Nothing, Listing];
   commands: [Nothing, string[]];
   stroke: [Stroke, number];
+  press: [Nothing, Nothing];
   undo: [Nothing, number | null];
   redo: [Nothing, number | null];
   "add-class": [Nothing, Class];

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type L from "leaflet";
-import { paint } from "../actions";
+import { announceStroke, paint } from "../actions";
 import { UNLABELLED, type Point, type Stroke } from "../api";
 import * as state from "../state";
 import { viewOf } from "./tiles";
@@ -47,6 +47,7 @@ export class Hand {
     this.map.getContainer().setPointerCapture(event.pointerId);
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     if (pans) return;
+    announceStroke();
 
     const at = this.place(event);
     const open = this.stroke.value?.paths[0];
@@ -76,6 +77,7 @@ export class Hand {
       this.map.panBy([drag.x - event.clientX, drag.y - event.clientY], { animate: false });
       [drag.x, drag.y] = [event.clientX, event.clientY];
     } else if (this.stroke.value?.tool === "brush") {
+      announceStroke();
       const between = event.getCoalescedEvents?.() ?? [];
       this.extend((between.length > 0 ? between : [event]).map((one) => this.place(one)));
       const path = this.stroke.value.paths[0]!;
