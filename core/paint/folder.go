@@ -12,6 +12,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/internal/filelock"
 )
 
@@ -143,7 +144,7 @@ func (f *folder) list() error {
 		}
 		slices.Sort(places)
 	}
-	examples, unreadable := dataset.Unlabelled(places, wasPredicted, reading, nil)
+	examples, unreadable := dataset.Unlabelled(places, predict.IsOutput, reading, nil)
 	var outside []string
 	for _, e := range examples {
 		if !f.add(e) {
@@ -164,12 +165,6 @@ func (f *folder) list() error {
 		f.attachOriginals()
 	}
 	return nil
-}
-
-// wasPredicted reports whether a file holds labels that a model wrote.
-func wasPredicted(path string) bool {
-	stamp, _, _ := imageio.ReadStamp(path) // an unreadable file is reported when it is opened
-	return stamp != ""
 }
 
 // add takes an example as the next picture, unless its file lies outside the folder.

@@ -45,8 +45,9 @@ func write(t *testing.T, path, text string) {
 type visit struct {
 	*testing.T
 	painttest.Client
-	server *Server
-	stop   func()
+	server  *Server
+	painter *Painter
+	stop    func()
 }
 
 func serve(t *testing.T, config Config) visit {
@@ -70,7 +71,7 @@ func serve(t *testing.T, config Config) visit {
 		check(t, err)
 	})
 	t.Cleanup(stop)
-	return visit{t, painttest.Client(server.Address()), server, stop}
+	return visit{t, painttest.Client(server.Address()), server, painter, stop}
 }
 
 func (v visit) call(name string, fields painttest.Fields) []byte {

@@ -2,6 +2,7 @@ package paint
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/potts/potts"
 	"github.com/potts/potts/core/dataset"
@@ -87,6 +89,18 @@ func TestStrokesTeachTheSketchAndThenThePipeline(t *testing.T) {
 			t.Fatalf("pixel %d was accepted as %d, and predicted as %d", i, value, predicted[i])
 		}
 	}
+}
+
+func TestAChangeAmongThePluginsStartsANewEngine(t *testing.T) {
+	plugins := t.TempDir()
+	v := serve(t, Config{Folder: sceneFolder(t, ""), Engine: potts.Options{Plugins: []string{plugins}}})
+	v.await(func(s report) bool { return len(s.Pipeline.Steps) > 0 })
+	before := v.painter.board.read().setup
+	write(t, filepath.Join(plugins, "potts-plugin-new"), "a build that has only begun")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err := v.painter.board.await(ctx, func(s state) bool { return s.setup.engine != before.engine })
+	check(t, err)
 }
 
 func changes(labels []uint8) int { return len(slices.Compact(slices.Clone(labels))) }

@@ -47,8 +47,8 @@ func (x Extras) suffixes(e *dataset.Example) (suffixes []string) {
 	return suffixes
 }
 
-// isOutput reports whether predict or run wrote a file, into whichever folder.
-func isOutput(path string) bool {
+// IsOutput reports whether predict or run wrote a file, into whichever folder.
+func IsOutput(path string) bool {
 	for _, suffix := range extraSuffixes {
 		if name, found := strings.CutSuffix(path, suffix); found && isExtra(path, suffix) {
 			// An array has no stamp, and a Go program may have written an image with the same header.

@@ -61,7 +61,7 @@ func (s Summary) Notes() (notes []string) {
 
 // Inputs lists the images in files and folders, less those that potts itself wrote there.
 func Inputs(m *model.Model, paths []string) ([]*dataset.Example, []error) {
-	return dataset.Unlabelled(paths, isOutput, m.Reading(), m.BandFiles)
+	return dataset.Unlabelled(paths, IsOutput, m.Reading(), m.BandFiles)
 }
 
 // Share returns the inputs of the options' shard, once it is sure that the outputs of all have a place.

@@ -21,7 +21,10 @@ addEventListener("beforeunload", (event) => state.unsaved.value.length > 0 && ev
 Promise.all([call("folder", {}), firstStatus]).then(([folder]) => {
   state.folder.value = folder;
   document.title = `${folder.name} · potts paint`;
-  if (state.classes.value.some((one) => one.given)) state.strokeOpacity.value = WHOLE_MASK_OPACITY;
+  if (state.classes.value.some((one) => one.given)) {
+    state.strokeOpacity.value = WHOLE_MASK_OPACITY;
+    state.overlay.value = "outlines"; // two sets of filled labels could not be told apart
+  }
   listenToKeys();
   render(<App />, document.body);
 });

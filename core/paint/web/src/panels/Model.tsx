@@ -7,11 +7,11 @@ function Score({ scores }: { scores: number[] }) {
   return (
     <div
       class="score"
-      title="The sketch's mean IoU on strokes that it did not train on. Corrections lie on hard places, so they lower it at first."
+      title="The sketch's mean IoU on strokes that it did not train on. It needs two strokes of each class. Corrections lie on hard places, so they lower it at first."
     >
       <p>
         <b>{scores.at(-1)?.toFixed(0) ?? "–"}</b>
-        <small>{scores.length > 0 ? "held-out IoU" : "A score needs two strokes of each class"}</small>
+        <small>{scores.length > 0 ? "held-out IoU" : "No held-out score yet"}</small>
       </p>
       {scores.length > 1 && (
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="The score over time">
@@ -25,7 +25,7 @@ function Score({ scores }: { scores: number[] }) {
 
 function activity() {
   const { model, learning, training, problem } = state.status.value;
-  if (learning === "sketch") return "Learning from your strokes";
+  if (learning === "sketch") return "Learning from the labels";
   if (learning && !problem) return training.task ? `Training ${learning}: ${training.task}` : `Training ${learning}`;
   if (model && state.answered.value !== model.id) return "Labelling the view";
   return "";

@@ -18,7 +18,7 @@ function start(surface: HTMLElement, canvas: HTMLCanvasElement) {
     maxZoom: 5,
     minZoom: -12,
     zoomSnap: 0,
-    wheelPxPerZoomLevel: 40,
+    wheelPxPerZoomLevel: 110,
     wheelDebounceTime: 15,
     zoomAnimation: false,
     fadeAnimation: false,
