@@ -71,6 +71,15 @@ func TestStrokesTeachTheSketchAndThenThePipeline(t *testing.T) {
 	if s := v.await(report.Settled); s.Problem != "" || changes(v.answer(1).Labels) >= changes(plain)/2 {
 		t.Errorf("a strong potential leaves %d of %d changes of label. %s", changes(v.answer(1).Labels), changes(plain), s.Problem)
 	}
+	v.call("amend", painttest.Fields{"pipeline": mine})
+	write(t, mine, `{extends: sketch, graph: {use: grid, cell: 2}, solver: {use: meanfield, start: trees, optional: true},
+  potentials: {evidence: {use: evidence, in: trees}, edges: {use: contrast, optional: true}}}`)
+	v.await(func(s report) bool { return strings.Contains(fmt.Sprint(s.Pipeline.Steps), "edges") })
+	v.call("amend", painttest.Fields{"step": "edges", "parameter": "base", "value": 5})
+	if s := v.await(report.Settled); s.Problem != "" || changes(v.answer(1).Labels) >= changes(plain)/2 {
+		t.Errorf("an optional potential was left out although its weight was moved. %s", s.Problem)
+	}
+	v.call("amend", painttest.Fields{"pipeline": mine})
 	write(t, mine, "extends: sketch\nsede: 1\n")
 	v.await(func(s report) bool { return strings.Contains(s.Problem, "mine.yaml:2:") })
 	write(t, mine, "extends: sketch\n")

@@ -50,7 +50,7 @@ func newPixels(budget int) *pixels {
 }
 
 func (x *pixels) read(ctx context.Context, p *picture, area image.Rectangle) (*imageio.Image, error) {
-	if p.Example.Streams() {
+	if p.Streams() {
 		return p.ReadImage(boxOf(area))
 	}
 	whole, err := x.decoded.get(ctx, p.id, p.Image)
@@ -114,10 +114,11 @@ func halve(out *imageio.Image, corner image.Point, m *imageio.Image) {
 	for y := 0; y < m.Height; y += 2 {
 		for x := 0; x < m.Width; x += 2 {
 			first, right, down := y*m.Width+x, min(1, m.Width-1-x), min(1, m.Height-1-y)*m.Width
+			hasData := valid == nil || valid[first] && valid[first+right] && valid[first+down] && valid[first+down+right]
 			samples := out.Float[((corner.Y+y/2)*out.Width+corner.X+x/2)*out.Bands:][:out.Bands]
 			for band := range samples {
 				samples[band] = (m.Sample(first, band) + m.Sample(first+right, band) + m.Sample(first+down, band) + m.Sample(first+down+right, band)) / 4
-				if valid != nil && !(valid[first] && valid[first+right] && valid[first+down] && valid[first+down+right]) {
+				if !hasData {
 					samples[band] = float32(math.NaN())
 				}
 			}
@@ -143,7 +144,7 @@ func (x *pixels) spans(ctx context.Context, p *picture) ([]span, error) {
 		return known.([]span), nil
 	}
 	area := p.bounds()
-	if p.Example.Streams() {
+	if p.Streams() {
 		centre := area.Max.Div(2)
 		area = image.Rectangle{centre, centre}.Inset(-reach).Intersect(area)
 	}

@@ -75,6 +75,12 @@ func (s *setup) amended(r *recipe, a amendment) (*recipe, error) {
 		return nil, refusal("the pipeline has no potential %q", a.Step)
 	}
 	step := s.steps[at]
+	// Strokes cannot show that an optional step pays, so it would be dropped, and the change with it.
+	for _, needed := range []*potts.Step{step, s.steps[len(s.steps)-1]} {
+		if needed.Optional {
+			r = r.with(needed.Path()+".optional", "false")
+		}
+	}
 	parameter := step.Path() + ".params." + a.Parameter
 	switch known := slices.ContainsFunc(step.Info.Parameters, func(p *protocol.Parameter) bool { return p.Name == a.Parameter }); {
 	case known && a.Value == nil:

@@ -69,11 +69,12 @@ type pipelineStatus struct {
 }
 
 type stepStatus struct {
-	Name    string         `json:"name"`
-	Kind    string         `json:"kind"`
-	Use     string         `json:"use"`
-	Doc     string         `json:"doc"`
-	Weights []weightStatus `json:"weights"` // of a potential
+	Name     string         `json:"name"`
+	Kind     string         `json:"kind"`
+	Use      string         `json:"use"`
+	Doc      string         `json:"doc"`
+	Optional bool           `json:"optional"`
+	Weights  []weightStatus `json:"weights"` // of a potential
 }
 
 type weightStatus struct {
@@ -127,7 +128,7 @@ func (out *pipelineStatus) describe(s *setup) {
 		out.Potentials = append(out.Potentials, stage.Name)
 	}
 	for _, step := range s.steps {
-		out.Steps = append(out.Steps, stepStatus{step.Name, step.Kind.Word(), step.Use, step.Info.Doc, weightsOf(step)})
+		out.Steps = append(out.Steps, stepStatus{step.Name, step.Kind.Word(), step.Use, step.Info.Doc, step.Optional, weightsOf(step)})
 	}
 }
 

@@ -39,6 +39,7 @@ export interface Step {
   kind: string;
   use: string;
   doc: string;
+  optional: boolean;
   weights: Weight[] | null;
 }
 

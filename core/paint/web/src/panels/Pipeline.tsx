@@ -37,7 +37,12 @@ function StepRow({ step }: { step: Step }) {
   return (
     <li>
       <p title={`${step.kind}: ${step.doc}`}>
-        <span>{step.name}</span>
+        <span>
+          {step.name}{" "}
+          {step.optional && (
+            <small title="It is left out unless it pays on whole masks, or you change a potential">optional</small>
+          )}
+        </span>
         {step.kind === "potential" ? (
           <select
             aria-label={`Stage of ${step.name}`}
