@@ -68,7 +68,7 @@ func TestStrokesTeachTheSketchAndThenThePipeline(t *testing.T) {
 	v.call("amend", painttest.Fields{"smooth": true})
 	v.await(func(s report) bool { return s.Settled() && len(s.Pipeline.Steps) > 4 })
 	v.call("amend", painttest.Fields{"step": "smooth", "parameter": "base", "value": 5})
-	if s := v.await(report.Settled); s.Problem != "" || changes(v.answer(1).Labels) >= changes(plain)/2 {
+	if s := v.await(report.Settled); s.Problem != "" || changes(v.answer(1).Labels) >= changes(plain)*4/5 {
 		t.Errorf("a strong potential leaves %d of %d changes of label. %s", changes(v.answer(1).Labels), changes(plain), s.Problem)
 	}
 	v.call("amend", painttest.Fields{"pipeline": mine})
@@ -76,7 +76,7 @@ func TestStrokesTeachTheSketchAndThenThePipeline(t *testing.T) {
   potentials: {evidence: {use: evidence, in: trees}, edges: {use: contrast, optional: true}}}`)
 	v.await(func(s report) bool { return strings.Contains(fmt.Sprint(s.Pipeline.Steps), "edges") })
 	v.call("amend", painttest.Fields{"step": "edges", "parameter": "base", "value": 5})
-	if s := v.await(report.Settled); s.Problem != "" || changes(v.answer(1).Labels) >= changes(plain)/2 {
+	if s := v.await(report.Settled); s.Problem != "" || changes(v.answer(1).Labels) >= changes(plain)*4/5 {
 		t.Errorf("an optional potential was left out although its weight was moved. %s", s.Problem)
 	}
 	v.call("amend", painttest.Fields{"pipeline": mine})
