@@ -70,10 +70,13 @@ branches:
   filtered:
     classifiers.final.in: [detail, shapes, location]
     classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
-  # Not tried, but taken for scribbles, which are too little to learn filters from.
+  # Not tried, but taken for scribbles, which are too little to learn filters from or to weigh classifiers on.
   scribbles:
-    classifiers.final.in: [detail, context]
-    classifiers.detail.in: [fine, broad, sift3, sift6, sift12, colour]
-    classifiers.detail.least_inputs: 1
+    classifiers.final.in: [context]
+    potentials.evidence.in: context
+    solver.start: context
     classifiers.context.zoom: 1
     classifiers.context.exposure: 1
+    classifiers.context.balance: 0.9
+    classifiers.context.epochs: 1
+    classifiers.context.rate: 0.005

@@ -37,7 +37,7 @@ type mlp struct {
 	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, up to 0.5 when labels are scarce, and less for many classes in few channels"`
 	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
 	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
-	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 1 for scribbles, else 0"`
+	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 2 for scribbles, else 0"`
 
 	Network  []Layer `state:""`
 	Channels []int   `state:""` // that it reads of each input; nil if it reads all
@@ -111,7 +111,12 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 		widths = append(widths, max(1, m.Hidden>>layer))
 	}
 	t := newTrainer(m, c, append(widths, c.Classes), data.Inputs)
-	t.balanceClasses(samples, data.Train.Labelled)
+	if survey.Scribbled(data.Train) {
+		t.sampleWeights = t.importance(samples)
+		balanceStrokes(t.sampleWeights, samples.labels, m.Balance)
+	} else {
+		t.balanceClasses(samples, data.Train.Labelled)
+	}
 	m.Network, err = t.run(samples, m.Epochs*efforts[data.Effort].epochs)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,22 +20,9 @@ import (
 // autoSelfTraining is none for whole masks, which already show every kind of pixel.
 func autoSelfTraining(train sdk.Split) float64 {
 	if survey.Scribbled(train) {
-		return 1 // at several times this, the network's own answers outvote the strokes
+		return 2 // at several times this, the network's own answers outvote the strokes
 	}
 	return 0
-}
-
-// balanceClasses gives each class the share of the loss that Balance asks for. Drawing cannot
-// do that where a class's every cell is drawn, as with a few specks or with scribbles.
-func (t *trainer) balanceClasses(samples *store, labelled []int64) {
-	drawn := make([]float64, len(t.labelledWeight))
-	for _, label := range samples.labels[:samples.labelled] {
-		drawn[label]++
-	}
-	for class, pixels := range labelled {
-		t.labelledWeight[class] = math.Pow(float64(max(pixels, 1)), 1-t.Balance) / max(drawn[class], 1)
-	}
-	floats.Scale(float64(samples.labelled)/floats.Dot(t.labelledWeight, drawn), t.labelledWeight)
 }
 
 // unlabelledSamples is how many cells to draw for self-training.
@@ -57,16 +45,16 @@ func (m *mlp) addUnlabelled(samples *store, train sdk.Split) error {
 	return train.Stream(sdk.Sampling{Pass: pass, Count: count, Unlabelled: true}, samples.addUnlabelled)
 }
 
-// selfLabel draws that many unlabelled samples, if there are any, and labels each with the network's answer.
+// selfLabel draws that many unlabelled samples, if there are any, and keeps the network's answers as their targets.
+// The answers are sharpened and not rounded, so that a cell on the border does not push the border on.
 func (t *trainer) selfLabel(samples *store, count int, progress float64) []int {
-	const forgetting = 0.1 // of the classes' shares, at each step
-	unlabelled := len(samples.labels) - samples.labelled
-	if unlabelled == 0 {
+	const inverseTemperature = 2
+	if samples.unlabelled() == 0 {
 		return nil
 	}
 	chosen := make([]int, count)
 	for i := range chosen {
-		chosen[i] = samples.labelled + t.random.IntN(unlabelled)
+		chosen[i] = samples.anyUnlabelled(t.random)
 	}
 	t.pack()
 	parallel.Spans(t.call.Threads, count, batchSpan, func(_, from, to int) {
@@ -75,32 +63,41 @@ func (t *trainer) selfLabel(samples *store, count int, progress float64) []int {
 		}
 		t.forward(from, to)
 	})
-	scores := t.layers[len(t.layers)-1].grad
-	answered := t.answered[:scores.Cols]
-	floats.Scale(1-forgetting, answered)
-	for i, sample := range chosen {
-		class := kernel.ArgMax(scores.Row(i))
-		samples.labels[sample] = uint8(class)
-		answered[class] += forgetting / float64(count)
-	}
-	t.weighAnswers(answered, progress)
+	kernel.Scale(t.answers.Data, inverseTemperature, rows(t.layers[len(t.layers)-1].grad, 0, count).Data)
+	kernel.Softmax(t.answers.Data, t.answers.Data, t.answers.Cols)
+	t.weighAnswers(progress)
 	return chosen
 }
 
 // weighAnswers sets how much the unlabelled samples of each class count: nothing until the strokes have taught the
 // network something, and then more and more. A rare class's count for more, or the commonest class would swallow it.
-func (t *trainer) weighAnswers(shares []float64, progress float64) {
+func (t *trainer) weighAnswers(progress float64) {
 	const (
+		forgetting  = 0.1       // of the classes' shares, at each step
 		start, full = 0.15, 0.4 // shares of the training
-		balance     = 0.3       // at 1 all classes would count alike
+		balance     = 0.2       // at 1 all classes would count alike
 		leastShare  = 0.01      // so that a few stray answers do not count for much
 	)
-	weights := t.unlabelledWeight[:len(shares)]
+	shares, weights := t.answered[:t.answers.Cols], t.unlabelledWeight[:t.answers.Cols]
+	floats.Scale(1-forgetting, shares)
+	for i := range t.answers.Rows {
+		shares[kernel.ArgMax(t.answers.Row(i))] += forgetting / float64(t.answers.Rows)
+	}
 	for class, share := range shares {
 		weights[class] = math.Pow(share+leastShare, -balance)
 	}
 	ramp := min(max((progress-start)/(full-start), 0), 1)
 	floats.Scale(ramp*t.SelfTraining.Value/floats.Dot(weights, shares), weights)
+}
+
+// jitter moves a sample by a part of the difference between two unlabelled ones. Dropout hides
+// little of what many channels repeat, and this varies a sample in the ways that the images do.
+func jitter(row, scratch []float32, samples *store, random *rand.Rand) {
+	const part = 0.3
+	for _, factor := range [...]float32{part, -part} {
+		samples.read(scratch, samples.anyUnlabelled(random))
+		kernel.Axpy(row, factor, scratch)
+	}
 }
 
 // loadWhole reads a sample with nothing hidden.

@@ -3,6 +3,7 @@ package mlp
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tphakala/simd/i8"
@@ -26,7 +27,7 @@ const (
 type store struct {
 	channels int
 	labels   []uint8
-	labelled int // samples; those after them have the network's own answers for labels
+	labelled int // samples; those after them are from all over the images, and their labels are not used
 	levels   []int8
 	blocks   []block
 	open     []float32 // the samples that are not yet in a block
@@ -66,6 +67,10 @@ func (s *store) addUnlabelled(batch sdk.Samples) error {
 	}
 	return nil
 }
+
+func (s *store) unlabelled() int { return len(s.labels) - s.labelled }
+
+func (s *store) anyUnlabelled(random *rand.Rand) int { return s.labelled + random.IntN(s.unlabelled()) }
 
 // seal makes a block of the open samples. Only the last block may be short.
 func (s *store) seal() {

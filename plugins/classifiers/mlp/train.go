@@ -32,6 +32,10 @@ type trainer struct {
 	inputs []input
 	// labelledWeight is how much a labelled sample of each class counts.
 	labelledWeight []float64
+	// sampleWeights is how often to show each labelled sample, or nil for all alike.
+	sampleWeights []float64
+	// answers are the targets of the unlabelled samples, which are the second half of a batch.
+	answers kernel.Matrix
 	// For each class: its share of the unlabelled samples of late, and how much one of them counts in this step.
 	answered, unlabelledWeight [raster.Ignored]float64
 }
@@ -66,8 +70,10 @@ func (t *trainer) run(samples *store, epochs int) ([]Layer, error) {
 	spans := count * epochs / (usualSteps * batchSpan)
 	size := batchSpan * min(max(2, spans-spans%2), mostSpans) // an even number keeps two threads busy
 	steps := max(leastSteps, count*epochs/size)
-	if len(samples.labels) > count {
+	if samples.unlabelled() > 0 {
+		steps = max(steps, 2*leastSteps) // self-training starts late
 		t.allocate(2 * size)
+		t.answers = kernel.NewMatrix(size, t.call.Classes)
 	} else {
 		t.allocate(size)
 	}
@@ -75,7 +81,7 @@ func (t *trainer) run(samples *store, epochs int) ([]Layer, error) {
 	loss, period := 0.0, steps/curvePoints
 	for step := range steps {
 		for len(queue) < size {
-			queue = append(queue, t.random.Perm(count)...)
+			queue = append(queue, t.epoch(count)...)
 		}
 		batch := slices.Concat(queue[:size], t.selfLabel(samples, size, float64(step)/float64(steps)))
 		loss += float64(t.differentiate(samples, batch)) / float64(size*period)
@@ -126,9 +132,13 @@ func (t *trainer) pack() {
 
 // load copies the chosen samples into the batch from row first on, with parts of each hidden.
 func (t *trainer) load(samples *store, chosen []int, first int, random *rand.Rand) {
+	scratch := make([]float32, samples.channels)
 	for i, sample := range chosen {
 		row := t.layers[0].in.Row(first + i)
 		samples.read(row, sample)
+		if samples.unlabelled() > 0 {
+			jitter(row, scratch, samples, random)
+		}
 		for _, in := range t.inputs {
 			values := row[:in.channels]
 			row = row[in.channels:]
@@ -169,16 +179,18 @@ func (t *trainer) crossEntropy(samples *store, chosen []int, first int) (loss fl
 	smoothing := float32(t.Smoothing) / float32(grad.Cols)
 	for i, sample := range chosen {
 		row, label := grad.Row(i), samples.labels[sample]
-		likelihood := row[label]
+		if sample >= samples.labelled {
+			answer := t.answers.Row(first + i - t.answers.Rows)
+			kernel.Axpy(row, -1, answer)
+			kernel.Scale(row, float32(t.unlabelledWeight[kernel.ArgMax(answer)]), row)
+			continue
+		}
+		weight := t.labelledWeight[label]
+		loss -= float32(weight * math.Log(float64(row[label])))
 		for class := range row {
 			row[class] -= smoothing
 		}
 		row[label] -= 1 - float32(t.Smoothing)
-		weight := t.unlabelledWeight[label]
-		if sample < samples.labelled {
-			weight = t.labelledWeight[label]
-			loss -= float32(weight * math.Log(float64(likelihood)))
-		}
 		kernel.Scale(row, float32(weight), row)
 	}
 	return loss
