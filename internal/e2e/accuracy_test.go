@@ -97,7 +97,7 @@ func TestScribblesKeepTheirAccuracy(t *testing.T) {
 	}
 	listed, _, _ := strings.Cut(string(u.read(data)), "splits:")
 	u.write(data, []byte(listed+"ignore: [\"#000000\"]\nsplits: {train: splits/train.txt, test: splits/test.txt}\n"))
-	u.guard(59, "default")
+	u.guard(76, "default")
 }
 
 // withNoisyNetwork gives the user a folder of another model's probabilities, which are right at three pixels in four.

@@ -17,17 +17,12 @@ import (
 const clusters = 48 // kinds of place: enough to tell odd ones, and few enough that most hold a stroke
 
 // importance is the ratio of unlabelled to labelled samples in each labelled sample's cluster, tempered.
-// Without unlabelled samples it is 1.
 func (t *trainer) importance(samples *store) []float64 {
 	const (
 		tempering  = 0.7             // the whole ratio would rest too much on a few cells
 		leastShare = 0.05 / clusters // keeps the ratio of a nearly empty cluster in bounds
 	)
-	weights := slices.Repeat([]float64{1}, samples.labelled)
-	if samples.unlabelled() == 0 {
-		return weights
-	}
-	clusterOf := t.cluster(samples)
+	weights, clusterOf := make([]float64, samples.labelled), t.cluster(samples)
 	var labelled, unlabelled [clusters]float64
 	for _, cluster := range clusterOf[:samples.labelled] {
 		labelled[cluster] += 1 / float64(samples.labelled)

@@ -111,7 +111,7 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 		widths = append(widths, max(1, m.Hidden>>layer))
 	}
 	t := newTrainer(m, c, append(widths, c.Classes), data.Inputs)
-	if survey.Scribbled(data.Train) {
+	if samples.unlabelled() > 0 {
 		t.sampleWeights = t.importance(samples)
 		balanceStrokes(t.sampleWeights, samples.labels, m.Balance)
 	} else {
