@@ -30,8 +30,7 @@ classifiers:
   # Sees each place as it is, for classes that differ in colour or brightness.
   detail:
     use: mlp
-    in: [fine, bands, broad, position]
-    least_inputs: 2
+    in: [fine, broad, position]
     hidden: 64
     per_class: 2
     layers: 2

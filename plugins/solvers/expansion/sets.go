@@ -41,7 +41,7 @@ func (s Solver) solveChosen(c *sdk.Call, p *energy.Problem) (energy.Solution, er
 		return energy.Solution{}, err
 	}
 	onEdges := r.Terms[:len(r.Terms)-1]
-	if p.Start == nil && !slices.ContainsFunc(onEdges, sets.Charges) {
+	if !slices.ContainsFunc(onEdges, sets.Charges) {
 		return energy.Solution{States: r.Cheapest(), Iterations: 1, Converged: true}, nil
 	}
 	return s.Solve(c, r.Problem)
