@@ -28,8 +28,8 @@ type mlp struct {
 	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; tripled by thorough effort, and at least 45 for scribbles"`
 	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
 	Orientations int               `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
-	Zoom         float64           `default:"1" min:"1" max:"4" doc:"the most that a view is enlarged or reduced"`
-	Exposure     float64           `default:"1" min:"1" max:"4" doc:"about the most that a view is brightened or darkened"`
+	Zoom         float64           `default:"1" min:"1" max:"4" doc:"the most that a view is enlarged or reduced, if there are several"`
+	Exposure     float64           `default:"1" min:"1" max:"4" doc:"about the most that a view is brightened or darkened, if there are several"`
 	Balance      float64           `default:"0.5" min:"0" max:"1" doc:"0 draws classes as they come, and 1 all alike"`
 	Epochs       int               `default:"3" min:"1" doc:"passes over the samples, tripled by thorough effort; very small sets get more"`
 	Rate         float64           `default:"0.003" min:"0" doc:"the highest learning rate"`
@@ -90,7 +90,10 @@ func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
 func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	pass := sdk.Pass{
 		Images:       survey.Images(data.Train, m.reading(data)/float64(m.Views)),
-		Orientations: m.Orientations, Views: m.Views, Zoom: m.Zoom, Exposure: m.Exposure,
+		Orientations: m.Orientations, Views: m.Views,
+	}
+	if m.Views > 1 { // images that are shown once are varied enough, and their own sizes and colours are worth learning
+		pass.Zoom, pass.Exposure = m.Zoom, m.Exposure
 	}
 	samples := newStore(data.Channels())
 	if err := data.Train.Stream(sdk.Sampling{Pass: pass, Count: m.Samples, Balance: m.Balance}, samples.add); err != nil {
