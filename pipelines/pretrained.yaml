@@ -16,14 +16,12 @@ classifiers:
     least_inputs: 3
     orientations: 1
     views: 1
-    zoom: 1
-    exposure: 1
     layers: 1
     hidden: 128
     dropout: 0.5
     samples: 300000
   # It leaves out what does not help, on either side.
-  final.in: [objects, detail, context, presence, location, votes]
+  final.in: [objects, detail, shapes, context, presence, location, votes]
 
 potentials:
   edges: null
@@ -34,4 +32,5 @@ solver.use: meanfield
 learner: {use: search, evaluations: 10, megapixels: 4}
 
 # A trial would cost more than it could save.
-branches: null
+branches:
+  scribbles: {classifiers.final.in: [objects, detail, context]}

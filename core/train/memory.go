@@ -15,8 +15,11 @@ import (
 // Shares of the memory, in percent. What is kept affects speed alone.
 const (
 	decodedShare = 10 // of the whole budget, for images and masks between passes
-	storeShare   = 55 // of what is spare, for fields between passes
+	storeShare   = 40 // of what is spare, for fields between passes
 )
+
+// fitOverhead is the memory that a Fit takes for each byte that it holds. The rest is garbage, and the program itself.
+const fitOverhead = 1.25
 
 // bytesPerStep is a generous guess at what a step adds to each pixel of a
 // tile. It serves until the step has been fitted and its shape is known.
@@ -39,7 +42,7 @@ func (s *session) hold(fitting int) error {
 	for _, e := range s.data.All() {
 		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
 	}
-	s.held = max(s.held, fitting+decoded)
+	s.held = max(s.held, int(fitOverhead*float64(fitting))+decoded)
 	// Before its steps are fitted a tile's size is a guess, which each pass then checks.
 	tile := exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes))
 	if err := s.allow(max(int(tile), exec.BatchBytes)); err != nil {
