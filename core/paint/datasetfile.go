@@ -105,6 +105,9 @@ func (f *folder) writeDatasetFile(c classes, splits map[string][]string) error {
 func (f *folder) newDatasetText() []byte {
 	text := fmt.Appendf(nil, "%simages: %q\nmasks: %q\nmask_orientation: viewed\nsplits: {}\n",
 		datasetHead, f.asWritten(f.root, "**/*.*"), f.asWritten(f.out, masksFolder+"/**/*.{png,tif}"))
+	if f.existing != nil { // the slices that it takes for unlabelled are copied as void, so any blank one is truly empty
+		text = append(text, "blank_masks: background\n"...)
+	}
 	if f.existing != nil && f.existing.Axes != "" {
 		text = fmt.Appendf(text, "axes: %s\n", f.existing.Axes)
 	}
