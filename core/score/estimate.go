@@ -57,6 +57,22 @@ func ImageIoU(images []Confusion) Estimate {
 	return e
 }
 
+// Found is the percentage of the images that hold a class in which some of it was found, averaged over the classes.
+func Found(images []Confusion) float64 {
+	sum, classes := 0.0, 0.0
+	for class := 0; len(images) > 0 && class < images[0].Classes(); class++ {
+		var holding, found int64
+		for _, confusion := range images {
+			o := confusion.overlap(class)
+			holding, found = holding+min(o.Actual, 1), found+min(o.Right, 1)
+		}
+		if holding > 0 {
+			sum, classes = sum+percent(found, holding), classes+1
+		}
+	}
+	return sum / max(classes, 1)
+}
+
 // Gain is by how much e exceeds an estimate on the same images, and the jackknife's standard error of that.
 func (e Estimate) Gain(other Estimate) (gain, standardError float64) {
 	n := float64(max(len(e.LeftOut), 1))

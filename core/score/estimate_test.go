@@ -23,6 +23,13 @@ func TestImageIoUCountsAStrayClass(t *testing.T) {
 	}
 }
 
+func TestFoundCountsEachClassAlike(t *testing.T) {
+	sound, touched, missed := Confusion{100, 0, 0, 0}, Confusion{90, 0, 9, 1}, Confusion{99, 0, 1, 0}
+	if got := Found([]Confusion{sound, sound, sound, touched, missed}); got != (100+50)/2.0 {
+		t.Errorf("got %g", got)
+	}
+}
+
 // With images of one size, global accuracy is a mean, whose standard error is known.
 func TestTheStandardErrorIsThatOfAMean(t *testing.T) {
 	var better, worse []Confusion

@@ -42,8 +42,14 @@ func newChoice(kind, name string, gain, standardError float64, kept bool) Choice
 	return Choice{kind, name, math.Round(100*gain) / 100, math.Round(100*standardError) / 100, kept}
 }
 
-// leastGain is what an optional step must add, in points, to be worth its time in prediction.
-const leastGain = 0.1
+// pays judges a step by the held-out images' confusions. The IoU of all pixels rests on a few large
+// regions and is noisy, so the images' own must rise too. Both can rise when a term erases all
+// that is small, the true defects with the false, so it must also leave most classes found.
+func pays(with, without []score.Confusion) bool {
+	const leastGain, mostLost = 0.1, 7 // in points
+	imageGain, standardError := score.ImageIoU(with).Gain(score.ImageIoU(without))
+	return meanIoU(with).Score > meanIoU(without).Score && imageGain-standardError > leastGain && score.Found(without)-score.Found(with) < mostLost
+}
 
 // learnAndPrune runs the learner, and leaves out each optional step that does not pay on held-out pixels.
 func (s *session) learnAndPrune(ctx context.Context) error {
@@ -102,12 +108,10 @@ func (s *session) prune(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		// The IoU of all pixels rests on a few large regions and is noisy. The images' own is steadier, and sees small objects.
 		gain, standardError := meanIoU(with).Gain(meanIoU(without))
-		imageGain, imageError := score.ImageIoU(with).Gain(score.ImageIoU(without))
-		pays := gain > 0 && imageGain-imageError > leastGain
-		s.record.Choices = append(s.record.Choices, newChoice(step.Kind.Word(), step.Name, gain, standardError, pays))
-		if pays {
+		kept := pays(with, without)
+		s.record.Choices = append(s.record.Choices, newChoice(step.Kind.Word(), step.Name, gain, standardError, kept))
+		if kept {
 			s.Trainer, s.program = trainer, program
 		} else {
 			with = without
