@@ -76,6 +76,5 @@ branches:
     solver.start: context
     classifiers.context.zoom: 1
     classifiers.context.exposure: 1
-    classifiers.context.balance: 0.9
     classifiers.context.epochs: 1
     classifiers.context.rate: 0.005
