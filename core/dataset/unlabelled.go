@@ -30,7 +30,7 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 		if full, _ := filepath.Abs(path); !seen[full] {
 			seen[full] = true
 			files = append(files, &imageFile{path: path, name: name, reading: reading})
-			folders = append(folders, strings.TrimSuffix(full, filepath.FromSlash(name)))
+			folders = append(folders, filepath.Clean(strings.TrimSuffix(full, filepath.FromSlash(name))))
 		}
 	}
 	for _, given := range places {
@@ -80,7 +80,7 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 	return examples, errs
 }
 
-// nameAfterFolders tells equal names from different folders apart by putting the folder's name first.
+// nameAfterFolders tells equal names from different folders apart by putting as many folders' names first as that takes.
 func nameAfterFolders(files []*imageFile, folders []string) {
 	first, clashes := map[string]string{}, map[string]bool{}
 	for i, file := range files {
@@ -90,9 +90,13 @@ func nameAfterFolders(files []*imageFile, folders []string) {
 		}
 		clashes[name] = clashes[name] || first[name] != folders[i]
 	}
+	renamed := false
 	for i, file := range files {
 		if folder := filepath.Base(folders[i]); clashes[paths.Fold(paths.Stem(file.name))] && filepath.IsLocal(folder) {
-			file.name = folder + "/" + file.name
+			file.name, folders[i], renamed = folder+"/"+file.name, filepath.Dir(folders[i]), true
 		}
+	}
+	if renamed {
+		nameAfterFolders(files, folders)
 	}
 }
