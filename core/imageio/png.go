@@ -2,7 +2,7 @@ package imageio
 
 import (
 	"encoding/binary"
-	"fmt"
+	"errors"
 	"io"
 
 	"github.com/potts/potts/core/imageio/internal/png"
@@ -58,8 +58,13 @@ func pngWords[T uint8 | uint16](stored []byte) []T {
 
 // WritePNG saves a grey or colour image of 8 or 16 bits. [ReadStamp] finds the stamp again; it may be empty.
 func WritePNG(path string, m *Image, stamp string) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return EncodePNG(w, m, stamp) })
+}
+
+// EncodePNG writes what [WritePNG] saves.
+func EncodePNG(w io.Writer, m *Image, stamp string) error {
 	if m.Float != nil || m.Bands != 1 && m.Bands != 3 {
-		return fmt.Errorf("cannot write %s: a PNG holds one or three bands of integers", path)
+		return errors.New("a PNG holds one or three bands of integers")
 	}
 	h, perRow := png.Header{Width: m.Width, Height: m.Height, Channels: m.Bands, Bits: 8}, m.Width*m.Bands
 	fillRow := func(y int, row []byte) { copy(row, m.Uint8[y*perRow:]) }
@@ -71,5 +76,6 @@ func WritePNG(path string, m *Image, stamp string) error {
 			}
 		}
 	}
-	return atomicfile.WriteBytes(path, png.Encode(h, stamp, fillRow))
+	_, err := w.Write(png.Encode(h, stamp, fillRow))
+	return err
 }

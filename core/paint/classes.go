@@ -19,6 +19,8 @@ type class struct {
 	Colour string `json:"colour"`
 	// Given says that it belongs to the folder's own labels, which know it by its name.
 	Given bool `json:"given"`
+	// origin is its value in the folder's own masks, by which it is known again if the user renames it there.
+	origin string
 }
 
 // classes are in the order of a model's labels. They are copied to be changed.
@@ -136,6 +138,16 @@ var errNoClass = refusal("that class has been removed")
 // including adds the classes of an existing data set that are missing, and marks them all as given.
 func (c classes) including(given []dataset.Class) (_ classes, err error) {
 	for _, one := range given {
+		if at := slices.IndexFunc(c.list, func(own class) bool { return own.origin != "" && own.origin == one.Value }); at >= 0 {
+			c.list[at].Name = one.Name
+		}
+	}
+	for at, one := range c.list {
+		if c.named(one.Name) != at {
+			return c, fmt.Errorf("a class of the folder's own labels is now named %q, as a painted class is; rename one of them", one.Name)
+		}
+	}
+	for _, one := range given {
 		if c.named(one.Name) < 0 {
 			colour := ""
 			if rgb := one.Colour; strings.HasPrefix(one.Value, "#") && (rgb.R != rgb.G || rgb.G != rgb.B) { // greys would not show on the image
@@ -146,7 +158,8 @@ func (c classes) including(given []dataset.Class) (_ classes, err error) {
 				return c, err
 			}
 		}
-		c.list[c.named(one.Name)].Given = true
+		own := &c.list[c.named(one.Name)]
+		own.Given, own.origin = true, one.Value
 	}
 	return c, nil
 }

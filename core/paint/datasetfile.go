@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -23,6 +24,8 @@ const (
 	datasetMark = "# Written by potts paint."
 	datasetHead = datasetMark + " It keeps the classes up to date, and leaves the keys that you add.\n" +
 		"# Each class has its colour, and then its value in the masks.\n"
+	// originMark starts the comment that holds a class's origin.
+	originMark = "# in the folder's own masks: "
 )
 
 func isOurDatasetFile(path string) bool {
@@ -42,6 +45,7 @@ func readClasses(path string) (c classes, err error) {
 	if listed == nil || len(listed.Pairs) < 2 {
 		return c, root.Errorf("there must be at least two lines under classes")
 	}
+	origins := readOrigins(path)
 	for _, pair := range listed.Pairs {
 		items, value := pair.Value.List(), -1
 		if len(items) == 2 && colourForm.MatchString(items[0].Text) {
@@ -50,7 +54,7 @@ func readClasses(path string) (c classes, err error) {
 		if value < 0 || c.find(value) >= 0 {
 			return c, pair.Value.Errorf(`a painted class has a colour and a number of its own below 255, such as ["#3b9eff", 0]`)
 		}
-		c.list = append(c.list, class{Value: value, Name: pair.Key.Text, Colour: items[0].Text})
+		c.list = append(c.list, class{Value: value, Name: pair.Key.Text, Colour: items[0].Text, origin: origins[pair.Key.Text]})
 	}
 	for _, item := range root.Get("ignore").List() {
 		if value := maskValue(item.Text); value >= 0 {
@@ -58,6 +62,20 @@ func readClasses(path string) (c classes, err error) {
 		}
 	}
 	return c, nil
+}
+
+// readOrigins has the classes' origins by their names.
+func readOrigins(path string) map[string]string {
+	var file struct{ Classes map[string]yaml.Node }
+	text, _ := os.ReadFile(path) // it has just been read and parsed
+	_ = yaml.Unmarshal(text, &file)
+	origins := map[string]string{}
+	for name, values := range file.Classes {
+		if origin, found := strings.CutPrefix(values.LineComment, originMark); found {
+			origins[name] = strings.TrimSpace(origin)
+		}
+	}
+	return origins
 }
 
 // maskValue is -1 unless the text is a value that a class can have.
@@ -82,11 +100,15 @@ func (f *folder) writeDatasetFile(c classes, splits map[string][]string) error {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
-		return refusal("%s is no longer a dataset file; mend it or remove it", f.datasetFile)
+		return refusal("%s is no longer a dataset file; mend it", f.datasetFile)
 	}
 	listed := &yaml.Node{Kind: yaml.MappingNode}
 	for _, one := range c.list {
-		listed.Content = append(listed.Content, yamlOf(one.Name, 0), yamlOf([]any{one.Colour, one.Value}, yaml.FlowStyle))
+		values := yamlOf([]any{one.Colour, one.Value}, yaml.FlowStyle)
+		if one.origin != "" {
+			values.LineComment = originMark + one.origin
+		}
+		listed.Content = append(listed.Content, yamlOf(one.Name, 0), values)
 	}
 	root := document.Content[0]
 	setKey(root, "classes", listed)

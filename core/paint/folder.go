@@ -55,10 +55,11 @@ func openFolder(root, out string) (*folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.claim(cmp.Or(out, filepath.Join(f.root, "painted"))); err != nil {
+	usual := filepath.Join(f.root, "painted")
+	if err := f.claim(cmp.Or(out, usual)); err != nil {
 		return nil, err
 	}
-	f.findLabels(out == "")
+	f.findLabels(out == "" || f.out == usual)
 	if err := f.list(); err != nil {
 		f.close()
 		return nil, err
@@ -131,20 +132,27 @@ func (f *folder) findLabels(mayWriteToRoot bool) {
 	}
 }
 
+func (f *folder) reading() imageio.Reading {
+	if f.existing == nil {
+		return imageio.Reading{}
+	}
+	return imageio.Reading{Axes: f.existing.Axes}
+}
+
 // list finds the pictures.
 func (f *folder) list() error {
-	places, reading := []string{f.root}, imageio.Reading{}
+	places := []string{f.root}
 	if f.existing != nil {
 		if len(f.existing.BandFiles) > 0 {
 			return fmt.Errorf("the images of %s have a file for each band, and potts paint needs all bands in one file", f.root)
 		}
-		places, reading.Axes = slices.Clone(f.existing.WithoutMasks), f.existing.Axes
+		places = slices.Clone(f.existing.WithoutMasks)
 		for _, e := range f.existing.All() {
 			places = append(places, e.Path)
 		}
 		slices.Sort(places)
 	}
-	examples, unreadable := dataset.Unlabelled(places, predict.IsOutput, reading, nil)
+	examples, unreadable := dataset.Unlabelled(places, predict.IsOutput, f.reading(), nil)
 	var outside []string
 	for _, e := range examples {
 		if !f.add(e) {

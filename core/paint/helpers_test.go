@@ -2,6 +2,7 @@ package paint
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"os"
@@ -67,8 +68,7 @@ func serve(t *testing.T, config Config) visit {
 	stop := sync.OnceFunc(func() {
 		cancel()
 		err := <-served
-		painter.Close()
-		check(t, err)
+		check(t, errors.Join(err, painter.Close()))
 	})
 	t.Cleanup(stop)
 	return visit{t, painttest.Client(server.Address()), server, painter, stop}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/potts/potts"
 	"github.com/potts/potts/core/predict"
+	"github.com/potts/potts/internal/phrase"
 )
 
 // A job saves the model, and may then label the folder. It is copied to be changed.
@@ -21,6 +22,7 @@ type job struct {
 	Report  string   `json:"report"` // what it did, or why it failed
 	Classes []string `json:"classes"`
 	Areas   []int64  `json:"areas"` // of each of those, in pixels, over the folder
+	Objects []int64  `json:"objects"`
 	Notes   []string `json:"notes"`
 
 	cancel context.CancelFunc
@@ -83,8 +85,12 @@ func (p *Painter) work(ctx context.Context, labelAll bool) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome.Report = fmt.Sprintf("Labelled %d images into %s", summary.Labelled+summary.Skipped, p.folder.predictions())
+	outcome.Report = fmt.Sprintf("Labelled %s into %s", phrase.Count(summary.Labelled+summary.Skipped, "image"), p.folder.predictions())
 	outcome.Classes, outcome.Areas = model.Classes(), totalAreas(summary.Areas, len(model.Classes()))
+	outcome.Objects, err = p.folder.countObjects(ctx, summary.Areas, len(model.Classes()))
+	if err != nil {
+		return nil, err
+	}
 	if len(summary.Failures) > 0 {
 		outcome.Notes = strings.Split(errors.Join(summary.Failures...).Error(), "\n")
 	}

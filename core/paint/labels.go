@@ -2,6 +2,7 @@ package paint
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -64,9 +65,44 @@ func openLabels(f *folder, b *board) (*labels, error) {
 		stamp, _, _ := imageio.ReadStamp(f.maskPath(file)) // a missing file has none
 		l.setPainted(file, exists(f.maskPath(file)) && stamp != copyStamp)
 	}
+	if !exists(f.datasetFile) && slices.ContainsFunc(f.pictures, l.isPainted) {
+		c, err = l.recoverClasses(c)
+		if err != nil {
+			return nil, err
+		}
+	}
 	atomicfile.RemoveLeftovers(filepath.Join(f.out, masksFolder))
 	b.update(func(s *state) { s.classes, s.revision = c, 1 })
 	return l, nil
+}
+
+// recoverClasses gives each painted value a class again, when the dataset file that named them has gone.
+// If the folder has labels of its own, it cannot be known which of their classes a value stood for.
+func (l *labels) recoverClasses(c classes) (_ classes, err error) {
+	f := l.folder
+	if f.existing != nil {
+		return c, fmt.Errorf("%s has strokes, but the dataset file that names their classes is missing or has lost its first line, %q; "+
+			"put it back, or add --out DIR to start again", f.out, datasetMark)
+	}
+	var found valueSet
+	for _, p := range f.pictures {
+		m, err := l.mask(p)
+		if err != nil {
+			return c, err
+		}
+		for _, values := range m.cells() {
+			found = found.with(values)
+		}
+	}
+	for value := range potts.Unlabelled {
+		for found.has(value) && c.find(value) < 0 {
+			c, err = c.add("", "")
+			if err != nil {
+				return c, err
+			}
+		}
+	}
+	return c, f.writeDatasetFile(c, nil)
 }
 
 func (l *labels) setPainted(file *imageFile, painted bool) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"path/filepath"
 
@@ -47,11 +48,13 @@ func (f *folder) writeMasks(file *imageFile, masks []*mask, stamp string) error 
 	if err := checkOurs(path); err != nil {
 		return err
 	}
-	if !file.hasPNGMask() {
-		return atomicfile.WriteDurably(path, func(w io.Writer) error { return writeTIFF(w, masks, stamp) })
-	}
-	m := masks[0]
-	return imageio.WritePNG(path, &imageio.Image{Width: m.width, Height: m.height, Bands: 1, Uint8: m.read(file.pictures[0].bounds(), 1)}, stamp)
+	return atomicfile.WriteDurably(path, func(w io.Writer) error {
+		if !file.hasPNGMask() {
+			return writeTIFF(w, masks, stamp)
+		}
+		m := masks[0]
+		return imageio.EncodePNG(w, &imageio.Image{Width: m.width, Height: m.height, Bands: 1, Uint8: m.read(file.pictures[0].bounds(), 1)}, stamp)
+	})
 }
 
 // readMask reads a picture's page of its mask's file.
@@ -79,18 +82,30 @@ func (f *folder) readMask(p *picture) (*mask, error) {
 	})
 }
 
-// gather makes a picture's mask of what read gives: in bands of rows if it reads by boxes, and else at once.
-func gather(p *picture, byBoxes bool, read func(raster.Box) ([]uint8, error)) (*mask, error) {
-	m, rows := blankMask(p.Width, p.Height), p.Height
+// bands are the boxes in which to read a file from the top: whole strips if it is read by boxes, and else all of it.
+func bands(width, height int, byBoxes bool) iter.Seq[raster.Box] {
+	rows := height
 	if byBoxes {
-		rows = max(imageio.BlockPixels/p.Width/stripRows, 1) * stripRows
+		rows = max(imageio.BlockPixels/width/stripRows, 1) * stripRows
 	}
-	for top := 0; top < p.Height; top += rows {
-		values, err := read(raster.Rect(0, top, p.Width, min(top+rows, p.Height)))
+	return func(yield func(raster.Box) bool) {
+		for top := 0; top < height; top += rows {
+			if !yield(raster.Rect(0, top, width, min(top+rows, height))) {
+				return
+			}
+		}
+	}
+}
+
+// gather makes a picture's mask of what read gives.
+func gather(p *picture, byBoxes bool, read func(raster.Box) ([]uint8, error)) (*mask, error) {
+	m := blankMask(p.Width, p.Height)
+	for box := range bands(p.Width, p.Height, byBoxes) {
+		values, err := read(box)
 		if err != nil {
 			return nil, err
 		}
-		for index := top / stripRows; len(values) > 0; index++ {
+		for index := box.Min.Y / stripRows; len(values) > 0; index++ {
 			size := m.width * m.rowsOf(index)
 			m.strips[index], values = m.pack(values[:size]), values[size:]
 		}

@@ -87,10 +87,14 @@ func Open(ctx context.Context, config Config) (*Painter, error) {
 // Notes are warnings about the folder.
 func (p *Painter) Notes() []string { return p.folder.notes }
 
-// Close ends the learning. The strokes are saved already.
-func (p *Painter) Close() {
+// Close ends the learning. The strokes are saved already, but the user may not have paused for the folder's own labels to be copied.
+func (p *Painter) Close() error {
 	p.end()
 	p.loops.Wait()
 	p.sketcher.engine.Close()
-	p.folder.close()
+	defer p.folder.close()
+	if p.board.read().last.picture == nil {
+		return nil
+	}
+	return p.labels.complete(context.WithoutCancel(p.life))
 }

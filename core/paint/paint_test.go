@@ -17,6 +17,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/paint/painttest"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/robot"
@@ -63,6 +64,18 @@ func TestStrokesTeachTheSketchAndThenThePipeline(t *testing.T) {
 	plain := v.answer(1).Labels
 	if !bytes.Equal(stored.Uint8, plain) {
 		t.Error("the page shows other labels than were written")
+	}
+
+	counts := make([]int64, 2)
+	finder := objects.NewFinder(func(o objects.Object) { counts[o.Label]++ })
+	for picture := range scenery.Count {
+		for row := range slices.Chunk(v.answer(picture).Labels, scenery.Width) {
+			finder.Add(row)
+		}
+		finder.End()
+	}
+	if !slices.Equal(done.Job.Objects, counts) {
+		t.Errorf("it counts %v objects, and the page shows %v", done.Job.Objects, counts)
 	}
 
 	v.call("amend", painttest.Fields{"smooth": true})
@@ -155,12 +168,18 @@ func TestStrokesAreADataSetAtOnceAndOutlastTheServer(t *testing.T) {
 	}
 }
 
-func TestAnExistingDataSetIsShownAndNeverChanged(t *testing.T) {
+// labelledFolder has masks for two of its scenes.
+func labelledFolder(t *testing.T) string {
 	root := sceneFolder(t, "images")
 	for i := range 2 {
 		mask := &imageio.Image{Width: scenery.Width, Height: scenery.Height, Bands: 1, Uint8: scenery.Mask(i).Labels}
 		check(t, imageio.WritePNG(filepath.Join(root, "masks", fmt.Sprint(i, ".png")), mask, ""))
 	}
+	return root
+}
+
+func TestAnExistingDataSetIsShownAndNeverChanged(t *testing.T) {
+	root := labelledFolder(t)
 	_, originals := masksOf(t, root)
 	v := serve(t, Config{Folder: root})
 	if s := v.await(report.Answered); !slices.Equal(s.Labelled, []int{0, 1}) || !bytes.Equal(v.labels(1), originals["1.png"]) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -42,14 +43,14 @@ func paintCommand(o *options) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer painter.Close()
 			fmt.Println(server.Address())
 			warn(painter.Notes())
 			fmt.Fprintln(os.Stderr, "Strokes are saved as you paint. Press Ctrl-C to stop.")
 			if !noBrowser {
 				go openBrowser(server.Ticket())
 			}
-			return server.Serve(command.Context(), painter)
+			err = server.Serve(command.Context(), painter)
+			return errors.Join(err, painter.Close())
 		},
 	}
 	flags := command.Flags()

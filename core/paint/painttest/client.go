@@ -61,7 +61,10 @@ type Status struct {
 		Pipeline string
 	}
 	Pipeline struct{ Steps []struct{ Name, Use string } }
-	Job      struct{ Phase, Report string }
+	Job      struct {
+		Phase, Report string
+		Objects       []int64
+	}
 }
 
 // Answered reports whether some model has learned from the last stroke.

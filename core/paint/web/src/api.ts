@@ -48,6 +48,7 @@ export interface Job {
   report: string;
   classes: string[] | null;
   areas: number[] | null;
+  objects: number[] | null;
   notes: string[] | null;
 }
 

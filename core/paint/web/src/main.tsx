@@ -8,14 +8,25 @@ import * as state from "./state";
 
 const WHOLE_MASK_OPACITY = 0.45;
 
-const events = new EventSource("api/status");
-events.addEventListener("message", (event) => {
-  state.status.value = JSON.parse(event.data);
-  state.connected.value = true;
+let events: EventSource | undefined;
+
+/** A browser opens only six connections to a server. If hidden tabs held them all, no stroke could be saved. */
+function listenWhileSeen(onStatus: () => void) {
+  events?.close();
+  if (document.hidden) return;
+  events = new EventSource("api/status");
+  events.addEventListener("message", (event) => {
+    state.status.value = JSON.parse(event.data);
+    state.connected.value = true;
+    onStatus();
+  });
+  events.addEventListener("error", () => (state.connected.value = false));
+}
+
+const firstStatus = new Promise<void>((arrived) => {
+  listenWhileSeen(arrived);
+  document.addEventListener("visibilitychange", () => listenWhileSeen(arrived));
 });
-// Listeners run in order, so the status is in place by now.
-const firstStatus = new Promise((arrived) => events.addEventListener("message", arrived, { once: true }));
-events.addEventListener("error", () => (state.connected.value = false));
 addEventListener("beforeunload", (event) => state.unsaved.value.length > 0 && event.preventDefault());
 
 Promise.all([call("folder", {}), firstStatus]).then(([folder]) => {

@@ -45,8 +45,8 @@ function Keys() {
   );
 }
 
-function Areas({ job: { classes, areas } }: { job: Job }) {
-  if (!classes || !areas) return null;
+function Areas({ job: { classes, areas, objects } }: { job: Job }) {
+  if (!classes || !areas || !objects) return null;
   const total = areas.reduce((sum, area) => sum + area, 0) || 1;
   return (
     <table>
@@ -55,6 +55,7 @@ function Areas({ job: { classes, areas } }: { job: Job }) {
         <th />
         <th>Share</th>
         <th>Pixels</th>
+        <th title="Regions of pixels that touch at a side or a corner">Objects</th>
       </tr>
       {classes.map((name, label) => {
         const share = `${((100 * areas[label]!) / total).toFixed(1)}%`;
@@ -67,6 +68,7 @@ function Areas({ job: { classes, areas } }: { job: Job }) {
             </td>
             <td>{share}</td>
             <td>{areas[label]!.toLocaleString("en")}</td>
+            <td>{objects[label]!.toLocaleString("en")}</td>
           </tr>
         );
       })}
