@@ -81,7 +81,8 @@ func (p *Predictor) layStitched(l layout, tile feed.View, survey int, tooLarge e
 	held, above := exec.BytesAbove(evidence, targets)
 	stitched, perPixel := int(held*pixels), exec.Overhead*demands.BytesPerPixel
 	job := "labelling " + l.pieces[0].Example.Name
-	if _, err := p.Spare(job, l.held+stitched+int(max(exec.Overhead*above*pixels, float64(survey)+perPixel*float64(least)))); err != nil {
+	// A solver states the most that it could hold, so the random field is given no overhead.
+	if _, err := p.Spare(job, l.held+stitched+int(max(above*pixels, float64(survey)+perPixel*float64(least)))); err != nil {
 		return l, err
 	}
 	l.held += stitched + survey

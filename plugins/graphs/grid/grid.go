@@ -15,7 +15,7 @@ A cell's true label is its commonest class, and it counts in a loss by the share
 
 type grid struct {
 	Cell       int `default:"1" min:"1" max:"65536" doc:"side of a node, in pixels"`
-	Budget     int `default:"0" min:"0" doc:"the most states for each pixel: with many classes the cell is doubled to keep to it; 0 for no limit"`
+	Budget     int `default:"0" min:"0" doc:"the most states for each pixel: with many classes the cell is doubled to keep to it, and then once more on an image of over a megapixel; 0 for no limit"`
 	Neighbours int `default:"4" min:"4" max:"8" doc:"4, or 8 to join diagonal neighbours too"`
 }
 
@@ -33,6 +33,11 @@ func (s *grid) Traits(sdk.Setup) sdk.Traits {
 func (s *grid) Build(c *sdk.Call, _ []raster.Field, truth *raster.Mask) (*energy.Graph, error) {
 	g := &energy.Graph{Frame: c.Frame, Classes: c.Classes, Cell: s.Cell, Neighbours: s.Neighbours}
 	for s.Budget > 0 && c.Classes > s.Budget*g.Cell*g.Cell {
+		g.Cell *= 2
+	}
+	// A term over the whole image needs all its nodes in memory at once.
+	const largeImage = 1 << 20
+	if g.Cell > s.Cell && g.ImageWidth*g.ImageHeight > largeImage {
 		g.Cell *= 2
 	}
 	on := g.Lattice()

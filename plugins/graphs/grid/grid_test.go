@@ -25,6 +25,15 @@ func TestCellsTakeTheirCommonestClass(t *testing.T) {
 	}
 }
 
+func TestABudgetCoarsensOnlyForManyClasses(t *testing.T) {
+	for _, test := range []struct{ classes, side, cell int }{{6, 100, 1}, {2, 1100, 1}, {21, 100, 2}, {21, 1100, 4}, {100, 100, 8}} {
+		g, err := (&grid{Cell: 1, Budget: 6, Neighbours: 4}).Build(&sdk.Call{Classes: test.classes, Frame: raster.WholeFrame(test.side, test.side)}, nil, nil)
+		if err != nil || g.Cell != test.cell {
+			t.Errorf("%+v: got cells of %d, and %v", test, g.Cell, err)
+		}
+	}
+}
+
 func TestSixNeighboursAreRefused(t *testing.T) {
 	if (&grid{Cell: 1, Neighbours: 6}).Prepare() == nil {
 		t.Error("got no error")
