@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -55,7 +54,6 @@ func execute(root *cobra.Command, o *options) int {
 		fmt.Fprintln(os.Stderr, root.Name()+":", err)
 		return exitFailure
 	}
-	debug.SetGCPercent(50) // the heap is mostly large images, which are cheap to collect and dear to keep
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 

@@ -37,7 +37,7 @@ func (o *options) register(root *cobra.Command) {
 		if err := o.fitLimits(flags.Changed("memory")); err != nil {
 			return err
 		}
-		link.RaiseHeapFloor(link.HeapFloor(int(o.memory)))
+		link.TuneHeap(int(o.memory))
 		return nil
 	}
 }

@@ -2,6 +2,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,7 +95,7 @@ func noSocketFolder(err error) error {
 
 func command(path string, options Options) *exec.Cmd {
 	cmd := exec.Command(path)
-	cmd.Env = append(os.Environ(), fmt.Sprint(link.HeapFloorVariable, "=", link.HeapFloor(options.Memory)))
+	cmd.Env = append(os.Environ(), fmt.Sprint(link.BudgetVariable, "=", cmp.Or(options.Memory, math.MaxInt)))
 	if options.Threads > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", options.Threads))
 	}

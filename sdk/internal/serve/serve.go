@@ -28,8 +28,11 @@ func Run(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	if os.Getenv(link.Handshake.MagicCookieKey) != link.Handshake.MagicCookieValue {
 		return errors.New("this is a plugin, which potts starts itself: name its folder with --plugins, or try it with `potts plugin test`")
 	}
-	floor, _ := strconv.Atoi(os.Getenv(link.HeapFloorVariable)) // unset is none
-	link.RaiseHeapFloor(floor)
+	budget, err := strconv.Atoi(os.Getenv(link.BudgetVariable))
+	if err != nil {
+		budget = math.MaxInt // a host of an earlier version, which the handshake will turn away
+	}
+	link.TuneHeap(budget)
 	memory, err := arena.Attach()
 	if err != nil {
 		return err
@@ -51,7 +54,7 @@ func Run(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: link.Handshake,
-		Plugins:         link.Plugins(server),
+		Plugins:         link.Plugins(newFrugal(server, budget)),
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,

@@ -1,27 +1,28 @@
 package link
 
-// HeapFloorVariable tells a plugin its heap floor, in bytes.
-const HeapFloorVariable = "POTTS_HEAP_FLOOR"
+import "runtime/debug"
 
-// HeapFloor is how much garbage each process may keep, given the memory budget of
-// all, or 0 for none. Six processes then keep at most a tenth of the budget.
-func HeapFloor(budget int) int {
-	const ample, share = 48 << 20, 64 // a higher floor than ample saves no more time
-	if budget <= 0 {
-		return ample
-	}
-	return min(ample, budget/share)
-}
+// BudgetVariable tells a plugin the memory budget of all processes together, in bytes.
+const BudgetVariable = "POTTS_BUDGET"
+
+// garbagePercent is how far a heap outgrows what it holds. It is mostly large
+// arrays without pointers, which are cheap to collect and dear to keep.
+const garbagePercent = 25
 
 // ballast is never touched, so it takes no memory.
 var ballast []byte
 
-// RaiseHeapFloor makes the collector wait for that many bytes of garbage. Tensors
-// live outside the heap, which is then so small that the messages of a single call
-// would start a collection. Only a program's first call has an effect.
-func RaiseHeapFloor(bytes int) {
-	if ballast == nil && bytes > 0 {
-		ballast = make([]byte, bytes)
-		preferHugePages(2 * bytes)
+// TuneHeap sets the collector for one process of a job with that budget. Only a program's first call has an effect.
+//
+// Tensors live outside the heap, which can be so small that the messages of a single call would start
+// a collection. So it may always hold some garbage: in all processes together, under a tenth of the budget.
+func TuneHeap(budget int) {
+	const ample, share = 32 << 20, 96 // more than ample saves no more time
+	if ballast != nil {
+		return
 	}
+	garbage := min(ample, budget/share)
+	debug.SetGCPercent(garbagePercent)
+	ballast = make([]byte, garbage*100/garbagePercent)
+	preferHugePages(2 * garbage)
 }

@@ -1,0 +1,67 @@
+package serve
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+
+	"github.com/potts/potts/sdk/protocol"
+)
+
+// idleShare is the part of the budget that a plugin may keep for its next call. The host
+// counts a stage's scratch only while it computes, and then gives that room to other plugins.
+const idleShare = 32
+
+// A frugal server gives its heap back to the system when it falls idle with too much.
+type frugal struct {
+	protocol.StagesServer
+	allowance int
+
+	mu    sync.Mutex
+	calls int // in progress
+	kept  int // what was left after it last gave back, and so is in use
+}
+
+func newFrugal(server protocol.StagesServer, budget int) *frugal {
+	return &frugal{StagesServer: server, allowance: budget / idleShare, kept: heapBytes()}
+}
+
+func (f *frugal) Fit(stream protocol.Stages_FitServer) error {
+	defer f.busy()()
+	return f.StagesServer.Fit(stream)
+}
+
+func (f *frugal) Forward(stream protocol.Stages_ForwardServer) error {
+	defer f.busy()()
+	return f.StagesServer.Forward(stream)
+}
+
+func (f *frugal) Backward(stream protocol.Stages_BackwardServer) error {
+	defer f.busy()()
+	return f.StagesServer.Backward(stream)
+}
+
+// busy counts a call until done is called.
+func (f *frugal) busy() (done func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.calls++
+	return func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.calls--
+		if f.calls == 0 && heapBytes() > f.kept+f.allowance {
+			runtime.GC() // a sync.Pool lasts for two collections
+			debug.FreeOSMemory()
+			f.kept = heapBytes()
+		}
+	}
+}
+
+// heapBytes is what the runtime has taken from the system and not given back.
+func heapBytes() int {
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	return int(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+}
