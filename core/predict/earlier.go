@@ -25,17 +25,17 @@ func (l *labeller) findEarlier(e *dataset.Example) (earlier, error) {
 	if err != nil {
 		return earlier{}, err
 	}
-	for _, suffix := range extraSuffixes {
-		switch path := l.path(e, suffix); {
-		case !hasContent(path):
-		case !isExtra(path, suffix):
-			if slices.Contains(l.suffixes(e), suffix) {
+	for _, kind := range extras {
+		switch path := l.path(e, kind.suffix); {
+		case !hasContent(path) || slices.Contains(found.extras, kind.suffix):
+		case !kind.isOwn(path):
+			if kind.wanted(l.Extras, e) {
 				return earlier{}, errForeign(path)
 			}
 		case found.stamp == nil:
 			return earlier{}, fmt.Errorf("%s belongs to a label image that is gone; remove it too, or choose another --out", path)
 		default:
-			found.extras = append(found.extras, suffix)
+			found.extras = append(found.extras, kind.suffix)
 		}
 	}
 	return found, nil

@@ -3,28 +3,14 @@ package predict
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/imageio"
-	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/internal/atomicfile"
 )
-
-// An image's outputs share its name, and end in these or in those of its [format].
-// The extras that are PNG or TIFF files have their suffix for a stamp.
-const (
-	probabilitySuffix  = ".npy"
-	overlaySuffix      = ".overlay.jpg"
-	parsePictureSuffix = ".parse.png"
-	parseTreeSuffix    = ".parse.json"
-)
-
-var extraSuffixes = []string{probabilitySuffix, overlaySuffix, pngFormat.maskSuffix, tiffFormat.maskSuffix, parsePictureSuffix, parseTreeSuffix}
 
 func (o Options) path(e *dataset.Example, suffix string) string {
 	return filepath.Join(o.Out, filepath.FromSlash(outputName(e, suffix)))
@@ -32,27 +18,18 @@ func (o Options) path(e *dataset.Example, suffix string) string {
 
 // suffixes lists those of the extra files that are asked for of an image.
 func (x Extras) suffixes(e *dataset.Example) (suffixes []string) {
-	if x.Probabilities {
-		suffixes = append(suffixes, probabilitySuffix)
-	}
-	if x.Overlays {
-		suffixes = append(suffixes, overlaySuffix)
-	}
-	if x.Masks {
-		suffixes = append(suffixes, formatOf(e).maskSuffix)
-	}
-	if x.Parse {
-		suffixes = append(suffixes, parsePictureSuffix, parseTreeSuffix)
+	for _, kind := range x.of(e) {
+		suffixes = append(suffixes, kind.suffix)
 	}
 	return suffixes
 }
 
 // IsOutput reports whether predict or run wrote a file, into whichever folder.
 func IsOutput(path string) bool {
-	for _, suffix := range extraSuffixes {
-		if name, found := strings.CutSuffix(path, suffix); found && isExtra(path, suffix) {
+	for _, kind := range extras {
+		if name, found := strings.CutSuffix(path, kind.suffix); found && kind.isOwn(path) {
 			// An array has no stamp, and a Go program may have written an image with the same header.
-			return suffix != probabilitySuffix || slices.ContainsFunc(formats, func(f format) bool { return isLabelImage(name + f.labelSuffix) })
+			return kind.suffix != probabilitySuffix || slices.ContainsFunc(formats, func(f format) bool { return isLabelImage(name + f.labelSuffix) })
 		}
 	}
 	return slices.ContainsFunc(formats, func(f format) bool { return strings.HasSuffix(path, f.labelSuffix) && isLabelImage(path) })
@@ -72,31 +49,6 @@ func (o Options) removeLeftovers(examples []*dataset.Example) {
 	for folder := range folders {
 		atomicfile.RemoveLeftovers(folder)
 	}
-}
-
-// isExtra tells by its content whether potts wrote a file, since a user's own may have any name.
-func isExtra(path, suffix string) bool {
-	switch suffix {
-	case probabilitySuffix:
-		return isProbabilityFile(path)
-	case overlaySuffix:
-		return startsWith(path, overlayStart)
-	case parseTreeSuffix:
-		return startsWith(path, parse.JSONStart)
-	}
-	text, _, _ := imageio.ReadStamp(path)
-	return text == suffix
-}
-
-func startsWith(path, start string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	found := make([]byte, len(start))
-	_, err = io.ReadFull(file, found)
-	return err == nil && string(found) == start
 }
 
 // resolved is an absolute path, through links as far as the file exists.

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"image/jpeg"
 
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/overlay"
-	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // overlaySide is the longest side of an overlay, which is only for looking at.
@@ -18,16 +21,33 @@ const (
 	overlayStart = jpegStart + "\xff\xfe\x00\x0f" + "potts overlay"
 )
 
-func writeOverlay(path string, image *reader.Image, labels overlay.Miniature) error {
+// An overlaySink draws the labels over the image.
+type overlaySink struct {
+	path   string
+	labels overlay.Miniature
+}
+
+func openOverlay(o Options, e *dataset.Example, path string) (sink, error) {
+	return overlaySink{path, overlay.NewMiniature(imageio.PreviewSize(e.Width, e.Height, overlaySide), overlay.Tints(o.Model.Classes))}, nil
+}
+
+func (s overlaySink) add(_ infer.Tile, labels raster.Mask) error {
+	s.labels.Add(labels)
+	return nil
+}
+
+func (overlaySink) discard() {}
+
+func (s overlaySink) commit(done infer.Labelled) error {
 	const quality = 90
-	picture, err := image.Preview(overlaySide)
+	picture, err := done.Image.Preview(overlaySide)
 	if err != nil {
 		return err
 	}
-	labels.Draw(picture)
+	s.labels.Draw(picture)
 	var file bytes.Buffer
 	if err := jpeg.Encode(&file, picture, &jpeg.Options{Quality: quality}); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(path, append([]byte(overlayStart), file.Bytes()[len(jpegStart):]...))
+	return atomicfile.WriteBytes(s.path, append([]byte(overlayStart), file.Bytes()[len(jpegStart):]...))
 }

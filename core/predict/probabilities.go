@@ -10,6 +10,7 @@ import (
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/npy"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // A probabilityFile is a height × width × classes array that tiles fill in, so
@@ -18,6 +19,10 @@ type probabilityFile struct {
 	*atomicfile.Draft
 	start   int // of the values
 	classes int
+}
+
+func openProbabilities(o Options, e *dataset.Example, path string) (sink, error) {
+	return newProbabilityFile(path, e, len(o.Model.Classes))
 }
 
 func newProbabilityFile(path string, e *dataset.Example, classes int) (*probabilityFile, error) {
@@ -40,7 +45,11 @@ func newProbabilityFile(path string, e *dataset.Example, classes int) (*probabil
 	return &probabilityFile{draft, header.Len(), classes}, nil
 }
 
-func (f *probabilityFile) add(tile infer.Tile) error {
+func (f *probabilityFile) commit(infer.Labelled) error { return f.Commit() }
+
+func (f *probabilityFile) discard() { f.Discard() }
+
+func (f *probabilityFile) add(tile infer.Tile, _ raster.Mask) error {
 	const valueBytes = 4
 	return tile.Probabilities(func(y int, row []float32) error {
 		offset := f.start + (y*tile.Example.Width+tile.Core.Min.X)*f.classes*valueBytes

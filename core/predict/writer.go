@@ -9,8 +9,6 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/infer"
-	"github.com/potts/potts/core/overlay"
-	"github.com/potts/potts/core/parse"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -26,12 +24,10 @@ type Writer struct {
 // NewWriter returns a writer of the outputs that the options ask for.
 func NewWriter(o Options) *Writer { return &Writer{options: o, drafts: map[*dataset.Example]*draft{}} }
 
-// A draft is the outputs of an image that is being labelled. The extras are nil unless they are asked for.
+// A draft is the outputs of an image that is being labelled.
 type draft struct {
-	labels, mask  imageio.Sink
-	probabilities *probabilityFile
-	miniature     *overlay.Miniature
-	parse         *parse.Tree
+	labels imageio.Sink
+	extras []sink
 
 	mu    sync.Mutex
 	stamp stamp
@@ -44,20 +40,12 @@ func (w *Writer) Add(tile infer.Tile, labels raster.Mask) error {
 		return err
 	}
 	d.count(labels.Labels)
-	var mask, probabilities, tree error
-	if d.mask != nil {
-		mask = d.mask.Write(labels)
+	for _, s := range d.extras {
+		if err := s.add(tile, labels); err != nil {
+			return err
+		}
 	}
-	if d.probabilities != nil {
-		probabilities = d.probabilities.add(tile)
-	}
-	if d.miniature != nil {
-		d.miniature.Add(labels)
-	}
-	if w.options.Parse {
-		tree = d.keepParse(tile)
-	}
-	return cmp.Or(mask, probabilities, tree, d.labels.Write(labels))
+	return d.labels.Write(labels)
 }
 
 func (w *Writer) draftOf(e *dataset.Example) (*draft, error) {
@@ -80,16 +68,17 @@ func (d *draft) open(o Options, e *dataset.Example) (err error) {
 	d.stamp.pixels = make([]int64, len(classes))
 	legend := imageio.Legend{Colours: dataset.Colours(classes), Stamp: func() string { return d.stamp.String() }}
 	d.labels, err = format.newSink(o.path(e, format.labelSuffix), e, legend)
-	if err == nil && o.Masks {
-		d.mask, err = format.newSink(o.path(e, format.maskSuffix), e, maskLegend(classes, format.maskSuffix))
+	if err != nil {
+		return err
 	}
-	if err == nil && o.Probabilities {
-		d.probabilities, err = newProbabilityFile(o.path(e, probabilitySuffix), e, len(classes))
+	for _, kind := range o.of(e) {
+		s, err := kind.open(o, e, o.path(e, kind.suffix))
+		if err != nil {
+			return err
+		}
+		d.extras = append(d.extras, s)
 	}
-	if o.Overlays {
-		d.miniature = new(overlay.NewMiniature(imageio.PreviewSize(e.Width, e.Height, overlaySide), overlay.Tints(classes)))
-	}
-	return err
+	return nil
 }
 
 // count adds to the areas. A vector count for each class is faster than one loop over the pixels.
@@ -117,20 +106,10 @@ func (w *Writer) Commit(done infer.Labelled) (Area, error) {
 	if err := d.labels.Commit(); err != nil {
 		return Area{}, err
 	}
-	var mask, probabilities, picture, tree error
-	if d.mask != nil {
-		mask = d.mask.Commit()
+	for _, s := range d.extras {
+		err = cmp.Or(err, s.commit(done))
 	}
-	if d.probabilities != nil {
-		probabilities = d.probabilities.Commit()
-	}
-	if d.miniature != nil {
-		picture = writeOverlay(o.path(e, overlaySuffix), done.Image, *d.miniature)
-	}
-	if d.parse != nil {
-		tree = o.writeParse(e, d.parse)
-	}
-	return d.stamp.area(e), cmp.Or(mask, probabilities, picture, tree)
+	return d.stamp.area(e), err
 }
 
 func (w *Writer) take(e *dataset.Example) *draft {
@@ -159,10 +138,7 @@ func (d *draft) discard() {
 	if d.labels != nil {
 		d.labels.Discard()
 	}
-	if d.mask != nil {
-		d.mask.Discard()
-	}
-	if d.probabilities != nil {
-		d.probabilities.Discard()
+	for _, s := range d.extras {
+		s.discard()
 	}
 }

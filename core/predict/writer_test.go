@@ -17,7 +17,7 @@ func TestAFailedImageGivesUpItsDraftAtOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Discard(e)
-	if _, err := d.probabilities.WriteAt([]byte{0}, 0); !errors.Is(err, os.ErrClosed) {
+	if _, err := d.extras[0].(*probabilityFile).WriteAt([]byte{0}, 0); !errors.Is(err, os.ErrClosed) {
 		t.Errorf("writing to the draft gave %v", err)
 	}
 }
