@@ -11,6 +11,7 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/host"
+	"github.com/potts/potts/core/problem"
 )
 
 // DefaultMemory is the memory budget unless [Options] has another.
@@ -55,6 +56,7 @@ type Engine struct {
 	disk     *cache.Cache  // nil unless results are kept on disk
 	memory   *cache.Memory // nil unless they are kept in memory
 	training chan struct{} // held by the one training that may run, since it uses every thread
+	solvers  problem.Stages
 
 	life  context.Context
 	end   context.CancelFunc

@@ -19,7 +19,9 @@ type Problem struct{ energy *problem.Problem }
 type (
 	// A Grid has the arrays of a problem on pixels or voxels, as an .npz file does.
 	Grid = problem.Grid
-	// An Array is one of a [Grid]'s, from [ArrayOf] or [Scalar].
+	// An EdgeList has the arrays of a problem on any graph whose nodes all have the same labels.
+	EdgeList = problem.EdgeList
+	// An Array is one of a [Grid]'s or an [EdgeList]'s, from [ArrayOf] or [Scalar].
 	Array = problem.Array
 	// A Factor gives a cost to each choice of labels for its nodes, the last node's varying fastest.
 	Factor = problem.Factor
@@ -37,6 +39,9 @@ func Scalar(weight float64) Array { return ArrayOf([]float64{weight}) }
 
 // NewGrid returns the problem of a grid.
 func NewGrid(grid Grid) (*Problem, error) { return wrapProblem(problem.FromGrid(grid)) }
+
+// NewEdgeList returns the problem of an edge list.
+func NewEdgeList(list EdgeList) (*Problem, error) { return wrapProblem(problem.FromEdgeList(list)) }
 
 // NewGraph returns the problem whose nodes have some numbers of labels, and whose energy is
 // the sum of the factors. Those are not copied, and must not change afterwards.
@@ -93,7 +98,7 @@ func (e *Engine) Solve(ctx context.Context, p *Problem, options SolveOptions) (*
 		if err != nil {
 			return nil, err
 		}
-		settings := problem.Settings{Solver: solver, Dense: options.Dense, Evidence: options.Evidence, Marginals: options.Marginals}
+		settings := problem.Settings{Solver: solver, Dense: options.Dense, Evidence: options.Evidence, Marginals: options.Marginals, Stages: &e.solvers}
 		solution, err := p.energy.Solve(ctx, e.core, settings)
 		if _, tooLarge := errors.AsType[*MemoryError](err); !tooLarge || solver.Use != autoSolver {
 			return solution, err

@@ -58,6 +58,11 @@ func (s *Provider) Call(ctx context.Context, do func(context.Context, *remote.Co
 	if _, data := errors.AsType[remote.DataError](err); err == nil || data {
 		return err
 	}
+	return s.Blame(err)
+}
+
+// Blame names the stage and its plugin in an error.
+func (s *Provider) Blame(err error) error {
 	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
 }
 

@@ -19,6 +19,8 @@ type Array struct {
 	header npy.Header
 	length int                       // of the values, which should be as many as the shape says
 	open   func() (io.Reader, error) // at the first value
+	// inMemory, unless it is nil, gives the values from one place up to another as tables of some width.
+	inMemory func(from, to, width int) run
 }
 
 // ArrayOf describes values in memory, whose last axis varies fastest. With no shape, it is one number.
@@ -30,7 +32,11 @@ func ArrayOf[T npy.Number](values []T, shape ...int) Array {
 	case zero.CanUint():
 		header.Kind = npy.Uint
 	}
-	return Array{header: header, length: len(values), open: func() (io.Reader, error) { return bytes.NewReader(arena.Bytes(values)), nil }}
+	return Array{
+		header: header, length: len(values),
+		open:     func() (io.Reader, error) { return bytes.NewReader(arena.Bytes(values)), nil },
+		inMemory: func(from, to, width int) run { return tables[T]{values[from:to], width} },
+	}
 }
 
 func (a Array) given() bool { return a.open != nil }
@@ -51,39 +57,45 @@ func (a Array) allCosts() (all []float64, err error) {
 		if p.err != nil {
 			return nil, p.err
 		}
-		all = append(all, p.values...)
+		for i := range p.length() {
+			if !isCost(p.at(i)) {
+				return nil, p.refuse(i)
+			}
+			all = append(all, p.at(i))
+		}
 	}
 	return all, nil
 }
 
-// costs reads the array as tables of some length, each less its least cost. With a length of 0, it reads them as they are.
-func (a Array) costs(tableLength int) costs {
+// costs reads the array as [tables] of some width.
+func (a Array) costs(width int) costs {
 	const wideBytes = 8
+	length := max(partSize-partSize%max(width, 1), width)
+	c := costs{count: a.header.Len(), streamed: a.inMemory == nil}
 	switch {
-	case a.header.Size < wideBytes || a.header.Kind == npy.Float:
-		return costs{a.header.Len(), partsOf[float64](a, tableLength)}
-	case a.header.Kind == npy.Uint:
-		return costs{a.header.Len(), partsOf[uint64](a, tableLength)}
-	}
-	return costs{a.header.Len(), partsOf[int64](a, tableLength)}
-}
-
-func partsOf[T wide](a Array, tableLength int) iter.Seq[part] {
-	length := partSize - partSize%max(tableLength, 1)
-	return func(yield func(part) bool) {
-		converted, first := make([]float64, length), 0
-		for values, err := range runsOf[T](a, length) {
-			p := part{values: converted[:len(values)], err: err}
-			for i, value := range values {
-				p.values[i] = float64(value)
-				if !isCost(p.values[i]) && p.err == nil {
-					p.err = fmt.Errorf("%s%v is %v; %s", a.name, a.index(first+i), value, costRule)
+	case a.inMemory != nil:
+		c.parts = func(yield func(part) bool) {
+			for first := 0; first < c.count; first += length {
+				if !yield(part{run: a.inMemory(first, min(first+length, c.count), width), array: &a, first: first}) {
+					return
 				}
 			}
-			for at := 0; tableLength > 0 && at < len(values); at += tableLength {
-				p.offset += lower(p.values[at:], values[at:at+tableLength])
-			}
-			if !yield(p) || p.err != nil {
+		}
+	case a.header.Size < wideBytes || a.header.Kind == npy.Float:
+		c.parts = streamedParts[float64](a, length, width)
+	case a.header.Kind == npy.Uint:
+		c.parts = streamedParts[uint64](a, length, width)
+	default:
+		c.parts = streamedParts[int64](a, length, width)
+	}
+	return c
+}
+
+func streamedParts[T npy.Number](a Array, length, width int) iter.Seq[part] {
+	return func(yield func(part) bool) {
+		first := 0
+		for values, err := range runsOf[T](a, length) {
+			if !yield(part{run: tables[T]{values, width}, array: &a, first: first, err: err}) {
 				return
 			}
 			first += len(values)
@@ -108,7 +120,8 @@ func runsOf[T npy.Number](a Array, length int) iter.Seq2[[]T, error] {
 			return
 		}
 		stored, err := a.open()
-		values, raw := make([]T, length), make([]byte, length*a.header.Size)
+		room := min(length, a.header.Len())
+		values, raw := make([]T, room), make([]byte, room*a.header.Size)
 		for left := a.header.Len(); left > 0 && err == nil; left -= length {
 			run := values[:min(left, length)]
 			_, err = io.ReadFull(stored, raw[:len(run)*a.header.Size])

@@ -95,11 +95,16 @@ func (s *structure) layOut() (m *model, edgeOf map[energy.Edge]int32) {
 	return m, edgeOf
 }
 
-func lowerTables(values []float64, tables int, start func(table int) int) costs {
-	whole := part{values: values}
-	for i := range tables {
+// lowerTables takes each table's least cost from it, as [tables] does where all have one length.
+func lowerTables(values []float64, count int, start func(table int) int) costs {
+	lowered := costs{count: len(values), parts: slices.Values([]part{{run: tables[float64]{values: values}}})}
+	for i := range count {
 		table := values[start(i):start(i+1)]
-		whole.offset += lower(table, table)
+		least := leastOf(table)
+		for j := range table {
+			table[j] -= least
+		}
+		lowered.constant += least
 	}
-	return costs{len(values), slices.Values([]part{whole})}
+	return lowered
 }

@@ -1,22 +1,27 @@
 package problem
 
 import (
+	"fmt"
 	"iter"
-	"math"
 	"slices"
+
+	"github.com/potts/potts/sdk/parallel"
 )
 
-// A part is some consecutive costs, less an offset that every labelling pays.
+// A part is a run of a term's costs.
 type part struct {
-	values []float64 // valid until the next part
-	offset float64
-	err    error // if set, the part is the last
+	run
+	array *Array // that it comes from, for messages; nil if it has been checked
+	first int    // its place there
+	err   error  // if set, the part is the last, and has no run
 }
 
 // costs are the values of one term. They can be read several times, and need never be whole in memory.
 type costs struct {
-	count int
-	parts iter.Seq[part]
+	count    int
+	parts    iter.Seq[part]
+	streamed bool    // a part is valid only until the next
+	constant float64 // what has been taken from them already, and every labelling pays
 }
 
 // partSize is about how many costs are converted at once: few enough to stay in the processor's cache.
@@ -24,10 +29,10 @@ const partSize = 1 << 14
 
 // repeated is one cost, so many times.
 func repeated(cost float64, count int) costs {
-	return costs{count, func(yield func(part) bool) {
+	return costs{count: count, parts: func(yield func(part) bool) {
 		values := slices.Repeat([]float64{cost}, min(count, partSize))
 		for left := count; left > 0; left -= partSize {
-			if !yield(part{values: values[:min(left, partSize)]}) {
+			if !yield(part{run: tables[float64]{values: values[:min(left, partSize)]}}) {
 				return
 			}
 		}
@@ -36,7 +41,7 @@ func repeated(cost float64, count int) costs {
 
 // followedBy joins the costs of two arrays.
 func (c costs) followedBy(next costs) costs {
-	return costs{c.count + next.count, func(yield func(part) bool) {
+	return costs{count: c.count + next.count, streamed: c.streamed || next.streamed, parts: func(yield func(part) bool) {
 		for _, parts := range []iter.Seq[part]{c.parts, next.parts} {
 			for p := range parts {
 				if !yield(p) || p.err != nil {
@@ -47,131 +52,119 @@ func (c costs) followedBy(next costs) costs {
 	}}
 }
 
+// eachPart does work on each part, given its place among the costs, and sums up the roundings in order.
+// Parts in memory are shared among threads.
+func (c costs) eachPart(threads int, work func(p part, place int) (rounding, error)) (all rounding, err error) {
+	type job struct {
+		part
+		place    int
+		rounding rounding
+	}
+	var waiting []job
+	flush := func() error {
+		parallel.For(min(threads, c.count/partSize), len(waiting), func(_, i int) {
+			j := &waiting[i]
+			j.rounding, j.err = work(j.part, j.place)
+		})
+		for _, j := range waiting {
+			if j.err != nil {
+				return j.err
+			}
+			all.include(j.rounding)
+		}
+		waiting = waiting[:0]
+		return nil
+	}
+	place := 0
+	for p := range c.parts {
+		if p.err != nil {
+			return all, p.err
+		}
+		waiting, place = append(waiting, job{part: p, place: place}), place+p.length()
+		if c.streamed {
+			if err := flush(); err != nil {
+				return all, err
+			}
+		}
+	}
+	err = flush()
+	return all, err
+}
+
 // rounded are costs as solvers take them.
 type rounded struct {
 	costs
+	rounding
 	values     []float32
 	remainders []float32 // what rounding took from each value; nil if not asked for, or if exact
-	exact      bool      // rounding changed nothing
-	offset     float64
-	largest    float64 // the greatest finite magnitude
 }
 
 // round reads the costs into memory that allocate gives.
-func (c costs) round(allocate func(count int) ([]float32, error), withRemainders bool) (_ *rounded, err error) {
-	r := &rounded{costs: c, exact: true}
+func (c costs) round(allocate allocator, withRemainders bool, threads int) (_ *rounded, err error) {
+	r := &rounded{costs: c}
 	r.values, err = allocate(c.count)
 	if err != nil {
 		return nil, err
 	}
-	first := 0
-	for p := range c.parts {
-		if p.err != nil {
-			return nil, p.err
+	r.rounding, err = c.eachPart(threads, func(p part, place int) (rounding, error) {
+		found, bad := p.round(r.values[place:])
+		if bad >= 0 {
+			return found, p.refuse(bad)
 		}
-		r.add(first, p)
-		if withRemainders && !r.exact && r.remainders == nil {
-			r.remainders, err = allocate(c.count)
-			if err != nil {
-				return nil, err
-			}
-			clear(r.remainders)
-		}
-		if r.remainders != nil {
-			r.addRemainders(first, p)
-		}
-		first += len(p.values)
+		return found, nil
+	})
+	r.offset += c.constant
+	if err != nil || !withRemainders || !r.inexact {
+		return r, err
 	}
-	return r, nil
+	r.remainders, err = allocate(c.count)
+	if err != nil {
+		return nil, err
+	}
+	_, err = c.eachPart(threads, func(p part, place int) (rounding, error) {
+		p.remainders(r.remainders[place:], r.values[place:])
+		return rounding{}, nil
+	})
+	return r, err
 }
 
-func (r *rounded) add(first int, p part) {
-	values, largest, exact := r.values[first:][:len(p.values)], r.largest, r.exact
-	for i, cost := range p.values {
-		values[i] = narrow(cost)
-		if size := math.Abs(cost); size > largest && finite(size) {
-			largest = size
-		}
-		exact = exact && float64(values[i]) == cost
+// refuse is the error for a value that is no cost.
+func (p part) refuse(i int) error {
+	if p.array == nil {
+		return fmt.Errorf("some costs add up to %v; %s", p.at(i), costRule)
 	}
-	r.offset, r.largest, r.exact = r.offset+p.offset, largest, exact
+	return fmt.Errorf("%s%v is %v; %s", p.array.name, p.array.index(p.first+i), p.at(i), costRule)
 }
 
-func (r *rounded) addRemainders(first int, p part) {
-	for i, cost := range p.values {
-		if math.Abs(cost) < math.MaxFloat32 {
-			r.remainders[first+i] = float32(cost - float64(r.values[first+i]))
-		}
-	}
-}
-
-// sum adds up some costs, as they were given and less the offset. Where
-// rounding changed some, it reads them all again: a copy would treble their memory.
+// sum adds up some costs, as they were given. Where rounding changed
+// some, it reads them again: a copy would treble their memory.
 func (r *rounded) sum(paid payments) (sum float64, err error) {
-	add := func(cost, times float64) {
-		if cost != 0 { // zero times infinity is zero
-			sum += cost * times
-		}
-	}
 	if r.count == 0 {
 		return 0, nil
 	}
-	if r.exact {
+	if !r.inexact {
 		for place, times := range paid {
-			add(float64(r.values[place]), times)
+			if cost := r.values[place]; cost != 0 { // zero times infinity is zero
+				sum += float64(cost) * times
+			}
 		}
-		return sum, nil
+		return r.offset + sum, nil
 	}
 	next, stop := iter.Pull(r.parts)
 	defer stop()
 	var current part
-	first := 0
+	first, end := 0, 0
 	for place, times := range paid {
-		for place >= first+len(current.values) {
-			first += len(current.values)
+		for place >= end {
 			current, _ = next() // round has seen that the parts reach every place
 			if current.err != nil {
 				return 0, current.err
 			}
+			first, end = end, end+current.length()
 		}
-		add(current.values[place-first], times)
-	}
-	return sum, nil
-}
-
-// narrow rounds a cost to float32, and keeps a finite one finite.
-func narrow(cost float64) float32 {
-	if math.Abs(cost) > math.MaxFloat32 && finite(cost) {
-		return float32(math.Copysign(math.MaxFloat32, cost))
-	}
-	return float32(cost)
-}
-
-// A wide number holds any cost of its kind exactly.
-type wide interface{ int64 | uint64 | float64 }
-
-// lower writes a table less its least cost, and returns that. Solvers need only
-// the differences, which float32 may hold when it cannot hold the costs.
-func lower[T wide](differences []float64, table []T) float64 {
-	least := table[0]
-	for _, cost := range table {
-		if cost < least {
-			least = cost
+		if cost := current.at(place - first); cost != 0 {
+			sum += cost * times
 		}
 	}
-	if math.IsInf(float64(least), 1) {
-		least = 0
-	}
-	for i, cost := range table {
-		differences[i] = float64(cost - least)
-		if differences[i] < 0 { // integers wrapped round
-			differences[i] = float64(cost) - float64(least)
-		}
-	}
-	return float64(least)
+	return r.constant + sum, nil
 }
-
-// isCost reports whether a value is a number or +Inf.
-func isCost(value float64) bool { return value >= -math.MaxFloat64 }
-
-const costRule = "a cost must be a number, or +inf to forbid a choice"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"sync"
 
@@ -63,7 +62,7 @@ func (g Grid) problem(maxCosts int) (*Problem, error) {
 	shape, labels := g.Unary.header.Shape[:len(g.Unary.header.Shape)-1], g.Unary.header.Shape[len(g.Unary.header.Shape)-1]
 	weights, weighted, errWeights := g.weights(shape)
 	kernels, errKernels := readKernels(g.Kernels)
-	if err := cmp.Or(errWeights, errKernels, g.checkMatrix(labels)); err != nil {
+	if err := cmp.Or(errWeights, errKernels, checkMatrix(g.Matrix, labels)); err != nil {
 		return nil, err
 	}
 	m := model{Graph: gridGraph(shape, labels), grid: shape, unary: g.Unary.costs(labels), pair: weights}
@@ -141,9 +140,9 @@ func (g Grid) weights(shape []int) (all costs, weighted bool, err error) {
 	return all, weighted || all.count == 0, nil
 }
 
-func (g Grid) checkMatrix(labels int) error {
-	if g.Matrix.given() && !slices.Equal(g.Matrix.header.Shape, []int{labels, labels}) {
-		return fmt.Errorf("matrix has the shape %v, but unary has %d labels, so it must have [%[2]d %[2]d]", g.Matrix.header.Shape, labels)
+func checkMatrix(matrix Array, labels int) error {
+	if matrix.given() && !slices.Equal(matrix.header.Shape, []int{labels, labels}) {
+		return fmt.Errorf("matrix has the shape %v, but unary has %d labels, so it must have [%[2]d %[2]d]", matrix.header.Shape, labels)
 	}
 	return nil
 }
@@ -163,21 +162,4 @@ func gridGraph(shape []int, labels int) *energy.Graph {
 		g.Frame, g.Cell, g.Neighbours = raster.WholeFrame(shape[1], shape[0]), 1, 4
 	}
 	return g
-}
-
-// gridEdges yields a grid's edges with their numbers, in the order of [energy.LatticeEdges]: right, down, and then back.
-func gridEdges(shape []int) iter.Seq2[int, energy.Edge] {
-	return func(yield func(int, energy.Edge) bool) {
-		edge, step, nodes := 0, 1, product(shape)
-		for _, side := range slices.Backward(shape) {
-			for first := 0; first < nodes; first += step * side {
-				for node := first; node < first+step*(side-1); node, edge = node+1, edge+1 {
-					if !yield(edge, energy.Edge{From: int32(node), To: int32(node + step)}) {
-						return
-					}
-				}
-			}
-			step *= side
-		}
-	}
 }

@@ -53,10 +53,11 @@ func (p *Problem) Close() error {
 type model struct {
 	*energy.Graph       // a grid's Edges are not listed
 	grid          []int // its shape; nil for a general graph
+	weighted      bool  // a general graph's edges have weights, and not tables
 	sets          energy.Sets
 
 	unary, pair, set costs
-	matrix           []float64 // of a grid's labels; nil for Potts
+	matrix           []float64 // that weights multiply; nil for Potts
 	constant         float64   // the energy of factors over no node
 }
 
@@ -74,7 +75,10 @@ func (m *model) unaryPaid(states []int32) payments {
 }
 
 func (m *model) pairsPaid(states []int32) payments {
-	if m.grid != nil {
+	switch {
+	case m.grid != nil:
+		return m.gridPaid(states)
+	case m.weighted:
 		return m.weightsPaid(states)
 	}
 	return func(yield func(int, float64) bool) {
@@ -89,19 +93,55 @@ func (m *model) pairsPaid(states []int32) payments {
 	}
 }
 
+// times is how often an edge pays its weight for two labels.
+func (m *model) times(from, to int32) float64 {
+	switch {
+	case m.matrix != nil:
+		return m.matrix[int(from)*m.Classes+int(to)]
+	case from != to:
+		return 1
+	}
+	return 0
+}
+
 func (m *model) weightsPaid(states []int32) payments {
 	return func(yield func(int, float64) bool) {
-		for i, e := range gridEdges(m.grid) {
-			var times float64
-			switch from, to := int(states[e.From]), int(states[e.To]); {
-			case m.matrix != nil:
-				times = m.matrix[from*m.Classes+to]
-			case from != to:
-				times = 1
-			}
-			if times != 0 && !yield(i, times) {
+		for i, e := range m.Edges {
+			if times := m.times(states[e.From], states[e.To]); times != 0 && !yield(i, times) {
 				return
 			}
+		}
+	}
+}
+
+func (m *model) gridPaid(states []int32) payments {
+	return func(yield func(int, float64) bool) {
+		for line := range gridLines(m.grid) {
+			ends := states[line.node+line.step:][:line.count]
+			for i, from := range states[line.node:][:line.count] {
+				if times := m.times(from, ends[i]); times != 0 && !yield(line.edge+i, times) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A line is count consecutive edges of a grid, from consecutive nodes to those a step further on.
+type line struct{ edge, node, count, step int }
+
+// gridLines yields a grid's edges in the order of [energy.LatticeEdges]: right, down, and then back.
+func gridLines(shape []int) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		edge, step, nodes := 0, 1, product(shape)
+		for _, side := range slices.Backward(shape) {
+			for first := 0; first < nodes; first += step * side {
+				if !yield(line{edge, first, step * (side - 1), step}) {
+					return
+				}
+				edge += step * (side - 1)
+			}
+			step *= side
 		}
 	}
 }

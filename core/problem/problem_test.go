@@ -30,16 +30,15 @@ func loadWith(p *Problem, settings Settings) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.read(onHeap)
+	return t.read(onHeap, 2)
 }
 
 // solversEnergy is a labelling's energy by the terms that a solver is given.
 func (l *loaded) solversEnergy(states []int32) float64 {
 	graph := *l.Graph
 	if l.grid != nil {
-		for _, edge := range gridEdges(l.grid) {
-			graph.Edges = append(graph.Edges, edge)
-		}
+		graph.Edges = make([]energy.Edge, l.model.pair.count)
+		listGridEdges(graph.Edges, l.grid)
 	}
 	return l.offset() + (&energy.Problem{Graph: &graph, Terms: l.terms}).Energy(states)
 }

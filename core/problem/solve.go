@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/potts/potts/core/exec"
@@ -16,7 +15,6 @@ import (
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
-	"github.com/potts/potts/sdk/protocol/schema"
 	"github.com/potts/potts/sdk/protocol/wire"
 )
 
@@ -26,6 +24,7 @@ type Settings struct {
 	Dense     bool           // leave out a grid's edges, and give it the usual kernels if it has none
 	Evidence  Evidence
 	Marginals bool
+	Stages    *Stages // shared by the calls on one engine
 }
 
 // temperatureOf is how many units of cost a solver takes for a nat.
@@ -47,21 +46,12 @@ func (p *Problem) Solve(ctx context.Context, engine *exec.Engine, settings Setti
 	if err != nil {
 		return nil, err
 	}
-	classes := make([]string, p.size.labels)
-	for i := range classes {
-		classes[i] = strconv.Itoa(i)
-	}
-	stage := remote.NewStage(plugin.Info, settings.Solver.Options, classes, schema.Start(plugin.Info.Parameters))
-	var traits *protocol.Traits
-	err = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
-		traits, err = conn.Traits(ctx, stage)
-		if err != nil {
-			return err
-		}
-		return t.checkTraits(traits)
-	})
+	stage, traits, err := settings.Stages.describe(ctx, plugin, t)
 	if err != nil {
 		return nil, err
+	}
+	if err := t.checkTraits(traits); err != nil {
+		return nil, plugin.Blame(err)
 	}
 	release, err := t.admit(ctx, engine, traits)
 	if err != nil {
@@ -71,7 +61,7 @@ func (p *Problem) Solve(ctx context.Context, engine *exec.Engine, settings Setti
 
 	scope := engine.Host.Arena().NewScope()
 	defer scope.Release()
-	l, err := t.read(func(count int) ([]float32, error) { return arena.Make[float32](scope, count) })
+	l, err := t.read(func(count int) ([]float32, error) { return arena.Make[float32](scope, count) }, engine.Threads)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +95,16 @@ func (m *model) withEdges(scope *arena.Scope) (_ *energy.Graph, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, edge := range gridEdges(m.grid) {
-		graph.Edges[i] = edge
-	}
+	listGridEdges(graph.Edges, m.grid)
 	return &graph, nil
+}
+
+func listGridEdges(edges []energy.Edge, shape []int) {
+	for line := range gridLines(shape) {
+		for i := range line.count {
+			edges[line.edge+i] = energy.Edge{From: int32(line.node + i), To: int32(line.node + i + line.step)}
+		}
+	}
 }
 
 // checkTraits refuses what a solver's traits rule out. The solver itself checks the rest.

@@ -62,17 +62,17 @@ type loaded struct {
 const tiniest = 1e-25
 
 // read loads the costs, and makes the terms from them.
-func (t task) read(allocate allocator) (_ *loaded, err error) {
+func (t task) read(allocate allocator, threads int) (_ *loaded, err error) {
 	l := &loaded{pair: &rounded{}, set: &rounded{}}
 	l.model, err = t.load()
 	if err == nil {
-		l.unary, err = l.model.unary.round(allocate, t.needsRemainders())
+		l.unary, err = l.model.unary.round(allocate, t.needsRemainders(), threads)
 	}
 	if err == nil && t.withEdges {
-		l.pair, err = l.model.pair.round(allocate, t.needsRemainders())
+		l.pair, err = l.model.pair.round(allocate, t.needsRemainders(), threads)
 	}
 	if err == nil && l.model.set.count > 0 {
-		l.set, err = l.model.set.round(allocate, false)
+		l.set, err = l.model.set.round(allocate, false, threads)
 	}
 	if err != nil {
 		return nil, err
@@ -111,5 +111,5 @@ func (l *loaded) energy(states []int32) (float64, error) {
 	nodes, errNodes := l.unary.sum(l.unaryPaid(states))
 	edges, errEdges := l.pair.sum(l.pairsPaid(states))
 	sets, errSets := l.set.sum(l.setsPaid(states))
-	return l.offset() + (nodes + edges + sets), errors.Join(errNodes, errEdges, errSets)
+	return l.constant + nodes + edges + sets, errors.Join(errNodes, errEdges, errSets)
 }
