@@ -7,10 +7,10 @@ import (
 )
 
 // programBytes is what the host and its plugins take before they hold any data.
-const programBytes = 120_000_000
+const programBytes = 140_000_000
 
 // Overhead is the memory that computing takes for each byte of fields and declared scratch. The rest
-// is garbage, which each plugin's heap holds on to while the other plugins work.
+// is garbage, gaps in the shared memory, and the scratch that idle plugins keep for their next call.
 const Overhead = 1.6
 
 // A budget lets batches start as threads and memory become free. One batch may

@@ -41,6 +41,17 @@ func (g Gatherer) Channels() (channels int) {
 	return channels
 }
 
+// CellBytes is the memory that gathering takes for each cell: its row, and what the selecting stages answer.
+func (g Gatherer) CellBytes() int {
+	values := g.Channels()
+	for _, n := range g.Fields {
+		if g.selects(n) {
+			values += n.Shape().Channels
+		}
+	}
+	return values * arena.SizeOf[float32]()
+}
+
 // Gather returns a row for each of each piece's cells. The rows last as long as the batch.
 func (g Gatherer) Gather(ctx context.Context, b *Batch, cells [][]int32) ([]float32, error) {
 	count, stride := 0, g.Channels()

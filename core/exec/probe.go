@@ -27,6 +27,14 @@ func (p *Program) NewProbe(e *dataset.Example, keep *Keeping) *Probe {
 	return &Probe{p.newBatch(&Pass{Pieces: []Piece{corner}, Keep: keep, KeepAll: true}, 0, 1), corner.Frame.Pixels()}
 }
 
+// Bytes is the memory that its values take.
+func (probe *Probe) Bytes() (bytes int) {
+	for _, scope := range probe.batch.scopes {
+		bytes += scope.Size()
+	}
+	return bytes
+}
+
 // Release frees its values.
 func (probe *Probe) Release() { probe.batch.release() }
 

@@ -18,8 +18,8 @@ const (
 	storeShare   = 40 // of what is spare, for fields between passes
 )
 
-// fitOverhead is the memory that a Fit takes for each byte that it holds. The rest is garbage, and the program itself.
-const fitOverhead = 1.25
+// heapOverhead is the memory that a process takes for each byte that it holds. The rest is garbage.
+const heapOverhead = 1.25
 
 // bytesPerStep is a generous guess at what a step adds to each pixel of a
 // tile. It serves until the step has been fitted and its shape is known.
@@ -42,7 +42,7 @@ func (s *session) hold(fitting int) error {
 	for _, e := range s.data.All() {
 		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
 	}
-	s.held = max(s.held, int(fitOverhead*float64(fitting))+decoded)
+	s.held = max(s.held, int(heapOverhead*float64(fitting))+decoded+s.probed)
 	// Before its steps are fitted a tile's size is a guess, which each pass then checks.
 	tile := exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes))
 	if err := s.allow(max(int(tile), exec.BatchBytes)); err != nil {
@@ -84,11 +84,12 @@ func (s *session) allow(batch int) error {
 	return nil
 }
 
+// decodedBytes is the memory that keeping all images and masks would take.
 func decodedBytes(data *dataset.Dataset) (bytes int) {
 	for _, e := range data.All() {
 		bytes += reader.DecodedBytes(e)
 	}
-	return bytes
+	return int(heapOverhead * float64(bytes))
 }
 
 // fitMemory is the most that any stage says its Fit will hold.

@@ -31,6 +31,7 @@ type session struct {
 	program   *exec.Program
 	keep      exec.Keeping
 	held      int // bytes that the hungriest Fit and the largest image take
+	probed    int // bytes that the probe of the steps' shapes takes
 	unreserve func()
 	states    *arena.Scope
 	counts    feed.Counts[*dataset.Example]
@@ -40,23 +41,29 @@ type session struct {
 
 // Train chooses a branch, fits each step in turn, runs the learner, and calibrates.
 func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
-	var record Record
-	chosen, err := t.chooseBranch(ctx, &record)
+	data, err := t.dataFor(t.Pipeline.Effort)
 	if err != nil {
 		return nil, Record{}, err
 	}
-	return chosen.train(ctx, record)
+	s := &session{Trainer: t, data: data}
+	chosen, err := s.chooseBranch(ctx)
+	if err != nil {
+		return nil, Record{}, err
+	}
+	s.Trainer = chosen
+	if chosen.Pipeline.Effort != t.Pipeline.Effort {
+		s.data, err = t.dataFor(chosen.Pipeline.Effort)
+	}
+	if err != nil {
+		return nil, Record{}, err
+	}
+	return s.train(ctx)
 }
 
-// train adds to a record.
-func (t *Trainer) train(ctx context.Context, record Record) (*model.Model, Record, error) {
-	data, err := t.trainingData()
-	if err != nil {
-		return nil, Record{}, err
-	}
-	s := &session{Trainer: t, data: data, record: record}
+func (s *session) train(ctx context.Context) (*model.Model, Record, error) {
+	t := s.Trainer // pruning gives the session a narrower one
 	var trained *model.Model
-	err = s.run(ctx, func() error {
+	err := s.run(ctx, func() error {
 		calibrated, err := s.calibrate(ctx)
 		if err != nil {
 			return err
@@ -68,7 +75,7 @@ func (t *Trainer) train(ctx context.Context, record Record) (*model.Model, Recor
 		return s.scoreOnFolds(ctx)
 	})
 	if err == nil && t.ScoreOnFolds != nil && t.Plan.LearnsClassifier() {
-		s.record.HeldOut, err = t.crossValidate(ctx, data)
+		s.record.HeldOut, err = t.crossValidate(ctx, s.data)
 	}
 	if err != nil {
 		return nil, Record{}, err
@@ -132,7 +139,7 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	images := reader.New(s.data.Bands, s.levels, s.engine.Memory*decodedShare/100)
+	images := reader.New(s.data.Bands, s.levels, int(float64(s.keptDecoded())/heapOverhead))
 	s.program = s.engine.NewProgram(s.Pipeline, s.instances, images, cache.KeyOf(fmt.Sprint(s.data.Bands), string(levels)))
 	s.unreserve = func() {}
 	if err := s.reserveMemory(ctx); err != nil {
@@ -170,6 +177,7 @@ func (s *session) fitAll(ctx context.Context) error {
 		if err := probe.Measure(ctx, in.Step); err != nil {
 			return err
 		}
+		s.probed = probe.Bytes()
 	}
 	return nil
 }

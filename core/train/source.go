@@ -107,7 +107,7 @@ func (s source) Samples(ctx context.Context, draw feed.Draw[*dataset.Example]) i
 	pass := s.pass
 	pass.Pieces, pass.Targets = draw.Pieces, gatherer.Targets()
 	for _, size := range draw.Sizes {
-		pass.Extra = append(pass.Extra, 4*size*gatherer.Channels())
+		pass.Extra = append(pass.Extra, size*gatherer.CellBytes())
 	}
 	return exec.Borrow(ctx, s.program, pass, func(ctx context.Context, b *exec.Batch) (samples remote.Batch, err error) {
 		cells := make([][]int32, len(b.Pieces))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/potts/potts/core/cache"
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/reader"
@@ -27,17 +28,14 @@ func (t *Trainer) triesBranches() bool {
 	return t.Pipeline.Effort != protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) >= leastPixelsForTrial
 }
 
-// chooseBranch returns a trainer for the branch that suits the data, or else t.
-func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, error) {
+// chooseBranch returns a trainer for the branch that suits the data, or else the session's own.
+func (s *session) chooseBranch(ctx context.Context) (*Trainer, error) {
+	t := s.Trainer
 	if len(t.branches) == 0 {
 		return t, nil
 	}
-	data, err := t.trainingData()
-	if err != nil {
-		return nil, err
-	}
 	// Masks alone are read, so the images need no levels.
-	s := &session{Trainer: t, data: data, program: t.engine.NewProgram(t.Pipeline, t.instances, reader.New(data.Bands, intensity.Levels{}, 0), "")}
+	s.program = t.engine.NewProgram(t.Pipeline, t.instances, reader.New(s.data.Bands, intensity.Levels{}, 0), "")
 	fair, err := s.canJudge()
 	forScribbles := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForScribbles })
 	switch {
@@ -48,7 +46,7 @@ func (t *Trainer) chooseBranch(ctx context.Context, record *Record) (*Trainer, e
 	case !fair || !t.triesBranches() || forScribbles >= 0 && len(t.branches) == 1:
 		return t, nil
 	}
-	return t.trial(ctx, record)
+	return t.trial(ctx, &s.record)
 }
 
 // trial trains the pipeline and then its branches with quick effort. It returns
@@ -59,7 +57,11 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 	if shared == nil {
 		shared = &cache.Memory{Limit: trialCacheBytes} // a branch has most of its fits in common with the pipeline
 	}
-	trunk, saved, err := t.try(ctx, t.Pipeline, shared)
+	part, err := t.dataFor(protocol.Effort_EFFORT_QUICK)
+	if err != nil {
+		return nil, err
+	}
+	trunk, saved, err := t.try(ctx, t.Pipeline, part, shared)
 	if err != nil || trunk == nil {
 		return t, err
 	}
@@ -69,7 +71,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		if branch.Name == pipeline.ForScribbles {
 			continue
 		}
-		tried, _, err := t.try(ctx, branch.Pipeline, shared)
+		tried, _, err := t.try(ctx, branch.Pipeline, part, shared)
 		if err != nil {
 			return nil, err
 		}
@@ -88,20 +90,16 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 	return chosen, nil
 }
 
-// try returns a pipeline's held-out score after quick training, and the time that the cache saved.
+// try returns a pipeline's held-out score after quick training on a part of the data, and the time that the cache saved.
 // The score is nil if no fair one can be had. Optional steps are left out, to save time.
-func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, shared Cache) (_ *score.Estimate, saved time.Duration, _ error) {
+func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.Dataset, shared Cache) (_ *score.Estimate, saved time.Duration, _ error) {
 	quick := *withoutOptional(p)
 	quick.Effort = protocol.Effort_EFFORT_QUICK
 	trainer, err := t.with(ctx, &quick, shared)
 	if err != nil {
 		return nil, 0, err
 	}
-	data, err := trainer.trainingData()
-	if err != nil {
-		return nil, 0, err
-	}
-	s := &session{Trainer: trainer, data: data}
+	s := &session{Trainer: trainer, data: part}
 	release, err := s.start(ctx)
 	if err != nil {
 		return nil, 0, err

@@ -24,12 +24,12 @@ const (
 	quickWindowSide                            = 512
 )
 
-// trainingData returns the data as the stages see it: each huge image as its windows
+// dataFor returns the data as the stages see it: each huge image as its windows
 // that have labels, and with quick effort only a small part that covers the classes.
-func (t *Trainer) trainingData() (*dataset.Dataset, error) {
+func (t *Trainer) dataFor(effort protocol.Effort) (*dataset.Dataset, error) {
 	data := *t.Data
 	var inTrain, inValidation error
-	if t.Pipeline.Effort == protocol.Effort_EFFORT_QUICK {
+	if effort == protocol.Effort_EFFORT_QUICK {
 		data.Train, inTrain = t.smallPart(data.Train, quickTrainingPixels)
 		data.Validation, inValidation = t.smallPart(data.Validation, quickValidationPixels)
 	} else {
