@@ -9,10 +9,13 @@ import (
 
 // The functions here work on len(dst) values. dst may be one of the sources.
 
+// lanes is the fewest values that are worth a call to the library, whose vectors hold as many.
+const lanes = 8
+
 // Axpy adds scale·src to dst.
 func Axpy(dst []float32, scale float32, src []float32) {
 	src = src[:len(dst)]
-	if !portable && len(dst) >= lanes {
+	if inUse != portable && len(dst) >= lanes {
 		f32.AddScaled(dst, scale, src)
 		return
 	}
@@ -24,7 +27,7 @@ func Axpy(dst []float32, scale float32, src []float32) {
 // Dot is the sum of a[i]·b[i].
 func Dot(a, b []float32) (sum float32) {
 	b = b[:len(a)]
-	if !portable && len(a) >= lanes {
+	if inUse != portable && len(a) >= lanes {
 		return f32.DotProduct(a, b)
 	}
 	for i := range a {
@@ -35,7 +38,7 @@ func Dot(a, b []float32) (sum float32) {
 
 // Sum adds up src.
 func Sum(src []float32) (sum float32) {
-	if !portable && len(src) >= lanes {
+	if inUse != portable && len(src) >= lanes {
 		return f32.Sum(src)
 	}
 	for _, v := range src {
@@ -47,7 +50,7 @@ func Sum(src []float32) (sum float32) {
 // Scale sets dst = scale·src.
 func Scale(dst []float32, scale float32, src []float32) {
 	src = src[:len(dst)]
-	if !portable && len(dst) >= lanes {
+	if inUse != portable && len(dst) >= lanes {
 		f32.Scale(dst, src, scale)
 		return
 	}
@@ -59,7 +62,7 @@ func Scale(dst []float32, scale float32, src []float32) {
 // Times sets dst[i] = a[i]·b[i].
 func Times(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	if !portable && len(dst) >= lanes {
+	if inUse != portable && len(dst) >= lanes {
 		f32.Mul(dst, a, b)
 		return
 	}
@@ -71,7 +74,7 @@ func Times(dst, a, b []float32) {
 // Divide sets dst[i] = a[i]/b[i].
 func Divide(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	if !portable {
+	if inUse != portable {
 		f32.Div(dst, a, b)
 		return
 	}
@@ -83,7 +86,7 @@ func Divide(dst, a, b []float32) {
 // Clamp limits src to [low, high].
 func Clamp(dst, src []float32, low, high float32) {
 	src = src[:len(dst)]
-	if !portable {
+	if inUse != portable {
 		f32.Clamp(dst, src, low, high)
 		return
 	}
@@ -94,7 +97,7 @@ func Clamp(dst, src []float32, low, high float32) {
 
 // Abs takes absolute values.
 func Abs(dst, src []float32) {
-	if portable {
+	if inUse == portable {
 		each(dst, src, math.Abs)
 		return
 	}
@@ -102,41 +105,34 @@ func Abs(dst, src []float32) {
 }
 
 // Extend lowers low[i] and raises high[i] as far as row[i], unless that is NaN.
-func Extend(low, high, row []float32) {
-	low, high = low[:len(row)], high[:len(row)]
-	done := 0
-	if avx2 && len(row) >= lanes {
-		done = len(row) &^ (lanes - 1)
-		extendAVX2(low, high, row[:done])
-	}
-	for i := done; i < len(row); i++ {
-		if row[i] < low[i] {
-			low[i] = row[i]
+func Extend(low, high, row []float32) { extend(&operands{low[:len(row)], high[:len(row)], row}) }
+
+func extendPortable(p *operands) {
+	low, high := p.dst, p.a
+	for i, v := range p.b {
+		if v < low[i] {
+			low[i] = v
 		}
-		if row[i] > high[i] {
-			high[i] = row[i]
+		if v > high[i] {
+			high[i] = v
 		}
 	}
 }
 
 // Gate zeroes dst[i] unless gates[i] is positive, as the gradient of a rectified unit needs.
-func Gate(dst, gates []float32) {
-	gates = gates[:len(dst)]
-	done := 0
-	if avx2 && len(dst) >= lanes {
-		done = len(dst) &^ (lanes - 1)
-		gateAVX2(dst[:done], gates)
-	}
-	for i := done; i < len(dst); i++ {
-		if !(gates[i] > 0) {
-			dst[i] = 0
+func Gate(dst, gates []float32) { gate(&operands{dst: dst, a: gates[:len(dst)]}) }
+
+func gatePortable(p *operands) {
+	for i, gate := range p.a {
+		if !(gate > 0) {
+			p.dst[i] = 0
 		}
 	}
 }
 
 // Sqrt takes square roots.
 func Sqrt(dst, src []float32) {
-	if portable {
+	if inUse == portable {
 		each(dst, src, math.Sqrt)
 		return
 	}
@@ -149,7 +145,7 @@ const expLimit = 80
 // Exp takes exponentials, to a relative error of 1e-5. Arguments are clamped to ±80.
 func Exp(dst, src []float32) {
 	Clamp(dst, src, -expLimit, expLimit)
-	if portable {
+	if inUse == portable {
 		each(dst, dst, math.Exp)
 		return
 	}
@@ -161,7 +157,7 @@ func Exp(dst, src []float32) {
 
 // Log takes natural logarithms.
 func Log(dst, src []float32) {
-	if portable {
+	if inUse == portable {
 		each(dst, src, math.Log)
 		return
 	}
@@ -173,7 +169,7 @@ func Log(dst, src []float32) {
 
 // Tanh takes hyperbolic tangents, to an absolute error of 1e-5.
 func Tanh(dst, src []float32) {
-	if portable {
+	if inUse == portable {
 		each(dst, src, math.Tanh)
 		return
 	}
@@ -199,7 +195,7 @@ func each(dst, src []float32, f func(float64) float64) {
 
 // ArgMax is the place of the first highest value, or 0 if a NaN hides it.
 func ArgMax(src []float32) int {
-	if portable || len(src) < lanes {
+	if inUse == portable || len(src) < lanes {
 		return max(0, slices.Index(src, slices.Max(src)))
 	}
 	return max(0, slices.Index(src, f32.Max(src)))

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/tphakala/simd/f32"
-	"golang.org/x/sys/cpu"
 )
 
 //go:generate go run -modfile=../../tools.mod generate_network.go -out network_amd64.s -stubs network_amd64.go -pkg kernel
@@ -17,7 +16,7 @@ const (
 )
 
 // VNNI reports whether [Fixed] has its vector form, which is about twice as fast as [Packed]. Without it, Packed is the faster.
-func VNNI() bool { return avx512 && cpu.X86.HasAVX512VNNI && cpu.X86.HasAVX512BW }
+func VNNI() bool { return inUse >= avx512VNNI }
 
 // Fixed is a right-hand factor in 16-bit integers, laid out for repeated products. An element of a product is off by
 // about 1e-5 of the lengths of its row and its column, multiplied. It is safe for concurrent use.

@@ -8,7 +8,7 @@ import (
 )
 
 func TestConvolveMatchesTheDefinition(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for range 60 {
 			src := NewGrid(1+r.IntN(40), 1+r.IntN(12), 1+r.IntN(4))
 			src.Data = noise(r, len(src.Data))
@@ -51,7 +51,7 @@ func TestGaussiansDifferentiatePolynomials(t *testing.T) {
 }
 
 func TestElementwiseFunctions(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for name, f := range map[string]struct {
 			fast  func(dst, src []float32)
 			exact func(float64) float64
@@ -85,7 +85,7 @@ func TestElementwiseFunctions(t *testing.T) {
 }
 
 func TestExtendDivideAndArgMax(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for n := 1; n < 40; n++ {
 			a, b, quotients := noise(r, n), noise(r, n), make([]float32, n)
 			low, high := slices.Clone(a), slices.Clone(a)
@@ -102,7 +102,7 @@ func TestExtendDivideAndArgMax(t *testing.T) {
 }
 
 func TestSoftmax(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for _, cols := range []int{1, 2, 21, 1500} {
 			scores := noise(r, cols*(3+3000/cols))
 			scores[0] = 500

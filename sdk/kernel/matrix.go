@@ -1,6 +1,9 @@
 package kernel
 
-import "fmt"
+import (
+	"fmt"
+	"unsafe"
+)
 
 // A Matrix is a view of rows that lie Stride values apart.
 type Matrix struct {
@@ -15,6 +18,28 @@ func NewMatrix(rows, cols int) Matrix { return View(make([]float32, rows*cols), 
 func View(data []float32, rows, cols int) Matrix {
 	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
 }
+
+// Repeated is a matrix whose rows are all the same one.
+func Repeated(row []float32, rows int) Matrix { return Matrix{Rows: rows, Cols: len(row), Data: row} }
+
+// Aligned returns n zeros that start on a cache line, so that no whole vector of them straddles two.
+func Aligned(n int) []float32 {
+	const line, size = 64, 4 // bytes
+	values := make([]float32, n+line/size)
+	skip := -uintptr(unsafe.Pointer(&values[0])) % line / size
+	return values[skip:][:n]
+}
+
+// resized returns n aligned values, in the same memory if it has room.
+func resized(values []float32, n int) []float32 {
+	if cap(values) < n {
+		return Aligned(n)
+	}
+	return values[:n]
+}
+
+// shifted is the matrix that starts some values later.
+func (m Matrix) shifted(by int) Matrix { return Matrix{m.Rows, m.Cols, m.Stride, m.Data[by:]} }
 
 // Row is the i-th row. It shares the matrix's memory.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }

@@ -19,7 +19,7 @@ func Standardise(dst, src []float32, epsilon float32) {
 
 // SoftmaxRow is [Softmax] in place, and quicker on one long row.
 func SoftmaxRow(row []float32) {
-	if avx512 && len(row) > 0 {
+	if AVX512() && len(row) > 0 {
 		softmaxAVX512(row)
 		return
 	}
@@ -38,7 +38,7 @@ const (
 
 // GELU multiplies each value, in place, by the chance that a standard normal variable is below it.
 func GELU(values []float32) {
-	if avx512 && len(values) > 0 {
+	if AVX512() && len(values) > 0 {
 		geluAVX512(values)
 		return
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func TestFixedIsWithinItsRoundingOfTheProduct(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		var scratch Rounding
 		for range 30 {
 			rows, depth, cols := r.IntN(110), r.IntN(70), r.IntN(140)
@@ -27,7 +27,7 @@ func TestFixedIsWithinItsRoundingOfTheProduct(t *testing.T) {
 }
 
 func TestFixedDoesNotOverflow(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, _ *rand.Rand) {
+	onEachPath(t, func(t *testing.T, _ *rand.Rand) {
 		const depth = 4096
 		a, c := NewMatrix(3, depth), NewMatrix(3, 3)
 		copy(a.Row(0), slices.Repeat([]float32{-1000}, depth))
@@ -63,7 +63,7 @@ func TestNetworkFunctionsMatchTheirDefinitions(t *testing.T) {
 			return (x - mean) / math.Sqrt(square-mean*mean+0.5)
 		}},
 	}
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for name, f := range functions {
 			for n := range 70 {
 				src := noise(r, n+1)

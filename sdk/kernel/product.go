@@ -1,16 +1,12 @@
 package kernel
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // Every element of a product is one chain of multiply-adds in the order of the
 // shared index. Blocking changes only when the links are computed, which is why
 // a row's result does not depend on the rows around it.
 
 const (
-	lanes      = 8   // values in an AVX2 register
 	panelCols  = 16  // columns of B that are packed together
 	blockDepth = 256 // rows of a panel that stay in the first-level cache
 	blockRows  = 96  // rows of A that stay in the second-level cache
@@ -38,6 +34,7 @@ func MulBT(c, a, b Matrix) { packAndMul(c, plain(a), transposed(b), Matrix{}) }
 // copy of the values, and is safe for concurrent use.
 type Packed struct {
 	rows, cols int
+	paired     bool      // whether rows are rounded, and held two in one
 	panels     []float32 // for each panelCols columns, all their rows
 }
 
@@ -51,17 +48,38 @@ func PackT(b Matrix) *Packed { return new(Packed).fill(transposed(b)) }
 func (p *Packed) Repack(b Matrix) { p.fill(plain(b)) }
 
 // MulAT sets c = aᵀ·p.
-func (p *Packed) MulAT(c, a Matrix) { product(c, transposed(a), p.factor(), Matrix{}) }
+func (p *Packed) MulAT(c, a Matrix) { product(c, transposed(a), p.factor(), Extras{}) }
 
 // Mul sets c = a·p.
-func (p *Packed) Mul(c, a Matrix) { product(c, plain(a), p.factor(), Matrix{}) }
+func (p *Packed) Mul(c, a Matrix) { product(c, plain(a), p.factor(), Extras{}) }
 
 // MulAdd adds a·p to c.
-func (p *Packed) MulAdd(c, a Matrix) { product(c, plain(a), p.factor(), c) }
+func (p *Packed) MulAdd(c, a Matrix) { product(c, plain(a), p.factor(), Extras{Start: c}) }
 
 // Affine sets c = a·p, plus offset in every row.
 func (p *Packed) Affine(c, a Matrix, offset []float32) {
-	product(c, plain(a), p.factor(), Matrix{Rows: c.Rows, Cols: len(offset), Data: offset})
+	p.Product(c, a, Extras{Start: Repeated(offset, c.Rows)})
+}
+
+// Extras are what a product can do in the same pass.
+type Extras struct {
+	// Start is added to the result, unless it is the zero Matrix. It may be the result itself.
+	Start Matrix
+	// Taps make the left factor several matrices side by side. Each has a's shape, and starts that many
+	// values into its data. A convolution is then one product. At [Half] precision, a needs an even number of columns.
+	Taps []int
+	// Rectify raises negative results to zero.
+	Rectify bool
+}
+
+var noTaps = []int{0}
+
+// Product sets c = a·p, with extras.
+func (p *Packed) Product(c, a Matrix, extras Extras) {
+	for _, tap := range extras.Taps {
+		a.shifted(tap).mustBe(a.Rows, a.Cols)
+	}
+	product(c, plain(a), p.factor(), extras)
 }
 
 // operand is a matrix whose element (i, j) is data[i*down+j*across].
@@ -83,37 +101,61 @@ func transposed(m Matrix) operand {
 // factor is a matrix in panels: row k of panel p starts at data[p*panel+k*down].
 type factor struct {
 	rows, cols, down, panel int
+	paired                  bool
 	data                    []float32
 }
 
+// depth is the rows of a panel.
+func (p *Packed) depth() int {
+	if p.paired {
+		return (p.rows + 1) / 2
+	}
+	return p.rows
+}
+
 func (p *Packed) factor() factor {
-	return factor{p.rows, p.cols, panelCols, p.rows * panelCols, p.panels}
+	return factor{p.rows, p.cols, panelCols, p.depth() * panelCols, p.paired, p.panels}
 }
 
 func (p *Packed) fill(b operand) *Packed {
-	size := (b.cols + panelCols - 1) / panelCols * panelCols * b.rows
-	p.rows, p.cols, p.panels = b.rows, b.cols, slices.Grow(p.panels[:0], size)[:size]
+	p.rows, p.cols = b.rows, b.cols
+	p.panels = resized(p.panels, (b.cols+panelCols-1)/panelCols*panelCols*p.depth())
 	for left := 0; left < b.cols; left += panelCols {
 		width := min(panelCols, b.cols-left)
-		for k := range b.rows {
-			dst, src := p.panels[left*b.rows+k*panelCols:][:width], b.data[k*b.down+left*b.across:]
-			if b.across == 1 {
-				copy(dst, src)
+		for k := range p.depth() {
+			dst := p.panels[left*p.depth()+k*panelCols:][:width]
+			if !p.paired {
+				b.readRow(dst, k, left)
 				continue
 			}
-			for j := range dst {
-				dst[j] = src[j*b.across]
+			var next [panelCols]float32
+			b.readRow(dst, 2*k, left)
+			if 2*k+1 < b.rows {
+				b.readRow(next[:width], 2*k+1, left)
 			}
+			pairRows(&operands{dst, dst, next[:]})
 		}
 	}
 	return p
+}
+
+// readRow fills dst from a row, from the column left on.
+func (o operand) readRow(dst []float32, row, left int) {
+	src := o.data[row*o.down+left*o.across:]
+	if o.across == 1 {
+		copy(dst, src)
+		return
+	}
+	for j := range dst {
+		dst[j] = src[j*o.across]
+	}
 }
 
 var packings = sync.Pool{New: func() any { return new(Packed) }}
 
 func packAndMul(c Matrix, a, b operand, start Matrix) {
 	p := packings.Get().(*Packed)
-	product(c, a, p.fill(b).factor(), start)
+	product(c, a, p.fill(b).factor(), Extras{Start: start})
 	packings.Put(p)
 }
 
@@ -123,99 +165,5 @@ func mul(c Matrix, a operand, b Matrix, start Matrix) {
 		packAndMul(c, a, right, start)
 		return
 	}
-	product(c, a, factor{b.Rows, b.Cols, b.Stride, panelCols, b.Data}, start)
-}
-
-// A panel is the product of some rows of A and a few columns of B.
-// Steps are in values.
-type panel struct {
-	a, b, c, start                          *float32 // start is what the sums start from, or nil
-	rows, cols, depth                       int
-	aDown, aAcross, bDown, cDown, startDown int
-	bAcross                                 int // from a row's first vector of B to its second
-}
-
-// product sets c = start + a·b. The zero Matrix stands for a start of zeros.
-func product(c Matrix, a operand, b factor, start Matrix) {
-	if a.cols != b.rows {
-		panic("kernel: the factors' inner sizes differ")
-	}
-	c.mustBe(a.rows, b.cols)
-	if start.Data != nil {
-		start.mustBe(c.Rows, c.Cols)
-	}
-	if !avx2 || a.cols == 0 {
-		productPortable(c, a, b, start)
-		return
-	}
-	p := panel{aDown: a.down, aAcross: a.across, bDown: b.down, cDown: c.Stride}
-	for top := 0; top < a.rows; top += blockRows {
-		p.rows = min(blockRows, a.rows-top)
-		for k := 0; k < a.cols; k += blockDepth {
-			from := start
-			if k > 0 {
-				from = c
-			}
-			p.a, p.depth, p.startDown = &a.data[top*a.down+k*a.across], min(blockDepth, a.cols-k), from.Stride
-			for left := 0; left < b.cols; left += p.cols {
-				p.b = &b.data[left/panelCols*b.panel+k*b.down+left%panelCols]
-				p.c, p.start = &c.Data[top*c.Stride+left], nil
-				if from.Data != nil {
-					p.start = &from.Data[top*from.Stride+left]
-				}
-				p.multiply(b.cols-left, b.panel)
-			}
-		}
-	}
-}
-
-// multiply computes as many of the columns that are left as the registers hold, and sets p.cols to that number.
-func (p *panel) multiply(left, nextPanel int) {
-	switch {
-	case avx512 && left > panelCols:
-		p.cols, p.bAcross = min(2*panelCols, left), nextPanel
-		widePanelAVX512(p)
-	case avx512:
-		p.cols = left
-		narrowPanelAVX512(p)
-	case left >= panelCols:
-		p.cols, p.bAcross = panelCols, lanes
-		widePanelAVX2(p)
-	default:
-		p.cols = min(lanes, left)
-		narrowPanelAVX2(p)
-	}
-}
-
-// productPortable keeps four sums in registers, and adds to each in order.
-func productPortable(c Matrix, a operand, b factor, start Matrix) {
-	if b.cols == 0 {
-		return
-	}
-	if start.Data == nil {
-		c.Clear()
-	} else {
-		c.CopyFrom(start)
-	}
-	for i := range a.rows {
-		out := c.Row(i)
-		for j := 0; j < b.cols; {
-			left, right := i*a.down, j/panelCols*b.panel+j%panelCols
-			if j+4 > b.cols {
-				for k := range a.cols {
-					out[j] += a.data[left+k*a.across] * b.data[right+k*b.down]
-				}
-				j++
-				continue
-			}
-			s0, s1, s2, s3 := out[j], out[j+1], out[j+2], out[j+3]
-			for range a.cols {
-				x, y := a.data[left], b.data[right:right+4:right+4]
-				s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
-				left, right = left+a.across, right+b.down
-			}
-			out[j], out[j+1], out[j+2], out[j+3] = s0, s1, s2, s3
-			j += 4
-		}
-	}
+	product(c, a, factor{b.Rows, b.Cols, b.Stride, panelCols, false, b.Data}, Extras{Start: start})
 }

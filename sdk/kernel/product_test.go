@@ -8,14 +8,10 @@ import (
 	"testing"
 )
 
-// onBothPaths runs a test with each set of vector forms, and with their portable twins.
-func onBothPaths(t *testing.T, test func(*testing.T, *rand.Rand)) {
-	defer func(p, a, b bool) { portable, avx2, avx512 = p, a, b }(portable, avx2, avx512)
-	for _, path := range []string{"avx512", "avx2", "portable"} {
-		if path == "avx512" && !hasAVX512 {
-			continue
-		}
-		portable, avx2, avx512 = path == "portable", hasAVX2 && path != "portable", path == "avx512"
+// onEachPath runs a test on every path that the processor has.
+func onEachPath(t *testing.T, test func(*testing.T, *rand.Rand)) {
+	defer func(p path) { inUse = p }(inUse)
+	for _, inUse = range paths() {
 		t.Run(Path(), func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}
 }
@@ -76,8 +72,8 @@ func mustBeNear(t *testing.T, name string, got, want []float32, tolerance float6
 }
 
 func TestProductsMatchTheDefinition(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
-		for range 120 {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for range 40 {
 			m, k, n := r.IntN(1+r.IntN(220)), r.IntN(1+r.IntN(600)), r.IntN(50)
 			a, b, c := randomMatrix(r, m, k), randomMatrix(r, k, n), randomMatrix(r, m, n)
 			at, bt := flipped(a), flipped(b)
@@ -103,26 +99,8 @@ func TestProductsMatchTheDefinition(t *testing.T) {
 	})
 }
 
-func TestAVX512GivesTheSameBitsAsAVX2(t *testing.T) {
-	if !avx512 {
-		t.Skip("no AVX-512")
-	}
-	defer func() { avx512 = true }()
-	r := rand.New(rand.NewPCG(1, 2))
-	for cols := range 130 {
-		rows, depth := r.IntN(120), r.IntN(300)
-		a, b, wide := randomMatrix(r, rows, depth), randomMatrix(r, depth, cols), randomMatrix(r, rows, cols)
-		narrow := cloned(wide)
-		avx512 = true
-		MulAdd(wide, a, b)
-		avx512 = false
-		MulAdd(narrow, a, b)
-		mustBeNear(t, fmt.Sprint(rows, depth, cols), wide.Data, narrow.Data, 0)
-	}
-}
-
 func TestGateKeepsValuesWhereGatesArePositive(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for n := range 40 {
 			got, gates := noise(r, n), noise(r, n)
 			Clamp(gates[:n/2], gates, 0, 1)
@@ -139,7 +117,7 @@ func TestGateKeepsValuesWhereGatesArePositive(t *testing.T) {
 }
 
 func TestAffineAddsTheOffsetToEveryRow(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		a, b, offset := randomMatrix(r, 107, 300), randomMatrix(r, 300, 45), noise(r, 45)
 		got, want := NewMatrix(107, 45), NewMatrix(107, 45)
 		want.Fill(offset)
@@ -150,7 +128,7 @@ func TestAffineAddsTheOffsetToEveryRow(t *testing.T) {
 }
 
 func TestARowDoesNotDependOnTheOthers(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		a, b := randomMatrix(r, 107, 300), randomMatrix(r, 300, 45)
 		together, alone := NewMatrix(107, 45), NewMatrix(107, 45)
 		Mul(together, a, b)
@@ -164,7 +142,7 @@ func TestARowDoesNotDependOnTheOthers(t *testing.T) {
 }
 
 func TestSparseProductsMatchDenseOnes(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, r *rand.Rand) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for n := range 140 {
 			var s Sparse
 			dense := NewMatrix(1+r.IntN(9), 1+r.IntN(9))

@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"slices"
-	"unsafe"
-)
+import "slices"
 
 // Sparse is a matrix that lists its non-zero entries row by row. A product with
 // it blends rows of the other factor, which is all that convolution, resampling
@@ -76,52 +73,49 @@ func (s *Sparse) Transposed(cols int) *Sparse {
 // Mul sets c = s·b. The rows of b may overlap each other, but not c.
 func (s *Sparse) Mul(c, b Matrix) {
 	c.mustBe(s.Rows(), b.Cols)
-	s.product(c, 0, b, false)
+	s.product(c, 0, b, 0)
 }
 
 // MulAdd adds s·b to c.
 func (s *Sparse) MulAdd(c, b Matrix) {
 	c.mustBe(s.Rows(), b.Cols)
-	s.product(c, 0, b, true)
+	s.product(c, 0, b, 1)
 }
 
 // MulRow sets dst to one row of s·b.
 func (s *Sparse) MulRow(dst []float32, row int, b Matrix) {
-	s.product(View(dst, 1, b.Cols), row, b, false)
+	s.product(View(dst, 1, b.Cols), row, b, 0)
 }
 
-// A sparseBlock is a product with some rows of a sparse matrix.
-// Steps are in values.
+// A sparseBlock is a product with some rows of a sparse matrix. Steps are in values.
 type sparseBlock struct {
-	entries                  *entry
-	ends                     *int32
-	b, c                     *float32
-	start                    int
-	rows, cols, bDown, cDown int
-	add                      bool
+	entries            []entry
+	ends               []int32 // of the rows
+	b, c               []float32
+	first              int // the first row's first entry
+	cols, bDown, cDown int
+	add                int // 1 to add to c
 }
 
 // product computes as many rows of s·b as c has, from the row first on.
-func (s *Sparse) product(c Matrix, first int, b Matrix, add bool) {
+func (s *Sparse) product(c Matrix, first int, b Matrix, add int) {
 	b.mustBe(max(b.Rows, s.cols), c.Cols)
 	ends := s.ends[first : first+c.Rows : len(s.ends)]
-	if c.Rows == 0 || c.Cols == 0 {
-		return
+	if c.Rows > 0 && c.Cols > 0 {
+		sparse(&sparseBlock{s.entries, ends, b.Data, c.Data, s.start(first), c.Cols, b.Stride, c.Stride, add})
 	}
-	if avx2 {
-		sparseAVX2(&sparseBlock{
-			unsafe.SliceData(s.entries), &ends[0], unsafe.SliceData(b.Data), &c.Data[0],
-			s.start(first), c.Rows, c.Cols, b.Stride, c.Stride, add,
-		})
-		return
-	}
-	for i, end := range ends {
-		out := c.Row(i)
-		if !add {
+}
+
+func sparsePortable(p *sparseBlock) {
+	start := p.first
+	for i, end := range p.ends {
+		out := p.c[i*p.cDown:][:p.cols]
+		if p.add == 0 {
 			clear(out)
 		}
-		for _, e := range s.entries[s.start(first+i):end] {
-			Axpy(out, e.weight, b.Row(int(e.col)))
+		for _, e := range p.entries[start:end] {
+			Axpy(out, e.weight, p.b[int(e.col)*p.bDown:])
 		}
+		start = int(end)
 	}
 }

@@ -1,0 +1,79 @@
+package main
+
+// loaded returns a new register with the values at a pointer.
+func (c *code) loaded(pointer register, e extent) vector {
+	v := c.vector()
+	c.load(v, at(pointer), e)
+	return v
+}
+
+// choose sets dst to src in the lanes where mask is all ones. It overwrites mask.
+func (c *code) choose(dst, src, mask vector) {
+	c.apply(andNot, dst, dst, mask)
+	c.apply(and, mask, mask, src)
+	c.apply(or, dst, dst, mask)
+}
+
+func extend(c *code) {
+	lows, highs, row := c.field("dst"), c.field("a"), c.field("b")
+	c.eachVector(c.length("dst"), []register{lows, highs, row}, func(e extent) {
+		low, high, value, beyond := c.loaded(lows, e), c.loaded(highs, e), c.loaded(row, e), c.vector()
+		c.apply(above, beyond, low, value)
+		c.choose(low, value, beyond)
+		c.store(at(lows), low, e)
+		c.apply(above, beyond, value, high)
+		c.choose(high, value, beyond)
+		c.store(at(highs), high, e)
+	})
+}
+
+func gate(c *code) {
+	values, gates, zero := c.field("dst"), c.field("a"), c.vector()
+	c.zero(zero)
+	c.eachVector(c.length("dst"), []register{values, gates}, func(e extent) {
+		value, open := c.loaded(values, e), c.loaded(gates, e)
+		c.apply(above, open, open, zero)
+		c.apply(and, value, value, open)
+		c.store(at(values), value, e)
+	})
+}
+
+// pairNeighbours makes half a vector of pairs from each vector of values. Only AVX-512 has it.
+func pairNeighbours(c *code) {
+	m, dst, src, count := c.machine.(avx512), c.field("dst"), c.field("a"), c.length("a")
+	const vectorSize = 64
+	c.until(count, less, number(2*c.lanes()), func() {
+		low, high := c.loaded(src, whole), c.vector()
+		c.load(high, at(src).plus(vectorSize), whole)
+		m.round(low, low, high)
+		c.store(at(dst), low, whole)
+		c.increase(src, number(2*vectorSize))
+		c.increase(dst, number(vectorSize))
+		c.decrease(count, number(2*c.lanes()))
+	})
+	c.until(count, atMost, number(0), func() {
+		c.setPart(count)
+		values := c.loaded(src, part)
+		m.round(values, values, values)
+		pairs := c.copyOf(count)
+		c.increase(pairs, number(1))
+		c.emit(c.scalars.shiftRight, number(1), pairs)
+		c.setPart(pairs)
+		c.store(at(dst), values, part) // the next turn overwrites what is past this one's half
+		c.increase(src, number(vectorSize))
+		c.increase(dst, number(vectorSize/2))
+		c.decrease(count, number(c.lanes()))
+	})
+}
+
+// pairRows pairs each value of a with that of b. Only AVX-512 has it.
+func pairRows(c *code) {
+	m, dst, a, b, order := c.machine.(avx512), c.field("dst"), c.field("a"), c.field("b"), c.vector()
+	c.emit("VMOVUPS", "·interleaving(SB)", m.name(order))
+	c.eachVector(c.length("dst"), []register{dst, a, b}, func(e extent) {
+		low, high := c.loaded(a, e), c.loaded(b, e)
+		m.round(low, low, high)
+		c.emit("VPERMW", m.name(low), m.name(order), m.name(low))
+		c.store(at(dst), low, e)
+	})
+}

@@ -1,0 +1,119 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// coarse returns multiples of 1/8, whose sums of products are exact in any order and at either precision.
+func coarse(r *rand.Rand, n int) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = float32(r.IntN(33)-16) / 8
+	}
+	return values
+}
+
+func mustHaveSameBits(t *testing.T, name string, got, want []float32) {
+	t.Helper()
+	for i := range want {
+		if math.Float32bits(got[i]) != math.Float32bits(want[i]) && got[i] != want[i] {
+			t.Fatalf("%s: value %d is %g, want %g", name, i, got[i], want[i])
+		}
+	}
+}
+
+func TestDenseRoutinesMatchTheirTwins(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for cols := 1; cols < 140; cols++ {
+			p := block{
+				rows: 1 + r.IntN(40), cols: cols, depth: 1 + r.IntN(5), taps: []int{r.IntN(9), 0, r.IntN(9)}[:1+r.IntN(3)], rectify: r.IntN(2),
+				aDown: r.IntN(9), aAcross: 1 + r.IntN(3), bDown: panelCols, bPanel: 16 * panelCols, cDown: cols + r.IntN(3), startDown: r.IntN(2) * cols,
+			}
+			p.tapCount, p.a, p.b, p.start = len(p.taps), coarse(r, 400), coarse(r, 9*p.bPanel), coarse(r, r.IntN(2)*p.rows*cols)
+			compare := func(name string, routine, twin func(*block)) {
+				got, want := p, p
+				got.c = noise(r, p.rows*p.cDown+panelCols)
+				want.c = slices.Clone(got.c)
+				routine(&got)
+				twin(&want)
+				mustHaveSameBits(t, fmt.Sprint(name, " of ", p.rows, "×", cols), got.c, want.c)
+			}
+			compare("dense", dense, densePortable)
+			pairRows(&operands{p.a, p.a, coarse(r, len(p.a))})
+			pairRows(&operands{p.b, p.b, coarse(r, len(p.b))})
+			compare("densePairs", densePairs, densePairsPortable)
+		}
+	})
+}
+
+func TestElementwiseRoutinesMatchTheirTwins(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for name, forms := range map[string][2]func(*operands){
+			"pairNeighbours": {pairNeighbours, pairNeighboursPortable}, "pairRows": {pairRows, pairRowsPortable},
+			"extend": {extend, extendPortable}, "gate": {gate, gatePortable},
+		} {
+			for n := range 100 {
+				const room = 120
+				got := noise(r, 3*room)
+				got[room+r.IntN(n+1)], got[2*room+r.IntN(n+1)] = 0, float32(math.NaN())
+				want := slices.Clone(got)
+				for i, all := range [][]float32{got, want} {
+					forms[i](&operands{all[:n], all[room:][:n], all[2*room:][:n]})
+				}
+				mustHaveSameBits(t, fmt.Sprint(name, " of ", n), got, want)
+			}
+		}
+	})
+}
+
+// sideBySide is the left factor that taps stand for.
+func sideBySide(a Matrix, taps []int) Matrix {
+	all := NewMatrix(a.Rows, len(taps)*a.Cols)
+	for i, tap := range taps {
+		all.ColSpan(i*a.Cols, (i+1)*a.Cols).CopyFrom(a.shifted(tap))
+	}
+	return all
+}
+
+func TestProductsWithExtrasAreExactAtEitherPrecision(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for i := range 60 {
+			precision, rows, cols := Precision(i%2), r.IntN(120), 1+r.IntN(20)
+			depth, taps, all := r.IntN(1+r.IntN(700)), []int(nil), noTaps
+			if i%3 > 0 {
+				depth, taps = 2*r.IntN(20), []int{r.IntN(50), r.IntN(50), r.IntN(50)}
+				all = taps
+			}
+			a := Matrix{rows, depth, r.IntN(depth + 3), coarse(r, (rows+1)*(depth+3)+50)}
+			wide := sideBySide(a, all)
+			b, c := View(coarse(r, wide.Cols*cols), wide.Cols, cols), View(coarse(r, rows*cols), rows, cols)
+			want := byDefinition(c, wide, b, true)
+			Clamp(want.Data, want.Data, 0, math.MaxFloat32)
+			got := cloned(c)
+			precision.PackT(flipped(b)).Product(got, a, Extras{Start: got, Taps: taps, Rectify: true})
+			mustHaveSameBits(t, "Product", got.Data, want.Data)
+			precision.Pack(b).MulAT(got, flipped(wide))
+			mustHaveSameBits(t, "MulAT", got.Data, byDefinition(c, wide, b, false).Data)
+
+			want = byDefinition(b, flipped(wide), c, true)
+			precision.AddGradient(b, a, c, taps)
+			mustHaveSameBits(t, "AddGradient", b.Data, want.Data)
+		}
+	})
+}
+
+func TestVectorPathsGiveTheSameBits(t *testing.T) {
+	var first []float32
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		a, b, c := randomMatrix(r, 107, 300), randomMatrix(r, 300, 117), randomMatrix(r, 107, 117)
+		MulAdd(c, a, b)
+		if inUse != portable && first == nil {
+			first = c.Data
+		}
+		mustHaveSameBits(t, "MulAdd", c.Data, first)
+	})
+}
