@@ -20,20 +20,36 @@ func (m *convnet) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error)
 	}
 	n := newNetwork(&m.Layout)
 	n.pack(m.Weights)
-	fields := make([]raster.Field, len(in))
-	for i, f := range in {
-		fields[i] = n.thinned(f)
-	}
 	out := c.NewField(n.lattice(in[0].Frame), n.Classes)
-	size := sizeOf(out.Lattice)
+	windows := n.windows(sizeOf(out.Lattice), c.Threads)
+	parallel.For(c.Threads, len(windows), func(_, i int) { n.classify(out, in, m.Weights, windows[i]) })
+	return out, nil
+}
 
+// classify fills a window's core of the output.
+func (n *network) classify(out raster.Field, in []raster.Field, weights []float32, w window) {
 	values := workspaces.Get().(*workspace)
 	defer workspaces.Put(values)
-	values.arrange(n, n.padded(size), replacing)
-	n.read(c.Threads, values, fields, asStored)
-	n.forward(c.Threads, m.Weights, values)
-	parallel.For(c.Threads, size.Z*size.Y, func(_, row int) {
-		kernel.LogSoftmax(out.Row(row), values.scores().row(row/size.Y, row%size.Y).Data, n.Classes)
-	})
-	return out, nil
+	agenda := n.agenda(w)
+	values.arrange(n, agenda.tensors, keepingAll)
+	for _, t := range values.tensors {
+		t.clearPadding()
+	}
+	readers := make([]reader, len(n.Levels))
+	for level := range readers {
+		readers[level] = n.newReader(in, level, w)
+	}
+	for _, step := range agenda.steps {
+		l, t, z, y := &n.layers[step.layer], values.tensors[step.layer], int(step.z), int(step.y)
+		if l.holdsInputs() {
+			readers[l.level].read(t.row(z, y), z, y)
+			continue
+		}
+		l.forward(weights, values, t, band{z, y, y + 1})
+		if int(step.layer) == len(n.layers)-1 {
+			scores := t.row(z, y).Data[w.from.X*n.Classes : w.to.X*n.Classes]
+			row := out.Row((w.corner.Z+z)*out.Rows() + w.corner.Y + y)
+			kernel.LogSoftmax(row[(w.corner.X+w.from.X)*n.Classes:][:len(scores)], scores, n.Classes)
+		}
+	}
 }

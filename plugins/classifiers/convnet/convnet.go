@@ -2,6 +2,7 @@
 //
 // network.go lays out the layers, and convolution.go computes one. pool.go and crop.go
 // choose what is trained on, and loss.go, muon.go and train.go do the training.
+// Prediction streams rows through the layers, in the order that stream.go finds.
 package convnet
 
 import (

@@ -12,8 +12,8 @@ const (
 	up                       // the cell that covers it on the coarser level, with weights for each place in that cell
 )
 
-// A convolution adds a linear function of one layer to another. It is a sum of
-// matrix products, one for each tap: a row of the stencil.
+// A convolution adds a linear function of one layer to another. It is a matrix product
+// whose left factor is several shifted views side by side, one for each tap: a row of the stencil.
 type convolution struct {
 	stencil stencil
 	source  int // a layer
@@ -21,8 +21,12 @@ type convolution struct {
 	in, out int // channels
 	first   int // the place of its weights among the network's
 
-	forward, backward []kernel.Packed // the weights of each tap
+	precision         kernel.Precision
+	forward, backward []*kernel.Packed // the weights of each product
 }
+
+// mostTaps is those of 3×3×3 cells.
+const mostTaps = 9
 
 // shape is the number of taps, and the size of each one's weights.
 func (c *convolution) shape() (taps, rows, cols int) {
@@ -51,91 +55,150 @@ func (c *convolution) fanIn() int {
 	return c.weightCount() / c.out
 }
 
-// tap views one tap's part of the network's weights, or of their gradient.
-func (c *convolution) tap(weights []float32, tap int) kernel.Matrix {
+// taps views some taps' part of the network's weights, or of their gradient.
+func (c *convolution) taps(weights []float32, first, count int) kernel.Matrix {
 	_, rows, cols := c.shape()
-	return kernel.View(weights[c.first+tap*rows*cols:], rows, cols)
+	return kernel.View(weights[c.first+first*rows*cols:], count*rows, cols)
 }
 
-// products visits the factors that make a band of dst: out gains in × the tap's weights.
-func (c *convolution) products(dst, src tensor, b band, visit func(tap int, out, in kernel.Matrix)) {
+// A product makes out from in, viewed at each of the offsets, and the weights of as many taps from the first on.
+type product struct {
+	out, in      kernel.Matrix
+	first, count int
+	offsets      [mostTaps]int
+}
+
+// read adds a tap that starts at a cell.
+func (p *product) read(src tensor, cell int) {
+	p.offsets[p.count] = cell * src.channels
+	p.count++
+}
+
+// view is the left factor of one of the product's taps.
+func (p *product) view(i int) kernel.Matrix {
+	in := p.in
+	in.Data = in.Data[p.offsets[i]:]
+	return in
+}
+
+// sourceRows visits the rows that a row reads, which may lie outside the source, in the order of the taps.
+func (c *convolution) sourceRows(z, y int, visit func(z, y int)) {
 	taps, _, _ := c.shape()
 	switch c.stencil {
 	case pointwise:
-		visit(0, dst.cells(b), src.cells(b))
+		visit(z, y)
 	case around:
 		for tap := range taps {
-			visit(tap, dst.cells(b), src.triples(b, tap/3-c.slices/2, tap%3-1))
+			visit(z+tap/3-c.slices/2, y+tap%3-1)
 		}
 	case down:
 		for tap := range taps {
-			for y := b.top; y < b.bottom; y++ {
-				visit(tap, dst.row(b.z, y), src.pairs(b.z*c.slices+tap/2, 2*y+tap%2))
-			}
+			visit(z*c.slices+tap/2, 2*y+tap%2)
 		}
 	case up:
-		for y := b.top; y < b.bottom; y++ {
-			visit(b.z%c.slices*2+y%2, dst.pairs(b.z, y), src.row(b.z/c.slices, y/2))
+		visit(z/c.slices, y/2)
+	}
+}
+
+// products visits those that make a band of dst: one within a level, and one for each row between levels.
+func (c *convolution) products(dst, src tensor, b band, visit func(product)) {
+	for y := b.top; y < b.bottom; y++ {
+		p := product{out: dst.cells(b), in: kernel.Matrix{Cols: src.channels, Stride: src.channels, Data: src.data}}
+		before := 0 // cells
+		switch c.stencil {
+		case pointwise:
+		case around:
+			p.in.Cols, before = 3*src.channels, 1
+		case down:
+			p.out, p.in.Cols, p.in.Stride = dst.row(b.z, y), 2*src.channels, 2*src.channels
+		case up:
+			p.out, p.first = dst.pairs(b.z, y), b.z%c.slices*2+y%2
+		}
+		p.in.Rows = p.out.Rows
+		c.sourceRows(b.z, y, func(z, y int) { p.read(src, src.start(z, y)-before) })
+		visit(p)
+		if c.stencil == pointwise || c.stencil == around {
+			return
 		}
 	}
 }
 
 // apply adds the convolution to a band of dst. Given a bias, it starts from that instead.
-func (c *convolution) apply(dst, src tensor, b band, bias []float32) {
-	c.products(dst, src, b, func(tap int, out, in kernel.Matrix) {
-		if tap == 0 && bias != nil {
-			c.forward[tap].Affine(out, in, bias)
-		} else {
-			c.forward[tap].MulAdd(out, in)
+func (c *convolution) apply(dst, src tensor, b band, bias []float32, rectify bool) {
+	c.products(dst, src, b, func(p product) {
+		extras := kernel.Extras{Start: p.out, Taps: p.offsets[:p.count], Rectify: rectify}
+		if bias != nil {
+			extras.Start = kernel.Repeated(bias, p.out.Rows)
 		}
+		c.forward[p.first].Product(p.out, p.in, extras)
 	})
 }
 
 // addWeightGradient takes a band of the output's gradient, whose padding must be zero.
 func (c *convolution) addWeightGradient(gradient []float32, forOut, src tensor, b band) {
-	c.products(forOut, src, b, func(tap int, out, in kernel.Matrix) { kernel.MulATAdd(c.tap(gradient, tap), in, out) })
+	c.products(forOut, src, b, func(p product) {
+		c.precision.AddGradient(c.taps(gradient, p.first, p.count), p.in, p.out, p.offsets[:p.count])
+	})
 }
 
 // propagate sets the source's gradient. A convolution that goes down adds to it
 // instead, as the skip connection from the same source has been there first.
 func (c *convolution) propagate(forSource, forOut tensor, b band) {
-	product := func(tap int, dst, src kernel.Matrix) {
-		if tap == 0 && c.stencil != down {
-			c.backward[tap].Mul(dst, src)
-		} else {
-			c.backward[tap].MulAdd(dst, src)
-		}
-	}
-	if c.stencil == around { // triples overlap and cannot be written to, so convolve with the mirrored weights
-		c.products(forSource, forOut, b, product)
+	if c.stencil == around { // its views overlap and cannot be written to, so convolve with the mirrored weights
+		c.products(forSource, forOut, b, func(p product) {
+			c.backward[0].Product(p.out, p.in, kernel.Extras{Taps: p.offsets[:p.count]})
+		})
 		return
 	}
-	c.products(forOut, forSource, b, func(tap int, out, in kernel.Matrix) { product(tap, in, out) })
+	c.products(forOut, forSource, b, func(p product) {
+		for i := range p.count {
+			if tap := p.first + i; tap == 0 && c.stencil != down {
+				c.backward[tap].Mul(p.view(i), p.out)
+			} else {
+				c.backward[tap].MulAdd(p.view(i), p.out)
+			}
+		}
+	})
+}
+
+// repack lays out the i-th of some weights, in the memory that they had.
+func (c *convolution) repack(all *[]*kernel.Packed, i int, weights kernel.Matrix) {
+	if i == len(*all) {
+		*all = append(*all, c.precision.Pack(weights))
+		return
+	}
+	(*all)[i].Repack(weights)
 }
 
 // pack lays out the weights for apply.
 func (c *convolution) pack(weights []float32) {
-	for tap := range c.forward {
-		c.forward[tap].Repack(c.tap(weights, tap))
+	taps, _, _ := c.shape()
+	if c.stencil != up {
+		c.repack(&c.forward, 0, c.taps(weights, 0, taps))
+		return
+	}
+	for tap := range taps {
+		c.repack(&c.forward, tap, c.taps(weights, tap, 1))
 	}
 }
 
-// packBackward lays out the weights for propagate. scratch has room for one tap.
+// packBackward lays out the weights for propagate. scratch has room for them.
 func (c *convolution) packBackward(weights, scratch []float32) {
 	taps, rows, cols := c.shape()
-	for tap := range taps {
-		if c.stencil != around {
+	if c.stencil != around {
+		for tap := range taps {
 			turned := kernel.View(scratch, cols, rows)
-			transpose(turned, c.tap(weights, tap))
-			c.backward[tap].Repack(turned)
-			continue
+			transpose(turned, c.taps(weights, tap, 1))
+			c.repack(&c.backward, tap, turned)
 		}
-		turned, opposite := kernel.View(scratch, 3*c.out, c.in), c.tap(weights, taps-1-tap)
-		for x := range 3 {
-			transpose(turned.RowSpan(x*c.out, (x+1)*c.out), opposite.RowSpan((2-x)*c.in, (3-x)*c.in))
-		}
-		c.backward[tap].Repack(turned)
+		return
 	}
+	cells := 3 * taps
+	turned, all := kernel.View(scratch, cells*c.out, c.in), c.taps(weights, 0, taps)
+	for cell := range cells {
+		transpose(turned.RowSpan(cell*c.out, (cell+1)*c.out), all.RowSpan((cells-1-cell)*c.in, (cells-cell)*c.in))
+	}
+	c.repack(&c.backward, 0, turned)
 }
 
 func transpose(dst, src kernel.Matrix) {

@@ -28,11 +28,11 @@ func TestACropsLabelsLieUnderItsInputs(t *testing.T) {
 	p.layout.Inputs[0].Scaler = unscaled(1)
 	n, crops := newNetwork(p.layout), newCropper(&convnet{Side: 32, Depth: 1, Orientations: 8, Zoom: 2, Layout: *p.layout}, p)
 	var values workspace
-	values.arrange(n, crops.size, keepingAll)
+	values.arrange(n, n.tensors(crops.size), keepingAll)
 	labels, weights := make([]uint8, crops.size.X), make([]float32, crops.size.X)
 	for range 100 {
 		e, v := crops.draw(p.random)
-		n.read(1, &values, e.inputs, v)
+		n.read(&values, e.inputs, v)
 		labelled := 0
 		for y := range crops.size.Y {
 			crops.truth(labels, weights, e, v, 0, y)

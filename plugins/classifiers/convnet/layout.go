@@ -69,9 +69,10 @@ func (l *Layout) place(fields []raster.Field, scalers []fit.Scaler) {
 	}
 }
 
-// thinned returns a field with no more detail than the network reads. It may be the field itself.
-func (l *Layout) thinned(f raster.Field) raster.Field {
-	return f.ResampleOn(raster.Lattice{Cell: max(f.Cell, l.Levels[0].Cell/2), CellDepth: f.CellDepth})
+// thinned is a field's lattice, with no more detail than the network reads.
+func (l *Layout) thinned(on raster.Lattice) raster.Lattice {
+	on.Cell = max(on.Cell, l.Levels[0].Cell/2)
+	return on
 }
 
 // channelsAt is the number of channels that the inputs bring to a level.
@@ -101,6 +102,12 @@ func sizeOf(on raster.Lattice) raster.Point {
 // shrinkage is how many of the output's cells one cell of a level spans, across and in depth.
 func (l *Layout) shrinkage(level int) (across, deep int) {
 	return l.Levels[level].Cell / l.Levels[0].Cell, l.Levels[level].CellDepth / l.Levels[0].CellDepth
+}
+
+// shrunk turns a size or a place in the output's cells into a level's.
+func (l *Layout) shrunk(p raster.Point, level int) raster.Point {
+	across, deep := l.shrinkage(level)
+	return raster.Point{X: p.X / across, Y: p.Y / across, Z: p.Z / deep}
 }
 
 // padded rounds a size in the output's cells up to whole cells of every level.

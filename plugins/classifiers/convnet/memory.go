@@ -46,20 +46,21 @@ func (m *convnet) fitMemory(setup sdk.Setup) int64 {
 	}
 	trial.Layout.place(data.Inputs, scalers)
 	n := newNetwork(&trial.Layout)
-	_, _, values := n.plan(trial.cropSize(), keepingAll)
+	_, values := n.plan(n.tensors(trial.cropSize()), keepingAll)
 	pooled := overlap * trial.keptBytes(data.Inputs) * float64(min(data.Train.Pixels, trial.pixelsToKeep(data)))
 	return int64(pooled) + survey.FloatSize*int64(trial.Batch*(2*values+n.weights)+weightCopies*n.weights)
 }
 
-// bytesPerPixel is the memory that prediction works in, for a frame of a usual size.
+// bytesPerPixel is the most memory that prediction works in: that of the smallest
+// window that is cut from a large frame, over its core. A frame below that size needs less in all.
 func (n *network) bytesPerPixel() float64 {
-	const flatSide, volumeSide = 512, 64
-	size := raster.Point{X: flatSide, Y: flatSide, Z: 1}
-	if coarsest := n.Levels[len(n.Levels)-1]; coarsest.Slices > 1 {
-		size = raster.Point{X: volumeSide, Y: volumeSide, Z: volumeSide}
+	core, _ := n.coreSizes()
+	core, halo := n.padded(core), n.halo()
+	w := window{
+		size: raster.Point{X: core.X + 2*halo.X, Y: core.Y + 2*halo.Y, Z: core.Z + 2*halo.Z},
+		from: halo, to: raster.Point{X: halo.X + core.X, Y: halo.Y + core.Y, Z: halo.Z + core.Z},
 	}
-	size = n.padded(size)
-	_, _, values := n.plan(size, replacing)
+	_, values := n.plan(n.agenda(w).tensors, keepingAll)
 	finest := n.Levels[0]
-	return survey.FloatSize * float64(values) / float64(size.X*size.Y*size.Z*finest.Cell*finest.Cell*finest.CellDepth)
+	return survey.FloatSize * float64(values) / float64(core.X*core.Y*core.Z*finest.Cell*finest.Cell*finest.CellDepth)
 }

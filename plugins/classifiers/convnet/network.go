@@ -34,7 +34,7 @@ type layer struct {
 	skip            int // the layer that it adds to, or none
 	bias            int // the place of its bias among the weights, if it has no skip
 	rectified       bool
-	// replaces is a layer whose memory it may take where nothing need be kept for a backward pass, or none.
+	// replaces is a layer whose gradient shares memory with its own, or none.
 	replaces int
 }
 
@@ -98,8 +98,10 @@ func (n *network) rectify(level, replaces int, sources ...*convolution) int {
 func (n *network) add(l layer) int {
 	for _, c := range l.convolutions {
 		c.out, c.first = l.channels, n.weights
-		taps, _, _ := c.shape()
-		c.forward, c.backward = make([]kernel.Packed, taps), make([]kernel.Packed, taps)
+		// The inputs' fine texture and the classes' scores need all their bits, and cost little. Pairs need an even width.
+		if !n.layers[c.source].holdsInputs() && c.stencil != pointwise && c.in%2 == 0 && c.out%2 == 0 {
+			c.precision = kernel.Half
+		}
 		n.weights += c.weightCount()
 	}
 	if l.skip == none && !l.holdsInputs() {
@@ -140,7 +142,8 @@ func (n *network) randomWeights(random *rand.Rand) []float32 {
 				weights[c.first+j] = float32(math.Sqrt(variance) * random.NormFloat64())
 			}
 			if isResidual {
-				middle := c.tap(weights, len(c.forward)/2)
+				taps, _, _ := c.shape()
+				middle := c.taps(weights, taps/2, 1)
 				for j := range c.out {
 					middle.Row(c.in + j)[j]++
 				}

@@ -69,13 +69,11 @@ func TestConvolutionsMatchTheDefinition(t *testing.T) {
 		from := map[stencil]raster.Point{
 			pointwise: size, around: size, down: {X: 80, Y: 20, Z: 4 * c.slices}, up: {X: 20, Y: 5, Z: 4 / c.slices},
 		}[c.stencil]
-		taps, _, _ := c.shape()
-		c.forward = make([]kernel.Packed, taps)
 		weights, src, dst := noise(random, c.weightCount()), randomTensor(random, from, c.in), randomTensor(random, size, c.out)
 		clear(dst.data)
 		c.pack(weights)
 		for i := range dst.bands() {
-			c.apply(dst, src, dst.band(i), nil)
+			c.apply(dst, src, dst.band(i), nil, false)
 		}
 		for row := range size.Z * size.Y {
 			want := make([]float32, size.X*c.out)
@@ -105,15 +103,20 @@ func TestGradientsMatchDifferences(t *testing.T) {
 // checkGradients takes the loss to be a random linear function of the scores.
 func checkGradients(t *testing.T, n *network, fields []raster.Field, random *rand.Rand) {
 	t.Helper()
+	for _, l := range n.layers {
+		for _, c := range l.convolutions {
+			c.precision = kernel.Full // rounding would drown the differences
+		}
+	}
 	var values, gradients workspace
-	values.arrange(n, sizeOf(fields[0].Lattice), keepingAll)
-	gradients.arrange(n, sizeOf(fields[0].Lattice), replacing)
+	values.arrange(n, n.tensors(sizeOf(fields[0].Lattice)), keepingAll)
+	gradients.arrange(n, n.tensors(sizeOf(fields[0].Lattice)), replacing)
 	copy(gradients.memory, noise(random, len(gradients.memory))) // what an earlier crop left must not matter
-	n.read(1, &values, fields, asStored)
+	n.read(&values, fields, asStored)
 	slope := slices.Clone(gradients.scores().data)
 	loss := func(weights []float32) (sum float64) {
 		n.pack(weights)
-		n.forward(1, weights, &values)
+		n.forward(weights, &values)
 		for i, score := range values.scores().data {
 			sum += float64(score) * float64(slope[i])
 		}

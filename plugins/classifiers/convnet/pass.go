@@ -1,12 +1,10 @@
 package convnet
 
 import (
-	"math"
 	"slices"
 
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -14,6 +12,7 @@ import (
 type workspace struct {
 	tensors []tensor
 	memory  []float32
+	blend   kernel.Sparse // for reading the inputs
 }
 
 // Whether layers take over each other's memory.
@@ -22,26 +21,31 @@ const (
 	replacing  = true
 )
 
-// plan returns each layer's tensor without its data, where that starts in memory, and how much all need.
-func (n *network) plan(size raster.Point, replace bool) (tensors []tensor, starts []int, total int) {
-	const cacheLine = 16 // values
+// tensors returns each layer's, without data, for a padded size in the output's cells.
+func (n *network) tensors(size raster.Point) (all []tensor) {
 	for _, l := range n.layers {
-		across, deep := n.shrinkage(l.level)
-		t := tensor{size: raster.Point{X: size.X / across, Y: size.Y / across, Z: size.Z / deep}, channels: l.channels, margin: n.Levels[l.level].Slices / 2}
-		tensors = append(tensors, t)
-		if replace && l.replaces != none {
-			starts = append(starts, starts[l.replaces])
+		all = append(all, tensor{size: n.shrunk(size, l.level), channels: l.channels, margin: n.Levels[l.level].Slices / 2})
+	}
+	return all
+}
+
+// plan returns where each layer's tensor starts in memory, and how much all need.
+func (n *network) plan(tensors []tensor, replace bool) (starts []int, total int) {
+	const cacheLine = 16 // values
+	for i, t := range tensors {
+		if other := n.layers[i].replaces; replace && other != none {
+			starts = append(starts, starts[other])
 			continue
 		}
 		starts = append(starts, total)
 		total += roundUp(t.length(), cacheLine)
 	}
-	return tensors, starts, total
+	return starts, total
 }
 
-// arrange fits the workspace to a padded size, in the output's cells. It keeps its memory if it can.
-func (w *workspace) arrange(n *network, size raster.Point, replace bool) {
-	tensors, starts, total := n.plan(size, replace)
+// arrange gives the tensors their data. It keeps its memory if it can.
+func (w *workspace) arrange(n *network, tensors []tensor, replace bool) {
+	starts, total := n.plan(tensors, replace)
 	if len(w.memory) < total {
 		w.memory = pages.Make[float32](total)
 	}
@@ -55,11 +59,13 @@ func (w *workspace) arrange(n *network, size raster.Point, replace bool) {
 func (w *workspace) scores() tensor { return w.tensors[len(w.tensors)-1] }
 
 // forward computes every layer from those that hold the inputs. The weights must have been packed.
-func (n *network) forward(threads int, weights []float32, values *workspace) {
+func (n *network) forward(weights []float32, values *workspace) {
 	for i, l := range n.layers {
 		out := values.tensors[i]
 		if !l.holdsInputs() {
-			parallel.For(threads, out.bands(), func(_, b int) { l.forward(weights, values, out, out.band(b)) })
+			for b := range out.bands() {
+				l.forward(weights, values, out, out.band(b))
+			}
 		}
 		out.clearPadding()
 	}
@@ -67,18 +73,14 @@ func (n *network) forward(threads int, weights []float32, values *workspace) {
 
 func (l *layer) forward(weights []float32, values *workspace, out tensor, b band) {
 	var bias []float32
-	cells := out.cells(b).Data
 	if l.skip == none {
 		bias = weights[l.bias:][:l.channels]
 	} else {
-		copy(cells, values.tensors[l.skip].cells(b).Data)
+		copy(out.cells(b).Data, values.tensors[l.skip].cells(b).Data)
 	}
-	for _, c := range l.convolutions {
-		c.apply(out, values.tensors[c.source], b, bias)
+	for i, c := range l.convolutions {
+		c.apply(out, values.tensors[c.source], b, bias, l.rectified && i == len(l.convolutions)-1)
 		bias = nil
-	}
-	if l.rectified {
-		kernel.Clamp(cells, cells, 0, math.MaxFloat32)
 	}
 }
 

@@ -50,7 +50,7 @@ func (p *pool) add(batch []sdk.Example) error {
 		e := example{size: sizeOf(on), sizes: make([]uint8, on.Cells())}
 		e.labels, _ = given.Mask.CellLabelsOn(on)
 		for _, f := range given.Inputs {
-			kept := p.layout.thinned(f)
+			kept := f.ResampleOn(p.layout.thinned(f.Lattice))
 			if kept.SameCells(f.Lattice) {
 				kept.Data = slices.Clone(kept.Data)
 			}

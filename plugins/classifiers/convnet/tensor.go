@@ -1,6 +1,8 @@
 package convnet
 
 import (
+	"cmp"
+
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -9,12 +11,14 @@ import (
 //
 // A cell of zeros lies between any two rows, and a row of zeros between any two
 // slices. So each of a cell's neighbours is a fixed distance away in memory, and
-// a convolution is a few matrix products on shifted views, with no copy.
+// a convolution is a matrix product on shifted views, with no copy.
 type tensor struct {
 	size     raster.Point
 	channels int
 	margin   int // slices of zeros before the first and after the last
-	data     []float32
+	// ring, if above zero, is the number of rows that it holds. They take turns, after one of zeros that stands for all outside.
+	ring int
+	data []float32
 }
 
 // pitch is the cells from one row to the next.
@@ -24,10 +28,25 @@ func (t tensor) pitch() int { return t.size.X + 1 }
 func (t tensor) area() int { return t.pitch() * (t.size.Y + 1) }
 
 // length is the number of values that data must hold.
-func (t tensor) length() int { return ((t.size.Z+2*t.margin)*t.area() + t.pitch() + 1) * t.channels }
+func (t tensor) length() int {
+	if t.ring > 0 {
+		return ((t.ring+1)*t.pitch() + 1) * t.channels
+	}
+	return ((t.size.Z+2*t.margin)*t.area() + t.pitch() + 1) * t.channels
+}
+
+func (t tensor) has(z, y int) bool { return z >= 0 && y >= 0 && z < t.size.Z && y < t.size.Y }
 
 // start is the index of a row's first cell.
-func (t tensor) start(z, y int) int { return (z+t.margin)*t.area() + (y+1)*t.pitch() + 1 }
+func (t tensor) start(z, y int) int {
+	switch {
+	case t.ring == 0:
+		return (z+t.margin)*t.area() + (y+1)*t.pitch() + 1
+	case t.has(z, y):
+		return ((z*t.size.Y+y)%t.ring+1)*t.pitch() + 1
+	}
+	return 1
+}
 
 // row has a matrix row for each cell.
 func (t tensor) row(z, y int) kernel.Matrix {
@@ -61,22 +80,13 @@ func (t tensor) cells(b band) kernel.Matrix {
 	return kernel.View(t.data[t.start(b.z, b.top)*t.channels:], (b.bottom-b.top)*t.pitch()-1, t.channels)
 }
 
-// triples is like cells, but each matrix row holds three cells side by side, whose
-// middle one is dz slices and dy rows from the band's cell.
-func (t tensor) triples(b band, dz, dy int) kernel.Matrix {
-	first := t.start(b.z+dz, b.top+dy) - 1
-	return kernel.Matrix{Rows: t.cells(b).Rows, Cols: 3 * t.channels, Stride: t.channels, Data: t.data[first*t.channels:]}
-}
-
 // clearPadding zeroes all that lies around the rows.
 func (t tensor) clearPadding() {
 	end := 0
-	for z := range t.size.Z {
-		for y := range t.size.Y {
-			start := t.start(z, y)
-			clear(t.data[end*t.channels : start*t.channels])
-			end = start + t.size.X
-		}
+	for row := range cmp.Or(t.ring, t.size.Z*t.size.Y) {
+		start := t.start(row/t.size.Y, row%t.size.Y)
+		clear(t.data[end*t.channels : start*t.channels])
+		end = start + t.size.X
 	}
 	clear(t.data[end*t.channels:])
 }

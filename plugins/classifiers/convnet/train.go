@@ -41,13 +41,13 @@ func newTrainer(m *convnet, c *sdk.Call, p *pool) (*trainer, error) {
 	t := &trainer{network: newNetwork(&m.Layout), options: m, call: c, crops: newCropper(m, p)}
 	t.workers = make([]worker, min(max(c.Threads, 1), m.Batch))
 	for i := range t.workers {
-		t.workers[i].values.arrange(t.network, t.crops.size, keepingAll)
-		t.workers[i].gradients.arrange(t.network, t.crops.size, replacing)
+		t.workers[i].values.arrange(t.network, t.tensors(t.crops.size), keepingAll)
+		t.workers[i].gradients.arrange(t.network, t.tensors(t.crops.size), replacing)
 	}
 	random := c.Rand()
 	t.weights = t.randomWeights(random)
 	for range m.Batch {
-		t.gradients, t.tallies = append(t.gradients, make([]float32, len(t.weights))), append(t.tallies, newTally(t.Classes))
+		t.gradients, t.tallies = append(t.gradients, kernel.Aligned(len(t.weights))), append(t.tallies, newTally(t.Classes))
 	}
 	for _, l := range t.layers {
 		for _, conv := range l.convolutions {
@@ -117,8 +117,8 @@ func schedule(done float64) float64 {
 // learn sets the gradient and the tally of the batch's i-th crop.
 func (t *trainer) learn(w *worker, i int, s slopes, random *rand.Rand) {
 	e, v := t.crops.draw(random)
-	t.read(1, &w.values, e.inputs, v)
-	t.forward(1, t.weights, &w.values)
+	t.read(&w.values, e.inputs, v)
+	t.forward(t.weights, &w.values)
 
 	size, scores, forScores := t.crops.size, w.values.scores(), w.gradients.scores()
 	labels, weights := make([]uint8, size.X), make([]float32, size.X)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -12,7 +11,7 @@ import (
 type place struct{ x, y, z float64 }
 
 // A view says where the network's cells lie in an example, and how their values
-// are changed. Training and prediction read their inputs in the same way.
+// are changed.
 type view struct {
 	corner       place // from the frame's corner
 	across, down place // where a step of one pixel leads; slices keep their order
@@ -29,27 +28,32 @@ func (v view) at(p place) place {
 }
 
 // read fills the layers that hold the inputs.
-func (n *network) read(threads int, values *workspace, fields []raster.Field, v view) {
-	blends := make([]kernel.Sparse, max(threads, 1))
+func (n *network) read(values *workspace, fields []raster.Field, v view) {
 	for level, layer := range n.inputs {
 		if layer == none {
 			continue
 		}
 		t := values.tensors[layer]
-		scale, offset := n.scaling(level, v)
-		scale, offset = slices.Repeat(scale, t.size.X), slices.Repeat(offset, t.size.X)
-		parallel.For(threads, t.size.Z*t.size.Y, func(worker, i int) {
+		scaling := n.scaling(level, v, t.size.X)
+		for i := range t.size.Z * t.size.Y {
 			z, y := i/t.size.Y, i%t.size.Y
-			row := t.row(z, y)
-			n.readRow(row, level, z, y, fields, v, &blends[worker])
-			kernel.Times(row.Data, row.Data, scale)
-			kernel.Axpy(row.Data, 1, offset)
-		})
+			n.readRow(t.row(z, y), level, z, y, fields, v, &values.blend)
+			scaling.apply(t.row(z, y).Data)
+		}
 	}
 }
 
-// scaling standardises each channel that a level reads, and then changes it as the view says.
-func (n *network) scaling(level int, v view) (scale, offset []float32) {
+// A scaling changes each value of a row.
+type scaling struct{ scale, offset []float32 }
+
+func (s scaling) apply(row []float32) {
+	kernel.Times(row, row, s.scale)
+	kernel.Axpy(row, 1, s.offset)
+}
+
+// scaling standardises each channel that a level reads, and then changes it as the view says, in rows of some cells.
+func (n *network) scaling(level int, v view, cells int) scaling {
+	var scale, offset []float32
 	for i, in := range n.Inputs {
 		if in.Level != level {
 			continue
@@ -63,7 +67,7 @@ func (n *network) scaling(level int, v view) (scale, offset []float32) {
 			scale, offset = append(scale, factor), append(offset, shift-factor*in.Scaler.Mean[channel])
 		}
 	}
-	return scale, offset
+	return scaling{slices.Repeat(scale, cells), slices.Repeat(offset, cells)}
 }
 
 func (n *network) readRow(row kernel.Matrix, level, z, y int, fields []raster.Field, v view, blend *kernel.Sparse) {

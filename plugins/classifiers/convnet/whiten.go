@@ -23,12 +23,14 @@ func (t *trainer) whitening(c *convolution, random *rand.Rand) (kernel.Matrix, e
 	src := values.tensors[c.source]
 	for crop := range crops {
 		e, v := t.crops.draw(random)
-		t.read(1, values, e.inputs, v)
+		t.read(values, e.inputs, v)
 		src.clearPadding()
 		for i := range cellsPerCrop {
 			x, y, z := inner(src.size.X, random), inner(src.size.Y, random), inner(src.size.Z, random)
-			c.products(src, src, band{z, y, y + 1}, func(tap int, _, in kernel.Matrix) {
-				copy(samples.Row(crop*cellsPerCrop + i)[tap*in.Cols:], in.Row(x))
+			c.products(src, src, band{z, y, y + 1}, func(p product) {
+				for tap := range p.count {
+					copy(samples.Row(crop*cellsPerCrop + i)[tap*p.in.Cols:], p.view(tap).Row(x))
+				}
 			})
 		}
 	}
