@@ -1,0 +1,159 @@
+package imageio
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/potts/potts/core/imageio/internal/nifti"
+	"github.com/potts/potts/core/imageio/internal/raw"
+	"github.com/potts/potts/core/imageio/internal/tiff"
+	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/sdk/npy"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// NewVolumeSink returns a sink for the labels of the volume that has a header, in that volume's form: compressed
+// NIfTI with its affine, a TIFF stack with its voxel size, or an array with its axes. Only a stack can hold colours;
+// the others then hold the labels. The sink keeps the boxes until Commit, compressed.
+func NewVolumeSink(path string, of Header, legend Legend) Sink {
+	if legend.Numbers == nil && (!legend.RGB || of.Form.Kind == NIfTI || of.Form.Kind == Array) {
+		legend.RGB = false
+		for label := range legend.Colours {
+			legend.Numbers = append(legend.Numbers, uint16(label))
+		}
+	}
+	s := &volumeSink{path: path, legend: legend, header: of, layout: voxelArray{axes: cmp.Or(of.Form.axes, "ZYX")}}
+	for _, axis := range s.layout.axes {
+		s.layout.sizes = append(s.layout.sizes, map[rune]int{'X': of.Width, 'Y': of.Height, 'Z': of.Box().Depth()}[unicode.ToUpper(axis)])
+	}
+	s.planes = make([][]packedPart, s.layout.sizes[0])
+	return s
+}
+
+type volumeSink struct {
+	path   string
+	legend Legend
+	header Header
+	layout voxelArray // of the file
+
+	mu      sync.Mutex
+	planes  [][]packedPart // along the file's first axis
+	written int            // voxels
+}
+
+func (s *volumeSink) Write(part raster.Mask) error {
+	if err := s.header.CheckBox(part.Box()); err != nil {
+		return fmt.Errorf("cannot write %s: %w", s.path, err)
+	}
+	stored := make([]uint8, 0, len(part.Labels))
+	_ = s.layout.eachRun(0, part.Box(), func(_, sample int, along span) error { // only this could fail it
+		for i := range along.count {
+			stored = append(stored, part.Labels[sample+i*along.stride])
+		}
+		return nil
+	})
+	spans, _ := s.layout.spans(0, part.Box())
+	frame := raster.Frame{X: spans[2].first, Width: spans[2].count, Y: spans[1].first, Height: spans[1].count}
+	for i := range spans[0].count {
+		packed := packedPart{frame: frame, labels: slices.Clone(packer.EncodeAll(nth(stored, i, spans[0].count), nil)), packed: true}
+		s.mu.Lock()
+		s.planes[spans[0].first+i], s.written = append(s.planes[spans[0].first+i], packed), s.written+frame.Pixels()
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+func (s *volumeSink) Commit() error {
+	if s.written != s.header.Box().Pixels() {
+		return fmt.Errorf("cannot finish %s: some of its voxels have no labels", s.path)
+	}
+	style, sizes := s.legend.style(), s.layout.sizes
+	pixelBytes := style.Samples * style.Bits / 8
+	samples := make([]byte, sizes[1]*sizes[2]*pixelBytes)
+	plane := func(i int) []byte {
+		for _, packed := range s.planes[i] {
+			part := packed.unpack()
+			for y := range part.Height {
+				style.Encode(samples[((part.Y+y)*sizes[2]+part.X)*pixelBytes:], part.Labels[y*part.Width:][:part.Width])
+			}
+		}
+		return samples
+	}
+	return atomicfile.Write(s.path, func(file io.Writer) error {
+		switch kind := s.header.Form.Kind; kind {
+		case NIfTI:
+			return s.writeNIfTI(file, style.Bits, plane)
+		case Array:
+			return s.writeArray(file, style.Bits, plane)
+		default:
+			stack := tiff.Stack{Size: s.header.Box().Max, Spacing: s.header.Spacing, Style: style, OME: kind == OME, Stamp: s.legend.stamp()}
+			return stack.Write(file, plane)
+		}
+	})
+}
+
+func (s *volumeSink) Discard() {}
+
+func (s *volumeSink) writeNIfTI(file io.Writer, bits int, plane func(int) []byte) error {
+	sizes := s.layout.sizes
+	header, err := nifti.EncodeHeader(s.header.Form.geometry, [3]int{sizes[2], sizes[1], sizes[0]}, bits, s.legend.stamp())
+	if err != nil {
+		return err
+	}
+	out := gzip.NewWriter(file)
+	_, err = out.Write(header)
+	return cmp.Or(err, s.writePlanes(out, bits, plane), out.Close())
+}
+
+// An array's stamp follows its values and this mark, where NumPy does not look.
+const arrayStampMark = "\npotts "
+
+func (s *volumeSink) writeArray(file io.Writer, bits int, plane func(int) []byte) error {
+	writeHeader := npy.WriteHeader[uint8]
+	if bits > 8 {
+		writeHeader = npy.WriteHeader[uint16]
+	}
+	out := bufio.NewWriter(file)
+	if err := cmp.Or(writeHeader(out, s.layout.sizes), s.writePlanes(out, bits, plane)); err != nil {
+		return err
+	}
+	_, _ = out.WriteString(arrayStampMark + s.legend.stamp()) // Flush reports any failure
+	return out.Flush()
+}
+
+// writePlanes puts the low byte of each sample first.
+func (s *volumeSink) writePlanes(out io.Writer, bits int, plane func(int) []byte) (err error) {
+	for i := 0; i < len(s.planes) && err == nil; i++ {
+		samples := plane(i)
+		for at := 0; bits > 8 && at < len(samples); at += 2 {
+			samples[at], samples[at+1] = samples[at+1], samples[at]
+		}
+		_, err = out.Write(samples)
+	}
+	return err
+}
+
+func readArrayStamp(src *io.SectionReader) (stamp string, whole bool) {
+	const mostBytes = 1 << 13
+	r := fromStart(src)
+	header, err := npy.ReadHeader(r)
+	if err != nil {
+		return "", false
+	}
+	start, _ := r.Seek(0, io.SeekCurrent) // cannot fail
+	end := start + int64(header.Len()*header.Size)
+	rest, _ := raw.At(src, end, min(src.Size()-end, mostBytes)) // a file that is cut short has none
+	stamp, marked := strings.CutPrefix(string(rest), arrayStampMark)
+	if !marked {
+		return "", false
+	}
+	return stamp, true
+}
