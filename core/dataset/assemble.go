@@ -20,6 +20,7 @@ type item struct {
 	match      paths.Match
 	subject    string   // what it shows: the same for images that share a mask
 	labelFiles []string // none if it is all background
+	isGap      bool     // it is a slice without labels, in a volume that has some
 }
 
 // labels are the masks or annotation files of a data set.
@@ -73,6 +74,7 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
+	series := findSeries(f, items, source)
 	items, err = d.keepLabelled(f, items, source, rules)
 	if err != nil {
 		return nil, err
@@ -80,8 +82,13 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 	if err := d.openItems(f, items, source); err != nil {
 		return nil, err
 	}
+	items, err = d.makeVolumes(f, items, series)
+	if err != nil {
+		return nil, err
+	}
 	d.index = newClassIndex(len(d.Classes))
 	blank := d.findBlanks(f, items, source.background())
+	d.ignoreBlankSlices(f, items, source.background())
 	if err := d.divide(f, rules, &draw{items: items, seed: seed, index: d.index, blank: blank, guessed: d.GuessedBlanks != ""}); err != nil {
 		return nil, err
 	}
@@ -100,7 +107,7 @@ func findItems(f *file, images paths.Pattern) (items []*item, near []string, err
 	matches, near, errs := images.Find(f.folder)
 	for _, m := range matches {
 		it := &item{imageFile: imageFile{path: paths.Resolve(f.folder, m.Written), name: m.Name}, match: m, subject: m.Class + paths.Key(m.Stars)}
-		it.reading.Axes = f.axes.text
+		it.reading = f.reading
 		items = append(items, it)
 	}
 	return items, near, phrase.FirstFew(errs)
@@ -181,7 +188,7 @@ func (d *Dataset) keepLabelled(f *file, items []*item, source labels, rules spli
 	)
 	for _, it := range items {
 		switch missing := source.lacks(it); {
-		case missing == nil || matchesAny(f.allBackground, it.match.Written):
+		case missing == nil || it.isGap || matchesAny(f.allBackground, it.match.Written):
 			kept = append(kept, it)
 		case rules.names(it):
 			errs = append(errs, missing)
@@ -204,7 +211,7 @@ func (d *Dataset) openItems(f *file, items []*item, source labels) error {
 	if err := phrase.FirstFew(every.InParallel(len(items), func(i int) error { return items[i].inspect() })); err != nil {
 		return err
 	}
-	if err := settleAlpha(items); err != nil {
+	if err := cmp.Or(settleAlpha(items), d.settleDirections(items)); err != nil {
 		return err
 	}
 	var (
@@ -212,10 +219,13 @@ func (d *Dataset) openItems(f *file, items []*item, source labels) error {
 		truth    []*truthFile
 	)
 	for _, it := range items {
-		if !matchesAny(f.allBackground, it.match.Written) {
-			labelled = append(labelled, it)
-		} else {
+		switch {
+		case matchesAny(f.allBackground, it.match.Written):
 			it.subject, truth = it.match.Name, append(truth, uniformTruth(it, source.background()))
+		case it.isGap:
+			truth = append(truth, uniformTruth(it, raster.Ignored))
+		default:
+			labelled = append(labelled, it)
 		}
 	}
 	files, err := source.truth(labelled)

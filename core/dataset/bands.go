@@ -38,7 +38,7 @@ func alphaIsData(items []*item, bands int) bool {
 	varied, lit := make([]int, min(files, len(items))), make([]int, min(files, len(items)))
 	every.InParallel(len(varied), func(i int) error {
 		it := items[i*len(items)/len(varied)]
-		file, err := imageio.OpenAs(it.path, imageio.Reading{Axes: it.reading.Axes, Bands: bands})
+		file, err := imageio.OpenAs(it.path, imageio.Reading{Axes: it.reading.Axes, Bands: bands, Dimensions: 2})
 		if err != nil {
 			return err
 		}

@@ -53,10 +53,7 @@ func markedAreas(examples []*Example, background uint8) map[*Example]int {
 		e := examples[i]
 		defer e.strays.Store(e.strays.Load()) // a note on the few masks read here would mislead
 		counts, err := e.CountLabels()
-		marked[i] = e.Box().Pixels() - counts[raster.Ignored]
-		if counts[background] > counts[raster.Ignored] {
-			marked[i] -= counts[background]
-		}
+		marked[i] = markedArea(e.Box().Pixels(), counts[background], counts[raster.Ignored])
 		return err
 	}))
 	if err != nil {
@@ -67,6 +64,13 @@ func markedAreas(examples []*Example, background uint8) map[*Example]int {
 		areas[e] = marked[i]
 	}
 	return areas
+}
+
+func markedArea(pixels, background, ignored int) int {
+	if background > ignored {
+		return pixels - ignored - background
+	}
+	return pixels - ignored
 }
 
 // endAbruptly reports whether the labels beside blank slices mostly have over half of their stack's largest area.

@@ -62,6 +62,8 @@ type Dataset struct {
 
 	// Axes are those that the dataset file states for its stacks.
 	Axes string
+	// Volumes is what else it takes to read new images as these were read.
+	Volumes Volumes
 	// GuessedBlanks is the value taken for `blank_masks`, if stacks have blank slices and the dataset file gives none.
 	GuessedBlanks string
 	// BandFiles has a pattern for each of an image's files, if its bands are in several.

@@ -19,7 +19,7 @@ import (
 // any. It keeps no pixels, and is safe for concurrent use.
 type Example struct {
 	// Name is the slash path below the data set's folder, with the extension.
-	// The second page of stack.tif is stack_p002.tif.
+	// The second page of stack.tif is stack_p002.tif, and its second volume stack_t002.tif.
 	Name                 string
 	Path                 string // of the image file; empty for a synthetic scene
 	Width, Height, Bands int
@@ -36,6 +36,7 @@ type Example struct {
 	output    string
 	page      int
 	bandPaths []string       // the files of its further bands
+	slices    []*Example     // of a volume that has a file for each
 	whole     *Example       // set in a window
 	unit      image.Point    // of the file's tiles or strips
 	source    imageio.Source // nil if the pixels are made on demand
@@ -94,6 +95,15 @@ func (e *Example) header() imageio.Header {
 		Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing,
 		Deep: e.Deep, MayLackData: e.MayLackData, ByBoxes: e.ByBoxes, Unit: e.unit,
 	}
+}
+
+// Header describes the example, with the form of its file.
+func (e *Example) Header() imageio.Header {
+	h := e.header()
+	if e.source != nil {
+		h.Form = e.source.Header().Form
+	}
+	return h
 }
 
 // Blocks cuts the example into boxes of about so many pixels, along its file's

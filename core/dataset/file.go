@@ -25,6 +25,10 @@ type file struct {
 	bands  []entry // patterns for the files of further bands
 	axes   entry
 
+	dimensions, unit entry
+	spacing          []entry
+	reading          imageio.Reading // what those four say
+
 	masks      []maskEntry
 	maskNames  entry   // the name of a list that lies beside each mask
 	foreground []entry // the values with which a mask for one class marks it
@@ -108,11 +112,11 @@ func dropLines(node *yamlfile.Node) {
 func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 	f := &file{path: path, folder: folder}
 	singles := map[string]*entry{
-		"axes": &f.axes, "mask_names": &f.maskNames, "attribute": &f.attribute,
+		"axes": &f.axes, "dimensions": &f.dimensions, "unit": &f.unit, "mask_names": &f.maskNames, "attribute": &f.attribute,
 		"mask_orientation": &f.maskTurn, "blank_masks": &f.blankMasks, "group": &f.group,
 	}
 	lists := map[string]*[]entry{
-		"images": &f.bands, "foreground": &f.foreground, "ignore": &f.ignore, "all_background": &f.allBackground, "leave_out": &f.leaveOut,
+		"images": &f.bands, "spacing": &f.spacing, "foreground": &f.foreground, "ignore": &f.ignore, "all_background": &f.allBackground, "leave_out": &f.leaveOut,
 	}
 	if root.Kind == yamlfile.Map {
 		known := slices.Concat([]string{"masks", "classes", "splits"}, slices.Sorted(maps.Keys(lists)), slices.Sorted(maps.Keys(singles)))
@@ -131,11 +135,7 @@ func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 		errs = append(errs, err)
 	}
 	errs = append(errs, f.maskTurn.checkChoice("mask_orientation", maskTurns...), f.blankMasks.checkChoice("blank_masks", asBackground, asUnlabelled))
-	if f.axes.text != "" {
-		if err := imageio.CheckAxes(f.axes.text); err != nil {
-			errs = append(errs, f.axes.Errorf("%v", err))
-		}
-	}
+	errs = append(errs, f.parseReading())
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}

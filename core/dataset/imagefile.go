@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -50,10 +49,14 @@ func (f *imageFile) inspect() error {
 			return fmt.Errorf("%s and the files of its other bands: %w", f.path, err)
 		}
 		f.headers[page] = image.Header()
-		e := newExample(f.name, image, derived(digest, page, f.headers[page].Bands, f.reading.Axes, f.reading.AsDisplayed))
+		e := newExample(f.name, image, derived(digest, append([]any{page, f.headers[page].Bands, f.reading.Axes, f.reading.AsDisplayed}, volumesOf(f.reading).digest()...)...))
 		e.Path, e.page, e.bandPaths = f.path, page, f.bandPaths
 		if len(f.headers) > 1 {
-			e.Name = fmt.Sprintf("%s_p%03d%s", paths.Stem(f.name), page+1, path.Ext(f.name))
+			kind := "p"
+			if e.Depth > 1 {
+				kind = "t"
+			}
+			e.Name = fmt.Sprintf("%s_%s%03d%s", paths.Stem(f.name), kind, page+1, paths.Ext(f.name))
 		}
 		f.pages = append(f.pages, e)
 	}

@@ -168,11 +168,14 @@ func (m *maskFiles) truthOf(it *item, masks []mask) (*truthFile, error) {
 	t := &truthFile{item: it, path: masks[0].path}
 	var digests []func() (string, error)
 	for i, own := range masks {
-		file, err := imageio.OpenAs(own.path, it.reading.ForMask())
+		file, err := imageio.OpenAs(own.path, it.reading.ForMaskOf(it.headers[0]))
 		if err != nil {
 			return nil, err
 		}
 		headers := file.Headers()
+		if it.headers[0].Form.Kind == imageio.NIfTI && headers[0].Form.Kind != imageio.NIfTI {
+			return nil, fmt.Errorf("%s does not say how it lies on %s; save it as NIfTI, with the image's affine", own.path, it.path)
+		}
 		if i == 0 {
 			t.headers = headers
 		} else if !slices.EqualFunc(headers, t.headers, func(a, b imageio.Header) bool { return a.Box() == b.Box() }) {
@@ -180,7 +183,7 @@ func (m *maskFiles) truthOf(it *item, masks []mask) (*truthFile, error) {
 		}
 		masks[i].file, digests = file, append(digests, derived(fileDigest(own.path), own.legend.digest))
 	}
-	t.digest, t.read = derived(joinDigests(digests), it.reading.Axes), masks[0].read
+	t.digest, t.read = derived(joinDigests(digests), it.reading.Axes, volumesOf(it.reading), it.headers[0].Form.Directions), masks[0].read
 	if len(masks) > 1 {
 		t.read = func(page int, box raster.Box) ([]uint8, strays, error) { return join(masks, m.background(), page, box) }
 	}
@@ -192,11 +195,24 @@ func (m mask) read(page int, box raster.Box) ([]uint8, strays, error) {
 	if err != nil {
 		return nil, strays{}, err
 	}
-	labels, found, err := m.legend.labels(stored)
-	if err != nil {
-		err = fmt.Errorf("%s: %w", m.path, err)
+	var (
+		labels []uint8
+		total  strays
+	)
+	for slice := range stored.Slices() {
+		own, found, err := m.legend.labels(slice)
+		switch {
+		case err != nil && m.file.Source(page).Header().Depth > 1:
+			return nil, total, fmt.Errorf("%s, slice %d: %w", m.path, slice.Origin.Z+1, err)
+		case err != nil:
+			return nil, total, fmt.Errorf("%s: %w", m.path, err)
+		case box.Depth() == 1:
+			return own, found, nil
+		}
+		labels = append(slices.Grow(labels, box.Pixels()-len(labels)), own...)
+		total.snapped, total.ignored = total.snapped+found.snapped, total.ignored+found.ignored
 	}
-	return labels, found, err
+	return labels, total, nil
 }
 
 // join lays masks over one another. Where several mark a pixel, the one that marks

@@ -16,23 +16,25 @@ var (
 	unpacker, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
 )
 
-// packedLabels keeps the labels of a picture in compressed squares, so that a
-// mask which can only be decoded whole gives boxes quickly and takes little memory.
+// packedLabels keeps labels in compressed squares, so that a mask which
+// can only be decoded whole gives boxes quickly and takes little memory.
 type packedLabels struct {
 	bounds  image.Rectangle
-	squares map[image.Point][]byte // by their top left corners
+	squares map[raster.Point][]byte // by their top left corners
 }
 
 func packLabels(mask raster.Mask) *packedLabels {
-	p := &packedLabels{image.Rect(0, 0, mask.Width, mask.Height), map[image.Point][]byte{}}
+	p := &packedLabels{image.Rect(0, 0, mask.Width, mask.Height), map[raster.Point][]byte{}}
 	var plain, packed []byte
-	for _, square := range p.squaresIn(p.bounds) {
-		plain = plain[:0]
-		for y := square.Min.Y; y < square.Max.Y; y++ {
-			plain = append(plain, mask.Labels[y*mask.Width:][square.Min.X:square.Max.X]...)
+	for z := range mask.Slices() {
+		for _, square := range p.squaresIn(p.bounds) {
+			plain = plain[:0]
+			for y := square.Min.Y; y < square.Max.Y; y++ {
+				plain = append(plain, mask.Labels[(z*mask.Height+y)*mask.Width:][square.Min.X:square.Max.X]...)
+			}
+			packed = packer.EncodeAll(plain, packed[:0])
+			p.squares[raster.Point{X: square.Min.X, Y: square.Min.Y, Z: z}] = append([]byte(nil), packed...)
 		}
-		packed = packer.EncodeAll(plain, packed[:0])
-		p.squares[square.Min] = append([]byte(nil), packed...)
 	}
 	return p
 }
@@ -46,17 +48,19 @@ func (p *packedLabels) squaresIn(area image.Rectangle) (squares []image.Rectangl
 	return squares
 }
 
-func (p *packedLabels) read(area image.Rectangle) ([]uint8, error) {
-	labels, buffer := make([]uint8, area.Dx()*area.Dy()), make([]byte, packedSide*packedSide)
-	for _, square := range p.squaresIn(area) {
-		plain, err := unpacker.DecodeAll(p.squares[square.Min], buffer[:0])
-		if err != nil {
-			return nil, err
-		}
-		shared := square.Intersect(area)
-		for y := shared.Min.Y; y < shared.Max.Y; y++ {
-			row := plain[(y-square.Min.Y)*square.Dx()+shared.Min.X-square.Min.X:][:shared.Dx()]
-			copy(labels[(y-area.Min.Y)*area.Dx()+shared.Min.X-area.Min.X:], row)
+func (p *packedLabels) read(box raster.Box) ([]uint8, error) {
+	area, labels, buffer := box.Plane(), make([]uint8, box.Pixels()), make([]byte, packedSide*packedSide)
+	for z := range box.Depth() {
+		for _, square := range p.squaresIn(area) {
+			plain, err := unpacker.DecodeAll(p.squares[raster.Point{X: square.Min.X, Y: square.Min.Y, Z: box.Min.Z + z}], buffer[:0])
+			if err != nil {
+				return nil, err
+			}
+			shared := square.Intersect(area)
+			for y := shared.Min.Y; y < shared.Max.Y; y++ {
+				row := plain[(y-square.Min.Y)*square.Dx()+shared.Min.X-square.Min.X:][:shared.Dx()]
+				copy(labels[(z*area.Dy()+y-area.Min.Y)*area.Dx()+shared.Min.X-area.Min.X:], row)
+			}
 		}
 	}
 	return labels, nil

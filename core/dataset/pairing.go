@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func (p *pairing) takesSeveral() bool {
 // partners are an item's files: those named after its stem or after its whole name.
 // Case, leading zeros and extension are looked at only to choose between several.
 func (p *pairing) partners(it *item) []paths.Match {
-	exact, extension := p.key(it.match), path.Ext(it.name)
+	exact, extension := p.key(it.match), paths.Ext(it.name)
 	found := p.byKey[paths.Fold(exact+extension)]
 	if len(found) == 0 {
 		found = p.byKey[paths.Fold(exact)]
@@ -74,7 +73,7 @@ func (p *pairing) partners(it *item) []paths.Match {
 	for _, unlike := range []func(paths.Match) bool{
 		func(m paths.Match) bool { return p.key(m) != exact },
 		func(m paths.Match) bool {
-			return !p.takesSeveral() && !strings.EqualFold(path.Ext(m.Written), extension)
+			return !p.takesSeveral() && !strings.EqualFold(paths.Ext(m.Written), extension)
 		},
 	} {
 		if len(found) < 2 {

@@ -68,7 +68,7 @@ func (s *splitRules) readList(path string, split int) error {
 var (
 	extension = regexp.MustCompile(`\.[a-z][a-z0-9]{1,4}$`)
 	// Some lists give each image's mask after it.
-	firstColumn = regexp.MustCompile(`^(.+?\.(?:png|jpe?g|bmp|tiff?|webp))"?[\s,;]`)
+	firstColumn = regexp.MustCompile(`^(.+?\.(?:png|jpe?g|bmp|tiff?|webp|nii(?:\.gz)?))"?[\s,;]`)
 )
 
 // matching returns the rules that name a path. A list may leave leading folders out.
@@ -87,7 +87,7 @@ func (s *splitRules) matching(name string) (found []*rule) {
 // fits matches an image's path. As in `images`, the extension's case does not matter, and it may be left out.
 func fits(pattern, name string) bool {
 	name = paths.Composed(name)
-	spellings := slices.Compact([]string{name, paths.Stem(name) + strings.ToLower(path.Ext(name)), paths.Stem(name)})
+	spellings := slices.Compact([]string{name, paths.Stem(name) + strings.ToLower(paths.Ext(name)), paths.Stem(name)})
 	return slices.ContainsFunc(spellings, func(spelling string) bool {
 		return spelling == pattern || doublestar.MatchUnvalidated(pattern, spelling)
 	})

@@ -43,9 +43,9 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 		}
 		for page, mask := range t.headers {
 			p := &truthPage{truthFile: t, page: page}
-			if image := t.item.headers[page]; !p.fitsViewed() && !p.fitsStored() {
-				errs = append(errs, fmt.Errorf("%s is %d×%d but its image %s is %d×%d; save the mask at the size of its image, or remove it",
-					t.path, mask.Width, mask.Height, t.item.path, image.Width, image.Height))
+			if image := t.item.headers[page]; !p.fitsViewed() && !p.fitsStored() || mask.Box().Depth() != image.Box().Depth() {
+				errs = append(errs, fmt.Errorf("%s is %s but its image %s is %s; save the mask at the size of its image, or remove it",
+					t.path, sizeOf(mask), t.item.path, sizeOf(image)))
 			}
 			pages = append(pages, p)
 		}
@@ -63,6 +63,13 @@ func (d *Dataset) attachTruth(f *file, files []*truthFile) error {
 	return nil
 }
 
+func sizeOf(h imageio.Header) string {
+	if h.Depth > 1 {
+		return fmt.Sprintf("%d×%d×%d", h.Width, h.Height, h.Depth)
+	}
+	return fmt.Sprintf("%d×%d", h.Width, h.Height)
+}
+
 func (p *truthPage) example() *Example { return p.item.pages[p.page] }
 
 func (p *truthPage) mask() (raster.Mask, error) {
@@ -72,8 +79,8 @@ func (p *truthPage) mask() (raster.Mask, error) {
 	}
 	e, header := p.example(), p.headers[p.page]
 	e.strays.Store(&found)
-	turned := imageio.Image{Width: header.Width, Height: header.Height, Bands: 1, Uint8: labels}.Turned(p.turn)
-	return raster.Mask{Frame: raster.WholeFrame(e.Width, e.Height), Labels: turned.Uint8}, nil
+	turned := imageio.Image{Width: header.Width, Height: header.Height, Depth: header.Depth, Bands: 1, Uint8: labels}.Turned(p.turn)
+	return raster.Mask{Frame: raster.WholeVolume(e.Width, e.Height, e.Depth), Labels: turned.Uint8}, nil
 }
 
 // labels decodes all but a large mask whole, so that its soft edges and its palette are judged once.
@@ -91,7 +98,7 @@ func (p *truthPage) labels(box raster.Box) ([]uint8, error) {
 		if err != nil {
 			return nil, err
 		}
-		return packed.read(box.Plane())
+		return packed.read(box)
 	}
 	whole, err := p.mask()
 	if err != nil {

@@ -76,6 +76,11 @@ func Unlabelled(places []string, passOver func(path string) bool, reading imagei
 		}
 		examples = append(examples, file.pages...)
 	}
+	if reading.Dimensions == 3 {
+		var failures []error
+		examples, failures = stackSlices(examples)
+		errs = append(errs, failures...)
+	}
 	assignOutputs(examples)
 	return examples, errs
 }

@@ -24,7 +24,9 @@ func CheckAxes(text string) error {
 }
 
 // ForMask is the reading of the masks that go with images, which have no channels.
-func (r Reading) ForMask() Reading { return Reading{Axes: strings.ReplaceAll(r.Axes, "C", "")} }
+func (r Reading) ForMask() Reading {
+	return Reading{Axes: strings.ReplaceAll(r.Axes, "C", ""), Dimensions: r.Dimensions, Directions: r.Directions}
+}
 
 // splitAxes returns the axes before and after the rows and columns.
 func splitAxes(axes string) (before, after string) {
@@ -54,14 +56,47 @@ func arrange(planes []page, sizes []int, axes string) ([]page, error) {
 			}
 		}
 	}
+	if before != "" {
+		numberVolumes(pages, sizes, before)
+	}
 	if after == "" || after == "C" {
 		return pages, nil
 	}
 	var sliced []page
-	for _, p := range pages {
-		sliced = append(sliced, splitBands(p)...)
+	for i, p := range pages {
+		for band, slice := range splitBands(p) {
+			slice.volume = i
+			if after == "T" {
+				slice.volume = p.volume*p.storedBands() + band
+			}
+			sliced = append(sliced, slice)
+		}
 	}
 	return sliced, nil
+}
+
+// numberVolumes gives one number to the pages that differ only in Z. The axes are matched with the sizes from the last.
+func numberVolumes(pages []page, sizes []int, axes string) {
+	depth, apart := 1, 1
+	if z := strings.Index(axes, "Z"); z >= 0 {
+		switch faster := axes[z+1:]; {
+		case !strings.Contains(axes, "T") && len(sizes) <= len(axes):
+			depth = len(pages)
+		case len(sizes) < len(axes):
+			depth = 0
+		case strings.Contains(faster, "T"):
+			apart = sizes[len(sizes)-len(faster)+strings.Index(faster, "T")]
+			fallthrough
+		default:
+			depth = sizes[len(sizes)-len(faster)-1]
+		}
+	}
+	for i := range pages {
+		pages[i].volume = unknownVolume
+		if depth > 0 {
+			pages[i].volume = i - i/apart%depth*apart
+		}
+	}
 }
 
 func product(sizes []int) int {
@@ -78,6 +113,11 @@ func product(sizes []int) int {
 func ImpliedAxes(image, mask *File) (axes string, sure bool) {
 	maskBands := mask.pages[0].storedBands()
 	switch {
+	case image.pages[0].Form.Kind == NIfTI:
+		if len(image.pages) > 1 && len(mask.pages) == 1 {
+			return "CZYX", true
+		}
+		return "", true
 	case mask.planes == 1 && len(image.pages) > 1 && image.planes == len(image.pages):
 		return "CYX", true
 	case mask.planes == 1 || mask.planes != image.planes || len(mask.pages) == mask.planes && len(image.pages) == image.planes:

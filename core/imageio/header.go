@@ -23,6 +23,7 @@ type Header struct {
 	Width, Height, Bands int
 	Depth                int // the number of slices: 1 for a picture
 	Spacing              raster.Spacing
+	Form                 Form
 	Orientation          Orientation // already applied to Width and Height
 
 	// Deep says that samples have more than 8 bits.

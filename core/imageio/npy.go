@@ -26,9 +26,13 @@ func npyPages(f *File, src *io.SectionReader) ([]page, error) {
 		return nil, err
 	}
 	start, _ := r.Seek(0, io.SeekCurrent) // cannot fail
-	axes, err := arrayAxes(header.Shape, f.reading.Axes)
+	axes, err := arrayAxes(header.Shape, f.reading)
 	if err != nil {
 		return nil, err
+	}
+	if f.reading.Dimensions == 3 && strings.Contains(axes, "Z") {
+		f.isArray = true
+		return arrayVolumes(f.path, header, axes, start, src.Size())
 	}
 	a := arrayFile{Header: header, start: start, leading: strings.Index(axes, "Y")}
 	sizes, shape := a.Shape[:a.leading], a.Shape[a.leading:]
@@ -51,14 +55,27 @@ func npyPages(f *File, src *io.SectionReader) ([]page, error) {
 	return arrange(planes, sizes, axes)
 }
 
+func arrayVolumes(path string, h npy.Header, axes string, start, fileSize int64) ([]page, error) {
+	form := Form{Kind: Array, axes: strings.NewReplacer("C", "", "T", "").Replace(axes)}
+	letters, sizes := []byte(axes), slices.Clone(h.Shape)
+	if h.Fortran {
+		slices.Reverse(letters)
+		slices.Reverse(sizes)
+	}
+	a := voxelArray{path: path, start: start, Type: h.Type, slope: 1, axes: string(letters), sizes: sizes}
+	return a.volumes(Header{Form: form}, fileSize)
+}
+
 // arrayAxes returns the stated axes if they suit a shape, and otherwise those that the shape suggests.
-func arrayAxes(shape []int, stated string) (string, error) {
+func arrayAxes(shape []int, reading Reading) (string, error) {
 	const fewBands = 4
-	switch {
+	switch stated := reading.Axes; {
 	case len(shape) == 2:
 		return "YX", nil
 	case len(shape) == len(stated) && stated != "":
 		return stated, nil
+	case len(shape) == 3 && reading.Dimensions == 3 && shape[2] > fewBands:
+		return "ZYX", nil
 	case len(shape) == 3 && (shape[2] <= fewBands || shape[2] < min(shape[0], shape[1]) || shape[0] == shape[1] && shape[1] != shape[2]):
 		return "YXC", nil
 	case len(shape) == 3 && shape[0] <= fewBands:

@@ -25,16 +25,35 @@ type page struct {
 	decode    func(box raster.Box, use purpose) (*Stored, error)
 	overviews []page
 	indexed   bool // it has a palette
+	volume    int  // the same for the pages that are slices of one volume
 }
 
 // viewed describes the page after its turn.
 func (p page) viewed() Header {
 	header := p.Header
-	header.Depth = 1
+	header.Depth = max(p.Depth, 1)
 	if p.Orientation.Transposes() {
 		header.Width, header.Height = p.Height, p.Width
 	}
 	return header
+}
+
+// read decodes a box of the page as it is viewed.
+func (p page) read(box raster.Box, use purpose) (*Stored, error) {
+	decoded := box
+	if !p.ByBoxes {
+		decoded = p.Box()
+	}
+	s, err := p.decode(decoded, use)
+	if err != nil {
+		return nil, err
+	}
+	if !p.ByBoxes {
+		turned := s.Turned(p.Orientation)
+		s.Image = *turned.Crop(box)
+	}
+	s.Depth, s.Origin = box.Depth(), box.Min
+	return s, nil
 }
 
 // wholePage is the page of a format that cannot decode a part.
@@ -72,7 +91,7 @@ func joinChannels(channels []page) page {
 	for _, channel := range channels {
 		header = header.withBandsOf(channel.Header, channel.storedBands())
 	}
-	return page{Header: header, decode: func(box raster.Box, _ purpose) (*Stored, error) {
+	return page{Header: header, volume: channels[0].volume, decode: func(box raster.Box, _ purpose) (*Stored, error) {
 		parts := make([]*Image, len(channels))
 		for i, channel := range channels {
 			part, err := channel.decode(box, asChannel)

@@ -8,9 +8,12 @@ import (
 )
 
 // Preview is [Image.Preview] for a source of any size, in little memory. It reads
-// an overview if the file has one, and otherwise goes through the image by blocks.
+// an overview if the file has one, and otherwise goes through the image by blocks. A volume shows its middle slice.
 func Preview(source Source, maxSide int) (*image.RGBA, error) {
 	header := source.Header()
+	if header.Depth > 1 {
+		return PreviewSlice(source, header.Depth/2, maxSide)
+	}
 	if page, ok := source.(pageSource); ok {
 		for _, overview := range page.page.overviews {
 			if side := max(overview.Width, overview.Height); side >= maxSide && side < max(source.Header().Width, source.Header().Height) {
@@ -27,6 +30,17 @@ func Preview(source Source, maxSide int) (*image.RGBA, error) {
 	return m.preview(PreviewSize(header.Width, header.Height, maxSide)), nil
 }
 
+// PreviewSlice is [Preview] for one slice of a volume.
+func PreviewSlice(source Source, z, maxSide int) (*image.RGBA, error) {
+	box := source.Header().Box()
+	box.Min.Z, box.Max.Z = z, z+1
+	slice, err := source.Read(box)
+	if err != nil {
+		return nil, err
+	}
+	return slice.Preview(maxSide), nil
+}
+
 // PreviewSize is a size shrunk, if need be, to have no side over maxSide.
 func PreviewSize(width, height, maxSide int) image.Point {
 	if side := max(width, height); side > maxSide {
@@ -35,10 +49,9 @@ func PreviewSize(width, height, maxSide int) image.Point {
 	return image.Pt(width, height)
 }
 
-// pick reads evenly spaced pixels of a large image's first slice, and all of a small one.
+// pick reads evenly spaced pixels of a large image, and all of a small one.
 func pick(source Source, maxSide int) (*Image, error) {
 	h := source.Header()
-	h.Depth = 1
 	blocks := h.Blocks(BlockPixels)
 	if len(blocks) == 1 {
 		return source.Read(blocks[0])
@@ -90,7 +103,7 @@ func copyPixel[T sample](m *Image, samples *[]T, pixel int, from []T) {
 // is over maxSide. Deep samples are stretched, an image of many bands shows its
 // first three, and pixels without data are black.
 func (m *Image) Preview(maxSide int) *image.RGBA {
-	return m.preview(PreviewSize(m.Width, m.Height, maxSide))
+	return m.Slice(m.Box().Depth() / 2).preview(PreviewSize(m.Width, m.Height, maxSide))
 }
 
 func (m *Image) preview(size image.Point) *image.RGBA {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/potts/potts/core/imageio/internal/nifti"
 	"github.com/potts/potts/core/imageio/internal/png"
 	"github.com/potts/potts/core/imageio/internal/raw"
 	"github.com/potts/potts/core/imageio/internal/tiff"
@@ -24,6 +25,16 @@ type Reading struct {
 	Bands int
 	// AsDisplayed applies ImageJ's display tables, for a model that was trained so.
 	AsDisplayed bool
+
+	// Dimensions is 3 if a stack's pages are the slices of a volume, and 2 if each
+	// is an image of its own. With 0, only NIfTI files are volumes.
+	Dimensions int
+	// Directions are those that a NIfTI file's axes are turned to, as in [Form].
+	Directions string
+	// Spacing is for files that have none.
+	Spacing raster.Spacing
+
+	maskOf *Form // of the image, if this is the reading of its mask
 }
 
 // A File is an image file whose headers have been read. It holds nothing open,
@@ -38,6 +49,9 @@ type File struct {
 	// isArray says that those were saved as an array's first axis, so may be slices.
 	planes  int
 	isArray bool
+
+	saysVolume bool
+	stackKind  FormKind // of the volumes that its pages would make
 }
 
 // A format finds the pages of one kind of file.
@@ -69,12 +83,14 @@ func formatOf(src *io.SectionReader) (format, error) {
 		return webpPages, nil
 	case begins(npy.Magic):
 		return npyPages, nil
+	case nifti.Is(src):
+		return niftiPages, nil
 	case len(start) == 0:
 		return nil, errors.New("the file is empty")
 	case begins("version http"):
 		return nil, errors.New("it is a Git LFS pointer; fetch the image with `git lfs pull`")
 	}
-	return nil, errors.New("it is no PNG, JPEG, TIFF, BMP, WebP, GIF or .npy file; convert it to one of these")
+	return nil, errors.New("it is no PNG, JPEG, TIFF, BMP, WebP, GIF, NIfTI or .npy file; convert it to one of these")
 }
 
 // IsImage reports whether a file begins as one of the formats that are read.
@@ -93,7 +109,7 @@ func OpenAs(path string, reading Reading) (*File, error) {
 	if err := CheckAxes(reading.Axes); err != nil {
 		return nil, err
 	}
-	f := &File{path: path, reading: reading, planes: 1}
+	f := &File{path: path, reading: reading, planes: 1, stackKind: ImageJ}
 	err := raw.WithFile(path, func(src *io.SectionReader) error {
 		findPages, err := formatOf(src)
 		if err != nil {
@@ -103,7 +119,11 @@ func OpenAs(path string, reading Reading) (*File, error) {
 		if len(f.pages) > MaxPages {
 			return tiff.ErrTooManyPages
 		}
+		if err == nil && reading.Dimensions == 3 {
+			f.pages, err = stackPages(f.pages, f.stackKind)
+		}
 		for i := 0; i < len(f.pages) && err == nil; i++ {
+			f.pages[i].Spacing = reading.spacingOf(f.pages[i].Spacing)
 			err = f.pages[i].check()
 		}
 		return err
@@ -192,29 +212,17 @@ func (f *File) read(p page, box raster.Box, use purpose) (*Stored, error) {
 	if !p.fitsOneRead(box) {
 		return nil, fmt.Errorf("cannot read %s: %d×%d pixels are too many to hold at once", f.path, box.Width(), box.Height())
 	}
-	decoded := box
-	if !p.ByBoxes {
-		decoded = p.Box()
-	}
-	s, err := p.decode(decoded, use)
-	if err != nil {
-		return nil, err
-	}
-	if !p.ByBoxes {
-		turned := s.Turned(p.Orientation)
-		s.Image = *turned.Crop(box)
-	}
-	s.Depth, s.Origin = 1, box.Min
-	return s, nil
+	return p.read(box, use)
 }
 
 // ReadStamp returns the stamp of a file that a [Sink], [WriteLabels] or [WritePNG]
 // made, or "" for any other file. whole reports whether the file also has its end.
 func ReadStamp(path string) (stamp string, whole bool, err error) {
 	err = raw.WithFile(path, func(src *io.SectionReader) error {
-		stamp, whole = png.ReadStamp(src)
-		if stamp == "" {
-			stamp, whole = tiff.ReadStamp(src)
+		for _, read := range []func(*io.SectionReader) (string, bool){png.ReadStamp, tiff.ReadStamp, tiff.ReadStackStamp, nifti.ReadStamp, readArrayStamp} {
+			if stamp == "" {
+				stamp, whole = read(src)
+			}
 		}
 		return nil
 	})

@@ -23,34 +23,59 @@ func tiffPages(f *File, src *io.SectionReader) ([]page, error) {
 	for _, p := range file.Pages {
 		f.planes += planesOf(p)
 	}
+	f.saysVolume = file.SaysVolume()
+	if file.IsOME() {
+		f.stackKind = OME
+	}
 	t := tiffFile{file, f.reading}
+	if t.reading.Axes == "" && t.reading.Dimensions == 3 && CheckAxes(strings.Replace(file.Axes, "S", "C", 1)) == nil {
+		t.reading.Axes = strings.Replace(file.Axes, "S", "C", 1)
+	}
 	if t.hasRowsAsPages() {
 		f.planes = 1
-		return arrange([]page{t.joinRows()}, nil, f.reading.Axes)
+		return arrange([]page{t.joinRows()}, nil, t.reading.Axes)
 	}
-	before, _ := splitAxes(f.reading.Axes)
-	if before != "" && !strings.Contains(before, "C") {
-		return t.arrangePlanes()
-	}
+	before, _ := splitAxes(t.reading.Axes)
 	images, err := file.Images()
+	if before != "" && (!strings.Contains(before, "C") || err == nil && len(images[0].Channels) == 1) {
+		pages, err := t.arrangePlanes()
+		placeAsFileDoes(pages, images)
+		return pages, err
+	}
 	if err != nil {
 		return nil, err
 	}
-	if before != "" && len(images[0]) == 1 {
-		return t.arrangePlanes()
-	}
 	pages := make([]page, len(images))
-	for i, channels := range images {
+	for i, image := range images {
 		var planes []page
-		for _, p := range channels {
-			planes = append(planes, t.page(p, len(channels) > 1))
+		for _, p := range image.Channels {
+			planes = append(planes, t.page(p, len(image.Channels) > 1))
 			if !slices.Contains(f.parts, p.Path) {
 				f.parts = append(f.parts, p.Path)
 			}
 		}
 		pages[i] = joinChannels(planes)
+		pages[i].volume, pages[i].Spacing = image.Volume, image.Spacing
+		if t.hasSeveralAxes() {
+			pages[i].volume = unknownVolume
+		}
 	}
-	return arrange(pages, nil, strings.TrimPrefix(f.reading.Axes, before))
+	return arrange(pages, nil, strings.TrimPrefix(t.reading.Axes, before))
+}
+
+// placeAsFileDoes gives pages what their stated axes leave open, from the images that the file itself makes of them.
+func placeAsFileDoes(pages []page, images []tiff.Image) {
+	for i := 0; i < len(pages) && len(images) > 0; i++ {
+		pages[i].Spacing = images[0].Spacing
+		if pages[i].volume == unknownVolume && len(pages) == len(images) && images[0].Volume != images[len(images)-1].Volume {
+			pages[i].volume = images[i].Volume
+		}
+	}
+}
+
+// hasSeveralAxes reports whether tifffile's shape spreads the pages over more than one axis.
+func (t tiffFile) hasSeveralAxes() bool {
+	return len(t.Shape) > 3 && len(t.Pages) > 1 && !slices.Contains(t.Shape[:len(t.Shape)-2], len(t.Pages))
 }
 
 // planesOf counts the parts of a page that are stored one after another.
@@ -103,7 +128,7 @@ func (t tiffFile) hasRowsAsPages() bool {
 	if before, after := splitAxes(t.reading.Axes); before+after != "" {
 		return before == ""
 	}
-	return first.Width <= min(narrow, first.Height-1, len(t.Pages)-1)
+	return t.reading.Dimensions != 3 && first.Width <= min(narrow, first.Height-1, len(t.Pages)-1)
 }
 
 func (t tiffFile) joinRows() page {

@@ -39,6 +39,25 @@ const (
 // LengthUnit spells a unit of length as headers do: "um" and "micron" are "µm".
 func LengthUnit(text string) string { return tiff.LengthUnit(text) }
 
+// spacingOf is a file's own spacing if that has a unit, and otherwise the reading's as far as it goes.
+func (r Reading) spacingOf(own raster.Spacing) raster.Spacing {
+	switch {
+	case own.Unit != "":
+	case r.Spacing.X > 0:
+		return r.Spacing
+	case own.X > 0:
+		own.Unit = r.Spacing.Unit
+	}
+	return own
+}
+
+// ForMaskOf is [Reading.ForMask] for the mask of one image. A NIfTI mask that has no place of its own lies as its image does.
+func (r Reading) ForMaskOf(image Header) Reading {
+	mask := r.ForMask()
+	mask.maskOf = &image.Form
+	return mask
+}
+
 // SaysVolume reports whether the file itself calls its pages the slices of a volume.
 func (f *File) SaysVolume() bool { return f.saysVolume }
 

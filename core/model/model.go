@@ -27,8 +27,9 @@ type Model struct {
 	// SplitRule is the [dataset.SplitRule] at the time of training.
 	SplitRule int `json:"split_rule,omitempty"`
 	// Axes are those that the dataset file stated for its stacks.
-	Axes   string           `json:"axes,omitempty"`
-	Levels intensity.Levels `json:"levels"`
+	Axes    string           `json:"axes,omitempty"`
+	Volumes dataset.Volumes  `json:"volumes,omitzero"`
+	Levels  intensity.Levels `json:"levels"`
 
 	// TrainingImages is their [ImagesKey].
 	TrainingImages cache.Key `json:"training_images,omitempty"`
@@ -48,7 +49,7 @@ type Model struct {
 
 // Reading says how to open images, so that they are read as the training images were.
 func (m *Model) Reading() imageio.Reading {
-	return imageio.Reading{Axes: m.Axes, Bands: m.Bands, AsDisplayed: m.Levels.Profile == nil}
+	return m.Volumes.Apply(imageio.Reading{Axes: m.Axes, Bands: m.Bands, AsDisplayed: m.Levels.Profile == nil})
 }
 
 // ImagesKey is a hash of the examples' images, in any order and without their names or labels.

@@ -59,7 +59,7 @@ func folded(token string) string { return paths.Unpadded(strings.ToLower(token))
 
 // outline is a path without its numbers.
 func outline(name string) string {
-	return strings.Join(slices.DeleteFunc(tokens(paths.Stem(name)), isNumber), "") + strings.ToLower(path.Ext(name))
+	return strings.Join(slices.DeleteFunc(tokens(paths.Stem(name)), isNumber), "") + strings.ToLower(paths.Ext(name))
 }
 
 // An index finds the files whose paths share the rarest words.
@@ -167,7 +167,7 @@ func (x *index) generalise(image, mask string) (l layout, ok bool) {
 	}
 	l = layout{spell(a) + ".*", spell(b) + ".*"}
 	if l.images == l.masks || annotation.IsFileName(mask) {
-		l.masks = paths.Stem(l.masks) + strings.ToLower(path.Ext(mask))
+		l.masks = paths.Stem(l.masks) + strings.ToLower(paths.Ext(mask))
 	}
 	return l, splitA == splitB || min(splitA, splitB) < 0
 }
@@ -232,7 +232,7 @@ func differences(patterns []string) (own []string, union string) {
 	if slices.ContainsFunc(patterns, func(p string) bool { return !slices.Equal(starsAndSlashes.FindAllString(paths.Stem(p), -1), frame) }) {
 		return nil, ""
 	}
-	frame = append(frame, path.Ext(patterns[0]))
+	frame = append(frame, paths.Ext(patterns[0]))
 	for i, after := range frame {
 		texts := every.Map(patterns, func(p string) []string {
 			return tokens(strings.ReplaceAll(starsAndSlashes.Split(paths.Stem(p), -1)[i], paths.Any, "?"))

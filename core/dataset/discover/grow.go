@@ -103,7 +103,7 @@ func (f *folder) marksOtherPixels(a, b *pairs) bool {
 	keys := spaced(a.sharedKeys(b), samples)
 	forOtherImages := len(keys) == 0 && a.belief == b.belief
 	if annotation.IsFileName(a.masks) || annotation.IsFileName(b.masks) || a.hasMasksAside() != b.hasMasksAside() {
-		return path.Ext(a.masks) == path.Ext(b.masks) && forOtherImages
+		return paths.Ext(a.masks) == paths.Ext(b.masks) && forOtherImages
 	}
 	iou, _ := overlap(f.lookAt(firstOf(a.labelsOf, keys)...), f.lookAt(firstOf(b.labelsOf, keys)...))
 	return forOtherImages || a.binary && b.binary && a.view == b.view && iou < mostOverlap && !personWords.in(a.masks+b.masks)

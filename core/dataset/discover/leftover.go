@@ -22,7 +22,7 @@ func families(names []string) [][]string {
 			first, _, _ := strings.Cut(path.Dir(name), "/")
 			return first + outline(name)[strings.LastIndexAny(outline(name), "_- /")+1:]
 		},
-		func(name string) string { return path.Dir(name) + path.Ext(name) },
+		func(name string) string { return path.Dir(name) + paths.Ext(name) },
 		path.Ext,
 	} {
 		groups = groupBy(names, family)
@@ -74,7 +74,7 @@ func (f *folder) whyForeign(file string) string {
 // whyNoBand explains a file that lies beside the bands of an image, but has another size. It is empty for any other file.
 func (f *folder) whyNoBand(name string, r reading) string {
 	beside := slices.IndexFunc(r.imageFiles[0], func(m paths.Match) bool { return path.Dir(m.Written) == path.Dir(name) })
-	if len(r.images) == 1 || beside < 0 || path.Ext(name) != path.Ext(r.imageFiles[0][beside].Written) {
+	if len(r.images) == 1 || beside < 0 || paths.Ext(name) != paths.Ext(r.imageFiles[0][beside].Written) {
 		return ""
 	}
 	if looks := f.lookAt(name, r.imageFiles[0][beside].Written); looks[0].pixels == looks[1].pixels || looks[0].mayBeMask() {

@@ -43,7 +43,7 @@ func (f *folder) listedReadings() (readings []reading, errs []error) {
 		var chosen, images []string
 		first, taken := names[0], map[string]bool{}
 		names = slices.DeleteFunc(names, func(name string) bool {
-			fits := path.Ext(name) == path.Ext(first) && !slices.ContainsFunc(listed[name], func(image string) bool { return taken[image] })
+			fits := paths.Ext(name) == paths.Ext(first) && !slices.ContainsFunc(listed[name], func(image string) bool { return taken[image] })
 			if fits {
 				chosen, images = append(chosen, name), append(images, listed[name]...)
 				maps.Copy(taken, setOf(listed[name]))
@@ -54,7 +54,7 @@ func (f *folder) listedReadings() (readings []reading, errs []error) {
 		_, masks := differences(chosen)
 		readings = append(readings, reading{
 			images:     []string{path.Join(commonPattern("**", every.Map(images, path.Dir)), "*") + extensionOf(images)},
-			masks:      []string{cmp.Or(strings.ReplaceAll(masks, paths.Any, "*"), "**/*"+path.Ext(first))},
+			masks:      []string{cmp.Or(strings.ReplaceAll(masks, paths.Any, "*"), "**/*"+paths.Ext(first))},
 			imageFiles: [][]paths.Match{every.Map(images, asMatch)}, labelFiles: [][]paths.Match{every.Map(chosen, asMatch)},
 			listed: true, weight: belief[first] * float64(len(images)),
 		})

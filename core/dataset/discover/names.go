@@ -30,7 +30,7 @@ func (f *folder) mayListNames(file string) bool {
 	if namesFiles.MatchString(path.Base(file)) {
 		return true
 	}
-	if path.Ext(file) != ".yaml" && path.Ext(file) != ".yml" {
+	if paths.Ext(file) != ".yaml" && paths.Ext(file) != ".yml" {
 		return false
 	}
 	lines, _ := paths.ReadLines(f.path(file)) // an unreadable file is named as left out

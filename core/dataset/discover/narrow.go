@@ -78,7 +78,7 @@ func commonPattern(wildcard string, texts []string) string {
 
 // extensionOf is the end of a pattern that takes all the files.
 func extensionOf(names []string) string {
-	kinds := slices.Sorted(maps.Keys(groupBy(names, func(name string) string { return strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")) })))
+	kinds := slices.Sorted(maps.Keys(groupBy(names, func(name string) string { return strings.ToLower(strings.TrimPrefix(paths.Ext(name), ".")) })))
 	switch {
 	case kinds[0] == "":
 		return ".*"

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (f *folder) separate(p *pairs) (parts []*pairs) {
 	}
 	images, _ := roles(p.images, p.keys, p.imagesOf)
 	masks, regular := roles(p.masks, p.keys, p.labelsOf)
-	if len(masks) > 1 && path.Ext(masks[0]) == path.Ext(masks[1]) && !personWords.in(p.masks) && !kindWords.in(p.masks) &&
+	if len(masks) > 1 && paths.Ext(masks[0]) == paths.Ext(masks[1]) && !personWords.in(p.masks) && !kindWords.in(p.masks) &&
 		(!regular || len(p.keys) < 3 || objectWords.in(p.masks)) {
 		masks = []string{p.masks}
 	}
@@ -120,7 +119,7 @@ func (p *pairs) isTooLoose() bool {
 func roles(pattern string, keys []string, of map[string][]paths.Match) (patterns []string, regular bool) {
 	const few = 32
 	textsOf := func(m paths.Match) []string {
-		return append(slices.Clone(m.Texts), strings.ToLower(path.Ext(m.Written)))
+		return append(slices.Clone(m.Texts), strings.ToLower(paths.Ext(m.Written)))
 	}
 	varies, files := map[int]bool{}, 0
 	for _, key := range keys {
@@ -157,5 +156,5 @@ func fill(pattern string, with func(at int, wildcard string) string) string {
 		at++
 		return with(at, wildcard)
 	})
-	return stem + with(at+1, path.Ext(pattern))
+	return stem + with(at+1, paths.Ext(pattern))
 }

@@ -96,7 +96,7 @@ func compile(text string) *regexp.Regexp {
 
 // splitExtension understands .png, .{jpg,png}, .* and no extension.
 func splitExtension(text string) (rest string, extensions []string) {
-	written := path.Ext(text)
+	written := Ext(text)
 	switch {
 	case written == ".*":
 		return Stem(text), nil
@@ -106,7 +106,7 @@ func splitExtension(text string) (rest string, extensions []string) {
 	for choice := range strings.SplitSeq(strings.Trim(strings.ToLower(written), ".{}"), ",") {
 		extensions = append(extensions, "."+strings.TrimSpace(choice))
 	}
-	for _, synonyms := range [][]string{{".jpg", ".jpeg"}, {".tif", ".tiff"}} {
+	for _, synonyms := range [][]string{{".jpg", ".jpeg"}, {".tif", ".tiff"}, {".nii", packedNIfTI}} {
 		if slices.Contains(extensions, synonyms[0]) || slices.Contains(extensions, synonyms[1]) {
 			extensions = append(extensions, synonyms...)
 		}
@@ -158,7 +158,7 @@ func (p Pattern) MatchStem(written string) (Match, bool) {
 
 // Takes reports whether the pattern names a file's extension, or takes any image.
 func (p Pattern) Takes(name string) bool {
-	return p.extensions == nil || slices.Contains(p.extensions, strings.ToLower(path.Ext(name)))
+	return p.extensions == nil || slices.Contains(p.extensions, strings.ToLower(Ext(name)))
 }
 
 // Find lists the matches below a dataset file's folder, and the images that would match but for their extension.
@@ -215,5 +215,15 @@ func (p Pattern) Spell(stars []string) string {
 // Key is what an image and its mask have in common.
 func Key(stars []string) string { return strings.Join(stars, "\x00") }
 
+const packedNIfTI = ".nii.gz"
+
+// Ext is a path's extension, with its dot. That of compressed NIfTI has two.
+func Ext(name string) string {
+	if at := len(name) - len(packedNIfTI); at >= 0 && strings.EqualFold(name[at:], packedNIfTI) {
+		return name[at:]
+	}
+	return path.Ext(name)
+}
+
 // Stem is a path without its extension.
-func Stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+func Stem(name string) string { return strings.TrimSuffix(name, Ext(name)) }

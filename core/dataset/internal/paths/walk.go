@@ -18,7 +18,7 @@ import (
 // imageExtensions includes formats that cannot be read, so that such a file
 // gets a message and is not passed over as if it were no image.
 var imageExtensions = []string{
-	".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".npy",
+	".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".webp", ".tif", ".tiff", ".npy", ".nii", packedNIfTI,
 	".heic", ".heif", ".avif", ".jp2", ".jxl", ".pgm", ".ppm",
 }
 
@@ -27,12 +27,12 @@ var otherExtensions = []string{".txt", ".json", ".geojson", ".xml", ".csv", ".ya
 
 // IsImage reports whether a file is an image: by its extension if that is a usual one, and otherwise by its content.
 func IsImage(file string) bool {
-	return IsImageName(file) || !slices.Contains(otherExtensions, strings.ToLower(path.Ext(file))) && imageio.IsImage(file)
+	return IsImageName(file) || !slices.Contains(otherExtensions, strings.ToLower(Ext(file))) && imageio.IsImage(file)
 }
 
 // IsImageName reports whether a file has one of the usual extensions of images.
 func IsImageName(name string) bool {
-	return slices.Contains(imageExtensions, strings.ToLower(path.Ext(name)))
+	return slices.Contains(imageExtensions, strings.ToLower(Ext(name)))
 }
 
 // isClutter recognises what operating systems and tools leave in folders.

@@ -18,7 +18,9 @@ type Geometry struct {
 const spaceUnits = 7
 
 // Unit is that of lengths, or "" if the header names none.
-func (g Geometry) Unit() string { return map[uint8]string{1: "m", 2: "mm", 3: "µm"}[g.units&spaceUnits] }
+func (g Geometry) Unit() string {
+	return map[uint8]string{1: "m", 2: "mm", 3: "µm"}[g.units&spaceUnits]
+}
 
 // Steps are the distances between voxels along i, j and k.
 func (g Geometry) Steps() (steps [3]float64) {

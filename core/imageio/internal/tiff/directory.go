@@ -11,38 +11,41 @@ import (
 
 // The TIFF tags that are read or written.
 const (
-	tagSubfileType  = 254
-	tagWidth        = 256
-	tagHeight       = 257
-	tagBits         = 258
-	tagCompression  = 259
-	tagPhotometric  = 262
-	tagFillOrder    = 266
-	tagDescription  = 270
-	tagStripOffsets = 273
-	tagOrientation  = 274
-	tagSamples      = 277
-	tagRowsPerStrip = 278
-	tagStripSizes   = 279
-	tagPlanar       = 284
-	tagFaxOptions   = 292
-	tagSoftware     = 305
-	tagPredictor    = 317
-	tagColourMap    = 320
-	tagTileWidth    = 322
-	tagTileHeight   = 323
-	tagTileOffsets  = 324
-	tagTileSizes    = 325
-	tagInkSet       = 332
-	tagExtraSamples = 338
-	tagSampleFormat = 339
-	tagJPEGTables   = 347
-	tagGeoKeys      = 34735
-	tagNoData       = 42113 // GDAL's
+	tagSubfileType    = 254
+	tagWidth          = 256
+	tagHeight         = 257
+	tagBits           = 258
+	tagCompression    = 259
+	tagPhotometric    = 262
+	tagFillOrder      = 266
+	tagDescription    = 270
+	tagStripOffsets   = 273
+	tagOrientation    = 274
+	tagSamples        = 277
+	tagRowsPerStrip   = 278
+	tagStripSizes     = 279
+	tagXResolution    = 282
+	tagYResolution    = 283
+	tagPlanar         = 284
+	tagFaxOptions     = 292
+	tagResolutionUnit = 296
+	tagSoftware       = 305
+	tagPredictor      = 317
+	tagColourMap      = 320
+	tagTileWidth      = 322
+	tagTileHeight     = 323
+	tagTileOffsets    = 324
+	tagTileSizes      = 325
+	tagInkSet         = 332
+	tagExtraSamples   = 338
+	tagSampleFormat   = 339
+	tagJPEGTables     = 347
+	tagGeoKeys        = 34735
+	tagNoData         = 42113 // GDAL's
 )
 
-// fieldSizes has the size of one value of each type of field that holds text or whole numbers.
-var fieldSizes = map[int64]int64{1: 1, 2: 1, 3: 2, 4: 4, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
+// fieldSizes has the size of one value of each type of field that holds text, whole numbers or fractions.
+var fieldSizes = map[int64]int64{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
 
 var errDamaged = errors.New("the TIFF directory is damaged")
 

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/potts/potts/sdk/npy"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // Signatures begin TIFF and BigTIFF files of either byte order.
@@ -36,7 +37,10 @@ type File struct {
 	Pages []*Page
 	// Shape is that of the array which Python's tifffile saved, if it did.
 	Shape []int
+	// Axes are those of the shape, if tifffile was told them.
+	Axes string
 
+	spacing     raster.Spacing // as ImageJ gives it
 	path        string
 	description string
 	directories []*Page // by their place in the file; nil for overviews and masks
@@ -70,10 +74,14 @@ func Open(path string, src *io.SectionReader) (*File, error) {
 		return nil, errors.New("it holds no full-size image")
 	}
 	f.description = f.Pages[0].text(src, tagDescription)
-	var stated struct{ Shape []int }
-	if json.Unmarshal([]byte(f.description), &stated) == nil {
-		f.Shape = stated.Shape
+	var stated struct {
+		Shape []int
+		Axes  string
 	}
+	if json.Unmarshal([]byte(f.description), &stated) == nil {
+		f.Shape, f.Axes = stated.Shape, stated.Axes
+	}
+	f.spacing = f.imageJSpacing(src)
 	return f, f.addImpliedPages(src)
 }
 
@@ -129,24 +137,29 @@ func (f *File) addImpliedPages(src *io.SectionReader) error {
 
 // FromMicroscopy reports whether the file is ImageJ's or OME's, in which a
 // colour map or white for zero only says how to display the numbers.
-func (f *File) FromMicroscopy() bool { return f.isImageJ() || f.isOME() }
+func (f *File) FromMicroscopy() bool { return f.isImageJ() || f.IsOME() }
 
-// Images lists the pages of each image, one for each channel. Only ImageJ and OME
-// make an image of several pages, and OME's may lie in other files.
-func (f *File) Images() ([][]*Page, error) {
-	images := f.imageJImages()
-	if f.isOME() {
-		var err error
-		images, err = f.omeImages()
-		if err != nil {
-			return nil, err
+// An Image is a flat picture, or one slice of a volume.
+type Image struct {
+	Channels []*Page
+	Place
+}
+
+// Images lists the file's images. Only ImageJ and OME make an image of
+// several pages, and OME's may lie in other files.
+func (f *File) Images() ([]Image, error) {
+	if f.IsOME() {
+		if images, err := f.omeImages(); images != nil || err != nil {
+			return images, err
 		}
 	}
-	if images != nil {
-		return images, nil
+	joined := f.imageJImages()
+	if joined == nil {
+		joined = GroupChannels(f.Pages, 1, 1)
 	}
-	for _, p := range f.Pages {
-		images = append(images, []*Page{p})
+	images := make([]Image, len(joined))
+	for i, channels := range joined {
+		images[i] = Image{channels, f.imageJPlace(i)}
 	}
 	return images, nil
 }

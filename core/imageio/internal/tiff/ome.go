@@ -26,9 +26,11 @@ type omeDocument struct {
 }
 
 type omeSeries struct {
-	DimensionOrder      string `xml:",attr"` // from the axis that varies fastest, as in "XYCZT"
-	SizeC, SizeZ, SizeT uint16 `xml:",attr"`
-	Channel             []struct {
+	DimensionOrder                                          string `xml:",attr"` // from the axis that varies fastest, as in "XYCZT"
+	SizeC, SizeZ, SizeT                                     uint16 `xml:",attr"`
+	PhysicalSizeX, PhysicalSizeY, PhysicalSizeZ             string `xml:",attr"`
+	PhysicalSizeXUnit, PhysicalSizeYUnit, PhysicalSizeZUnit string `xml:",attr"`
+	Channel                                                 []struct {
 		SamplesPerPixel uint16 `xml:",attr"`
 	}
 	TiffData []omeRun
@@ -52,7 +54,8 @@ type omePlace struct {
 
 var omeStart = regexp.MustCompile(`<(\w+:)?OME[\s>]`)
 
-func (f *File) isOME() bool { return omeStart.MatchString(f.description) }
+// IsOME reports whether the file has OME's description.
+func (f *File) IsOME() bool { return omeStart.MatchString(f.description) }
 
 func parseOME(text string) (doc omeDocument, err error) {
 	// Only names and numbers are needed, so whatever is not UTF-8 can go.
@@ -67,15 +70,17 @@ func parseOME(text string) (doc omeDocument, err error) {
 
 // omeImages lists the images that have a channel in this file. It returns nil
 // if the description does not fit the file, as in a page cut out of a stack.
-func (f *File) omeImages() (images [][]*Page, err error) {
+func (f *File) omeImages() (images []Image, err error) {
 	doc, err := f.omeDocument()
 	if err != nil {
 		return nil, err
 	}
 	files := map[string]*File{"": f}
 	isHere := f.omeMatcher(doc)
+	firstVolume := 0
 	for _, series := range doc.Series {
-		for _, places := range series.places(isHere, len(f.directories)) {
+		all, times := series.places(isHere, len(f.directories))
+		for i, places := range all {
 			var channels []*Page
 			for _, place := range places {
 				if files[place.fileName] == nil {
@@ -90,9 +95,10 @@ func (f *File) omeImages() (images [][]*Page, err error) {
 			}
 			// An acquisition that was stopped leaves its last image without some channels.
 			if len(channels) == series.channels() && !slices.ContainsFunc(channels, func(p *Page) bool { return !p.IsLike(channels[0]) }) {
-				images = append(images, channels)
+				images = append(images, Image{channels, Place{firstVolume + times[i], series.spacing()}})
 			}
 		}
+		firstVolume += max(1, int(series.SizeT))
 		if len(images) > MaxPages {
 			return nil, ErrTooManyPages
 		}
@@ -155,8 +161,8 @@ func (s omeSeries) channels() int {
 	return max(1, int(s.SizeC)/samples)
 }
 
-// places lists, in the series' order, the channels of each image that has one here.
-func (s omeSeries) places(isHere func(omeRun) bool, directories int) (images [][]omePlace) {
+// places lists, in the series' order, the channels of each image that has one here, and its time point.
+func (s omeSeries) places(isHere func(omeRun) bool, directories int) (images [][]omePlace, times []int) {
 	sizes := map[rune]int{'C': s.channels(), 'Z': max(1, int(s.SizeZ)), 'T': max(1, int(s.SizeT))}
 	strides, planes := map[rune]int{}, 1
 	for _, axis := range s.DimensionOrder + "CZT" {
@@ -198,9 +204,9 @@ func (s omeSeries) places(isHere func(omeRun) bool, directories int) (images [][
 				channels = append(channels, place)
 			}
 		}
-		images = append(images, channels)
+		images, times = append(images, channels), append(times, first/strides['T']%sizes['T'])
 	}
-	return images
+	return images, times
 }
 
 // beside is the path of a file in this one's folder. A description cannot point anywhere else.
