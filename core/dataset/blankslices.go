@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/potts/potts/core/dataset/internal/every"
-	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -46,17 +45,12 @@ func (d *Dataset) ignoreBlankSlices(f *file, items []*item, background uint8) {
 // markedInSlices is [markedAreas] for the slices of a volume.
 func markedInSlices(e *Example, truth source[[]uint8], background uint8) ([]int, error) {
 	unmarked, ignored := make([]int, e.Depth), make([]int, e.Depth)
-	for _, box := range e.Blocks(imageio.BlockPixels) {
-		labels, err := truth.read(box)
-		if err != nil {
-			return nil, err
-		}
-		z := box.Min.Z
-		for slice := range slices.Chunk(labels, box.Width()*box.Height()) {
-			unmarked[z] += bytes.Count(slice, []byte{background})
-			ignored[z] += bytes.Count(slice, []byte{raster.Ignored})
-			z++
-		}
+	err := eachSlice(e, truth, func(z int, labels []uint8) {
+		unmarked[z] += bytes.Count(labels, []byte{background})
+		ignored[z] += bytes.Count(labels, []byte{raster.Ignored})
+	})
+	if err != nil {
+		return nil, err
 	}
 	marked := make([]int, e.Depth)
 	for z := range marked {

@@ -166,7 +166,7 @@ func stack(name string, pictures []*Example) (*Example, error) {
 
 // isPicture reports whether the example is flat, and all of its file.
 func (e *Example) isPicture() bool {
-	return e.Depth == 1 && e.Header().Form.Kind == imageio.Flat && path.Base(e.Name) == filepath.Base(e.Path)
+	return !e.IsVolume() && path.Base(e.Name) == filepath.Base(e.Path)
 }
 
 // stackSlices replaces each series among some unlabelled examples by its volume.

@@ -12,7 +12,11 @@ import (
 func Preview(source Source, maxSide int) (*image.RGBA, error) {
 	header := source.Header()
 	if header.Depth > 1 {
-		return PreviewSlice(source, header.Depth/2, maxSide)
+		slice, err := source.Read(raster.WholeVolume(header.Width, header.Height, header.Depth).Slice(header.Depth / 2).Box())
+		if err != nil {
+			return nil, err
+		}
+		return slice.Preview(maxSide), nil
 	}
 	if page, ok := source.(pageSource); ok {
 		for _, overview := range page.page.overviews {
@@ -28,17 +32,6 @@ func Preview(source Source, maxSide int) (*image.RGBA, error) {
 		return nil, err
 	}
 	return m.preview(PreviewSize(header.Width, header.Height, maxSide)), nil
-}
-
-// PreviewSlice is [Preview] for one slice of a volume.
-func PreviewSlice(source Source, z, maxSide int) (*image.RGBA, error) {
-	box := source.Header().Box()
-	box.Min.Z, box.Max.Z = z, z+1
-	slice, err := source.Read(box)
-	if err != nil {
-		return nil, err
-	}
-	return slice.Preview(maxSide), nil
 }
 
 // PreviewSize is a size shrunk, if need be, to have no side over maxSide.

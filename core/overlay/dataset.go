@@ -64,14 +64,15 @@ func WriteDataset(path string, d *dataset.Dataset) error {
 }
 
 func panels(e *dataset.Example, tints []color.RGBA) (plain, labelled *image.RGBA, err error) {
-	preview, err := e.Preview(panel)
+	slice := e.TellingSlices(1)[0]
+	preview, err := e.PreviewSlice(slice, panel)
 	if err != nil {
 		return nil, nil, err
 	}
 	longest := max(e.Width, e.Height)
 	plain = image.NewRGBA(image.Rect(0, 0, max(1, e.Width*panel/longest), max(1, e.Height*panel/longest)))
 	xdraw.NearestNeighbor.Scale(plain, plain.Rect, preview, preview.Rect, draw.Src, nil)
-	labels := NewMiniature(plain.Rect.Size(), tints)
+	labels := NewMiniature(plain.Rect.Size(), tints).AtSlice(slice)
 	for _, box := range e.Blocks(imageio.BlockPixels) {
 		mask, err := e.ReadMask(box)
 		if err != nil {

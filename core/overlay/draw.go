@@ -10,7 +10,10 @@ import (
 
 // A Miniature is an image's labels at the size of a picture of it. Each of its pixels has the
 // label under its centre. It is filled part by part, so the labels need never be whole in memory.
-type Miniature struct{ *image.Paletted }
+type Miniature struct {
+	*image.Paletted
+	Slice int // that it shows of a volume
+}
 
 // NewMiniature returns an empty miniature whose palette has the tints. [raster.Ignored] is transparent.
 func NewMiniature(size image.Point, tints []color.RGBA) Miniature {
@@ -18,11 +21,18 @@ func NewMiniature(size image.Point, tints []color.RGBA) Miniature {
 	for label, tint := range tints {
 		palette[label] = tint
 	}
-	return Miniature{image.NewPaletted(image.Rectangle{Max: size}, palette)}
+	return Miniature{Paletted: image.NewPaletted(image.Rectangle{Max: size}, palette)}
 }
+
+// AtSlice returns the miniature of another slice than the first.
+func (m Miniature) AtSlice(z int) Miniature { return Miniature{m.Paletted, z} }
 
 // Add takes the labels of a part of the image. Parts that do not overlap may be added at once.
 func (m Miniature) Add(part raster.Mask) {
+	if m.Slice < part.Z || m.Slice >= part.Z+part.Slices() {
+		return
+	}
+	part = part.Slice(m.Slice - part.Z)
 	width, height := m.Rect.Dx(), m.Rect.Dy()
 	left, columns := centresIn(part.X, part.Width, part.ImageWidth, width)
 	top, rows := centresIn(part.Y, part.Height, part.ImageHeight, height)

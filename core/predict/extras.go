@@ -31,15 +31,17 @@ type extra struct {
 }
 
 const (
-	probabilitySuffix  = ".npy"
-	overlaySuffix      = ".overlay.jpg"
-	parsePictureSuffix = ".parse.png"
-	parseTreeSuffix    = ".parse.json"
+	probabilitySuffix      = ".npy"
+	arrayProbabilitySuffix = ".probabilities.npy" // where the labels are NAME.npy
+	overlaySuffix          = ".overlay.jpg"
+	parsePictureSuffix     = ".parse.png"
+	parseTreeSuffix        = ".parse.json"
 )
 
 // extras lists every kind. Writing, resuming and clearing away all follow from this table.
 var extras = []extra{
-	{probabilitySuffix, func(x Extras, _ *dataset.Example) bool { return x.Probabilities }, openProbabilities, isProbabilityFile},
+	{probabilitySuffix, func(x Extras, e *dataset.Example) bool { return x.Probabilities && formatOf(e) != arrayFormat }, openProbabilities, isProbabilityFile},
+	{arrayProbabilitySuffix, func(x Extras, e *dataset.Example) bool { return x.Probabilities && formatOf(e) == arrayFormat }, openProbabilities, isProbabilityFile},
 	{overlaySuffix, func(x Extras, _ *dataset.Example) bool { return x.Overlays }, openOverlay, startsWith(overlayStart)},
 	maskIn(pngFormat),
 	maskIn(tiffFormat),
@@ -61,7 +63,7 @@ func (x Extras) of(e *dataset.Example) (wanted []extra) {
 func maskIn(f format) extra {
 	return extra{
 		suffix: f.maskSuffix,
-		wanted: func(x Extras, e *dataset.Example) bool { return x.Masks && formatOf(e) == f },
+		wanted: func(x Extras, e *dataset.Example) bool { return x.Masks && formatOf(e) == f && !e.IsVolume() },
 		open: func(o Options, e *dataset.Example, path string) (sink, error) {
 			file, err := f.newSink(path, e, maskLegend(o.Model.Classes, f.maskSuffix))
 			return imageSink{file}, err

@@ -10,19 +10,30 @@ import (
 	"github.com/potts/potts/core/imageio"
 )
 
-// A format is the kind of file that holds an image's labels, and its mask.
+// A format is the kind of file that holds an image's labels, and its mask. A volume's labels are its mask.
 type format struct{ labelSuffix, maskSuffix string }
 
 var (
-	pngFormat  = format{".png", ".mask.png"}
-	tiffFormat = format{".tif", ".mask.tif"}
-	formats    = []format{pngFormat, tiffFormat}
+	pngFormat   = format{".png", ".mask.png"}
+	tiffFormat  = format{".tif", ".mask.tif"}
+	niftiFormat = format{labelSuffix: ".nii.gz"}
+	arrayFormat = format{labelSuffix: ".npy"}
+	formats     = []format{pngFormat, tiffFormat, niftiFormat, arrayFormat}
 )
 
 var mostPNGPixels = imageio.MaxPixels // a test lowers it
 
 // formatOf chooses tiled TIFF for an image that is too large to be read whole, as its PNG would be too.
+// A volume keeps its form.
 func formatOf(e *dataset.Example) format {
+	switch kind := e.Header().Form.Kind; {
+	case kind == imageio.NIfTI:
+		return niftiFormat
+	case kind == imageio.Array:
+		return arrayFormat
+	case e.IsVolume():
+		return tiffFormat
+	}
 	if pixels := e.Width * e.Height; pixels > mostPNGPixels || pixels*e.Bands > imageio.MaxSamples {
 		return tiffFormat
 	}
@@ -37,6 +48,9 @@ func outputName(e *dataset.Example, suffix string) string {
 }
 
 func (f format) newSink(path string, e *dataset.Example, legend imageio.Legend) (imageio.Sink, error) {
+	if e.IsVolume() {
+		return imageio.NewVolumeSink(path, e.Header(), legend), nil
+	}
 	if f == tiffFormat {
 		return imageio.NewTIFFSink(path, e.Width, e.Height, legend)
 	}

@@ -28,7 +28,7 @@ type overlaySink struct {
 }
 
 func openOverlay(o Options, e *dataset.Example, path string) (sink, error) {
-	return overlaySink{path, overlay.NewMiniature(imageio.PreviewSize(e.Width, e.Height, overlaySide), overlay.Tints(o.Model.Classes))}, nil
+	return overlaySink{path, overlay.NewMiniature(imageio.PreviewSize(e.Width, e.Height, overlaySide), overlay.Tints(o.Model.Classes)).AtSlice(e.Depth / 2)}, nil
 }
 
 func (s overlaySink) add(_ infer.Tile, labels raster.Mask) error {

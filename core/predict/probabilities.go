@@ -14,7 +14,7 @@ import (
 )
 
 // A probabilityFile is a height × width × classes array that tiles fill in, so
-// that a large image's is never in memory.
+// that a large image's is never in memory. A volume's has its slices first.
 type probabilityFile struct {
 	*atomicfile.Draft
 	start   int // of the values
@@ -27,6 +27,9 @@ func openProbabilities(o Options, e *dataset.Example, path string) (sink, error)
 
 func newProbabilityFile(path string, e *dataset.Example, classes int) (*probabilityFile, error) {
 	shape := []int{e.Height, e.Width, classes}
+	if e.Depth > 1 {
+		shape = append([]int{e.Depth}, shape...)
+	}
 	if values := (npy.Header{Shape: shape}).Len(); values > npy.MaxValues {
 		return nil, fmt.Errorf("its probabilities would be %d numbers, past the limit of %d; leave out --probabilities", values, int64(npy.MaxValues))
 	}

@@ -66,7 +66,11 @@ func (w *Writer) draftOf(e *dataset.Example) (*draft, error) {
 func (d *draft) open(o Options, e *dataset.Example) (err error) {
 	classes, format := o.Model.Classes, formatOf(e)
 	d.stamp.pixels = make([]int64, len(classes))
-	legend := imageio.Legend{Colours: dataset.Colours(classes), Stamp: func() string { return d.stamp.String() }}
+	legend := imageio.Legend{Colours: dataset.Colours(classes)}
+	if e.IsVolume() {
+		legend = maskLegend(classes, "")
+	}
+	legend.Stamp = func() string { return d.stamp.String() }
 	d.labels, err = format.newSink(o.path(e, format.labelSuffix), e, legend)
 	if err != nil {
 		return err

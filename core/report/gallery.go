@@ -62,14 +62,19 @@ func (r Run) list(order []ranked, legend []swatch) []listed {
 	return lines
 }
 
-// An exhibit is one image of the gallery. Its other pictures are laid over the photo.
+// An exhibit is one image of the gallery.
 type exhibit struct {
 	Name     string
 	Rank     int
 	Worst    swatch
 	IoU      float64 // of the worst class
 	Mistakes []mistake
+	Rows     []panels // one for each slice that is shown
+}
 
+// panels are a photo and the pictures that are laid over it.
+type panels struct {
+	Slice                    string // which it is, of a volume
 	Width, Height            int
 	Photo                    template.CSS
 	Truth, Predicted, Errors template.URL
@@ -99,21 +104,29 @@ func (r Run) gallery(order []ranked, legend []swatch) ([]exhibit, error) {
 }
 
 func (r Run) draw(x *exhibit, e *dataset.Example, tints []color.RGBA) error {
-	photo, bounds, err := photoOf(e)
+	predictions, err := r.predictionsOf(e, tints)
 	if err != nil {
 		return err
 	}
-	truth, err := truthOf(e, tints)
-	if err != nil {
-		return err
+	for _, predicted := range predictions {
+		photo, bounds, err := photoOf(e, predicted.Slice)
+		if err != nil {
+			return err
+		}
+		truth, err := truthOf(e, predicted.Slice, tints)
+		if err != nil {
+			return err
+		}
+		truth.Palette[raster.Ignored] = unscoredShade
+		row := panels{
+			Width: bounds.Dx(), Height: bounds.Dy(), Photo: photo,
+			Truth: pngURL(truth.Paletted), Predicted: pngURL(predicted.Paletted), Errors: pngURL(errorsOf(truth, predicted)),
+		}
+		if e.Depth > 1 {
+			row.Slice = fmt.Sprintf("slice %d of %d", predicted.Slice+1, e.Depth)
+		}
+		x.Rows = append(x.Rows, row)
 	}
-	predicted, err := r.predictionOf(e, tints)
-	if err != nil {
-		return err
-	}
-	truth.Palette[raster.Ignored] = unscoredShade
-	x.Width, x.Height, x.Photo = bounds.Dx(), bounds.Dy(), photo
-	x.Truth, x.Predicted, x.Errors = pngURL(truth.Paletted), pngURL(predicted.Paletted), pngURL(errorsOf(truth, predicted))
 	return nil
 }
 

@@ -46,7 +46,7 @@ type parseExhibit struct {
 func (r Run) parses() ([]parseExhibit, error) {
 	var exhibits []parseExhibit
 	for _, p := range r.Parses {
-		photo, bounds, err := photoOf(p.example)
+		photo, bounds, err := photoOf(p.example, 0)
 		if err != nil {
 			return nil, err
 		}

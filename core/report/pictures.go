@@ -15,8 +15,8 @@ import (
 const thumbnailSide, thumbnailQuality = 400, 75
 
 // photoOf returns an example's thumbnail as a CSS image, so that one copy can lie under several pictures.
-func photoOf(e *dataset.Example) (template.CSS, image.Rectangle, error) {
-	preview, err := e.Preview(thumbnailSide)
+func photoOf(e *dataset.Example, slice int) (template.CSS, image.Rectangle, error) {
+	preview, err := e.PreviewSlice(slice, thumbnailSide)
 	if err != nil {
 		return "", image.Rectangle{}, err
 	}

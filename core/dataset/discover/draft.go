@@ -29,13 +29,14 @@ type Draft struct {
 	reading
 	sound      []paths.Match // images that are all background, and have no mask
 	named      bool          // the classes' values are label names
+	hasStacks  bool          // the images are the pages of stacks
 	namesFiles []string      // that the classes' names came from
 	unsureTurn error         // set if only the user can tell which way round the masks are
 
 	// The keys of the file that the reading does not give.
-	maskNames, foreground, blankMasks string
-	allBackground, leaveOut           []string
-	splits                            [3][]string // a list of names, or patterns
+	maskNames, foreground, blankMasks, dimensions string
+	allBackground, leaveOut                       []string
+	splits                                        [3][]string // a list of names, or patterns
 }
 
 // A Class is values in the labels, with their share of all pixels in percent.
@@ -86,6 +87,7 @@ func (f *folder) draft(r reading, seed uint64) (*Draft, error) {
 	if err := d.chooseSplits(); err != nil {
 		return nil, err
 	}
+	d.findVolumes()
 	d.blankMasks = d.Data.GuessedBlanks
 	if d.named || d.blankMasks != "" || len(d.labelFiles[0]) != len(d.imageFiles[0])+len(d.sound) {
 		if err := d.measure(); err != nil {

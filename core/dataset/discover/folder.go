@@ -14,6 +14,8 @@ import (
 
 // A folder is the files that a reading must account for, as slash paths below it.
 type folder struct {
+	proposesVolumes bool
+
 	root           string
 	files          []string
 	images, shapes []string // those among them that may be paired

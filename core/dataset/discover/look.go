@@ -138,6 +138,7 @@ func newLook(path string) *look {
 	if err != nil {
 		return &look{}
 	}
+	stored.Image = *stored.Slice(stored.Depth / 2)
 	p, err := maskvalue.NewPixels(stored)
 	if err != nil {
 		return l // it has more bands than a mask, or fractions

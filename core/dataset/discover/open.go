@@ -24,7 +24,7 @@ func Open(spec string, seed uint64) (*dataset.Dataset, error) {
 	if info, err := os.Stat(spec); dataset.IsSynthetic(spec) || err != nil || !info.IsDir() || exists(filepath.Join(spec, dataset.FileName)) {
 		return dataset.Open(spec, seed)
 	}
-	drafts, err := Discover(spec, seed)
+	drafts, err := findDrafts(spec, seed, false)
 	if err != nil {
 		return nil, err
 	}
@@ -45,12 +45,16 @@ func Open(spec string, seed uint64) (*dataset.Dataset, error) {
 }
 
 // Discover drafts a dataset file for a folder, or several if the folder can be read in several ways. It reads every mask.
-func Discover(root string, seed uint64) ([]*Draft, error) {
+func Discover(root string, seed uint64) ([]*Draft, error) { return findDrafts(root, seed, true) }
+
+// findDrafts takes stacks for volumes only in a draft that the user will see.
+func findDrafts(root string, seed uint64, proposesVolumes bool) ([]*Draft, error) {
 	const mostDrafts = 4
 	f, err := listFolder(root)
 	if err != nil {
 		return nil, err
 	}
+	f.proposesVolumes = proposesVolumes
 	readings, errs := f.readings()
 	if len(readings) == 0 {
 		return nil, f.refuse(errs)

@@ -25,7 +25,7 @@ type survey struct {
 	aliases map[maskvalue.Value]maskvalue.Value // the number that grey masks have for a colour, as a palette shows
 }
 
-// survey reads every mask. A huge one counts as a mask for each of its blocks.
+// survey reads every mask. A huge one counts as a mask for each of its blocks, and a volume for each of its slices.
 func (d *Draft) survey() (*survey, error) {
 	masks := slices.Concat(d.labelFiles...)
 	tallies := make([][]tally, len(masks))
@@ -41,12 +41,14 @@ func (d *Draft) survey() (*survey, error) {
 				if err != nil {
 					return err
 				}
-				t, err := tallyMask(stored)
-				if err != nil {
-					return fmt.Errorf("%s: %w", path, err)
+				for slice := range stored.Slices() {
+					t, err := tallyMask(slice)
+					if err != nil {
+						return fmt.Errorf("%s: %w", path, err)
+					}
+					t.file, t.page = masks[i], page
+					tallies[i] = append(tallies[i], t)
 				}
-				t.file, t.page = masks[i], page
-				tallies[i] = append(tallies[i], t)
 			}
 		}
 		return nil

@@ -68,7 +68,7 @@ func (d *Draft) text(prefix string) []byte {
 		return "[" + strings.Join(every.Map(list, func(pattern string) string { return strconv.Quote(escape(prefix) + pattern) }), ", ") + "]"
 	}
 	for _, key := range [][2]string{
-		{"axes", d.axes}, {"mask_names", d.maskNames}, {"foreground", d.foreground}, {"blank_masks", d.blankMasks},
+		{"axes", d.axes}, {"dimensions", d.dimensions}, {"mask_names", d.maskNames}, {"foreground", d.foreground}, {"blank_masks", d.blankMasks},
 		{"all_background", patterns(d.allBackground)}, {"leave_out", patterns(d.leaveOut)},
 	} {
 		if key[1] != "" && key[1] != "[]" {
@@ -78,6 +78,7 @@ func (d *Draft) text(prefix string) []byte {
 	if d.blankMasks != "" {
 		write("# Slices with a blank mask are left out if blank_masks is unlabelled, and are truly empty if it is background.\n")
 	}
+	write("%s", d.volumeText())
 	if d.unsureTurn != nil {
 		write("\n# Uncomment one.\n# mask_orientation: viewed    # the masks match what a photo viewer shows\n" +
 			"# mask_orientation: stored    # they were drawn in a tool that ignores EXIF\n")

@@ -1,0 +1,65 @@
+package dataset
+
+import (
+	"bytes"
+	"image"
+	"slices"
+
+	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// IsVolume reports whether the example has several slices, or is a NIfTI file of one.
+func (e *Example) IsVolume() bool { return e.Depth > 1 || e.Header().Form.Kind != imageio.Flat }
+
+// PreviewSlice is [Example.Preview] for one slice of a volume.
+func (e *Example) PreviewSlice(z, maxSide int) (*image.RGBA, error) {
+	if e.Depth <= 1 {
+		return e.Preview(maxSide)
+	}
+	slice, err := e.ReadImage(raster.WholeVolume(e.Width, e.Height, e.Depth).Slice(z).Box())
+	if err != nil {
+		return nil, err
+	}
+	return slice.Preview(maxSide), nil
+}
+
+// TellingSlices returns up to count slices that are worth showing, in order: those that
+// share out evenly the labels other than the first class's. A picture has only slice 0.
+func (e *Example) TellingSlices(count int) []int {
+	if e.Depth <= 1 || e.truth.read == nil {
+		return []int{e.Depth / 2}
+	}
+	marked, total := make([]int, e.Depth), 0
+	err := eachSlice(e, e.truth, func(z int, labels []uint8) {
+		own := len(labels) - bytes.Count(labels, []byte{0}) - bytes.Count(labels, []byte{raster.Ignored})
+		marked[z], total = marked[z]+own, total+own
+	})
+	if err != nil || total == 0 { // a mask that cannot be read fails where it is used
+		return []int{e.Depth / 2}
+	}
+	var chosen []int
+	passed := 0
+	for z, own := range marked {
+		passed += own
+		for len(chosen) < count && 2*count*passed > (2*len(chosen)+1)*total {
+			chosen = append(chosen, z)
+		}
+	}
+	return slices.Compact(chosen)
+}
+
+// eachSlice visits the labels of each slice, which may come in several parts.
+func eachSlice(e *Example, truth source[[]uint8], visit func(z int, labels []uint8)) error {
+	for _, box := range e.Blocks(imageio.BlockPixels) {
+		labels, err := truth.read(box)
+		if err != nil {
+			return err
+		}
+		area := box.Width() * box.Height()
+		for z := range box.Depth() {
+			visit(box.Min.Z+z, labels[z*area:][:area])
+		}
+	}
+	return nil
+}
