@@ -19,11 +19,13 @@ type Probe struct {
 	pixels int
 }
 
+// ProbeSide is the width and height of that corner.
+const ProbeSide = 256
+
 // NewProbe returns a probe of an example, which must be released.
 func (p *Program) NewProbe(e *dataset.Example, keep *Keeping) *Probe {
-	const side = 256
 	corner := reader.Whole(e)
-	corner.View = corner.Cut(raster.Rect(0, 0, side, side), raster.Point{})
+	corner.View = corner.Cut(raster.Rect(0, 0, ProbeSide, ProbeSide), raster.Point{})
 	return &Probe{p.newBatch(&Pass{Pieces: []Piece{corner}, Keep: keep, KeepAll: true}, 0, 1), corner.Frame.Pixels()}
 }
 

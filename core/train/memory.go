@@ -42,9 +42,11 @@ func (s *session) hold(fitting int) error {
 	for _, e := range s.data.All() {
 		largest, decoded = max(largest, e.Box().Pixels()), max(decoded, reader.DecodedBytes(e))
 	}
+	// Until the steps are fitted, their sizes are a guess, which the probe and each pass then check.
+	perPixel := 8*s.data.Bands + bytesPerStep*len(s.instances)
+	s.probed = max(s.probed, perPixel*min(largest, exec.ProbeSide*exec.ProbeSide))
 	s.held = max(s.held, int(heapOverhead*float64(fitting))+decoded+s.probed)
-	// Before its steps are fitted a tile's size is a guess, which each pass then checks.
-	tile := exec.Overhead * float64(min(largest*(8*s.data.Bands+bytesPerStep*len(s.instances)), plan.TileBytes))
+	tile := exec.Overhead * float64(min(largest*perPixel, plan.TileBytes))
 	if err := s.allow(max(int(tile), exec.BatchBytes)); err != nil {
 		return err
 	}

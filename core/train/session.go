@@ -177,7 +177,7 @@ func (s *session) fitAll(ctx context.Context) error {
 		if err := probe.Measure(ctx, in.Step); err != nil {
 			return err
 		}
-		s.probed = probe.Bytes()
+		s.probed = max(s.probed, probe.Bytes())
 	}
 	return nil
 }
