@@ -98,12 +98,14 @@ class DescribeRequest(_message.Message):
     def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ...) -> None: ...
 
 class Description(_message.Message):
-    __slots__ = ["stages", "traits"]
+    __slots__ = ["sources", "stages", "traits"]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
     STAGES_FIELD_NUMBER: _ClassVar[int]
     TRAITS_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedScalarFieldContainer[str]
     stages: _containers.RepeatedCompositeFieldContainer[StageInfo]
     traits: Traits
-    def __init__(self, stages: _Optional[_Iterable[_Union[StageInfo, _Mapping]]] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ...) -> None: ...
+    def __init__(self, stages: _Optional[_Iterable[_Union[StageInfo, _Mapping]]] = ..., traits: _Optional[_Union[Traits, _Mapping]] = ..., sources: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Example(_message.Message):
     __slots__ = ["cells", "frame", "gradient", "graph", "inputs", "mask", "name", "output", "path", "seed", "start", "terms", "valid"]

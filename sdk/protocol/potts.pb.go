@@ -365,9 +365,12 @@ func (x *DescribeRequest) GetData() *Data {
 }
 
 type Description struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Stages        []*StageInfo           `protobuf:"bytes,1,rep,name=stages,proto3" json:"stages,omitempty"`
-	Traits        *Traits                `protobuf:"bytes,2,opt,name=traits,proto3" json:"traits,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Stages []*StageInfo           `protobuf:"bytes,1,rep,name=stages,proto3" json:"stages,omitempty"`
+	Traits *Traits                `protobuf:"bytes,2,opt,name=traits,proto3" json:"traits,omitempty"`
+	// With stages: the files that the program is made of beside its executable, such as a script's modules.
+	// The host takes a change to any of them for a change to the plugin.
+	Sources       []string `protobuf:"bytes,3,rep,name=sources,proto3" json:"sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -412,6 +415,13 @@ func (x *Description) GetStages() []*StageInfo {
 func (x *Description) GetTraits() *Traits {
 	if x != nil {
 		return x.Traits
+	}
+	return nil
+}
+
+func (x *Description) GetSources() []string {
+	if x != nil {
+		return x.Sources
 	}
 	return nil
 }
@@ -3427,10 +3437,11 @@ const file_potts_proto_rawDesc = "" +
 	"\vpotts.proto\x12\bpotts.v2\"\\\n" +
 	"\x0fDescribeRequest\x12%\n" +
 	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v2.StageR\x05stage\x12\"\n" +
-	"\x04data\x18\x02 \x01(\v2\x0e.potts.v2.DataR\x04data\"d\n" +
+	"\x04data\x18\x02 \x01(\v2\x0e.potts.v2.DataR\x04data\"~\n" +
 	"\vDescription\x12+\n" +
 	"\x06stages\x18\x01 \x03(\v2\x13.potts.v2.StageInfoR\x06stages\x12(\n" +
-	"\x06traits\x18\x02 \x01(\v2\x10.potts.v2.TraitsR\x06traits\"\xcf\x02\n" +
+	"\x06traits\x18\x02 \x01(\v2\x10.potts.v2.TraitsR\x06traits\x12\x18\n" +
+	"\asources\x18\x03 \x03(\tR\asources\"\xcf\x02\n" +
 	"\tStageInfo\x12\"\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x0e.potts.v2.KindR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x10\n" +
