@@ -27,6 +27,8 @@ type (
 	Experiment = experiment.Experiment
 	// A Trial is one of an experiment's runs.
 	Trial = experiment.Trial
+	// A Row is a line of an experiment's table.
+	Row = experiment.Row
 	// Extras are what [Model.LabelFiles] writes beside the labels.
 	Extras = predict.Extras
 	// A Shard is one of several equal shares of a batch.
@@ -68,20 +70,32 @@ func (o RunOptions) runner() run.Runner {
 // planner returns a function that plans runs. Those on the same data share it.
 func (e *Engine) planner(ctx context.Context, options RunOptions) func(*pipeline.Pipeline) (*run.Run, error) {
 	type key struct {
-		spec string
-		seed uint64
+		spec    string
+		seed    uint64
+		resplit dataset.Resplit
 	}
-	opened := map[key]*dataset.Dataset{}
+	opened, told := map[key]*dataset.Dataset{}, map[key]bool{}
 	return func(p *pipeline.Pipeline) (_ *run.Run, err error) {
-		k := key{cmp.Or(string(options.Data), p.Data), p.Seed}
-		if opened[k] == nil {
-			opened[k], err = discover.Open(k.spec, k.seed)
+		whole := key{spec: cmp.Or(string(options.Data), p.Data), seed: p.SplitSeed()}
+		if opened[whole] == nil {
+			opened[whole], err = discover.Open(whole.spec, whole.seed)
 			if err != nil {
 				return nil, err
 			}
-			if options.Notes != nil {
-				options.Notes(opened[k].Notes())
+		}
+		k := key{whole.spec, whole.seed, p.Resplit}
+		if opened[k] == nil {
+			opened[k], err = p.Split(opened[whole])
+			if err != nil {
+				return nil, err
 			}
+		}
+		if options.Notes != nil && !told[k] {
+			told[k] = true
+			options.Notes(opened[k].Notes())
+		}
+		if p.Resplit.Tuning && options.Split != "" && options.Split != "test" {
+			return nil, fmt.Errorf("options are chosen on the training and validation images, so --split %s would flatter them; leave it out", options.Split)
 		}
 		p.Data, err = dataset.AbsoluteSpec(k.spec)
 		if err != nil {
@@ -151,11 +165,12 @@ func (e *Engine) Work(ctx context.Context, cluster Cluster) error {
 func (m *Model) Evaluate(ctx context.Context, data Data, split string) (*Result, error) {
 	return call(ctx, m.engine, func(ctx context.Context) (*Result, error) {
 		// The model's seed and rule give automatic splits as they were in training.
-		opened, err := data.open(m.saved.Pipeline.Seed)
+		opened, err := data.open(m.saved.Pipeline.SplitSeed())
 		if err != nil {
 			return nil, err
 		}
 		opened = opened.SplitBy(m.saved.SplitRule)
+		opened = m.ownFold(opened)
 		heldOut := dataset.AnyLabelled(opened.Test) || dataset.AnyLabelled(opened.Validation)
 		if split == "" && !heldOut && m.saved.WasTrainedOn(opened.Train) {
 			return nil, fmt.Errorf("the model was trained on every labelled image of %s, so a score there would say nothing about new images. "+
@@ -171,6 +186,16 @@ func (m *Model) Evaluate(ctx context.Context, data Data, split string) (*Result,
 		}
 		return found, err
 	})
+}
+
+// ownFold gives a model that was trained on a fold of this data set the splits of that fold.
+func (m *Model) ownFold(data *dataset.Dataset) *dataset.Dataset {
+	fold, err := m.saved.Pipeline.Split(data)
+	if fold == data || err == nil && m.saved.WasTrainedOn(fold.Train) {
+		return fold
+	}
+	data.Note("warning: this model was trained on a fold of some other set of images. If any of them are among those scored here, the scores flatter it")
+	return data
 }
 
 // LabelOptions say what `potts predict` is to write.

@@ -61,7 +61,7 @@ func (e *Engine) resolve(p *Pipeline) (*pipeline.Pipeline, error) {
 		}
 	}
 	if p.IsExperiment() {
-		return nil, fmt.Errorf("%s is an experiment, and one pipeline is needed here", p.source.Name)
+		return nil, fmt.Errorf("%s is an experiment or has folds, and one pipeline is needed here", p.source.Name)
 	}
 	return p.source.Resolve(e.catalog())
 }

@@ -88,7 +88,10 @@ func (e *Engine) Train(ctx context.Context, p *Pipeline, data Data) (*Model, err
 			return nil, err
 		}
 		spec := train.Spec{Pipeline: resolved}
-		spec.Data, err = data.open(resolved.Seed)
+		spec.Data, err = data.open(resolved.SplitSeed())
+		if err == nil {
+			spec.Data, err = resolved.Split(spec.Data)
+		}
 		if err != nil {
 			return nil, err
 		}

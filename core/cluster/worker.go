@@ -137,7 +137,10 @@ func (r *row) run(ctx context.Context, env run.Env, file string) (outcome, error
 	if err != nil {
 		return outcome{}, err
 	}
-	data, err := discover.Open(p.Data, p.Seed)
+	data, err := discover.Open(p.Data, p.SplitSeed())
+	if err == nil {
+		data, err = p.Split(data)
+	}
 	if err != nil {
 		return outcome{}, err
 	}

@@ -5,7 +5,6 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,14 +15,11 @@ import (
 	"github.com/potts/potts/internal/yamlfile"
 )
 
-// Folders compares the runs in some folders, and returns the comparison as text.
-func Folders(folders []string, threads int) (string, error) {
+// Folders compares the runs in some folders, and returns the comparison as text of some width.
+func Folders(folders []string, width int) (string, error) {
 	var runs []*result.Result
 	var pipelines []*yamlfile.Node
 	for _, folder := range folders {
-		if _, err := os.Stat(filepath.Join(folder, "table.json")); err == nil {
-			return "", fmt.Errorf("%s holds an experiment; name the folders of its rows", folder)
-		}
 		found, err := result.Read(folder)
 		if err != nil {
 			return "", err
@@ -42,8 +38,8 @@ func Folders(folders []string, threads int) (string, error) {
 		t.Add(make([]string, len(t.Header))...)
 	}
 	summaries := each(runs, func(r *result.Result) score.Summary { return r.Metrics.Summary })
-	notes := addFigures(t, runs, summaries, threads)
-	return t.Text() + "\n" + table.Wrap(strings.Join(notes, " "), "") + score.Warnings(t.Header[1:], summaries), nil
+	notes := addFigures(t, runs, summaries)
+	return t.Within(width, 1) + "\n" + table.Paragraph(strings.Join(notes, " "), width) + score.Warnings(t.Header[1:], summaries, width), nil
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {
@@ -126,27 +122,28 @@ func shown(value *yamlfile.Node) string {
 }
 
 // addFigures adds each measure, and below it the differences from the first run. It returns the table's footnotes.
-func addFigures(t *table.Table, runs []*result.Result, summaries []score.Summary, threads int) []string {
+func addFigures(t *table.Table, runs []*result.Result, summaries []score.Summary) []string {
 	var notes []string
-	intervals := make([][]*interval, len(runs))
+	paired := make([]Differences, len(runs))
 	for i := 1; i < len(runs); i++ {
-		paired, err := pairUp(runs[0], runs[i])
+		var err error
+		paired[i], err = Paired([][]Pair{{{runs[0], runs[i]}}}, 0)
 		if err != nil {
 			notes = append(notes, fmt.Sprintf("%s has no intervals: %v.", t.Header[1+i], err))
-			continue
+		} else if paired[i].Scope == NoInterval {
+			notes = append(notes, fmt.Sprintf("%s has no intervals: they need at least %d images.", t.Header[1+i], FewestImages))
 		}
-		intervals[i] = paired.bootstrap(threads)
 	}
-	for m, measure := range score.Measures {
+	for _, measure := range score.Measures {
 		figures := each(summaries, measure.Of)
 		if cmp.Or(figures...) == nil {
 			continue
 		}
 		t.Add(append([]string{measure.Heading(summaries...)}, each(figures, score.Format)...)...)
 		differences := make([]string, len(runs))
-		for i, found := range intervals {
-			if found != nil && found[m] != nil && figures[i] != nil && figures[0] != nil {
-				differences[i] = fmt.Sprintf("%+.2f %s", *figures[i]-*figures[0], found[m])
+		for i, found := range paired {
+			if d, ok := found.Of[measure.Key]; ok {
+				differences[i] = d.String()
 			}
 		}
 		if slices.Max(differences) != "" {
@@ -155,9 +152,9 @@ func addFigures(t *table.Table, runs []*result.Result, summaries []score.Summary
 	}
 	t.Add(append([]string{"training, s"}, each(runs, func(r *result.Result) string { return score.Format(&r.Metrics.TrainSeconds) })...)...)
 	t.Add(append([]string{"predicting, s"}, each(runs, func(r *result.Result) string { return score.Format(&r.Metrics.PredictSeconds) })...)...)
-	if slices.ContainsFunc(intervals, func(found []*interval) bool { return found != nil }) {
-		notes = append(notes, fmt.Sprintf("Differences are from %s, with 95%% intervals from %d paired resamples of the %d images. * marks one that excludes zero.",
-			t.Header[1], resamples, len(runs[0].Images)))
+	if slices.ContainsFunc(paired, func(found Differences) bool { return found.Scope == Images }) {
+		notes = append(notes, fmt.Sprintf("Differences are from %s, on the same %d images. Each 95%% interval allows for %s. * marks one that excludes zero.",
+			t.Header[1], len(runs[0].Images), Images))
 	}
 	return notes
 }

@@ -17,8 +17,6 @@ import (
 	"github.com/potts/potts/core/score"
 )
 
-var classNames = []string{"a", "b", "c"}
-
 // images have 1,000 pixels each, of which the given numbers are right.
 func images(right []int64) []score.Image {
 	all := make([]score.Image, len(right))
@@ -38,10 +36,10 @@ func TestTheIntervalIsThatOfThePairedDifferences(t *testing.T) {
 	}
 	mean, deviation := stat.MeanStdDev(differences, nil)
 	margin := 1.96 * deviation / math.Sqrt(200)
-	const globalAccuracy = 2
-	got := pairing{classNames, images(first), images(other)}.bootstrap(2)[globalAccuracy]
-	if math.Abs(got.low-(mean-margin)) > 0.05 || math.Abs(got.high-(mean+margin)) > 0.05 {
-		t.Errorf("got %v, and theory gives %.2f ± %.2f", got, mean, margin)
+	classes := []dataset.Class{{Name: "a"}, {Name: "b"}, {Name: "c"}}
+	found, err := Paired([][]Pair{{{&result.Result{Classes: classes, Images: images(first)}, &result.Result{Classes: classes, Images: images(other)}}}}, 0)
+	if got := found.Of["global_accuracy"]; err != nil || math.Abs(got.Mean-mean) > 1e-9 || math.Abs(*got.Margin-margin) > 0.05 {
+		t.Errorf("got %v, and theory gives %.2f ± %.2f: %v", got, mean, margin, err)
 	}
 }
 
@@ -49,7 +47,6 @@ func folder(t *testing.T, name, pipeline string, scored []score.Image) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	record, err := json.Marshal(result.Result{
-		Metrics: result.Metrics{Summary: score.Summarise(images([]int64{scored[0].Pixels[0].Count}), classNames)},
 		Classes: []dataset.Class{{Name: "a"}, {Name: "b"}, {Name: "c"}}, Images: scored,
 	})
 	if err != nil {
@@ -68,12 +65,12 @@ func TestOnlyWhatDiffersIsShown(t *testing.T) {
 		folder(t, "x", "seed: 1\nfeatures: {f: {use: a, cell: 4, size: 3}}\nsolver: {use: icm, rounds: 3}", low),
 		folder(t, "y", "seed: 1\nfeatures: {f: {use: a, cell: 8, size: 3}}\nsolver: {use: bp, damping: 1}", high),
 		folder(t, "z", "seed: 1\nfeatures: {f: {use: a, cell: 8, size: 3}}", high[:4]),
-	}, 1)
+	}, 200)
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := "features.f.cell 4 8 8 solver icm bp - mean IoU % 50.00 60.00 60.00 difference +10.00 [+10.00, +10.00] * mean Dice"
-	if flat := strings.Join(strings.Fields(text), " "); !strings.Contains(flat, want) || strings.Contains(flat, "seed") || !strings.Contains(flat, "WARNING for x, y, z") || !strings.Contains(flat, "z has no intervals") {
+	if flat := strings.Join(strings.Fields(text), " "); !strings.Contains(flat, want) || strings.Contains(flat, "seed 1") || !strings.Contains(flat, "WARNING for x, y, z") || !strings.Contains(flat, "z has no intervals") {
 		t.Error(text)
 	}
 }
@@ -81,7 +78,7 @@ func TestOnlyWhatDiffersIsShown(t *testing.T) {
 func TestADamagedRunIsNamed(t *testing.T) {
 	damaged := images([]int64{1})
 	damaged[0].Pixels[0].Truth = 7
-	if _, err := Folders([]string{folder(t, "x", "", damaged)}, 1); err == nil || !strings.Contains(err.Error(), "results.json is damaged") {
+	if _, err := Folders([]string{folder(t, "x", "", damaged)}, 80); err == nil || !strings.Contains(err.Error(), "results.json is damaged") {
 		t.Error(err)
 	}
 }

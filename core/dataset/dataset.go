@@ -75,6 +75,7 @@ type Dataset struct {
 	accounted         map[string]bool // the paths of the files that are used, or counted in a note
 	index             *classIndex
 	draw              *draw // if the splits are automatic
+	grouping          *draw // in any case, if the examples are files
 }
 
 // A Class is one label.

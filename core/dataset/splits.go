@@ -120,6 +120,7 @@ func (s *splitRules) splitOf(it *item, e *Example) (int, error) {
 
 // divide puts each page into its split.
 func (d *Dataset) divide(f *file, rules splitRules, dr *draw) error {
+	d.grouping = dr
 	if f.splits == nil {
 		return d.divideAtRandom(f, dr)
 	}

@@ -1,12 +1,13 @@
 // Package experiment runs the rows of an experiment file and tabulates them.
 //
-// [Read] expands a file into trials: one pipeline for each row and each
-// combination of the matrix's values. [Experiment.Prepare] checks them all
+// [Read] expands a file into trials: one pipeline for each row, each
+// combination of the matrix's values, each split and each seed. [Experiment.Prepare] checks them all
 // against the data, and only then does [Experiment.Execute] run the first.
 // Trials share work through the cache, and know nothing of each other.
 package experiment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -14,28 +15,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/potts/potts/core/compare"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/run"
+	"github.com/potts/potts/core/score"
 )
 
 // MaxTrials is the most runs that one experiment may have.
 const MaxTrials = 2000
 
-// An Experiment is a table that is yet to be measured.
+// An Experiment is a table of runs.
 type Experiment struct {
 	Name, Note string
-	// Axes are the matrix's paths, apart from seed.
+	// Axes are the matrix's paths, apart from the seeds.
 	Axes  []string
 	Lines []*Line
+	// Baseline is the row that differences are from.
+	Baseline string
+	// Metric is what a search chooses by, and the measure whose differences people are shown.
+	Metric score.Measure
+
+	allDifferences bool // people are shown those of every measure
 }
 
-// A Line of the table is a row with one value for each axis. Its trials differ only in their seed.
+// A Line of the table is a row with one value for each axis.
 type Line struct {
 	Row       string
 	Values    []string
 	Published map[string]float64
-	Trials    []*Trial
+	Splits    []*Split
+
+	folds       int // 0 unless its splits are folds
+	differences compare.Differences
+	unpaired    error // why it has none
+}
+
+// A Split is a line's work on one choice of test images. Its trials differ only in their seed.
+type Split struct {
+	Search *Search // nil if the row has none
+	Trials []*Trial
 }
 
 // A Trial is one run.
@@ -50,18 +69,61 @@ type Trial struct {
 	// Execute sets one of these.
 	Result *result.Result
 	Err    error
+	// Same is set if the trial was not run, because its seed changes nothing. It has that trial's outcome.
+	Same *Trial
+
+	// Until its search has chosen, a trial is planned with the first candidate's options.
+	search   *Search
+	variants map[*Candidate]*variant
 }
+
+// folder is where the trial's result is.
+func (t *Trial) folder() string { return cmp.Or(t.Same, t).Folder }
 
 // Name is the row's, with the line's values.
 func (l *Line) Name() string { return strings.Join(append([]string{l.Row}, l.Values...), ", ") }
 
-// Trials lists them all, in the table's order.
-func (e *Experiment) Trials() []*Trial {
-	var trials []*Trial
-	for _, line := range e.Lines {
-		trials = append(trials, line.Trials...)
+// Trials lists those that give the line its figures.
+func (l *Line) Trials() (trials []*Trial) {
+	for _, split := range l.Splits {
+		trials = append(trials, split.Trials...)
 	}
 	return trials
+}
+
+func (s *Split) candidates() []*Candidate {
+	if s.Search == nil {
+		return nil
+	}
+	return s.Search.Candidates
+}
+
+func (l *Line) candidates() (trials []*Trial) {
+	for _, split := range l.Splits {
+		for _, c := range split.candidates() {
+			trials = append(trials, c.Trial)
+		}
+	}
+	return trials
+}
+
+// Trials lists them all in the table's order, each line's after the candidates of its searches.
+func (e *Experiment) Trials() (trials []*Trial) {
+	for _, line := range e.Lines {
+		trials = append(append(trials, line.candidates()...), line.Trials()...)
+	}
+	return trials
+}
+
+func (e *Experiment) searches() (searches []*Search) {
+	for _, line := range e.Lines {
+		for _, split := range line.Splits {
+			if split.Search != nil {
+				searches = append(searches, split.Search)
+			}
+		}
+	}
+	return searches
 }
 
 var notInFolderNames = regexp.MustCompile(`[^\pL\pN_]+`)

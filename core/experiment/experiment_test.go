@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -87,6 +88,14 @@ func TestARowsOwnChangesFollowThoseThatItMerges(t *testing.T) {
 func TestBadShapes(t *testing.T) {
 	const ten = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"
 	for text, want := range map[string]string{
+		"folds: 1":                     "at least 2",
+		"fold: 2":                      "fold needs folds",
+		"folds: 3\nfold: 4":            "no fold 4 of 3",
+		"folds: 1000000000":            "more than 2000 runs",
+		"baseline: z":                  `there is no row "z"`,
+		"metric: mean_io":              `did you mean "mean_iou"?`,
+		"search: {seed: [1, 2]}":       "seed is no option to choose",
+		"search: {solver.us: [icm]}":   `"us"`,
 		"rows: [a, b]":                 "expected each row's name",
 		"rows: {a: 3}":                 "expected keys with values",
 		"row: {a: {}}":                 `did you mean "rows"?`,
@@ -108,16 +117,20 @@ func TestSeedsGiveMeanAndDeviation(t *testing.T) {
 	}
 	for i, trial := range e.Trials() {
 		if i < 4 {
-			trial.Result = &result.Result{Metrics: result.Metrics{Summary: score.Summary{MeanIoU: float64(10 * (i + 1))}}}
+			trial.Result = &result.Result{Images: make([]score.Image, i), Metrics: result.Metrics{Summary: score.Summary{MeanIoU: float64(10 * (i + 1))}}}
 		} else {
 			trial.Err = errors.New("broken")
 		}
 	}
-	text := strings.Join(strings.Fields(e.Text()), " ")
-	if !strings.Contains(text, "=a 20.00 ± 10.00 55.0 0.00 ± 0.00 0.00 ± 0.00 0.00 ± 0.00 - b 40.00 1.5 0.00 0.00 0.00 2 of 3") {
-		t.Error(e.Text())
+	text := strings.Join(strings.Fields(e.Text(200)), " ")
+	if !strings.Contains(text, "=a 20.00 ± 10.00 55.0 0.00 0.00 0.00 - b 40.00 1.5 0.00 0.00 0.00 2 of 3") {
+		t.Error(e.Text(200))
 	}
-	if csv := e.table(false).CSV(); !strings.HasPrefix(csv, "row,mean_iou,mean_iou_deviation,mean_iou_published,") || !strings.Contains(csv, "failed\n'=a,20.00,10.00,55.0,") {
+	if csv := e.table(e.programsColumns(), "").CSV(); !strings.HasPrefix(csv, "row,mean_iou,mean_iou_deviation,mean_iou_published,") || !strings.Contains(csv, "failed\n'=a,20.00,10.00,55.0,") {
 		t.Error(csv)
+	}
+	rows, err := json.Marshal(e.Rows())
+	if err != nil || !strings.HasPrefix(string(rows), `[{"row":"=a","mean_iou":20,"mean_iou_deviation":10,`) || !strings.Contains(string(rows), `"failed":null},{"row":"b"`) {
+		t.Errorf("%s: %v", rows, err)
 	}
 }

@@ -16,10 +16,11 @@ type reader struct {
 	catalog pipeline.Catalog
 	rows    *yamlfile.Node
 
-	combinations [][]pipeline.Override // of the axes' values
-	seeds        [][]pipeline.Override
-	trials       map[string][]*Trial       // each row's, in one order
-	matches      map[string]*yamlfile.Node // the row that a row is scored beside
+	combinations, splitSeeds, seeds grid // of the matrix
+
+	planned int                       // pipelines, so far
+	trials  map[string][]*Trial       // each row's, in one order
+	matches map[string]*yamlfile.Node // the row that a row is scored beside
 }
 
 // Read expands an experiment and resolves every trial's pipeline. It reports the mistakes of all the rows.
@@ -29,12 +30,6 @@ func Read(source *pipeline.Source, catalog pipeline.Catalog) (*Experiment, error
 		return nil, root.Errorf("an experiment needs a base: the pipeline that its rows change")
 	}
 	r := &reader{source: source, catalog: catalog, trials: map[string][]*Trial{}, matches: map[string]*yamlfile.Node{}}
-	e := &Experiment{Name: source.Name}
-	if note := root.Get("note"); !note.Absent() {
-		var err error
-		e.Note, err = note.Scalar()
-		r.add("", err)
-	}
 	r.rows = root.Get("rows")
 	if r.rows.Absent() {
 		r.rows = &yamlfile.Node{Kind: yamlfile.Map, Pairs: []yamlfile.Pair{{Key: root.Get("base"), Value: &yamlfile.Node{}}}}
@@ -42,6 +37,7 @@ func Read(source *pipeline.Source, catalog pipeline.Catalog) (*Experiment, error
 	if len(r.rows.Pairs) == 0 {
 		return nil, r.rows.Expected("each row's name, with its overrides")
 	}
+	e := &Experiment{Name: source.Name, Note: r.text(root.Get("note")), Metric: r.metric(root.Get("metric"))}
 	var err error
 	e.Axes, err = r.matrix(root.Get("matrix"))
 	if err != nil {
@@ -52,51 +48,77 @@ func Read(source *pipeline.Source, catalog pipeline.Catalog) (*Experiment, error
 	for _, row := range r.rows.Pairs {
 		e.Lines = append(e.Lines, r.row(row.Key.Text, row.Value, r.figures(published.Get(row.Key.Text)))...)
 	}
+	if r.planned > MaxTrials {
+		return nil, tooMany(root)
+	}
+	e.Baseline = cmp.Or(r.text(root.Get("baseline")), r.rows.Keys()[0])
+	if r.rows.Get(e.Baseline) == nil {
+		r.add("", root.Get("baseline").Errorf("there is no row %q; %s", e.Baseline, suggest.Hint(e.Baseline, r.rows.Keys())))
+	}
 	r.match()
 	e.nameFolders()
 	return e, r.err()
 }
 
-func (r *reader) matrix(n *yamlfile.Node) (axes []string, err error) {
-	pairs, err := n.Map()
-	if err != nil {
-		return nil, err
+func (r *reader) text(n *yamlfile.Node) string {
+	if n.Absent() {
+		return ""
 	}
-	r.combinations, r.seeds = [][]pipeline.Override{nil}, [][]pipeline.Override{nil}
-	count := len(r.rows.Pairs)
-	for _, axis := range pairs {
-		if len(axis.Value.Items) == 0 {
-			return nil, axis.Value.Expected("a list of the values to try")
-		}
-		count *= len(axis.Value.Items)
-		if count > MaxTrials {
-			break
-		}
-		for i, value := range axis.Value.Items {
-			if slices.ContainsFunc(axis.Value.Items[:i], func(v *yamlfile.Node) bool { return v.Flow() == value.Flow() }) {
-				return nil, value.Errorf("%s is in this list twice", value.Flow())
-			}
-		}
-		if axis.Key.Text == "seed" {
-			r.seeds = crossed(r.seeds, axis)
-		} else {
-			r.combinations, axes = crossed(r.combinations, axis), append(axes, axis.Key.Text)
-		}
-	}
-	if count > MaxTrials {
-		return nil, cmp.Or(n, r.rows).Errorf("this makes more than %d runs, the limit for one experiment", MaxTrials)
-	}
-	return axes, nil
+	text, err := n.Scalar()
+	r.add("", err)
+	return text
 }
 
-func crossed(combinations [][]pipeline.Override, axis yamlfile.Pair) [][]pipeline.Override {
-	var all [][]pipeline.Override
-	for _, earlier := range combinations {
-		for _, value := range axis.Value.Items {
-			all = append(all, append(slices.Clone(earlier), pipeline.Override{Path: axis.Key, Value: value}))
+// metric reads the name of a measure of which more is better.
+func (r *reader) metric(n *yamlfile.Node) score.Measure {
+	key := r.text(n)
+	var keys []string
+	for _, m := range score.Measures {
+		if m.Unit != "%" {
+			continue
+		}
+		if key == "" || key == m.Key {
+			return m
+		}
+		keys = append(keys, m.Key)
+	}
+	r.add("", n.Errorf("%q is no metric to choose by; %s", key, suggest.Hint(key, keys)))
+	return score.Measures[0]
+}
+
+func (r *reader) matrix(n *yamlfile.Node) (axes []string, err error) {
+	pairs, err := readAxes(n, len(r.rows.Pairs))
+	r.combinations, r.splitSeeds, r.seeds = grid{nil}, grid{nil}, grid{nil}
+	for _, axis := range pairs {
+		switch axis.Key.Text {
+		case "seed":
+			r.seeds = r.seeds.crossed(axis)
+		case "split_seed":
+			r.splitSeeds = r.splitSeeds.crossed(axis)
+		default:
+			r.combinations, axes = r.combinations.crossed(axis), append(axes, axis.Key.Text)
 		}
 	}
-	return all
+	return axes, err
+}
+
+// notSearched are the keys that change what a candidate is scored on, or only its luck.
+var notSearched = []string{"data", "seed", "split_seed", "folds", "fold", "tuning", "refit"}
+
+// search reads the combinations that a search tries. It returns nil if there is no search.
+func search(n *yamlfile.Node) (candidates grid, err error) {
+	pairs, err := readAxes(n, 1)
+	if len(pairs) == 0 {
+		return nil, err
+	}
+	candidates = grid{nil}
+	for _, axis := range pairs {
+		if slices.Contains(notSearched, axis.Key.Text) {
+			return nil, axis.Key.Errorf("%s is no option to choose; put it in the matrix to see its effect", axis.Key.Text)
+		}
+		candidates = candidates.crossed(axis)
+	}
+	return candidates, nil
 }
 
 func (r *reader) figures(n *yamlfile.Node) map[string]float64 {
@@ -116,8 +138,10 @@ func (r *reader) figures(n *yamlfile.Node) map[string]float64 {
 
 func (r *reader) row(name string, n *yamlfile.Node, published map[string]float64) []*Line {
 	source, err := r.rowSource(name, n)
-	if err != nil {
+	candidates, unreadable := search(cmp.Or(n.Get("search"), r.source.Root.Get("search")))
+	if err != nil || unreadable != nil {
 		r.add(name, err)
+		r.add(name, unreadable)
 		return nil
 	}
 	var lines []*Line
@@ -126,20 +150,13 @@ func (r *reader) row(name string, n *yamlfile.Node, published map[string]float64
 		for _, o := range combination {
 			line.Values = append(line.Values, o.Value.Flow())
 		}
-		for _, seed := range r.seeds {
-			trial := &Trial{Name: line.Name()}
-			for _, o := range seed {
-				trial.Name += ", seed " + o.Value.Flow()
-			}
-			changed, err := source.With(slices.Concat(combination, seed)...)
-			if err == nil {
-				changed.Name = trial.Name
-				trial.Pipeline, err = changed.Resolve(r.catalog)
-			}
+		changed, err := source.With(combination...)
+		if err != nil {
 			r.add(name, err)
-			line.Trials = append(line.Trials, trial)
+			return nil
 		}
-		lines, r.trials[name] = append(lines, line), append(r.trials[name], line.Trials...)
+		r.expand(line, changed, candidates)
+		lines, r.trials[name] = append(lines, line), append(r.trials[name], line.Trials()...)
 	}
 	return lines
 }
@@ -153,13 +170,13 @@ func (r *reader) rowSource(name string, n *yamlfile.Node) (*pipeline.Source, err
 	if err != nil {
 		return nil, err
 	}
-	overrides := pipeline.Overrides(n, "base")
+	overrides := pipeline.Overrides(n, "base", "search")
 	for i, o := range overrides {
 		_, notNumber := o.Value.Float()
 		if o.Path.Text == "score.false_positives" && o.Value.Kind == yamlfile.Scalar && notNumber != nil {
 			// The rate is not known until the other row has run.
 			r.matches[name] = o.Value
-			overrides[i].Value = &yamlfile.Node{Place: o.Value.Place, Kind: yamlfile.Scalar, Text: "0"}
+			overrides[i].Value = scalar(o.Value.Place, "0")
 		}
 	}
 	return base.With(overrides...)
@@ -174,7 +191,10 @@ func (r *reader) match() {
 			r.add(name, other.Errorf("there is no row %q; %s", other.Text, suggest.Hint(other.Text, r.rows.Keys())))
 		case r.matches[other.Text] != nil:
 			r.add(name, other.Errorf("%q takes its own false positives from a row; name one that does not", other.Text))
-		case r.trials[other.Text] != nil:
+		case r.trials[name] == nil || r.trials[other.Text] == nil: // they have mistakes of their own
+		case len(r.trials[name]) != len(r.trials[other.Text]):
+			r.add(name, other.Errorf("%q has another number of folds; give both rows the same", other.Text))
+		default:
 			for i, trial := range r.trials[name] {
 				trial.Match = r.trials[other.Text][i]
 			}

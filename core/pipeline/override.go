@@ -80,8 +80,8 @@ func (s *Source) replace(parent *yamlfile.Node, o Override, path []string, depth
 	if parent.Kind != yamlfile.Map {
 		return nil, o.Path.Errorf("%s is %s, which has no keys; replace it as a whole", strings.Join(path[:depth], "."), parent.Flow())
 	}
-	// The keys of a row and of the matrix are paths themselves.
-	if s.IsExperiment() && (path[0] == "rows" && depth == 2 || path[0] == "matrix" && depth == 1) {
+	// The keys of a row, of the matrix and of the search are paths themselves.
+	if s.IsExperiment() && (path[0] == "rows" && depth == 2 || (path[0] == "matrix" || path[0] == "search") && depth == 1) {
 		path = append(slices.Clone(path[:depth]), strings.Join(path[depth:], "."))
 		if parent.Get(path[depth]) == nil && path[0] == "rows" {
 			return parent.With(scalar(path[depth]), o.Value), nil

@@ -9,6 +9,7 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/protocol"
@@ -33,6 +34,9 @@ type Pipeline struct {
 	Plugins []string      `json:"-"` // absolute paths
 	Score   score.Options `json:"score"`
 	Refit   bool          `json:"refit,omitempty"` // train the final model on all labelled images
+	// OwnSplitSeed is nil if Seed decides the splits too, as it does in older models.
+	OwnSplitSeed *uint64         `json:"split_seed,omitempty"`
+	Resplit      dataset.Resplit `json:"resplit,omitzero"`
 	// Effort is how much work training does.
 	Effort protocol.Effort `json:"effort,omitempty"`
 	// Steps come after their inputs: the fields, then the graph, the potentials
@@ -114,7 +118,7 @@ var Sections = []Section{
 }
 
 var topKeys = []string{
-	"version", "data", "seed", "plugins", "score", "refit", "effort", "output", "branches",
+	"version", "data", "seed", "split_seed", "folds", "fold", "tuning", "plugins", "score", "refit", "effort", "output", "branches",
 	"features", "classifiers", "graph", "potentials", "solver", "learner",
 }
 

@@ -96,6 +96,7 @@ func (r *resolver) settings(root *yamlfile.Node) *Pipeline {
 	p.Effort, _ = read(r, root.Get("effort"), effortOf)
 	seed, _ := read(r, root.Get("seed"), wholeNumber(0))
 	p.Seed = uint64(seed)
+	r.splits(p, root)
 	for _, item := range root.Get("plugins").List() {
 		if folder, ok := read(r, item, folderOf); ok {
 			p.Plugins = append(p.Plugins, folder)

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,10 +24,14 @@ type Source struct {
 	overridden []string         // the paths that overrides set
 	shared     []Override       // an experiment's overrides for each of its bases
 	alsoMeant  []string         // what else an unknown top-level key could be a mistyping of
+
+	// writtenSeed is the file's own seed, which decides the splits unless split_seed does. So an override of seed changes only training.
+	writtenSeed *yamlfile.Node
+	onlyRow     *Source // of the experiment that a pipeline with folds stands for
 }
 
 // experimentKeys are the keys that make a file an experiment. Its others override its base.
-var experimentKeys = []string{"base", "rows", "matrix", "published", "note"}
+var experimentKeys = []string{"base", "rows", "matrix", "published", "note", "baseline", "metric", "search"}
 
 // Load reads a shipped pipeline or a file, and applies the PATH=VALUE of each --set flag.
 func Load(spec string, sets []string) (*Source, error) {
@@ -37,6 +42,7 @@ func Load(spec string, sets []string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.writtenSeed = s.Root.Get("seed")
 	var own []Override
 	if s.IsExperiment() {
 		s.shared = Overrides(s.Root, experimentKeys...)
@@ -52,7 +58,11 @@ func Load(spec string, sets []string) (*Source, error) {
 			own = append(own, o)
 		}
 	}
-	return s.With(own...)
+	s, err = s.With(own...)
+	if err == nil && !s.IsExperiment() && s.AllFolds() > 0 {
+		return s.asExperiment(), nil
+	}
+	return s, err
 }
 
 // open reads the shipped file of that name if there is one, and else the file at path.
@@ -84,6 +94,9 @@ func (s *Source) IsExperiment() bool { return s.Root.Get("base") != nil || s.Roo
 
 // Base loads the pipeline that an experiment names, with the overrides that all its rows share.
 func (s *Source) Base(name *yamlfile.Node) (*Source, error) {
+	if s.onlyRow != nil {
+		return s.onlyRow, nil
+	}
 	base, err := openNamed(name)
 	if err == nil {
 		base, err = base.extended(0)
@@ -91,7 +104,7 @@ func (s *Source) Base(name *yamlfile.Node) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	base.alsoMeant = experimentKeys
+	base.alsoMeant, base.writtenSeed = experimentKeys, cmp.Or(s.writtenSeed, base.Root.Get("seed"))
 	return base.With(s.shared...)
 }
 

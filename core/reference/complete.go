@@ -27,7 +27,7 @@ func Complete(source *pipeline.Source, infos []*protocol.StageInfo, typed string
 
 // settings lists each path as PATH=, or as PATH=VALUE where the values are few.
 func settings(root *yamlfile.Node, infos []*protocol.StageInfo) []string {
-	all := []string{"seed=", "refit=true", "refit=false", "score.cell=", "score.false_positives="}
+	all := []string{"seed=", "split_seed=", "folds=", "refit=true", "refit=false", "score.cell=", "score.false_positives="}
 	for _, effort := range pipeline.Efforts {
 		all = append(all, "effort="+effort)
 	}

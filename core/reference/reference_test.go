@@ -74,7 +74,7 @@ func TestCompletionGoesOnePartAtATime(t *testing.T) {
 		t.Fatal(err)
 	}
 	for typed, want := range map[string]string{
-		"s":                         "score. seed= solver.",
+		"s":                         "score. seed= solver. split_seed=",
 		"features.edges.b":          "features.edges.bank= features.edges.border=",
 		"features.edges.border=":    "features.edges.border=mirror features.edges.border=zero",
 		"solver.use=c":              "solver.use=cut",

@@ -20,12 +20,16 @@ type (
 func Schema(infos []*protocol.StageInfo) *jsonschema.Schema {
 	text := &schema{Type: "string"}
 	root := closed(properties{
-		"version": {Const: new(any(1)), Description: "The version of the file format."},
-		"data":    {Type: "string", Description: "A dataset file or a folder, relative to this file."},
-		"seed":    {Type: "integer", Minimum: new(0.0), Description: "Decides every random choice."},
-		"plugins": oneOrMore(text, "More folders to find plugins in."),
-		"refit":   {Type: "boolean", Description: "Train the final model on all labelled images."},
-		"effort":  {Type: "string", Enum: []any{"quick", "normal", "thorough"}, Description: "How much work training does."},
+		"version":    {Const: new(any(1)), Description: "The version of the file format."},
+		"data":       {Type: "string", Description: "A dataset file or a folder, relative to this file."},
+		"seed":       {Type: "integer", Minimum: new(0.0), Description: "Decides every random choice of training."},
+		"split_seed": {Type: "integer", Minimum: new(0.0), Description: "Decides automatic splits and folds."},
+		"folds":      {Type: "integer", Minimum: new(2.0), Description: "Cross-validate over so many folds of all labelled images."},
+		"fold":       {Type: "integer", Minimum: new(1.0), Description: "Run only this one of the folds."},
+		"tuning":     {Type: "boolean", Description: "Drop the test images, and score on the validation images without training on them."},
+		"plugins":    oneOrMore(text, "More folders to find plugins in."),
+		"refit":      {Type: "boolean", Description: "Train the final model on all labelled images."},
+		"effort":     {Type: "string", Enum: []any{"quick", "normal", "thorough"}, Description: "How much work training does."},
 		"branches": {
 			Type: "object", AdditionalProperties: &schema{Type: "object"},
 			Description: "Cheaper variants, each with its overrides as PATH: VALUE. The best that does as well in a short trial is trained.",
@@ -62,6 +66,9 @@ func experimentSchema() *schema {
 		"note":      {Type: "string", Description: "Printed below the table."},
 		"rows":      each(&schema{Types: []string{"object", "null"}}, "Each row's name, and its overrides as PATH: VALUE."),
 		"matrix":    each(&schema{Type: "array", MinItems: new(1)}, "Paths, and the values that every row is run with."),
+		"baseline":  {Type: "string", Description: "The row that the others' differences are from."},
+		"metric":    {Type: "string", Description: "The figure whose differences are shown, and that a search chooses by."},
+		"search":    each(&schema{Type: "array", MinItems: new(1)}, "Paths, and the values among which validation images choose."),
 		"published": each(each(&schema{Type: "number"}, ""), "For each row, figures to print beside the measured ones."),
 	}}
 }

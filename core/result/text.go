@@ -8,12 +8,17 @@ import (
 	"github.com/potts/potts/internal/table"
 )
 
+// DataName names the data set, and says if it is synthetic.
+func (m Metrics) DataName() string {
+	if m.Synthetic && !strings.Contains(m.Data, "synthetic") {
+		return m.Data + " (synthetic)"
+	}
+	return m.Data
+}
+
 // Scored says what the figures were measured on.
 func (m Metrics) Scored() string {
-	data := m.Data
-	if m.Synthetic && !strings.Contains(data, "synthetic") {
-		data += " (synthetic)"
-	}
+	data := m.DataName()
 	if m.HeldOut != "" {
 		return fmt.Sprintf("%s: held-out %s of the training split", data, m.HeldOut)
 	}

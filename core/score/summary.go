@@ -55,6 +55,15 @@ func Total(images []Image, classes int) (pixels, cells Confusion) {
 
 // Summarise returns the figures of a set of images.
 func Summarise(images []Image, classNames []string) Summary {
+	return summarise(images, classNames, round)
+}
+
+// Unrounded is [Summarise] with the [Measures] in full precision, for small differences between them.
+func Unrounded(images []Image, classNames []string) Summary {
+	return summarise(images, classNames, func(x float64) float64 { return x })
+}
+
+func summarise(images []Image, classNames []string, round func(float64) float64) Summary {
 	pixels, cells := Total(images, len(classNames))
 	s := Summary{
 		MeanIoU: round(pixels.MeanIoU()), MeanDice: round(pixels.MeanDice()),
@@ -71,7 +80,9 @@ func Summarise(images []Image, classNames []string) Summary {
 	s.Baseline = baselineOf(s.Classes)
 	if len(classNames) == 2 && len(images) > 0 {
 		positive := cells.overlap(1)
-		s.DetectionRate = share(positive.Right, positive.Actual)
+		if positive.Actual > 0 {
+			s.DetectionRate = new(round(positive.Recall()))
+		}
 		s.FalsePositives = new(round(float64(positive.Predicted-positive.Right) / float64(len(images))))
 		s.DetectionUnit = "cells"
 		if cells.total() == pixels.total() {

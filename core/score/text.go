@@ -57,7 +57,7 @@ func (s Summary) Warning() string {
 }
 
 // Warnings returns the warnings of some named runs as paragraphs for a terminal, each once.
-func Warnings(names []string, runs []Summary) string {
+func Warnings(names []string, runs []Summary, width int) string {
 	concerned := map[string][]string{}
 	for i, s := range runs {
 		if warning := s.Warning(); warning != "" {
@@ -66,7 +66,7 @@ func Warnings(names []string, runs []Summary) string {
 	}
 	var text strings.Builder
 	for _, warning := range slices.Sorted(maps.Keys(concerned)) {
-		text.WriteString("\n" + table.Wrap("WARNING for "+strings.Join(concerned[warning], ", ")+": "+warning, ""))
+		text.WriteString("\n" + table.Paragraph("WARNING for "+strings.Join(concerned[warning], ", ")+": "+warning, width))
 	}
 	return text.String()
 }

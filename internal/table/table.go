@@ -29,7 +29,7 @@ func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 func (t *Table) Text() string {
 	var text strings.Builder
 	for _, row := range t.aligned(Printable) {
-		text.WriteString(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
+		text.WriteString(strings.TrimRight(strings.Join(row, strings.Repeat(" ", gap)), " ") + "\n")
 	}
 	return text.String()
 }
@@ -81,24 +81,6 @@ func Printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// Wrap breaks a paragraph, such as a table's note, into indented lines for a terminal.
-func Wrap(text, indent string) string {
-	const lineWidth = 100
-	var lines strings.Builder
-	line := ""
-	for _, word := range strings.Fields(text) {
-		if line != "" && runewidth.StringWidth(indent+line+word) > lineWidth {
-			lines.WriteString(indent + strings.TrimSpace(line) + "\n")
-			line = ""
-		}
-		line += Printable(word) + " "
-	}
-	if line != "" {
-		lines.WriteString(indent + strings.TrimSpace(line) + "\n")
-	}
-	return lines.String()
 }
 
 // escaped returns the header and the rows.

@@ -37,7 +37,7 @@ func Potts() int {
 		predictCommand(o, nil),
 		evalCommand(o),
 		checkCommand(o),
-		compareCommand(o),
+		compareCommand(),
 		schemaCommand(o),
 		initCommand(),
 		paintCommand(o),

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ func (f *runFlags) runExperiment(ctx context.Context, engine *potts.Engine, p *p
 		outcome := "done"
 		if t.Err != nil {
 			outcome = "failed: " + t.Err.Error()
+		} else if t.Same != nil {
+			outcome = "not run, since the seed changes nothing"
 		} else {
 			f.tell(t.Result.Notes)
 			if t.Result.Reused {
@@ -33,10 +36,15 @@ func (f *runFlags) runExperiment(ctx context.Context, engine *potts.Engine, p *p
 		done++
 		fmt.Fprintf(os.Stderr, "[%d/%d] %s: %s\n", done, total, table.Printable(t.Name), outcome)
 	})
-	if err == nil || errors.Is(err, experiment.ErrFailed) {
-		fmt.Printf("%s\nThe table, the report and each row's run are in %s\n", e.Text(), folder)
+	if err != nil && !errors.Is(err, experiment.ErrFailed) {
+		return err
 	}
-	return err
+	if !f.json {
+		fmt.Printf("%s\nThe table, the report and each row's run are in %s\n", e.Text(terminalWidth()), folder)
+		return err
+	}
+	text, unwritable := e.JSON()
+	return cmp.Or(unwritable, printWithFolder(text, folder), err)
 }
 
 func (f *runFlags) checkExperiment(ctx context.Context, engine *potts.Engine, p *potts.Pipeline) error {

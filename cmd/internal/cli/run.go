@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +23,7 @@ type runFlags struct {
 	split   splitName
 	sets    []string
 	noCache bool
+	json    bool
 
 	cluster potts.Cluster // nil for this machine
 	told    []string      // the notes that have been printed
@@ -117,6 +120,7 @@ func runCommand(o *options, cluster potts.Cluster) *cobra.Command {
 	}
 	flags.register(command)
 	command.Flags().StringVar(&flags.out, "out", "", "a new or empty `folder` for the run (default runs/NAME-N)")
+	command.Flags().BoolVar(&flags.json, "json", false, "print metrics.json, or an experiment's table.json, with the run's folder added")
 	return command
 }
 
@@ -128,6 +132,10 @@ func (f *runFlags) runPipeline(ctx context.Context, engine *potts.Engine, p *pot
 	f.tell(found.Notes)
 	if found.Reused {
 		warn([]string{"This run came from the cache, and its times are those of the first; --no-cache computes it again."})
+	}
+	if f.json {
+		text, err := json.Marshal(found.Metrics)
+		return cmp.Or(err, printWithFolder(text, found.Folder))
 	}
 	fmt.Printf("%s\nThe model, predictions and report are in %s\n", found.Metrics.Text(), found.Folder)
 	return nil
