@@ -26,6 +26,8 @@ type evidence struct {
 	// images counts the images that were read, and holders those with each column's class.
 	images  int
 	holders []int
+	// emptyImages counts, for each class, the images that hold no other.
+	emptyImages [raster.Ignored]int
 }
 
 // sample draws pixels, with the inputs interpolated to them. The host would draw
@@ -66,6 +68,9 @@ func (s *stack) sample(c *sdk.Call, data *sdk.Data) (evidence, error) {
 	e := newEvidence(all, c.Classes, rates[:])
 	e.images, e.holders = len(holds), make([]int, len(e.classes))
 	for _, held := range holds {
+		if first := slices.Index(held[:], true); first >= 0 && !slices.Contains(held[first+1:], true) {
+			e.emptyImages[first]++
+		}
 		for column, class := range e.classes {
 			if held[class] {
 				e.holders[column]++

@@ -16,7 +16,8 @@ import (
 var Stage = sdk.Classifier[stack]("stack").Doc(`A weighted sum of other classifiers' log-probabilities, and of votes on them.
 The weights are learned on images that those classifiers were not fitted on, and all classes share them, so a few images
 suffice. An input that does not help is left out, and is not computed in prediction. Each class then gets a bias that gives it
-its true area on those images. Scribbles show neither which input is better nor any area, so with them the classifiers are averaged.`)
+its true area on those images. If some of them hold only the background, objects whose evidence is weak are dropped, as far as that pays.
+Scribbles show neither which input is better nor any area, so with them the classifiers are averaged.`)
 
 // stack treats each run of as many channels as there are classes as one opinion.
 type stack struct {
@@ -25,6 +26,9 @@ type stack struct {
 	Gain    float64 `default:"0.002" min:"0" doc:"the share by which an input must lower the loss to be kept"`
 
 	Weights []float64 `default:"auto" doc:"how much each input counts, in the order of in; a vote has two numbers, 0 leaves an input out, and auto learns them"`
+
+	Peak       sdk.Auto[float64] `min:"0" doc:"the log-odds against the background that an object must reach somewhere, or be dropped; 0 keeps all"`
+	Background sdk.Auto[int]     `min:"0" doc:"the class that dropped objects are given to, counted from 0; auto is the commonest"`
 
 	Kept [][]float32 `state:""` // the weights of each input; none if it is left out
 	Bias []float32   `state:""` // for each class
@@ -37,6 +41,9 @@ func (s *stack) Traits(setup sdk.Setup) (traits sdk.Traits) {
 			channels[i] = int32(i)
 		}
 		traits.Reads = append(traits.Reads, channels)
+	}
+	if s.Peak.Value > 0 {
+		traits.Reach = peakReach
 	}
 	// Samples are held as they come, with room to grow, and again by opinion.
 	const copies = 3
@@ -60,7 +67,10 @@ func (s *stack) Fit(c *sdk.Call, data *sdk.Data) error {
 	if err != nil {
 		return err
 	}
-	return s.learn(c, data, held)
+	if err := s.learn(c, data, held); err != nil {
+		return err
+	}
+	return s.choosePeak(c, data, held)
 }
 
 // samples keeps the number of scores, and so the time to fit, about the same for many classes.
@@ -73,25 +83,33 @@ func (s *stack) samples(classes int) int {
 func (s *stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	on, _ := raster.Finest(in)
 	out := c.NewField(on, c.Classes)
+	s.sum(out, in, c.Threads)
+	if s.Peak.Value > 0 {
+		dropWeak(out, s.Background.Value, s.Peak.Value)
+	}
+	parallel.For(c.Threads, on.Rows(), func(_, y int) { kernel.LogSoftmax(out.Row(y), out.Row(y), c.Classes) })
+	return out, nil
+}
+
+// sum writes the biases plus the weighted inputs.
+func (s *stack) sum(out raster.Field, in []raster.Field, threads int) {
 	out.Matrix().Fill(s.Bias)
 	for i, field := range in {
 		if len(s.Kept[i]) == 0 {
 			continue
 		}
 		sum := out
-		if field.Cell != on.Cell {
-			sum = raster.NewField(field.Lattice, c.Classes)
+		if field.Cell != out.Cell {
+			sum = raster.NewField(field.Lattice, out.Channels)
 		}
-		mix := mixer(s.Kept[i], c.Classes)
-		parallel.Spans(c.Threads, field.Cells(), 4096, func(_, from, to int) {
+		mix := mixer(s.Kept[i], out.Channels)
+		parallel.Spans(threads, field.Cells(), 4096, func(_, from, to int) {
 			mix.MulAdd(sum.Matrix().RowSpan(from, to), field.Matrix().RowSpan(from, to))
 		})
-		if field.Cell != on.Cell {
+		if field.Cell != out.Cell {
 			out.AddResampled(sum, 0)
 		}
 	}
-	parallel.For(c.Threads, on.Rows(), func(_, y int) { kernel.LogSoftmax(out.Row(y), out.Row(y), c.Classes) })
-	return out, nil
 }
 
 // mixer is the matrix that takes a row of opinions to their weighted sum.
