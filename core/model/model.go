@@ -9,6 +9,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/intensity"
+	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -40,6 +41,9 @@ type Model struct {
 	ClassBias []float32 `json:"class_bias,omitempty"`
 	// Threshold, if set, is the log-odds above which a plain two-class classifier gives the second class.
 	Threshold *float32 `json:"threshold,omitempty"`
+
+	// Objects says which regions of the labels count as objects, unless the user says otherwise. It changes no label.
+	Objects objects.Rule `json:"objects,omitzero"`
 
 	// Checksum identifies the model as it was last encoded or decoded.
 	Checksum string `json:"-"`

@@ -1,6 +1,26 @@
 package objects
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/potts/potts/sdk/raster"
+)
+
+// WhereLabelled returns predicted labels without those that a truth of the same frame
+// leaves unlabelled, where an object could be neither true nor false.
+func WhereLabelled(predicted, truth raster.Mask) raster.Mask {
+	if !bytes.Contains(truth.Labels, []byte{raster.Ignored}) {
+		return predicted
+	}
+	predicted.Labels = slices.Clone(predicted.Labels)
+	for pixel, label := range truth.Labels {
+		if label == raster.Ignored {
+			predicted.Labels[pixel] = raster.Ignored
+		}
+	}
+	return predicted
+}
 
 // A Match says which true and predicted objects touch: they have one label, and share a pixel.
 type Match struct {

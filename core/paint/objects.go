@@ -5,22 +5,17 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/predict"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // countObjects has the number of each class's objects in the label images that gave some areas. Each slice of a stack counts alone.
 func (f *folder) countObjects(ctx context.Context, areas []predict.Area, classes int) ([]int64, error) {
 	counts := make([]int64, classes)
-	finder := objects.NewFinder(func(o objects.Object) {
-		if int(o.Label) < classes {
-			counts[o.Label]++
-		}
-	})
 	names := f.labelNames()
 	for _, area := range areas {
 		path := filepath.Join(f.predictions(), filepath.FromSlash(names[area.Image]))
@@ -28,6 +23,8 @@ func (f *folder) countObjects(ctx context.Context, areas []predict.Area, classes
 		if err != nil {
 			return nil, err
 		}
+		frame := raster.WholeFrame(area.Width, area.Height)
+		finder := objects.NewFinder(frame)
 		for box := range bands(area.Width, area.Height, file.Headers()[0].ByBoxes) {
 			stored, err := file.StoredBox(0, box)
 			if err := cmp.Or(ctx.Err(), err); err != nil {
@@ -36,11 +33,13 @@ func (f *folder) countObjects(ctx context.Context, areas []predict.Area, classes
 			if len(stored.Uint8) != box.Pixels() {
 				return nil, fmt.Errorf("%s is no longer a label image", path)
 			}
-			for row := range slices.Chunk(stored.Uint8, area.Width) {
-				finder.Add(row)
+			finder.Add(raster.Mask{Frame: frame.WithBox(box), Labels: stored.Uint8})
+		}
+		for _, o := range finder.Find(objects.Rule{}).Objects {
+			if int(o.Label) < classes {
+				counts[o.Label]++
 			}
 		}
-		finder.End()
 	}
 	return counts, nil
 }

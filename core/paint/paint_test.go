@@ -67,12 +67,11 @@ func TestStrokesTeachTheSketchAndThenThePipeline(t *testing.T) {
 	}
 
 	counts := make([]int64, 2)
-	finder := objects.NewFinder(func(o objects.Object) { counts[o.Label]++ })
 	for picture := range scenery.Count {
-		for row := range slices.Chunk(v.answer(picture).Labels, scenery.Width) {
-			finder.Add(row)
+		shown := raster.Mask{Frame: raster.WholeFrame(scenery.Width, scenery.Height), Labels: v.answer(picture).Labels}
+		for _, o := range objects.Find(shown, objects.Rule{}).Objects {
+			counts[o.Label]++
 		}
-		finder.End()
 	}
 	if !slices.Equal(done.Job.Objects, counts) {
 		t.Errorf("it counts %v objects, and the page shows %v", done.Job.Objects, counts)

@@ -4,6 +4,7 @@ package result
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/core/train"
+	"github.com/potts/potts/internal/atomicfile"
 )
 
 // The contents of a run's folder.
@@ -20,6 +22,7 @@ const (
 	MetricsFile  = "metrics.json"
 	ResultsFile  = "results.json"
 	ReportFile   = "report.html"
+	VerdictsFile = "verdicts.csv" // where the truth consists of objects
 	Predictions  = "predictions"
 )
 
@@ -86,6 +89,15 @@ func Read(folder string) (*Result, error) {
 	// The counts give every figure, those too that the version which wrote them did not know.
 	r.Summarise()
 	return r, nil
+}
+
+// WriteVerdicts saves a table that says of each image whether any object was found in it.
+func (r *Result) WriteVerdicts(path string) error {
+	if r.Metrics.Objects == nil {
+		return errors.New("there are no verdicts: they need whole masks of objects on a background")
+	}
+	verdicts := score.Verdicts(r.Images)
+	return atomicfile.WriteBytes(path, []byte(verdicts.CSV()))
 }
 
 // Summarise works the figures out from the images' counts. It keeps the times.

@@ -24,7 +24,7 @@ import (
 const largestKept = 128 << 20
 
 // ownFiles are what a run writes. A folder that was left unfinished may hold more.
-var ownFiles = []string{result.ModelFile, result.PipelineFile, result.MetricsFile, result.ResultsFile, result.ReportFile, result.Predictions}
+var ownFiles = []string{result.ModelFile, result.PipelineFile, result.MetricsFile, result.ResultsFile, result.ReportFile, result.VerdictsFile, result.Predictions}
 
 // A keptFile is one file of a run's folder, as the cache holds it.
 type keptFile struct {

@@ -19,6 +19,7 @@ import (
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/report"
@@ -70,6 +71,7 @@ func Prepare(ctx context.Context, env Env, spec Spec) (*Run, error) {
 	switch {
 	case spec.Split == "" && r.Split == "train":
 		r.folds = newTally(spec.Pipeline.Score, len(spec.Data.Classes))
+		r.folds.objects = newObjectTally()
 		training.ScoreOnFolds = func(tile infer.Tile) error { return r.folds.add(tile, tile.Labels()) }
 	case spec.Split == "" && r.Split == "validation":
 		r.notes = append(r.notes, "There are no labelled test images, so the validation images are scored; expect less on new ones.")
@@ -137,7 +139,7 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 		return nil, err
 	}
 	if r.folds != nil {
-		r.scoreHeldOut(found, record.HeldOut)
+		r.scoreHeldOut(found, record.HeldOut, trained.Objects)
 	}
 	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, slices.Concat(r.notes, record.Notes, found.Notes)
 	addTraining(&found.Metrics, training, record, took)
@@ -162,7 +164,10 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 }
 
 // scoreHeldOut puts the held-out figures in place of those that the model has on its own training pixels.
-func (r *Run) scoreHeldOut(found *result.Result, heldOut plan.Unit) {
+func (r *Run) scoreHeldOut(found *result.Result, heldOut plan.Unit, rule objects.Rule) {
+	for _, e := range r.scored {
+		r.folds.countObjects(e, rule)
+	}
 	r.folds.fill(found, r.scored)
 	found.Metrics.HeldOut = string(heldOut)
 	found.Notes = append(found.Notes, fmt.Sprintf("There are no labelled test images, so each labelled pixel is scored by a model that was "+
@@ -194,6 +199,11 @@ func (r *Run) write(trained *model.Model, found *result.Result) error {
 	}
 	if err := cmp.Or(trained.Save(in(result.ModelFile)), atomicfile.WriteBytes(in(result.PipelineFile), resolved)); err != nil {
 		return err
+	}
+	if found.Metrics.Objects != nil {
+		if err := found.WriteVerdicts(in(result.VerdictsFile)); err != nil {
+			return err
+		}
 	}
 	results, err := json.Marshal(found)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
+	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/result"
@@ -50,7 +51,10 @@ func Score(ctx context.Context, engine *exec.Engine, m *model.Model, how Scoring
 	if _, err := m.Encode(); err != nil { // for the checksum that stamps the label images
 		return nil, err
 	}
-	s := &scorer{tally: counts, miniatures: how.Miniatures, unlike: map[*dataset.Example][]string{}}
+	if m.Objects.Background != nil {
+		counts.objects = newObjectTally()
+	}
+	s := &scorer{tally: counts, rule: m.Objects, miniatures: how.Miniatures, unlike: map[*dataset.Example][]string{}}
 	if how.Predictions != "" {
 		s.writer = predict.NewWriter(predict.Options{Model: m, Out: how.Predictions})
 		defer s.writer.Close()
@@ -135,6 +139,7 @@ func stageTimes(m *model.Model, times exec.Times) []result.StageTime {
 // A scorer passes each tile's labels to all that want them.
 type scorer struct {
 	tally      *tally
+	rule       objects.Rule
 	writer     *predict.Writer // nil if no labels are written
 	miniatures report.Miniatures
 
@@ -152,6 +157,7 @@ func (s *scorer) add(tile infer.Tile) error {
 }
 
 func (s *scorer) done(labelled infer.Labelled) error {
+	s.tally.countObjects(labelled.Example, s.rule)
 	s.mu.Lock()
 	s.unlike[labelled.Example] = labelled.Image.Unlike()
 	s.mu.Unlock()

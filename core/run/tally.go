@@ -8,6 +8,8 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/core/objects"
+	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/sdk/raster"
@@ -21,6 +23,7 @@ type tally struct {
 	// detects says that tiles have beliefs in two classes, which go into detection.
 	detects   bool
 	detection score.Detection
+	objects   *objectTally // nil if none are counted
 
 	mu     sync.Mutex
 	images map[string]score.Image // by name
@@ -75,11 +78,25 @@ func (t *tally) add(tile infer.Tile, labels raster.Mask) error {
 		return err
 	}
 	name := tile.Example.Name
-	counts := score.Compare(name, tile.CoreOf(truth), labels, t.classes, t.options)
+	truth = tile.CoreOf(truth)
+	counts := score.Compare(name, truth, labels, t.classes, t.options)
+	t.objects.add(tile.Example, truth, labels)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.images[name] = counts.Plus(t.images[name])
 	return nil
+}
+
+// countObjects is for an example whose tiles have all been added. Scribbles show no objects.
+func (t *tally) countObjects(e *dataset.Example, rule objects.Rule) {
+	counted := t.objects.count(e.Name, rule, t.classes)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	image := t.images[e.Name]
+	if _, labelled := image.Errors(); !plan.Scribbled(labelled, int64(e.Box().Pixels())) {
+		image.Objects = counted
+		t.images[e.Name] = image
+	}
 }
 
 // fill gives a result the figures of some examples, in place of any that it has.

@@ -27,6 +27,8 @@ type Image struct {
 	Pixels []Entry `json:"pixels"`
 	// Cells is the confusion of cells, for two classes only.
 	Cells Confusion `json:"cells,omitempty"`
+	// Objects is nil unless the truth consists of objects.
+	Objects []ClassObjects `json:"objects,omitzero"`
 }
 
 // An Entry is one entry of a [Confusion] that is not zero.
@@ -115,7 +117,8 @@ func Check(images []Image, classes int) error {
 	}
 	for _, m := range images {
 		outside := func(e Entry) bool { return min(e.Truth, e.Predicted) < 0 || max(e.Truth, e.Predicted) >= classes }
-		if slices.ContainsFunc(m.Pixels, outside) || len(m.Cells) != 0 && len(m.Cells) != 4 {
+		strange := func(o ClassObjects) bool { return o.Class < 0 || o.Class >= classes }
+		if slices.ContainsFunc(m.Pixels, outside) || slices.ContainsFunc(m.Objects, strange) || len(m.Cells) != 0 && len(m.Cells) != 4 {
 			return fmt.Errorf("the counts of %s do not fit the classes", m.Name)
 		}
 	}

@@ -19,6 +19,8 @@ type Summary struct {
 
 	Images  int     `json:"images"`
 	Classes []Class `json:"classes"`
+	// Objects is set where the truth consists of objects.
+	Objects *Objects `json:"objects,omitempty"`
 }
 
 // A Baseline is what a model would score by giving every pixel the commonest class of the truth.
@@ -77,7 +79,7 @@ func summarise(images []Image, classNames []string, round func(float64) float64)
 		}
 		s.Classes = append(s.Classes, class)
 	}
-	s.Baseline = baselineOf(s.Classes)
+	s.Baseline, s.Objects = baselineOf(s.Classes), summariseObjects(images, classNames)
 	if len(classNames) == 2 && len(images) > 0 {
 		positive := cells.overlap(1)
 		if positive.Actual > 0 {

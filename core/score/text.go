@@ -26,7 +26,7 @@ func (s Summary) Text() string {
 	if s.DetectionRate != nil {
 		fmt.Fprintf(&text, "detection rate %.2f%% at %.2f %s\n", *s.DetectionRate, *s.FalsePositives, FalsePositivesTitle(s))
 	}
-	return text.String()
+	return text.String() + s.Objects.Text()
 }
 
 func (b Baseline) String() string {

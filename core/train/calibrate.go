@@ -7,6 +7,7 @@ import (
 
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/lbfgs"
@@ -23,21 +24,23 @@ const leastInverseTemperature, mostInverseTemperature = 1.0 / 64, 8.0
 
 var uncalibrated = calibration{inverseTemperature: 1}
 
-// calibrate finds the calibration that makes held-out pixels likeliest.
-func (s *session) calibrate(ctx context.Context) (calibration, error) {
+// calibrate finds the calibration that makes held-out pixels likeliest. The same pass matches their objects.
+func (s *session) calibrate(ctx context.Context) (calibration, []objects.Match, error) {
 	const mostBeliefs = 400_000
 	if fair, err := s.canJudge(); err != nil || !fair {
-		return uncalibrated, err
+		return uncalibrated, nil, err
 	}
 	held, err := s.heldOut(heldOutPixels)
 	if err != nil {
-		return uncalibrated, err
+		return uncalibrated, nil, err
 	}
 	classes := len(s.data.Classes)
 	samplesPerPixel := float64(mostBeliefs/classes) / float64(exec.Pixels(held.pieces))
 
 	beliefs, labels := make([][]float32, len(held.pieces)), make([][]uint8, len(held.pieces))
+	matches := make([]objects.Match, len(held.pieces))
 	err = s.eachHeldOut(ctx, held, true, func(i int, tile infer.Tile, truth raster.Mask) {
+		matches[i] = matchObjects(tile, truth)
 		chosen := scatteredPixels(truth, samplesPerPixel)
 		beliefs[i] = make([]float32, len(chosen)*classes)
 		tile.Beliefs().Gather(beliefs[i], classes, 1, chosen)
@@ -46,13 +49,14 @@ func (s *session) calibrate(ctx context.Context) (calibration, error) {
 		}
 	})
 	if err != nil {
-		return uncalibrated, err
+		return uncalibrated, nil, err
 	}
 	most := mostInverseTemperature
 	if s.Plan.HasSeen(s.heldOutSplit()) {
 		most = 1 // being right about its own training pixels is no ground for more confidence
 	}
-	return likeliestCalibration(slices.Concat(beliefs...), slices.Concat(labels...), classes, most)
+	calibrated, err := likeliestCalibration(slices.Concat(beliefs...), slices.Concat(labels...), classes, most)
+	return calibrated, matches, err
 }
 
 func sum(counts []int64) (total int64) {

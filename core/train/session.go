@@ -64,11 +64,12 @@ func (s *session) train(ctx context.Context) (*model.Model, Record, error) {
 	t := s.Trainer // pruning gives the session a narrower one
 	var trained *model.Model
 	err := s.run(ctx, func() error {
-		calibrated, err := s.calibrate(ctx)
+		calibrated, matches, err := s.calibrate(ctx)
 		if err != nil {
 			return err
 		}
 		trained = s.model(calibrated)
+		trained.Objects = objectRule(matches, s.data.Classes)
 		if t.ScoreOnFolds == nil || t.Plan.LearnsClassifier() {
 			return nil
 		}
@@ -94,6 +95,7 @@ func (t *Trainer) Refit(ctx context.Context, first *model.Model) (*model.Model, 
 	if err == nil {
 		// Nothing is held out now, so the first model's calibration is the better guide.
 		final.Threshold, final.InverseTemperature, final.ClassBias = first.Threshold, first.InverseTemperature, first.ClassBias
+		final.Objects = first.Objects
 	}
 	return final, err
 }

@@ -10,10 +10,11 @@ import (
 
 func evalCommand(o *options) *cobra.Command {
 	var (
-		spec   dataName
-		split  splitName
-		sets   []string
-		asJSON bool
+		spec     dataName
+		split    splitName
+		sets     []string
+		asJSON   bool
+		verdicts string
 	)
 	command := &cobra.Command{
 		Use:     "eval MODEL --data DATASET",
@@ -27,6 +28,11 @@ func evalCommand(o *options) *cobra.Command {
 					return err
 				}
 				warn(found.Notes)
+				if verdicts != "" {
+					if err := found.WriteVerdicts(verdicts); err != nil {
+						return err
+					}
+				}
 				if asJSON {
 					if warning := found.Metrics.Warning(); warning != "" {
 						warn([]string{warning})
@@ -41,6 +47,7 @@ func evalCommand(o *options) *cobra.Command {
 	command.Flags().Var(&spec, "data", `a dataset file, a folder of images and labels, or "synthetic"`)
 	command.Flags().Var(&split, "split", splitUsage)
 	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as in metrics.json")
+	command.Flags().StringVar(&verdicts, "verdicts", "", "write to this CSV `file` whether any object was found in each image")
 	command.Flags().StringArrayVar(&sets, "set", nil, setFolderUsage)
 	cobra.CheckErr(command.MarkFlagRequired("data"))
 	return command
