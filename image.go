@@ -1,9 +1,11 @@
 package potts
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"image/draw"
+	"reflect"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
@@ -31,6 +33,16 @@ func Rect(left, top, right, bottom int) Box { return raster.Rect(left, top, righ
 
 // An Image is pixels in memory or in a file.
 type Image struct{ example *dataset.Example }
+
+var errNoImage = errors.New("the image is nil; make one with NewImage, FromImage or OpenImages")
+
+// check is an error for nil, and for the zero Image.
+func (m *Image) check() error {
+	if m == nil || m.example == nil {
+		return errNoImage
+	}
+	return nil
+}
 
 // A Shape says how samples are laid out: slice by slice and row by row, the bands of a pixel together.
 type Shape struct {
@@ -67,6 +79,9 @@ func NewImage[T Sample](shape Shape, samples []T) (*Image, error) {
 
 // FromImage copies an image of the standard library. Grey stays grey, 16 bits stay 16 bits, and opacity is dropped.
 func FromImage(m image.Image) (*Image, error) {
+	if value := reflect.ValueOf(m); m == nil || value.Kind() == reflect.Pointer && value.IsNil() {
+		return nil, errors.New("the image to copy is nil")
+	}
 	bounds := m.Bounds()
 	shape := Shape{Width: bounds.Dx(), Height: bounds.Dy(), Bands: 3}
 	switch m.(type) {
@@ -121,8 +136,18 @@ func openImages(path string, reading imageio.Reading) ([]*Image, error) {
 // FromExample returns the image of a data set's example, without its labels.
 func FromExample(example *dataset.Example) *Image { return &Image{example} }
 
-// Box is all the image's pixels.
-func (m *Image) Box() Box { return m.example.Box() }
+// Box is all the image's pixels. That of a nil image is empty.
+func (m *Image) Box() Box {
+	if m.check() != nil {
+		return Box{}
+	}
+	return m.example.Box()
+}
 
 // Bands is the number of samples in a pixel.
-func (m *Image) Bands() int { return m.example.Bands }
+func (m *Image) Bands() int {
+	if m.check() != nil {
+		return 0
+	}
+	return m.example.Bands
+}

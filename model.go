@@ -77,11 +77,17 @@ type Query struct {
 	// that and its surroundings are computed, so a few labels may differ from those of the whole.
 	Box           Box
 	Probabilities bool
+	// KeepFeatures has the engine keep the features, as far as its memory allows. The same query
+	// is then quick, both of this model and of those that [Model.Retrain] makes of it.
+	KeepFeatures bool
 }
 
 // Predict labels an image.
 func (m *Model) Predict(ctx context.Context, image *Image, query Query) (*Prediction, error) {
 	return call(ctx, m.engine, func(ctx context.Context) (*Prediction, error) {
+		if err := image.check(); err != nil {
+			return nil, err
+		}
 		defer runtime.KeepAlive(m) // see [Model.start]
 		predictor, err := m.start(ctx)
 		if err != nil {
@@ -95,7 +101,7 @@ func (m *Model) Predict(ctx context.Context, image *Image, query Query) (*Predic
 			return nil, err
 		}
 		answer := &Prediction{}
-		request := infer.Request{Box: box, Assemble: true, Beliefs: query.Probabilities, Done: func(labelled infer.Labelled) error {
+		request := infer.Request{Box: box, Assemble: true, Beliefs: query.Probabilities, KeepFeatures: query.KeepFeatures, Done: func(labelled infer.Labelled) error {
 			answer.Mask, answer.Unlike = labelled.Mask, slices.Clone(labelled.Image.Unlike())
 			return nil
 		}}

@@ -16,6 +16,8 @@ type Data interface {
 	open(seed uint64) (*dataset.Dataset, error)
 }
 
+var errNoData = errors.New("the data is nil; give Examples or Files")
+
 // Files is a dataset file, a folder of images and labels, or "synthetic". Its
 // training and validation splits are used as by `potts run`, and its test split only to refit.
 type Files string
@@ -62,7 +64,7 @@ func (x Examples) label(split string, examples []Example, taken map[string]bool)
 	labelled := make([]*dataset.Example, len(examples))
 	for i, e := range examples {
 		name := fmt.Sprintf("%s example %d", split, i)
-		if e.Image == nil {
+		if e.Image.check() != nil {
 			return nil, fmt.Errorf("%s has no image", name)
 		}
 		if pixels := e.Image.Box().Pixels(); len(e.Labels) != pixels {
@@ -87,34 +89,49 @@ func (e *Engine) Train(ctx context.Context, p *Pipeline, data Data) (*Model, err
 		if err != nil {
 			return nil, err
 		}
-		spec := train.Spec{Pipeline: resolved}
-		spec.Data, err = data.open(resolved.SplitSeed())
-		if err == nil {
-			spec.Data, err = resolved.Split(spec.Data)
-		}
-		if err != nil {
-			return nil, err
-		}
-		switch {
-		case e.memory != nil:
-			spec.Cache = e.memory
-		case e.disk != nil:
-			spec.Cache = e.disk
-		}
-		trainer, err := train.New(ctx, e.core, spec)
-		if err != nil {
-			return nil, err
-		}
-		trained, record, err := trainer.Train(ctx)
-		if err == nil && resolved.Refit {
-			trained, err = trainer.Refit(ctx, trained)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if _, err := trained.Encode(); err != nil { // for its checksum, and to refuse one that could not be saved
-			return nil, err
-		}
-		return &Model{engine: e, saved: trained, notes: slices.Concat(spec.Data.Notes(), record.Notes), times: record.Times.Stages}, nil
+		return e.train(ctx, train.Spec{Pipeline: resolved}, data)
 	})
+}
+
+// Retrain returns a new model for other labels of the same classes. It has this model's options and features, so those
+// that the engine has kept serve both, and only the stages above them are fitted. Use [Engine.Train] once the images are unlike the first.
+func (m *Model) Retrain(ctx context.Context, data Data) (*Model, error) {
+	return callAlone(ctx, m.engine, func(ctx context.Context) (*Model, error) {
+		return m.engine.train(ctx, train.Spec{Pipeline: m.saved.Pipeline, Earlier: m.saved}, data)
+	})
+}
+
+func (e *Engine) train(ctx context.Context, spec train.Spec, data Data) (_ *Model, err error) {
+	if data == nil {
+		return nil, errNoData
+	}
+	spec.Data, err = data.open(spec.Pipeline.SplitSeed())
+	if err == nil {
+		spec.Data, err = spec.Pipeline.Split(spec.Data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case spec.Earlier != nil: // the cache names a fit by its data, which no longer decides the features
+	case e.memory != nil:
+		spec.Cache = e.memory
+	case e.disk != nil:
+		spec.Cache = e.disk
+	}
+	trainer, err := train.New(ctx, e.core, spec)
+	if err != nil {
+		return nil, err
+	}
+	trained, record, err := trainer.Train(ctx)
+	if err == nil && spec.Pipeline.Refit {
+		trained, err = trainer.Refit(ctx, trained)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if _, err := trained.Encode(); err != nil { // for its checksum, and to refuse one that could not be saved
+		return nil, err
+	}
+	return &Model{engine: e, saved: trained, notes: slices.Concat(spec.Data.Notes(), record.Notes), times: record.Times.Stages}, nil
 }

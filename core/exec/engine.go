@@ -22,7 +22,7 @@ type Config struct {
 	Memory  int // bytes, over all processes
 	// Progress is told how far each task has come, from any goroutine. It may be nil.
 	Progress func(task string, done, total int)
-	// KeepFields keeps features in the store from one training to the next.
+	// KeepFields keeps features in the store from one job to the next.
 	KeepFields bool
 }
 

@@ -75,6 +75,8 @@ func (n *Node) channels(indices []int32) *Node {
 	switch c, selects := n.selector(); {
 	case len(indices) == 0: // so n need not be computed at all
 		part = newNode(pickChannels{}, n.shape, fmt.Sprint("none of ", n.key))
+	case len(indices) == n.Shape().Channels:
+		return n
 	case selects:
 		part = newNode(c, n.shape, fmt.Sprint(n.key, indices), n.inputs...)
 		part.feature, part.deep = n.feature, n.deep

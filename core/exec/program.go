@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/plan"
@@ -53,10 +52,9 @@ type output struct {
 	variant Variant
 }
 
-// NewProgram returns a program with no steps yet. instances are the pipeline's, and
-// imageKey stands for the way in which the reader turns samples into fields.
-func (e *Engine) NewProgram(p *pipeline.Pipeline, instances []Instance, images *reader.Reader, imageKey cache.Key) *Program {
-	image := &Node{operation: readImage{}, key: imageKey, feature: true}
+// NewProgram returns a program with no steps yet. instances are the pipeline's.
+func (e *Engine) NewProgram(p *pipeline.Pipeline, instances []Instance, images *reader.Reader) *Program {
+	image := &Node{operation: readImage{}, key: images.Key(), feature: true}
 	image.shape = &model.Shape{Cell: 1, Channels: images.Bands(), BytesPerPixel: float64(4 * images.Bands())}
 	return &Program{
 		Engine: e, Pipeline: p, Reader: images, Clock: new(Clock), image: image, steps: map[*pipeline.Step]*Fitted{}, outputs: map[output]*Node{},
@@ -66,7 +64,7 @@ func (e *Engine) NewProgram(p *pipeline.Pipeline, instances []Instance, images *
 
 // Narrow returns a program of some of this one's steps, whose nodes have the same keys. joint says which of them a pass may give other parameters.
 func (p *Program) Narrow(narrower *pipeline.Pipeline, instances []Instance, joint func(*pipeline.Step) bool) (*Program, error) {
-	part := p.NewProgram(narrower, instances, p.Reader, p.image.key)
+	part := p.NewProgram(narrower, instances, p.Reader)
 	part.Clock = p.Clock
 	for _, step := range narrower.Steps {
 		fitted := *p.Step(step)

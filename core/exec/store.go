@@ -1,9 +1,7 @@
 package exec
 
 import (
-	"cmp"
 	"hash/maphash"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,11 +26,24 @@ type Store struct {
 
 // An entry holds one node's values.
 type entry struct {
-	values  map[pieceKey]wire.Value
-	scope   *arena.Scope
-	size    int
-	cost    time.Duration // of computing them
+	values  map[pieceKey]stored
+	lots    []*lot
+	size    int           // of all that it was given
+	cost    time.Duration // of computing those
 	feature bool
+}
+
+type stored struct {
+	value wire.Value
+	lot   *lot
+}
+
+// A lot is the values that one batch gave to an entry. They share their memory, and so leave together.
+type lot struct {
+	node    cache.Key
+	pieces  []pieceKey
+	scope   *arena.Scope
+	used    time.Time
 	readers int // batches that may be using its values
 }
 
@@ -40,8 +51,10 @@ type entry struct {
 type Keeping struct {
 	Wanted map[cache.Key]Interest // by the nodes' keys
 	Limit  int                    // on the store's size, in bytes
-	// Features keeps every feature too, for a later training with other labels.
+	// Features keeps every feature too, for a later model with other labels.
 	Features bool
+	// Since is when the job began. Its features may take the place of those that it has not used.
+	Since time.Time
 }
 
 // An Interest says whether later passes will read a node.
@@ -72,9 +85,9 @@ var pieceSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 func keyOf(p Piece) (key pieceKey) {
 	digest, _ := p.Example.ImageDigest() // an image that cannot be hashed fails when it is read
 	content := struct {
-		digest, name string // a stage may read a file by the image's name
+		digest, path string // a stage may read a file that goes with the image's
 		view         feed.View
-	}{digest, p.Example.Name, p.View}
+	}{digest, p.Example.Path, p.View}
 	for i, seed := range pieceSeeds {
 		key[i] = maphash.Comparable(seed, content)
 	}
@@ -85,14 +98,14 @@ func (s *Store) has(n *Node, piece pieceKey) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := s.entries[n.key]
-	return e != nil && !n.varies && e.values[piece] != wire.Value{}
+	return e != nil && !n.varies && e.values[piece].lot != nil
 }
 
 // A loan is one batch's use of the store. The values that it has touched stay until it ends.
 type loan struct {
-	store   *Store
-	pieces  []pieceKey
-	entries []*entry
+	store  *Store
+	pieces []pieceKey
+	lots   []*lot
 }
 
 func (s *Store) lend(pieces []Piece) *loan {
@@ -110,22 +123,25 @@ func (l *loan) get(n *Node, i int) wire.Value {
 	if e == nil || n.varies {
 		return wire.Value{}
 	}
-	l.hold(e)
-	return e.values[l.pieces[i]]
+	found := e.values[l.pieces[i]]
+	if found.lot != nil {
+		l.hold(found.lot)
+	}
+	return found.value
 }
 
-func (l *loan) hold(e *entry) {
-	if !slices.Contains(l.entries, e) {
-		l.entries = append(l.entries, e)
-		e.readers++
+func (l *loan) hold(held *lot) {
+	if !slices.Contains(l.lots, held) {
+		l.lots = append(l.lots, held)
+		held.readers, held.used = held.readers+1, time.Now()
 	}
 }
 
 func (l *loan) end() {
 	l.store.mu.Lock()
 	defer l.store.mu.Unlock()
-	for _, e := range l.entries {
-		e.readers--
+	for _, held := range l.lots {
+		held.readers--
 	}
 }
 
@@ -152,83 +168,21 @@ func (l *loan) offer(keep *Keeping, n *Node, c computed) (kept bool) {
 	s := l.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.makeRoom(keep, interest, keep.Limit-size) {
+	if !s.makeRoom(keep, interest, n.feature, keep.Limit-size) {
 		return false
 	}
 	e := s.entries[n.key]
 	if e == nil {
-		e = &entry{values: map[pieceKey]wire.Value{}, scope: s.arena.NewScope(), feature: n.feature}
+		e = &entry{values: map[pieceKey]stored{}, feature: n.feature}
 		s.entries[n.key] = e
 	}
-	l.hold(e)
+	added := &lot{node: n.key, scope: s.arena.NewScope()}
+	added.scope.Adopt(c.scope)
+	l.hold(added)
 	for at, i := range c.which {
-		e.values[l.pieces[i]] = c.values[at]
+		e.values[l.pieces[i]], added.pieces = stored{c.values[at], added}, append(added.pieces, l.pieces[i])
 	}
-	e.scope.Adopt(c.scope)
-	e.size, e.cost = e.size+size, e.cost+c.cost
+	e.lots, e.size, e.cost = append(e.lots, added), e.size+size, e.cost+c.cost
 	s.size.Add(int64(size))
 	return true
-}
-
-// makeRoom frees entries of less than some interest, the quickest to compute for their
-// size first, until the store is no larger than size. It reports whether it then is.
-func (s *Store) makeRoom(keep *Keeping, below Interest, size int) bool {
-	if s.Size() <= size {
-		return true
-	}
-	worth := func(key cache.Key) float64 {
-		return float64(s.entries[key].cost) / float64(max(s.entries[key].size, 1))
-	}
-	lasts := func(key cache.Key) int {
-		if keep.Features && s.entries[key].feature {
-			return 1
-		}
-		return 0
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(s.entries), func(a, b cache.Key) int {
-		return cmp.Or(cmp.Compare(keep.Wanted[a], keep.Wanted[b]), cmp.Compare(lasts(a), lasts(b)), cmp.Compare(worth(a), worth(b)))
-	}) {
-		if s.Size() > size && keep.Wanted[key] < below {
-			s.free(key)
-		}
-	}
-	return s.Size() <= size
-}
-
-// free drops an entry, unless a batch is using it.
-func (s *Store) free(key cache.Key) {
-	if e := s.entries[key]; e.readers == 0 {
-		e.scope.Release()
-		s.size.Add(-int64(e.size))
-		delete(s.entries, key)
-	}
-}
-
-// Shrink frees values until they take no more than size bytes.
-func (s *Store) Shrink(size int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.makeRoom(&Keeping{Features: true}, Again, size)
-}
-
-// KeepOnly frees all values but those of the nodes with these keys.
-func (s *Store) KeepOnly(keys []cache.Key) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for key := range s.entries {
-		if !slices.Contains(keys, key) {
-			s.free(key)
-		}
-	}
-}
-
-// FeatureKeys lists the keys of the program's nodes that are made from the image by features alone.
-func (p *Program) FeatureKeys() []cache.Key {
-	var keys []cache.Key
-	for _, n := range inOrder(slices.Collect(maps.Values(p.outputs)), nil) {
-		if n.feature {
-			keys = append(keys, n.key)
-		}
-	}
-	return keys
 }

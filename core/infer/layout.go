@@ -2,10 +2,12 @@ package infer
 
 import (
 	"slices"
+	"time"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/sdk/raster"
@@ -89,4 +91,24 @@ func (p *Predictor) layStitched(l layout, tile feed.View, survey int, tooLarge e
 	spare, err := p.Spare(job, l.held)
 	l.stitches, l.partPixels = true, int(float64(spare)/perPixel)
 	return l, err
+}
+
+// bytesOf is the memory that a layout needs, one piece at a time.
+func (p *Predictor) bytesOf(l layout) int {
+	pixels := 0
+	for _, piece := range l.pieces {
+		pixels = max(pixels, piece.Frame.Pixels())
+	}
+	return l.held + int(exec.Overhead*p.demands.BytesPerPixel*float64(pixels))
+}
+
+// keeping gives features half of the memory that a prediction of that many bytes leaves.
+// It keeps none if a step reads a file for each image, which may have changed by the next time.
+func (p *Predictor) keeping(bytes int) *exec.Keeping {
+	spare, err := p.Spare(labelling, bytes)
+	readsByName := func(step *pipeline.Step) bool { return p.ReadsByName(step.Name) }
+	if err != nil || !p.KeepFields || slices.ContainsFunc(p.decoder.Program.Pipeline.Steps, readsByName) {
+		return nil
+	}
+	return &exec.Keeping{Limit: spare / 2, Features: true, Since: time.Now()}
 }

@@ -27,6 +27,8 @@ type Request struct {
 	Assemble bool
 	// Box, unless it is empty, is the only part of each image to label.
 	Box raster.Box
+	// KeepFeatures takes features from the engine's store, and leaves there those that it computes.
+	KeepFeatures bool
 }
 
 // Labelled is an image whose tiles are all done.
@@ -51,6 +53,7 @@ type prediction struct {
 	Request
 	predictor *Predictor
 	images    map[*dataset.Example]*progress
+	keep      *exec.Keeping // nil unless features are kept
 	done      atomic.Int64
 	total     int
 }
@@ -69,11 +72,13 @@ type progress struct {
 func (p *Predictor) Predict(ctx context.Context, examples []*dataset.Example, request Request) error {
 	run := &prediction{Request: request, predictor: p, images: map[*dataset.Example]*progress{}}
 	var (
-		uncut []exec.Piece
-		tiled []layout
+		uncut   []exec.Piece
+		tiled   []layout
+		largest int // of the bytes that an image needs
 	)
 	for _, e := range examples {
 		l, err := run.lay(e)
+		largest = max(largest, p.bytesOf(l))
 		switch {
 		case err != nil:
 			if err := run.fail(ctx, e, err); err != nil {
@@ -84,6 +89,9 @@ func (p *Predictor) Predict(ctx context.Context, examples []*dataset.Example, re
 		default:
 			uncut = append(uncut, l.pieces...)
 		}
+	}
+	if request.KeepFeatures {
+		run.keep = p.keeping(largest)
 	}
 	defer p.Report(labelling, run.total, run.total)
 	err := p.decoder.Program.Each(ctx, run.pass(uncut), run.label)
@@ -117,7 +125,7 @@ func (run *prediction) lay(e *dataset.Example) (layout, error) {
 
 func (run *prediction) pass(pieces []exec.Piece) exec.Pass {
 	pass := run.predictor.decoder.Pass(run.Beliefs)
-	pass.Pieces, pass.Parameters = pieces, run.predictor.learned
+	pass.Pieces, pass.Parameters, pass.Keep = pieces, run.predictor.learned, run.keep
 	return pass
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -17,10 +16,7 @@ import (
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/reader"
-	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
-	"github.com/potts/potts/sdk/protocol/wire"
-	"github.com/potts/potts/sdk/raster"
 )
 
 // A Predictor labels images with a model. A run scores through one too, so that
@@ -60,13 +56,13 @@ func (p *Predictor) restore(ctx context.Context, m *model.Model, instances []exe
 	failures := make([]error, len(instances))
 	var restoring sync.WaitGroup
 	for i := range instances {
-		restoring.Go(func() { instances[i], failures[i] = p.restoreStep(ctx, m, i, instances[i]) })
+		restoring.Go(func() { instances[i], failures[i] = instances[i].Restore(ctx, p.states, m, i) })
 	}
 	restoring.Wait()
 	if err := cmp.Or(failures...); err != nil {
 		return nil, err
 	}
-	program := p.NewProgram(m.Pipeline, instances, reader.New(m.Bands, m.Levels, 0), "")
+	program := p.NewProgram(m.Pipeline, instances, reader.New(m.Bands, m.Levels, 0))
 	for i, in := range instances {
 		saved := m.Stages[i]
 		for _, parameter := range saved.Parameters {
@@ -78,44 +74,6 @@ func (p *Predictor) restore(ctx context.Context, m *model.Model, instances []exe
 		}
 	}
 	return program, nil
-}
-
-// restoreStep gives the model's i-th step what was saved for it.
-func (p *Predictor) restoreStep(ctx context.Context, m *model.Model, i int, in exec.Instance) (exec.Instance, error) {
-	const remedy = "train the model again, or use the version of the plugin that trained it"
-	saved, step, info := m.Stages[i], in.Step, in.Plugin.Info
-	if saved.StateVersion != info.StateVersion {
-		return in, fmt.Errorf("stage %s: the model has version %d of %s's state, and %s reads version %d; %s",
-			step.Name, saved.StateVersion, step.Use, in.Plugin.Plugin.Path, info.StateVersion, remedy)
-	}
-	if !slices.EqualFunc(saved.Parameters, info.Parameters, func(a model.Parameter, b *protocol.Parameter) bool { return a.Name == b.Name }) {
-		return in, fmt.Errorf("stage %s: %s in %s has other parameters than the model; %s", step.Name, step.Use, in.Plugin.Plugin.Path, remedy)
-	}
-	var alone [][]float64
-	for _, parameter := range saved.Parameters {
-		alone = append(alone, parameter.Alone)
-	}
-	configured := in.WithValues(alone).WithSetup(wire.SendShapes(inputShapes(m, step.In)), nil)
-	if info.Fits || len(saved.State) > 0 {
-		var err error
-		configured, err = configured.Fitted(p.states, step.Options, saved.State)
-		if err != nil {
-			return in, err
-		}
-	}
-	return in.Describe(ctx, configured)
-}
-
-// inputShapes has the cells and channels of the named fields of a model.
-func inputShapes(m *model.Model, names []string) []raster.Field {
-	shapes := make([]raster.Field, len(names))
-	for at, name := range names {
-		shapes[at] = model.Shape{Cell: 1, Channels: m.Bands}.Field()
-		if i := slices.Index(m.Pipeline.Steps, m.Pipeline.Step(name)); i >= 0 {
-			shapes[at] = m.Stages[i].Shape.Field()
-		}
-	}
-	return shapes
 }
 
 // Times returns where the time has gone since it was last called.

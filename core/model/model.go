@@ -84,6 +84,9 @@ type Stage struct {
 
 	Parameters []Parameter `json:"parameters,omitempty"`
 	Shape      Shape       `json:"shape"`
+
+	// Key is that under which the engine that trained it keeps its fields. It is empty once the model has been read from a file.
+	Key cache.Key `json:"-"`
 }
 
 // A Parameter has the values that its stage's Fit gave it, and those that the

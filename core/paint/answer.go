@@ -27,15 +27,15 @@ type answerKey struct {
 // that `potts predict` labels uncut, a picture is one block, and so has that command's labels.
 const blockSide, oneBlockPixels = 1024, 3 << 20
 
-// answer labels an area. The caller may change the result.
-func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area image.Rectangle) (*answer, error) {
+// answer labels an area. It may leave out the probabilities unless they are wanted. The caller may change the result.
+func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area image.Rectangle, withProbabilities bool) (*answer, error) {
 	if model.isSketch {
 		frame := withHalo(on, area)
-		seen, err := p.pixels.crop(ctx, on, frame)
+		seen, err := p.pixels.window(ctx, on, frame)
 		if err != nil {
 			return nil, err
 		}
-		return model.predict(ctx, seen.image, frame.Min, area)
+		return model.predict(ctx, seen.image, frame.Min, area, withProbabilities)
 	}
 	side := blockSide
 	if on.Box().Pixels() <= oneBlockPixels {
@@ -49,7 +49,7 @@ func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area 
 				if err != nil {
 					return nil, err
 				}
-				return model.predict(ctx, page, image.Point{}, image.Rect(x*side, y*side, (x+1)*side, (y+1)*side).Intersect(on.bounds()))
+				return model.predict(ctx, page, image.Point{}, image.Rect(x*side, y*side, (x+1)*side, (y+1)*side).Intersect(on.bounds()), true)
 			})
 			if err != nil {
 				return nil, err
@@ -79,8 +79,8 @@ func (t *trained) open(p *picture) (*potts.Image, error) {
 }
 
 // predict labels an area of a picture, from an image whose corner lies at origin in it.
-func (t *trained) predict(ctx context.Context, seen *potts.Image, origin image.Point, area image.Rectangle) (*answer, error) {
-	predicted, err := t.Predict(ctx, seen, potts.Query{Box: boxOf(area.Sub(origin)), Probabilities: true})
+func (t *trained) predict(ctx context.Context, seen *potts.Image, origin image.Point, area image.Rectangle, withProbabilities bool) (*answer, error) {
+	predicted, err := t.Predict(ctx, seen, potts.Query{Box: boxOf(area.Sub(origin)), Probabilities: withProbabilities, KeepFeatures: t.isSketch})
 	if err != nil {
 		return nil, err
 	}

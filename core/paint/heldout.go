@@ -37,7 +37,7 @@ func (s *sketcher) score(ctx context.Context, now state) (float64, error) {
 			}
 			rest.Train = append(rest.Train, example)
 		}
-		model, err := s.train(ctx, rest)
+		model, err := now.sketch.model.Retrain(ctx, rest)
 		if err != nil {
 			return 0, err
 		}
@@ -45,7 +45,7 @@ func (s *sketcher) score(ctx context.Context, now state) (float64, error) {
 			if !slices.Contains(foldOf[i], fold) {
 				continue
 			}
-			predicted, err := model.Predict(ctx, example.Image, potts.Query{})
+			predicted, err := model.Predict(ctx, example.Image, potts.Query{KeepFeatures: true})
 			if err != nil {
 				return 0, err
 			}

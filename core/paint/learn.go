@@ -89,7 +89,7 @@ func (p *Painter) followScore() {
 			return
 		}
 		// Too few strokes give no score, and the sketch's failures have been shown already.
-		if score, err := p.sketcher.score(ctx, then); err == nil {
+		if score, err := p.sketcher.score(ctx, now); err == nil {
 			scored = then.revision
 			p.board.update(func(s *state) {
 				s.scores = slices.Concat(s.scores[max(len(s.scores)+1-mostScores, 0):], []float64{score})

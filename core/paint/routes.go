@@ -221,7 +221,7 @@ func (p *Painter) serveAnswer(ctx context.Context, a answerRequest) ([]byte, err
 	case model == nil:
 		return nil, nil
 	}
-	found, err := p.answer(ctx, model, on, area)
+	found, err := p.answer(ctx, model, on, area, a.Show != showValues)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -29,27 +30,61 @@ type sketcher struct {
 	engine *potts.Engine
 	labels *labels
 	pixels *pixels
+
+	basis basis
+}
+
+// A basis is the model whose features later ones take over, with what they were fitted on.
+type basis struct {
+	model *potts.Model
+	extent
+}
+
+// An extent says how much data there is.
+type extent struct {
+	classes                                string
+	bands, orientations, windows, labelled int
+}
+
+func extentOf(data potts.Examples) extent {
+	e, pixels := extent{classes: fmt.Sprintf("%q", data.Classes), orientations: 4, windows: len(data.Train)}, 0
+	for _, example := range data.Train {
+		pixels, e.bands = pixels+len(example.Labels), max(e.bands, example.Image.Bands())
+		e.labelled += len(example.Labels) - bytes.Count(example.Labels, []byte{potts.Unlabelled})
+	}
+	// The forest also sees mirrored views, while there are few enough pixels for that to be quick.
+	for e.orientations > 1 && e.orientations*pixels > mirroredPixels {
+		e.orientations /= 2
+	}
+	return e
+}
+
+// suits reports whether the features will do for the data. They are fitted again only when that has
+// grown severalfold, which is seldom, since all that has been computed with them is then lost.
+func (b basis) suits(now extent) bool {
+	const growth = 4
+	return b.model != nil && b.classes == now.classes && b.bands == now.bands && b.orientations == now.orientations &&
+		now.windows < growth*b.windows && now.labelled < growth*b.labelled
 }
 
 func startSketcher(ctx context.Context, options potts.Options, memory int, l *labels, x *pixels) (*sketcher, error) {
 	engine, err := potts.Start(ctx, potts.Options{Plugins: options.Plugins, Threads: options.Threads, Memory: memory})
-	return &sketcher{engine, l, x}, err
+	return &sketcher{engine: engine, labels: l, pixels: x}, err
 }
 
-// train also shows the forest mirrored views, while there are few enough pixels for that to be quick.
+// train is for one caller at a time.
 func (s *sketcher) train(ctx context.Context, data potts.Examples) (*potts.Model, error) {
-	pixels, orientations := 0, 4
-	for _, example := range data.Train {
-		pixels += len(example.Labels)
+	now := extentOf(data)
+	if s.basis.suits(now) {
+		return s.basis.model.Retrain(ctx, data)
 	}
-	for orientations > 1 && orientations*pixels > mirroredPixels {
-		orientations /= 2
-	}
-	pipeline, err := potts.LoadPipeline("sketch", fmt.Sprint("classifiers.trees.orientations=", orientations))
+	pipeline, err := potts.LoadPipeline("sketch", fmt.Sprint("classifiers.trees.orientations=", now.orientations))
 	if err != nil {
 		return nil, err
 	}
-	return s.engine.Train(ctx, pipeline, data)
+	model, err := s.engine.Train(ctx, pipeline, data)
+	s.basis = basis{model, now}
+	return model, err
 }
 
 // warmUp starts the plugins by training on four pixels, so that the first stroke does not wait for them.

@@ -111,7 +111,7 @@ func (p *Painter) accept(ctx context.Context, on *picture, area image.Rectangle,
 	if model == nil {
 		return 0, nil, refusal("there are no predicted regions yet; first paint a stroke of two classes")
 	}
-	predicted, err := p.answer(ctx, model, on, area)
+	predicted, err := p.answer(ctx, model, on, area, false)
 	if err != nil {
 		return 0, nil, err
 	}

@@ -64,7 +64,7 @@ func (p *Painter) leastSure(ctx context.Context, model *trained, on *picture, ar
 	if err != nil {
 		return best, err
 	}
-	predicted, err := p.answer(ctx, model, on, area)
+	predicted, err := p.answer(ctx, model, on, area, true)
 	if err != nil {
 		return best, err
 	}

@@ -3,10 +3,12 @@
 package reader
 
 import (
+	"encoding/json"
 	"fmt"
 	"image"
 	"slices"
 
+	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/feed"
 	"github.com/potts/potts/core/imageio"
@@ -47,6 +49,7 @@ func DecodedBytes(e *dataset.Example) int {
 // A Reader reads examples for one model. It is safe for concurrent use.
 type Reader struct {
 	bands  int
+	levels intensity.Levels
 	images *decoded[Image]
 	masks  *decoded[raster.Mask]
 }
@@ -55,6 +58,7 @@ type Reader struct {
 func New(bands int, levels intensity.Levels, budget int) *Reader {
 	return &Reader{
 		bands:  bands,
+		levels: levels,
 		images: newDecoded(budget*3/4, func(e *dataset.Example) (*Image, int, error) { return openImage(e, levels) }),
 		masks: newDecoded(budget/4, func(e *dataset.Example) (*raster.Mask, int, error) {
 			mask, err := e.Mask()
@@ -65,6 +69,12 @@ func New(bands int, levels intensity.Levels, budget int) *Reader {
 
 // Bands is the number of channels that the model takes.
 func (r *Reader) Bands() int { return r.bands }
+
+// Key stands for the way in which it turns samples into fields.
+func (r *Reader) Key() cache.Key {
+	levels, _ := json.Marshal(r.levels) // levels that cannot be written are refused with their model
+	return cache.KeyOf(fmt.Sprint(r.bands), string(levels))
+}
 
 // An Image is an example that is ready to be read. It is not decoded again while anything refers to it.
 type Image struct {

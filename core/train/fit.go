@@ -19,6 +19,9 @@ import (
 
 // fit fits a step on its split, and again without each fold. pending are the steps not yet fitted, this one included.
 func (s *session) fit(ctx context.Context, in exec.Instance, pending []exec.Instance) (exec.Fitted, error) {
+	if s.keepsEarlier(in.Step) {
+		return s.restore(ctx, in)
+	}
 	role := s.Plan.Role(in.Step)
 	fitted := exec.Fitted{Joint: role.Joint}
 	if in.Step.Kind == protocol.Kind_KIND_GRAPH {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"time"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
@@ -32,7 +33,7 @@ func (s *session) reserveMemory(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields}
+	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields, Since: time.Now()}
 	return s.hold(fitting)
 }
 

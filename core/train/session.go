@@ -2,8 +2,6 @@ package train
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/potts/potts/core/cache"
@@ -87,7 +85,7 @@ func (s *session) train(ctx context.Context) (*model.Model, Record, error) {
 
 // Refit trains a trained model's pipeline, with the options that it derived, on every labelled image.
 func (t *Trainer) Refit(ctx context.Context, first *model.Model) (*model.Model, error) {
-	again, err := New(ctx, t.engine, Spec{Pipeline: first.Pipeline, Data: t.Data.AllForTraining(), Cache: t.Cache})
+	again, err := New(ctx, t.engine, Spec{Pipeline: first.Pipeline, Data: t.Data.AllForTraining(), Cache: t.Cache, Earlier: t.Earlier})
 	if err != nil {
 		return nil, err
 	}
@@ -133,16 +131,12 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.levels, err = intensity.Measure(s.data.Train, len(s.data.Classes))
-	if err != nil {
-		return nil, err
-	}
-	levels, err := json.Marshal(s.levels)
+	s.levels, err = s.measureLevels()
 	if err != nil {
 		return nil, err
 	}
 	images := reader.New(s.data.Bands, s.levels, int(float64(s.keptDecoded())/heapOverhead))
-	s.program = s.engine.NewProgram(s.Pipeline, s.instances, images, cache.KeyOf(fmt.Sprint(s.data.Bands), string(levels)))
+	s.program = s.engine.NewProgram(s.Pipeline, s.instances, images)
 	s.unreserve = func() {}
 	if err := s.reserveMemory(ctx); err != nil {
 		return nil, err
@@ -163,7 +157,7 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 func (s *session) fitAll(ctx context.Context) error {
 	var keep *exec.Keeping
 	if s.engine.KeepFields {
-		keep = &exec.Keeping{Limit: s.keep.Limit, Features: true}
+		keep = &exec.Keeping{Limit: s.keep.Limit, Features: true, Since: s.keep.Since}
 	}
 	// A validation image, if there is one, needs no folds.
 	probe := s.program.NewProbe(slices.Concat(s.data.Validation, s.data.Train)[0], keep)
@@ -227,7 +221,7 @@ func (s *session) model(c calibration) *model.Model {
 	for _, step := range s.Pipeline.Steps {
 		fitted, derived := s.program.Step(step), *step
 		derived.Options, derived.Optional = fitted.Remote.Options, false
-		saved := model.Stage{State: slices.Clone(fitted.Remote.State), StateVersion: fitted.Plugin.Info.StateVersion, Shape: fitted.Shape}
+		saved := model.Stage{State: slices.Clone(fitted.Remote.State), StateVersion: fitted.Plugin.Info.StateVersion, Shape: fitted.Shape, Key: fitted.Key}
 		for i, declared := range fitted.Plugin.Info.Parameters {
 			parameter := model.Parameter{Name: declared.Name, Alone: fitted.Remote.Parameters[i].Values}
 			if fitted.Joint {

@@ -15,6 +15,7 @@ import (
 	"github.com/potts/potts/core/host/remote"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/learn"
+	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/sdk/protocol"
@@ -31,6 +32,8 @@ type Spec struct {
 	Pipeline *pipeline.Pipeline
 	Data     *dataset.Dataset
 	Cache    Cache // nil to compute everything
+	// Earlier, if set, is the model that Pipeline comes from. Its levels and features stay as they are.
+	Earlier *model.Model
 	// ScoreOnFolds, if set, is given tiles of the training images whose labels are from a
 	// model that never saw the pixels of their Truth. Each labelled pixel is in one Truth.
 	// It is called from several goroutines at once.

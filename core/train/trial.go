@@ -35,7 +35,7 @@ func (s *session) chooseBranch(ctx context.Context) (*Trainer, error) {
 		return t, nil
 	}
 	// Masks alone are read, so the images need no levels.
-	s.program = t.engine.NewProgram(t.Pipeline, t.instances, reader.New(s.data.Bands, intensity.Levels{}, 0), "")
+	s.program = t.engine.NewProgram(t.Pipeline, t.instances, reader.New(s.data.Bands, intensity.Levels{}, 0))
 	fair, err := s.canJudge()
 	forScribbles := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForScribbles })
 	switch {

@@ -12,8 +12,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/potts/potts/sdk/raster"
 )
 
 // A Client is the address that `potts paint` printed.
@@ -97,23 +95,4 @@ func (c Client) Await(ctx context.Context, wanted func(Status) bool) (status Sta
 			}
 		}
 	}
-}
-
-// Answer returns the shown model's values for a whole picture.
-func (c Client) Answer(picture, width, height int) (raster.Mask, error) {
-	const side = 512
-	mask := raster.Mask{Frame: raster.WholeFrame(width, height), Labels: make([]uint8, width*height)}
-	for top := 0; top < height; top += side {
-		for left := 0; left < width; left += side {
-			right := min(left+side, width)
-			block, err := c.Call("answer", Fields{"picture": picture, "show": -1, "area": [4]int{left, top, right, min(top+side, height)}})
-			if err != nil {
-				return mask, err
-			}
-			for y := range len(block) / (right - left) {
-				copy(mask.Labels[(top+y)*width:][left:right], block[y*(right-left):])
-			}
-		}
-	}
-	return mask, nil
 }

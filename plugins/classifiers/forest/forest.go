@@ -64,7 +64,7 @@ func (f *forest) Fit(c *sdk.Call, data *sdk.Data) error {
 			return err
 		}
 	}
-	f.Model = trees.NewModel(ensemble, data.Inputs)
+	f.Model = trees.Model{Ensemble: ensemble} // a forest uses so many channels that picking them out would cost more than it saves
 	return nil
 }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -41,7 +43,7 @@ func (t *Table) Fill(c *sdk.Call, split sdk.Split, how sdk.Sampling) error {
 // A Model is an ensemble that reads only the channels that it needs.
 type Model struct {
 	Ensemble
-	Reads [][]int32 // for [sdk.Traits]
+	Reads [][]int32 // for [sdk.Traits]; nil for all
 }
 
 // NewModel renumbers an ensemble that was fitted on all channels of the inputs.
@@ -79,8 +81,35 @@ func (e *Ensemble) eachNode(visit func(*Node)) {
 
 // Apply returns the ensemble's outputs, for inputs that have the channels in Reads.
 func (m *Model) Apply(c *sdk.Call, in []raster.Field) raster.Field {
-	joined := raster.Join(in)
-	out := c.NewField(joined.Lattice, len(m.Base))
-	m.Predict(out.Data, joined.Data, joined.Channels, c.Threads)
+	on, channels := raster.Finest(in)
+	out := c.NewField(on, len(m.Base))
+	if len(in) == 1 {
+		m.Predict(out.Data, in[0].Data, channels, c.Threads)
+		return out
+	}
+	// The inputs are joined a row at a time, which then stays in the processor's cache.
+	resamplers, widest := make([]raster.Resampler, len(in)), 0
+	for i, f := range in {
+		resamplers[i], widest = f.ResamplerOn(on), max(widest, f.Cols()*f.Channels)
+	}
+	type buffers struct {
+		joined  kernel.Matrix
+		scratch []float32
+		voter   voter
+	}
+	all := make([]buffers, max(c.Threads, 1))
+	parallel.For(c.Threads, out.Grid().Height, func(worker, y int) {
+		b := &all[worker]
+		if b.scratch == nil {
+			b.joined, b.scratch = kernel.NewMatrix(on.Cols(), channels), make([]float32, widest)
+		}
+		clear(b.joined.Data)
+		first := 0
+		for i, f := range in {
+			resamplers[i].AddRow(b.joined.ColSpan(first, first+f.Channels), y, b.scratch[:f.Cols()*f.Channels])
+			first += f.Channels
+		}
+		b.voter.predict(&m.Ensemble, out.Row(y), b.joined.Data, channels)
+	})
 	return out
 }

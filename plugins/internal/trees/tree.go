@@ -1,6 +1,8 @@
 package trees
 
 import (
+	"slices"
+
 	"github.com/potts/potts/sdk/parallel"
 )
 
@@ -68,29 +70,37 @@ const together = 32
 
 // Predict writes the outputs for each row of the given number of features.
 func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
-	n, width := len(e.Base), Padded(len(e.Base))
-	type scratch struct {
-		scores []float32
-		router router
-	}
-	buffers := make([]scratch, max(threads, 1))
+	n, voters := len(e.Base), make([]voter, max(threads, 1))
 	parallel.Spans(threads, len(rows)/features, together, func(worker, from, to int) {
-		r := &buffers[worker]
-		if r.scores == nil {
-			r.scores = make([]float32, together*width)
-		}
-		for i := range to - from {
-			copy(r.scores[i*width:], e.Base)
-		}
-		var reached [together]int32
-		r.router.load(rows[from*features:to*features], features)
-		for i := range e.Trees {
-			tree, at := &e.Trees[i], reached[:to-from]
-			r.router.route(at, tree)
-			tree.addLeaves(r.scores, width, at)
-		}
-		for i := range to - from {
-			copy(outputs[(from+i)*n:][:n], r.scores[i*width:])
-		}
+		voters[worker].predict(e, outputs[from*n:], rows[from*features:to*features], features)
 	})
+}
+
+// A voter is one thread's means of summing trees.
+type voter struct {
+	scores []float32
+	router router
+}
+
+func (v *voter) predict(e *Ensemble, outputs, rows []float32, features int) {
+	n, width := len(e.Base), Padded(len(e.Base))
+	if v.scores == nil {
+		v.scores = make([]float32, together*width)
+	}
+	for some := range slices.Chunk(rows, together*features) {
+		var reached [together]int32
+		at := reached[:len(some)/features]
+		for i := range at {
+			copy(v.scores[i*width:], e.Base)
+		}
+		v.router.load(some, features)
+		for i := range e.Trees {
+			v.router.route(at, &e.Trees[i])
+			e.Trees[i].addLeaves(v.scores, width, at)
+		}
+		for i := range at {
+			copy(outputs[i*n:][:n], v.scores[i*width:])
+		}
+		outputs = outputs[len(at)*n:]
+	}
 }
