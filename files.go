@@ -164,6 +164,9 @@ func (e *Engine) Work(ctx context.Context, cluster Cluster) error {
 // Evaluate scores the model on a split of some data: by default on test, or else on the most held out.
 func (m *Model) Evaluate(ctx context.Context, data Data, split string) (*Result, error) {
 	return call(ctx, m.engine, func(ctx context.Context) (*Result, error) {
+		if data == nil {
+			return nil, errNoData
+		}
 		// The model's seed and rule give automatic splits as they were in training.
 		opened, err := data.open(m.saved.Pipeline.SplitSeed())
 		if err != nil {

@@ -23,7 +23,7 @@ type suggestion struct {
 // suggest has the sketch look at a few parts of the folder, and returns the place where it is least sure.
 // The first look is at the picture in view. Each seed looks at other parts.
 func (p *Painter) suggest(ctx context.Context, inView *picture, seed uint64) (suggestion, error) {
-	const looks, lookSide = 8, 512
+	const looks = 8
 	s, err := p.board.await(ctx, state.sketchIsCurrent)
 	if err := cmp.Or(err, s.sketch.err); err != nil {
 		return suggestion{}, err
@@ -40,12 +40,12 @@ func (p *Painter) suggest(ctx context.Context, inView *picture, seed uint64) (su
 		if look > 0 {
 			on = pictures[order[look%len(order)]]
 		}
-		corner := image.Pt(random.IntN(max(on.Width-lookSide, 0)+1), random.IntN(max(on.Height-lookSide, 0)+1))
+		corner := image.Pt(random.IntN(on.Width), random.IntN(on.Height)).Div(tileSide).Mul(tileSide) // a tile, whose features may be known
 		if slices.Contains(seen, part{on, corner}) {
 			continue
 		}
 		seen = append(seen, part{on, corner})
-		found, failure := p.leastSure(ctx, s.sketch.model, on, image.Rect(0, 0, lookSide, lookSide).Add(corner).Intersect(on.bounds()))
+		found, failure := p.leastSure(ctx, s.sketch.model, on, image.Rect(0, 0, tileSide, tileSide).Add(corner).Intersect(on.bounds()))
 		err = cmp.Or(err, failure) // one bad picture does not matter, if others give a place
 		if failure == nil && found.uncertainty > best.uncertainty {
 			best = found
