@@ -119,6 +119,28 @@ func TestAStrokeRecomputesNoFeatureThatIgnoresLabels(t *testing.T) {
 	}
 }
 
+func TestARetrainedModelPredictsFromKeptFeatures(t *testing.T) {
+	engine, data := start(t, potts.Options{}), discs()
+	first := must(engine.Train(t.Context(), quick(t), data))
+	view, _ := disc(50, 44)
+	before := must(first.Predict(t.Context(), view, potts.Query{KeepFeatures: true})).Labels
+	for i, label := range data.Train[0].Labels {
+		data.Train[0].Labels[i] = 1 - label
+	}
+	again := must(first.Retrain(t.Context(), data))
+	if took, recomputed := again.TrainingTimes()["edges"]; recomputed {
+		t.Errorf("the features took %v", took)
+	}
+	kept, afresh := must(again.Predict(t.Context(), view, potts.Query{KeepFeatures: true})).Labels, must(again.Predict(t.Context(), view, potts.Query{})).Labels
+	if !bytes.Equal(kept, afresh) || kept[0] == before[0] || kept[44*96+50] == before[44*96+50] {
+		t.Error("kept features give other labels than fresh ones, or the model has not learned the new labels")
+	}
+	data.Classes = []string{"ground", "square"}
+	if _, err := first.Retrain(t.Context(), data); err == nil || !strings.Contains(err.Error(), "other classes") {
+		t.Errorf("other classes gave %v", err)
+	}
+}
+
 func TestPixelsWithoutDataGetNoLabel(t *testing.T) {
 	floats := func(holes ...int) (*potts.Image, []uint8) {
 		_, labels := disc(40, 40)
@@ -179,6 +201,7 @@ func TestImagesOfTheStandardLibraryGiveTheSameLabels(t *testing.T) {
 }
 
 func TestMistakesAreNamed(t *testing.T) {
+	var noGrey *image.Gray
 	engine, pipeline := start(t, potts.Options{}), quick(t)
 	model, data := must(engine.Train(t.Context(), pipeline, discs())), discs()
 	image := data.Train[0].Image
@@ -196,12 +219,17 @@ func TestMistakesAreNamed(t *testing.T) {
 	_, noData := engine.Train(t.Context(), pipeline, potts.Files(""))
 	_, noFolder := model.LabelFiles(t.Context(), nil, potts.LabelOptions{})
 	_, noShard := model.LabelFiles(t.Context(), nil, potts.LabelOptions{Out: t.TempDir(), Shard: potts.Shard{Count: 2}})
+	_, noImage := model.Predict(t.Context(), nil, potts.Query{})
+	_, noCopy := potts.FromImage(noGrey)
+	_, noExample := engine.Train(t.Context(), pipeline, potts.Examples{Classes: data.Classes, Train: []potts.Example{{Image: &potts.Image{}}}})
+	_, nothing := engine.Train(t.Context(), pipeline, nil)
 	engine.Close()
 	_, closed := model.Predict(t.Context(), image, potts.Query{})
 	for want, err := range map[string]error{
 		"cannot have 9 samples": shape, "do not lie inside": outside, "context canceled": stopped, "training needs": starved,
 		"9216 pixels but 5 labels": few, "the label 2 at index 0": unknown, "engine is closed": closed,
 		"path is empty": noData, "has no name": noFolder, "no shard 0 of 2": noShard,
+		"the image is nil": noImage, "to copy is nil": noCopy, "example 0 has no image": noExample, "the data is nil": nothing,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

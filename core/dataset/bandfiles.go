@@ -105,3 +105,18 @@ func groupBands(files []*imageFile, patterns []string) (grouped []*imageFile, er
 	}
 	return grouped, errs
 }
+
+// FindBands lists the files that match the patterns for the bands, which are relative to a folder.
+func FindBands(folder string, patterns []string) (files []string, errs []error) {
+	for _, pattern := range patterns {
+		matches, _, failures := paths.NewPattern(pattern).Find(folder)
+		if len(matches) == 0 {
+			failures = append(failures, fmt.Errorf("no image in %s matches %s", folder, pattern))
+		}
+		for _, m := range matches {
+			files = append(files, paths.Resolve(folder, m.Written))
+		}
+		errs = append(errs, failures...)
+	}
+	return files, errs
+}

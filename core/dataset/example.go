@@ -122,6 +122,9 @@ func (e *Example) Preview(maxSide int) (*image.RGBA, error) {
 	return whole.Preview(maxSide), nil
 }
 
+// Overviews are the smaller copies of the image that its file holds.
+func (e *Example) Overviews() []imageio.Source { return imageio.Overviews(e.source) }
+
 // Image decodes the whole image.
 func (e *Example) Image() (*imageio.Image, error) { return e.ReadImage(e.Box()) }
 

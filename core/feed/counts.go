@@ -35,7 +35,21 @@ func (c cellSize) labelsOf(mask raster.Mask) []uint8 {
 	if c.side == 1 && c.depth <= 1 {
 		return mask.Labels
 	}
-	labels, _ := mask.CellLabelsOn(c.over(mask.Frame))
+	if mask.Slices() > 1 {
+		labels, _ := mask.CellLabelsOn(c.over(mask.Frame))
+		return labels
+	}
+	// Among scribbles most rows of cells have no label, and need no vote.
+	on := c.over(mask.Frame)
+	labels := bytes.Repeat([]uint8{raster.Ignored}, on.Cells())
+	for row := range on.Rows() {
+		strip := raster.Mask{Frame: raster.WholeFrame(mask.Width, min(c.side, mask.Height-row*c.side))}
+		strip.Labels = mask.Labels[row*c.side*mask.Width:][:strip.Pixels()]
+		if bytes.Count(strip.Labels, []byte{raster.Ignored}) < len(strip.Labels) {
+			voted, _ := strip.CellLabelsOn(c.over(strip.Frame))
+			copy(labels[row*on.Cols():], voted)
+		}
+	}
 	return labels
 }
 

@@ -91,7 +91,11 @@ func joinChannels(channels []page) page {
 	for _, channel := range channels {
 		header = header.withBandsOf(channel.Header, channel.storedBands())
 	}
-	return page{Header: header, volume: channels[0].volume, decode: func(box raster.Box, _ purpose) (*Stored, error) {
+	var overviews []page
+	for _, smaller := range ofEqualSize(channels, func(p page) []page { return p.overviews }, func(p page) Header { return p.Header }) {
+		overviews = append(overviews, joinChannels(smaller))
+	}
+	return page{Header: header, volume: channels[0].volume, overviews: overviews, decode: func(box raster.Box, _ purpose) (*Stored, error) {
 		parts := make([]*Image, len(channels))
 		for i, channel := range channels {
 			part, err := channel.decode(box, asChannel)

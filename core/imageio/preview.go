@@ -18,11 +18,9 @@ func Preview(source Source, maxSide int) (*image.RGBA, error) {
 		}
 		return slice.Preview(maxSide), nil
 	}
-	if page, ok := source.(pageSource); ok {
-		for _, overview := range page.page.overviews {
-			if side := max(overview.Width, overview.Height); side >= maxSide && side < max(source.Header().Width, source.Header().Height) {
-				source = pageSource{page.file, overview}
-			}
+	for _, overview := range Overviews(source) {
+		if side := max(overview.Header().Width, overview.Header().Height); side >= maxSide && side < max(source.Header().Width, source.Header().Height) {
+			source = overview
 		}
 	}
 	// Picking more pixels than are shown leaves some to average.

@@ -1,9 +1,6 @@
 package infer
 
 import (
-	"slices"
-
-	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -15,46 +12,87 @@ func strongest(f raster.Field) raster.Mask {
 	if f.CellSlices() > 1 {
 		f = f.Resample(f.Cell) // cells one slice deep blend only within their slice
 	}
-	cells := gridOf(f.Lattice, f.Channels)
-	states := exec.Likeliest(cells, f)
-	mask := cells.Paint(states)
+	states := make([]int32, f.Cells())
+	for cell := range states {
+		states[cell] = int32(highest(f.Data[cell*f.Channels:][:f.Channels]))
+	}
+	mask := gridOf(f.Lattice, f.Channels).Paint(states)
 	if f.Cell == 1 {
 		return mask
 	}
 	area := f.Cols() * f.Rows()
 	for z := range f.Slices() {
-		interpolate(mask.Slice(z), f.Slice(z), nearBoundaries(f.Slice(z).Lattice, states[z*area:][:area]))
+		refineBoundaries(mask.Slice(z), f.Slice(z), states[z*area:][:area])
 	}
 	return mask
 }
 
-// nearBoundaries lists the pixels of the cells that have a neighbour in another state.
-func nearBoundaries(on raster.Lattice, states []int32) (pixels []int32) {
-	cols, rows := on.Cols(), on.Rows()
-	for cell, state := range states {
-		col, row, agreed := cell%cols, cell/cols, true
-		for y := max(row-1, 0); y < min(row+2, rows); y++ {
-			for _, other := range states[y*cols+max(col-1, 0) : y*cols+min(col+2, cols)] {
-				agreed = agreed && other == state
-			}
-		}
-		for y := row * on.Cell; !agreed && y < min((row+1)*on.Cell, on.Height); y++ {
-			for x := col * on.Cell; x < min((col+1)*on.Cell, on.Width); x++ {
-				pixels = append(pixels, int32(y*on.Width+x))
-			}
+// highest is [kernel.ArgMax], and quicker for the few values that a cell mostly has.
+func highest(values []float32) (at int) {
+	const few = 8
+	if len(values) >= few {
+		return kernel.ArgMax(values)
+	}
+	most := values[0]
+	for i, v := range values {
+		if v > most {
+			at, most = i, v
 		}
 	}
-	return pixels
+	return at
 }
 
-// interpolate labels the listed pixels afresh.
-func interpolate(mask raster.Mask, f raster.Field, pixels []int32) {
-	const chunk = 1 << 13
-	vectors := make([]float32, min(len(pixels), chunk)*f.Channels)
-	for some := range slices.Chunk(pixels, chunk) {
-		f.Gather(vectors, f.Channels, 1, some)
-		for i, pixel := range some {
-			mask.Labels[pixel] = uint8(kernel.ArgMax(vectors[i*f.Channels:][:f.Channels]))
+// A blend is the two cells of a row that a pixel lies between, and their weights.
+type blend struct {
+	cols    [2]int
+	weights [2]float32
+}
+
+func blendsOf(rule *kernel.Sparse) []blend {
+	blends := make([]blend, rule.Rows())
+	for x := range blends {
+		b, count := &blends[x], 0
+		rule.Entries(x, func(col int, weight float32) {
+			b.cols[count], b.weights[count] = col, weight
+			b.cols[1], count = col, count+1
+		})
+	}
+	return blends
+}
+
+// refineBoundaries labels afresh the pixels of the cells that have a neighbour in another state.
+func refineBoundaries(mask raster.Mask, f raster.Field, states []int32) {
+	across, down := f.Resampler(1).Axes()
+	blends, cols, channels := blendsOf(across), f.Cols(), f.Channels
+	line, pixel := make([]float32, cols*channels), make([]float32, channels)
+	var disputed []int
+	for row := range f.Rows() {
+		rowOf := func(row int) []int32 { return states[min(max(row, 0), f.Rows()-1)*cols:][:cols] }
+		disputed = appendDisputed(disputed[:0], rowOf(row-1), rowOf(row), rowOf(row+1))
+		for y := row * f.Cell; len(disputed) > 0 && y < min((row+1)*f.Cell, f.Height); y++ {
+			down.MulRow(line, y, f.Grid().Lines())
+			labels := mask.Labels[y*f.Width:][:f.Width]
+			for _, col := range disputed {
+				for x := col * f.Cell; x < min((col+1)*f.Cell, len(labels)); x++ {
+					b := &blends[x]
+					left, right := line[b.cols[0]*channels:][:len(pixel)], line[b.cols[1]*channels:][:len(pixel)]
+					for c := range pixel {
+						pixel[c] = b.weights[0]*left[c] + b.weights[1]*right[c]
+					}
+					labels[x] = uint8(highest(pixel))
+				}
+			}
 		}
 	}
+}
+
+// appendDisputed adds the columns in which a row's cell has a neighbour in another state.
+func appendDisputed(cols []int, above, row, below []int32) []int {
+	for col, state := range row {
+		differs := func(col int) int32 { return (above[col] ^ state) | (row[col] ^ state) | (below[col] ^ state) }
+		if differs(max(col-1, 0))|differs(col)|differs(min(col+1, len(row)-1)) != 0 {
+			cols = append(cols, col)
+		}
+	}
+	return cols
 }

@@ -63,6 +63,9 @@ func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area 
 
 // open reads a picture as the model's training images were read.
 func (t *trained) open(p *picture) (*potts.Image, error) {
+	if len(p.Listing().BandPaths) > 0 {
+		return potts.FromExample(p.Example), nil
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.opened != p.file {
@@ -118,16 +121,23 @@ const showValues, showUncertainty = -1, -2
 
 // plane has one byte of what is shown for each square of step pixels.
 func (a *answer) plane(model *trained, shown, step int) []uint8 {
+	if shown == showValues && step == 1 {
+		return a.values
+	}
 	size, label := shrunk(a.area, step), slices.Index(model.values, uint8(shown))
-	out := make([]uint8, size.X*size.Y)
-	for i := range out {
-		switch pixel := (i/size.X*a.area.Dx() + i%size.X) * step; {
-		case shown == showValues:
-			out[i] = a.values[pixel]
-		case shown == showUncertainty:
-			out[i] = a.uncertainty(pixel)
-		case label >= 0 && label < len(a.probabilitiesAt(pixel)):
-			out[i] = a.probabilitiesAt(pixel)[label]
+	out := make([]uint8, 0, size.X*size.Y)
+	for y := range size.Y {
+		for x := range size.X {
+			var value uint8
+			switch pixel := (y*a.area.Dx() + x) * step; {
+			case shown == showValues:
+				value = a.values[pixel]
+			case shown == showUncertainty:
+				value = a.uncertainty(pixel)
+			case label >= 0 && label < len(a.probabilitiesAt(pixel)):
+				value = a.probabilitiesAt(pixel)[label]
+			}
+			out = append(out, value)
 		}
 	}
 	return out

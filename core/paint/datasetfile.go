@@ -33,6 +33,21 @@ func isOurDatasetFile(path string) bool {
 	return bytes.Contains(text, []byte(datasetMark))
 }
 
+// readBandFiles returns a dataset file's pattern for each band, or nil if it has none. Such a file
+// need not name masks, since it may only be there to say which files belong together.
+func readBandFiles(path string) (patterns []string, hasMasks bool) {
+	root, err := yamlfile.Read(path)
+	if err != nil || len(root.Get("images").List()) < 2 {
+		return nil, false // a mistake is reported when it is opened as a data set
+	}
+	// Images that shared a mask each get their own.
+	plain := strings.NewReplacer("{any}", "*", "{class}", "*")
+	for _, item := range root.Get("images").List() {
+		patterns = append(patterns, plain.Replace(item.Text))
+	}
+	return patterns, root.Get("masks") != nil
+}
+
 // readClasses returns those of the painter's dataset file, or none if there is no file yet.
 func readClasses(path string) (c classes, err error) {
 	root, err := yamlfile.Read(path)
@@ -125,8 +140,17 @@ func (f *folder) writeDatasetFile(c classes, splits map[string][]string) error {
 
 // newDatasetText has empty splits, since all strokes should train. They are then scored by cross-validation.
 func (f *folder) newDatasetText() []byte {
-	text := fmt.Appendf(nil, "%simages: %q\nmasks: %q\nmask_orientation: viewed\nsplits: {}\n",
-		datasetHead, f.asWritten(f.root, "**/*.*"), f.asWritten(f.out, masksFolder+"/**/*.{png,tif}"))
+	images, masks := strconv.Quote(f.asWritten(f.root, "**/*.*")), "**/*"
+	if f.bandFiles != nil {
+		var patterns []string
+		for _, pattern := range f.bandFiles {
+			patterns = append(patterns, strconv.Quote(f.asWritten(f.root, pattern)))
+		}
+		// A mask is named after the first band's file, with whatever extension that has.
+		images, masks = "["+strings.Join(patterns, ", ")+"]", strings.TrimSuffix(f.bandFiles[0], path.Ext(f.bandFiles[0]))+".{any}"
+	}
+	text := fmt.Appendf(nil, "%simages: %s\nmasks: %q\nmask_orientation: viewed\nsplits: {}\n",
+		datasetHead, images, f.asWritten(f.out, masksFolder+"/"+masks+".{png,tif}"))
 	if f.existing != nil { // the slices that it takes for unlabelled are copied as void, so any blank one is truly empty
 		text = append(text, "blank_masks: background\n"...)
 	}

@@ -21,6 +21,7 @@ type folder struct {
 	root, out   string // absolute, and with no links
 	datasetFile string
 	existing    *dataset.Dataset // the labels that the folder came with, or nil
+	bandFiles   []string         // a pattern for each of an image's files, if its bands are in several
 
 	files    []*imageFile
 	pictures []*picture
@@ -116,6 +117,11 @@ func exists(path string) bool {
 func (f *folder) findLabels(mayWriteToRoot bool) {
 	inRoot, inOut := filepath.Join(f.root, dataset.FileName), filepath.Join(f.out, dataset.FileName)
 	f.datasetFile = inOut
+	var hasMasks bool
+	f.bandFiles, hasMasks = readBandFiles(inRoot)
+	if f.bandFiles != nil && !hasMasks {
+		return
+	}
 	if mayWriteToRoot && isOurDatasetFile(inRoot) {
 		f.datasetFile = inRoot
 		return
@@ -139,20 +145,27 @@ func (f *folder) reading() imageio.Reading {
 	return imageio.Reading{Axes: f.existing.Axes}
 }
 
+// places are the files, or the folder, that have the pictures.
+func (f *folder) places() ([]string, []error) {
+	switch {
+	case f.bandFiles != nil:
+		return dataset.FindBands(f.root, f.bandFiles)
+	case f.existing == nil:
+		return []string{f.root}, nil
+	}
+	places := slices.Clone(f.existing.WithoutMasks)
+	for _, e := range f.existing.All() {
+		places = append(places, e.Path)
+	}
+	slices.Sort(places)
+	return places, nil
+}
+
 // list finds the pictures.
 func (f *folder) list() error {
-	places := []string{f.root}
-	if f.existing != nil {
-		if len(f.existing.BandFiles) > 0 {
-			return fmt.Errorf("the images of %s have a file for each band, and potts paint needs all bands in one file", f.root)
-		}
-		places = slices.Clone(f.existing.WithoutMasks)
-		for _, e := range f.existing.All() {
-			places = append(places, e.Path)
-		}
-		slices.Sort(places)
-	}
-	examples, unreadable := dataset.Unlabelled(places, predict.IsOutput, f.reading(), nil)
+	places, unreadable := f.places()
+	examples, failures := dataset.Unlabelled(places, predict.IsOutput, f.reading(), f.bandFiles)
+	unreadable = append(unreadable, failures...)
 	var outside []string
 	for _, e := range examples {
 		if !f.add(e) {
@@ -178,11 +191,10 @@ func (f *folder) list() error {
 // add takes an example as the next picture, unless its file lies outside the folder.
 func (f *folder) add(e *dataset.Example) bool {
 	page := e.Listing().Page
-	target, err := realPath(e.Path)
-	name, isBelow := below(f.root, e.Path)
-	if _, staysBelow := below(f.root, target); err != nil || !isBelow || !staysBelow {
+	if slices.ContainsFunc(filesOf(e), f.leadsOut) {
 		return false
 	}
+	name, _ := below(f.root, e.Path)
 	if page == 0 {
 		f.files = append(f.files, &imageFile{name: name})
 	}
@@ -190,6 +202,15 @@ func (f *folder) add(e *dataset.Example) bool {
 	p := &picture{Example: e, id: len(f.pictures), page: page, file: file}
 	f.pictures, file.pictures = append(f.pictures, p), append(file.pictures, p)
 	return true
+}
+
+func filesOf(e *dataset.Example) []string { return append([]string{e.Path}, e.Listing().BandPaths...) }
+
+func (f *folder) leadsOut(path string) bool {
+	target, err := realPath(path)
+	_, isBelow := below(f.root, path)
+	_, staysBelow := below(f.root, target)
+	return err != nil || !isBelow || !staysBelow
 }
 
 // below returns the slash path from a folder to a file, and whether the file is in it.

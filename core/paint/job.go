@@ -112,15 +112,16 @@ func totalAreas(areas []predict.Area, classes int) []int64 {
 
 // inputs are the folder's images, as paths and as words for a shell. Where the folder also has masks, it cannot stand for them.
 func (f *folder) inputs() (paths, words []string) {
-	if f.existing == nil {
+	if f.existing == nil && f.bandFiles == nil {
 		return []string{f.root}, []string{quoted(f.root)}
 	}
 	type kind struct{ folder, extension string }
 	kinds := map[kind][]string{}
 	for _, file := range f.files {
-		path := file.pictures[0].Path
-		own := kind{filepath.Dir(path), filepath.Ext(path)}
-		paths, kinds[own] = append(paths, path), append(kinds[own], quoted(path))
+		for _, path := range filesOf(file.pictures[0].Example) {
+			own := kind{filepath.Dir(path), filepath.Ext(path)}
+			paths, kinds[own] = append(paths, path), append(kinds[own], quoted(path))
+		}
 	}
 	for _, own := range slices.SortedFunc(maps.Keys(kinds), func(a, b kind) int { return cmp.Compare(kinds[a][0], kinds[b][0]) }) {
 		if all, _ := filepath.Glob(filepath.Join(own.folder, "*"+own.extension)); len(all) == len(kinds[own]) {

@@ -81,7 +81,7 @@ func tileArea(p *picture, level int, at image.Point) image.Rectangle {
 	return image.Rect(0, 0, side, side).Add(at.Mul(side)).Intersect(p.bounds())
 }
 
-// tile returns the samples of a tile, each the mean of four in the level below.
+// tile returns the samples of a tile. They come from the file's overview of that scale, or else each is the mean of four in the level below.
 func (x *pixels) tile(ctx context.Context, p *picture, level int, at image.Point) (*imageio.Image, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -93,6 +93,9 @@ func (x *pixels) tile(ctx context.Context, p *picture, level int, at image.Point
 	return x.shrunk.get(ctx, tileKey{p.id, level, at}, func() (*imageio.Image, error) {
 		size := shrunk(area, 1<<level)
 		out := &imageio.Image{Width: size.X, Height: size.Y, Bands: p.Bands, Float: make([]float32, size.X*size.Y*p.Bands)}
+		if overview := overviewFor(p, level); overview != nil {
+			return out, pickFrom(out, overview, p, area.Min, level)
+		}
 		for _, quarter := range []image.Point{{0, 0}, {1, 0}, {0, 1}, {1, 1}} {
 			child := at.Mul(2).Add(quarter)
 			if tileArea(p, level-1, child).Empty() {

@@ -166,3 +166,35 @@ classifiers:
 		t.Errorf("got %v, want a refusal that asks for more than %d bytes", err, cells*channels)
 	}
 }
+
+func TestKeptFeaturesMakeWayForNewerOnes(t *testing.T) {
+	c := newEngine(t, 2)
+	m, _ := train(t, prepare(t, c, `
+features:
+  edges: {use: filters, scales: [1, 2], cell: 1}
+classifiers:
+  site: {use: logistic, in: edges, evaluations: 2}
+`, scenes("count=2,width=40,height=40,classes=3")))
+	const spare = 40_000_000
+	tight := exec.NewEngine(exec.Config{Host: c.Host, Threads: 2, KeepFields: true, Memory: smallestBudget(c) + spare})
+	predictor := must(infer.NewPredictor(t.Context(), tight, m))
+	defer predictor.Close()
+	computes := func(e *dataset.Example) bool {
+		if err := predictor.Predict(t.Context(), []*dataset.Example{e}, infer.Request{KeepFeatures: true}); err != nil {
+			t.Fatal(err)
+		}
+		return predictor.Times().Stages["edges"] > 0
+	}
+	views := scenes("count=12,width=160,height=120,classes=3").All()
+	for i, view := range views {
+		if first, second := computes(view), computes(view); !first || second || tight.Store.Size() > spare {
+			t.Fatalf("view %d was computed at first: %v, and again: %v; the store has %d bytes", i, first, second, tight.Store.Size())
+		}
+	}
+	if !computes(views[0]) {
+		t.Error("the oldest features were still there")
+	}
+}
+
+// smallestBudget is what an engine needs for no job at all.
+func smallestBudget(c *exec.Engine) int { return c.Memory - must(c.Spare("nothing", 0)) }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"image"
 	"os"
 	"os/exec"
@@ -26,7 +27,7 @@ type painter struct {
 func (b *bench) startPainter(classes int, images ...*imageio.Image) painter {
 	p := painter{folder: b.fresh()}
 	for i, m := range images {
-		check(imageio.WritePNG(numbered(p.folder, "", i), m, ""))
+		check(imageio.WritePNG(filepath.Join(p.folder, fmt.Sprintf("%03d.png", i)), m, "")) // so that they are listed in this order
 	}
 	p.server = exec.Command(filepath.Join(b.bin, "potts"), "paint", p.folder, "--no-browser")
 	output := must(p.server.StdoutPipe())

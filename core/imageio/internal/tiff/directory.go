@@ -36,6 +36,7 @@ const (
 	tagTileHeight     = 323
 	tagTileOffsets    = 324
 	tagTileSizes      = 325
+	tagSubIFDs        = 330
 	tagInkSet         = 332
 	tagExtraSamples   = 338
 	tagSampleFormat   = 339

@@ -90,6 +90,9 @@ func (f *File) add(src *io.SectionReader, d directory) error {
 	subfile := d.single(tagSubfileType, 0) & (subfileOverview | subfileMask)
 	if subfile == 0 {
 		f.Pages, f.directories = append(f.Pages, p), append(f.directories, p)
+		if err == nil {
+			p.addChildOverviews(src, d)
+		}
 		return err
 	}
 	f.directories = append(f.directories, nil)
@@ -104,6 +107,24 @@ func (f *File) add(src *io.SectionReader, d directory) error {
 		full.Mask = p
 	}
 	return nil
+}
+
+// addChildOverviews takes those that OME-TIFF keeps in directories below the page's own. The image can do without any that is damaged.
+func (p *Page) addChildOverviews(src *io.SectionReader, d directory) {
+	const most = 32 // halvings, which is more than any image has
+	if !d.has(tagSubIFDs) {
+		return
+	}
+	children, _ := d.someNumbers(src, tagSubIFDs, 0, min(d.fields[tagSubIFDs].count, most))
+	for _, at := range children {
+		child, err := d.readDirectory(src, at)
+		if err != nil || child.single(tagSubfileType, 0)&(subfileOverview|subfileMask) != subfileOverview {
+			continue
+		}
+		if overview, err := newPage(p.Path, src, child); err == nil && overview.isOverviewOf(p) {
+			p.Overviews = append(p.Overviews, overview)
+		}
+	}
 }
 
 // isOverviewOf tells a smaller copy of a page from, say, the photograph of a slide's label.
