@@ -23,7 +23,7 @@ var testsOnly = []string{module + "sdk/sdktest", module + "plugins/internal/stag
 // layers are the engine's packages from the bottom up. None imports one that comes after it.
 var layers = []string{
 	"core/feed/", "core/imageio/", "core/dataset/", "core/intensity/", "core/reader/", "core/plan/", "core/exec/",
-	"core/infer/", "core/train/", "core/predict/", "core/run/", "core/experiment/", "core/paint/", "cmd/",
+	"core/infer/", "core/train/", "core/predict/", "core/run/", "core/experiment/", "core/paint/", "core/bridge/", "cmd/",
 }
 
 func layerRules() (all []rule) {

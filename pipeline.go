@@ -21,6 +21,15 @@ func LoadPipeline(name string, sets ...string) (*Pipeline, error) {
 	return &Pipeline{source}, nil
 }
 
+// ParsePipeline is [LoadPipeline] for YAML or JSON in memory. The name is for messages and folders.
+func ParsePipeline(name, text string, sets ...string) (*Pipeline, error) {
+	source, err := pipeline.Parse(name, []byte(text), sets)
+	if err != nil {
+		return nil, err
+	}
+	return &Pipeline{source}, nil
+}
+
 // Plugins lists the folders of plugins that it names. Give them to [Options].
 func (p *Pipeline) Plugins() []string { return p.source.PluginFolders() }
 

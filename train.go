@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/dataset/discover"
@@ -33,7 +35,9 @@ func (f Files) open(seed uint64) (*dataset.Dataset, error) {
 type Examples struct {
 	// Classes are the names of labels 0, 1 and so on.
 	Classes []string
-	Train   []Example
+	// Values, if set, are the numbers from 0 to 65,535 that stand for the classes in your own masks. The model keeps them.
+	Values []int
+	Train  []Example
 	// Validation is for weighing and calibrating the classifiers. Without it they
 	// are fitted on folds of Train as well, which takes about four times as long.
 	Validation []Example
@@ -55,7 +59,20 @@ func (x Examples) open(uint64) (*dataset.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dataset.New("the data", x.Classes, training, validation, nil)
+	data, err := dataset.New("the data", x.Classes, training, validation, nil)
+	if err != nil || x.Values == nil {
+		return data, err
+	}
+	if len(x.Values) != len(x.Classes) {
+		return nil, fmt.Errorf("there are %d classes but %d values", len(x.Classes), len(x.Values))
+	}
+	for label, value := range x.Values {
+		if value < 0 || value > math.MaxUint16 || slices.Index(x.Values, value) < label {
+			return nil, fmt.Errorf("the class %s has the value %d; give each class its own, from 0 to %d", x.Classes[label], value, math.MaxUint16)
+		}
+		data.Classes[label].Value = strconv.Itoa(value)
+	}
+	return data, nil
 }
 
 // label gives each example a name that is not among those taken, since scores are counted by name.
@@ -130,6 +147,8 @@ func (e *Engine) train(ctx context.Context, spec train.Spec, data Data) (_ *Mode
 	if err != nil {
 		return nil, err
 	}
+	examples, _ := data.(Examples)
+	trained.GivenValues = examples.Values != nil
 	if _, err := trained.Encode(); err != nil { // for its checksum, and to refuse one that could not be saved
 		return nil, err
 	}

@@ -33,12 +33,32 @@ type Source struct {
 // experimentKeys are the keys that make a file an experiment. Its others override its base.
 var experimentKeys = []string{"base", "rows", "matrix", "published", "note", "baseline", "metric", "search"}
 
+const wholePipeline = "a pipeline, with keys such as features and classifiers"
+
 // Load reads a shipped pipeline or a file, and applies the PATH=VALUE of each --set flag.
 func Load(spec string, sets []string) (*Source, error) {
 	s, err := open(spec, spec)
-	if err == nil {
-		s, err = s.extended(0)
+	if err != nil {
+		return nil, err
 	}
+	return s.completed(sets)
+}
+
+// Parse is [Load] for a text, whose paths start at the working folder.
+func Parse(name string, text []byte, sets []string) (*Source, error) {
+	root, err := yamlfile.Parse(name, text)
+	if err != nil {
+		return nil, err
+	}
+	if root.Kind != yamlfile.Map {
+		return nil, root.Expected(wholePipeline)
+	}
+	return (&Source{Name: name, Root: root}).completed(sets)
+}
+
+// completed adds what the source extends, and then the flags.
+func (s *Source) completed(sets []string) (*Source, error) {
+	s, err := s.extended(0)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +102,7 @@ func open(name, path string) (*Source, error) {
 	case err != nil:
 		return nil, err
 	case root.Kind != yamlfile.Map:
-		return nil, root.Expected("a pipeline, with keys such as features and classifiers")
+		return nil, root.Expected(wholePipeline)
 	case root.Get("images") != nil && root.Get("masks") != nil:
 		return nil, root.Errorf("this is a dataset, not a pipeline; give it with --data")
 	}

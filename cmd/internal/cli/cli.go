@@ -43,6 +43,7 @@ func Potts() int {
 		paintCommand(o),
 		pluginCommand(o),
 		solveCommand(o),
+		bridgeCommand(o),
 		cacheCommand(),
 		versionCommand(o),
 	)
