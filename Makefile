@@ -2,6 +2,7 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= $(shell go env GOOS)/$(shell go env GOARCH)
+PYTHON ?= python3
 STAMP = -X github.com/potts/potts/internal/version.stamp=$(VERSION)
 
 # The host and the bundled plugins, into bin/. Without cgo they start a tenth sooner.
@@ -24,7 +25,7 @@ bench: build
 	CGO_ENABLED=0 go build -o bin/ ./cmd/potts-temporal
 	go run ./internal/bench -only '$(ONLY)'
 
-# An archive in dist/ for each of PLATFORMS, such as "linux/amd64 darwin/arm64 windows/amd64".
+# An archive and a Python wheel in dist/ for each of PLATFORMS, such as "linux/amd64 darwin/arm64 windows/amd64".
 release:
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=potts-$(VERSION)-$$os-$$arch; \
@@ -32,3 +33,6 @@ release:
 		cp -R LICENSE README.md docs dist/$$name/; \
 		tar -czf dist/$$name.tar.gz -C dist $$name; rm -r dist/$$name; echo dist/$$name.tar.gz; \
 	done
+	@set -e; for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} POTTS_VERSION=$(VERSION) $(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir dist ./python; \
+	done; ls dist/*.whl

@@ -34,11 +34,15 @@ func (m *Model) Values() []int {
 type Input struct {
 	Bands    int
 	Volumes  bool
-	EightBit bool // all had samples of 8 bits
+	EightBit bool    // all had samples of 8 bits
+	Spacing  Spacing // that the data set stated for images that have none
 }
 
 // Input describes the images that the model was trained on.
 func (m *Model) Input() Input {
-	levels := m.saved.Levels
-	return Input{Bands: m.saved.Bands, EightBit: len(levels.Uint16)+len(levels.Float)+len(levels.Relative) == 0}
+	levels, volumes := m.saved.Levels, m.saved.Volumes
+	return Input{
+		Bands: m.saved.Bands, Volumes: volumes.Dimensions == 3, Spacing: volumes.Spacing,
+		EightBit: len(levels.Uint16)+len(levels.Float)+len(levels.Relative) == 0,
+	}
 }

@@ -60,19 +60,29 @@ func (x Examples) open(uint64) (*dataset.Dataset, error) {
 		return nil, err
 	}
 	data, err := dataset.New("the data", x.Classes, training, validation, nil)
-	if err != nil || x.Values == nil {
-		return data, err
+	if err != nil {
+		return nil, err
 	}
-	if len(x.Values) != len(x.Classes) {
-		return nil, fmt.Errorf("there are %d classes but %d values", len(x.Classes), len(x.Values))
+	if slices.ContainsFunc(training, func(e *dataset.Example) bool { return e.Depth > 1 }) {
+		data.Volumes.Dimensions = 3
+	}
+	if spacing := training[0].Spacing; !slices.ContainsFunc(training, func(e *dataset.Example) bool { return e.Spacing != spacing }) {
+		data.Volumes.Spacing = spacing
+	}
+	return data, x.giveValues(data.Classes)
+}
+
+func (x Examples) giveValues(classes []dataset.Class) error {
+	if x.Values != nil && len(x.Values) != len(classes) {
+		return fmt.Errorf("there are %d classes but %d values", len(x.Classes), len(x.Values))
 	}
 	for label, value := range x.Values {
 		if value < 0 || value > math.MaxUint16 || slices.Index(x.Values, value) < label {
-			return nil, fmt.Errorf("the class %s has the value %d; give each class its own, from 0 to %d", x.Classes[label], value, math.MaxUint16)
+			return fmt.Errorf("the class %s has the value %d; give each class its own, from 0 to %d", x.Classes[label], value, math.MaxUint16)
 		}
-		data.Classes[label].Value = strconv.Itoa(value)
+		classes[label].Value = strconv.Itoa(value)
 	}
-	return data, nil
+	return nil
 }
 
 // label gives each example a name that is not among those taken, since scores are counted by name.

@@ -212,6 +212,7 @@ func (p prediction) run(ctx context.Context, m *potts.Model, memory region) (unl
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	p.Image.Spacing = cmp.Or(p.Image.Spacing, m.Input().Spacing)
 	pixels, err := p.Image.open(memory)
 	if err != nil {
 		return nil, err

@@ -29,7 +29,11 @@ def best(work, tries):
 
 def energy(labels, unary, right, down):
     labels = labels.reshape(unary.shape[:2]).astype(int)
-    paid = np.take_along_axis(unary, labels[..., None], 2), right[labels[:, 1:] != labels[:, :-1]], down[labels[1:] != labels[:-1]]
+    paid = (
+        np.take_along_axis(unary, labels[..., None], 2),
+        right[labels[:, 1:] != labels[:, :-1]],
+        down[labels[1:] != labels[:-1]],
+    )
     return sum(float(costs.sum(dtype=np.float64)) for costs in paid)
 
 
@@ -95,7 +99,9 @@ def grid_races(path):
     yield solve("expansion", "gco", lambda: gco(*costs, cycles=-1))
     yield solve("expansion", "gco, two cycles", lambda: gco(*costs, cycles=2))
     dense = (grid["unary"] / TEMPERATURE).astype(np.float32), np.ascontiguousarray(grid["image"])
-    yield race(f"{path.stem}, dense_crf", lambda: potts.dense_crf(*dense), "pydensecrf", lambda: pydensecrf(*dense), agreement)
+    yield race(
+        f"{path.stem}, dense_crf", lambda: potts.dense_crf(*dense), "pydensecrf", lambda: pydensecrf(*dense), agreement
+    )
 
 
 def small_problems():

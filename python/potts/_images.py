@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._errors import InputError
 from ._memory import Json, Parcel, numbers
@@ -12,10 +12,10 @@ from ._memory import Json, Parcel, numbers
 _PICTURE_BANDS = (1, 3, 4)  # grey, colour, and colour with opacity
 
 
-def samples(name: str, image: ArrayLike) -> NDArray[Any]:
+def samples(name: str, image: Any) -> NDArray[Any]:
     """Returns an image's numbers. Those that a masked array hides become NaN, which means no data."""
     if hasattr(image, "getbands") and {"P", "C"} & set(image.getbands()):  # Pillow's palette or CMYK, as it looks
-        image = image.convert("RGB")  # type: ignore[attr-defined]
+        image = image.convert("RGB")
     array = numbers(name, image)
     if array.size == 0:
         raise InputError(f"{name} has the shape {array.shape}, and so no pixels")
@@ -65,7 +65,7 @@ def like_bytes(image: NDArray[Any]) -> NDArray[Any]:
         return image.astype(np.uint8, copy=False)
     overshoot = 2  # by resampling or noise
     if image.dtype.kind == "f" and overshoot < np.fmax.reduce(image, axis=None) <= 255 * overshoot:
-        return image / np.float32(255)
+        return np.asarray(image / np.float32(255))
     return image
 
 

@@ -48,7 +48,9 @@ def find_classes(masks: Sequence[NDArray[Any]], classes: Classes, unlabelled: in
         named = _name(values, classes)
     for value in values:
         if value not in named.values():
-            raise InputError(f"the masks hold {value}, which no class has; name it in classes, or give it as unlabelled")
+            raise InputError(
+                f"the masks hold {value}, which no class has; name it in classes, or give it as unlabelled"
+            )
     if not 2 <= len(named) <= UNLABELLED:
         raise InputError(
             f"the masks must have from 2 to {UNLABELLED} classes, and have {len(named)}; give all objects of a kind one number"
@@ -69,7 +71,7 @@ def to_labels(mask: NDArray[Any], values: Sequence[int], unlabelled: int | None)
     for label, value in enumerate(values):
         if value != unlabelled and 0 <= value <= _LARGEST_VALUE:  # the host refuses any other
             labels[value] = label
-    return labels[mask]
+    return np.asarray(labels[mask])
 
 
 def to_values(values: Sequence[int]) -> NDArray[Any]:

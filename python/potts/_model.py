@@ -51,7 +51,7 @@ class Model:
         Args:
             image: height × width, with any bands last, and perhaps with slices or images first. NaN marks no data.
             probabilities: Whether to return each class's calibrated probability, along a last axis, in place of labels.
-            spacing: As for `train`.
+            spacing: As for `train`; by default that which `train` was given.
 
         Returns:
             One of `values` for each pixel, or else the probabilities as float32.

@@ -128,9 +128,8 @@ def _in_levels(image: NDArray[Any]) -> NDArray[Any]:
     if image.dtype == np.uint8:
         return image
     brightest = float(image.max(initial=0))
-    if brightest <= 1:
-        return image * np.float32(255)
-    return image * np.float32(255 / brightest) if 255 < brightest < np.inf else image
+    white = 1 if brightest <= 1 else brightest if 255 < brightest < np.inf else 255
+    return np.asarray(image * np.float32(255 / white))
 
 
 def _solve(

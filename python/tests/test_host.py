@@ -119,7 +119,9 @@ print(idle, flush=True)
 @pytest.mark.parametrize("ending", ["", "os.kill(os.getpid(), signal.SIGKILL)"])
 def test_no_process_is_left_behind(ending, tmp_path):
     mark, pipes = f"POTTS_TEST={tmp_path}", {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", FORKS + ending], env={**os.environ, "POTTS_TEST": str(tmp_path)}, **pipes) as python:
+    with subprocess.Popen(
+        [sys.executable, "-c", FORKS + ending], env={**os.environ, "POTTS_TEST": str(tmp_path)}, **pipes
+    ) as python:
         idle = python.stdout.readline().strip()
         python.wait()
         deadline = time.monotonic() + 20

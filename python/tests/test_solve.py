@@ -36,7 +36,8 @@ def test_graphs_with_reversed_and_repeated_edges_reach_the_optimum(solver, label
     matrix = random.random((labels, labels)) * (1 - np.eye(labels))
     tables = weights[:, None, None] * matrix
     least = min(
-        unary[range(5), choice].sum() + (weights * matrix[tuple(choice[edges.T])]).sum() for choice in labellings(5, labels)
+        unary[range(5), choice].sum() + (weights * matrix[tuple(choice[edges.T])]).sum()
+        for choice in labellings(5, labels)
     )
     for pairs in {"weights": weights, "matrix": matrix}, {"tables": tables}:
         assert potts.solve(unary, edges=edges, solver=solver, **pairs).energy == pytest.approx(least)
