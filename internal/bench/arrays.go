@@ -8,8 +8,8 @@ import (
 	"github.com/potts/potts/internal/table"
 )
 
-// A race is one job of arrays.py.
-type race struct {
+// An arrayJob is one job of arrays.py.
+type arrayJob struct {
 	Job, Peer, Outcome string
 	Seconds            [2]float64 // on one thread and on two
 	PeerSeconds        float64    // 0 if the peer is not installed
@@ -26,7 +26,7 @@ func (b *bench) arrays() *table.Table {
 
 	t := newTable("job", "peer", "peer, ms", "1 thread, ms", "ratio", "2 threads, ms", "ratio", "against the peer")
 	t.Add("potts predict, an image's share of a batch", table.None, table.None, table.None, table.None, figure(1000*batch.Seconds/images), table.None, table.None)
-	for _, r := range parse[[]race](measure(b.python, "-B", "internal/bench/arrays.py", b.data("energies/grids"), model, folder).Output) {
+	for _, r := range parse[[]arrayJob](measure(b.python, "-B", "internal/bench/arrays.py", b.data("energies/grids"), model, folder).Output) {
 		one, two := figure(1000*r.Seconds[0]), figure(1000*r.Seconds[1])
 		switch {
 		case r.Peer == "":

@@ -100,7 +100,7 @@ def dense_crf(
     fixed: ArrayLike | None = None,
     iterations: int = 5,
     temperature: float = 1.0,
-    marginals: bool = True,
+    marginals: bool = False,
 ) -> Solution:
     """Sharpens labels along an image's edges, by mean field in a fully connected CRF (Krähenbühl and Koltun, 2011).
 

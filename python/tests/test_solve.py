@@ -81,7 +81,7 @@ def test_dense_crf_follows_the_image_at_any_scale():
     unary = -np.log(np.dstack([1 - chance, chance]))
     assert (unary.argmin(-1) != truth).mean() > 0.2
     for given in image, image / 255, image.astype(np.uint16) * 257:
-        found = potts.dense_crf(unary, given)
+        found = potts.dense_crf(unary, given, marginals=True)
         assert np.array_equal(found.labels, truth) and np.array_equal(found.marginals.argmax(-1), truth)
 
 
