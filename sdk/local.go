@@ -43,6 +43,7 @@ func NodePotential[T any, P interface {
 
 // EdgePotential makes a potential from the cost of giving one edge's nodes
 // different labels. The SDK finds its gradients as for [NodePotential].
+// In a volume it allows for the spacing, by [energy.Graph.WeighBySpacing].
 func EdgePotential[T any, P interface {
 	*T
 	Weight(e Edge) float64
@@ -61,7 +62,7 @@ const localSpan = 1 << 14
 
 func localStage[T any](name string, form energy.Form, value localFunction[T]) Stage {
 	d := &definition[T]{kind: protocol.Kind_KIND_POTENTIAL, name: name}
-	d.complete = func(t *Traits) { t.Form, t.Needs = form, append(t.Needs, LabelStates) }
+	d.complete = func(t *Traits) { t.Form, t.Needs, t.Volumes = form, append(t.Needs, LabelStates), true }
 	d.forward = func(self *T, c *Call, e *wire.Example) (wire.Value, error) {
 		nodes, term := meansOverNodes(c, e.Graph, e.Inputs), c.NewTerm(e.Graph, form)
 		defer nodes.release()
@@ -70,11 +71,18 @@ func localStage[T any](name string, form energy.Form, value localFunction[T]) St
 				term.Values[i] = float32(value(self, nodes, i))
 			}
 		})
+		if form == energy.EdgeWeights {
+			e.Graph.WeighBySpacing(term.Values)
+		}
 		return wire.Value{Term: &term}, nil
 	}
 	d.backward = func(self *T, c *Call, e *wire.Example, into Gradient[T]) error {
 		by := differences[T]{self, value, meansOverNodes(c, e.Graph, e.Inputs), form, e.Gradient.Term.Values}
 		defer by.nodes.release()
+		if form == energy.EdgeWeights && e.Graph.ImageDepth > 1 {
+			by.grad = slices.Clone(by.grad)
+			e.Graph.WeighBySpacing(by.grad)
+		}
 		by.parameters(c, d.schema, into.Parameters)
 		by.inputs(into.Inputs)
 		return nil

@@ -55,6 +55,9 @@ func markedInSlices(e *Example, truth source[[]uint8], background uint8) ([]int,
 	marked := make([]int, e.Depth)
 	for z := range marked {
 		marked[z] = markedArea(e.Width*e.Height, unmarked[z], ignored[z])
+		if unmarked[z] == 0 {
+			marked[z] = e.Width * e.Height // a slice that is all void says so itself, and is not blank
+		}
 	}
 	return marked, nil
 }

@@ -173,7 +173,9 @@ func (m *maskFiles) truthOf(it *item, masks []mask) (*truthFile, error) {
 			return nil, err
 		}
 		headers := file.Headers()
-		if it.headers[0].Form.Kind == imageio.NIfTI && headers[0].Form.Kind != imageio.NIfTI {
+		// A stack's pages are taken for the slices of a NIfTI file as that stores them.
+		if image, kind := it.headers[0].Form, headers[0].Form.Kind; image.Kind == imageio.NIfTI && kind != imageio.NIfTI &&
+			(kind == imageio.Array || image.Directions != "" && image.Directions != it.reading.Directions) {
 			return nil, fmt.Errorf("%s does not say how it lies on %s; save it as NIfTI, with the image's affine", own.path, it.path)
 		}
 		if i == 0 {

@@ -74,7 +74,7 @@ func (d *Dataset) settleDirections(items []*item) error {
 			counts[directions]++
 		}
 	}
-	if len(counts) == 0 {
+	if len(counts) == 0 || items[0].reading.Dimensions == 2 {
 		return nil
 	}
 	d.Volumes.Directions = slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })

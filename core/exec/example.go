@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/potts/potts/core/feed"
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/pipeline"
@@ -36,7 +37,7 @@ func (b *Batch) Example(step *pipeline.Step, from Sources, i int) (wire.Example,
 		e.Inputs = append(e.Inputs, *b.Value(n, i).Field)
 	}
 	if from.OneSlice && piece.Frame.Slices() > 1 {
-		e = SliceOf(e, CoreSlice(piece))
+		e = feed.SliceOf(e, CoreSlice(piece))
 	}
 	if from.Graph != nil {
 		e.Graph = b.Value(from.Graph, i).Graph

@@ -10,14 +10,15 @@ import (
 
 // A Gatherer takes chosen cells of some fields, with their channels side by side.
 type Gatherer struct {
-	Fields []*Node
-	On     raster.Lattice // the size of the cells, without a frame
+	Fields   []*Node
+	On       raster.Lattice // the size of the cells, without a frame
+	InBlocks bool           // pieces have several slices
 }
 
 // selects reports whether a field's stage can be asked for the chosen cells alone.
 func (g Gatherer) selects(n *Node) bool {
 	c, ok := n.selector()
-	return ok && n.Shape().Field().SameCells(g.On) && (c.Traits.Volumes || !n.deep)
+	return ok && n.Shape().Field().SameCells(g.On) && (c.Traits.Volumes || !g.InBlocks)
 }
 
 // Targets are the nodes that a pass must evaluate for it.

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/potts/potts/core/feed"
 	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
@@ -19,31 +20,10 @@ func slicesOf(volumes []wire.Example) []wire.Example {
 	var all []wire.Example
 	for _, volume := range volumes {
 		for z := range volume.Frame.Slices() {
-			all = append(all, SliceOf(volume, z))
+			all = append(all, feed.SliceOf(volume, z))
 		}
 	}
 	return all
-}
-
-// SliceOf is one slice of an example that has no graph, counted from its frame's first. It shares the example's memory.
-func SliceOf(volume wire.Example, z int) wire.Example {
-	e := volume
-	e.Frame, e.Seed, e.Inputs = volume.Frame.Slice(z), volume.Seed+uint64(z), nil
-	for _, input := range volume.Inputs {
-		e.Inputs = append(e.Inputs, input.Slice(z))
-	}
-	e.Mask, e.Valid = sliceOfPixels(volume.Mask, volume.Frame, z), sliceOfPixels(volume.Valid, volume.Frame, z)
-	if volume.Output.Field != nil {
-		e.Output.Field, e.Gradient.Field = new(volume.Output.Field.Slice(z)), new(volume.Gradient.Field.Slice(z))
-	}
-	return e
-}
-
-func sliceOfPixels(pixels []uint8, over raster.Frame, z int) []uint8 {
-	if pixels == nil {
-		return nil
-	}
-	return raster.Mask{Frame: over, Labels: pixels}.Slice(z).Labels
 }
 
 // restack makes each volume's result of those for its slices.

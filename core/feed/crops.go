@@ -23,6 +23,9 @@ func (f *Feeder[E]) crops(ctx context.Context, from Source[E], pieces []Piece[E]
 	if how.Count < 1 || size.X < 1 || size.Y < 1 || f.Unsupervised {
 		return failure(errors.New("a stage that asks for crops must give their count, width and height, and may not be unsupervised"))
 	}
+	if f.Flat {
+		size.Z = 1
+	}
 	seed := random.Uint64()
 	counts, err := f.classCounts(from, pieces, pixelCells)
 	if err != nil {

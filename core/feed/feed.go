@@ -45,6 +45,8 @@ type Feeder[E comparable] struct {
 
 	// StoredView is set if an input would not turn or scale with the image.
 	StoredView bool
+	// Flat is set for a stage that does not take volumes. It is given the slices of any.
+	Flat bool
 	// Unsupervised keeps all labels from the stage.
 	Unsupervised bool
 	// Counts may be shared by feeders whose sources give the same masks. It may be nil.
@@ -69,7 +71,13 @@ func (f *Feeder[E]) Pass(ctx context.Context, pull *protocol.Pull) iter.Seq2[rem
 		return f.crops(ctx, from, pieces, pull.Crops, random)
 	}
 	return func(yield func(remote.Batch, error) bool) {
+		done := 0
 		for examples, err := range from.Examples(ctx, pieces, !pull.MasksOnly) {
+			own := pieces[done:]
+			done += len(examples)
+			if f.Flat {
+				examples = coreSlices(examples, own)
+			}
 			if !yield(remote.Batch{Examples: examples}, err) {
 				return
 			}

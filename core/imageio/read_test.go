@@ -219,7 +219,7 @@ func TestLabelsKeepTheirIndicesAndColours(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	paths, _ := filepath.Glob("testdata/*")
-	for _, path := range paths {
+	for _, path := range append(paths, "testdata/volumes/times.nii", "testdata/volumes/second.nii.gz") {
 		if content, err := os.ReadFile(path); err == nil {
 			f.Add(content)
 		}
@@ -230,8 +230,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		_, _, _ = ReadStamp(path)
-		for _, axes := range []string{"", "ZYX", "CYX", "CZYX", "YXZ"} {
-			file, err := OpenAs(path, Reading{Axes: axes})
+		for i, axes := range []string{"", "ZYX", "CYX", "CZYX", "YXZ", "", "ZTYX", "TZCYX", "YXZ"} {
+			file, err := OpenAs(path, Reading{Axes: axes, Dimensions: i / 5 * 3, Directions: "LPS"})
 			for page := 0; err == nil && page < min(3, len(file.pages)); page++ {
 				source := file.Source(page)
 				h := source.Header()

@@ -55,6 +55,9 @@ func (r Reading) spacingOf(own raster.Spacing) raster.Spacing {
 func (r Reading) ForMaskOf(image Header) Reading {
 	mask := r.ForMask()
 	mask.maskOf = &image.Form
+	if image.Depth > 1 {
+		mask.Dimensions = 3
+	}
 	return mask
 }
 

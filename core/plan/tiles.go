@@ -23,7 +23,7 @@ const (
 	// seamlessHalo is the context that the parts of a tile get, so that their labels are the tile's.
 	seamlessHalo = 192
 	// innerCell is a multiple of the cell sizes that stages are likely to use inside.
-	innerCell = 32
+	innerCell, innerCellInBlock = 32, 8
 	// mostAlign keeps cells with no common factor from forcing tiles far past their size.
 	mostAlign = 320
 )
@@ -51,17 +51,13 @@ type Tiling struct {
 	pixels      int // the most in a tile, halo included
 	uncut       int // the most in an image that is not cut
 	halo, align raster.Point
+	blockDepth  int // the slices in a block, halo included
 	depth       int // the most slices in a core, or 0 for as many as fit
 }
 
 // NewTiling returns the tiling that meets the demands.
 func NewTiling(d Demands) Tiling {
-	align, alignZ := feed.LCM(innerCell, max(d.Align, 1)), max(d.AlignZ, 1)
-	for _, cell := range slices.Sorted(slices.Values(d.Cells)) {
-		if wider := feed.LCM(align, cell); wider <= mostAlign {
-			align = wider
-		}
-	}
+	align, alignZ := alignment(d, innerCell, mostAlign), max(d.AlignZ, 1)
 	side := min(int(math.Sqrt(TileBytes/d.BytesPerPixel)), max(sidesPerHalo*d.Reach, ampleSide))
 	side = max(side, leastSide, 3*align)
 	// The outer part of a long reach matters little, and would cost more than the tile's core.
@@ -77,6 +73,17 @@ func NewTiling(d Demands) Tiling {
 		return t.ForLabelling()
 	}
 	return t
+}
+
+// alignment is a multiple of inner and of what the stages need, and of as many of their cells as keep it within most.
+func alignment(d Demands, inner, most int) int {
+	align := feed.LCM(inner, max(d.Align, 1))
+	for _, cell := range slices.Sorted(slices.Values(d.Cells)) {
+		if wider := feed.LCM(align, cell); wider <= most {
+			align = wider
+		}
+	}
+	return align
 }
 
 // ForLabelling returns the tiling with larger images left uncut. Training does better
@@ -123,6 +130,13 @@ func (t Tiling) Cut(whole feed.View) []feed.View { return t.CutBox(whole, whole.
 // cells do, so that their cells are the whole image's. An image that need not
 // be cut is not, even for a small box, which so gets the labels of the whole.
 func (t Tiling) CutBox(whole feed.View, box raster.Box) []feed.View {
+	if whole.Frame.Slices() > 1 && t.halo.Z > 0 {
+		t = t.inBlocks(whole.Frame)
+	}
+	return t.cut(whole, box)
+}
+
+func (t Tiling) cut(whole feed.View, box raster.Box) []feed.View {
 	image := whole.Frame.Box()
 	depth := t.coreDepth(image)
 	frameDepth := min(roundUp(depth, t.align.Z)+2*t.halo.Z, image.Depth())
@@ -160,6 +174,22 @@ func (t Tiling) aligned(b raster.Box) raster.Box {
 	}
 }
 
+// inBlocks is the tiling of a volume, whose tiles are about cubes in real lengths. A halo lies
+// on six sides of one, so it gets less than a flat tile's, and cells that are wider than that may shift.
+func (t Tiling) inBlocks(volume raster.Frame) Tiling {
+	const sidesPerBlockHalo = 8
+	_, gap := volume.Spacing.Ratios()
+	side := math.Cbrt(float64(t.pixels) * gap)
+	t.blockDepth = int(side / gap)
+	halo := max(int(side)/sidesPerBlockHalo, 1)
+	align := alignment(t.demands, innerCellInBlock, 2*halo)
+	halo = roundUp(min(t.demands.Reach, halo), align)
+	t.halo = raster.Point{X: halo, Y: halo, Z: min(t.halo.Z, roundUp(max(t.blockDepth/sidesPerBlockHalo, 1), t.align.Z))}
+	t.align.X, t.align.Y = align, align
+	t.blockDepth = max(t.blockDepth, (sidesPerBlockHalo-2)*t.halo.Z) // rounding may have widened the halo
+	return t
+}
+
 // coreDepth is the slices in a tile's core: all if they fit, and otherwise those of a block that is about a cube.
 func (t Tiling) coreDepth(image raster.Box) int {
 	switch {
@@ -168,7 +198,7 @@ func (t Tiling) coreDepth(image raster.Box) int {
 	case image.Pixels() <= t.uncut:
 		return image.Depth()
 	}
-	slices := max(int(math.Cbrt(float64(t.pixels))), t.pixels/(image.Width()*image.Height())) - 2*t.halo.Z
+	slices := max(t.blockDepth, t.pixels/(image.Width()*image.Height())) - 2*t.halo.Z
 	return min(max(slices/t.align.Z, 1)*t.align.Z, image.Depth())
 }
 

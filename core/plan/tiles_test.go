@@ -22,7 +22,7 @@ func TestTileCoresCoverEachPixelOfABoxOnce(t *testing.T) {
 			box.Min = raster.Point{X: number("x", 0, image.Max.X-1), Y: number("y", 0, image.Max.Y-1), Z: number("z", 0, image.Max.Z-1)}
 			box.Max = raster.Point{X: number("right", box.Min.X+1, image.Max.X), Y: number("bottom", box.Min.Y+1, image.Max.Y), Z: number("back", box.Min.Z+1, image.Max.Z)}
 		}
-		tiles, covered := tiling.CutBox(whole, box), 0
+		tiles, covered := tiling.cut(whole, box), 0
 		for i, tile := range tiles {
 			frame := tile.Frame
 			if frame.X%align != 0 || frame.Y%align != 0 || frame.Pixels() > tiling.pixels || depth == 1 && tile.Core.Depth() != 1 {
@@ -74,5 +74,23 @@ func TestWindowsAreAlikeAndSpreadOverTheImage(t *testing.T) {
 	}
 	if len(quarters) != 4 || pixels > tiling.Pixels()/2 {
 		t.Errorf("%d pixels lie in %d quarters of the image", pixels, len(quarters))
+	}
+}
+
+func TestAVolumeIsCutIntoBlocksThatAreMostlyWorthComputing(t *testing.T) {
+	tiling := NewTiling(Demands{BytesPerPixel: 250, Reach: 150, ReachZ: 100, Align: 8, AlignZ: 8, Cells: []int{1, 4, 16}, Volumes: true})
+	for _, gap := range []float64{1, 10} {
+		frame := raster.WholeVolume(512, 512, 512)
+		frame.Spacing = raster.Spacing{X: 1, Y: 1, Z: gap}
+		cores, computed := 0, 0
+		for _, tile := range tiling.Cut(feed.Whole(frame)) {
+			cores, computed = cores+tile.Core.Pixels(), computed+tile.Frame.Pixels()
+			if tile.Frame.Pixels() > tiling.pixels {
+				t.Fatalf("the block %v is too large", tile.Frame.Box())
+			}
+		}
+		if cores != frame.Pixels() || computed > 3*cores {
+			t.Errorf("with slices %g apart, %d voxels are computed to label %d", gap, computed, cores)
+		}
 	}
 }

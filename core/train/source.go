@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
@@ -21,7 +22,8 @@ type source struct {
 	pass    exec.Pass // what all its passes share
 	step    *pipeline.Step
 	inputs  exec.Sources
-	volumes bool // the step takes them
+	volumes bool // its pieces may have several slices
+	flat    bool // the step takes one slice at a time
 	tiling  plan.Tiling
 
 	examples []*dataset.Example
@@ -31,11 +33,13 @@ type source struct {
 // newSource returns a step's source, without examples.
 func (s *session) newSource(in exec.Instance, task string) source {
 	inputs := s.program.Sources(in.Step, exec.Variant{Truth: true})
-	demands, volumes := s.program.Demands(inputs.Nodes()), in.Traits.Volumes && !inputs.OneSlice
+	demands := s.program.Demands(inputs.Nodes())
+	// Inputs that look across slices are computed in blocks even for a flat step, and not again around each slice.
+	volumes := (in.Traits.Volumes || demands.Volumes) && !inputs.OneSlice
 	demands.Volumes, demands.OneSlice = demands.Volumes || volumes, !volumes
 	return source{
 		program: s.program, pass: exec.Pass{Keep: &s.keep, Allow: s.allow, Task: task},
-		step: in.Step, inputs: inputs, volumes: volumes, tiling: plan.NewTiling(demands),
+		step: in.Step, inputs: inputs, volumes: volumes, flat: !in.Traits.Volumes, tiling: plan.NewTiling(demands),
 	}
 }
 
@@ -48,7 +52,7 @@ func (s *session) newFeeder(split plan.Split, dealt folding, fold int, from sour
 		validation.examples = s.data.Validation
 	}
 	feeder := &feed.Feeder[*dataset.Example]{
-		Train: train, Validation: validation, Inputs: from.inputs.Shapes(), Classes: len(s.data.Classes), Bands: s.data.Bands, Threads: s.engine.Threads,
+		Train: train, Validation: validation, Inputs: from.inputs.Shapes(), Classes: len(s.data.Classes), Bands: s.data.Bands, Threads: s.engine.Threads, Flat: from.flat,
 	}
 	if hidden == nil {
 		feeder.Counts = &s.counts
@@ -104,6 +108,7 @@ func (s source) Examples(ctx context.Context, pieces []exec.Piece, withInputs bo
 
 func (s source) Samples(ctx context.Context, draw feed.Draw[*dataset.Example]) iter.Seq2[remote.Batch, error] {
 	gatherer := exec.Gatherer{Fields: s.inputs.Fields, On: draw.Lattice}
+	gatherer.InBlocks = slices.ContainsFunc(draw.Pieces, func(p exec.Piece) bool { return p.Frame.Slices() > 1 })
 	pass := s.pass
 	pass.Pieces, pass.Targets = draw.Pieces, gatherer.Targets()
 	for _, size := range draw.Sizes {

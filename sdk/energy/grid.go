@@ -45,7 +45,12 @@ func LatticeEdges(edges []Edge, on raster.Lattice, neighbours int) []Edge {
 func CountLatticeEdges(on raster.Lattice, neighbours int) (count int, ok bool) {
 	steps, ok := gridSteps[neighbours]
 	for _, step := range steps {
-		count += (on.Cols() - step.X*step.X) * (on.Rows() - step.Y*step.Y) * (on.Layers() - step.Z)
+		count += groupSize(on, step)
 	}
 	return count, ok
+}
+
+// groupSize is how many of a grid's edges take one step.
+func groupSize(on raster.Lattice, step raster.Point) int {
+	return (on.Cols() - step.X*step.X) * (on.Rows() - step.Y*step.Y) * (on.Layers() - step.Z)
 }

@@ -64,3 +64,14 @@ type Spacing struct {
 	X, Y, Z float64
 	Unit    string // such as "µm"
 }
+
+// Ratios are the distances between rows and between slices, over that between columns. One that is not known is 1.
+func (s Spacing) Ratios() (down, deep float64) {
+	ratio := func(distance float64) float64 {
+		if distance > 0 && s.X > 0 {
+			return distance / s.X
+		}
+		return 1
+	}
+	return ratio(s.Y), ratio(s.Z)
+}

@@ -28,8 +28,8 @@ type convnet struct {
 	Work  float64 `default:"1" min:"0.001" doc:"multiplies the training that the pipeline's effort gives it"`
 	Steps int     `default:"auto" min:"1" doc:"batches to train on; auto follows from effort and work, and is less for a very small set"`
 	Batch int     `default:"auto" min:"1" max:"64" doc:"crops in a batch; auto is 4, or 2 for volumes"`
-	Side  int     `default:"auto" min:"1" max:"512" doc:"a crop's width and height, in cells; auto is 64, or 32 for volumes, and no more than the images need"`
-	Depth int     `default:"auto" min:"1" max:"512" doc:"a crop's depth, in cells; auto is as deep as it is wide"`
+	Side  int     `default:"auto" min:"1" max:"512" doc:"a crop's width and height, in cells; auto is 64, or for volumes 32 (16 with quick effort), and no more than the images need"`
+	Depth int     `default:"auto" min:"1" max:"512" doc:"a crop's depth, in cells; auto is as deep as it is wide, and 1 looks at each slice alone"`
 	Rate  float64 `default:"auto" min:"1e-6" max:"1" doc:"the highest learning rate; auto is lower the more steps there are"`
 	Decay float64 `default:"0.05" min:"0" max:"1" doc:"weight decay"`
 

@@ -49,13 +49,15 @@ func (m *convnet) shape(classes int, data *sdk.Data) {
 	const (
 		flatSide, flatBatch     = 64, 4
 		volumeSide, volumeBatch = 32, 2
+		quickVolumeSide         = 16 // with little work, more steps teach more than a wider view
 	)
 	train, cellDepth := data.Train, finestLattice(data).CellDepth
 	side, batch, sliceGap := flatSide, flatBatch, math.Inf(1)
-	if train.Depth > 1 {
-		side, batch, sliceGap = volumeSide, volumeBatch, 1
-		if train.Spacing.X > 0 && train.Spacing.Z > 0 {
-			sliceGap = train.Spacing.Z / train.Spacing.X
+	if train.Depth > 1 && m.Depth != 1 {
+		side, batch = volumeSide, volumeBatch
+		_, sliceGap = train.Spacing.Ratios()
+		if m.work(data.Effort) < multiplyAdds[sdk.Normal]/effortsApart && sliceGap <= 2 {
+			side = quickVolumeSide
 		}
 	}
 	m.Batch = cmp.Or(m.Batch, batch)
@@ -69,17 +71,17 @@ func (m *convnet) shape(classes int, data *sdk.Data) {
 	m.Layout = Layout{Levels: newLevels(m.Cell, cellDepth, m.Widths, sliceGap, m.Depth*cellDepth), Classes: classes}
 }
 
+// effortsApart is the factor of work that takes a network out of its effort.
+const effortsApart = 3
+
 // deriveWidths gives little work a small network, which can then take more steps.
 func deriveWidths(work float64, classes, side int) []int {
-	const (
-		vector = 16 // channels that are computed at once
-		apart  = 3  // the factor of work that takes a network out of its effort
-	)
+	const vector = 16 // channels that are computed at once
 	widths := []int{16, 32, 32, 48, 64}
 	switch normal := multiplyAdds[sdk.Normal]; {
-	case work < normal/apart:
+	case work < normal/effortsApart:
 		widths = []int{16, 16, 32, 32, 48}
-	case work > normal*apart:
+	case work > normal*effortsApart:
 		widths = []int{32, 48, 64, 96, 96}
 	}
 	room := min(roundUp(classes, vector), slices.Max(widths)) // to tell the classes apart

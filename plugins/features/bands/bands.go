@@ -34,7 +34,7 @@ const (
 	roundingError = 1e-5 // the deviation of a flat image
 )
 
-func (*bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{MaxInputs: 1} }
+func (*bands) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Volumes: true, MaxInputs: 1} }
 
 func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 	if b.Cell == 0 {

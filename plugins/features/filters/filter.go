@@ -15,33 +15,54 @@ const (
 
 // A filter is one channel at one scale.
 type filter struct {
-	plane    raster.Field
-	taps     [3][]float32 // by order of derivative
-	oriented bool
-	first    int // its first channel in the output
+	plane raster.Field
+	// The taps along each axis, by order of derivative. Those for depth are nil if it looks at one slice.
+	across, down, deep [3][]float32
+	oriented           bool
+	first              int // its first channel in the output
 }
 
-// newFilter scales the derivatives so that responses are alike in size at every scale.
-func newFilter(plane raster.Field, scale float64, step int, oriented bool) filter {
-	p, sigma := filter{plane: plane, oriented: oriented}, scale/float64(step)
-	for order := range p.taps {
-		p.taps[order] = kernel.Gaussian(sigma, order)
-		kernel.Scale(p.taps[order], float32(math.Pow(2*max(sigma, 0.7), float64(order))), p.taps[order])
+// newFilter takes a deviation in pixels. In a volume that is the same length along every axis.
+func newFilter(plane raster.Field, deviation float64, oriented, inVolume bool) filter {
+	taps := derivatives(deviation / float64(plane.Cell))
+	p := filter{plane: plane, across: taps, down: taps, oriented: oriented}
+	if inVolume {
+		down, deep := plane.Spacing.Ratios()
+		const leastRatio = 1.0 / 16 // a spacing that is wrong must not ask for endless taps
+		p.down, p.deep = derivatives(deviation/float64(plane.Cell)/max(down, leastRatio)), derivatives(deviation/max(deep, leastRatio))
 	}
 	return p
 }
 
-func (p filter) responses() int {
-	if p.oriented {
-		return orientedResponses
+// derivatives are scaled so that responses are alike in size at every scale.
+func derivatives(sigma float64) (taps [3][]float32) {
+	for order := range taps {
+		taps[order] = kernel.Gaussian(sigma, order)
+		kernel.Scale(taps[order], float32(math.Pow(2*max(sigma, 0.7), float64(order))), taps[order])
 	}
-	return plainResponses
+	return taps
+}
+
+func (p filter) responses() int {
+	count := plainResponses
+	if p.oriented {
+		count = orientedResponses
+	}
+	if p.deep[0] != nil {
+		count += depthResponses
+	}
+	return count
 }
 
 // buffers are a thread's scratch space.
 type buffers struct {
 	derivatives                  [6]kernel.Grid
 	products, tensors, responses kernel.Grid
+
+	// For volumes.
+	weights kernel.Sparse
+	planes  [3]kernel.Grid
+	deep    [4]kernel.Grid
 }
 
 func resize(g *kernel.Grid, width, height, channels int) {
@@ -54,7 +75,7 @@ func (p filter) respond(strip raster.Field, r *buffers) {
 	on, top := strip.WithCell(p.plane.Cell), (strip.Y-p.plane.Y)/p.plane.Cell
 	for i, order := range [6][2]int{{0, 0}, {1, 0}, {0, 1}, {2, 0}, {1, 1}, {0, 2}} {
 		resize(&r.derivatives[i], on.Cols(), on.Rows(), 1)
-		kernel.ConvolveLines(r.derivatives[i], p.plane.Grid(), top, p.taps[order[0]], p.taps[order[1]])
+		kernel.ConvolveLines(r.derivatives[i], p.plane.Grid(), top, p.across[order[0]], p.down[order[1]])
 	}
 	if p.oriented {
 		p.structureTensors(r, top, on.Rows())
@@ -71,7 +92,7 @@ func (p filter) respond(strip raster.Field, r *buffers) {
 
 // structureTensors smooths the products of central differences, for rows from top on.
 func (p filter) structureTensors(r *buffers, top, rows int) {
-	width, height, radius := p.plane.Cols(), p.plane.Rows(), len(p.taps[0])/2
+	width, height, radius := p.plane.Cols(), p.plane.Rows(), len(p.down[0])/2
 	from, to := max(top-radius, 0), min(top+rows+radius, height)
 	resize(&r.products, width, to-from, 3)
 	for y := from; y < to; y++ {
@@ -83,7 +104,7 @@ func (p filter) structureTensors(r *buffers, top, rows int) {
 		}
 	}
 	resize(&r.tensors, width, rows, 3)
-	kernel.ConvolveLines(r.tensors, r.products, top-from, p.taps[0], p.taps[0])
+	kernel.ConvolveLines(r.tensors, r.products, top-from, p.across[0], p.down[0])
 }
 
 // combine turns derivatives into responses, a row of out for each cell.
@@ -95,6 +116,9 @@ func (p filter) combine(out kernel.Matrix, r *buffers) {
 		mean, stretch := (dxx[i]+dyy[i])/2, (dxx[i]-dyy[i])/2
 		gap := length(stretch, dxy[i])
 		o[0], o[1], o[2], o[3] = value[i], length(dx[i], dy[i]), mean+gap, mean-gap
+	}
+	if p.deep[0] != nil {
+		p.combineInDepth(out, r)
 	}
 	if !p.oriented {
 		return

@@ -17,14 +17,19 @@ import (
 // Stage is the features stage "filters".
 var Stage = sdk.Features[filters]("filters").Doc(`Multiscale filters: smoothed values, gradients, Hessians and structure tensors.
 At each scale, every channel gives its value, its gradient's length and its Hessian's two eigenvalues. The first channel
-also gives its oriented derivatives and its structure tensor. Responses finer than the lattice are averaged over each cell.`)
+also gives its oriented derivatives and its structure tensor. Responses finer than the lattice are averaged over each cell.
+In a volume the Gaussians are as wide across the slices as along them, by the spacing. The gradient then has three parts, and each
+channel also gives the Hessian's terms across the slices and its slope there.`)
 
 // filters is a bank of filters on one lattice.
 type filters struct {
 	Scales []float64 `default:"0.7,1.4,2.8" min:"0.3" max:"256" doc:"the Gaussians' deviations, in cells of the input"`
 	Cell   int       `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is the coarsest that keeps the detail of the masks and of the finest scale"`
+	Flat   bool      `default:"false" doc:"filters each slice of a volume alone"`
 
 	Unit int `state:""` // the input's cell size
+	// SliceGap is the distance between the training volumes' slices, in pixels. It is 0 if slices are filtered alone.
+	SliceGap float64 `state:""`
 }
 
 const (
@@ -34,7 +39,11 @@ const (
 
 func (f *filters) Traits(sdk.Setup) sdk.Traits {
 	widest := slices.Max(append([]float64{1}, f.Scales...))
-	return sdk.Traits{MaxInputs: 1, Reach: (kernel.GaussianRadius(widest) + 3*int(widest+1)) * f.Unit}
+	traits := sdk.Traits{Volumes: !f.Flat, MaxInputs: 1, Reach: (kernel.GaussianRadius(widest) + 3*int(widest+1)) * f.Unit}
+	if f.SliceGap > 0 {
+		traits.ReachZ = kernel.GaussianRadius(widest * float64(f.Unit) / f.SliceGap)
+	}
+	return traits
 }
 
 func (f *filters) Prepare() error {
@@ -46,6 +55,9 @@ func (f *filters) Prepare() error {
 
 func (f *filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	f.Unit = data.Inputs[0].Cell
+	if data.Train.Depth > 1 && !f.Flat {
+		_, f.SliceGap = data.Train.Spacing.Ratios()
+	}
 	if f.Cell == 0 {
 		f.Cell, err = f.lattice(c.Classes, data.Train)
 	}
@@ -95,18 +107,29 @@ func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 			if plane.Data == nil {
 				*plane = image.Resample(step * f.Unit).Channel(channel)
 			}
-			p := newFilter(*plane, scale, step, channel == 0)
+			p := newFilter(*plane, scale*float64(f.Unit), channel == 0, f.SliceGap > 0)
 			p.first, channels = channels, channels+p.responses()
 			bank = append(bank, p)
 		}
 	}
 	out := c.NewField(image.WithCell(f.Cell), channels)
 	scratch := make([]buffers, max(c.Threads, 1))
-	parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
-		for _, p := range bank {
-			p.respond(out.Strip(from, to), &scratch[worker])
-		}
-	})
+	if f.SliceGap > 0 {
+		parallel.For(c.Threads, out.Slices(), func(worker, z int) {
+			for _, p := range bank {
+				p.respondInVolume(out.Slice(z), z, &scratch[worker])
+			}
+		})
+		return out, nil
+	}
+	for z := range out.Slices() {
+		parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
+			for _, p := range bank {
+				p.plane = p.plane.Slice(z)
+				p.respond(out.Slice(z).Strip(from, to), &scratch[worker])
+			}
+		})
+	}
 	return out, nil
 }
 

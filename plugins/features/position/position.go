@@ -10,7 +10,7 @@ import (
 )
 
 // Stage is the features stage "position".
-var Stage = sdk.Features[position]("position").Doc(`Where each cell lies in its image, as cosines of its two coordinates.
+var Stage = sdk.Features[position]("position").Doc(`Where each cell lies in its image, as cosines of its two coordinates, or three in a volume.
 The first pair falls from 1 to −1 across the image and down it, and each later pair has half a wave more.
 With fewer than six training images they are all 0, since a classifier would only learn those images' own layout.`)
 
@@ -19,27 +19,37 @@ type position struct {
 	Waves int `default:"4" min:"1" max:"64" doc:"cosines for each coordinate"`
 
 	Blank bool `state:""`
+	Deep  bool `state:""` // it was fitted on volumes
 }
 
 func (p *position) Fit(_ *sdk.Call, data *sdk.Data) error {
-	p.Blank = !survey.ShowsLayout(data.Train)
+	p.Blank, p.Deep = !survey.ShowsLayout(data.Train), data.Train.Depth > 1
 	return nil
 }
 
-func (*position) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Unsupervised: true, NoInputs: true} }
+func (*position) Traits(sdk.Setup) sdk.Traits {
+	return sdk.Traits{Volumes: true, Unsupervised: true, NoInputs: true}
+}
 
 // Extract computes the cosines at the centre of each cell.
 func (p *position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) {
-	out := c.NewField(raster.Lattice{Frame: c.Frame, Cell: p.Cell}, 2*p.Waves)
+	axes := 2
+	if p.Deep {
+		axes = 3
+	}
+	out := c.NewField(raster.Lattice{Frame: c.Frame, Cell: p.Cell}, axes*p.Waves)
 	if p.Blank {
 		return out, nil
 	}
 	for wave := range p.Waves {
-		across := p.cosines(wave, out.X, out.Width, out.ImageWidth)
-		for y, down := range p.cosines(wave, out.Y, out.Height, out.ImageHeight) {
-			for x := range across {
-				v := out.Vector(y*len(across) + x)
-				v[2*wave], v[2*wave+1] = across[x], down
+		across, down := cosines(wave, p.Cell, out.X, out.Width, out.ImageWidth), cosines(wave, p.Cell, out.Y, out.Height, out.ImageHeight)
+		cell := 0
+		for _, z := range cosines(wave, 1, out.Z, out.Slices(), max(out.ImageDepth, 1)) {
+			for _, y := range down {
+				for _, x := range across {
+					copy(out.Vector(cell)[axes*wave:][:axes], []float32{x, y, z})
+					cell++
+				}
 			}
 		}
 	}
@@ -47,10 +57,10 @@ func (p *position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) 
 }
 
 // cosines has a value for each cell of a frame that covers length pixels of whole from origin on.
-func (p *position) cosines(wave, origin, length, whole int) []float32 {
+func cosines(wave, cell, origin, length, whole int) []float32 {
 	var values []float32
-	for start := 0; start < length; start += p.Cell {
-		centre := float64(origin) + float64(start+min(start+p.Cell, length))/2
+	for start := 0; start < length; start += cell {
+		centre := float64(origin) + float64(start+min(start+cell, length))/2
 		values = append(values, float32(math.Cos(float64(wave+1)*math.Pi*centre/float64(whole))))
 	}
 	return values

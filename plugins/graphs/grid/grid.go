@@ -10,14 +10,18 @@ import (
 )
 
 // Stage is the graph "grid".
-var Stage = sdk.Graph[grid]("grid").Doc(`A node for each square cell of the image, joined to its 4 or 8 neighbours.
+var Stage = sdk.Graph[grid]("grid").Doc(`A node for each square cell of the image, joined to its 4 or 8 neighbours, or in a volume to 6 or 26.
 A cell's true label is its commonest class, and it counts in a loss by the share of its pixels that have that class.`)
 
 type grid struct {
-	Cell       int `default:"1" min:"1" max:"65536" doc:"side of a node, in pixels"`
-	Budget     int `default:"0" min:"0" doc:"the most states for each pixel: with many classes the cell is doubled to keep to it, and then once more on an image of over a megapixel; 0 for no limit"`
-	Neighbours int `default:"4" min:"4" max:"8" doc:"4, or 8 to join diagonal neighbours too"`
+	Cell       int  `default:"1" min:"1" max:"65536" doc:"side of a node, in pixels"`
+	Budget     int  `default:"0" min:"0" doc:"the most states for each pixel: with many classes the cell is doubled to keep to it, and then once more on an image of over a megapixel; 0 for no limit"`
+	Neighbours int  `default:"4" min:"4" max:"8" doc:"4, or 8 to join diagonal neighbours too; in a volume these become 6 and 26"`
+	Flat       bool `default:"false" doc:"gives each slice of a volume a graph of its own"`
 }
+
+// inVolume gives the neighbours that a voxel has for those of a pixel.
+var inVolume = map[int]int{4: 6, 8: 26}
 
 func (s *grid) Prepare() error {
 	if s.Neighbours != 4 && s.Neighbours != 8 {
@@ -27,7 +31,7 @@ func (s *grid) Prepare() error {
 }
 
 func (s *grid) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{NoInputs: true, Offers: []sdk.Property{sdk.LabelStates, sdk.Grid}}
+	return sdk.Traits{Volumes: !s.Flat, NoInputs: true, Offers: []sdk.Property{sdk.LabelStates, sdk.Grid}}
 }
 
 func (s *grid) Build(c *sdk.Call, _ []raster.Field, truth *raster.Mask) (*energy.Graph, error) {
@@ -42,7 +46,10 @@ func (s *grid) Build(c *sdk.Call, _ []raster.Field, truth *raster.Mask) (*energy
 	}
 	on := g.Lattice()
 	g.Nodes = on.Cells()
-	g.Edges = energy.GridEdges(sdk.Make[energy.Edge](c, g.Nodes*s.Neighbours/2)[:0], on.Cols(), on.Rows(), s.Neighbours)
+	if on.Layers() > 1 {
+		g.Neighbours = inVolume[s.Neighbours]
+	}
+	g.Edges = energy.LatticeEdges(sdk.Make[energy.Edge](c, g.Nodes*g.Neighbours/2)[:0], on, g.Neighbours)
 	if truth == nil {
 		return g, nil
 	}

@@ -18,7 +18,7 @@ type compatibility struct {
 }
 
 func (s *compatibility) Traits(setup sdk.Setup) sdk.Traits {
-	traits := sdk.Traits{NoInputs: true, Form: energy.EdgeWeights, Needs: []sdk.Property{sdk.LabelStates}}
+	traits := sdk.Traits{Volumes: true, NoInputs: true, Form: energy.EdgeWeights, Needs: []sdk.Property{sdk.LabelStates}}
 	if low, _ := setup.Bounds("costs"); low < 0 {
 		traits.Repels = "set params: {costs: {min: 0}}"
 	}
@@ -35,6 +35,7 @@ func (s *compatibility) Term(c *sdk.Call, g *energy.Graph, _ []raster.Field) (en
 	for edge := range term.Values {
 		term.Values[edge] = 1
 	}
+	g.WeighBySpacing(term.Values)
 	term.Matrix = labelmatrix.New(c, g.Classes, s.Costs)
 	return term, nil
 }

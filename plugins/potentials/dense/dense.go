@@ -24,11 +24,16 @@ type dense struct {
 }
 
 func (s *dense) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{Form: energy.Kernel, Reach: raster.WholeImage, Needs: []sdk.Property{sdk.LabelStates}}
+	return sdk.Traits{Volumes: true, Form: energy.Kernel, Reach: raster.WholeImage, ReachZ: raster.WholeImage, Needs: []sdk.Property{sdk.LabelStates}}
 }
 
 // positionDims is how many of a point's coordinates are its position. They come first.
-const positionDims = 2
+func positionDims(g *energy.Graph) int {
+	if g.Slices() > 1 {
+		return 3
+	}
+	return 2
+}
 
 // span is how many nodes one thread takes at a time.
 const span = 1 << 15
@@ -38,7 +43,7 @@ func (s *dense) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Te
 		in = nil
 	}
 	term := c.NewTerm(g, energy.Kernel)
-	term.Values[0], term.Dims = float32(s.Weight), positionDims
+	term.Values[0], term.Dims = float32(s.Weight), positionDims(g)
 	for _, field := range in {
 		term.Dims += field.Channels
 	}
@@ -56,7 +61,7 @@ func (s *dense) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Te
 		})
 		first += channels
 	}
-	place(positions(g), positionDims, s.Distance)
+	place(positions(g), positionDims(g), s.Distance)
 	for _, field := range in {
 		place(g.Pool(field), field.Channels, s.Difference)
 	}
@@ -66,15 +71,16 @@ func (s *dense) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Te
 // A point is a value over a width, so its slope for that width is −point/width.
 func (s *dense) Backward(_ *sdk.Call, g *energy.Graph, in []raster.Field, out, grad energy.Term, into sdk.Gradient[dense]) error {
 	into.Parameters.Weight += float64(grad.Values[0])
+	dims := positionDims(g)
 	for i, point := range out.Points {
 		slope := float64(grad.Points[i]) * float64(point)
-		if i%out.Dims < positionDims {
+		if i%out.Dims < dims {
 			into.Parameters.Distance -= slope / s.Distance
 		} else {
 			into.Parameters.Difference -= slope / s.Difference
 		}
 	}
-	forPoints, first := kernel.View(grad.Points, g.Nodes, out.Dims), positionDims
+	forPoints, first := kernel.View(grad.Points, g.Nodes, out.Dims), dims
 	for i, field := range in {
 		if s.Colour && into.Inputs[i].Data != nil {
 			forMeans := kernel.NewMatrix(g.Nodes, field.Channels)
@@ -87,15 +93,24 @@ func (s *dense) Backward(_ *sdk.Call, g *energy.Graph, in []raster.Field, out, g
 	return nil
 }
 
-// positions returns the centre of each node in the whole image. A grid's are
-// those of whole cells, so that its columns and rows are evenly spaced.
+// positions returns the centre of each node in the whole image, in distances between columns.
+// A grid's are those of whole cells, so that its columns, rows and layers are evenly spaced.
 func positions(g *energy.Graph) []float32 {
-	cell := max(1, g.Cell)
-	centres := raster.NewField(raster.Lattice{Frame: g.Frame, Cell: cell}, 2)
-	for row := range centres.Rows() {
-		line, y := centres.Row(row), float32(g.Y+row*cell)+float32(cell)/2
-		for col := range len(line) / 2 {
-			line[2*col], line[2*col+1] = float32(g.X+col*cell)+float32(cell)/2, y
+	cell, dims, down, deep := max(1, g.Cell), positionDims(g), 1.0, 1.0
+	if g.ImageDepth > 1 {
+		down, deep = g.Spacing.Ratios()
+	}
+	centres := raster.NewField(raster.Lattice{Frame: g.Frame, Cell: cell, CellDepth: g.CellDepth}, dims)
+	rows := centres.Rows()
+	for row := range rows * centres.Layers() {
+		y := float32(down) * (float32(g.Y+row%rows*cell) + float32(cell)/2)
+		z := float32(deep) * float32(g.Z+row/rows*centres.CellSlices())
+		line := centres.Row(row)
+		for col := range len(line) / dims {
+			line[dims*col], line[dims*col+1] = float32(g.X+col*cell)+float32(cell)/2, y
+			if dims > 2 {
+				line[dims*col+2] = z
+			}
 		}
 	}
 	return g.Pool(centres)

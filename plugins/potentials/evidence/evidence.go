@@ -24,7 +24,7 @@ type evidence struct {
 const floor = -1e4
 
 func (s *evidence) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{MaxInputs: 1, Form: energy.NodeTable, Needs: []sdk.Property{sdk.LabelStates}}
+	return sdk.Traits{Volumes: true, MaxInputs: 1, Form: energy.NodeTable, Needs: []sdk.Property{sdk.LabelStates}}
 }
 
 func (s *evidence) Term(c *sdk.Call, g *energy.Graph, in []raster.Field) (energy.Term, error) {

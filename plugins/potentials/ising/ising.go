@@ -2,6 +2,8 @@
 package ising
 
 import (
+	"slices"
+
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"
@@ -17,7 +19,7 @@ type ising struct {
 }
 
 func (s *ising) Traits(setup sdk.Setup) sdk.Traits {
-	traits := sdk.Traits{NoInputs: true, Form: energy.EdgeWeights, Needs: []sdk.Property{sdk.LabelStates}}
+	traits := sdk.Traits{Volumes: true, NoInputs: true, Form: energy.EdgeWeights, Needs: []sdk.Property{sdk.LabelStates}}
 	if low, _ := setup.Bounds("beta"); low < 0 {
 		traits.Repels = "set params: {beta: {min: 0}}"
 	}
@@ -29,11 +31,14 @@ func (s *ising) Term(c *sdk.Call, g *energy.Graph, _ []raster.Field) (energy.Ter
 	for edge := range term.Values {
 		term.Values[edge] = float32(2 * s.Beta)
 	}
+	g.WeighBySpacing(term.Values)
 	return term, nil
 }
 
-func (s *ising) Backward(_ *sdk.Call, _ *energy.Graph, _ []raster.Field, _, grad energy.Term, into sdk.Gradient[ising]) error {
-	for _, slope := range grad.Values {
+func (s *ising) Backward(_ *sdk.Call, g *energy.Graph, _ []raster.Field, _, grad energy.Term, into sdk.Gradient[ising]) error {
+	slopes := slices.Clone(grad.Values)
+	g.WeighBySpacing(slopes)
+	for _, slope := range slopes {
 		into.Parameters.Beta += 2 * float64(slope)
 	}
 	return nil

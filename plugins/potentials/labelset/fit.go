@@ -34,7 +34,7 @@ func (s *labelSet) Fit(c *sdk.Call, data *sdk.Data) error {
 	return nil
 }
 
-// A place is a square of one slice of an image, which may come in several tiles.
+// A place is a whole image or volume, or a square of one slice, which may come in several tiles.
 type place struct {
 	image  string
 	z      int
@@ -50,11 +50,15 @@ func (s *labelSet) classesPresent(classes int, split sdk.Split) (map[place][]boo
 			_, squareOf := s.squares(raster.WholeFrame(mask.ImageWidth, mask.ImageHeight))
 			last, has := place{square: -1}, []bool(nil)
 			for line := range mask.Height * mask.Slices() {
+				z := 0
+				if s.Region > 0 {
+					z = mask.Z + line/mask.Height
+				}
 				for x, label := range mask.Labels[line*mask.Width:][:mask.Width] {
 					if label == raster.Ignored {
 						continue
 					}
-					if z, square := mask.Z+line/mask.Height, squareOf(mask.X+x, mask.Y+line%mask.Height); z != last.z || square != last.square {
+					if square := squareOf(mask.X+x, mask.Y+line%mask.Height); z != last.z || square != last.square {
 						last = place{e.Name, z, square}
 						if present[last] == nil {
 							present[last] = make([]bool, classes)

@@ -36,8 +36,9 @@ func (s *labelSet) Prepare() error {
 }
 
 func (s *labelSet) Traits(sdk.Setup) sdk.Traits {
-	traits := sdk.Traits{NoInputs: true, Form: energy.SetLabels, Needs: []sdk.Property{sdk.LabelStates}, Reach: raster.WholeImage}
+	traits := sdk.Traits{Volumes: true, NoInputs: true, Form: energy.SetLabels, Needs: []sdk.Property{sdk.LabelStates}, Reach: raster.WholeImage}
 	if s.Region > 0 {
+		traits.Volumes = false                          // squares lie in one slice
 		traits.Reach, traits.Align = s.Region, s.Region // so no tile cuts a square
 	}
 	return traits
@@ -56,7 +57,7 @@ func (s *labelSet) squares(f raster.Frame) (count int, squareOf func(x, y int) i
 func (s *labelSet) Term(c *sdk.Call, g *energy.Graph, _ []raster.Field) (energy.Term, error) {
 	sets := &energy.Sets{First: []int32{0}}
 	// Tiles that chose their labels separately would show seams.
-	if s.Region > 0 || g.Width == g.ImageWidth && g.Height == g.ImageHeight {
+	if s.Region > 0 || g.Box() == g.ImageBox() {
 		sets = g.Group(s.squares(g.Frame))
 		sets.Weights = slices.Repeat([]float32{1}, g.Nodes)
 	}

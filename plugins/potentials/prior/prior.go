@@ -24,7 +24,7 @@ type prior struct {
 }
 
 func (*prior) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{NoInputs: true, Form: energy.NodeTable, Needs: []sdk.Property{sdk.LabelStates}}
+	return sdk.Traits{Volumes: true, NoInputs: true, Form: energy.NodeTable, Needs: []sdk.Property{sdk.LabelStates}}
 }
 
 func (s *prior) Fit(_ *sdk.Call, data *sdk.Data) error {
