@@ -69,6 +69,14 @@ branches:
   filtered:
     classifiers.final.in: [detail, shapes, location]
     classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
+  # For volumes in which depth does not help: as local, on each slice alone.
+  slices:
+    classifiers.final.in: [detail, shapes, location]
+    classifiers.shapes.work: 1.8
+    classifiers.shapes.depth: 1
+    features.fine.flat: true
+    features.broad.flat: true
+    graph.flat: true
   # Not tried, but taken for scribbles, which are too little to learn filters from or to weigh classifiers on.
   scribbles:
     classifiers.final.in: [context]

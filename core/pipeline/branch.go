@@ -18,6 +18,9 @@ type Branch struct {
 // ForScribbles names the branch that is not tried, but taken whenever all held-out labels are scribbles.
 const ForScribbles = "scribbles"
 
+// ForSlices names the branch that looks at each slice alone. It is tried only on volumes, and must do clearly better.
+const ForSlices = "slices"
+
 // branches resolves those that change something, and that leave the user's own overrides alone.
 func (r *resolver) branches(base *Pipeline) (branches []Branch) {
 	pairs, _ := read(r, r.source.Root.Get("branches"), (*yamlfile.Node).Map)

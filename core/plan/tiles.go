@@ -179,14 +179,13 @@ func (t Tiling) aligned(b raster.Box) raster.Box {
 func (t Tiling) inBlocks(volume raster.Frame) Tiling {
 	const sidesPerBlockHalo = 8
 	_, gap := volume.Spacing.Ratios()
-	side := math.Cbrt(float64(t.pixels) * gap)
-	t.blockDepth = int(side / gap)
-	halo := max(int(side)/sidesPerBlockHalo, 1)
-	align := alignment(t.demands, innerCellInBlock, 2*halo)
+	depth := int(math.Cbrt(float64(t.pixels) / gap / gap))
+	t.halo.Z = min(t.halo.Z, roundUp(max(depth/sidesPerBlockHalo, 1), t.align.Z))
+	t.blockDepth = max(depth, (sidesPerBlockHalo-2)*t.halo.Z) // rounding may have widened the halo
+	halo := max(int(math.Sqrt(float64(t.pixels/min(t.blockDepth, volume.Slices()))))/sidesPerBlockHalo, 1)
+	align := alignment(t.demands, innerCellInBlock, halo)
 	halo = roundUp(min(t.demands.Reach, halo), align)
-	t.halo = raster.Point{X: halo, Y: halo, Z: min(t.halo.Z, roundUp(max(t.blockDepth/sidesPerBlockHalo, 1), t.align.Z))}
-	t.align.X, t.align.Y = align, align
-	t.blockDepth = max(t.blockDepth, (sidesPerBlockHalo-2)*t.halo.Z) // rounding may have widened the halo
+	t.halo.X, t.halo.Y, t.align.X, t.align.Y = halo, halo, align, align
 	return t
 }
 

@@ -66,9 +66,9 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		return t, err
 	}
 	record.Saved = saved
-	chosen, best := t, -1
+	chosen, best, bestScore := t, -1, trunk
 	for i, branch := range t.Pipeline.Branches {
-		if branch.Name == pipeline.ForScribbles {
+		if branch.Name == pipeline.ForScribbles || branch.Name == pipeline.ForSlices {
 			continue
 		}
 		tried, _, err := t.try(ctx, branch.Pipeline, part, shared)
@@ -80,14 +80,36 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		}
 		gain, standardError := tried.Gain(*trunk)
 		if gain-standardError > -bearableLoss && (best < 0 || gain > record.Choices[best].Gain) {
-			chosen, best = t.branches[i], len(record.Choices)
+			chosen, best, bestScore = t.branches[i], len(record.Choices), tried
 		}
 		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, false))
+	}
+	if i := t.slicesBranch(); i >= 0 {
+		tried, _, err := t.try(ctx, t.Pipeline.Branches[i].Pipeline, part, shared)
+		if err != nil {
+			return nil, err
+		}
+		if tried != nil {
+			// A short trial favours a flat network, which learns sooner.
+			if gain, standardError := tried.Gain(*bestScore); gain-standardError > bearableLoss {
+				chosen, best = t.branches[i], len(record.Choices)
+			}
+			gain, standardError := tried.Gain(*trunk)
+			record.Choices = append(record.Choices, newChoice("branch", pipeline.ForSlices, gain, standardError, false))
+		}
 	}
 	if best >= 0 {
 		record.Choices[best].Kept = true
 	}
 	return chosen, nil
+}
+
+// slicesBranch is the place of the branch that ignores depth, or -1 if there is none or the images have no depth.
+func (t *Trainer) slicesBranch() int {
+	if !slices.ContainsFunc(t.Data.Train, func(e *dataset.Example) bool { return e.Depth > 1 }) {
+		return -1
+	}
+	return slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForSlices })
 }
 
 // try returns a pipeline's held-out score after quick training on a part of the data, and the time that the cache saved.
