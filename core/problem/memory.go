@@ -32,7 +32,7 @@ const (
 )
 
 // memoryNeeded is an upper bound on the bytes that the host and the plugin add to solve the problem, whatever its costs are.
-func (t task) memoryNeeded(solver *protocol.Traits, threads int) (int, error) {
+func (t task) memoryNeeded(solver *protocol.Traits, threads, budget int) (int, error) {
 	z := t.size
 	need := z.readingBytes + 2*(labelBytes+1)*z.nodes // the labels and their persistence are in shared memory and in the answer
 	if t.Marginals {
@@ -59,7 +59,7 @@ func (t task) memoryNeeded(solver *protocol.Traits, threads int) (int, error) {
 	if scratch == 0 { // a solver that does not say is taken to need as much as its terms
 		scratch = float64(costBytes*(z.unaryCosts+z.pairCosts)) / float64(nodes)
 	}
-	filters, err := t.kernelBytes()
+	filters, err := t.kernelBytes(budget)
 	return need + filters + int(scratch*float64(nodes)), err
 }
 
@@ -75,21 +75,26 @@ func (z size) setBytes(threads int) int {
 
 // kernelBytes is for the kernels' points, and for filtering on a permutohedral lattice. That has one more
 // vertex round each node, and round each occupied cell, than it has dimensions.
-func (t task) kernelBytes() (bytes int, err error) {
+func (t task) kernelBytes(budget int) (bytes int, err error) {
 	const (
 		cornerBytes = 12 // a node's vertex and its weight
 		linkBytes   = 24 // a vertex's key and its neighbours, for each axis of the lattice
 		rows        = 4  // of sums at a vertex
 		padding     = 8  // of a row's labels
+		// Counting the cells takes a fifth as long as solving. It is spared if a cell for each node would take no more than this share of the budget.
+		ampleShare = 4
 	)
 	rowBytes := costBytes * (t.size.labels + padding)
 	for _, k := range t.kernels {
-		cells, err := t.image.occupiedCells(k)
-		if err != nil {
-			return 0, err
+		dims, cells := t.image.dims(k), t.size.nodes
+		cellBytes := (dims + 1) * (linkBytes*(dims+1) + rows*rowBytes)
+		if cells*cellBytes > budget/ampleShare/len(t.kernels) {
+			cells, err = t.image.occupiedCells(k)
+			if err != nil {
+				return 0, err
+			}
 		}
-		dims := t.image.dims(k)
-		bytes += t.size.nodes*(costBytes*dims+cornerBytes*(dims+1)) + (dims+1)*cells*(linkBytes*(dims+1)+rows*rowBytes) + t.image.readingBytes()
+		bytes += t.size.nodes*(costBytes*dims+cornerBytes*(dims+1)) + cells*cellBytes + t.image.readingBytes()
 	}
 	return bytes, nil
 }
@@ -101,7 +106,7 @@ func (t task) bareGrid(solver *protocol.Traits) bool {
 
 // admit refuses a problem that could exceed the engine's budget, and otherwise waits until it fits beside other work.
 func (t task) admit(ctx context.Context, engine *exec.Engine, solver *protocol.Traits) (release func(), err error) {
-	need, err := t.memoryNeeded(solver, engine.Threads)
+	need, err := t.memoryNeeded(solver, engine.Threads, engine.Memory)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package meanfield
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/gauss"
@@ -192,14 +191,17 @@ func (f *field) finish(states []int32) (sum float64) {
 // nodeFreeEnergy writes the marginals, and returns the expected energy of the
 // node table less the temperature times the entropy.
 func (f *field) nodeFreeEnergy(marginals []float32) float64 {
+	const negligible = 1e-30 // and below it a vector logarithm may be infinite
 	return f.total(func(b gauss.Block) (sum float64) {
+		logs := f.costs[b.Worker].RowSpan(0, b.To-b.From)
+		kernel.Log(flat(logs), b.Rows(f.q).Data)
 		for node := b.From; node < b.To; node++ {
 			costs := f.model.Node(node)
-			q := f.q.Row(node)[:len(costs)]
+			q, logQ := f.q.Row(node)[:len(costs)], logs.Row(node - b.From)[:len(costs)]
 			copy(marginals[node*len(q):], q)
 			for label, share := range q {
-				if share > 0 {
-					sum += float64(share) * (float64(costs[label]) + float64(f.temperature)*math.Log(float64(share)))
+				if share > negligible {
+					sum += float64(share) * (float64(costs[label]) + float64(f.temperature*logQ[label]))
 				}
 			}
 		}
