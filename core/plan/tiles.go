@@ -184,7 +184,7 @@ func (t Tiling) inBlocks(volume raster.Frame) Tiling {
 	t.blockDepth = max(depth, (sidesPerBlockHalo-2)*t.halo.Z) // rounding may have widened the halo
 	halo := max(int(math.Sqrt(float64(t.pixels/min(t.blockDepth, volume.Slices()))))/sidesPerBlockHalo, 1)
 	align := alignment(t.demands, innerCellInBlock, halo)
-	halo = roundUp(min(t.demands.Reach, halo), align)
+	halo = min(roundUp(t.demands.Reach, align), max(halo/align, 1)*align)
 	t.halo.X, t.halo.Y, t.align.X, t.align.Y = halo, halo, align, align
 	return t
 }
