@@ -74,8 +74,8 @@ branches:
     classifiers.final.in: [detail, shapes, location]
     classifiers.shapes.work: 1.8
     classifiers.shapes.depth: 1
-    features.fine.flat: true
-    features.broad.flat: true
+    features.fine.dimensions: 2
+    features.broad.dimensions: 2
     graph.flat: true
   # Not tried, but taken for scribbles, which are too little to learn filters from or to weigh classifiers on.
   scribbles:

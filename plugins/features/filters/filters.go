@@ -3,6 +3,7 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,13 +24,11 @@ channel also gives the Hessian's terms across the slices and its slope there.`)
 
 // filters is a bank of filters on one lattice.
 type filters struct {
-	Scales []float64 `default:"0.7,1.4,2.8" min:"0.3" max:"256" doc:"the Gaussians' deviations, in cells of the input"`
-	Cell   int       `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is the coarsest that keeps the detail of the masks and of the finest scale"`
-	Flat   bool      `default:"false" doc:"filters each slice of a volume alone"`
+	Scales     []float64 `default:"0.7,1.4,2.8" min:"0.3" max:"256" doc:"the Gaussians' deviations, in cells of the input"`
+	Cell       int       `default:"auto" min:"1" doc:"side of a cell, in pixels; auto is the coarsest that keeps the detail of the masks and of the finest scale"`
+	Dimensions int       `default:"auto" choices:"2,3" doc:"2 filters each slice of a volume alone; auto is 3 for volumes"`
 
 	Unit int `state:""` // the input's cell size
-	// SliceGap is the distance between the training volumes' slices, in pixels. It is 0 if slices are filtered alone.
-	SliceGap float64 `state:""`
 }
 
 const (
@@ -39,9 +38,9 @@ const (
 
 func (f *filters) Traits(sdk.Setup) sdk.Traits {
 	widest := slices.Max(append([]float64{1}, f.Scales...))
-	traits := sdk.Traits{Volumes: !f.Flat, MaxInputs: 1, Reach: (kernel.GaussianRadius(widest) + 3*int(widest+1)) * f.Unit}
-	if f.SliceGap > 0 {
-		traits.ReachZ = kernel.GaussianRadius(widest * float64(f.Unit) / f.SliceGap)
+	traits := sdk.Traits{Volumes: f.Dimensions == 3 || f.Dimensions == 0 && f.Unit == 0, MaxInputs: 1, Reach: (kernel.GaussianRadius(widest) + 3*int(widest+1)) * f.Unit}
+	if f.Dimensions == 3 {
+		traits.ReachZ = kernel.GaussianRadius(widest * float64(f.Unit))
 	}
 	return traits
 }
@@ -55,9 +54,7 @@ func (f *filters) Prepare() error {
 
 func (f *filters) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	f.Unit = data.Inputs[0].Cell
-	if data.Train.Depth > 1 && !f.Flat {
-		_, f.SliceGap = data.Train.Spacing.Ratios()
-	}
+	f.Dimensions = cmp.Or(f.Dimensions, survey.Dimensions(data.Train))
 	if f.Cell == 0 {
 		f.Cell, err = f.lattice(c.Classes, data.Train)
 	}
@@ -107,14 +104,14 @@ func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 			if plane.Data == nil {
 				*plane = image.Resample(step * f.Unit).Channel(channel)
 			}
-			p := newFilter(*plane, scale*float64(f.Unit), channel == 0, f.SliceGap > 0)
+			p := newFilter(*plane, scale*float64(f.Unit), channel == 0, f.Dimensions == 3)
 			p.first, channels = channels, channels+p.responses()
 			bank = append(bank, p)
 		}
 	}
 	out := c.NewField(image.WithCell(f.Cell), channels)
 	scratch := make([]buffers, max(c.Threads, 1))
-	if f.SliceGap > 0 {
+	if f.Dimensions == 3 {
 		parallel.For(c.Threads, out.Slices(), func(worker, z int) {
 			for _, p := range bank {
 				p.respondInVolume(out.Slice(z), z, &scratch[worker])
@@ -122,14 +119,11 @@ func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 		})
 		return out, nil
 	}
-	for z := range out.Slices() {
-		parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
-			for _, p := range bank {
-				p.plane = p.plane.Slice(z)
-				p.respond(out.Slice(z).Strip(from, to), &scratch[worker])
-			}
-		})
-	}
+	parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
+		for _, p := range bank {
+			p.respond(out.Strip(from, to), &scratch[worker])
+		}
+	})
 	return out, nil
 }
 

@@ -2,6 +2,7 @@
 package position
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/potts/potts/plugins/internal/survey"
@@ -15,15 +16,15 @@ The first pair falls from 1 to −1 across the image and down it, and each later
 With fewer than six training images they are all 0, since a classifier would only learn those images' own layout.`)
 
 type position struct {
-	Cell  int `default:"16" min:"1" doc:"side of a cell, in pixels"`
-	Waves int `default:"4" min:"1" max:"64" doc:"cosines for each coordinate"`
+	Cell       int `default:"16" min:"1" doc:"side of a cell, in pixels"`
+	Waves      int `default:"4" min:"1" max:"64" doc:"cosines for each coordinate"`
+	Dimensions int `default:"auto" choices:"2,3" doc:"2 leaves out the place among the slices; auto is 3 for volumes"`
 
 	Blank bool `state:""`
-	Deep  bool `state:""` // it was fitted on volumes
 }
 
 func (p *position) Fit(_ *sdk.Call, data *sdk.Data) error {
-	p.Blank, p.Deep = !survey.ShowsLayout(data.Train), data.Train.Depth > 1
+	p.Blank, p.Dimensions = !survey.ShowsLayout(data.Train), cmp.Or(p.Dimensions, survey.Dimensions(data.Train))
 	return nil
 }
 
@@ -33,10 +34,7 @@ func (*position) Traits(sdk.Setup) sdk.Traits {
 
 // Extract computes the cosines at the centre of each cell.
 func (p *position) Extract(c *sdk.Call, _ []raster.Field) (raster.Field, error) {
-	axes := 2
-	if p.Deep {
-		axes = 3
-	}
+	axes := max(p.Dimensions, 2)
 	out := c.NewField(raster.Lattice{Frame: c.Frame, Cell: p.Cell}, axes*p.Waves)
 	if p.Blank {
 		return out, nil

@@ -17,6 +17,14 @@ func Images(split sdk.Split, megapixels float64) int {
 	return max(4, int(megapixels*1e6*float64(split.Images)/float64(max(split.Pixels, 1))))
 }
 
+// Dimensions is 3 for volumes, and otherwise 2.
+func Dimensions(split sdk.Split) int {
+	if split.Depth > 1 {
+		return 3
+	}
+	return 2
+}
+
 // Labelled is the number of labelled pixels in the split.
 func Labelled(split sdk.Split) (pixels int64) {
 	for _, count := range split.Labelled {
