@@ -82,3 +82,18 @@ func TestSolveRefusesWithTypedErrors(t *testing.T) {
 		t.Errorf("a misspelt solver gave %v", err)
 	}
 }
+
+// BenchmarkSmallGrid is mostly the cost of a call.
+func BenchmarkSmallGrid(b *testing.B) {
+	const side = 32
+	engine := must(potts.Start(b.Context(), potts.Options{}))
+	defer engine.Close()
+	random, unary := rand.New(rand.NewPCG(1, 1)), make([]float64, 2*side*side)
+	for i := range unary {
+		unary[i] = random.Float64()
+	}
+	for b.Loop() {
+		grid := potts.Grid{Unary: potts.ArrayOf(unary, side, side, 2), Right: potts.Scalar(0.1), Down: potts.Scalar(0.1)}
+		must(engine.Solve(b.Context(), must(potts.NewGrid(grid)), potts.SolveOptions{}))
+	}
+}

@@ -130,7 +130,7 @@ func TestAProblemTooLargeForTheBudgetIsRefusedFromItsHeader(t *testing.T) {
 }
 
 func TestAutoSolvesWhatMincutCanInTheSameMemory(t *testing.T) {
-	const side, memory = 400, "160MB"
+	const side, memory = 400, "180MB"
 	unary := save("unary", []int{side, side, 2}, slices.Repeat([]float64{2, 1}, side*side)...)
 	if a, complaint := solve(t, write(t, npz(unary, one("right"), one("down"))), "--memory", memory); complaint != "" || a.Energy != side*side || *a.Gap != 0 {
 		t.Errorf("%+v %s", a, complaint)

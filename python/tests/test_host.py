@@ -70,7 +70,7 @@ def test_a_killed_host_fails_its_call_and_is_replaced(model):
 def test_settings():
     with pytest.raises(potts.HostError, match="512MB"):
         potts.configure(memory="plenty")
-    potts.configure(memory="130MB")
+    potts.configure(memory="160MB")
     with pytest.raises(MemoryError, match=r'potts.configure\(memory="\d+MB"\)'):
         solves(0, 400)
     potts.configure(memory=3 << 30)
