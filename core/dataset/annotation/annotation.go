@@ -88,11 +88,15 @@ func Read(file, attribute string) (*File, error) {
 	return content, nil
 }
 
-func readText(file string) ([]byte, error) {
+func readBytes(file string) ([]byte, error) {
 	if info, err := os.Stat(file); err == nil && info.Size() > MaxBytes {
 		return nil, fmt.Errorf("%s is past the limit of %d bytes; split it", file, MaxBytes)
 	}
-	text, err := os.ReadFile(file)
+	return os.ReadFile(file)
+}
+
+func readText(file string) ([]byte, error) {
+	text, err := readBytes(file)
 	if err != nil {
 		return nil, err
 	}

@@ -94,6 +94,12 @@ func (c *canvas) rings(rings ...[]point) {
 
 type point struct{ x, y float64 }
 
+// isFar reports whether no image could hold a point.
+func (p point) isFar() bool {
+	reach := max(math.Abs(p.x), math.Abs(p.y))
+	return math.IsNaN(reach) || reach > 2*imageio.MaxSide
+}
+
 // points pairs coordinates up, and refuses those that no image could hold.
 func points(coordinates []float64) ([]point, error) {
 	if len(coordinates)%2 != 0 {
@@ -102,7 +108,7 @@ func points(coordinates []float64) ([]point, error) {
 	all := make([]point, len(coordinates)/2)
 	for i := range all {
 		all[i] = point{coordinates[2*i], coordinates[2*i+1]}
-		if reach := max(math.Abs(all[i].x), math.Abs(all[i].y)); math.IsNaN(reach) || reach > 2*imageio.MaxSide {
+		if all[i].isFar() {
 			return nil, fmt.Errorf("the point (%g, %g) lies far outside any image", all[i].x, all[i].y)
 		}
 	}

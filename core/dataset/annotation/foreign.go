@@ -37,7 +37,8 @@ var foreignFormats = []Foreign{
 	foreign("an Aperio or ASAP annotation", `\.xml$`, `<Vertex |<ASAP_Annotations`, "import it into QuPath, and choose File > Export objects as GeoJSON"),
 	foreign("a Pascal VOC file of boxes", `\.xml$`, `<bndbox>`, "boxes alone do not label pixels, so outline the objects, as LabelMe or CVAT lets you"),
 	foreign("a MATLAB file", `\.mat$`, `^MATLAB`, "in MATLAB or Octave, save each array of labels with imwrite(uint8(labels), 'masks/IMAGE.png')"),
-	foreign("a GIS layer", `\.(shp|gpkg)$`, ``, "turn it into a mask with the image's size and extent, as gdal_rasterize or Rasterize in QGIS does"),
+	foreign("a GIS layer of this format", `\.(km[lz]|gml|fgb|mif|gdbtable)$`, ``, "convert it to a GeoPackage with: ogr2ogr labels.gpkg THIS-FILE"),
+	foreign("a packed shapefile", `\.zip$`, `(?s)^PK.{28}[^\x00]*\.(shp|shx|dbf|prj|cpg)`, "unpack it"),
 }
 
 // Recognise tells a foreign format from a file's name and the start of its content.
