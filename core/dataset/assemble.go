@@ -40,16 +40,19 @@ type labels interface {
 
 // assemble checks a dataset file against the files that it names.
 func assemble(f *file, seed uint64) (*Dataset, error) {
-	d := &Dataset{Name: f.path, Axes: f.axes.text, accounted: map[string]bool{}}
+	d := &Dataset{Name: f.path, Axes: f.axes.text, Validity: f.reading.Validity, accounted: map[string]bool{}}
 	images := paths.NewPattern(f.images.text)
 	items, near, err := findItems(f, images)
 	if err != nil {
 		return nil, err
 	}
 	var source labels
-	if annotation.IsFileName(f.masks[0].text) {
+	switch {
+	case isOnMap(f, items):
+		source, err = d.openLayerFiles(f, images, items)
+	case annotation.IsFileName(f.masks[0].text):
 		source, err = d.openShapeFiles(f, images, items)
-	} else {
+	default:
 		source, err = d.openMaskFiles(f, images, items)
 	}
 	if err != nil {
@@ -96,6 +99,7 @@ func assemble(f *file, seed uint64) (*Dataset, error) {
 		return nil, f.errorf("the train split has no labelled images")
 	}
 	d.noteMissingClasses()
+	d.noteSharedPolygons()
 	all := d.All()
 	assignOutputs(all)
 	d.Bands, err = commonBands(all)

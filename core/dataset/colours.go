@@ -11,6 +11,9 @@ import (
 // chooseColours gives each class the colour that its masks show. Numbers that
 // lie too close to tell apart as greys, and label names, get colours of their own.
 func chooseColours(classes []Class) {
+	if classes[0].Colour.A != 0 {
+		return // they are those of a map
+	}
 	const visible = 32
 	shown := make([]bool, len(classes))
 	greysShow := true

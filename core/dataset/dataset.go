@@ -64,6 +64,8 @@ type Dataset struct {
 	Axes string
 	// Volumes is what else it takes to read new images as these were read.
 	Volumes Volumes
+	// Validity is the band that the dataset file names as a cloud mask or the like, if any.
+	Validity *imageio.Validity
 	// GuessedBlanks is the value taken for `blank_masks`, if stacks have blank slices and the dataset file gives none.
 	GuessedBlanks string
 	// BandFiles has a pattern for each of an image's files, if its bands are in several.

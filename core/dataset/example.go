@@ -11,7 +11,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/dataset/internal/paths"
+	"github.com/potts/potts/core/geo"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -25,6 +27,7 @@ type Example struct {
 	Width, Height, Bands int
 	Depth                int // the number of slices: 1 for a picture
 	Spacing              raster.Spacing
+	Place                *geo.Place // nil unless the image lies on a map
 	// ByBoxes says that boxes of the image and of the mask are cheap to read again
 	// and again. Otherwise any read decodes the whole.
 	ByBoxes bool
@@ -41,7 +44,8 @@ type Example struct {
 	unit      image.Point    // of the file's tiles or strips
 	source    imageio.Source // nil if the pixels are made on demand
 	image     source[*imageio.Image]
-	truth     source[[]uint8] // zero if unlabelled
+	polygons  func() outline.Rows // nil unless its labels were drawn on a map
+	truth     source[[]uint8]     // zero if unlabelled
 
 	// What reading has found so far, for [Dataset.Notes].
 	pixelDigest, fileDigest atomic.Pointer[string]
@@ -57,7 +61,7 @@ type source[T any] struct {
 func newExample(name string, image imageio.Source, digest func() (string, error)) *Example {
 	h := image.Header()
 	return &Example{
-		Name: name, Width: h.Width, Height: h.Height, Depth: h.Depth, Bands: h.Bands, Spacing: h.Spacing, ByBoxes: h.ByBoxes,
+		Name: name, Width: h.Width, Height: h.Height, Depth: h.Depth, Bands: h.Bands, Spacing: h.Spacing, Place: h.Place, ByBoxes: h.ByBoxes,
 		Deep: h.Deep, MayLackData: h.MayLackData, unit: h.Unit, source: image, image: source[*imageio.Image]{image.Read, digest},
 	}
 }
@@ -72,7 +76,7 @@ func NewExample(name string, image *imageio.Image, labels []uint8) *Example {
 // WithLabels returns an example of the same image, with another name and with labels as for [NewExample].
 func (e *Example) WithLabels(name string, labels []uint8) *Example {
 	e = &Example{
-		Name: name, Path: e.Path, Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing, ByBoxes: e.ByBoxes,
+		Name: name, Path: e.Path, Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing, Place: e.Place, ByBoxes: e.ByBoxes,
 		Deep: e.Deep, MayLackData: e.MayLackData, output: paths.Stem(name) + ".png", page: e.page, unit: e.unit, source: e.source, image: e.image,
 	}
 	if labels != nil {
@@ -92,7 +96,7 @@ func (e *Example) Box() raster.Box { return e.header().Box() }
 
 func (e *Example) header() imageio.Header {
 	return imageio.Header{
-		Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing,
+		Width: e.Width, Height: e.Height, Depth: e.Depth, Bands: e.Bands, Spacing: e.Spacing, Place: e.Place,
 		Deep: e.Deep, MayLackData: e.MayLackData, ByBoxes: e.ByBoxes, Unit: e.unit,
 	}
 }

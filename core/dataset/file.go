@@ -27,12 +27,13 @@ type file struct {
 
 	dimensions, unit entry
 	spacing          []entry
-	reading          imageio.Reading // what those four say
+	reading          imageio.Reading // what those four and `validity` say
 
 	masks      []maskEntry
 	maskNames  entry   // the name of a list that lies beside each mask
 	foreground []entry // the values with which a mask for one class marks it
-	attribute  entry   // the property that holds a GeoJSON feature's label
+	attribute  entry   // the property that holds a feature's label
+	layer      entry   // of a GeoPackage
 	maskTurn   entry   // viewed or stored
 	blankMasks entry   // background or unlabelled
 
@@ -113,13 +114,13 @@ func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 	f := &file{path: path, folder: folder}
 	singles := map[string]*entry{
 		"axes": &f.axes, "dimensions": &f.dimensions, "unit": &f.unit, "mask_names": &f.maskNames, "attribute": &f.attribute,
-		"mask_orientation": &f.maskTurn, "blank_masks": &f.blankMasks, "group": &f.group,
+		"layer": &f.layer, "mask_orientation": &f.maskTurn, "blank_masks": &f.blankMasks, "group": &f.group,
 	}
 	lists := map[string]*[]entry{
 		"images": &f.bands, "spacing": &f.spacing, "foreground": &f.foreground, "ignore": &f.ignore, "all_background": &f.allBackground, "leave_out": &f.leaveOut,
 	}
 	if root.Kind == yamlfile.Map {
-		known := slices.Concat([]string{"masks", "classes", "splits"}, slices.Sorted(maps.Keys(lists)), slices.Sorted(maps.Keys(singles)))
+		known := slices.Concat([]string{"masks", "classes", "splits", "validity"}, slices.Sorted(maps.Keys(lists)), slices.Sorted(maps.Keys(singles)))
 		if err := root.CheckKeys(known...); err != nil {
 			return nil, err
 		}
@@ -135,7 +136,7 @@ func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 		errs = append(errs, err)
 	}
 	errs = append(errs, f.maskTurn.checkChoice("mask_orientation", maskTurns...), f.blankMasks.checkChoice("blank_masks", asBackground, asUnlabelled))
-	errs = append(errs, f.parseReading())
+	errs = append(errs, f.parseReading(), f.parseValidity(root.Get("validity")))
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}

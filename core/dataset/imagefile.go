@@ -43,10 +43,20 @@ func (f *imageFile) inspect() error {
 		bands := make([]imageio.Source, len(files))
 		for i, file := range files {
 			bands[i] = file.Source(page)
+			if i == 0 {
+				continue
+			}
+			if err := checkGrid(f.bandPaths[i-1], bands[i].Header(), f.path, bands[0].Header(), "-r near"); err != nil {
+				return err
+			}
 		}
 		image, err := imageio.JoinBands(bands...)
 		if err != nil {
 			return fmt.Errorf("%s and the files of its other bands: %w", f.path, err)
+		}
+		image, err = f.reading.Validity.Apply(image)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.path, err)
 		}
 		f.headers[page] = image.Header()
 		e := newExample(f.name, image, derived(digest, append([]any{page, f.headers[page].Bands, f.reading.Axes, f.reading.AsDisplayed}, volumesOf(f.reading).digest()...)...))
@@ -68,6 +78,8 @@ func (f *imageFile) open() (files []*imageio.File, digest func() (string, error)
 	reading := f.reading
 	if len(f.bandPaths) > 0 {
 		reading.Bands = 0 // no one file has them all
+	} else if reading.Validity != nil {
+		reading.Bands = max(reading.Bands+1, reading.Validity.Band) // which may be the one that is marked as opacity
 	}
 	var read []string
 	for _, path := range slices.Concat([]string{f.path}, f.bandPaths) {
@@ -80,7 +92,11 @@ func (f *imageFile) open() (files []*imageio.File, digest func() (string, error)
 		}
 		files, read = append(files, file), append(append(read, path), file.Companions()...)
 	}
-	return files, fileDigest(read...), nil
+	digest = fileDigest(read...)
+	if reading.Validity != nil {
+		digest = derived(digest, *reading.Validity)
+	}
+	return files, digest, nil
 }
 
 // withoutCompanions drops each inspected file that gives the same images as

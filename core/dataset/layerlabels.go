@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"encoding/binary"
 	"image/color"
 	"slices"
 	"strconv"
@@ -11,9 +12,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/potts/potts/core/dataset/annotation"
+	"github.com/potts/potts/core/dataset/internal/maskvalue"
 	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/internal/phrase"
-	"github.com/potts/potts/sdk/raster"
 )
 
 // newLayerNames leaves the ground outside the polygons unlabelled, unless the file gives it a class.
@@ -36,6 +37,7 @@ func (d *Dataset) newLayerNames(f *file, inUse []string) (*labelNames, error) {
 	names, err := d.newLabelNames(&own, inUse)
 	if err == nil {
 		numberClasses(names.classes, own.classes, names.background())
+		chooseMapColours(names.classes, names.background())
 	}
 	return names, err
 }
@@ -95,13 +97,14 @@ func chooseMapColours(classes []Class, background uint8) {
 			classes[label].Colour, taken = land.colour, append(taken, land.colour)
 		}
 	}
+	const apart = 64
 	next := 1
 	for label := range classes {
 		if label == int(background) {
 			classes[label].Colour = DistinctColour(0)
 		}
 		for ; classes[label].Colour.A == 0; next++ {
-			if colour := DistinctColour(next); !slices.ContainsFunc(taken, func(c color.RGBA) bool { return looksLike(c, colour) }) {
+			if colour := DistinctColour(next); !slices.ContainsFunc(taken, func(c color.RGBA) bool { return maskvalue.Distance(c, colour) < apart }) {
 				classes[label].Colour = colour
 			}
 		}

@@ -32,7 +32,6 @@ type layerFile struct {
 	*annotation.Layer
 	path, written string
 	labels        []string // of each feature
-	projections   []projection
 }
 
 // A drawing is the features that lie on one image.
@@ -161,27 +160,26 @@ func (s *layerFiles) draw(f *file, items []*item) error {
 	if err != nil {
 		return err
 	}
-	projected, labels := make([][]*annotation.Projected, len(items)), map[*layerFile][]uint8{}
+	projected := make([][]*annotation.Projected, len(items))
+	var last *drawing
 	for i, it := range items {
-		if IsPicture(it.path) {
+		if stamp, _, _ := imageio.ReadStamp(it.path); stamp != "" { // potts made it
 			continue
 		}
 		d := &drawing{layers: s.layersOf(it)}
 		for _, l := range d.layers {
 			p, err := l.projectedFor(it.path, headers[i].Place)
-			if err == nil && labels[l] == nil {
-				labels[l], err = s.lookUp(l)
-			}
 			if err != nil {
 				return err
 			}
 			projected[i] = append(projected[i], p)
 		}
-		d.labels = labels[d.layers[0]]
-		for _, l := range d.layers[1:] {
-			d.labels = slices.Concat(d.labels, labels[l])
+		if s.pairs == nil && last != nil {
+			d.labels = last.labels
+		} else if err := d.lookUp(s.names); err != nil {
+			return err
 		}
-		s.drawn[it] = d
+		s.drawn[it], last = d, d
 	}
 	every.InParallel(len(items), func(i int) error {
 		if d := s.drawn[items[i]]; d != nil {
@@ -200,12 +198,17 @@ func (s *layerFiles) layersOf(it *item) []*layerFile {
 	return slices.DeleteFunc(slices.Clone(s.layers), func(l *layerFile) bool { return !slices.Contains(own, l.written) })
 }
 
-func (s *layerFiles) lookUp(l *layerFile) (labels []uint8, err error) {
-	labels = make([]uint8, len(l.labels))
-	for i := 0; i < len(labels) && err == nil; i++ {
-		labels[i], err = s.names.lookUp(l.labels[i], l.path)
+func (d *drawing) lookUp(names *labelNames) error {
+	for _, l := range d.layers {
+		for _, name := range l.labels {
+			label, err := names.lookUp(name, l.path)
+			if err != nil {
+				return err
+			}
+			d.labels = append(d.labels, label)
+		}
 	}
-	return labels, err
+	return nil
 }
 
 // describe notes the features that label nothing.
@@ -280,7 +283,9 @@ func (s *layerFiles) truth(items []*item) ([]*truthFile, error) {
 		files[i] = &truthFile{
 			item: it, path: d.layers[0].path, digest: d.digest(s.background()),
 			headers: []imageio.Header{{Width: header.Width, Height: header.Height, Depth: 1, ByBoxes: true}},
-			read:    func(_ int, box raster.Box) ([]uint8, strays, error) { return d.paint(box, s.background()), strays{}, nil },
+			read: func(_ int, box raster.Box) ([]uint8, strays, error) {
+				return d.paint(box, s.background()), strays{}, nil
+			},
 		}
 	}
 	return files, nil

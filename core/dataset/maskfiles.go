@@ -173,6 +173,9 @@ func (m *maskFiles) truthOf(it *item, masks []mask) (*truthFile, error) {
 			return nil, err
 		}
 		headers := file.Headers()
+		if err := checkMaskGrid(own.path, headers[0], it); err != nil {
+			return nil, err
+		}
 		// A stack's pages are taken for the slices of a NIfTI file as that stores them.
 		if image, kind := it.headers[0].Form, headers[0].Form.Kind; image.Kind == imageio.NIfTI && kind != imageio.NIfTI &&
 			(kind == imageio.Array || image.Directions != "" && image.Directions != it.reading.Directions) {

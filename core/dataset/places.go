@@ -16,23 +16,15 @@ import (
 
 // This file refuses labels that may not lie where their image does, and gives the command that mends them.
 
-// A projection is a layer in the system of some of the images.
-type projection struct {
-	system geo.System
-	*annotation.Projected
-}
-
 func (l *layerFile) projectedFor(image string, place *geo.Place) (*annotation.Projected, error) {
 	if place == nil {
 		return nil, fmt.Errorf("%s does not say where it lies, so the shapes of %s cannot be put on it; if it is no image of the data set, name it in leave_out. "+
 			"If a world file or control points place it, make a GeoTIFF with:\n  gdalwarp %s %s", image, l.path, phrase.Shell(image), beside(image, "-placed.tif"))
 	}
-	for _, p := range l.projections {
-		if p.system.Same(place.System) {
-			return p.Projected, nil
-		}
-	}
 	projected, err := l.Project(place.System)
+	if err == nil {
+		return projected, nil
+	}
 	mended := beside(l.path, "-projected.gpkg") + " " + phrase.Shell(l.path)
 	switch first, system := systemArgument(image, place.System); {
 	case !place.System.IsStated():
@@ -41,18 +33,16 @@ func (l *layerFile) projectedFor(image string, place *geo.Place) (*annotation.Pr
 	case errors.Is(err, annotation.ErrNoSystem):
 		return nil, fmt.Errorf("%s does not name its coordinate system. If it is that of %s, which is %s, say so with:\n  %sogr2ogr -a_srs %s %s",
 			l.path, image, place.System, first, system, mended)
-	case err != nil:
+	default:
 		return nil, fmt.Errorf("%s is in %s, but %s is in %s; convert the labels with:\n  %sogr2ogr -t_srs %s %s",
 			l.path, l.System, image, place.System, first, system, mended)
 	}
-	l.projections = append(l.projections, projection{place.System, projected})
-	return projected, nil
 }
 
 // systemArgument names an image's system to GDAL. One without a code goes through a file, which a first command writes.
 func systemArgument(image string, system geo.System) (first, argument string) {
-	if system.Code != 0 {
-		return "", fmt.Sprintf("EPSG:%d", system.Code)
+	if system.EPSG() != 0 {
+		return "", fmt.Sprintf("EPSG:%d", system.EPSG())
 	}
 	argument = beside(image, ".wkt")
 	return fmt.Sprintf("gdalsrsinfo -o wkt1 --single-line %s > %s\n  ", phrase.Shell(image), argument), argument

@@ -38,6 +38,6 @@ func (f *file) parseValidity(node *yamlfile.Node) error {
 	if len(bands) != 1 || len(v.Valid)+len(v.Invalid)+len(v.InvalidBits) == 0 {
 		return node.Errorf("validity needs one band, and valid, invalid or invalid_bits, %s", example)
 	}
-	v.Band, f.validity = bands[0], v
+	v.Band, f.reading.Validity = bands[0], v
 	return nil
 }

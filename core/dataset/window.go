@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -15,7 +16,10 @@ func (e *Example) Window(box raster.Box) *Example {
 	}
 	window := e.WithLabels(e.Name, nil)
 	window.Width, window.Height, window.Depth = box.Width(), box.Height(), box.Depth()
-	window.whole, window.source = e.Whole(), nil
+	window.whole, window.source, window.Place = e.Whole(), nil, nil
+	if e.polygons != nil {
+		window.polygons = func() outline.Rows { return e.polygons().Crop(box.Plane()) }
+	}
 	window.image = source[*imageio.Image]{
 		read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
 		digest: derived(e.image.digest, box),

@@ -28,6 +28,9 @@ func (p *Place) ToPixels(x, y float64) (column, row float64) {
 
 func (p *Place) determinant() float64 { return p.across.x*p.down.y - p.across.y*p.down.x }
 
+// RowsGoDown reports whether the image is seen on the map as on a screen, perhaps rotated but not mirrored.
+func (p *Place) RowsGoDown() bool { return p.determinant() < 0 }
+
 // IsNorthUp reports whether columns run along x, and rows against y.
 func (p *Place) IsNorthUp() bool {
 	return p.across.x > 0 && p.across.y == 0 && p.down.x == 0 && p.down.y < 0

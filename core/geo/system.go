@@ -67,7 +67,7 @@ var utmCodes = []struct {
 }
 
 // LonLat is longitude and latitude on WGS 84.
-var LonLat = FromCode(4326)
+var LonLat = FromCode(wgs84Codes[0])
 
 // FromCode is the system with a code of the EPSG register.
 func FromCode(code int) System {
@@ -114,6 +114,18 @@ func (s System) recognised() System {
 		}
 	}
 	return s
+}
+
+// EPSG is the system's code, or else that of a system that is the same. It is 0 if none is known.
+func (s System) EPSG() int {
+	if s.Code != 0 || s.known == unknown {
+		return s.Code
+	}
+	codes := []int{LonLat.Code, webMercatorCodes[0]}
+	for zone := 1; zone <= utmZones; zone++ {
+		codes = append(codes, utmCodes[0].base+zone, utmCodes[1].base+zone)
+	}
+	return codes[slices.IndexFunc(codes, func(code int) bool { return FromCode(code).known == s.known })]
 }
 
 // IsStated reports whether the file says anything of its system.

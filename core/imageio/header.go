@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/potts/potts/core/geo"
 	"github.com/potts/potts/core/imageio/internal/tiff"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -24,6 +25,7 @@ type Header struct {
 	Depth                int // the number of slices: 1 for a picture
 	Spacing              raster.Spacing
 	Form                 Form
+	Place                *geo.Place  // nil unless the image lies on a map
 	Orientation          Orientation // already applied to Width and Height
 
 	// Deep says that samples have more than 8 bits.

@@ -18,7 +18,7 @@ type Legend struct {
 	Numbers []uint16
 	// RGB makes pixels hold their colours instead.
 	RGB bool
-	// Stamp, if set, is asked at Commit for up to 4,000 bytes of ASCII that [ReadStamp] finds again.
+	// Stamp, if set, is asked at Commit for up to 12,000 bytes of ASCII that [ReadStamp] finds again.
 	Stamp func() string
 }
 

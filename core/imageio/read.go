@@ -34,6 +34,9 @@ type Reading struct {
 	// Spacing is for files that have none.
 	Spacing raster.Spacing
 
+	// Validity is not applied to a file, since its band may lie in another. See [Validity.Apply].
+	Validity *Validity
+
 	maskOf *Form // of the image, if this is the reading of its mask
 }
 

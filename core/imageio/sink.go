@@ -30,15 +30,27 @@ func WriteLabels(path string, mask raster.Mask, colours []color.RGBA, stamp stri
 	return sink.Commit()
 }
 
-// NewTIFFSink returns a sink for a tiled, compressed BigTIFF with overviews, in
+// NewTIFFSink returns a sink for a tiled, compressed TIFF with overviews, in
 // which pixels without data have GDAL's no-data value. It holds only the tiles
 // that it has a part of, which are few if boxes come roughly row by row.
 func NewTIFFSink(path string, width, height int, legend Legend) (Sink, error) {
+	return asSink(newTIFFSink(path, width, height, legend, legend.style()))
+}
+
+// asSink keeps a nil pointer from becoming a Sink that is not nil.
+func asSink(s *tiffSink, err error) (Sink, error) {
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func newTIFFSink(path string, width, height int, legend Legend, style tiff.Style) (*tiffSink, error) {
 	draft, err := atomicfile.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	return &tiffSink{path, legend, Header{Width: width, Height: height}, draft, tiff.NewWriter(draft, width, height, legend.style())}, nil
+	return &tiffSink{path, legend, Header{Width: width, Height: height}, draft, tiff.NewWriter(draft, width, height, style)}, nil
 }
 
 type tiffSink struct {
@@ -49,11 +61,13 @@ type tiffSink struct {
 	writer *tiff.Writer
 }
 
-func (s *tiffSink) Write(part raster.Mask) error {
-	if err := s.header.CheckBox(part.Box()); err != nil {
+func (s *tiffSink) Write(part raster.Mask) error { return s.write(part.Box(), part.Labels) }
+
+func (s *tiffSink) write(box raster.Box, pixels []uint8) error {
+	if err := s.header.CheckBox(box); err != nil {
 		return fmt.Errorf("cannot write %s: %w", s.path, err)
 	}
-	return s.writer.Write(part.Box().Plane(), part.Labels)
+	return s.writer.Write(box.Plane(), pixels)
 }
 
 func (s *tiffSink) Commit() error {

@@ -215,6 +215,9 @@ func (p tiffPage) header() Header {
 	case p.Alpha:
 		h.Bands--
 	}
+	if !h.Orientation.Moves() { // a map's coordinates are those of its stored pixels
+		h.Place = p.Place
+	}
 	// One strip or tile must be a part of the image, and a part that is easy to hold.
 	const largestUnit = 64 << 20
 	unit := p.Unit()

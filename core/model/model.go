@@ -34,6 +34,9 @@ type Model struct {
 	Volumes dataset.Volumes  `json:"volumes,omitzero"`
 	Levels  intensity.Levels `json:"levels"`
 
+	// Validity is the band that says which pixels have data. Bands does not count it.
+	Validity *imageio.Validity `json:"validity,omitempty"`
+
 	// TrainingImages is their [ImagesKey].
 	TrainingImages cache.Key `json:"training_images,omitempty"`
 
@@ -55,7 +58,7 @@ type Model struct {
 
 // Reading says how to open images, so that they are read as the training images were.
 func (m *Model) Reading() imageio.Reading {
-	return m.Volumes.Apply(imageio.Reading{Axes: m.Axes, Bands: m.Bands, AsDisplayed: m.Levels.Profile == nil})
+	return m.Volumes.Apply(imageio.Reading{Axes: m.Axes, Bands: m.Bands, Validity: m.Validity, AsDisplayed: m.Levels.Profile == nil})
 }
 
 // ImagesKey is a hash of the examples' images, in any order and without their names or labels.

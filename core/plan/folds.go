@@ -28,9 +28,10 @@ type Folds struct {
 	// Stranded classes lie wholly in one fold, so the classifier that holds it out never sees them.
 	Stranded Classes
 
-	images     []int      // the fold of each image, if the unit is images
-	blockSides []int      // for each image, if the unit is blocks
-	strokes    []*foldMap // for each image, if it is strokes
+	images     []int        // the fold of each image, if the unit is images
+	blockSides []int        // for each image, if the unit is blocks
+	polygons   []polygonMap // for each image, if it is polygons
+	strokes    []*foldMap   // for each image, if it is strokes
 }
 
 // FoldsByImage reports whether so many images are enough to be dealt out whole.
@@ -123,6 +124,8 @@ func (f Folds) At(i int, pixel image.Point) int {
 	switch f.Unit {
 	case Strokes:
 		return f.strokes[i].at(pixel)
+	case Polygons:
+		return f.polygons[i].at(pixel)
 	case Blocks:
 		return (i + pixel.X/f.blockSides[i] + pixel.Y/f.blockSides[i]) % f.Count
 	}

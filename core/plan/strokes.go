@@ -13,9 +13,17 @@ type foldMap struct {
 	folds []int // NoFold until dealt
 }
 
-func (m *foldMap) at(pixel image.Point) int {
-	return m.folds[min(pixel.Y/m.Cell, m.Rows()-1)*m.Cols()+min(pixel.X/m.Cell, m.Cols()-1)]
+func newFoldMap(mask raster.Mask) *foldMap {
+	const leastCell, mostCells = 4, 1000 // along a side
+	on := raster.Lattice{Frame: mask.Frame, Cell: max(leastCell, max(mask.Width, mask.Height)/mostCells), CellDepth: mask.Depth}
+	return &foldMap{on, slices.Repeat([]int{NoFold}, on.Cells())}
 }
+
+func (m *foldMap) cellOf(pixel image.Point) int {
+	return min(pixel.Y/m.Cell, m.Rows()-1)*m.Cols() + min(pixel.X/m.Cell, m.Cols()-1)
+}
+
+func (m *foldMap) at(pixel image.Point) int { return m.folds[m.cellOf(pixel)] }
 
 // flood goes outward from the queued cells, through each neighbour that take accepts, and returns them all.
 func (m *foldMap) flood(queue []int, take func(from, to int) bool) []int {
@@ -46,10 +54,8 @@ func dealStrokes(masks []raster.Mask, folds int) []*foldMap {
 	var maps []*foldMap
 	var byClass [raster.Ignored][]stroke
 	for _, mask := range masks {
-		const leastCell, mostCells = 4, 1000 // along a side
-		on := raster.Lattice{Frame: mask.Frame, Cell: max(leastCell, max(mask.Width, mask.Height)/mostCells), CellDepth: mask.Depth}
-		labels, _ := mask.CellLabelsOn(on)
-		m := &foldMap{on, slices.Repeat([]int{NoFold}, len(labels))}
+		m := newFoldMap(mask)
+		labels, _ := mask.CellLabelsOn(m.Lattice)
 		for first, class := range labels {
 			if class == raster.Ignored {
 				continue

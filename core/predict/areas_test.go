@@ -29,11 +29,11 @@ func checkAreasFile(t *testing.T, o Options, err error, want string) {
 
 func TestAreasKeepTheRowsOfEarlierCommands(t *testing.T) {
 	first := optionsWith(t.TempDir(), "ground", "-pit")
-	err := first.AddAreas([]Area{{"=b.png", 2, 2, []int64{1, 3}, ""}, {"c.png", 2, 2, []int64{1, 1}, "too dark; grey"}})
+	err := first.AddAreas([]Area{{"=b.png", 2, 2, []int64{1, 3}, "", nil}, {"c.png", 2, 2, []int64{1, 1}, "too dark; grey", nil}})
 	checkAreasFile(t, first, err, "image,width,height,ground,'-pit,unlike the training images\n'=b.png,2,2,1,3,\nc.png,2,2,1,1,too dark; grey\n")
 
 	second := optionsWith(first.Out, "crack", "ground")
-	err = second.AddAreas([]Area{{"c.png", 2, 2, []int64{0, 4}, ""}, {"a.png", 3, 1, []int64{2, 1}, ""}})
+	err = second.AddAreas([]Area{{"c.png", 2, 2, []int64{0, 4}, "", nil}, {"a.png", 3, 1, []int64{2, 1}, "", nil}})
 	checkAreasFile(t, first, err, "image,width,height,crack,ground,'-pit\n'=b.png,2,2,,1,3\na.png,3,1,2,1,\nc.png,2,2,0,4,\n")
 
 	if err := second.dropAreas([]string{"=b.png", "c.png"}); err != nil {
@@ -50,7 +50,7 @@ func TestShardsAtOnceLoseNoRow(t *testing.T) {
 		o := whole
 		o.Shard, want = Shard{i, shards}, want+fmt.Sprintf("%d,1,1,1\n", i)
 		running.Go(func() {
-			if err := o.AddAreas([]Area{{fmt.Sprint(i), 1, 1, []int64{1}, ""}}); err != nil {
+			if err := o.AddAreas([]Area{{fmt.Sprint(i), 1, 1, []int64{1}, "", nil}}); err != nil {
 				t.Error(err)
 			}
 		})

@@ -14,10 +14,26 @@ import (
 	"github.com/potts/potts/internal/table"
 )
 
-// The columns of an areaTable are these, one for each class, and unlikeColumn if some row needs it.
+// The columns of an areaTable are these, one for each class, another for each class if some image is a map,
+// and unlikeColumn if some row needs it.
 var imageColumns = []string{"image", "width", "height"}
 
-const unlikeColumn = "unlike the training images"
+const (
+	unlikeColumn = "unlike the training images"
+	inHectares   = " (ha)" // follows a class's name
+)
+
+// hectaresText has all the digits of a number of square centimetres, and no more.
+func hectaresText(ground int64) string {
+	return strconv.FormatFloat(float64(ground)/squareCentimetresPerHectare, 'f', -1, 64)
+}
+
+func hectareColumns(classes []string) (columns []string) {
+	for _, class := range classes {
+		columns = append(columns, class+inHectares)
+	}
+	return columns
+}
 
 // An areaTable is the content of areas.csv. Its rows may come from models with
 // different classes. Names are kept as the file spells them, which is [table.CSVCell].
@@ -30,6 +46,7 @@ type areaRow struct {
 	width, height int
 	pixels        map[string]int64 // by class
 	unlike        string
+	hectares      map[string]string // by class
 }
 
 func newAreaTable() *areaTable { return &areaTable{rows: map[string]areaRow{}} }
@@ -52,8 +69,13 @@ func readAreaTable(path string) (*areaTable, error) {
 	if last := len(t.classes) - 1; t.classes[last] == unlikeColumn {
 		t.classes = t.classes[:last]
 	}
+	half := len(t.classes) / 2
+	hasHectares := half > 0 && slices.Equal(t.classes[half:], hectareColumns(t.classes[:half]))
+	if hasHectares {
+		t.classes = t.classes[:half]
+	}
 	for _, cells := range lines[1:] {
-		row, ok := t.parseRow(cells)
+		row, ok := t.parseRow(cells, hasHectares)
 		if !ok {
 			return nil, errForeign(path)
 		}
@@ -63,10 +85,10 @@ func readAreaTable(path string) (*areaTable, error) {
 }
 
 // parseRow accepts only counts that fit in their image, which a user's further columns and totals do not.
-func (t *areaTable) parseRow(cells []string) (row areaRow, ok bool) {
+func (t *areaTable) parseRow(cells []string, hasHectares bool) (row areaRow, ok bool) {
 	width, badWidth := strconv.Atoi(cells[1])
 	height, badHeight := strconv.Atoi(cells[2])
-	row = areaRow{width: width, height: height, pixels: map[string]int64{}}
+	row = areaRow{width: width, height: height, pixels: map[string]int64{}, hectares: map[string]string{}}
 	counts, uncounted := cells[len(imageColumns):], int64(width)*int64(height)
 	for i, class := range t.classes {
 		if counts[i] == "" {
@@ -78,8 +100,12 @@ func (t *areaTable) parseRow(cells []string) (row areaRow, ok bool) {
 		}
 		row.pixels[class], uncounted = pixels, uncounted-pixels
 	}
-	if len(counts) > len(t.classes) {
-		row.unlike = counts[len(t.classes)]
+	rest := counts[len(t.classes):]
+	for i := 0; hasHectares && i < len(t.classes); i++ {
+		row.hectares[t.classes[i]], rest = rest[0], rest[1:]
+	}
+	if len(rest) > 0 {
+		row.unlike = rest[0]
 	}
 	return row, badWidth == nil && badHeight == nil
 }
@@ -91,9 +117,12 @@ func (t *areaTable) add(classNames []string, areas []Area) {
 		classes[label] = table.CSVCell(name)
 	}
 	for _, area := range areas {
-		row := areaRow{area.Width, area.Height, map[string]int64{}, area.Unlike}
+		row := areaRow{area.Width, area.Height, map[string]int64{}, area.Unlike, map[string]string{}}
 		for label, class := range classes {
 			row.pixels[class] = area.Pixels[label]
+			if area.Ground != nil {
+				row.hectares[class] = hectaresText(area.Ground[label])
+			}
 		}
 		t.rows[table.CSVCell(area.Image)] = row
 	}
@@ -127,6 +156,12 @@ func (t *areaTable) drop(images []string) bool {
 func (t *areaTable) write(path string) error {
 	out := table.Table{Header: slices.Concat(imageColumns, t.classes), Labels: 1}
 	anyUnlike := slices.ContainsFunc(slices.Collect(maps.Values(t.rows)), func(row areaRow) bool { return row.unlike != "" })
+	anyMap := slices.ContainsFunc(slices.Collect(maps.Values(t.rows)), func(row areaRow) bool {
+		return slices.ContainsFunc(t.classes, func(class string) bool { return row.hectares[class] != "" })
+	})
+	if anyMap {
+		out.Header = append(out.Header, hectareColumns(t.classes)...)
+	}
 	if anyUnlike {
 		out.Header = append(out.Header, unlikeColumn)
 	}
@@ -139,6 +174,9 @@ func (t *areaTable) write(path string) error {
 				cell = strconv.FormatInt(pixels, 10)
 			}
 			cells = append(cells, cell)
+		}
+		for i := 0; anyMap && i < len(t.classes); i++ {
+			cells = append(cells, row.hectares[t.classes[i]])
 		}
 		if anyUnlike {
 			cells = append(cells, row.unlike)

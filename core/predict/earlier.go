@@ -50,7 +50,7 @@ func (l *labeller) findLabels(e *dataset.Example) (found earlier, err error) {
 		}
 		old, whole, err := readStamp(path)
 		switch {
-		case old == nil && wanted:
+		case old == nil && wanted && !mapExtra.isOwn(path):
 			return earlier{}, cmp.Or(err, errForeign(path))
 		case old == nil:
 			continue
@@ -85,7 +85,7 @@ func errForeign(path string) error {
 func (o Options) covers(found earlier, e *dataset.Example) bool {
 	lacks := func(suffix string) bool { return !slices.Contains(found.extras, suffix) }
 	return found.current && found.whole && !slices.ContainsFunc(o.suffixes(e), lacks) &&
-		(!o.Areas || len(found.stamp.pixels) == len(o.Model.Classes))
+		(!o.Areas || len(found.stamp.pixels) == len(o.Model.Classes) && hasAreas(e) == (found.stamp.ground != nil))
 }
 
 // removeStale removes what would disagree with an image's new labels. It looks afresh,

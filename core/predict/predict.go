@@ -34,9 +34,10 @@ type Options struct {
 
 // Extras are the outputs that are written on request.
 type Extras struct {
-	Probabilities bool // NAME.npy
+	Probabilities bool // NAME.npy, and of a GeoTIFF also NAME.probabilities.tif
 	Overlays      bool // NAME.overlay.jpg
 	Masks         bool // NAME.mask.png or .tif, in the data set's own values
+	Polygons      bool // NAME.geojson
 	Areas         bool // areas.csv
 	Parse         bool // NAME.parse.png and NAME.parse.json, of a hierarchical model
 }

@@ -16,6 +16,7 @@ type stamp struct {
 	origin
 	pixels []int64 // of each class; nil in a file of the first release
 	unlike string
+	ground []int64 // of each class in square centimetres, if the image is a map
 }
 
 // An origin is what labels were made from.
@@ -49,23 +50,31 @@ const (
 
 func (s stamp) String() string {
 	pixels, _ := json.Marshal(s.pixels) // integers always can be
-	return fmt.Sprintf(originFormat+" pixels %s unlike %+q", s.model, s.input, s.file, pixels, s.unlike)
+	text := fmt.Sprintf(originFormat+" pixels %s unlike %+q", s.model, s.input, s.file, pixels, s.unlike)
+	if s.ground != nil {
+		ground, _ := json.Marshal(s.ground)
+		text += " ground " + string(ground)
+	}
+	return text
 }
 
 // readStamp returns nil for a file that is not a label image. whole reports whether the file has its end.
 func readStamp(path string) (found *stamp, whole bool, err error) {
 	text, whole, err := imageio.ReadStamp(path)
 	var s stamp
-	var pixels []byte
-	if fields, _ := fmt.Sscanf(text, originFormat+" pixels %s unlike %q", &s.model, &s.input, &s.file, &pixels, &s.unlike); fields < originFields {
+	var pixels, ground []byte
+	if fields, _ := fmt.Sscanf(text, originFormat+" pixels %s unlike %q ground %s", &s.model, &s.input, &s.file, &pixels, &s.unlike, &ground); fields < originFields {
 		return nil, false, err
 	}
 	if json.Unmarshal(pixels, &s.pixels) != nil {
 		s.pixels = nil
 	}
+	if json.Unmarshal(ground, &s.ground) != nil || len(s.ground) != len(s.pixels) {
+		s.ground = nil
+	}
 	return &s, whole, err
 }
 
 func (s stamp) area(e *dataset.Example) Area {
-	return Area{Image: e.Name, Width: e.Width, Height: e.Height, Pixels: s.pixels, Unlike: s.unlike}
+	return Area{Image: e.Name, Width: e.Width, Height: e.Height, Pixels: s.pixels, Ground: s.ground, Unlike: s.unlike}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/geo"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/sdk/raster"
@@ -39,7 +40,7 @@ func (w *Writer) Add(tile infer.Tile, labels raster.Mask) error {
 	if err != nil {
 		return err
 	}
-	d.count(labels.Labels)
+	d.count(labels, tile.Example.Place)
 	for _, s := range d.extras {
 		if err := s.add(tile, labels); err != nil {
 			return err
@@ -71,7 +72,14 @@ func (d *draft) open(o Options, e *dataset.Example) (err error) {
 		legend = maskLegend(classes, "")
 	}
 	legend.Stamp = func() string { return d.stamp.String() }
-	d.labels, err = format.newSink(o.path(e, format.labelSuffix), e, legend)
+	if hasAreas(e) {
+		d.stamp.ground = make([]int64, len(classes))
+	}
+	if path := o.path(e, format.labelSuffix); isMap(e) && format == tiffFormat {
+		d.labels, err = imageio.NewMapSink(path, e.Header(), mapLegend(classes, legend.Stamp))
+	} else {
+		d.labels, err = format.newSink(path, e, legend)
+	}
 	if err != nil {
 		return err
 	}
@@ -86,12 +94,15 @@ func (d *draft) open(o Options, e *dataset.Example) (err error) {
 }
 
 // count adds to the areas. A vector count for each class is faster than one loop over the pixels.
-func (d *draft) count(labels []uint8) {
+func (d *draft) count(labels raster.Mask, place *geo.Place) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	uncounted := len(labels)
+	if d.stamp.ground != nil {
+		addGround(d.stamp.ground, labels, place)
+	}
+	uncounted := len(labels.Labels)
 	for class := 0; class < len(d.stamp.pixels) && uncounted > 0; class++ {
-		pixels := bytes.Count(labels, []byte{uint8(class)})
+		pixels := bytes.Count(labels.Labels, []byte{uint8(class)})
 		d.stamp.pixels[class] += int64(pixels)
 		uncounted -= pixels
 	}

@@ -32,7 +32,7 @@ type Metrics struct {
 	Data      string `json:"data"`
 	Synthetic bool   `json:"synthetic"`
 	Split     string `json:"split"`
-	// HeldOut says that the training split was scored by cross-validation, and whether over images, blocks or strokes.
+	// HeldOut says that the training split was scored by cross-validation, and whether over images, blocks, strokes or polygons.
 	HeldOut string `json:"held_out,omitempty"`
 	// Refit says that the saved model was trained again, on all labelled images,
 	// after these figures were taken.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/reader"
 	"github.com/potts/potts/sdk/raster"
@@ -17,7 +18,7 @@ type folding struct {
 	places map[*dataset.Example]int
 }
 
-// deal makes folds of some examples: of whole images if those suit, and else of their parts.
+// deal makes folds of some examples: of their polygons if they have some, of whole images if those suit, and else of their parts.
 func deal(examples []*dataset.Example, count, classes int, maskOf func(exec.Piece) (raster.Mask, error)) (folding, error) {
 	f, images := folding{places: map[*dataset.Example]int{}}, make([]plan.Image, len(examples))
 	for i, e := range examples {
@@ -27,7 +28,12 @@ func deal(examples []*dataset.Example, count, classes int, maskOf func(exec.Piec
 		}
 		f.places[e], images[i] = i, plan.Image{File: cmp.Or(e.Path, e.Name), Classes: plan.ClassesIn(mask, classes)}
 	}
-	if folds, suitable := plan.DealImages(images, count); suitable {
+	var polygons []outline.Rows
+	for _, e := range examples {
+		polygons = append(polygons, e.Polygons())
+	}
+	onMap := slices.ContainsFunc(polygons, func(rows outline.Rows) bool { return rows != nil })
+	if folds, suitable := plan.DealImages(images, count); suitable && !onMap {
 		f.folds = folds
 		return f, nil
 	}
@@ -39,7 +45,11 @@ func deal(examples []*dataset.Example, count, classes int, maskOf func(exec.Piec
 			return f, err
 		}
 	}
-	f.folds = plan.DealParts(masks, count)
+	if onMap {
+		f.folds = plan.DealPolygons(masks, polygons, count)
+	} else {
+		f.folds = plan.DealParts(masks, count)
+	}
 	return f, nil
 }
 

@@ -216,7 +216,7 @@ func (s *session) model(c calibration) *model.Model {
 	resolved := *s.Pipeline
 	resolved.Steps, resolved.Branches = nil, nil
 	m := &model.Model{Pipeline: &resolved, Classes: s.data.Classes, Bands: s.data.Bands, Levels: s.levels, InverseTemperature: c.inverseTemperature}
-	m.ClassBias = c.bias
+	m.ClassBias, m.Validity = c.bias, s.data.Validity
 	m.Axes, m.Volumes, m.BandFiles, m.SplitRule = s.data.Axes, s.data.Volumes, s.data.BandFiles, dataset.SplitRule
 	for _, step := range s.Pipeline.Steps {
 		fitted, derived := s.program.Step(step), *step

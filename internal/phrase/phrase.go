@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Count is a number with its noun.
@@ -23,6 +24,23 @@ func Some(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// Shell spells a path for a command that the user may paste.
+func Shell(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:", r)
+	}
+	switch {
+	case !strings.ContainsFunc(path, special):
+		return path
+	case !strings.ContainsAny(path, "\"$`!") && !strings.Contains(path+`\`, `\\`):
+		return `"` + path + `"` // which Windows takes too
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 // FirstFew joins errors, but not so many that the first scrolls out of sight.

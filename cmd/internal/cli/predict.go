@@ -20,6 +20,7 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
 		Long: "Predict writes a palette PNG for each image: DIR/NAME.png for a file, and the same path below DIR for an image in a folder.\n" +
+			"A GeoTIFF also gives DIR/NAME.tif, a map with the same coordinates.\n" +
 			"An image of more than 2³⁰ pixels gives a tiled DIR/NAME.tif instead.\n\n" +
 			"It goes on past a file that it cannot label. Run again, it skips what this model has already labelled.\n" +
 			"Labels from another model are replaced and their extras removed; those of another image of the same name never are.",
@@ -46,10 +47,11 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&outputs.Out, "out", "", "the `folder` for the results")
-	flags.BoolVar(&outputs.Probabilities, "probabilities", false, "also write NAME.npy: calibrated probabilities, height × width × classes")
+	flags.BoolVar(&outputs.Probabilities, "probabilities", false, "also write NAME.npy: calibrated probabilities, height × width × classes; for a GeoTIFF also NAME.probabilities.tif")
 	flags.BoolVar(&outputs.Overlays, "overlays", false, "also write NAME.overlay.jpg: the labels drawn over the image")
 	flags.BoolVar(&outputs.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
-	flags.BoolVar(&outputs.Areas, "areas", false, "also write areas.csv: each image's pixels in each class")
+	flags.BoolVar(&outputs.Polygons, "polygons", false, "also write NAME.geojson: the outline of each region, for QGIS or QuPath")
+	flags.BoolVar(&outputs.Areas, "areas", false, "also write areas.csv: each image's pixels in each class, and a map's hectares")
 	flags.BoolVar(&outputs.Parse, "parse", false, "also write NAME.parse.png and NAME.parse.json: a hierarchical model's templates and labels at each level")
 	flags.Var(&outputs.Shard, "shard", "label only the I-th of N equal shares, I from 1")
 	flags.StringArrayVar(&sets, "set", nil, setFolderUsage)

@@ -27,6 +27,14 @@ func fieldsToTry(attribute string) []string {
 	return []string{attribute}
 }
 
+// PredictedStart begins the GeoJSON that potts writes.
+const PredictedStart = `{"type":"FeatureCollection","generator":"potts",`
+
+// IsPredicted reports whether a file is such GeoJSON, and nobody has edited it.
+func IsPredicted(file string) bool {
+	return strings.HasSuffix(file, ".geojson") && bytes.HasPrefix(readStart(file), []byte(PredictedStart))
+}
+
 // A geoObject is a collection of features, a feature or a geometry.
 type geoObject struct {
 	Type        string                     `json:"type"`

@@ -25,6 +25,7 @@ type Layer struct {
 
 	// mayBePixels is set for GeoJSON that names no system, as QuPath's and a web map's both do not.
 	mayBePixels bool
+	projections []*Projected // that have been asked for
 }
 
 // A Feature is some polygons or points that share their attributes.
@@ -94,12 +95,16 @@ var (
 
 // A Projected layer has the coordinates of some images.
 type Projected struct {
+	system   geo.System
 	features []Feature
 	bounds   [][2]point // the least and the greatest coordinates of each
 }
 
-// Project converts the layer's corners. As in GDAL, the edges between them stay straight.
+// Project converts the layer's corners. As in GDAL, the edges between them stay straight. It is not safe for concurrent use.
 func (l *Layer) Project(to geo.System) (*Projected, error) {
+	if at := slices.IndexFunc(l.projections, func(p *Projected) bool { return p.system.Same(to) }); at >= 0 {
+		return l.projections[at], nil
+	}
 	convert, known := geo.Convert(l.System, to)
 	switch {
 	case !l.System.IsStated() || !to.IsStated():
@@ -107,7 +112,9 @@ func (l *Layer) Project(to geo.System) (*Projected, error) {
 	case !known:
 		return nil, ErrOtherSystem
 	}
-	return l.converted(convert), nil
+	p := l.converted(convert)
+	p.system, l.projections = to, append(l.projections, p)
+	return p, nil
 }
 
 func (l *Layer) converted(convert geo.Conversion) *Projected {

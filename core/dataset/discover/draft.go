@@ -27,6 +27,7 @@ type Draft struct {
 	folder *folder
 	seed   uint64
 	reading
+	mapKeys
 	sound      []paths.Match // images that are all background, and have no mask
 	named      bool          // the classes' values are label names
 	hasStacks  bool          // the images are the pages of stacks
@@ -54,6 +55,9 @@ func (d *Draft) Patterns() (images, masks string) {
 // Summary says in a line how the draft reads the folder.
 func (d *Draft) Summary() string {
 	images, masks := d.Patterns()
+	if d.table != "" {
+		masks += " (" + d.table + ")"
+	}
 	return strings.TrimSuffix(fmt.Sprintf("images %s and labels %s: %s", images, masks, d.meaning), ": ")
 }
 
@@ -181,7 +185,12 @@ func (d *Draft) measure() error {
 		}
 		return nil
 	}
-	return d.listNamed(every.Map(counts[:], func(n float64) float64 { return 100 * n / total }))
+	shares := every.Map(counts[:], func(n float64) float64 { return 100 * n / total })
+	if d.onMap {
+		d.listMapped(shares)
+		return nil
+	}
+	return d.listNamed(shares)
 }
 
 // listNamed lists the classes that the data set took from label names, given each label's share.

@@ -43,7 +43,7 @@ func listFolder(root string) (*folder, error) {
 			if _, isForeign := annotation.Recognise(f.path(name)); !isForeign && !dataset.IsCompanion(f.path(name)) {
 				f.images = append(f.images, name)
 			}
-		case documents.MatchString(path.Base(name)):
+		case documents.MatchString(path.Base(name)) || annotation.IsPredicted(f.path(name)):
 			continue
 		case annotation.IsFileName(name):
 			f.shapes = append(f.shapes, name)

@@ -73,6 +73,9 @@ func (f *folder) whyForeign(file string) string {
 
 // whyNoBand explains a file that lies beside the bands of an image, but has another size. It is empty for any other file.
 func (f *folder) whyNoBand(name string, r reading) string {
+	if r.imageFiles == nil {
+		return ""
+	}
 	beside := slices.IndexFunc(r.imageFiles[0], func(m paths.Match) bool { return path.Dir(m.Written) == path.Dir(name) })
 	if len(r.images) == 1 || beside < 0 || paths.Ext(name) != paths.Ext(r.imageFiles[0][beside].Written) {
 		return ""

@@ -60,7 +60,7 @@ func (f *folder) judgeShapes(names []string) (belief float64) {
 	for _, name := range names {
 		switch file, err := annotation.Read(f.path(name), ""); {
 		case errors.Is(err, annotation.ErrUnknownFormat) || err == nil && file.Format.ListsImages():
-		case err == nil && len(file.Labels) > 0:
+		case err == nil && len(file.Labels) > 0 || errors.Is(err, annotation.ErrOnMap):
 			return certain
 		default: // opening the data set will say what is wrong, if nothing else is found
 			belief = sideline

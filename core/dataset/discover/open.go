@@ -56,8 +56,12 @@ func findDrafts(root string, seed uint64, proposesVolumes bool) ([]*Draft, error
 	}
 	f.proposesVolumes = proposesVolumes
 	readings, errs := f.readings()
+	mappings, unreadable := f.mappings(readings)
+	if len(mappings) > 0 {
+		return f.draftMaps(mappings[:min(len(mappings), mostDrafts)], seed)
+	}
 	if len(readings) == 0 {
-		return nil, f.refuse(errs)
+		return nil, f.refuse(append(errs, unreadable...))
 	}
 	var drafts []*Draft
 	for _, r := range readings[:min(len(readings), mostDrafts)] {

@@ -49,7 +49,10 @@ func (d *Draft) text(prefix string) []byte {
 	for _, remark := range slices.Concat(d.Choices, d.LeftOut) {
 		write("# - %s.\n", strings.Trim(strconv.Quote(remark), `"`))
 	}
-	write("\n# Each * stands for the same text in images and masks.\nimages:")
+	if !d.shared {
+		write("\n# Each * stands for the same text in images and masks.")
+	}
+	write("\nimages:")
 	for _, pattern := range d.images {
 		if len(d.images) > 1 {
 			write("\n  -")
@@ -63,7 +66,7 @@ func (d *Draft) text(prefix string) []byte {
 		}
 		write(" %s", quote(prefix+pattern))
 	}
-	write("\n")
+	write("\n%s", d.mapKeys.text())
 	patterns := func(list []string) string {
 		return "[" + strings.Join(every.Map(list, func(pattern string) string { return strconv.Quote(escape(prefix) + pattern) }), ", ") + "]"
 	}
@@ -97,6 +100,10 @@ func (d *Draft) text(prefix string) []byte {
 		for _, value := range class.Values {
 			write("\n  - %-28s # %.2f%%", d.spell([]string{value}), class.Share)
 		}
+	}
+	if d.shared {
+		write("\n\n# With no splits, whole polygons are held out in turn for scoring, and the model is trained on all of them.\n")
+		return out
 	}
 	if d.splits[train] == nil {
 		write("\n\n# With no splits, a seeded draw gives about 65%% to train, 15%% to validation and 20%% to test.\n" +

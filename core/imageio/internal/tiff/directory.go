@@ -45,8 +45,8 @@ const (
 	tagNoData         = 42113 // GDAL's
 )
 
-// fieldSizes has the size of one value of each type of field that holds text, whole numbers or fractions.
-var fieldSizes = map[int64]int64{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 13: 4, 16: 8, 17: 8, 18: 8}
+// fieldSizes has the size of one value of each type of field that holds text or numbers.
+var fieldSizes = map[int64]int64{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 12: 8, 13: 4, 16: 8, 17: 8, 18: 8}
 
 var errDamaged = errors.New("the TIFF directory is damaged")
 
@@ -57,6 +57,14 @@ type layout struct {
 }
 
 func (l layout) number(stored []byte) int64 { return raw.Unsigned(stored, l.bigEndian) }
+
+// sizes are those of a directory's count of entries, and of each entry.
+func (l layout) sizes() (count, entry int64) {
+	if l.word == 8 {
+		return 8, 20
+	}
+	return 2, 12
+}
 
 // readHeader returns the layout and where the first directory is.
 func readHeader(src *io.SectionReader) (layout, int64, error) {
@@ -87,10 +95,7 @@ type field struct {
 
 func (l layout) readDirectory(src *io.SectionReader, at int64) (directory, error) {
 	const maxFields = 4096
-	countSize, entrySize := int64(2), 4+2*l.word
-	if l.word == 8 {
-		countSize = 8
-	}
+	countSize, entrySize := l.sizes()
 	stored, err := raw.At(src, at, countSize)
 	if err != nil {
 		return directory{}, err

@@ -1,5 +1,5 @@
 // Package tiff reads the samples of TIFF and BigTIFF files by rectangles, works
-// out how a file's pages fit together, and writes tiled BigTIFF.
+// out how a file's pages fit together, and writes labels.
 package tiff
 
 import (

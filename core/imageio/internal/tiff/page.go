@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/potts/potts/core/geo"
 	"github.com/potts/potts/sdk/npy"
 )
 
@@ -44,6 +45,8 @@ type Page struct {
 	Sparse bool     // some chunks are left out
 	Mask   *Page    // is 0 for pixels without data
 
+	Place *geo.Place // nil unless it lies on a map
+
 	Overviews []*Page // smaller copies
 
 	directory
@@ -59,6 +62,7 @@ func newPage(path string, src *io.SectionReader, d directory) (*Page, error) {
 		Orientation: d.single(tagOrientation, 0),
 		Photometric: Photometric(d.single(tagPhotometric, int(BlackIsZero))),
 		Planar:      d.single(tagPlanar, 1) == 2,
+		Place:       d.readPlace(src),
 		directory:   d,
 		compression: d.single(tagCompression, uncompressed),
 	}

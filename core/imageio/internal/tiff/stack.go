@@ -2,7 +2,6 @@ package tiff
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -30,20 +29,17 @@ type Stack struct {
 // stackSoftware is followed by the stamp, since the description is taken.
 const stackSoftware = software + " stack "
 
-const typeFraction = 5
-
 // Write asks for the samples of each slice in turn.
 func (s Stack) Write(out io.Writer, slice func(z int) []byte) error {
-	const headerSize = 8
-	file := binary.BigEndian.AppendUint32([]byte("MM\x00*"), headerSize)
+	file := classic.header()
 	var strip bytes.Buffer
-	compressor, at := zlib.NewWriter(nil), headerSize
+	compressor, at := zlib.NewWriter(nil), len(file)
 	for z := range s.Size.Z {
 		strip.Reset()
 		compressor.Reset(&strip)
 		_, _ = compressor.Write(slice(z)) // a buffer takes anything
 		_ = compressor.Close()
-		stripAt := at + len(classicDirectory(s.entries(z, 0, 0), at, 0))
+		stripAt := at + len(classic.encode(s.entries(z, 0, 0), at, 0))
 		end := (stripAt + strip.Len() + 1) / 2 * 2 // offsets must be even
 		if end > math.MaxUint32 {
 			return errors.New("its labels are past the 4 GB that a TIFF stack holds; cut the volume into parts")
@@ -52,7 +48,7 @@ func (s Stack) Write(out io.Writer, slice func(z int) []byte) error {
 		if z == s.Size.Z-1 {
 			next = 0
 		}
-		file = slices.Concat(file, classicDirectory(s.entries(z, stripAt, strip.Len()), at, next), strip.Bytes(), make([]byte, strip.Len()%2))
+		file = slices.Concat(file, classic.encode(s.entries(z, stripAt, strip.Len()), at, next), strip.Bytes(), make([]byte, strip.Len()%2))
 		if _, err := out.Write(file); err != nil {
 			return err
 		}
@@ -84,7 +80,6 @@ func (s Stack) entries(z, stripAt, stripSize int) []entry {
 	if z == 0 {
 		entries = append(entries, textEntry(tagDescription, s.description()), textEntry(tagSoftware, stackSoftware+s.Stamp))
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return int(a.tag) - int(b.tag) })
 	return entries
 }
 
@@ -139,25 +134,6 @@ func (s Stack) omeDescription() string {
 		`<Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="uint%d" BigEndian="true" Interleaved="%t" SizeX="%d" SizeY="%d" SizeZ="%d" SizeC="%d" SizeT="1"%s>`+
 		`<Channel ID="Channel:0:0" SamplesPerPixel="%[6]d"/><TiffData IFD="0" PlaneCount="%[5]d"/></Pixels></Image></OME>`,
 		s.Style.Bits, s.Style.Samples > 1, s.Size.X, s.Size.Y, s.Size.Z, s.Style.Samples, sizes.String())
-}
-
-// classicDirectory is a directory of a file that is no BigTIFF, followed by the values that do not fit into it.
-func classicDirectory(entries []entry, at, next int) []byte {
-	const word, entrySize = 4, 12
-	stored := binary.BigEndian.AppendUint16(nil, uint16(len(entries)))
-	valuesAt := at + len(stored) + len(entries)*entrySize + word
-	var values []byte
-	for _, e := range entries {
-		stored = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(stored, e.tag), e.fieldType)
-		stored = binary.BigEndian.AppendUint32(stored, uint32(int64(len(e.values))/fieldSizes[int64(e.fieldType)]))
-		if len(e.values) <= word {
-			stored = slices.Concat(stored, e.values, make([]byte, word-len(e.values)))
-			continue
-		}
-		stored = binary.BigEndian.AppendUint32(stored, uint32(valuesAt+len(values)))
-		values = slices.Concat(values, e.values, make([]byte, len(e.values)%2))
-	}
-	return append(binary.BigEndian.AppendUint32(stored, uint32(next)), values...)
 }
 
 // ReadStackStamp is [ReadStamp] for a [Stack].

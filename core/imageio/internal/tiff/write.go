@@ -2,20 +2,25 @@ package tiff
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"image"
 	"image/color"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
+
+	"github.com/potts/potts/core/geo"
 )
 
-// TileSide is the side of the tiles that a [Writer] makes.
+// TileSide is the side of the tiles of labels that a [Writer] makes. Those of floats have half of it.
 const TileSide = 512
+
+// FloatBits in a [Style] means that pixels are not labels but floats, the high byte of each first. NaN is no data.
+const FloatBits = 32
 
 // software marks the files whose description is a stamp.
 const software = "potts"
@@ -23,19 +28,24 @@ const software = "potts"
 // A Style says how a file stores labels.
 type Style struct {
 	Samples, Bits int
-	Palette       []color.RGBA // if set, labels are stored as they are
+	Palette       []color.RGBA // if set, the colour of each stored value
 	NoData        int          // the value, in every band, of pixels without data
 	// Encode gives the samples of labels, the high byte of each first.
 	Encode func(dst, labels []uint8)
+
+	Place    *geo.Place // if set, the file is a GeoTIFF
+	Metadata string     // GDAL's XML
 }
 
-// A Writer makes a tiled, compressed BigTIFF with overviews from rectangles of
-// labels. It holds only the tiles that it has got a part of, so its memory
+// A Writer makes a tiled, compressed TIFF with overviews from rectangles of
+// pixels. It holds only the tiles that it has got a part of, so its memory
 // follows the image's width if rectangles come roughly row by row.
 type Writer struct {
-	out    io.WriterAt
-	style  Style
-	levels []*level // the full size, then each half as large as the one before
+	out              io.WriterAt
+	style            Style
+	layout           layout
+	side, pixelBytes int      // of a tile, and of a pixel as it is given
+	levels           []*level // the full size, then each half as large as the one before
 
 	mu  sync.Mutex // guards end and the levels' tiles
 	end int64
@@ -43,30 +53,36 @@ type Writer struct {
 
 type level struct {
 	bounds         image.Rectangle
-	across         int
+	side, across   int
 	unfinished     map[int]*tile
 	offsets, sizes []uint64
 }
 
 type tile struct {
-	labels  []uint8
+	pixels  []uint8
 	missing int // pixels
 }
 
 // stampRoom is left at the start of the file, with room for the directories, so
 // that a reader finds both at once and a file that is cut short is still known.
-const stampRoom = 4096
+const stampRoom = 12 << 10
 
-// NewWriter starts a file.
+// NewWriter starts a file. It is a BigTIFF only if it might pass 4 GB, since fewer programs read that.
 func NewWriter(out io.WriterAt, width, height int, style Style) *Writer {
-	w := &Writer{out: out, style: style}
+	w := &Writer{out: out, style: style, layout: classic, side: TileSide, pixelBytes: 1}
+	if style.Bits == FloatBits {
+		w.side, w.pixelBytes = TileSide/2, style.Samples*FloatBits/8
+	}
+	if withOverviews := 2 * (width + w.side) * (height + w.side); withOverviews*style.Samples*style.Bits/8 > math.MaxUint32 {
+		w.layout = big
+	}
 	for {
-		across, down := (width+TileSide-1)/TileSide, (height+TileSide-1)/TileSide
+		across, down := (width+w.side-1)/w.side, (height+w.side-1)/w.side
 		w.levels = append(w.levels, &level{
-			bounds: image.Rect(0, 0, width, height), across: across, unfinished: map[int]*tile{},
+			bounds: image.Rect(0, 0, width, height), side: w.side, across: across, unfinished: map[int]*tile{},
 			offsets: make([]uint64, across*down), sizes: make([]uint64, across*down),
 		})
-		if across*down == 1 {
+		if across*down == 1 && len(w.levels) > 1 {
 			break
 		}
 		width, height = (width+1)/2, (height+1)/2
@@ -75,15 +91,15 @@ func NewWriter(out io.WriterAt, width, height int, style Style) *Writer {
 	return w
 }
 
-// Write takes the labels of a rectangle, row by row. It is safe for concurrent use.
-func (w *Writer) Write(area image.Rectangle, labels []uint8) error { return w.write(0, area, labels) }
+// Write takes the pixels of a rectangle, row by row. It is safe for concurrent use.
+func (w *Writer) Write(area image.Rectangle, pixels []uint8) error { return w.write(0, area, pixels) }
 
-func (w *Writer) write(depth int, area image.Rectangle, labels []uint8) error {
+func (w *Writer) write(depth int, area image.Rectangle, pixels []uint8) error {
 	l := w.levels[depth]
-	for top := area.Min.Y / TileSide * TileSide; top < area.Max.Y; top += TileSide {
-		for left := area.Min.X / TileSide * TileSide; left < area.Max.X; left += TileSide {
-			bounds := image.Rect(left, top, left+TileSide, top+TileSide).Intersect(l.bounds)
-			if finished := w.fill(l, bounds, area, labels); finished != nil {
+	for top := area.Min.Y / w.side * w.side; top < area.Max.Y; top += w.side {
+		for left := area.Min.X / w.side * w.side; left < area.Max.X; left += w.side {
+			bounds := image.Rect(left, top, left+w.side, top+w.side).Intersect(l.bounds)
+			if finished := w.fill(l, bounds, area, pixels); finished != nil {
 				if err := w.store(depth, bounds, finished); err != nil {
 					return err
 				}
@@ -94,34 +110,34 @@ func (w *Writer) write(depth int, area image.Rectangle, labels []uint8) error {
 }
 
 func (l *level) index(tile image.Rectangle) int {
-	return tile.Min.Y/TileSide*l.across + tile.Min.X/TileSide
+	return tile.Min.Y/l.side*l.across + tile.Min.X/l.side
 }
 
-// fill copies labels into the tile with the given bounds, and returns the tile's labels if it is now full.
-func (w *Writer) fill(l *level, bounds, area image.Rectangle, labels []uint8) []uint8 {
+// fill copies pixels into the tile with the given bounds, and returns the tile's pixels if it is now full.
+func (w *Writer) fill(l *level, bounds, area image.Rectangle, pixels []uint8) []uint8 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	t := l.unfinished[l.index(bounds)]
+	t, size := l.unfinished[l.index(bounds)], w.pixelBytes
 	if t == nil {
-		t = &tile{make([]uint8, TileSide*TileSide), bounds.Dx() * bounds.Dy()}
+		t = &tile{make([]uint8, w.side*w.side*size), bounds.Dx() * bounds.Dy()}
 		l.unfinished[l.index(bounds)] = t
 	}
 	part := bounds.Intersect(area)
 	for y := part.Min.Y; y < part.Max.Y; y++ {
-		row := labels[(y-area.Min.Y)*area.Dx()+part.Min.X-area.Min.X:][:part.Dx()]
-		copy(t.labels[(y-bounds.Min.Y)*TileSide+part.Min.X-bounds.Min.X:], row)
+		row := pixels[((y-area.Min.Y)*area.Dx()+part.Min.X-area.Min.X)*size:][:part.Dx()*size]
+		copy(t.pixels[((y-bounds.Min.Y)*w.side+part.Min.X-bounds.Min.X)*size:], row)
 	}
 	t.missing -= part.Dx() * part.Dy()
 	if t.missing != 0 {
 		return nil
 	}
 	delete(l.unfinished, l.index(bounds))
-	return t.labels
+	return t.pixels
 }
 
 // store writes a full tile, and hands every other pixel of it to the next overview.
-func (w *Writer) store(depth int, bounds image.Rectangle, labels []uint8) error {
-	l, packed := w.levels[depth], w.compress(labels)
+func (w *Writer) store(depth int, bounds image.Rectangle, pixels []uint8) error {
+	l, packed := w.levels[depth], w.compress(pixels)
 	w.mu.Lock()
 	at := w.end
 	w.end += int64(len(packed))
@@ -130,12 +146,14 @@ func (w *Writer) store(depth int, bounds image.Rectangle, labels []uint8) error 
 	if _, err := w.out.WriteAt(packed, at); err != nil || depth == len(w.levels)-1 {
 		return err
 	}
-	half := image.Rect(bounds.Min.X/2, bounds.Min.Y/2, (bounds.Max.X+1)/2, (bounds.Max.Y+1)/2)
-	fewer := make([]uint8, half.Dx()*half.Dy())
+	half, size := image.Rect(bounds.Min.X/2, bounds.Min.Y/2, (bounds.Max.X+1)/2, (bounds.Max.Y+1)/2), w.pixelBytes
+	fewer := make([]uint8, half.Dx()*half.Dy()*size)
 	for y := range half.Dy() {
-		from, to := labels[2*y*TileSide:], fewer[y*half.Dx():][:half.Dx()]
-		for x := range to {
-			to[x] = from[2*x]
+		from, to := pixels[2*y*w.side*size:], fewer[y*half.Dx()*size:][:half.Dx()*size]
+		for b := range size {
+			for at := 0; at < len(to); at += size {
+				to[at+b] = from[2*at+b]
+			}
 		}
 	}
 	return w.write(depth+1, half, fewer)
@@ -148,7 +166,7 @@ var compressors = sync.Pool{New: func() any {
 
 func (w *Writer) compress(labels []uint8) []byte {
 	samples := labels
-	if w.style.Palette == nil {
+	if w.style.Encode != nil {
 		samples = make([]byte, len(labels)*w.style.Samples*w.style.Bits/8)
 		w.style.Encode(samples, labels)
 	}
@@ -173,65 +191,33 @@ func (w *Writer) Finish(stamp string) error {
 	return err
 }
 
-// The types of the fields that are written.
-const (
-	typeText  = 2
-	typeShort = 3
-	typeLong  = 4
-	typeLong8 = 16
-)
-
-// An entry is a field that is to be written.
-type entry struct {
-	tag, fieldType uint16
-	values         []byte
-}
-
-func textEntry(tag uint16, text string) entry { return entry{tag, typeText, append([]byte(text), 0)} }
-
-func numberEntry[T int | uint64](tag, fieldType uint16, numbers ...T) entry {
-	e := entry{tag: tag, fieldType: fieldType}
-	for _, n := range numbers {
-		e.values = append(e.values, binary.BigEndian.AppendUint64(nil, uint64(n))[8-fieldSizes[int64(fieldType)]:]...)
-	}
-	return e
-}
-
 // head is the file's header and a directory for each level.
 func (w *Writer) head(stamp string) []byte {
-	const word, entrySize = 8, 20
-	file := binary.BigEndian.AppendUint64([]byte("MM\x00+\x00\x08\x00\x00"), 2*word)
+	file := w.layout.header()
 	for depth := range w.levels {
 		entries := w.entries(depth, stamp)
-		valuesAt := len(file) + word + len(entries)*entrySize + word
-		var values []byte
-		file = binary.BigEndian.AppendUint64(file, uint64(len(entries)))
-		for _, e := range entries {
-			file = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(file, e.tag), e.fieldType)
-			file = binary.BigEndian.AppendUint64(file, uint64(int64(len(e.values))/fieldSizes[int64(e.fieldType)]))
-			if len(e.values) <= word {
-				file = append(append(file, e.values...), make([]byte, word-len(e.values))...)
-				continue
-			}
-			file = binary.BigEndian.AppendUint64(file, uint64(valuesAt+len(values)))
-			values = append(append(values, e.values...), make([]byte, len(e.values)%2)...) // offsets must be even
-		}
-		next := valuesAt + len(values)
+		next := len(file) + len(w.layout.encode(entries, 0, 0))
 		if depth == len(w.levels)-1 {
 			next = 0
 		}
-		file = append(binary.BigEndian.AppendUint64(file, uint64(next)), values...)
+		file = append(file, w.layout.encode(entries, len(file), next)...)
 	}
 	return file
 }
 
 func (w *Writer) entries(depth int, stamp string) []entry {
 	l, style := w.levels[depth], w.style
-	photometric := BlackIsZero
-	if style.Palette != nil {
+	photometric, noData, offsetType := BlackIsZero, strconv.Itoa(style.NoData), uint16(typeLong)
+	switch {
+	case style.Bits == FloatBits:
+		noData = "nan"
+	case style.Palette != nil:
 		photometric = Indexed
-	} else if style.Samples == 3 {
+	case style.Samples == 3:
 		photometric = RGB
+	}
+	if w.layout == big {
+		offsetType = typeLong8
 	}
 	entries := []entry{
 		numberEntry(tagSubfileType, typeLong, min(depth, subfileOverview)),
@@ -242,24 +228,32 @@ func (w *Writer) entries(depth int, stamp string) []entry {
 		numberEntry(tagPhotometric, typeShort, int(photometric)),
 		numberEntry(tagSamples, typeShort, style.Samples),
 		numberEntry(tagPlanar, typeShort, 1),
-		numberEntry(tagTileWidth, typeShort, TileSide),
-		numberEntry(tagTileHeight, typeShort, TileSide),
-		numberEntry(tagTileOffsets, typeLong8, l.offsets...),
-		numberEntry(tagTileSizes, typeLong8, l.sizes...),
-		textEntry(tagNoData, strconv.Itoa(style.NoData)),
+		numberEntry(tagTileWidth, typeShort, w.side),
+		numberEntry(tagTileHeight, typeShort, w.side),
+		numberEntry(tagTileOffsets, offsetType, l.offsets...),
+		numberEntry(tagTileSizes, offsetType, l.sizes...),
+		textEntry(tagNoData, noData),
 	}
 	if depth == 0 {
 		entries = append(entries, textEntry(tagDescription, stamp), textEntry(tagSoftware, software))
 	}
+	if depth == 0 && style.Place != nil {
+		entries = append(append(entries, geoEntries(style.Place.Tags)...), textEntry(tagGDALMetadata, style.Metadata))
+	}
+	if style.Bits == FloatBits {
+		const formatFloat, unspecified = 3, 0
+		entries = append(entries, numberEntry(tagSampleFormat, typeShort, slices.Repeat([]int{formatFloat}, style.Samples)...),
+			numberEntry(tagExtraSamples, typeShort, slices.Repeat([]int{unspecified}, style.Samples-1)...))
+	}
 	if style.Palette != nil {
-		const n, widen = 256, 257
+		const widen = 257
+		n := 1 << style.Bits
 		levels := make([]int, 3*n)
 		for i, c := range style.Palette {
 			levels[i], levels[n+i], levels[2*n+i] = widen*int(c.R), widen*int(c.G), widen*int(c.B)
 		}
 		entries = append(entries, numberEntry(tagColourMap, typeShort, levels...))
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return int(a.tag) - int(b.tag) })
 	return entries
 }
 
