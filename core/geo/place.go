@@ -58,15 +58,14 @@ func (p *Place) HasAreas() bool { return p != nil && p.PixelArea(0, 0) > 0 }
 // PixelArea is the square metres that the pixel around a point covers, or 0 if that is not known. Degrees and Web Mercator
 // are measured on the ellipsoid. Other projections are made to keep areas nearly true, and are measured on the map.
 func (p *Place) PixelArea(column, row float64) float64 {
-	const degree = math.Pi / 180
 	_, y := p.ToMap(column, row)
 	onMap := math.Abs(p.determinant())
 	switch s := p.System; {
 	case s.inDegrees:
 		return onMap * degree * degree * groundPerSquareRadian(y*degree)
 	case s.known == webMercator:
-		latitude := math.Atan(math.Sinh(y / equatorRadius))
-		return onMap / (equatorRadius * equatorRadius) * math.Cos(latitude) * groundPerSquareRadian(latitude)
+		_, latitude := fromWebMercator(0, y)
+		return onMap / (equatorRadius * equatorRadius) * math.Cos(latitude*degree) * groundPerSquareRadian(latitude*degree)
 	case s.inflatesAreas():
 		return 0
 	default:

@@ -54,25 +54,36 @@ func Convert(from, to System) (Conversion, bool) {
 }
 
 func (p projection) conversions() (fromDegrees, toDegrees Conversion) {
-	if p == lonLat {
+	switch p {
+	case lonLat:
 		return unchanged, unchanged
+	case webMercator:
+		return toWebMercator, fromWebMercator
 	}
-	system, reach := wgs84.WebMercator(nil), math.Inf(1)
-	if p != webMercator {
-		// Farther from the meridian the series fail, and then mirror the far side of the Earth onto the zone.
-		const utmReach = 60
-		system, reach = wgs84.TransverseMercator(nil, p.meridian, 0, utmScale, utmEasting, p.northing), utmReach
-	}
+	zone := wgs84.TransverseMercator(nil, p.meridian, 0, utmScale, utmEasting, p.northing)
 	fromDegrees = func(longitude, latitude float64) (float64, float64) {
+		// Farther from the meridian the series fail, and then mirror the far side of the Earth onto the zone.
+		const reach = 60
 		if math.Abs(math.Remainder(longitude-p.meridian, 360)) > reach || math.Abs(latitude) > 90 {
 			return math.NaN(), math.NaN()
 		}
-		x, y, _ := system.FromBase(longitude, latitude, 0)
+		x, y, _ := zone.FromBase(longitude, latitude, 0)
 		return x, y
 	}
 	toDegrees = func(x, y float64) (float64, float64) {
-		longitude, latitude, _ := system.ToBase(x, y, 0)
-		return longitude, latitude
+		longitude, latitude, _ := zone.ToBase(x, y, 0)
+		return math.Remainder(longitude, 360), latitude
 	}
 	return fromDegrees, toDegrees
+}
+
+const degree = math.Pi / 180
+
+// Web Mercator is not left to the library, whose inverse mistakes radians for degrees.
+func toWebMercator(longitude, latitude float64) (x, y float64) {
+	return equatorRadius * longitude * degree, equatorRadius * math.Asinh(math.Tan(latitude*degree))
+}
+
+func fromWebMercator(x, y float64) (longitude, latitude float64) {
+	return x / equatorRadius / degree, math.Atan(math.Sinh(y/equatorRadius)) / degree
 }

@@ -1,7 +1,6 @@
 package geo
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -56,7 +55,7 @@ func FromWKT(text string) System {
 		return coded
 	}
 	if geographic {
-		s.inDegrees = near(unit, math.Pi/180)
+		s.inDegrees = near(unit, degree)
 		return s.recognised()
 	}
 	s.metres = unit
