@@ -33,6 +33,8 @@ type convnet struct {
 	Rate  float64 `default:"auto" min:"1e-6" max:"1" doc:"the highest learning rate; auto is lower the more steps there are"`
 	Decay float64 `default:"0.05" min:"0" max:"1" doc:"weight decay"`
 
+	Settle sdk.Auto[float64] `min:"0" max:"1" doc:"share of the steps, at the end, whose crops are not turned or zoomed and whose pixels count alike; auto is 0.25, and less for a very small set"`
+
 	Balance float64 `default:"0.5" min:"0" max:"1" doc:"share of crops that lie on an object of a class drawn evenly; the others lie on any labelled pixel"`
 	Objects float64 `default:"0.25" min:"0" max:"1" doc:"0 weighs all pixels of a class alike, and 1 all its objects, up to a limit; the commonest class always has 0"`
 	Dice    float64 `default:"1" min:"0" doc:"weight of the classes' mean Dice in the loss, beside the cross-entropy"`

@@ -14,6 +14,9 @@ type cropper struct {
 	size    raster.Point // in the output's cells
 	classes [][]spot     // byObject, without the classes that have no object
 	weights [][sizeSteps]float32
+	// settling shows crops as they are stored, with pixels that count alike. Turns hide whatever has a
+	// direction, such as shadows or masks that are drawn a little to one side, and weights enlarge small objects.
+	settling bool
 }
 
 func newCropper(m *convnet, p *pool) *cropper {
@@ -56,6 +59,9 @@ func (c *cropper) draw(random *rand.Rand) (*example, view) {
 // orient mirrors and turns a view. Half of all views are also zoomed, and turned by any angle if quarter turns
 // are allowed. The others are not blurred by interpolation, just as images will not be in prediction.
 func (c *cropper) orient(random *rand.Rand) (v view, zoom float64) {
+	if c.settling {
+		return asStored, 1
+	}
 	const mirrored, upsideDown, transposed = 1, 2, 4
 	zoom, angle := 1.0, 0.0
 	if c.options.Zoom > 1 && random.IntN(2) == 0 {
@@ -106,7 +112,10 @@ func (c *cropper) truth(labels []uint8, weights []float32, e *example, v view, z
 		}
 		cell := (slice*e.size.Y+int(row))*e.size.X + int(col)
 		if label := e.labels[cell]; label != raster.Ignored {
-			labels[i], weights[i] = label, c.weights[label][e.sizes[cell]]
+			labels[i], weights[i] = label, 1
+			if !c.settling {
+				weights[i] = c.weights[label][e.sizes[cell]]
+			}
 		}
 	}
 }

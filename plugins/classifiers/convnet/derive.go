@@ -116,6 +116,10 @@ func (m *convnet) deriveSteps(effort sdk.Effort, examples *pool) {
 	useful := mostEpochs * float64(cells) * math.Sqrt(work/multiplyAdds[sdk.Normal])
 	m.Steps = cmp.Or(m.Steps, max(leastSteps, int(min(afforded, useful)/batch)))
 
+	const mostSettling, settlingEpochs = 0.25, 10 // unvaried crops would be learned by heart in more
+	epochs := float64(m.Steps) * batch / float64(cells)
+	m.Settle.Derive(math.Round(100*min(mostSettling, settlingEpochs/epochs)) / 100)
+
 	const rateForOneStep, mostRate = 0.8, 0.03 // the noise of n steps adds up to √n of them
 	m.Rate = cmp.Or(m.Rate, math.Round(1e4*min(rateForOneStep/math.Sqrt(float64(m.Steps)), mostRate))/1e4)
 }

@@ -89,6 +89,7 @@ func (t *trainer) run() error {
 		if err := t.call.Err(); err != nil {
 			return err
 		}
+		t.crops.settling = float64(steps-step) <= t.options.Settle.Value*float64(steps)
 		slopes := recent.slopes(t.options.Dice)
 		parallel.For(len(t.workers), len(t.gradients), func(worker, i int) {
 			random := rand.New(rand.NewPCG(t.call.Seed, uint64(1+step*len(t.gradients)+i)))
