@@ -1,6 +1,10 @@
 package energy
 
-import "github.com/potts/potts/sdk/raster"
+import (
+	"slices"
+
+	"github.com/potts/potts/sdk/raster"
+)
 
 // gridSteps lead from a cell to its later neighbours, in the order of a grid's edges.
 var gridSteps = map[int][]raster.Point{
@@ -14,6 +18,9 @@ var gridSteps = map[int][]raster.Point{
 		{X: -1, Y: 1, Z: 1}, {Y: 1, Z: 1}, {X: 1, Y: 1, Z: 1},
 	},
 }
+
+// GridSteps lead from a cell to its later neighbours: one for each group of [LatticeEdges], in their order.
+func GridSteps(neighbours int) []raster.Point { return slices.Clone(gridSteps[neighbours]) }
 
 // GridEdges appends a flat grid's edges to edges: those to the right, then those
 // down, and with 8 neighbours those down-right, then those down-left. Each group
