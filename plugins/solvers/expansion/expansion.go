@@ -95,8 +95,10 @@ func (s Solver) solveGrid(c *sdk.Call, p *energy.Problem, fine *level) (found en
 		return found, false, err
 	}
 	fine.resetOverpricedNodes()
+	states := sdk.Make[int32](c, p.Nodes)
+	fine.copyStates(states)
 	// A grid too thin for coarser levels has had no move that reaches far.
-	return done.solution(p, fine.states()), !s.Thorough && fine.canCoarsen() && fine.precise(), nil
+	return done.solution(p, states), !s.Thorough && fine.canCoarsen() && fine.precise(), nil
 }
 
 // progress is how a descent ended.

@@ -4,117 +4,91 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
-	"github.com/potts/potts/sdk/parallel"
 )
 
-// A level is a Potts grid with integer costs, and a labelling of it.
+// A level is a Potts grid with integer costs, and a labelling of it. Its arrays are laid out as a network's are.
 type level struct {
-	cols, rows, degree, classes int
+	maxflow.Layout
+	classes int
 
-	unary []int32 // a plane for each label; no cost is negative
-	// weights has degree values for each node, in order of direction. They are
-	// even, and zero where the grid ends.
-	weights []int32
-	steps   []int // from a node to its neighbour in each direction
-
-	// labels has node i's label at margin+i. The margins let a node read its
-	// neighbours without asking whether they exist.
-	labels []int32
-	margin int
-	paid   []int32 // the unary cost of each node's label
+	unary   []int32   // a plane for each label; no cost is negative
+	weights [][]int32 // a plane for each direction; they are even, and zero where the grid ends
+	labels  []int32
+	paid    []int32 // the unary cost of each node's label
 }
 
-func newLevel(cols, rows, degree, classes int) *level {
-	l := &level{cols: cols, rows: rows, degree: degree, classes: classes, margin: cols + 1}
-	l.paid = pages.Make[int32](cols * rows)
-	l.unary = pages.Make[int32](l.planeSize() * classes)
-	l.weights = pages.Make[int32](cols * rows * degree)
-	l.labels = pages.Make[int32](cols*rows + 2*l.margin)
-	for _, step := range maxflow.Steps[:degree] {
-		l.steps = append(l.steps, step.Y*cols+step.X)
+func newLevel(s maxflow.Shape, classes int) *level {
+	l := &level{Layout: s.LayOut(), classes: classes}
+	l.paid, l.labels, l.unary = pages.Make[int32](l.Size), pages.Make[int32](l.Size), pages.Make[int32](l.Size*classes)
+	for d := 0; d < len(l.Offsets); d += 2 {
+		// A node's edge in the opposite direction is its neighbour's edge in this one.
+		weights := pages.Make[int32](l.Offsets[d] + l.Size)
+		l.weights = append(l.weights, weights[l.Offsets[d]:], weights[:l.Size])
 	}
 	return l
 }
 
-// planeSize is an odd number of cache lines, so that a node's costs fall in different cache sets.
-func (l *level) planeSize() int { return ((len(l.paid)+15)/16 | 1) * 16 }
+func (l *level) plane(label int32) []int32 { return l.unary[int(label)*l.Size:][:l.Size] }
 
-func (l *level) plane(label int32) []int32 { return l.unary[int(label)*l.planeSize():][:len(l.paid)] }
-func (l *level) states() []int32           { return l.labels[l.margin:][:len(l.paid)] }
-func (l *level) arcs(node int) []int32     { return l.weights[node*l.degree:][:l.degree] }
-func (l *level) first(s maxflow.Span) int  { return s.Row*l.cols + s.From }
+// in returns the values of a span's nodes.
+func (l *level) in(values []int32, s maxflow.Span) []int32 { return values[l.First(s):][:s.Len()] }
 
-// eachRow visits the rows in parallel.
-func (l *level) eachRow(threads int, visit func(row int)) {
-	parallel.Spans(threads, l.rows, 16, func(_, from, to int) {
-		for row := from; row < to; row++ {
-			visit(row)
-		}
-	})
+// line returns the values of a line's nodes.
+func (l *level) line(values []int32, line int) []int32 { return l.in(values, l.Whole(line)) }
+
+// copyStates writes the labels in the order of a graph's nodes.
+func (l *level) copyStates(states []int32) {
+	for line := range l.Lines() {
+		copy(states[line*l.Cols:], l.line(l.labels, line))
+	}
 }
 
-// canCoarsen reports whether a coarser level would still be two tiles thick.
-func (l *level) canCoarsen() bool { return min(l.cols, l.rows) >= 4*tileSide }
+// canCoarsen reports whether a coarser level would still be two tiles long on two axes.
+func (l *level) canCoarsen() bool {
+	sides := []int{l.Cols, l.Rows, 1}
+	if l.Deep() {
+		sides[2] = l.Layers
+	}
+	slices.Sort(sides)
+	return sides[1] >= 4*tileSide
+}
 
-// coarsen returns the level whose nodes are this one's 2×2 blocks. Its energy is
-// half of this one's, but for the edges that join blocks only at their corners.
-func (l *level) coarsen(threads int) *level {
-	c := newLevel((l.cols+1)/2, (l.rows+1)/2, 4, l.classes)
-	zeros := make([]int32, l.cols)
-	c.eachRow(threads, func(row int) {
-		for label := range int32(l.classes) {
-			upper, lower := l.plane(label)[2*row*l.cols:], zeros
-			if 2*row+1 < l.rows {
-				lower = upper[l.cols:]
+// coarsen returns the level whose nodes are this one's blocks. Its energy is this one's, shifted right.
+func (l *level) coarsen(h *maxflow.Halving, threads int) *level {
+	c := newLevel(h.Coarse, l.classes)
+	c.EachLine(threads, func(_, line int) {
+		for fine := range h.FineLines(line) {
+			for label := range int32(l.classes) {
+				blocks, costs := c.line(c.plane(label), line), l.line(l.plane(label), fine)
+				lanes.AddToBlocks(blocks, costs, h.Shift)
+				lanes.AddToBlocks(blocks, costs[1:], h.Shift)
 			}
-			halfSums(c.plane(label)[row*c.cols:], upper[:l.cols], lower[:l.cols])
 		}
-		for y := 2 * row; y < min(2*row+2, l.rows); y++ {
-			for x := range l.cols {
-				block, exits := c.arcs(row*c.cols+x/2), &exits[y&1][x&1]
-				for d, weight := range l.arcs(y*l.cols + x) {
-					if exits[d] >= 0 {
-						block[exits[d]] += weight >> 1 &^ 1
-					}
-				}
+		for arcs := range h.Crossings(line) {
+			if arcs.Exit&1 == 0 {
+				lanes.AddToBlocks(c.line(c.weights[arcs.Exit], line), l.line(l.weights[arcs.Direction], arcs.Line)[arcs.Col:], h.Shift)
+			}
+		}
+		for d := 0; d < len(c.weights); d += 2 {
+			weights := c.line(c.weights[d], line)
+			for i := range weights {
+				weights[i] &^= 1
 			}
 		}
 	})
 	return c
 }
 
-// halfSums stores half the sum of each 2×2 block of two rows.
-func halfSums(sums, upper, lower []int32) {
-	lower = lower[:len(upper)]
-	for i := 1; i < len(upper); i += 2 {
-		sums[i>>1] = (upper[i-1] + upper[i] + lower[i-1] + lower[i]) >> 1
-	}
-	if last := len(upper) - 1; last%2 == 0 {
-		sums[last/2] = (upper[last] + lower[last]) >> 1
-	}
-}
-
-// exits is the side by which an arc leaves a block, or −1, for the row and
-// column of its node within the block and its direction.
-var exits = func() (sides [2][2][8]int) {
-	for corner := range 4 {
-		x, y := corner%2, corner/2
-		for d, step := range maxflow.Steps {
-			step.X, step.Y = (x+step.X)>>1, (y+step.Y)>>1
-			sides[y][x][d] = slices.Index(maxflow.Steps[:4], step)
-		}
-	}
-	return sides
-}()
-
 // inherit gives each node the label of its block.
-func (l *level) inherit(c *level, threads int) {
-	states, blocks, planeSize := l.states(), c.states(), l.planeSize()
-	l.eachRow(threads, func(row int) {
-		for col := range l.cols {
-			node, label := row*l.cols+col, blocks[row/2*c.cols+col/2]
-			states[node], l.paid[node] = label, l.unary[int(label)*planeSize+node]
+func (l *level) inherit(c *level, h *maxflow.Halving, threads int) {
+	l.EachLine(threads, func(_, line int) {
+		labels, paid, blocks := l.line(l.labels, line), l.line(l.paid, line), c.line(c.labels, h.CoarseLine(line))
+		costs := l.unary[l.First(l.Whole(line)):]
+		for col := range labels {
+			labels[col] = blocks[col/2]
+			paid[col] = costs[int(labels[col])*l.Size+col]
 		}
 	})
 }
@@ -125,7 +99,7 @@ func (l *level) takeCheapest() {
 	for label := range int32(l.classes) {
 		for node, cost := range l.plane(label) {
 			if cost < l.paid[node] {
-				l.states()[node], l.paid[node] = label, cost
+				l.labels[node], l.paid[node] = label, cost
 			}
 		}
 	}
@@ -135,25 +109,32 @@ func (l *level) takeCheapest() {
 // than its like neighbours are worth. A tile can hide such a node from the moves,
 // and its cost may be one that quantising lowered, even an infinite one.
 func (l *level) resetOverpricedNodes() {
-	states := l.states()
 	for node, paid := range l.paid {
-		for d, weight := range l.arcs(node) {
-			if paid > 0 && l.labels[l.margin+node+l.steps[d]] == states[node] {
-				paid -= weight
+		for d := 0; paid > 0 && d < len(l.Offsets); d++ {
+			if l.labels[node+l.Offsets[d]] == l.labels[node] {
+				paid -= l.weights[d][node]
 			}
 		}
 		for label := int32(0); paid > 0 && int(label) < l.classes; label++ {
 			if l.plane(label)[node] == 0 {
-				states[node], l.paid[node], paid = label, 0, 0
+				l.labels[node], l.paid[node], paid = label, 0, 0
 			}
 		}
 	}
 }
 
-func mean(values []int32) float64 {
+// meanWeight is that of an edge, where one that would leave the grid counts as zero.
+func (l *level) meanWeight() (weight float64) {
+	for d := 0; d < len(l.weights); d += 2 {
+		weight += 2 * l.mean(l.weights[d]) / float64(len(l.weights))
+	}
+	return weight
+}
+
+func (l *level) mean(values []int32) float64 {
 	var sum int64
 	for _, value := range values {
 		sum += int64(value)
 	}
-	return float64(sum) / float64(len(values))
+	return float64(sum) / float64(l.Nodes())
 }

@@ -2,23 +2,23 @@ package expansion
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 const (
-	// weightBits is the size of the greatest integer weight. With coarseLevels,
+	// nodeBits is the size of all a node's integer weights together. With coarseLevels,
 	// each of which can double a node's costs, it keeps them below maxflow.Limit.
-	weightBits   = 18
+	nodeBits     = 21
 	coarseLevels = 4
 )
 
-// weightScale returns the power of two that gives a model's greatest weight weightBits bits. It
-// is 0 unless the model is a Potts grid whose weights are finite, not negative and not all zero.
+// weightScale returns the power of two that keeps a node's weights within nodeBits bits. It is
+// 0 unless the model is a Potts grid whose weights are finite, not negative and not all zero.
 func weightScale(m *pairwise.Model) float32 {
 	if m.Cell == 0 || !m.IsPotts() || m.First != nil {
 		return 0
@@ -33,7 +33,7 @@ func weightScale(m *pairwise.Model) float32 {
 		}
 	}
 	_, exponent := math.Frexp(float64(heaviest))
-	scale := float32(math.Ldexp(1, weightBits-exponent))
+	scale := float32(math.Ldexp(1, nodeBits-bits.Len(uint(m.Neighbours-1))-exponent))
 	if heaviest == 0 || heaviest > math.MaxFloat32 || scale > math.MaxFloat32 {
 		return 0
 	}
@@ -42,19 +42,17 @@ func weightScale(m *pairwise.Model) float32 {
 
 // quantise returns the finest level of a model, given its [weightScale].
 func quantise(m *pairwise.Model, scale float32, threads int) *level {
-	l := newLevel(m.Lattice().Cols(), m.Lattice().Rows(), m.Neighbours, m.Classes)
+	l := newLevel(maxflow.ShapeOf(m.Graph), m.Classes)
 	scratch := kernel.NewMatrix(max(1, threads), batch*lanes.Width(l.classes))
-	parallel.Spans(threads, m.Nodes, pairwise.NodeSpan, func(worker, from, to int) {
-		for ; from < to; from += batch {
-			l.quantiseNodes(from, m.Unary[from*l.classes:min(from+batch, to)*l.classes], scale, scratch.Row(worker))
+	l.EachLine(threads, func(worker, line int) {
+		first, costs := l.First(l.Whole(line)), m.Unary[line*l.Cols*l.classes:]
+		for col := 0; col < l.Cols; col += batch {
+			l.quantiseNodes(first+col, costs[col*l.classes:min(col+batch, l.Cols)*l.classes], scale, scratch.Row(worker))
 		}
-	})
-	l.eachRow(threads, func(row int) {
-		for edges := range maxflow.RowEdges(l.cols, l.rows, l.degree, row) {
-			tail, head := l.first(edges.Span), l.first(edges.Heads())
-			for i, weight := range m.Potts[edges.First:][:edges.To-edges.From] {
-				even := int32(weight*scale) &^ 1
-				l.arcs(tail + i)[edges.Direction], l.arcs(head + i)[edges.Direction^1] = even, even
+		for edges := range l.LineEdges(line) {
+			weights := l.in(l.weights[edges.Direction], edges.Tails)
+			for i, weight := range m.Potts[edges.First:][:len(weights)] {
+				weights[i] = int32(weight*scale) &^ 1
 			}
 		}
 	})
@@ -72,7 +70,7 @@ func (l *level) quantiseNodes(first int, costs []float32, scale float32, scratch
 	lanes.Pad(rows, costs, l.classes)
 	kernel.Scale(rows, scale, rows)
 	for label := range l.classes {
-		round(l.plane(int32(label))[first:][:nodes], rows[label:], width, float32(l.degree<<weightBits))
+		round(l.plane(int32(label))[first:][:nodes], rows[label:], width, 1<<nodeBits)
 	}
 }
 
@@ -91,12 +89,12 @@ func round(rounded []int32, costs []float32, stride int, ceiling float32) {
 // is not where a few huge weights have set the scale.
 func (l *level) precise() bool {
 	const unitsPerNode = 64
-	missing := unitsPerNode * len(l.paid)
-	for node, label := range l.states() {
-		missing -= int(l.paid[node])
-		for d, weight := range l.arcs(node) {
-			if l.labels[l.margin+node+l.steps[d]] != label {
-				missing -= int(weight / 2)
+	missing := unitsPerNode * l.Nodes()
+	for node, paid := range l.paid {
+		missing -= int(paid)
+		for d := 0; d < len(l.weights); d += 2 {
+			if weight := l.weights[d][node]; weight != 0 && l.labels[node+l.Offsets[d]] != l.labels[node] {
+				missing -= int(weight)
 			}
 		}
 		if missing <= 0 {

@@ -1,11 +1,10 @@
 package expansion
 
 import (
-	"math"
 	"sync/atomic"
 
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
-	"github.com/potts/potts/sdk/parallel"
+	"github.com/potts/potts/sdk/raster"
 )
 
 const (
@@ -13,21 +12,14 @@ const (
 	tileSide = 1 << tileBits
 )
 
-// A tiling decides where on a level a label is worth expanding. Its first move
-// covers the tiles that lean to it or lie on its border; a later one covers those
-// on its border that another label has changed since. Both take in their surroundings.
+// A tiling cuts a level into squares or cubes, and records which labels each has and when it last changed.
 type tiling struct {
 	*level
-	across, down int
-	tiles        []tile
-	moves        int32   // counts them, from 1
-	lastMove     []int32 // of each label; 0 before its first
-
-	reach    int   // of a first move's surroundings, in tiles; a later one's is 1
-	mostLoss int32 // that one node counts for in [tiling.leans]
-
-	due, covered []bool // for each tile, in the present move
-	spans        []maxflow.Span
+	across, down, through int // the numbers of tiles
+	depthBits             int // tileBits, or 0 if no edge joins the layers
+	tiles                 []tile
+	moves                 int32        // counts them, from 1
+	latestChange          atomic.Int32 // the last move that changed a tile
 }
 
 type tile struct {
@@ -36,81 +28,47 @@ type tile struct {
 	borders uint64 // bit label%64 for each label in or next to it, if there are several
 }
 
-func newTiling(l *level, finest bool) *tiling {
-	t := &tiling{level: l, across: (l.cols + tileSide - 1) / tileSide, down: (l.rows + tileSide - 1) / tileSide, moves: 1, reach: 1}
-	t.tiles, t.lastMove = make([]tile, t.across*t.down), make([]int32, l.classes)
-	t.due, t.covered = make([]bool, len(t.tiles)), make([]bool, len(t.tiles))
+func newTiling(l *level) *tiling {
+	t := &tiling{level: l, moves: 1}
+	if l.Deep() {
+		t.depthBits = tileBits
+	}
+	t.across, t.down, t.through = (l.Cols-1)>>tileBits+1, (l.Rows-1)>>tileBits+1, (l.Layers-1)>>t.depthBits+1
+	t.tiles = make([]tile, t.across*t.down*t.through)
 	for i := range t.tiles {
 		t.tiles[i].changed = t.moves
 	}
-	weight := mean(l.weights)
-	const lossesPerWeight = 24 // one node's loss is capped at a small share of a mean edge
-	t.mostLoss = int32(weight / lossesPerWeight)
-	if finest {
-		// The stronger the edges, the wider the gaps that a new region can bridge.
-		const widest, costsPerWeight = 6, 5 // edges of costsPerWeight mean node costs widen it by a tile
-		t.reach = int(min(1+math.Sqrt(weight/(costsPerWeight*mean(l.paid)+1)), widest))
-	}
+	t.latestChange.Store(t.moves)
 	return t
 }
 
-// farReach marks edges so strong that a change can make a move worth while far
-// along a border, out of sight of the tiles that changed.
-const farReach = 4
-
-// restart makes each label's next move cover all that its first did, but with narrow surroundings.
-func (t *tiling) restart() {
-	clear(t.lastMove)
-	t.reach = 1
-}
-
-// plan begins a label's move, and returns the nodes that may take part.
-func (t *tiling) plan(label int32, threads int) []maxflow.Span {
-	since, reach := t.lastMove[label], 1
-	if since == 0 {
-		reach = t.reach
+// nodesOf is the box of a tile's nodes, with those up to margin away, which is 0 or 1.
+func (t *tiling) nodesOf(tile, margin int) raster.Box {
+	x, y, z := tile%t.across<<tileBits, tile/t.across%t.down<<tileBits, tile/t.across/t.down<<t.depthBits
+	behind := min(margin, t.depthBits)
+	return raster.Box{
+		Min: raster.Point{X: max(0, x-margin), Y: max(0, y-margin), Z: max(0, z-behind)},
+		Max: raster.Point{X: min(x+tileSide+margin, t.Cols), Y: min(y+tileSide+margin, t.Rows), Z: min(z+1<<t.depthBits+behind, t.Layers)},
 	}
-	t.moves++
-	t.lastMove[label] = t.moves
-	const tilesPerThread = 2048
-	parallel.Spans(threads, t.down, 1+tilesPerThread/t.across, func(_, from, to int) {
-		for y := from; y < to; y++ {
-			tiles, due := t.tiles[y*t.across:][:t.across], t.due[y*t.across:][:t.across]
-			for x := range tiles {
-				due[x] = tiles[x].changed > since && (t.borders(&tiles[x], x, y)>>(label&63)&1 != 0 || since == 0 && t.leans(x, y, label))
-			}
-		}
-	})
-	clear(t.covered)
-	for i, due := range t.due {
-		if due {
-			t.cover(i%t.across, i/t.across, reach)
-		}
-	}
-	t.spans = t.spans[:0]
-	for y := range t.down {
-		t.appendSpans(y)
-	}
-	return t.spans
 }
 
 // borders returns a tile's borders, and looks again if it has changed.
-func (t *tiling) borders(tile *tile, x, y int) uint64 {
+func (t *tiling) borders(i int) uint64 {
+	tile := &t.tiles[i]
 	if tile.viewed != tile.changed {
-		tile.viewed, tile.borders = tile.changed, t.findBorders(x, y)
+		tile.viewed, tile.borders = tile.changed, t.findBorders(i)
 	}
 	return tile.borders
 }
 
-func (t *tiling) findBorders(x, y int) uint64 {
-	left, right := max(0, x*tileSide-1), min((x+1)*tileSide+1, t.cols)
-	states := t.states()
-	var labels uint64
-	var differ int32
-	corner := states[y*tileSide*t.cols+left]
-	for row := max(0, y*tileSide-1); row < min((y+1)*tileSide+1, t.rows); row++ {
-		for _, label := range states[row*t.cols+left : row*t.cols+right] {
-			labels, differ = labels|1<<(label&63), differ|(label^corner)
+func (t *tiling) findBorders(tile int) (labels uint64) {
+	b := t.nodesOf(tile, 1)
+	corner, differ := t.line(t.labels, b.Min.Z*t.Rows+b.Min.Y)[b.Min.X], int32(0)
+	for z := b.Min.Z; z < b.Max.Z; z++ {
+		for y := b.Min.Y; y < b.Max.Y; y++ {
+			for _, label := range t.in(t.labels, maxflow.Span{Line: z*t.Rows + y, From: b.Min.X, To: b.Max.X}) {
+				labels, differ = labels|1<<(label&63), differ|(label^corner)
+			}
 		}
 	}
 	if differ == 0 {
@@ -119,62 +77,13 @@ func (t *tiling) findBorders(x, y int) uint64 {
 	return labels
 }
 
-// leans reports whether a tile's nodes would on balance rather have a label. A
-// great loss counts for less, since a cut can go round the node.
-func (t *tiling) leans(x, y int, label int32) bool {
-	costs, least := t.plane(label), -t.mostLoss
-	node, width := y*tileSide*t.cols+x*tileSide, min(tileSide, t.cols-x*tileSide)
-	var gain int32
-	for range min(tileSide, t.rows-y*tileSide) {
-		if width == tileSide {
-			paid, cost := (*[tileSide]int32)(t.paid[node:]), (*[tileSide]int32)(costs[node:])
-			gain += max(least, paid[0]-cost[0]) + max(least, paid[1]-cost[1]) + max(least, paid[2]-cost[2]) + max(least, paid[3]-cost[3])
-		} else {
-			for i := node; i < node+width; i++ {
-				gain += max(least, t.paid[i]-costs[i])
-			}
+// touch notes that the present move has changed a span's nodes. Several threads may share a tile.
+func (t *tiling) touch(s maxflow.Span) {
+	row := s.Line/t.Rows>>t.depthBits*t.down + s.Line%t.Rows>>tileBits
+	for x := s.From >> tileBits; x <= (s.To-1)>>tileBits; x++ {
+		if changed := &t.tiles[row*t.across+x].changed; atomic.LoadInt32(changed) != t.moves {
+			atomic.StoreInt32(changed, t.moves)
+			t.latestChange.Store(t.moves)
 		}
-		node += t.cols
-	}
-	return gain > 0
-}
-
-// cover adds the surroundings of a tile that is due.
-func (t *tiling) cover(x, y, reach int) {
-	left, right := max(0, x-reach), min(x+reach+1, t.across)
-	if x > 0 && t.due[y*t.across+x-1] {
-		left = right - 1 // the tile before has covered the rest
-	}
-	for row := max(0, y-reach); row < min(y+reach+1, t.down); row++ {
-		for i := row*t.across + left; i < row*t.across+right; i++ {
-			t.covered[i] = true
-		}
-	}
-}
-
-// appendSpans lists the nodes of the covered tiles in one row of tiles.
-func (t *tiling) appendSpans(y int) {
-	covered, first := t.covered[y*t.across:][:t.across], len(t.spans)
-	for x := 0; x < len(covered); x++ {
-		from := x
-		for x < len(covered) && covered[x] {
-			x++
-		}
-		if x > from {
-			t.spans = append(t.spans, maxflow.Span{Row: y * tileSide, From: from * tileSide, To: min(x*tileSide, t.cols)})
-		}
-	}
-	top := t.spans[first:]
-	for row := y*tileSide + 1; row < min((y+1)*tileSide, t.rows); row++ {
-		for _, s := range top {
-			t.spans = append(t.spans, maxflow.Span{Row: row, From: s.From, To: s.To})
-		}
-	}
-}
-
-// touch notes that the present move has changed a node. Several threads may share a tile.
-func (t *tiling) touch(col, row int) {
-	if changed := &t.tiles[row>>tileBits*t.across+col>>tileBits].changed; atomic.LoadInt32(changed) != t.moves {
-		atomic.StoreInt32(changed, t.moves)
 	}
 }

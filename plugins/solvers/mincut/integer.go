@@ -1,88 +1,98 @@
 package mincut
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/parallel"
 )
 
-// largest bounds the costs of an integer grid, so that their differences are within maxflow.Limit.
-const largest = 1 << 25
+const (
+	// largest bounds the costs of an integer grid, so that their differences are within maxflow.Limit.
+	largest = 1 << 25
+	// weightBits is the size to which smaller weights are scaled up, so that a flow can be shared among many arcs.
+	// A node's 26 weights are then still below maxflow.Limit, so its excess can be lowered to that.
+	weightBits = 21
+)
 
-// integerGrid fills a network straight from a Potts grid whose costs are whole
-// numbers, in little more than half the memory that real costs need. It also returns the
-// energy of labelling every node 0. The network is nil for any other problem.
-func integerGrid(p *energy.Problem, threads int) (*maxflow.Grid[int32], int64) {
+// An integerGrid fills a network straight from a Potts grid whose costs are whole
+// numbers, in little more than half the memory that real costs need.
+type integerGrid struct {
+	*maxflow.Grid[int32]
+	*pairwise.Model
+	shift uint // a cost's, to the left, makes it a capacity
+}
+
+// cutIntegerGrid cuts such a grid. whole is false for any other problem.
+func cutIntegerGrid(c *sdk.Call, p *energy.Problem, states []int32) (least float64, whole bool, err error) {
 	oneOfEach := len(p.Terms) == 2 && len(ofForm(p, energy.NodeTable)) == 1 && len(ofForm(p, energy.EdgeWeights)) == 1
 	if !oneOfEach || p.Cell == 0 || !binaryPotts(p) {
-		return nil, 0
+		return 0, false, nil
 	}
-	m := pairwise.Gather(p)
-	cols, rows := m.Lattice().Cols(), m.Lattice().Rows()
-	// One row tells most real costs, before the network is allocated.
-	if !lanes.Whole(make([]int32, 2*cols), m.Unary[:2*cols], largest) {
-		return nil, 0
+	g, shape := integerGrid{Model: pairwise.Gather(p)}, maxflow.ShapeOf(p.Graph)
+	scratch := make([]int32, max(1, c.Threads)*2*shape.Cols)
+	// One line tells most real costs, before the network is allocated.
+	if !lanes.Whole(scratch, g.Unary[:2*shape.Cols], largest) {
+		return 0, false, nil
 	}
-	g := maxflow.NewGrid[int32](cols, rows, m.Neighbours)
+	_, exponent := math.Frexp(float64(lanes.LargestMagnitude(g.Potts)))
+	g.Grid, g.shift = maxflow.NewGrid[int32](shape), uint(max(0, weightBits-exponent))
 	var failed atomic.Bool
-	var allZero atomic.Int64
-	parallel.Spans(threads, rows, 64, func(_, from, to int) {
-		scratch := make([]int32, 2*cols)
-		for row := from; row < to && !failed.Load(); row++ {
-			zeros, fits := fillRow(g, m, row, scratch)
-			allZero.Add(zeros)
-			if !fits {
-				failed.Store(true)
-			}
+	var base atomic.Int64
+	g.EachLine(c.Threads, func(worker, line int) {
+		if failed.Load() {
+			return
+		}
+		cost, fits := g.setNodes(line, scratch[worker*2*g.Cols:])
+		base.Add(cost)
+		if !fits || !g.setEdges(line) {
+			failed.Store(true)
 		}
 	})
 	if failed.Load() {
 		pairwise.Reclaim(p.Graph)
-		return nil, 0
+		return 0, false, nil
 	}
-	return g, allZero.Load()
+	err = g.Cut(c, states)
+	return float64(base.Load() - g.Gain(c.Threads)>>g.shift), true, err
 }
 
-// fillRow sets what each of a row's nodes saves by taking label 1, and the edges
-// that leave them. It sums the costs of label 0, and reports whether all costs fit.
-func fillRow(g *maxflow.Grid[int32], m *pairwise.Model, row int, scratch []int32) (zeros int64, fits bool) {
-	cols, rows := m.Lattice().Cols(), m.Lattice().Rows()
-	if !lanes.Whole(scratch, m.Unary[2*row*cols:][:2*cols], largest) {
+// setNodes sets what each of a line's nodes saves by taking label 1. It returns what they
+// cost without those savings, and reports whether all costs fit.
+func (g integerGrid) setNodes(line int, scratch []int32) (base int64, fits bool) {
+	if !lanes.Whole(scratch, g.Unary[2*line*g.Cols:][:2*g.Cols], largest) {
 		return 0, false
 	}
-	gains, _ := g.Row(maxflow.Span{Row: row, To: cols})
-	zeros, fits = setGains(gains, scratch), true
-	for edges := range maxflow.RowEdges(cols, rows, m.Neighbours, row) {
-		_, out := g.Row(edges.Span)
-		_, back := g.Row(edges.Heads())
-		weights := scratch[:edges.To-edges.From]
-		fits = fits && lanes.Whole(weights, m.Potts[edges.First:][:len(weights)], largest) &&
-			setCapacities(out, back, int(edges.Direction), m.Neighbours, weights)
-	}
-	return zeros, fits
-}
-
-func setGains(gains, unary []int32) (zeros int64) {
+	gains, shift := g.Excess(g.Whole(line)), g.shift&31
+	most := maxflow.Limit[int32]() >> shift
 	for i := range gains {
-		zero, one := unary[2*i], unary[2*i+1]
-		gains[i] = zero - one
-		zeros += int64(zero)
+		zero, one := scratch[2*i], scratch[2*i+1]
+		gains[i] = max(-most, min(zero-one, most)) << shift
+		base += int64(min(zero, one+most))
 	}
-	return zeros
+	return base, true
 }
 
-// setCapacities gives each weight to an arc of out, from the first in steps of
-// degree, and to its reverse in back. It reports whether none is negative.
-func setCapacities(out, back []int32, arc, degree int, weights []int32) bool {
-	var signs int32
-	for _, weight := range weights {
-		out[arc], back[arc+1] = weight, weight
-		signs |= weight
-		arc += degree
+// setEdges gives their weights to the edges that leave a line, and reports whether all fit and none is negative.
+func (g integerGrid) setEdges(line int) bool {
+	for edges := range g.LineEdges(line) {
+		out, back := g.Arcs(edges.Tails, edges.Direction), g.Arcs(edges.Heads, edges.Direction^1)
+		if !lanes.Whole(out, g.Potts[edges.First:][:len(out)], largest) {
+			return false
+		}
+		var signs int32
+		for i, weight := range out {
+			out[i] = weight << (g.shift & 31)
+			signs |= weight
+		}
+		copy(back, out)
+		if signs < 0 {
+			return false
+		}
 	}
-	return signs >= 0
+	return true
 }

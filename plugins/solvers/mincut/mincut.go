@@ -51,9 +51,9 @@ func (Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 
 // minimise takes the leanest of three ways that is exact for the problem.
 func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, err error) {
-	if grid, allZero := integerGrid(p, c.Threads); grid != nil {
-		err := grid.Cut(c, states)
-		return float64(allZero - grid.Gain()), err
+	least, whole, err := cutIntegerGrid(c, p, states)
+	if whole {
+		return least, err
 	}
 	p = withEdges(p)
 	costs, err := pairwise.Check(p)
@@ -78,7 +78,7 @@ func withEdges(p *energy.Problem) *energy.Problem {
 		return p
 	}
 	g := *p.Graph
-	g.Edges = energy.GridEdges(pages.Make[energy.Edge](g.Nodes * g.Neighbours / 2)[:0], g.Lattice().Cols(), g.Lattice().Rows(), g.Neighbours)
+	g.Edges = energy.LatticeEdges(pages.Make[energy.Edge](g.Nodes * g.Neighbours / 2)[:0], g.Lattice(), g.Neighbours)
 	return &energy.Problem{Graph: &g, Terms: p.Terms}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 // cutRealGrid cuts a Potts grid of finite costs without a copy of them in
@@ -20,19 +19,16 @@ func cutRealGrid(c *sdk.Call, p *energy.Problem, costs pairwise.Range, states []
 	}
 	_, exponent := math.Frexp(2 * float64(len(p.Terms)) * float64(costs.Largest))
 	r := realGrid{
-		cols: p.Lattice().Cols(), rows: p.Lattice().Rows(), degree: p.Neighbours,
+		Grid:  maxflow.NewGrid[int64](maxflow.ShapeOf(p.Graph)),
 		unary: ofForm(p, energy.NodeTable), weights: ofForm(p, energy.EdgeWeights),
 		scale: math.Ldexp(float64(maxflow.Limit[int64]()), -exponent),
 	}
-	r.Grid = maxflow.NewGrid[int64](r.cols, r.rows, r.degree)
-	floors := make([]float64, r.rows)
+	floors := make([]float64, r.Lines())
 	var repels atomic.Bool
-	parallel.Spans(c.Threads, r.rows, 64, func(_, from, to int) {
-		for row := from; row < to; row++ {
-			floors[row] = r.setNodes(row)
-			if !r.setEdges(row) {
-				repels.Store(true)
-			}
+	r.EachLine(c.Threads, func(_, line int) {
+		floors[line] = r.setNodes(line)
+		if !r.setEdges(line) {
+			repels.Store(true)
 		}
 	})
 	if repels.Load() {
@@ -51,16 +47,15 @@ func cutRealGrid(c *sdk.Call, p *energy.Problem, costs pairwise.Range, states []
 // A realGrid fills a network with the sums of terms, times scale.
 type realGrid struct {
 	*maxflow.Grid[int64]
-	cols, rows, degree int
-	unary, weights     []energy.Term
-	scale              float64
+	unary, weights []energy.Term
+	scale          float64
 }
 
-// setNodes returns the least that the row's nodes can cost.
-func (r *realGrid) setNodes(row int) (floor float64) {
-	excess, _ := r.Row(maxflow.Span{Row: row, To: r.cols})
+// setNodes returns the least that the line's nodes can cost.
+func (r *realGrid) setNodes(line int) (floor float64) {
+	excess := r.Excess(r.Whole(line))
 	for col := range excess {
-		node := row*r.cols + col
+		node := line*r.Cols + col
 		zero, one := total(r.unary, 2*node), total(r.unary, 2*node+1)
 		excess[col] = int64((zero - one) * r.scale)
 		floor += min(zero, one)
@@ -69,18 +64,17 @@ func (r *realGrid) setNodes(row int) (floor float64) {
 }
 
 // setEdges reports whether no weight is negative.
-func (r *realGrid) setEdges(row int) bool {
-	for edges := range maxflow.RowEdges(r.cols, r.rows, r.degree, row) {
-		_, out := r.Row(edges.Span)
-		_, back := r.Row(edges.Heads())
-		for i := range edges.To - edges.From {
+func (r *realGrid) setEdges(line int) bool {
+	for edges := range r.LineEdges(line) {
+		out, back := r.Arcs(edges.Tails, edges.Direction), r.Arcs(edges.Heads, edges.Direction^1)
+		for i := range out {
 			weight := total(r.weights, edges.First+i)
 			if weight < 0 {
 				return false
 			}
-			arc, capacity := i*r.degree+int(edges.Direction), int64(weight*r.scale)
-			out[arc], back[arc+1] = capacity, capacity
+			out[i] = int64(weight * r.scale)
 		}
+		copy(back, out)
 	}
 	return true
 }

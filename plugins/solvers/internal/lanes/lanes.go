@@ -2,8 +2,8 @@
 // twin. It follows package kernel's choice between them.
 //
 // Most work on rows that hold one value for each label, padded to whole vectors.
-// The assembly checks no bounds, so the indices in a [Potts] or a [Stencil] must
-// lie within the rows that they are used with.
+// The assembly checks no bounds, so the indices in a [Potts] or a [Stencil], and the
+// chunks of [Arcs], must lie within the rows that they are used with.
 package lanes
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/potts/potts/sdk/kernel"
 )
 
-//go:generate go run -modfile=../../../../tools.mod generate/main.go generate/rows.go generate/tables.go generate/potts.go generate/simplex.go generate/stencil.go -out lanes_amd64.s
+//go:generate go run -modfile=../../../../tools.mod generate/main.go generate/rows.go generate/tables.go generate/potts.go generate/simplex.go generate/stencil.go generate/flow.go generate/move.go -out lanes_amd64.s
 
 var avx2 = kernel.AVX2()
 

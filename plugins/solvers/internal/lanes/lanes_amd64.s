@@ -2025,3 +2025,892 @@ label137:
 	VMOVSS     X2, ret+64(FP)
 	VZEROUPPER
 	RET
+
+// func level32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// Requires: AVX, AVX2
+TEXT ·level32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), DX
+	MOVQ         back+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         chunks_base+32(FP), SI
+	MOVQ         chunks_len+40(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JGE          label145
+
+label146:
+	MOVL    (SI), R8
+	VMOVUPS (AX)(R8*4), Y2
+	VMOVUPS (DX)(R8*4), Y3
+	VMOVUPS (BX)(R8*4), Y4
+	VMOVUPS (CX)(R8*4), Y5
+	VPSUBD  Y5, Y2, Y7
+	VPSRAVD Y1, Y7, Y6
+	VPSUBD  Y6, Y7, Y7
+	VPMINSD Y3, Y7, Y7
+	VPSUBD  Y4, Y0, Y6
+	VPMAXSD Y6, Y7, Y7
+	VPADDD  Y7, Y5, Y5
+	VMOVUPS Y5, (CX)(R8*4)
+	VPSUBD  Y7, Y2, Y2
+	VPSUBD  Y7, Y3, Y3
+	VPADDD  Y7, Y4, Y4
+	VMOVUPS Y2, (AX)(R8*4)
+	VMOVUPS Y3, (DX)(R8*4)
+	VMOVUPS Y4, (BX)(R8*4)
+	VMOVUPS 32(AX)(R8*4), Y2
+	VMOVUPS 32(DX)(R8*4), Y3
+	VMOVUPS 32(BX)(R8*4), Y4
+	VMOVUPS 32(CX)(R8*4), Y5
+	VPSUBD  Y5, Y2, Y7
+	VPSRAVD Y1, Y7, Y6
+	VPSUBD  Y6, Y7, Y7
+	VPMINSD Y3, Y7, Y7
+	VPSUBD  Y4, Y0, Y6
+	VPMAXSD Y6, Y7, Y7
+	VPADDD  Y7, Y5, Y5
+	VMOVUPS Y5, 32(CX)(R8*4)
+	VPSUBD  Y7, Y2, Y2
+	VPSUBD  Y7, Y3, Y3
+	VPADDD  Y7, Y4, Y4
+	VMOVUPS Y2, 32(AX)(R8*4)
+	VMOVUPS Y3, 32(DX)(R8*4)
+	VMOVUPS Y4, 32(BX)(R8*4)
+	ADDQ    $0x04, SI
+	CMPQ    SI, DI
+	JL      label146
+
+label145:
+	VZEROUPPER
+	RET
+
+// func levelPairs32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// Requires: AVX, AVX2
+TEXT ·levelPairs32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), CX
+	MOVQ         back+24(FP), DX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         chunks_base+32(FP), BX
+	MOVQ         chunks_len+40(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	CMPQ         BX, SI
+	JGE          label147
+
+label148:
+	MOVL     (BX), DI
+	VMOVUPS  (AX)(DI*4), Y2
+	VMOVUPS  (CX)(DI*4), Y3
+	VMOVUPS  (DX)(DI*4), Y4
+	VPSHUFD  $0xb1, Y2, Y5
+	VPSUBD   Y5, Y2, Y6
+	VPSRAVD  Y1, Y6, Y5
+	VPSUBD   Y5, Y6, Y6
+	VPMINSD  Y3, Y6, Y6
+	VPSUBD   Y4, Y0, Y5
+	VPMAXSD  Y5, Y6, Y6
+	VPBLENDD $0xaa, Y0, Y6, Y6
+	VPSHUFD  $0xb1, Y6, Y5
+	VPADDD   Y5, Y2, Y2
+	VPSUBD   Y6, Y2, Y2
+	VPSUBD   Y6, Y3, Y3
+	VPADDD   Y6, Y4, Y4
+	VMOVUPS  Y2, (AX)(DI*4)
+	VMOVUPS  Y3, (CX)(DI*4)
+	VMOVUPS  Y4, (DX)(DI*4)
+	VMOVUPS  32(AX)(DI*4), Y2
+	VMOVUPS  32(CX)(DI*4), Y3
+	VMOVUPS  32(DX)(DI*4), Y4
+	VPSHUFD  $0xb1, Y2, Y5
+	VPSUBD   Y5, Y2, Y6
+	VPSRAVD  Y1, Y6, Y5
+	VPSUBD   Y5, Y6, Y6
+	VPMINSD  Y3, Y6, Y6
+	VPSUBD   Y4, Y0, Y5
+	VPMAXSD  Y5, Y6, Y6
+	VPBLENDD $0xaa, Y0, Y6, Y6
+	VPSHUFD  $0xb1, Y6, Y5
+	VPADDD   Y5, Y2, Y2
+	VPSUBD   Y6, Y2, Y2
+	VPSUBD   Y6, Y3, Y3
+	VPADDD   Y6, Y4, Y4
+	VMOVUPS  Y2, 32(AX)(DI*4)
+	VMOVUPS  Y3, 32(CX)(DI*4)
+	VMOVUPS  Y4, 32(DX)(DI*4)
+	ADDQ     $0x04, BX
+	CMPQ     BX, SI
+	JL       label148
+
+label147:
+	VZEROUPPER
+	RET
+
+// func unsettled32AVX2(masks []uint16, excess unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, offset int)
+// Requires: AVX, AVX2
+TEXT ·unsettled32AVX2(SB), NOSPLIT, $0-80
+	MOVQ   masks_base+0(FP), AX
+	MOVQ   excess+24(FP), CX
+	MOVQ   out+32(FP), DX
+	MOVQ   back+40(FP), BX
+	MOVQ   offset+72(FP), SI
+	VXORPS Y0, Y0, Y0
+	LEAQ   (BX)(SI*4), BX
+	LEAQ   (CX)(SI*4), SI
+	MOVQ   chunks_base+48(FP), DI
+	MOVQ   chunks_len+56(FP), R8
+	SHLQ   $0x02, R8
+	ADDQ   DI, R8
+	CMPQ   DI, R8
+	JGE    label149
+
+label150:
+	MOVL      (DI), R9
+	MOVWLZX   (AX), R10
+	VMOVUPS   (CX)(R9*4), Y1
+	VMOVUPS   (SI)(R9*4), Y2
+	VPSUBD    Y1, Y0, Y3
+	VPSUBD    Y2, Y0, Y4
+	VPANDN    Y3, Y4, Y3
+	VPSUBD    (DX)(R9*4), Y0, Y4
+	VPAND     Y4, Y3, Y3
+	VPANDN    Y1, Y2, Y1
+	VPSUBD    (BX)(R9*4), Y0, Y2
+	VPAND     Y2, Y1, Y1
+	VPOR      Y3, Y1, Y1
+	VMOVMSKPS Y1, R11
+	SHLL      $0x00, R11
+	ORL       R11, R10
+	VMOVUPS   32(CX)(R9*4), Y1
+	VMOVUPS   32(SI)(R9*4), Y2
+	VPSUBD    Y1, Y0, Y3
+	VPSUBD    Y2, Y0, Y4
+	VPANDN    Y3, Y4, Y3
+	VPSUBD    32(DX)(R9*4), Y0, Y4
+	VPAND     Y4, Y3, Y3
+	VPANDN    Y1, Y2, Y1
+	VPSUBD    32(BX)(R9*4), Y0, Y2
+	VPAND     Y2, Y1, Y1
+	VPOR      Y3, Y1, Y1
+	VMOVMSKPS Y1, R9
+	SHLL      $0x08, R9
+	ORL       R9, R10
+	MOVW      R10, (AX)
+	ADDQ      $0x02, AX
+	ADDQ      $0x04, DI
+	CMPQ      DI, R8
+	JL        label150
+
+label149:
+	VZEROUPPER
+	RET
+
+// func level64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// Requires: AVX, AVX2
+TEXT ·level64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), DX
+	MOVQ         back+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         chunks_base+32(FP), SI
+	MOVQ         chunks_len+40(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         SI, DI
+	CMPQ         SI, DI
+	JGE          label151
+
+label152:
+	MOVL      (SI), R8
+	VMOVUPS   (AX)(R8*8), Y2
+	VMOVUPS   (DX)(R8*8), Y3
+	VMOVUPS   (BX)(R8*8), Y4
+	VMOVUPS   (CX)(R8*8), Y5
+	VPSUBQ    Y5, Y2, Y7
+	VXORPS    Y6, Y6, Y6
+	VPCMPGTQ  Y7, Y6, Y8
+	VPXOR     Y8, Y7, Y6
+	VPSRLVQ   Y1, Y6, Y6
+	VPXOR     Y8, Y6, Y6
+	VPSUBQ    Y6, Y7, Y7
+	VPCMPGTQ  Y3, Y7, Y6
+	VBLENDVPD Y6, Y3, Y7, Y7
+	VPSUBQ    Y4, Y0, Y6
+	VPCMPGTQ  Y6, Y7, Y8
+	VBLENDVPD Y8, Y7, Y6, Y7
+	VPADDQ    Y7, Y5, Y5
+	VMOVUPS   Y5, (CX)(R8*8)
+	VPSUBQ    Y7, Y2, Y2
+	VPSUBQ    Y7, Y3, Y3
+	VPADDQ    Y7, Y4, Y4
+	VMOVUPS   Y2, (AX)(R8*8)
+	VMOVUPS   Y3, (DX)(R8*8)
+	VMOVUPS   Y4, (BX)(R8*8)
+	VMOVUPS   32(AX)(R8*8), Y2
+	VMOVUPS   32(DX)(R8*8), Y3
+	VMOVUPS   32(BX)(R8*8), Y4
+	VMOVUPS   32(CX)(R8*8), Y5
+	VPSUBQ    Y5, Y2, Y7
+	VXORPS    Y6, Y6, Y6
+	VPCMPGTQ  Y7, Y6, Y8
+	VPXOR     Y8, Y7, Y6
+	VPSRLVQ   Y1, Y6, Y6
+	VPXOR     Y8, Y6, Y6
+	VPSUBQ    Y6, Y7, Y7
+	VPCMPGTQ  Y3, Y7, Y6
+	VBLENDVPD Y6, Y3, Y7, Y7
+	VPSUBQ    Y4, Y0, Y6
+	VPCMPGTQ  Y6, Y7, Y8
+	VBLENDVPD Y8, Y7, Y6, Y7
+	VPADDQ    Y7, Y5, Y5
+	VMOVUPS   Y5, 32(CX)(R8*8)
+	VPSUBQ    Y7, Y2, Y2
+	VPSUBQ    Y7, Y3, Y3
+	VPADDQ    Y7, Y4, Y4
+	VMOVUPS   Y2, 32(AX)(R8*8)
+	VMOVUPS   Y3, 32(DX)(R8*8)
+	VMOVUPS   Y4, 32(BX)(R8*8)
+	VMOVUPS   64(AX)(R8*8), Y2
+	VMOVUPS   64(DX)(R8*8), Y3
+	VMOVUPS   64(BX)(R8*8), Y4
+	VMOVUPS   64(CX)(R8*8), Y5
+	VPSUBQ    Y5, Y2, Y7
+	VXORPS    Y6, Y6, Y6
+	VPCMPGTQ  Y7, Y6, Y8
+	VPXOR     Y8, Y7, Y6
+	VPSRLVQ   Y1, Y6, Y6
+	VPXOR     Y8, Y6, Y6
+	VPSUBQ    Y6, Y7, Y7
+	VPCMPGTQ  Y3, Y7, Y6
+	VBLENDVPD Y6, Y3, Y7, Y7
+	VPSUBQ    Y4, Y0, Y6
+	VPCMPGTQ  Y6, Y7, Y8
+	VBLENDVPD Y8, Y7, Y6, Y7
+	VPADDQ    Y7, Y5, Y5
+	VMOVUPS   Y5, 64(CX)(R8*8)
+	VPSUBQ    Y7, Y2, Y2
+	VPSUBQ    Y7, Y3, Y3
+	VPADDQ    Y7, Y4, Y4
+	VMOVUPS   Y2, 64(AX)(R8*8)
+	VMOVUPS   Y3, 64(DX)(R8*8)
+	VMOVUPS   Y4, 64(BX)(R8*8)
+	VMOVUPS   96(AX)(R8*8), Y2
+	VMOVUPS   96(DX)(R8*8), Y3
+	VMOVUPS   96(BX)(R8*8), Y4
+	VMOVUPS   96(CX)(R8*8), Y5
+	VPSUBQ    Y5, Y2, Y7
+	VXORPS    Y6, Y6, Y6
+	VPCMPGTQ  Y7, Y6, Y8
+	VPXOR     Y8, Y7, Y6
+	VPSRLVQ   Y1, Y6, Y6
+	VPXOR     Y8, Y6, Y6
+	VPSUBQ    Y6, Y7, Y7
+	VPCMPGTQ  Y3, Y7, Y6
+	VBLENDVPD Y6, Y3, Y7, Y7
+	VPSUBQ    Y4, Y0, Y6
+	VPCMPGTQ  Y6, Y7, Y8
+	VBLENDVPD Y8, Y7, Y6, Y7
+	VPADDQ    Y7, Y5, Y5
+	VMOVUPS   Y5, 96(CX)(R8*8)
+	VPSUBQ    Y7, Y2, Y2
+	VPSUBQ    Y7, Y3, Y3
+	VPADDQ    Y7, Y4, Y4
+	VMOVUPS   Y2, 96(AX)(R8*8)
+	VMOVUPS   Y3, 96(DX)(R8*8)
+	VMOVUPS   Y4, 96(BX)(R8*8)
+	ADDQ      $0x04, SI
+	CMPQ      SI, DI
+	JL        label152
+
+label151:
+	VZEROUPPER
+	RET
+
+// func levelPairs64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// Requires: AVX, AVX2
+TEXT ·levelPairs64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), CX
+	MOVQ         back+24(FP), DX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         chunks_base+32(FP), BX
+	MOVQ         chunks_len+40(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         BX, SI
+	CMPQ         BX, SI
+	JGE          label153
+
+label154:
+	MOVL      (BX), DI
+	VMOVUPS   (AX)(DI*8), Y2
+	VMOVUPS   (CX)(DI*8), Y3
+	VMOVUPS   (DX)(DI*8), Y4
+	VPSHUFD   $0x4e, Y2, Y5
+	VPSUBQ    Y5, Y2, Y6
+	VXORPS    Y5, Y5, Y5
+	VPCMPGTQ  Y6, Y5, Y7
+	VPXOR     Y7, Y6, Y5
+	VPSRLVQ   Y1, Y5, Y5
+	VPXOR     Y7, Y5, Y5
+	VPSUBQ    Y5, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y5
+	VBLENDVPD Y5, Y3, Y6, Y6
+	VPSUBQ    Y4, Y0, Y5
+	VPCMPGTQ  Y5, Y6, Y7
+	VBLENDVPD Y7, Y6, Y5, Y6
+	VPBLENDD  $0xcc, Y0, Y6, Y6
+	VPSHUFD   $0x4e, Y6, Y5
+	VPADDQ    Y5, Y2, Y2
+	VPSUBQ    Y6, Y2, Y2
+	VPSUBQ    Y6, Y3, Y3
+	VPADDQ    Y6, Y4, Y4
+	VMOVUPS   Y2, (AX)(DI*8)
+	VMOVUPS   Y3, (CX)(DI*8)
+	VMOVUPS   Y4, (DX)(DI*8)
+	VMOVUPS   32(AX)(DI*8), Y2
+	VMOVUPS   32(CX)(DI*8), Y3
+	VMOVUPS   32(DX)(DI*8), Y4
+	VPSHUFD   $0x4e, Y2, Y5
+	VPSUBQ    Y5, Y2, Y6
+	VXORPS    Y5, Y5, Y5
+	VPCMPGTQ  Y6, Y5, Y7
+	VPXOR     Y7, Y6, Y5
+	VPSRLVQ   Y1, Y5, Y5
+	VPXOR     Y7, Y5, Y5
+	VPSUBQ    Y5, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y5
+	VBLENDVPD Y5, Y3, Y6, Y6
+	VPSUBQ    Y4, Y0, Y5
+	VPCMPGTQ  Y5, Y6, Y7
+	VBLENDVPD Y7, Y6, Y5, Y6
+	VPBLENDD  $0xcc, Y0, Y6, Y6
+	VPSHUFD   $0x4e, Y6, Y5
+	VPADDQ    Y5, Y2, Y2
+	VPSUBQ    Y6, Y2, Y2
+	VPSUBQ    Y6, Y3, Y3
+	VPADDQ    Y6, Y4, Y4
+	VMOVUPS   Y2, 32(AX)(DI*8)
+	VMOVUPS   Y3, 32(CX)(DI*8)
+	VMOVUPS   Y4, 32(DX)(DI*8)
+	VMOVUPS   64(AX)(DI*8), Y2
+	VMOVUPS   64(CX)(DI*8), Y3
+	VMOVUPS   64(DX)(DI*8), Y4
+	VPSHUFD   $0x4e, Y2, Y5
+	VPSUBQ    Y5, Y2, Y6
+	VXORPS    Y5, Y5, Y5
+	VPCMPGTQ  Y6, Y5, Y7
+	VPXOR     Y7, Y6, Y5
+	VPSRLVQ   Y1, Y5, Y5
+	VPXOR     Y7, Y5, Y5
+	VPSUBQ    Y5, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y5
+	VBLENDVPD Y5, Y3, Y6, Y6
+	VPSUBQ    Y4, Y0, Y5
+	VPCMPGTQ  Y5, Y6, Y7
+	VBLENDVPD Y7, Y6, Y5, Y6
+	VPBLENDD  $0xcc, Y0, Y6, Y6
+	VPSHUFD   $0x4e, Y6, Y5
+	VPADDQ    Y5, Y2, Y2
+	VPSUBQ    Y6, Y2, Y2
+	VPSUBQ    Y6, Y3, Y3
+	VPADDQ    Y6, Y4, Y4
+	VMOVUPS   Y2, 64(AX)(DI*8)
+	VMOVUPS   Y3, 64(CX)(DI*8)
+	VMOVUPS   Y4, 64(DX)(DI*8)
+	VMOVUPS   96(AX)(DI*8), Y2
+	VMOVUPS   96(CX)(DI*8), Y3
+	VMOVUPS   96(DX)(DI*8), Y4
+	VPSHUFD   $0x4e, Y2, Y5
+	VPSUBQ    Y5, Y2, Y6
+	VXORPS    Y5, Y5, Y5
+	VPCMPGTQ  Y6, Y5, Y7
+	VPXOR     Y7, Y6, Y5
+	VPSRLVQ   Y1, Y5, Y5
+	VPXOR     Y7, Y5, Y5
+	VPSUBQ    Y5, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y5
+	VBLENDVPD Y5, Y3, Y6, Y6
+	VPSUBQ    Y4, Y0, Y5
+	VPCMPGTQ  Y5, Y6, Y7
+	VBLENDVPD Y7, Y6, Y5, Y6
+	VPBLENDD  $0xcc, Y0, Y6, Y6
+	VPSHUFD   $0x4e, Y6, Y5
+	VPADDQ    Y5, Y2, Y2
+	VPSUBQ    Y6, Y2, Y2
+	VPSUBQ    Y6, Y3, Y3
+	VPADDQ    Y6, Y4, Y4
+	VMOVUPS   Y2, 96(AX)(DI*8)
+	VMOVUPS   Y3, 96(CX)(DI*8)
+	VMOVUPS   Y4, 96(DX)(DI*8)
+	ADDQ      $0x04, BX
+	CMPQ      BX, SI
+	JL        label154
+
+label153:
+	VZEROUPPER
+	RET
+
+// func unsettled64AVX2(masks []uint16, excess unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, offset int)
+// Requires: AVX, AVX2
+TEXT ·unsettled64AVX2(SB), NOSPLIT, $0-80
+	MOVQ   masks_base+0(FP), AX
+	MOVQ   excess+24(FP), CX
+	MOVQ   out+32(FP), DX
+	MOVQ   back+40(FP), BX
+	MOVQ   offset+72(FP), SI
+	VXORPS Y0, Y0, Y0
+	LEAQ   (BX)(SI*8), BX
+	LEAQ   (CX)(SI*8), SI
+	MOVQ   chunks_base+48(FP), DI
+	MOVQ   chunks_len+56(FP), R8
+	SHLQ   $0x02, R8
+	ADDQ   DI, R8
+	CMPQ   DI, R8
+	JGE    label155
+
+label156:
+	MOVL      (DI), R9
+	MOVWLZX   (AX), R10
+	VMOVUPS   (CX)(R9*8), Y1
+	VMOVUPS   (SI)(R9*8), Y2
+	VPSUBQ    Y1, Y0, Y3
+	VPSUBQ    Y2, Y0, Y4
+	VPANDN    Y3, Y4, Y3
+	VPSUBQ    (DX)(R9*8), Y0, Y4
+	VPAND     Y4, Y3, Y3
+	VPANDN    Y1, Y2, Y1
+	VPSUBQ    (BX)(R9*8), Y0, Y2
+	VPAND     Y2, Y1, Y1
+	VPOR      Y3, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x00, R11
+	ORL       R11, R10
+	VMOVUPS   32(CX)(R9*8), Y1
+	VMOVUPS   32(SI)(R9*8), Y2
+	VPSUBQ    Y1, Y0, Y3
+	VPSUBQ    Y2, Y0, Y4
+	VPANDN    Y3, Y4, Y3
+	VPSUBQ    32(DX)(R9*8), Y0, Y4
+	VPAND     Y4, Y3, Y3
+	VPANDN    Y1, Y2, Y1
+	VPSUBQ    32(BX)(R9*8), Y0, Y2
+	VPAND     Y2, Y1, Y1
+	VPOR      Y3, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x04, R11
+	ORL       R11, R10
+	VMOVUPS   64(CX)(R9*8), Y1
+	VMOVUPS   64(SI)(R9*8), Y2
+	VPSUBQ    Y1, Y0, Y3
+	VPSUBQ    Y2, Y0, Y4
+	VPANDN    Y3, Y4, Y3
+	VPSUBQ    64(DX)(R9*8), Y0, Y4
+	VPAND     Y4, Y3, Y3
+	VPANDN    Y1, Y2, Y1
+	VPSUBQ    64(BX)(R9*8), Y0, Y2
+	VPAND     Y2, Y1, Y1
+	VPOR      Y3, Y1, Y1
+	VMOVMSKPD Y1, R11
+	SHLL      $0x08, R11
+	ORL       R11, R10
+	VMOVUPS   96(CX)(R9*8), Y1
+	VMOVUPS   96(SI)(R9*8), Y2
+	VPSUBQ    Y1, Y0, Y3
+	VPSUBQ    Y2, Y0, Y4
+	VPANDN    Y3, Y4, Y3
+	VPSUBQ    96(DX)(R9*8), Y0, Y4
+	VPAND     Y4, Y3, Y3
+	VPANDN    Y1, Y2, Y1
+	VPSUBQ    96(BX)(R9*8), Y0, Y2
+	VPAND     Y2, Y1, Y1
+	VPOR      Y3, Y1, Y1
+	VMOVMSKPD Y1, R9
+	SHLL      $0x0c, R9
+	ORL       R9, R10
+	MOVW      R10, (AX)
+	ADDQ      $0x02, AX
+	ADDQ      $0x04, DI
+	CMPQ      DI, R8
+	JL        label156
+
+label155:
+	VZEROUPPER
+	RET
+
+// func share32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// Requires: AVX, AVX2
+TEXT ·share32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), DX
+	MOVQ         back+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         before+32(FP), SI
+	MOVQ         after+40(FP), DI
+	XORQ         R8, R8
+	MOVQ         count+48(FP), R9
+	IMUL3Q       $0x02, R9, R9
+	CMPQ         R8, R9
+	JGE          label157
+
+label158:
+	VMOVUPS   (AX)(R8*2), Y2
+	VMOVUPS   (DX)(R8*2), Y3
+	VMOVUPS   (BX)(R8*2), Y4
+	VMOVUPS   (CX)(R8*2), Y5
+	VMOVUPS   (SI)(R8*1), X7
+	VPSUBD    (DI)(R8*1), X7, X7
+	VPMOVZXDQ X7, Y7
+	VPSRAVD   Y1, Y7, Y7
+	VPMINSD   Y3, Y7, Y7
+	VPSUBD    Y4, Y0, Y6
+	VPMAXSD   Y6, Y7, Y7
+	VPADDD    Y7, Y5, Y5
+	VMOVUPS   Y5, (CX)(R8*2)
+	VPSUBD    Y7, Y2, Y2
+	VPSUBD    Y7, Y3, Y3
+	VPADDD    Y7, Y4, Y4
+	VMOVUPS   Y2, (AX)(R8*2)
+	VMOVUPS   Y3, (DX)(R8*2)
+	VMOVUPS   Y4, (BX)(R8*2)
+	ADDQ      $0x10, R8
+	CMPQ      R8, R9
+	JL        label158
+
+label157:
+	VZEROUPPER
+	RET
+
+// func sharePairs32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// Requires: AVX, AVX2
+TEXT ·sharePairs32AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), CX
+	MOVQ         back+24(FP), DX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         before+32(FP), BX
+	MOVQ         after+40(FP), SI
+	XORQ         DI, DI
+	MOVQ         count+48(FP), R8
+	IMUL3Q       $0x02, R8, R8
+	CMPQ         DI, R8
+	JGE          label159
+
+label160:
+	VMOVUPS   (AX)(DI*2), Y2
+	VMOVUPS   (CX)(DI*2), Y3
+	VMOVUPS   (DX)(DI*2), Y4
+	VPSHUFD   $0xb1, Y2, Y5
+	VMOVUPS   (BX)(DI*1), X6
+	VPSUBD    (SI)(DI*1), X6, X6
+	VPMOVZXDQ X6, Y6
+	VPSRAVD   Y1, Y6, Y6
+	VPMINSD   Y3, Y6, Y6
+	VPSUBD    Y4, Y0, Y5
+	VPMAXSD   Y5, Y6, Y6
+	VPBLENDD  $0xaa, Y0, Y6, Y6
+	VPSHUFD   $0xb1, Y6, Y5
+	VPADDD    Y5, Y2, Y2
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y6, Y3, Y3
+	VPADDD    Y6, Y4, Y4
+	VMOVUPS   Y2, (AX)(DI*2)
+	VMOVUPS   Y3, (CX)(DI*2)
+	VMOVUPS   Y4, (DX)(DI*2)
+	ADDQ      $0x10, DI
+	CMPQ      DI, R8
+	JL        label160
+
+label159:
+	VZEROUPPER
+	RET
+
+// func share64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// Requires: AVX, AVX2
+TEXT ·share64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), DX
+	MOVQ         back+24(FP), BX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         before+32(FP), SI
+	MOVQ         after+40(FP), DI
+	XORQ         R8, R8
+	MOVQ         count+48(FP), R9
+	IMUL3Q       $0x04, R9, R9
+	CMPQ         R8, R9
+	JGE          label161
+
+label162:
+	VMOVUPS   (AX)(R8*2), Y2
+	VMOVUPS   (DX)(R8*2), Y3
+	VMOVUPS   (BX)(R8*2), Y4
+	VMOVUPS   (CX)(R8*2), Y5
+	VMOVUPS   (SI)(R8*1), X7
+	VPSUBQ    (DI)(R8*1), X7, X7
+	VPERMQ    $0xd8, Y7, Y7
+	VXORPS    Y6, Y6, Y6
+	VPCMPGTQ  Y7, Y6, Y6
+	VPXOR     Y6, Y7, Y7
+	VPSRLVQ   Y1, Y7, Y7
+	VPXOR     Y6, Y7, Y7
+	VPCMPGTQ  Y3, Y7, Y6
+	VBLENDVPD Y6, Y3, Y7, Y7
+	VPSUBQ    Y4, Y0, Y6
+	VPCMPGTQ  Y6, Y7, Y8
+	VBLENDVPD Y8, Y7, Y6, Y7
+	VPADDQ    Y7, Y5, Y5
+	VMOVUPS   Y5, (CX)(R8*2)
+	VPSUBQ    Y7, Y2, Y2
+	VPSUBQ    Y7, Y3, Y3
+	VPADDQ    Y7, Y4, Y4
+	VMOVUPS   Y2, (AX)(R8*2)
+	VMOVUPS   Y3, (DX)(R8*2)
+	VMOVUPS   Y4, (BX)(R8*2)
+	ADDQ      $0x10, R8
+	CMPQ      R8, R9
+	JL        label162
+
+label161:
+	VZEROUPPER
+	RET
+
+// func sharePairs64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// Requires: AVX, AVX2
+TEXT ·sharePairs64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         tails+0(FP), AX
+	MOVQ         heads+8(FP), CX
+	MOVQ         out+16(FP), CX
+	MOVQ         back+24(FP), DX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         shift+56(FP), BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         before+32(FP), BX
+	MOVQ         after+40(FP), SI
+	XORQ         DI, DI
+	MOVQ         count+48(FP), R8
+	IMUL3Q       $0x04, R8, R8
+	CMPQ         DI, R8
+	JGE          label163
+
+label164:
+	VMOVUPS   (AX)(DI*2), Y2
+	VMOVUPS   (CX)(DI*2), Y3
+	VMOVUPS   (DX)(DI*2), Y4
+	VPSHUFD   $0x4e, Y2, Y5
+	VMOVUPS   (BX)(DI*1), X6
+	VPSUBQ    (SI)(DI*1), X6, X6
+	VPERMQ    $0xd8, Y6, Y6
+	VXORPS    Y5, Y5, Y5
+	VPCMPGTQ  Y6, Y5, Y5
+	VPXOR     Y5, Y6, Y6
+	VPSRLVQ   Y1, Y6, Y6
+	VPXOR     Y5, Y6, Y6
+	VPCMPGTQ  Y3, Y6, Y5
+	VBLENDVPD Y5, Y3, Y6, Y6
+	VPSUBQ    Y4, Y0, Y5
+	VPCMPGTQ  Y5, Y6, Y7
+	VBLENDVPD Y7, Y6, Y5, Y6
+	VPBLENDD  $0xcc, Y0, Y6, Y6
+	VPSHUFD   $0x4e, Y6, Y5
+	VPADDQ    Y5, Y2, Y2
+	VPSUBQ    Y6, Y2, Y2
+	VPSUBQ    Y6, Y3, Y3
+	VPADDQ    Y6, Y4, Y4
+	VMOVUPS   Y2, (AX)(DI*2)
+	VMOVUPS   Y3, (CX)(DI*2)
+	VMOVUPS   Y4, (DX)(DI*2)
+	ADDQ      $0x10, DI
+	CMPQ      DI, R8
+	JL        label164
+
+label163:
+	VZEROUPPER
+	RET
+
+// func addToBlocks32AVX2(blocks unsafe.Pointer, line unsafe.Pointer, count int, shift uint)
+// Requires: AVX, AVX2
+TEXT ·addToBlocks32AVX2(SB), NOSPLIT, $0-32
+	MOVQ         blocks+0(FP), AX
+	MOVQ         line+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         shift+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	LEAQ         (CX)(DX*4), DX
+	CMPQ         CX, DX
+	JGE          label165
+
+label166:
+	VMOVUPS (CX), Y1
+	VSHUFPS $0x88, 32(CX), Y1, Y1
+	VPERMQ  $0xd8, Y1, Y1
+	VPSRAVD Y0, Y1, Y1
+	VPADDD  (AX), Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x40, CX
+	CMPQ    CX, DX
+	JL      label166
+
+label165:
+	VZEROUPPER
+	RET
+
+// func addToBlocks64AVX2(blocks unsafe.Pointer, line unsafe.Pointer, count int, shift uint)
+// Requires: AVX, AVX2
+TEXT ·addToBlocks64AVX2(SB), NOSPLIT, $0-32
+	MOVQ         blocks+0(FP), AX
+	MOVQ         line+8(FP), CX
+	MOVQ         count+16(FP), DX
+	MOVQ         shift+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	LEAQ         (CX)(DX*8), DX
+	CMPQ         CX, DX
+	JGE          label167
+
+label168:
+	VMOVUPS  (CX), Y1
+	VSHUFPS  $0x44, 32(CX), Y1, Y1
+	VPERMQ   $0xd8, Y1, Y1
+	VXORPS   Y2, Y2, Y2
+	VPCMPGTQ Y1, Y2, Y2
+	VPXOR    Y2, Y1, Y1
+	VPSRLVQ  Y0, Y1, Y1
+	VPXOR    Y2, Y1, Y1
+	VPADDQ   (AX), Y1, Y1
+	VMOVUPS  Y1, (AX)
+	ADDQ     $0x20, AX
+	ADDQ     $0x40, CX
+	CMPQ     CX, DX
+	JL       label168
+
+label167:
+	VZEROUPPER
+	RET
+
+// func stateAVX2(m *Move, chunks []int32)
+// Requires: AVX, AVX2
+TEXT ·stateAVX2(SB), NOSPLIT, $0-32
+	MOVQ         m+0(FP), AX
+	MOVQ         8(AX), CX
+	MOVQ         32(AX), DX
+	MOVQ         56(AX), BX
+	MOVQ         88(AX), SI
+	MOVQ         112(AX), DI
+	MOVL         (AX), R8
+	VMOVD        R8, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         80(AX), AX
+	SHLQ         $0x02, AX
+	MOVQ         AX, R8
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	MOVQ         chunks_base+8(FP), R9
+	MOVQ         chunks_len+16(FP), R10
+	SHLQ         $0x02, R10
+	ADDQ         R9, R10
+	CMPQ         R9, R10
+	JGE          label169
+
+label170:
+	MOVL      (R9), R11
+	VMOVUPS   (SI)(R11*4), Y1
+	VMOVUPS   (AX)(R11*4), Y2
+	VMOVUPS   (R8)(R11*4), Y3
+	VPAND     (DX)(R11*4), Y1, Y1
+	VPCMPEQD  (CX)(R11*4), Y2, Y4
+	VPSRLD    $0x01, Y1, Y5
+	VPANDN    Y5, Y4, Y5
+	VPAND     Y1, Y4, Y4
+	VPCMPEQD  Y0, Y2, Y2
+	VPAND     Y1, Y2, Y2
+	VPSUBD    Y4, Y2, Y2
+	VBLENDVPS Y3, Y5, Y2, Y2
+	VPADDD    (BX)(R11*4), Y2, Y2
+	VMOVUPS   Y2, (BX)(R11*4)
+	VPOR      Y4, Y5, Y1
+	VPAND     Y3, Y1, Y1
+	VMOVUPS   Y1, (DI)(R11*4)
+	VMOVUPS   32(SI)(R11*4), Y1
+	VMOVUPS   32(AX)(R11*4), Y2
+	VMOVUPS   32(R8)(R11*4), Y3
+	VPAND     32(DX)(R11*4), Y1, Y1
+	VPCMPEQD  32(CX)(R11*4), Y2, Y4
+	VPSRLD    $0x01, Y1, Y5
+	VPANDN    Y5, Y4, Y5
+	VPAND     Y1, Y4, Y4
+	VPCMPEQD  Y0, Y2, Y2
+	VPAND     Y1, Y2, Y2
+	VPSUBD    Y4, Y2, Y2
+	VBLENDVPS Y3, Y5, Y2, Y2
+	VPADDD    32(BX)(R11*4), Y2, Y2
+	VMOVUPS   Y2, 32(BX)(R11*4)
+	VPOR      Y4, Y5, Y1
+	VPAND     Y3, Y1, Y1
+	VMOVUPS   Y1, 32(DI)(R11*4)
+	ADDQ      $0x04, R9
+	CMPQ      R9, R10
+	JL        label170
+
+label169:
+	VZEROUPPER
+	RET
+
+// func addSavingsAVX2(sums []int32, paid []int32, costs []int32, least int32)
+// Requires: AVX, AVX2
+TEXT ·addSavingsAVX2(SB), NOSPLIT, $0-76
+	MOVQ         sums_base+0(FP), AX
+	MOVQ         sums_len+8(FP), CX
+	SHLQ         $0x02, CX
+	XORQ         DX, DX
+	MOVQ         paid_base+24(FP), BX
+	MOVQ         costs_base+48(FP), SI
+	MOVL         least+72(FP), DI
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Y0
+	CMPQ         DX, CX
+	JGE          label171
+
+label172:
+	VMOVUPS (BX)(DX*1), Y1
+	VPSUBD  (SI)(DX*1), Y1, Y1
+	VPMAXSD Y0, Y1, Y1
+	VPADDD  (AX)(DX*1), Y1, Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	ADDQ    $0x20, DX
+	CMPQ    DX, CX
+	JL      label172
+
+label171:
+	VZEROUPPER
+	RET

@@ -1,5 +1,7 @@
 package lanes
 
+import "unsafe"
+
 //go:noescape
 func padAVX2(dst, src []float32, labels, width int)
 
@@ -50,3 +52,45 @@ func sumProductAVX2(p *Potts, r Run, step float32, scratch []float32) float32
 
 //go:noescape
 func argMaxAVX2(places []int32, rows []float32, width int)
+
+//go:noescape
+func level32AVX2(tails, heads, out, back unsafe.Pointer, chunks []int32, shift uint)
+
+//go:noescape
+func levelPairs32AVX2(tails, heads, out, back unsafe.Pointer, chunks []int32, shift uint)
+
+//go:noescape
+func unsettled32AVX2(masks []uint16, excess, out, back unsafe.Pointer, chunks []int32, offset int)
+
+//go:noescape
+func level64AVX2(tails, heads, out, back unsafe.Pointer, chunks []int32, shift uint)
+
+//go:noescape
+func levelPairs64AVX2(tails, heads, out, back unsafe.Pointer, chunks []int32, shift uint)
+
+//go:noescape
+func unsettled64AVX2(masks []uint16, excess, out, back unsafe.Pointer, chunks []int32, offset int)
+
+//go:noescape
+func addToBlocks32AVX2(blocks, line unsafe.Pointer, count int, shift uint)
+
+//go:noescape
+func addToBlocks64AVX2(blocks, line unsafe.Pointer, count int, shift uint)
+
+//go:noescape
+func stateAVX2(m *Move, chunks []int32)
+
+//go:noescape
+func addSavingsAVX2(sums, paid, costs []int32, least int32)
+
+//go:noescape
+func share32AVX2(tails, heads, out, back, before, after unsafe.Pointer, count int, shift uint)
+
+//go:noescape
+func share64AVX2(tails, heads, out, back, before, after unsafe.Pointer, count int, shift uint)
+
+//go:noescape
+func sharePairs32AVX2(tails, heads, out, back, before, after unsafe.Pointer, count int, shift uint)
+
+//go:noescape
+func sharePairs64AVX2(tails, heads, out, back, before, after unsafe.Pointer, count int, shift uint)

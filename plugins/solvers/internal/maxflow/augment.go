@@ -6,11 +6,17 @@ import (
 )
 
 // augment sends all it can from a source tree's root, through tail and across
-// its arc bridge, to a sink tree's root. Then it repairs the trees.
-func (s *search[C]) augment(tail, bridge int32) {
-	l := s.link(bridge)
+// its arc in a slot, to a sink tree's root. Then it repairs the trees.
+func (s *search[C]) augment(tail, slot int32) {
+	l, bridge := s.links[slot], s.arc(tail, slot)
 	head := tail + l.node
-	flow := min(s.residual[bridge], s.bottleneck(tail, source), s.bottleneck(head, sink))
+	from, flow, before := s.bottleneck(tail, source, s.residual[bridge])
+	to, flow, after := s.bottleneck(head, sink, flow)
+	if length := before + after; length >= LongPath {
+		s.gather(from, source, flow, Gather*length)
+		s.gather(to, sink, min(flow, s.excess[from]), Gather*length)
+	}
+	flow = min(flow, s.excess[from], -s.excess[to])
 	s.residual[bridge] -= flow
 	s.residual[bridge+l.arc] += flow
 
@@ -25,15 +31,50 @@ func (s *search[C]) augment(tail, bridge int32) {
 	}
 }
 
-// bottleneck is the most flow that can pass between a node and its root.
-func (s *search[C]) bottleneck(node int32, own side) C {
-	least, in := 16*Limit[C](), ^outward(own)
+// bottleneck follows the path from a node to its root. It returns the least of room and the room along it, and its length.
+func (s *search[C]) bottleneck(node int32, own side, room C) (root int32, least C, length int) {
+	in := ^outward(own)
 	for p := &s.places[node]; p.role == child; p = &s.places[node] {
-		l := s.link(p.parent)
-		least = min(least, s.residual[p.parent+l.arc&in])
+		l := s.links[p.parent]
+		room = min(room, s.residual[s.arc(node, p.parent)+l.arc&in])
 		node += l.node
+		length++
 	}
-	return min(least, max(s.excess[node], -s.excess[node]))
+	return node, room, length
+}
+
+// gather brings to a root the excess or deficit of the roots around it, until it has as much as is wanted or has
+// drawn on the most nodes. Levelling leaves each node a little, and each would otherwise need a long path of its own.
+func (s *search[C]) gather(top int32, own side, wanted C, most int) {
+	out := outward(own)
+	sign := C(1 + 2*out)
+	nodes := append(s.gathered[:0], top)
+	wanted -= sign * s.excess[top]
+	for i := 0; i < len(nodes) && len(nodes) < most && wanted > 0; i++ {
+		node := nodes[i]
+		for slot, end := s.slots(node); slot < end && wanted > 0; slot++ {
+			l := s.links[slot]
+			next := node + l.node
+			if s.bounds.holds(next) && s.sides[next] == own && s.places[next].role == root && next != top && s.residual[s.arc(node, slot)+l.arc&^out] != 0 {
+				s.places[next].follow(&s.places[node], s.opposite(slot, l))
+				nodes = append(nodes, next)
+				wanted -= sign * s.excess[next]
+			}
+		}
+	}
+	for _, node := range slices.Backward(nodes[1:]) {
+		p := &s.places[node]
+		l, arc := s.links[p.parent], s.arc(node, p.parent)
+		flow := min(sign*s.excess[node], s.residual[arc+l.arc&out])
+		s.residual[arc+l.arc&out] -= flow
+		s.residual[arc+l.arc&^out] += flow
+		s.excess[node] -= sign * flow
+		s.excess[node+l.node] += sign * flow
+		if s.excess[node] != 0 {
+			p.role, p.depth = root, 0
+		}
+	}
+	s.gathered = nodes
 }
 
 // carry passes flow between a node and its root. Nodes whose arc to their parent
@@ -41,9 +82,9 @@ func (s *search[C]) bottleneck(node int32, own side) C {
 func (s *search[C]) carry(node int32, own side, flow C) {
 	out, p := outward(own), &s.places[node]
 	for ; p.role == child; p = &s.places[node] {
-		l := s.link(p.parent)
-		s.residual[p.parent+l.arc&out] += flow
-		room := &s.residual[p.parent+l.arc&^out]
+		l, arc := s.links[p.parent], s.arc(node, p.parent)
+		s.residual[arc+l.arc&out] += flow
+		room := &s.residual[arc+l.arc&^out]
 		*room -= flow
 		if *room == 0 {
 			s.makeOrphan(node)
@@ -82,15 +123,15 @@ func (s *search[C]) adopt(node int32) {
 	own := s.sides[node]
 	in := ^outward(own)
 	best, least := int32(0), int32(rootless)
-	sameSide := s.sameSideArcs(node, own)
-	for _, arc := range sameSide {
-		l := s.link(arc)
+	sameSide := s.sameSideSlots(node, own)
+	for _, slot := range sameSide {
+		l := s.links[slot]
 		next := node + l.node
-		if s.places[next].role == orphan || s.residual[arc+l.arc&in] == 0 {
+		if s.places[next].role == orphan || s.residual[s.arc(node, slot)+l.arc&in] == 0 {
 			continue
 		}
 		if depth := s.depth(next); depth < least {
-			best, least = arc, depth
+			best, least = slot, depth
 		}
 	}
 	if least == rootless {
@@ -101,19 +142,19 @@ func (s *search[C]) adopt(node int32) {
 	p.parent, p.depth, p.stamp, p.role = best, uint16(least+1), s.clock, child
 }
 
-// sameSideArcs lists a node's arcs to nodes of its own side.
-func (s *search[C]) sameSideArcs(node int32, own side) []int32 {
-	arc, end := s.arcs(node)
-	s.sameSide = slices.Grow(s.sameSide, int(end-arc))
-	sameSide, found := s.sameSide[:end-arc], 0
-	for ; arc < end; arc++ {
-		next := node + s.link(arc).node
+// sameSideSlots lists the slots of a node's arcs to nodes of its own side.
+func (s *search[C]) sameSideSlots(node int32, own side) []int32 {
+	slot, end := s.slots(node)
+	s.sameSide = slices.Grow(s.sameSide, int(end-slot))
+	sameSide, found := s.sameSide[:end-slot], 0
+	for ; slot < end; slot++ {
+		next := node + s.links[slot].node
 		if !s.bounds.holds(next) {
 			s.fringe = append(s.fringe, next)
 			continue
 		}
 		// Written before it is known to be wanted, which saves an unpredictable branch.
-		sameSide[found] = arc
+		sameSide[found] = slot
 		found += int(uint32(s.sides[next]^own)-1) >> 31
 	}
 	return sameSide[:found]
@@ -135,12 +176,12 @@ func (s *search[C]) depth(node int32) int32 {
 			depth += int32(p.depth)
 			break
 		}
-		at += s.link(p.parent).node
+		at += s.links[p.parent].node
 	}
 	for left := depth; s.places[node].stamp != s.clock; left-- {
 		p := &s.places[node]
 		p.stamp, p.depth = s.clock, uint16(left)
-		node += s.link(p.parent).node
+		node += s.links[p.parent].node
 	}
 	return depth
 }
@@ -151,14 +192,13 @@ func (s *search[C]) release(node int32, sameSide []int32) {
 	own := s.sides[node]
 	in := ^outward(own)
 	s.sides[node] = free
-	s.patience--
-	for _, arc := range sameSide {
-		l := s.link(arc)
+	for _, slot := range sameSide {
+		l := s.links[slot]
 		next := node + l.node
-		if s.residual[arc+l.arc&in] != 0 {
+		if s.residual[s.arc(node, slot)+l.arc&in] != 0 {
 			s.enqueue(next)
 		}
-		if p := &s.places[next]; p.role == child && p.parent == arc+l.arc {
+		if p := &s.places[next]; p.role == child && p.parent == s.opposite(slot, l) {
 			s.makeOrphan(next)
 		}
 	}

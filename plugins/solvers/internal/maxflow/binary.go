@@ -6,7 +6,6 @@ import (
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 // A Binary is an energy over the labels 0 and 1. Costs may be of any size, or +Inf.
@@ -28,7 +27,7 @@ const BinaryBytes = 144
 func NewBinary(g *energy.Graph) *Binary {
 	b := &Binary{graph: g, nodes: pages.Make[[2]float64](g.Nodes), edges: pages.Make[[2]float64](len(g.Edges))}
 	if g.Cell != 0 {
-		b.grid = NewGrid[int64](g.Lattice().Cols(), g.Lattice().Rows(), g.Neighbours)
+		b.grid = NewGrid[int64](ShapeOf(g))
 	} else {
 		b.general, b.arcs = newGraph[int64](g)
 	}
@@ -187,11 +186,12 @@ func (b *Binary) cut(c *sdk.Call, s scale, labels []int32) error {
 	for i, costs := range b.edges {
 		n.join(b.arcs[i], s.of(costs[0]), s.of(costs[1]))
 	}
-	var runs []run
-	for from := 0; from < len(b.nodes); from += stripNodes {
-		runs = append(runs, run{int32(from), int32(min(from+stripNodes, len(b.nodes)))})
-	}
-	err := n.maximise(c, strips(runs, c.Threads), false)
+	err := n.maximise(c, strips(appendRuns(nil, 0, len(b.nodes)), c.Threads), func(seeds []int32, within run) []int32 {
+		for node := within.from; node < within.to; node++ {
+			seeds = append(seeds, node)
+		}
+		return seeds
+	})
 	for node, side := range n.sides {
 		labels[node] = int32(side & source)
 	}
@@ -201,16 +201,15 @@ func (b *Binary) cut(c *sdk.Call, s scale, labels []int32) error {
 func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {
 	g := b.grid
 	g.Reset(c.Threads)
-	parallel.For(c.Threads, g.rows, func(_, row int) {
-		excess, _ := g.Row(Span{row, 0, g.cols})
+	g.EachLine(c.Threads, func(_, line int) {
+		excess := g.Excess(g.Whole(line))
 		for col := range excess {
-			excess[col] = s.of(b.gain(row*g.cols + col))
+			excess[col] = s.of(b.gain(line*g.Cols + col))
 		}
-		for edges := range RowEdges(g.cols, g.rows, int(g.degree), row) {
-			arc := g.run(edges.Span).from*g.degree + edges.Direction
-			for _, costs := range b.edges[edges.First:][:edges.To-edges.From] {
-				g.join(arc, s.of(costs[0]), s.of(costs[1]))
-				arc += g.degree
+		for edges := range g.LineEdges(line) {
+			out, back := g.Arcs(edges.Tails, edges.Direction), g.Arcs(edges.Heads, edges.Direction^1)
+			for i, costs := range b.edges[edges.First:][:len(out)] {
+				out[i], back[i] = s.of(costs[0]), s.of(costs[1])
 			}
 		}
 	})

@@ -1,179 +1,170 @@
 package maxflow
 
 import (
-	"iter"
+	"math/bits"
+	"slices"
+	"sync/atomic"
+	"time" //DBG
 
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk"
-	"github.com/potts/potts/sdk/parallel"
 )
 
-// A Direction is one of the arcs of a grid's node. The opposite one is d^1.
-type Direction = int32
-
-// A grid of 4 neighbours has only the first four directions.
-const (
-	Right Direction = iota
-	Left
-	Down
-	Up
-	DownRight
-	UpLeft
-	DownLeft
-	UpRight
-)
-
-// Steps is the change of column and row in each direction.
-var Steps = [8]struct{ X, Y int }{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {-1, 1}, {1, -1}}
-
-// A Span is the columns [From, To) of one row of a grid.
-type Span struct{ Row, From, To int }
-
-// An EdgeSpan is the edges that leave a span's nodes in one direction. In the
-// order of energy.GridEdges they are consecutive, and start at First.
-type EdgeSpan struct {
-	Span
-	Direction Direction
-	First     int
-}
-
-// Heads is the span of the edges' To nodes.
-func (e EdgeSpan) Heads() Span {
-	step := Steps[e.Direction]
-	return Span{e.Row + step.Y, e.From + step.X, e.To + step.X}
-}
-
-// RowEdges lists the edges whose From nodes are in one row of a grid.
-func RowEdges(cols, rows, neighbours, row int) iter.Seq[EdgeSpan] {
-	return func(yield func(EdgeSpan) bool) {
-		first := 0
-		for d := Right; int(d) < neighbours; d += 2 {
-			step := Steps[d]
-			s := Span{row, max(0, -step.X), cols - max(0, step.X)}
-			if row+step.Y < rows && !yield(EdgeSpan{s, d, first + row*(s.To-s.From)}) {
-				return
-			}
-			first += (rows - step.Y) * (s.To - s.From)
-		}
-	}
-}
-
-// A Grid is a network whose nodes lie row after row, with arcs to their 4 or 8
-// neighbours. It starts with every excess and capacity zero. Fill it through
-// [Grid.Row], cut it, and read [Grid.Sources].
+// A Grid is a network whose nodes lie line after line, with arcs to their neighbours. It starts with every
+// excess and capacity zero. Fill it through [Grid.Excess] and [Grid.Arcs], cut it, and read [Grid.Sides].
 //
-// A border of empty nodes surrounds it, so that every arc has a head.
+// The capacities of each direction lie together, so that vectors can work on them.
 type Grid[C Capacity] struct {
 	network[C]
-	cols, rows, stride int
-	spans              []Span // of the last cut
-	runs               []run  // the same
+	Layout
+	arcs []lanes.Arcs[C] // of each direction
 
-	coarse *Grid[C] // made on first use
-	// given has, for a coarse grid, each node's capacities right and down before any flow.
-	given [][2]C
+	runs     []run // the nodes of the last cut
+	chunks   chunkSets
+	sweepers []sweeper[C] // one for each thread
+
+	// These are made on first use.
+	halving *Halving
+	coarse  *Grid[C]
+	given   []C // a coarse grid's capacities before any flow
 }
 
-// NewGrid returns an empty grid of 4 or 8 neighbours.
-func NewGrid[C Capacity](cols, rows, neighbours int) *Grid[C] {
-	// An even stride completes the last 2×2 block of a row. Padding also keeps the
-	// usual widths, powers of two, from putting a whole column in one cache set.
-	stride := (cols + 2) &^ 1
-	t := topology{mask: int32(neighbours - 1), degree: int32(neighbours)}
-	for d, step := range Steps[:neighbours] {
-		node := step.Y*stride + step.X
-		t.links = append(t.links, link{int32(node), int32(node*neighbours + (d ^ 1) - d)})
+// NewGrid returns an empty grid.
+func NewGrid[C Capacity](s Shape) *Grid[C] {
+	g := newCoarseGrid[C](s)
+	g.makeTrees()
+	return g
+}
+
+// newCoarseGrid returns a grid that can be levelled but not searched.
+func newCoarseGrid[C Capacity](s Shape) *Grid[C] {
+	g := &Grid[C]{Layout: s.LayOut()}
+	nodes, offsets := g.Size, g.Offsets
+	t := topology{plane: int32(nodes), gridMask: -1}
+	for d, offset := range offsets {
+		t.links = append(t.links, link{int32(offset), int32((d^1-d)*nodes + offset)})
 	}
-	nodes := (rows+3)*stride + 16 // and a word of sides past the last neighbour
-	return &Grid[C]{network: newNetwork[C](t, nodes, nodes*neighbours), cols: cols, rows: rows, stride: stride}
+	g.network = newNetwork[C](t, nodes, nodes*len(offsets))
+	for d, offset := range offsets {
+		g.arcs = append(g.arcs, lanes.Arcs[C]{Excess: g.excess, Out: g.residual[d*nodes:], Back: g.residual[(d^1)*nodes:], Offset: offset})
+	}
+	return g
 }
 
-// origin is the node at the top left.
-func (g *Grid[C]) origin() int { return g.stride + 2 }
+func (g *Grid[C]) run(s Span) run { return run{int32(g.First(s)), int32(g.First(s) + s.Len())} }
 
-func (g *Grid[C]) run(s Span) run {
-	first := g.origin() + s.Row*g.stride
-	return run{int32(first + s.From), int32(first + s.To)}
-}
+// Plane returns the excess of all nodes, and the capacities of all arcs of one direction.
+func (g *Grid[C]) Plane(d Direction) (excess, capacities []C) { return g.excess, g.arcs[d].Out }
 
-func (g *Grid[C]) span(r run) Span {
-	at := int(r.from) - g.origin()
-	return Span{at / g.stride, at % g.stride, at%g.stride + int(r.to-r.from)}
-}
-
-// Row returns, to be filled, the excess of each of a span's nodes and the
-// capacities of the arcs that leave them, node after node in order of direction.
-// No value may exceed [Limit], and an arc that leaves the cut's spans stays zero.
-func (g *Grid[C]) Row(s Span) (excess, capacities []C) {
+// Excess returns, to be filled, the excess of each of a span's nodes. None may exceed [Limit] in size.
+func (g *Grid[C]) Excess(s Span) []C {
 	r := g.run(s)
-	return g.excess[r.from:r.to], g.residual[r.from*g.degree : r.to*g.degree]
+	return g.excess[r.from:r.to]
 }
 
-// Sources has, after a cut, an odd value for each of a span's nodes that is on the source's side.
-func (g *Grid[C]) Sources(s Span) []uint8 {
+// Arcs returns, to be filled, the capacities of the arcs that leave a span's nodes in one
+// direction. None may exceed [Limit], and an arc that leaves the cut's spans stays zero.
+func (g *Grid[C]) Arcs(s Span, d Direction) []C {
+	r := g.run(s)
+	return g.arcs[d].Out[r.from:r.to]
+}
+
+// Source marks, in [Grid.Sides], a node on the source's side.
+const Source = source
+
+// Sides has, after a cut, the side of each of a span's nodes.
+func (g *Grid[C]) Sides(s Span) []uint8 {
 	r := g.run(s)
 	return g.sides[r.from:r.to]
 }
 
 // Cut finds the minimum cut of the whole grid, and labels the source's side 1 and the rest 0.
 func (g *Grid[C]) Cut(c *sdk.Call, labels []int32) error {
-	spans := make([]Span, g.rows)
-	for row := range spans {
-		spans[row] = Span{row, 0, g.cols}
-	}
-	g.cover(spans)
-	err := g.cut(c, false)
-	parallel.For(c.Threads, g.rows, func(_, row int) {
-		labels := labels[row*g.cols:][:g.cols]
-		for col, side := range g.Sources(spans[row]) {
+	g.coverAll()
+	t := time.Now() //DBG
+	Work = 0        //DBG
+	g.approach(c, 0)
+	TApproach = time.Since(t) //DBG
+	err := g.finish(c)
+	TFinish = time.Since(t) - TApproach //DBG
+	g.EachLine(c.Threads, func(_, line int) {
+		labels := labels[line*g.Cols:][:g.Cols]
+		for col, side := range g.Sides(g.Whole(line)) {
 			labels[col] = int32(side & source)
 		}
 	})
 	return err
 }
 
-// CutSpans finds the minimum cut of part of the grid, in time that depends on
-// that part alone. It is tuned for cuts that leave few nodes on the source's
-// side. The spans are in reading order and do not touch.
-func (g *Grid[C]) CutSpans(c *sdk.Call, spans []Span) error {
-	g.cover(spans)
-	return g.cut(c, true)
+// coverAll makes all nodes those of the next cut.
+func (g *Grid[C]) coverAll() {
+	g.runs = appendRuns(g.runs[:0], g.margin, g.margin+g.Lines()*g.stride)
+	g.chunks.cover(g.runs, len(g.excess))
 }
 
-// A coarse grid saves nothing on few nodes, or on spans so narrow that most of its blocks would be part empty.
-const (
-	fewestToCoarsen    = 256
-	narrowestToCoarsen = 4
-)
-
-// cover chooses the nodes of the next cut.
-func (g *Grid[C]) cover(spans []Span) {
-	g.spans, g.runs = spans, g.runs[:0]
+// Cover chooses the nodes for [Grid.CutCovered], and returns the chunks that hold them. The spans are in reading order.
+func (g *Grid[C]) Cover(spans []Span) (chunks []int32) {
+	g.runs = g.runs[:0]
 	for _, s := range spans {
 		g.runs = append(g.runs, g.run(s))
 	}
+	g.chunks.cover(g.runs, len(g.excess))
+	return g.chunks.all
 }
 
-func (g *Grid[C]) cut(c *sdk.Call, fewSources bool) error {
-	if nodes := count(g.runs); nodes >= fewestToCoarsen && nodes >= narrowestToCoarsen*len(g.runs) {
-		if err := g.startFromCoarse(c, fewSources); err != nil {
-			return err
+// CutCovered finds the minimum cut of part of the grid, in time that depends on that part alone.
+func (g *Grid[C]) CutCovered(c *sdk.Call) error {
+	g.level(c, SpanRounds)
+	return g.finish(c)
+}
+
+// finish searches for the paths that are left, from the nodes that are unsettled.
+func (g *Grid[C]) finish(c *sdk.Call) error {
+	chunks := g.chunks.all
+	masks := g.unsettled(c.Threads, chunks)
+	return g.maximise(c, strips(g.runs, c.Threads), func(seeds []int32, within run) []int32 {
+		first, _ := slices.BinarySearch(chunks, within.from-lanes.Chunk+1)
+		for i := first; i < len(chunks) && chunks[i] < within.to; i++ {
+			for mask := masks[i]; mask != 0; mask &= mask - 1 {
+				if node := chunks[i] + int32(bits.TrailingZeros16(mask)); within.holds(node) {
+					seeds = append(seeds, node)
+				}
+			}
 		}
-	}
-	return g.maximise(c, strips(g.runs, c.Threads), fewSources)
+		return seeds
+	})
 }
 
 // Gain is, after a cut, how much less it costs than leaving the source's side
 // empty: the excess that found no way out.
-func (g *Grid[C]) Gain() int64 {
-	var gain int64
-	for _, excess := range g.excess {
-		gain += int64(max(0, excess))
-	}
-	return gain
+func (g *Grid[C]) Gain(threads int) int64 {
+	var total atomic.Int64
+	eachRun(strips(g.runs, threads), func(r run) {
+		var gain int64
+		for _, excess := range g.excess[r.from:r.to] {
+			gain += int64(max(0, excess))
+		}
+		total.Add(gain)
+	})
+	return total.Load()
 }
 
 // Reset empties the part of the grid that was last cut.
 func (g *Grid[C]) Reset(threads int) {
-	eachRun(strips(g.runs, threads), g.erase)
-	g.runs = g.runs[:0]
+	InParts(threads, g.chunks.all, len(g.chunks.all), func(chunks []int32) {
+		for d := range g.arcs {
+			clearChunks(g.arcs[d].Out, chunks)
+		}
+		clearChunks(g.excess, chunks)
+		clearChunks(g.sides, chunks)
+		clearChunks(g.places, chunks)
+	})
+	g.Cover(nil)
+}
+
+// clearChunks makes the values of some chunks zero.
+func clearChunks[T any](values []T, chunks []int32) {
+	for _, node := range chunks {
+		*(*[lanes.Chunk]T)(values[node:]) = [lanes.Chunk]T{}
+	}
 }

@@ -1,0 +1,111 @@
+package lanes
+
+import "unsafe"
+
+// A Flow is a type that flows are counted in.
+type Flow interface{ int32 | int64 }
+
+// Chunk is how many consecutive nodes the functions on [Arcs] take at once. A chunk is named by its first node.
+const Chunk = 16
+
+// Arcs join each node i of a network to the node i+Offset.
+type Arcs[F Flow] struct {
+	Excess    []F // of each node
+	Out, Back []F // the room from each node to the one Offset after it, and to the one Offset before it
+	Offset    int
+}
+
+// Level sends flow along the arcs of the chunks' nodes, from the greater excess to the lesser. It sends
+// their difference less a 2⁻ˢʰⁱᶠᵗ part, or as much as there is room for. So a shift of 1 makes
+// the two equal, and a greater one overshoots. The Offset must be positive.
+//
+// With an Offset of 1 it takes only the nodes of one parity, so that no two arcs of a vector share a node.
+func (a *Arcs[F]) Level(chunks []int32, parity int, shift uint) {
+	first, step := 0, 1
+	if a.Offset == 1 {
+		first, step = parity, 2
+	}
+	tails, heads, out, back := a.Excess[first:], a.Excess[first+a.Offset:], a.Out[first:], a.Back[first+a.Offset:]
+	if avx2 && (step == 2 || a.Offset >= Size) {
+		form := forSize[F](level32AVX2, level64AVX2)
+		if step == 2 {
+			form = forSize[F](levelPairs32AVX2, levelPairs64AVX2)
+		}
+		form(address(tails), address(heads), address(out), address(back), chunks, shift)
+		return
+	}
+	for _, node := range chunks {
+		tails, heads, out, back := chunkAt(tails, node), chunkAt(heads, node), chunkAt(out, node), chunkAt(back, node)
+		for i := 0; i < Chunk; i += step {
+			gap := tails[i] - heads[i]
+			send(gap-gap>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
+		}
+	}
+}
+
+// Unsettled sets, in a mask for each chunk, the bit of each node that has an excess and room to send it
+// to a head that has none, or has a deficit and room to be sent flow by a head that has none.
+func (a *Arcs[F]) Unsettled(masks []uint16, chunks []int32) {
+	masks = masks[:len(chunks)]
+	if avx2 {
+		forSize[F](unsettled32AVX2, unsettled64AVX2)(masks, address(a.Excess), address(a.Out), address(a.Back), chunks, a.Offset)
+		return
+	}
+	for at, node := range chunks {
+		tails, heads := chunkAt(a.Excess, node), chunkAt(a.Excess, node+int32(a.Offset))
+		out, back := chunkAt(a.Out, node), chunkAt(a.Back, node+int32(a.Offset))
+		for i := range Chunk {
+			signs := -tails[i]&^-heads[i]&-out[i] | tails[i]&^heads[i]&-back[i]
+			masks[at] |= uint16(uint64(signs)>>63) << i
+		}
+	}
+}
+
+func chunkAt[F Flow](values []F, node int32) *[Chunk]F { return (*[Chunk]F)(values[node:]) }
+
+func address[F Flow](values []F) unsafe.Pointer { return unsafe.Pointer(&values[0]) }
+
+// forSize chooses between the forms for 32 and for 64 bits.
+func forSize[F Flow, Form any](narrow, wide Form) Form {
+	if unsafe.Sizeof(F(0)) == 4 {
+		return narrow
+	}
+	return wide
+}
+
+// AddToBlocks adds every other value of a line, from the first and shifted right, to the values of blocks.
+func AddToBlocks[F Flow](blocks, line []F, shift uint) {
+	blocks, done := blocks[:(len(line)+1)/2], 0
+	if avx2 && len(line) >= Chunk {
+		done = len(line) &^ (Chunk - 1)
+		forSize[F](addToBlocks32AVX2, addToBlocks64AVX2)(address(blocks), address(line), done, shift)
+	}
+	for i := done; i < len(line); i += 2 {
+		blocks[i>>1] += line[i] >> (shift & 31)
+	}
+}
+
+// Share sends flow along the arcs of every other node of count nodes, from the first. Each sends what a value
+// has lost from before to after, shifted right, or as much as there is room for. The Offset must be positive.
+func (a *Arcs[F]) Share(first, count int, before, after []F, shift uint) {
+	tails, heads := a.Excess[first:][:count], a.Excess[first+a.Offset:][:count]
+	out, back := a.Out[first:][:count], a.Back[first+a.Offset:][:count]
+	before, after, done := before[:(count+1)/2], after[:(count+1)/2], 0
+	if avx2 && count >= Size && (a.Offset == 1 || a.Offset >= Size) {
+		form := forSize[F](share32AVX2, share64AVX2)
+		if a.Offset == 1 {
+			form = forSize[F](sharePairs32AVX2, sharePairs64AVX2)
+		}
+		done = count &^ (Size - 1)
+		form(address(tails), address(heads), address(out), address(back), address(before), address(after), done, shift)
+	}
+	for i := done; i < count; i += 2 {
+		send((before[i/2]-after[i/2])>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
+	}
+}
+
+// send moves as much of a flow, which may be negative, as there is room for.
+func send[F Flow](flow F, tail, head, out, back *F) {
+	flow = max(-*back, min(flow, *out))
+	*tail, *head, *out, *back = *tail-flow, *head+flow, *out-flow, *back+flow
+}

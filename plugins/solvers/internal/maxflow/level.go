@@ -1,0 +1,116 @@
+package maxflow
+
+import (
+	"slices"
+
+	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/sdk"
+)
+
+// level evens out the excess of neighbours, as far as their arcs have room. If that went on for ever, no arc
+// with room would lead from a greater excess to a lesser one, and so the signs would give the minimum
+// cut (Chambolle, 2005). Vectors do it in a tiny part of the time that a search spends on a node.
+//
+// Each round takes only the surroundings of the nodes that are still unsettled.
+func (g *Grid[C]) level(c *sdk.Call, rounds int) {
+	for len(g.sweepers) < max(1, c.Threads) {
+		g.sweepers = append(g.sweepers, sweeper[C]{Grid: g})
+	}
+	active, shifts, reach := g.chunks.all, firstShifts, g.margin/lanes.Chunk+1
+	for range rounds {
+		active = g.chunks.around(active, g.unsettled(c.Threads, active), &g.Layout)
+		if len(active) == 0 || c.Err() != nil {
+			return
+		}
+		Work += len(active) * len(shifts) //DBG
+		withSeams(min(c.Threads, len(active)*lanes.Chunk/stripNodes), len(active), reach, reach, func(worker, from, to int) {
+			g.sweepers[worker].sweep(active[from:to], shifts)
+		})
+		shifts = laterShifts
+	}
+}
+
+// unsettled returns, for each chunk, a mask of the nodes from which a tree could grow.
+func (g *Grid[C]) unsettled(threads int, chunks []int32) []uint16 {
+	const cachedChunks = 32
+	masks := g.chunks.masks[:len(chunks)]
+	eachPart(threads, len(chunks), len(chunks), func(from, end int) {
+		clear(masks[from:end])
+		for ; from < end; from += cachedChunks {
+			for d := range g.arcs {
+				g.arcs[d].Unsettled(masks[from:], chunks[from:min(from+cachedChunks, end)])
+			}
+		}
+	})
+	return masks
+}
+
+// A sweeper levels some chunks several times, on one thread.
+//
+// A sweep takes each direction in two passes, first from the even columns, lines or layers and then
+// from the odd ones. In that order, overshooting speeds the flow equally in all directions.
+type sweeper[C Capacity] struct {
+	*Grid[C]
+	byParity [2][2][]int32 // the chunks by the parity of their lines, and of their layers
+	passes   []pass
+}
+
+type pass struct {
+	chunks            []int32 // that are still to do
+	direction, parity int
+	shift             uint
+	lag               int32 // how far it must stay behind the first pass
+}
+
+// windowNodes, and the lines that the passes lag by, stay in the second-level cache.
+const windowNodes = 8 << 10
+
+// sweep makes a sweep for each shift of [lanes.Arcs.Level]. All passes advance together, a window at a time.
+func (s *sweeper[C]) sweep(chunks []int32, shifts []uint) {
+	lag := s.plan(chunks, shifts)
+	if len(chunks)*lanes.Chunk <= 4*windowNodes {
+		for _, p := range s.passes {
+			s.arcs[p.direction].Level(p.chunks, p.parity, p.shift)
+		}
+		return
+	}
+	for front := chunks[0]; front <= chunks[len(chunks)-1]+lag+windowNodes; front += windowNodes {
+		for i := range s.passes {
+			p := &s.passes[i]
+			count, _ := slices.BinarySearch(p.chunks[:min(len(p.chunks), windowNodes/lanes.Chunk)], front-p.lag)
+			s.arcs[p.direction].Level(p.chunks[:count], p.parity, p.shift)
+			p.chunks = p.chunks[count:]
+		}
+	}
+}
+
+// plan lists the passes, and returns the lag after the last.
+func (s *sweeper[C]) plan(chunks []int32, shifts []uint) (lag int32) {
+	s.divide(&s.byParity[0], chunks, s.stride)
+	if s.Deep() {
+		s.divide(&s.byParity[1], chunks, s.stride*s.Rows)
+	}
+	s.passes = s.passes[:0]
+	for _, shift := range shifts {
+		for parity := range 2 {
+			for d := 0; d < len(s.arcs); d += 2 {
+				p := pass{s.byParity[s.Steps[d].Z][parity], d, parity, shift, lag}
+				if s.Offsets[d] == 1 {
+					p.chunks = chunks
+				}
+				s.passes = append(s.passes, p)
+				lag += int32(s.Offsets[d]) + lanes.Chunk
+			}
+		}
+	}
+	return lag
+}
+
+// divide sorts chunks by whether their middles lie in an even or an odd stretch of some length.
+func (s *sweeper[C]) divide(into *[2][]int32, chunks []int32, length int) {
+	into[0], into[1] = slices.Grow(into[0][:0], len(chunks)), slices.Grow(into[1][:0], len(chunks))
+	for _, node := range chunks {
+		parity := uint32(node+lanes.Chunk/2-int32(s.margin)) / uint32(length) & 1
+		into[parity] = append(into[parity], node)
+	}
+}
