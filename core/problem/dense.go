@@ -12,7 +12,7 @@ import (
 // A kernel joins every pair of a grid's nodes, the more strongly the nearer and more alike they are.
 type kernel struct {
 	weight     float64
-	distance   float64 // its width in nodes
+	distance   float64 // its width in columns
 	difference float64 // its width in the image's values; 0 if those do not count
 }
 
@@ -48,10 +48,32 @@ func readKernels(a Array) (kernels []kernel, err error) {
 	return kernels, nil
 }
 
+// readSpacing returns a picture's steps.
+func readSpacing(a Array, axes int) (steps [3]float32, err error) {
+	if !a.given() {
+		return [3]float32{1, 1, 1}, nil
+	}
+	if !slices.Equal(a.header.Shape, []int{axes}) {
+		return steps, fmt.Errorf("spacing has the shape %v; give %d numbers, in the order of unary's axes", a.header.Shape, axes)
+	}
+	sizes, err := a.allCosts()
+	if err != nil {
+		return steps, err
+	}
+	for axis := range axes {
+		steps[axis] = float32(sizes[axes-1-axis] / sizes[axes-1])
+		if !(sizes[axes-1] > 0 && steps[axis] > 0 && finite(float64(steps[axis]))) {
+			return steps, fmt.Errorf("spacing is %v; give finite sizes above 0", sizes)
+		}
+	}
+	return steps, nil
+}
+
 // A picture is a grid's image, which is only looked at if a kernel needs it.
 type picture struct {
 	Array
-	grid []int // the shape of the nodes; nil for a general graph
+	grid  []int      // the shape of the nodes; nil for a general graph
+	steps [3]float32 // from a node to the next column, row and slice, in columns
 }
 
 func (p picture) channels() int { return p.header.Len() / product(p.grid) }
@@ -84,7 +106,7 @@ func (p picture) eachPoint(k kernel, visit func(point []float32)) error {
 	point, at := make([]float32, p.dims(k)), make([]int, len(p.grid))
 	advance := func() {
 		for axis, position := range at {
-			point[axis] = float32(position) / float32(k.distance)
+			point[axis] = float32(position) * p.steps[axis] / float32(k.distance)
 		}
 		visit(point)
 		for axis := range at {

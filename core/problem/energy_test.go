@@ -115,7 +115,7 @@ func TestKernelsHaveTheirSettings(t *testing.T) {
 
 func TestOccupiedCellsAreCountedClosely(t *testing.T) {
 	for distance, want := range map[float64]float64{1: 300 * 200, 10: 30 * 20} {
-		if got := must(picture{grid: []int{300, 200}}.occupiedCells(kernel{distance: distance})); math.Abs(float64(got)/want-1) > 0.02 {
+		if got := must(picture{grid: []int{300, 200}, steps: [3]float32{1, 1}}.occupiedCells(kernel{distance: distance})); math.Abs(float64(got)/want-1) > 0.02 {
 			t.Errorf("%d cells, not %v", got, want)
 		}
 	}

@@ -28,12 +28,15 @@ type Grid struct {
 	Kernels Array
 	// Image has the shape of the nodes, and perhaps a further axis of channels.
 	Image Array
+	// Spacing is the size of a node along each axis, in the order of the nodes' shape. With it a kernel is
+	// equally wide in all directions, and its distance counts columns. It does not change the weights of edges.
+	Spacing Array
 }
 
-var arrayNames = []string{"unary", "right", "down", "back", "matrix", "kernels", "image"}
+var arrayNames = []string{"unary", "right", "down", "back", "matrix", "kernels", "image", "spacing"}
 
 func (g *Grid) arrays() []*Array {
-	return []*Array{&g.Unary, &g.Right, &g.Down, &g.Back, &g.Matrix, &g.Kernels, &g.Image}
+	return []*Array{&g.Unary, &g.Right, &g.Down, &g.Back, &g.Matrix, &g.Kernels, &g.Image, &g.Spacing}
 }
 
 // Set gives an array by its name in an .npz file, which is its field's in lower case.
@@ -62,17 +65,16 @@ func (g Grid) problem(maxCosts int) (*Problem, error) {
 	shape, labels := g.Unary.header.Shape[:len(g.Unary.header.Shape)-1], g.Unary.header.Shape[len(g.Unary.header.Shape)-1]
 	weights, weighted, errWeights := g.weights(shape)
 	kernels, errKernels := readKernels(g.Kernels)
-	if err := cmp.Or(errWeights, errKernels, checkMatrix(g.Matrix, labels)); err != nil {
+	steps, errSpacing := readSpacing(g.Spacing, len(shape))
+	if err := cmp.Or(errWeights, errKernels, errSpacing, checkMatrix(g.Matrix, labels)); err != nil {
 		return nil, err
 	}
 	m := model{Graph: gridGraph(shape, labels), grid: shape, unary: g.Unary.costs(labels), pair: weights}
 	p := &Problem{
-		shape: shape, states: m.States, pairForm: energy.EdgeWeights, unweighted: !weighted, kernels: kernels, image: picture{g.Image, shape},
+		shape: shape, states: m.States, pairForm: energy.EdgeWeights, unweighted: !weighted, kernels: kernels, image: picture{g.Image, shape, steps},
 		size: size{nodes: m.Nodes, edges: weights.count, labels: labels, unaryCosts: m.unary.count, pairCosts: weights.count},
 	}
-	if m.Cell != 0 {
-		p.size.border = gridBorder(m.Width, m.Height)
-	}
+	p.size.border = gridBorder(m.Frame)
 	if g.Matrix.given() {
 		p.size.matrixCosts = labels * labels
 	}
@@ -155,11 +157,11 @@ func product(sides []int) int {
 	return count
 }
 
-// gridGraph does not list the edges. A volume is a general graph, which every solver takes.
+// gridGraph does not list the edges.
 func gridGraph(shape []int, labels int) *energy.Graph {
-	g := &energy.Graph{Nodes: product(shape), Classes: labels}
-	if len(shape) == 2 {
-		g.Frame, g.Cell, g.Neighbours = raster.WholeFrame(shape[1], shape[0]), 1, 4
+	g := &energy.Graph{Frame: raster.WholeFrame(shape[1], shape[0]), Nodes: product(shape), Classes: labels, Cell: 1, Neighbours: 4}
+	if len(shape) == 3 {
+		g.Frame, g.Neighbours = raster.WholeVolume(shape[2], shape[1], shape[0]), 6
 	}
 	return g
 }

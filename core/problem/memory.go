@@ -8,6 +8,7 @@ import (
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // A size is what is known of a problem before its costs are read.
@@ -22,7 +23,12 @@ type size struct {
 }
 
 // gridBorder matters for a thin grid, where a border outweighs the nodes.
-func gridBorder(cols, rows int) int { return 3 * (cols + rows) }
+func gridBorder(f raster.Frame) int {
+	if f.Slices() > 1 {
+		return 3 * f.Width * f.Height
+	}
+	return 3 * (f.Width + f.Height)
+}
 
 // The bytes that go into [task.memoryNeeded].
 const (
@@ -101,7 +107,12 @@ func (t task) kernelBytes(budget int) (bytes int, err error) {
 
 // bareGrid reports whether the solver can be spared the list of edges.
 func (t task) bareGrid(solver *protocol.Traits) bool {
-	return len(t.shape) == 2 && slices.Contains(solver.GetOffers(), string(sdk.BareGrids))
+	return t.asGrid(solver) && slices.Contains(solver.GetOffers(), string(sdk.BareGrids))
+}
+
+// asGrid reports whether the solver is told that the problem is a grid. To one that does not take volumes, a volume is a general graph.
+func (t task) asGrid(solver *protocol.Traits) bool {
+	return len(t.shape) == 2 || len(t.shape) == 3 && solver.GetVolumes()
 }
 
 // admit refuses a problem that could exceed the engine's budget, and otherwise waits until it fits beside other work.

@@ -73,6 +73,9 @@ func (p *Problem) Solve(ctx context.Context, engine *exec.Engine, settings Setti
 			return nil, err
 		}
 	}
+	if !t.asGrid(traits) {
+		graph = &energy.Graph{Nodes: graph.Nodes, Classes: graph.Classes, First: graph.First, Edges: graph.Edges}
+	}
 	request := remote.Request{Examples: []wire.Example{{Frame: graph.Frame, Graph: graph, Terms: l.terms}}, Threads: engine.Threads}
 	if settings.Marginals {
 		request.Want = energy.WantNodeMarginals
@@ -119,7 +122,7 @@ func (t task) checkTraits(traits *protocol.Traits) error {
 		}
 	}
 	switch needs := traits.GetNeeds(); {
-	case slices.Contains(needs, string(sdk.Grid)) && len(t.shape) != 2:
+	case slices.Contains(needs, string(sdk.Grid)) && !t.asGrid(traits):
 		return errors.New("it needs a flat grid; auto, trws and expansion take any graph")
 	case slices.Contains(needs, string(sdk.TwoLabels)) && t.size.labels > 2:
 		return fmt.Errorf("it needs two labels, and this problem has %d; use auto, expansion or trws", t.size.labels)

@@ -15,8 +15,9 @@ import (
 // TestFastPathsMatchTheGeneralOne holds the tiled sweep over vectors of Potts
 // messages to a plain one over tables, on grids too large for brute force.
 func TestFastPathsMatchTheGeneralOne(t *testing.T) {
-	for _, neighbours := range []int{4, 8} {
-		fast := pairwise.Tempered(synthetic.Scene{Cols: 135, Rows: 35, Neighbours: neighbours, Classes: 3, Strength: 100}.Problem(2), 128)
+	for neighbours, layers := range map[int]int{4: 1, 8: 1, 6: 2, 26: 7} {
+		scene := synthetic.Scene{Cols: 135, Rows: 35 / layers, Layers: layers, Neighbours: neighbours, Classes: 3, Strength: 400 / float64(neighbours)}
+		fast := pairwise.Tempered(scene.Problem(2), 128)
 		slow := synthetic.General(fast)
 		slow.Terms = slices.Clone(fast.Terms)
 		slow.Terms[1].Matrix = []float32{0, 1, 1, 1, 0, 1, 1, 1, 0}

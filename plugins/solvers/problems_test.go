@@ -66,7 +66,10 @@ func (f family) graph(r *rand.Rand) *energy.Graph {
 	case "grid":
 		cols := 1 + r.IntN((g.Nodes+1)/2)
 		g.Frame, g.Cell, g.Neighbours = raster.WholeFrame(cols, g.Nodes/cols), 1, 4+4*r.IntN(2)
-		g.Nodes, g.Edges = g.Pixels(), energy.GridEdges(nil, g.Width, g.Height, g.Neighbours)
+		if layers := 2; g.Height >= layers && r.IntN(2) == 0 {
+			g.Frame, g.Neighbours = raster.WholeVolume(cols, g.Height/layers, layers), 6+20*r.IntN(2)
+		}
+		g.Nodes, g.Edges = g.Pixels(), energy.LatticeEdges(nil, g.Lattice(), g.Neighbours)
 	case "forest":
 		for i := 1; i < g.Nodes; i++ {
 			if ends := [2]int32{int32(order[i]), int32(order[r.IntN(i)])}; r.IntN(6) > 0 {

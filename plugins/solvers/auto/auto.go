@@ -41,7 +41,7 @@ func (s Solver) meanfield() meanfield.Solver {
 // Traits implements [sdk.Describer].
 func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
 	const keptBytes = pairwise.ModelBytes + 3*pairwise.StatesBytes // from one solver to the next
-	t := sdk.Traits{Offers: []sdk.Property{sdk.NodeMarginals}, Scratch: searchBytes + shortlistBytes*float64(setup.Classes)}
+	t := sdk.Traits{Offers: []sdk.Property{sdk.NodeMarginals}, Volumes: true, Scratch: searchBytes + shortlistBytes*float64(setup.Classes)}
 	for _, solver := range []sdk.Describer{bp.Solver{}, s.meanfield(), expansions, qpbo.Solver{}} {
 		traits := solver.Traits(setup)
 		t.Accepts, t.Scratch = append(t.Accepts, traits.Accepts...), max(t.Scratch, traits.Scratch)

@@ -36,7 +36,7 @@ func (s Solver) Prepare() error {
 
 // Traits implements [sdk.Describer].
 func (s Solver) Traits(setup sdk.Setup) sdk.Traits {
-	t := sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetTables}}
+	t := sdk.Traits{Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetTables}, Volumes: true}
 	t.Scratch = message.Scratch(message.MinSum, setup.Classes)
 	if s.Mode != maxProduct {
 		// Beside the messages, it holds the marginals, and the node costs and edge weights over the temperature.

@@ -37,6 +37,7 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	)
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetLabels, energy.SetPotts},
+		Volumes: true,
 		Scratch: float64(pairwise.ModelBytes + max(levelBytes+levelLabelBytes*setup.Classes, wholeMoveBytes)),
 	}
 }

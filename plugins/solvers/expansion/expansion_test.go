@@ -69,6 +69,9 @@ func TestLargeGridsComeCloseToWholeMoves(t *testing.T) {
 		{Cols: 90, Rows: 110, Neighbours: 8, Classes: 4, Strength: 40},
 		{Cols: 70, Rows: 66, Neighbours: 4, Classes: 70, Strength: 200},
 		{Cols: 1, Rows: 5000, Neighbours: 8, Classes: 3, Strength: 300},
+		{Cols: 35, Rows: 21, Layers: 18, Neighbours: 6, Classes: 4, Strength: 100},
+		{Cols: 5, Rows: 33, Layers: 30, Neighbours: 26, Classes: 3, Strength: 20},
+		{Cols: 50, Rows: 40, Layers: 3, Neighbours: 4, Classes: 3, Strength: 200},
 	} {
 		p := scene.Problem(1)
 		quick, thorough := solve(t, p, 1, false), solve(t, p, 1, true)
@@ -128,9 +131,14 @@ func TestHardConstraintsOnALargeGrid(t *testing.T) {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
-	p := synthetic.Scene{Cols: 320, Rows: 240, Neighbours: 4, Classes: 4, Strength: 300}.Problem(1)
-	if !slices.Equal(solve(t, p, 1, false).States, solve(t, p, 3, false).States) {
-		t.Error("one thread and three give different labels")
+	for _, scene := range []synthetic.Scene{
+		{Cols: 320, Rows: 240, Neighbours: 4, Classes: 4, Strength: 300},
+		{Cols: 50, Rows: 30, Layers: 40, Neighbours: 6, Classes: 4, Strength: 100},
+	} {
+		p := scene.Problem(1)
+		if !slices.Equal(solve(t, p, 1, false).States, solve(t, p, 3, false).States) {
+			t.Errorf("%+v: one thread and three give different labels", scene)
+		}
 	}
 }
 

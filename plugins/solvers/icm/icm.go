@@ -25,6 +25,7 @@ type Solver struct {
 func (Solver) Traits(sdk.Setup) sdk.Traits {
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
+		Volumes: true,
 		Scratch: pairwise.ModelBytes + pairwise.AdjacencyBytes + 2*pairwise.StatesBytes,
 	}
 }

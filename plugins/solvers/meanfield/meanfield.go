@@ -33,6 +33,7 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.Kernel, energy.SetLabels, energy.SetPotts},
 		Needs:   []sdk.Property{sdk.LabelStates},
 		Offers:  []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals},
+		Volumes: true,
 		Scratch: float64(pairwise.ModelBytes + pairwise.AdjacencyBytes + pairwise.StatesBytes + rowsBytes*lanes.Width(setup.Classes)),
 	}
 }

@@ -29,6 +29,7 @@ func (Solver) Traits(sdk.Setup) sdk.Traits {
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
 		Needs:   []sdk.Property{sdk.LabelStates, sdk.TwoLabels, sdk.Submodular},
 		Offers:  []sdk.Property{sdk.LowerBound, sdk.BareGrids},
+		Volumes: true,
 		Scratch: maxflow.BinaryBytes + edgeListBytes,
 	}
 }

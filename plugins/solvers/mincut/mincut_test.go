@@ -73,6 +73,13 @@ func TestEveryPathGivesTheSameLabels(t *testing.T) {
 		{Cols: 1, Rows: 500, Neighbours: 8, Strength: 100},
 		{Cols: 500, Rows: 1, Neighbours: 4, Strength: 100},
 		{Cols: 1, Rows: 1, Neighbours: 4},
+		{Cols: 45, Rows: 21, Layers: 19, Neighbours: 6, Strength: 100},
+		{Cols: 17, Rows: 14, Layers: 25, Neighbours: 26, Strength: 30},
+		{Cols: 30, Rows: 20, Layers: 5, Neighbours: 8, Strength: 100},
+		{Cols: 2, Rows: 2, Layers: 300, Neighbours: 26, Strength: 30},
+		{Cols: 1, Rows: 30, Layers: 30, Neighbours: 26, Strength: 100},
+		{Cols: 40, Rows: 1, Layers: 30, Neighbours: 6, Strength: 100},
+		{Cols: 40, Rows: 30, Neighbours: 6, Strength: 100},
 	} {
 		scene.Classes = 2
 		p := scene.Problem(1)

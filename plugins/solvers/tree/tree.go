@@ -27,6 +27,7 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables},
 		Needs:   []sdk.Property{sdk.Forest},
 		Offers:  []sdk.Property{sdk.NodeMarginals, sdk.EdgeMarginals, sdk.LowerBound},
+		Volumes: true,
 		Scratch: message.Scratch(message.MinSum, setup.Classes), // with one edge a node, that leaves room for the forest
 	}
 }

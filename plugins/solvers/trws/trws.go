@@ -23,6 +23,7 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	return sdk.Traits{
 		Accepts: []energy.Form{energy.NodeTable, energy.EdgeWeights, energy.EdgeTables, energy.SetTables},
 		Offers:  []sdk.Property{sdk.LowerBound},
+		Volumes: true,
 		Scratch: message.Scratch(message.Reweighted, setup.Classes),
 	}
 }

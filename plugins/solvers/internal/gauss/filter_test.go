@@ -101,6 +101,25 @@ func TestFiltersFollowTheDefinition(t *testing.T) {
 	}
 }
 
+func TestFiltersFollowTheDefinitionInAVolumeOfThickSlices(t *testing.T) {
+	const cols, rows, layers, thickness = 14, 11, 8, 2.5
+	for distance, filter := range map[float32]string{1.5: "separable", 3: "lattice"} {
+		g, term := &energy.Graph{Frame: raster.WholeVolume(cols, rows, layers), Cell: 1, Nodes: cols * rows * layers}, energy.Term{Dims: 3}
+		for node := range g.Nodes {
+			term.Points = append(term.Points, float32(node%cols)/distance, float32(node/cols%rows)/distance, float32(node/cols/rows)*thickness/distance)
+		}
+		f, got := apply(t, 2, g, term, patches(g))
+		var wrong, total float64
+		for i, want := range allPairs(term, patches(g)) {
+			wrong, total = wrong+math.Abs(float64(got[i])-want), total+want
+		}
+		tolerance := map[string]float64{"separable": 0.01, "lattice": 0.06}[filter]
+		if name := fmt.Sprintf("%T", f); !strings.HasSuffix(name, filter) || !(wrong <= tolerance*total) {
+			t.Errorf("at a distance of %v, %s is off by %.4f", distance, name, wrong/total)
+		}
+	}
+}
+
 func TestCutIsTheSumOverOtherLabels(t *testing.T) {
 	g, term := picture(330, 200, 10, 3)
 	values, labels := patches(g), make([]int32, g.Nodes)

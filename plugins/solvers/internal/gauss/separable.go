@@ -17,51 +17,64 @@ const (
 	mostTaps = 11
 )
 
-// separable filters along a grid's rows and then down its columns. The degrees
-// are a product of one factor for each axis, so they fold into the taps.
+// separable filters along each of a grid's axes in turn: its rows, its columns, and in a volume its
+// layers. The degrees are a product of one factor for each axis, so they fold into the taps.
 type separable struct {
-	across, down      axis
-	splatted, halfway kernel.Grid     // the values, before and after filtering across
+	axes              []axis
+	splatted, blurred []float32       // the values, before and after filtering along all axes but the last
+	width             int             // of a node's row
 	own, sums         []kernel.Matrix // for each thread
 	threads           int
 }
 
-// An axis is the normalised kernel between a grid's columns, or between its rows.
+// An axis is the normalised kernel between a grid's columns, its rows or its layers.
 type axis struct {
-	taps kernel.Sparse
-	own  []float32 // the weight of each on itself
+	length, step int // in nodes
+	taps         kernel.Sparse
+	own          []float32 // the weight of each on itself
 }
 
-// newSeparable returns nil unless the points are the crossings of a grid's
-// columns and rows, and the kernel spans few of them.
+// newSeparable returns nil unless each of the points' coordinates follows
+// one of a grid's axes alone, and the kernel spans few nodes of each.
 func newSeparable(l *Layout, points kernel.Matrix, width int) *separable {
-	if l.Cell == 0 || points.Cols != 2 {
+	if l.Cell == 0 {
 		return nil
 	}
-	xs, ys := make([]float32, l.Lattice().Cols()), make([]float32, l.Lattice().Rows())
-	for col := range xs {
-		xs[col] = points.Row(col)[0]
-	}
-	for row := range ys {
-		ys[row] = points.Row(row * len(xs))[1]
-	}
-	f := &separable{threads: l.Threads, own: l.Scratch(1), sums: l.Scratch(width)}
-	if !f.across.set(xs) || !f.down.set(ys) {
+	lengths := []int{l.Lattice().Cols(), l.Lattice().Rows(), l.Lattice().Layers()}
+	if points.Cols != 3 && (points.Cols != 2 || lengths[2] > 1) {
 		return nil
 	}
-	for row, y := range ys {
-		line := points.Data[2*row*len(xs):]
-		for col, x := range xs {
-			if line[2*col] != x || line[2*col+1] != y {
-				return nil
+	f := &separable{axes: make([]axis, points.Cols), width: width, threads: l.Threads, own: l.Scratch(1), sums: l.Scratch(width)}
+	step := 1
+	for i := range f.axes {
+		f.axes[i] = axis{length: lengths[i], step: step}
+		positions, aligned := f.axes[i].positions(points, i)
+		if !aligned || !f.axes[i].set(positions) {
+			return nil
+		}
+		step *= lengths[i]
+	}
+	f.splatted, f.blurred = pages.Take[float32](l.Arena, l.Nodes*width), pages.Take[float32](l.Arena, l.Nodes*width)
+	return f
+}
+
+// positions returns one coordinate of the points along the axis, and whether all points agree with those.
+func (a *axis) positions(points kernel.Matrix, coordinate int) (positions []float32, aligned bool) {
+	positions = make([]float32, a.length)
+	for i := range positions {
+		positions[i] = points.Row(i * a.step)[coordinate]
+	}
+	for at := coordinate; at < len(points.Data); {
+		for _, position := range positions {
+			for range a.step {
+				if points.Data[at] != position {
+					return nil, false
+				}
+				at += points.Cols
 			}
 		}
 	}
-	grid := func() kernel.Grid {
-		return kernel.Grid{Width: len(xs), Height: len(ys), Channels: width, Data: pages.Take[float32](l.Arena, l.Nodes*width)}
-	}
-	f.splatted, f.halfway = grid(), grid()
-	return f
+	return positions, true
 }
 
 // set reports whether the positions ascend, and each has few others in reach.
@@ -103,33 +116,46 @@ func (a *axis) set(positions []float32) bool {
 }
 
 func (f *separable) Splat(b Block, values kernel.Matrix) {
-	copy(f.splatted.Data[b.From*values.Cols:b.To*values.Cols], values.Data)
+	copy(f.splatted[b.From*f.width:b.To*f.width], values.Data)
 }
 
 func (f *separable) Blur() {
-	parallel.Spans(f.threads, f.halfway.Height, 16, func(_, from, to int) {
-		for row := from; row < to; row++ {
-			f.across.taps.Mul(f.halfway.Line(row), f.splatted.Line(row))
+	for i := range f.axes[:len(f.axes)-1] {
+		if i > 0 {
+			f.splatted, f.blurred = f.blurred, f.splatted
 		}
-	})
+		a := &f.axes[i]
+		size := a.length * a.step * f.width // of the values that the axis joins
+		const valuesPerThread = 1 << 16
+		parallel.Spans(f.threads, len(f.blurred)/size, 1+valuesPerThread/size, func(_, from, to int) {
+			for first := from * size; first < to*size; first += size {
+				a.taps.Mul(a.view(f.blurred[first:], f.width), a.view(f.splatted[first:], f.width))
+			}
+		})
+	}
+}
+
+// view has a row for each position on the axis.
+func (a *axis) view(values []float32, width int) kernel.Matrix {
+	return kernel.View(values[:a.length*a.step*width], a.length, a.step*width)
 }
 
 func (f *separable) AddSums(dst kernel.Matrix, scale float32, b Block, values kernel.Matrix) {
 	own, sums := f.own[b.Worker].Data, f.sums[b.Worker].Data[:dst.Rows*dst.Cols]
 	f.slice(f.sums[b.Worker], b)
-	f.eachRun(b, func(done, row, col, count int) {
-		kernel.Scale(own[done:done+count], f.down.own[row], f.across.own[col:])
+	f.eachRun(b, func(node, count int) {
+		kernel.Scale(own[node-b.From:][:count], ownWeight(f.axes[1:], node), f.axes[0].own[node%f.axes[0].length:])
 	})
 	lanes.Deduct(sums, values.Data, own[:dst.Rows], dst.Cols)
 	kernel.Axpy(dst.Data[:len(sums)], scale, sums)
 }
 
-// eachRun visits a block's nodes in each row of the grid, after done of them.
-func (f *separable) eachRun(b Block, visit func(done, row, col, count int)) {
+// eachRun visits a block's nodes in each row of the grid.
+func (f *separable) eachRun(b Block, visit func(first, count int)) {
+	cols := f.axes[0].length
 	for node := b.From; node < b.To; {
-		row, col := node/f.halfway.Width, node%f.halfway.Width
-		count := min(b.To-node, f.halfway.Width-col)
-		visit(node-b.From, row, col, count)
+		count := min(b.To-node, cols-node%cols)
+		visit(node, count)
 		node += count
 	}
 }
@@ -137,12 +163,23 @@ func (f *separable) eachRun(b Block, visit func(done, row, col, count int)) {
 func (f *separable) blurTransposed() { f.Blur() }
 
 func (f *separable) slice(dst kernel.Matrix, b Block) {
-	f.eachRun(b, func(done, row, col, count int) {
-		f.down.taps.MulRow(dst.Data[done*dst.Cols:], row, f.halfway.Lines().ColSpan(col*dst.Cols, (col+count)*dst.Cols))
+	last := &f.axes[len(f.axes)-1]
+	f.eachRun(b, func(node, count int) {
+		first := node % last.step * f.width
+		last.taps.MulRow(dst.Data[(node-b.From)*f.width:], node/last.step, last.view(f.blurred, f.width).ColSpan(first, first+count*f.width))
 	})
 }
 
 func (f *separable) node(i int) (own, scale float32) {
-	own = f.down.own[i/f.halfway.Width] * f.across.own[i%f.halfway.Width]
+	own = ownWeight(f.axes, i)
 	return own, float32(math.Sqrt(float64(own)))
+}
+
+// ownWeight is a node's weight on itself along some axes.
+func ownWeight(axes []axis, node int) float32 {
+	weight := float32(1)
+	for i := range axes {
+		weight *= axes[i].own[node/axes[i].step%axes[i].length]
+	}
+	return weight
 }

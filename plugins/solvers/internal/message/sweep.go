@@ -11,6 +11,7 @@ import (
 // A grid is swept in bands of rows, each of which follows the one above it from
 // left to right, a tile at a time. Tiles lean to the left by a node for each row,
 // so that a node comes after all its earlier neighbours, diagonal ones too.
+// A volume's rows follow each other layer after layer.
 const (
 	bandRows = 16
 	tileCols = 64
@@ -23,7 +24,7 @@ func sweep(threads int, g *energy.Graph, backward bool, fold func(a, b float64) 
 	if g.Cell == 0 {
 		return visit(0, lanes.Run{To: g.Nodes, Backward: backward})
 	}
-	cols, rows := g.Lattice().Cols(), g.Lattice().Rows()
+	cols, rows := g.Lattice().Cols(), g.Lattice().Rows()*g.Lattice().Layers()
 	bands, tiles := (rows+bandRows-1)/bandRows, (cols+bandRows+tileCols-1)/tileCols
 	results, done := make([]float64, bands), make([]chan struct{}, bands)
 	for band := range done {

@@ -14,6 +14,7 @@ import (
 // node, and weak edges along their borders. Its costs are whole numbers.
 type Scene struct {
 	Cols, Rows, Neighbours, Classes int
+	Layers                          int     // zero is one
 	Strength                        float64 // of an edge within a region; the evidence is worth 120 a node
 }
 
@@ -21,10 +22,9 @@ type Scene struct {
 func (s Scene) Problem(seed uint64) *energy.Problem {
 	random := rand.New(rand.NewPCG(seed, 0))
 	g := &energy.Graph{
-		Frame: raster.Frame{Width: s.Cols, Height: s.Rows},
-		Nodes: s.Cols * s.Rows, Classes: s.Classes, Cell: 1, Neighbours: s.Neighbours,
-		Edges: energy.GridEdges(nil, s.Cols, s.Rows, s.Neighbours),
+		Frame: raster.WholeVolume(s.Cols, s.Rows, s.Layers), Classes: s.Classes, Cell: 1, Neighbours: s.Neighbours,
 	}
+	g.Nodes, g.Edges = g.Pixels(), energy.LatticeEdges(nil, g.Lattice(), s.Neighbours)
 	truth, highest := make([]int, g.Nodes), make([]float64, g.Nodes)
 	unary := make([]float32, g.Nodes*s.Classes)
 	for class := range s.Classes {
@@ -54,6 +54,20 @@ func (s Scene) Problem(seed uint64) *energy.Problem {
 
 // hills interpolates random heights in [0, 1) that are spacing nodes apart.
 func (s Scene) hills(random *rand.Rand, spacing int) []float64 {
+	heights := s.flatHills(random, spacing)
+	var front, behind []float64
+	for z := 1; z < s.Layers; z++ {
+		if (z-1)%spacing == 0 {
+			front, behind = heights[len(heights)-s.Cols*s.Rows:], s.flatHills(random, spacing)
+		}
+		for node, height := range front {
+			heights = append(heights, height+(behind[node]-height)*float64((z-1)%spacing+1)/float64(spacing))
+		}
+	}
+	return heights
+}
+
+func (s Scene) flatHills(random *rand.Rand, spacing int) []float64 {
 	across := s.Cols/spacing + 2
 	knots := make([]float64, across*(s.Rows/spacing+2))
 	for i := range knots {
