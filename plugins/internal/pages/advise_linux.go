@@ -11,3 +11,9 @@ func adviseHuge(address, size uintptr) {
 	from, to := address&^(hugePage-1), (address+size+hugePage-1)&^(hugePage-1)
 	_, _, _ = unix.Syscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE)
 }
+
+// adviseWritten maps an array's pages now. An older system refuses, and maps them as they are used.
+func adviseWritten(address, size uintptr) {
+	offset := address % uintptr(unix.Getpagesize())
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, address-offset, size+offset, unix.MADV_POPULATE_WRITE)
+}

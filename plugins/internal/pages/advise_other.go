@@ -3,3 +3,5 @@
 package pages
 
 func adviseHuge(_, _ uintptr) {}
+
+func adviseWritten(_, _ uintptr) {}

@@ -15,3 +15,13 @@ func Make[T any](n int) []T {
 	}
 	return values
 }
+
+// Mapped is [Make] for an array that is read before it is written. Each of its
+// pages would otherwise be mapped twice, and the second time interrupts all threads.
+func Mapped[T any](n int) []T {
+	values := Make[T](n)
+	if size := uintptr(n) * unsafe.Sizeof(values[0]); size >= leastAdvised {
+		adviseWritten(uintptr(unsafe.Pointer(&values[0])), size)
+	}
+	return values
+}

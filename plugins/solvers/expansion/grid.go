@@ -23,7 +23,7 @@ func (l *level) solve(c *sdk.Call, depth, limit int) (progress, error) {
 	} else {
 		l.takeCheapest()
 	}
-	m := &gridMover{planner: newPlanner(newTiling(l), depth == 0), network: maxflow.NewGrid[int32](l.Shape), movable: pages.Make[int32](l.Size)}
+	m := &gridMover{planner: newPlanner(newTiling(l), depth == 0), network: maxflow.NewGrid[int32](l.Shape), movable: pages.Mapped[int32](l.Size)}
 	expand := func(label int32) (bool, error) { return m.expand(c, label, m.plan(label, c.Threads)) }
 	done, err := cycle(l.classes, limit, expand)
 	if err != nil || done.cycles == limit || m.reach < farReach {

@@ -21,10 +21,10 @@ type level struct {
 
 func newLevel(s maxflow.Shape, classes int) *level {
 	l := &level{Layout: s.LayOut(), classes: classes}
-	l.paid, l.labels, l.unary = pages.Make[int32](l.Size), pages.Make[int32](l.Size), pages.Make[int32](l.Size*classes)
+	l.paid, l.labels, l.unary = pages.Mapped[int32](l.Size), pages.Mapped[int32](l.Size), pages.Mapped[int32](l.Size*classes)
 	for d := 0; d < len(l.Offsets); d += 2 {
 		// A node's edge in the opposite direction is its neighbour's edge in this one.
-		weights := pages.Make[int32](l.Offsets[d] + l.Size)
+		weights := pages.Mapped[int32](l.Offsets[d] + l.Size)
 		l.weights = append(l.weights, weights[l.Offsets[d]:], weights[:l.Size])
 	}
 	return l

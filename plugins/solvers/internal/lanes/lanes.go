@@ -16,6 +16,9 @@ import (
 
 var avx2 = kernel.AVX2()
 
+// Vectors reports whether the vector forms are in use.
+func Vectors() bool { return avx2 }
+
 // Size is the number of values in a vector.
 const Size = 8
 

@@ -5,6 +5,12 @@ import (
 	"slices"
 )
 
+// A long path is worth filling. Gathering for it may cost about as much as following it does.
+const (
+	longPath       = 6
+	gatheredPerArc = 2
+)
+
 // augment sends all it can from a source tree's root, through tail and across
 // its arc in a slot, to a sink tree's root. Then it repairs the trees.
 func (s *search[C]) augment(tail, slot int32) {
@@ -12,9 +18,9 @@ func (s *search[C]) augment(tail, slot int32) {
 	head := tail + l.node
 	from, flow, before := s.bottleneck(tail, source, s.residual[bridge])
 	to, flow, after := s.bottleneck(head, sink, flow)
-	if length := before + after; length >= LongPath {
-		s.gather(from, source, flow, Gather*length)
-		s.gather(to, sink, min(flow, s.excess[from]), Gather*length)
+	if length := before + after; length >= longPath {
+		s.gather(from, source, flow, gatheredPerArc*length)
+		s.gather(to, sink, min(flow, s.excess[from]), gatheredPerArc*length)
 	}
 	flow = min(flow, s.excess[from], -s.excess[to])
 	s.residual[bridge] -= flow

@@ -45,17 +45,23 @@ func (s *chunkSets) list(into []int32, set []uint64) []int32 {
 	return into
 }
 
-// around returns the chunks near those whose masks are not zero.
-func (s *chunkSets) around(chunks []int32, masks []uint16, l *Layout) []int32 {
+// mark makes near the chunks whose masks are not zero, and counts the masks' nodes.
+func (s *chunkSets) mark(chunks []int32, masks []uint16) (nodes int) {
 	clear(s.near)
 	for i, node := range chunks {
 		chunk := uint(node) / lanes.Chunk
 		s.near[chunk>>6] |= uint64(min(masks[i], 1)) << (chunk & 63)
+		nodes += bits.OnesCount16(masks[i])
 	}
-	if X == 1 {
+	return nodes
+}
+
+// around returns the chunks that are marked, or up to about some distance in nodes from one that is.
+func (s *chunkSets) around(l *Layout, distance int) []int32 {
+	for range (distance + lanes.Chunk/2) / lanes.Chunk {
 		s.widen(1)
 	}
-	for range Widen {
+	for range distance {
 		s.widen(max(1, l.stride/lanes.Chunk))
 		if l.Deep() {
 			s.widen(max(1, l.Rows*l.stride/lanes.Chunk))

@@ -11,12 +11,12 @@ const fewestToCoarsen = 256
 
 // approach gives the whole grid a flow that is nearly maximal. Levelling carries flow only a short way.
 // So it first merges each block into one node of a coarse grid, approaches the flow of that, and shares
-// the flow between two blocks among the arcs that join them. depth counts the grids that are finer.
+// the flow between two blocks among the arcs that join them.
 //
 // The coarse grid cannot see a narrow place inside a block, so it may send too
 // much. That needs no undoing: the surplus stays as excess on the source's side
 // of the narrow place. Only the speed of a cut depends on anything here.
-func (g *Grid[C]) approach(c *sdk.Call, depth int) {
+func (g *Grid[C]) approach(c *sdk.Call) {
 	if g.Nodes() >= fewestToCoarsen && len(g.Steps) > 0 {
 		if g.coarse == nil {
 			g.halving = g.Halve()
@@ -25,7 +25,7 @@ func (g *Grid[C]) approach(c *sdk.Call, depth int) {
 			g.coarse.coverAll()
 		}
 		g.coarse.EachLine(c.Threads, g.merge)
-		g.coarse.approach(c, depth+1)
+		g.coarse.approach(c)
 		// Sharing changes the excess of the neighbouring lines.
 		withSeams(min(c.Threads, g.Nodes()/stripNodes), g.coarse.Lines(), 2*g.coarse.reachInLines(), 0, func(_, from, to int) {
 			for line := from; line < to; line++ {
@@ -33,7 +33,7 @@ func (g *Grid[C]) approach(c *sdk.Call, depth int) {
 			}
 		})
 	}
-	g.level(c, Rounds+CoarseRounds*depth)
+	g.level(c)
 }
 
 // reachInLines is the most lines that an arc spans.

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
-	"time" //DBG
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk"
@@ -81,12 +80,8 @@ func (g *Grid[C]) Sides(s Span) []uint8 {
 // Cut finds the minimum cut of the whole grid, and labels the source's side 1 and the rest 0.
 func (g *Grid[C]) Cut(c *sdk.Call, labels []int32) error {
 	g.coverAll()
-	t := time.Now() //DBG
-	Work = 0        //DBG
-	g.approach(c, 0)
-	TApproach = time.Since(t) //DBG
+	g.approach(c)
 	err := g.finish(c)
-	TFinish = time.Since(t) - TApproach //DBG
 	g.EachLine(c.Threads, func(_, line int) {
 		labels := labels[line*g.Cols:][:g.Cols]
 		for col, side := range g.Sides(g.Whole(line)) {
@@ -114,7 +109,7 @@ func (g *Grid[C]) Cover(spans []Span) (chunks []int32) {
 
 // CutCovered finds the minimum cut of part of the grid, in time that depends on that part alone.
 func (g *Grid[C]) CutCovered(c *sdk.Call) error {
-	g.level(c, SpanRounds)
+	g.level(c)
 	return g.finish(c)
 }
 

@@ -1,32 +1,58 @@
 package maxflow
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk"
 )
 
+// rounds has the sweeps of each round of levelling, each as a shift for [lanes.Arcs.Level]. What
+// the first rounds leave unsettled has further to go, so later ones are longer and overshoot more.
+var rounds = [][]uint{sweeps(1, 4), sweeps(2, 8), sweeps(2, 16), sweeps(2, 32), sweeps(2, 64), sweeps(2, 64)}
+
+// sweeps returns count shifts that rise from the first to the one that suits so many sweeps, and fall again to leave the excess smooth.
+func sweeps(first, count int) []uint {
+	shifts := make([]uint, count)
+	for i := range shifts {
+		shifts[i] = uint(min(first+i, bits.Len(uint(count))-1, count-i+1))
+	}
+	return shifts
+}
+
+// searchCost is about what a search spends on an unsettled node, in sweeps of a chunk in one direction.
+func searchCost() int {
+	const vector, portable = 1000, 200
+	if lanes.Vectors() {
+		return vector
+	}
+	return portable
+}
+
 // level evens out the excess of neighbours, as far as their arcs have room. If that went on for ever, no arc
 // with room would lead from a greater excess to a lesser one, and so the signs would give the minimum
 // cut (Chambolle, 2005). Vectors do it in a tiny part of the time that a search spends on a node.
 //
-// Each round takes only the surroundings of the nodes that are still unsettled.
-func (g *Grid[C]) level(c *sdk.Call, rounds int) {
+// Each round takes only the surroundings of the nodes that are still unsettled. It stops once a search would be cheaper.
+func (g *Grid[C]) level(c *sdk.Call) {
 	for len(g.sweepers) < max(1, c.Threads) {
 		g.sweepers = append(g.sweepers, sweeper[C]{Grid: g})
 	}
-	active, shifts, reach := g.chunks.all, firstShifts, g.margin/lanes.Chunk+1
-	for range rounds {
-		active = g.chunks.around(active, g.unsettled(c.Threads, active), &g.Layout)
-		if len(active) == 0 || c.Err() != nil {
+	active, reach := g.chunks.all, g.margin/lanes.Chunk+1
+	for _, shifts := range rounds {
+		const sweepsPerStep = 4 // that flow spreads
+		unsettled := g.chunks.mark(active, g.unsettled(c.Threads, active))
+		if unsettled == 0 {
 			return
 		}
-		Work += len(active) * len(shifts) //DBG
+		active = g.chunks.around(&g.Layout, len(shifts)/sweepsPerStep)
+		if len(active)*len(shifts)*len(g.Steps) > unsettled*searchCost() || c.Err() != nil {
+			return
+		}
 		withSeams(min(c.Threads, len(active)*lanes.Chunk/stripNodes), len(active), reach, reach, func(worker, from, to int) {
 			g.sweepers[worker].sweep(active[from:to], shifts)
 		})
-		shifts = laterShifts
 	}
 }
 

@@ -77,7 +77,7 @@ func (r run) holds(node int32) bool { return uint32(node-r.from) < uint32(r.to-r
 
 // appendRuns cuts consecutive nodes into runs that are short enough to share among threads.
 func appendRuns(runs []run, from, to int) []run {
-	length := stripNodes
+	const length = stripNodes / 4
 	for ; from < to; from += length {
 		runs = append(runs, run{int32(from), int32(min(from+length, to))})
 	}
@@ -90,7 +90,7 @@ func newNetwork[C Capacity](t topology, nodes, arcs int) network[C] {
 
 // makeTrees allocates what a search needs.
 func (n *network[C]) makeTrees() {
-	n.sides, n.places = pages.Make[side](len(n.excess)), pages.Make[place](len(n.excess))
+	n.sides, n.places = pages.Make[side](len(n.excess)), pages.Mapped[place](len(n.excess))
 }
 
 // newGraph returns an empty network over any graph, and each edge's arc from its From node.

@@ -8,7 +8,7 @@ import (
 )
 
 // stripNodes is the fewest nodes that are worth a thread.
-//const stripNodes = 8 << 10
+const stripNodes = 4 << 10
 
 // strips divides ascending runs among as many threads as they can keep busy.
 func strips(runs []run, threads int) [][]run {
