@@ -13,5 +13,10 @@ var PluginSDK embed.FS
 
 // PluginExamples has a plugin of each kind.
 //
-//go:embed examples/potts-plugin-*/*.go examples/potts-plugin-*/pipeline.yaml
+//go:embed examples/potts-plugin-*/*.go examples/potts-plugin-*/*.py examples/potts-plugin-*/pipeline.yaml
 var PluginExamples embed.FS
+
+// PythonSDK is the package potts_plugin.
+//
+//go:embed python/potts_plugin/*.py python/potts_plugin/*.pyi python/potts_plugin/py.typed
+var PythonSDK embed.FS

@@ -8,7 +8,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/protocol"
 )
@@ -54,15 +53,19 @@ func (m memo) write(content []byte) {
 	}
 }
 
-// Digest is a hash of the executable's content. It also stands for the calls that
-// follow, as a process of an earlier executable is ended. None may be in progress.
+// Digest is a hash of the content of the executable and its sources. It also stands for the
+// calls that follow, as a process of earlier ones is ended. None may be in progress.
 func (p *Plugin) Digest() (string, error) {
-	p.stopIfReplaced()
+	sources, err := p.currentSources()
+	if err != nil {
+		return "", err
+	}
 	memo := p.memo("digest")
+	memo.identity += sources.now()
 	if digest, ok := memo.read(); ok {
 		return string(digest), nil
 	}
-	digest, err := cache.File(p.Path)
+	digest, err := sources.digest(p.Path)
 	if err == nil {
 		memo.write([]byte(digest))
 	}

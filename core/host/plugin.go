@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,9 @@ type Plugin struct {
 
 	mu     sync.Mutex
 	latest *attempt
+
+	sourcesMu sync.Mutex
+	sources   sources
 }
 
 // An attempt is one start of a plugin.
@@ -159,14 +163,17 @@ func (p *Plugin) Stop() {
 	p.latest.stop()
 }
 
-// stopIfReplaced ends a process whose executable has changed since it started.
-func (p *Plugin) stopIfReplaced() {
+// stopIfReplaced ends a process whose executable has changed since it started, and reports whether it did.
+func (p *Plugin) stopIfReplaced() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if identity, err := identify(p.Path); err == nil && p.latest != nil && p.latest.identity != identity {
-		p.latest.stop()
-		p.latest = nil
+	identity, err := identify(p.Path)
+	if err != nil || p.latest == nil || p.latest.identity == identity {
+		return false
 	}
+	p.latest.stop()
+	p.latest = nil
+	return true
 }
 
 // An outcome is what came of last asking a plugin, as it now is, for its stages.
@@ -181,9 +188,14 @@ const (
 // recall takes the plugin's description from the cache, if it is there.
 func (p *Plugin) recall() outcome {
 	var description protocol.Description
-	if content, ok := p.memo("stages").read(); ok && proto.Unmarshal(content, &description) == nil {
-		p.infos = description.Stages
-		return described
+	content, ok := p.memo("description").read()
+	stamp, encoded, _ := bytes.Cut(content, []byte("\n"))
+	if ok && proto.Unmarshal(encoded, &description) == nil {
+		if known := (sources{description.Sources, string(stamp)}); !known.changed() {
+			p.infos, p.sources = description.Stages, known
+			return described
+		}
+		return unknown
 	}
 	if _, ok := p.memo("failed").read(); ok {
 		return failed
@@ -193,20 +205,18 @@ func (p *Plugin) recall() outcome {
 
 // describe asks the plugin for its stages, and leaves it running for the calls to come.
 func (p *Plugin) describe(ctx context.Context) error {
-	memo, failure := p.memo("stages"), p.memo("failed")
-	err := p.callWithRestarts(ctx, func(ctx context.Context, conn *remote.Conn) (err error) {
-		p.infos, err = conn.Stages(ctx)
-		return err
-	})
+	memo, failure := p.memo("description"), p.memo("failed")
+	description, found, err := p.ask(ctx)
 	if err != nil {
 		if ctx.Err() == nil && limits.Explain(err) == nil {
 			failure.write(nil)
 		}
 		return err
 	}
-	content, err := proto.Marshal(&protocol.Description{Stages: p.infos})
+	p.infos, p.sources = description.Stages, found
+	encoded, err := proto.Marshal(description)
 	if err == nil {
-		memo.write(content)
+		memo.write(append([]byte(found.stamp+"\n"), encoded...))
 	}
 	return err
 }

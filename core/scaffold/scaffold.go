@@ -1,5 +1,5 @@
 // Package scaffold writes a new plugin: one of the examples under another name,
-// in a module of its own with a copy of the SDK, so that it builds without a checkout.
+// in a folder of its own with a copy of its language's SDK, so that it works without a checkout.
 package scaffold
 
 import (
@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -28,21 +29,29 @@ var examples = map[protocol.Kind]string{
 
 // A Plugin is a plugin to be written, with one stage of the same name.
 type Plugin struct {
-	Name string
-	Kind protocol.Kind
+	Name   string
+	Kind   protocol.Kind
+	Python bool // or else it is in Go
 }
 
 var validName = regexp.MustCompile(`^[a-z]([a-z0-9_-]{0,48}[a-z0-9])?$`)
 
-// New checks a name and a kind as a user typed them.
-func New(name, kind string) (Plugin, error) {
+// New checks a name, a kind and a language as a user typed them.
+func New(name, kind, language string) (Plugin, error) {
+	language = strings.ToLower(language)
+	if languages := []string{"go", "python"}; !slices.Contains(languages, language) {
+		return Plugin{}, fmt.Errorf("there is no SDK for %q; %s", language, suggest.Hint(language, languages))
+	}
+	if language == "python" && runtime.GOOS == "windows" {
+		return Plugin{}, errors.New("plugins in Python run on Linux and macOS only; use Go, or WSL")
+	}
 	if !validName.MatchString(name) {
 		return Plugin{}, fmt.Errorf("%q cannot name a stage: use a lower-case word such as soft or edge-aware, which also names the new folder", name)
 	}
 	var words []string
 	for k := range examples {
 		if k.Word() == kind {
-			return Plugin{name, k}, nil
+			return Plugin{name, k, language == "python"}, nil
 		}
 		words = append(words, k.Word())
 	}
@@ -62,7 +71,7 @@ func (p Plugin) Write(folder string) error {
 		return err
 	}
 	draft := filepath.Join(filepath.Dir(folder), ".potts-"+rand.Text()+".tmp")
-	err = writeAll(draft, files)
+	err = p.writeAll(draft, files)
 	if err == nil {
 		err = os.Rename(draft, folder)
 	}
@@ -72,13 +81,17 @@ func (p Plugin) Write(folder string) error {
 	return nil
 }
 
-func writeAll(folder string, files map[string][]byte) error {
+func (p Plugin) writeAll(folder string, files map[string][]byte) error {
 	for name, content := range files {
 		full := filepath.Join(folder, filepath.FromSlash(name))
 		if err := os.MkdirAll(filepath.Dir(full), 0o777); err != nil {
 			return err
 		}
-		if err := os.WriteFile(full, content, 0o666); err != nil {
+		mode := fs.FileMode(0o666)
+		if name == p.Program() {
+			mode = 0o777
+		}
+		if err := os.WriteFile(full, content, mode); err != nil {
 			return err
 		}
 	}
@@ -87,21 +100,58 @@ func writeAll(folder string, files map[string][]byte) error {
 
 // files are the new folder's contents, by their paths with slashes.
 func (p Plugin) files() (map[string][]byte, error) {
-	files, err := moduleFiles(p.Program())
+	files, err := p.sdkFiles()
 	if err != nil {
 		return nil, err
 	}
+	copied := map[string]string{"main.go": "main.go", "main_test.go": "main_test.go", "pipeline.yaml": "pipeline.yaml"}
+	files[".gitignore"] = fmt.Appendf(nil, "/%[1]s\n/%[1]s.exe\n/runs/\n", p.Program())
+	if p.Python {
+		copied = map[string]string{"main.py": p.Program(), "pipeline.yaml": "pipeline.yaml"}
+		files[".gitignore"] = []byte("__pycache__/\n/runs/\n")
+	}
 	old := examples[p.Kind]
-	rename := strings.NewReplacer("potts-plugin-"+old, p.Program(), `("`+old+`")`, `("`+p.Name+`")`, "use: "+old, "use: "+p.Name)
-	for _, name := range []string{"main.go", "main_test.go", "pipeline.yaml"} {
-		text, err := potts.PluginExamples.ReadFile(path.Join("examples", "potts-plugin-"+old, name))
+	rename := strings.NewReplacer("potts-plugin-"+old, p.Program(), `"`+old+`"`, `"`+p.Name+`"`, "use: "+old, "use: "+p.Name)
+	for from, to := range copied {
+		text, err := potts.PluginExamples.ReadFile(path.Join("examples", "potts-plugin-"+old, from))
 		if err != nil {
 			return nil, err
 		}
-		files[name] = []byte(rename.Replace(string(text)))
+		files[to] = []byte(rename.Replace(string(text)))
 	}
-	files[".gitignore"] = fmt.Appendf(nil, "/%[1]s\n/%[1]s.exe\n/runs/\n", p.Program())
 	return files, nil
+}
+
+// sdkFiles are the SDK of the plugin's language. A script finds a package that lies beside it.
+func (p Plugin) sdkFiles() (map[string][]byte, error) {
+	if !p.Python {
+		return moduleFiles(p.Program())
+	}
+	files := map[string][]byte{}
+	err := fs.WalkDir(potts.PythonSDK, ".", func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[strings.TrimPrefix(file, "python/")], err = potts.PythonSDK.ReadFile(file)
+		}
+		return err
+	})
+	return files, err
+}
+
+// Instructions say where the stage's code is, and how to try it.
+func (p Plugin) Instructions() string {
+	program, source := p.Program(), "main.go"
+	if runtime.GOOS == "windows" {
+		program += ".exe"
+	}
+	prepare := "go build -o " + program + " ."
+	if p.Python {
+		source, prepare = program, "python3 -m pip install grpcio numpy protobuf"
+		if p.Kind == protocol.Kind_KIND_POTENTIAL {
+			prepare += " torch"
+		}
+	}
+	return fmt.Sprintf("Wrote the %[1]s stage %[2]s in %[2]s/%[3]s. Next:\n\n  cd %[2]s\n  %[4]s\n  potts plugin test %[5]s\n  potts run pipeline.yaml\n",
+		p.Kind.Word(), p.Name, source, prepare, program)
 }
 
 const (

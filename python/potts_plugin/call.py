@@ -1,30 +1,16 @@
-"""A stage's view of the host, and the plugin's side of one conversation with it."""
+"""A stage's view of the host."""
 
 import dataclasses
-import mmap
-import queue
-import time
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from . import potts_pb2 as pb
-
-_ALIGN = 64
-
-
-@dataclasses.dataclass
-class Field:
-    """A vector for each square cell of an image."""
-
-    cell: int
-    """A cell's side, in pixels."""
-    data: NDArray[Any]
-    """Rows × columns × channels. For a stage that takes volumes, layers come first, also in a photograph."""
-    cell_depth: int = 1
-    """A cell's depth, in slices."""
+from .codec import Codec
+from .conversation import Conversation, view
+from .pooling import Pooling
+from .values import Array, Field, Graph
 
 
 @dataclasses.dataclass
@@ -37,76 +23,13 @@ class Samples:
 
 @dataclasses.dataclass
 class Crop:
-    """A box of a training image. Its arrays are gone once the next crop is asked for."""
+    """A training image, or a box of one. Its arrays are gone once the next is asked for."""
 
     inputs: list[Field]
     mask: NDArray[np.uint8]
     """The class of each pixel, or 255 if it has none."""
-
-
-class Conversation:
-    """One Fit or Forward: the messages of its stream, and the room for its answer."""
-
-    def __init__(self, memory: mmap.mmap, incoming: Iterator[pb.HostMessage], active: Callable[[], bool]) -> None:
-        self.memory = memory
-        self.incoming = incoming
-        self.active = active
-        self.outgoing: queue.SimpleQueue[pb.PluginMessage] = queue.SimpleQueue()
-        self.request = next(incoming).request
-        self.room = self.request.room
-        self.waited = 0
-        """Nanoseconds spent waiting for the host."""
-        self.volumes = False
-        """Whether the stage's arrays have an axis for the slices."""
-
-    def ask(self, message: pb.PluginMessage) -> pb.HostMessage:
-        """Send a message and wait for the answer. This raises if the call was cancelled."""
-        start = time.monotonic_ns()
-        self.outgoing.put(message)
-        answer = next(self.incoming)
-        self.waited += time.monotonic_ns() - start
-        return answer
-
-    def batches(self, pull: pb.Pull) -> Iterator[pb.Batch]:
-        """Go through one pass over the data."""
-        batch = self.ask(pb.PluginMessage(pull=pull)).batch
-        while not batch.end:
-            yield batch
-            batch = self.ask(pb.PluginMessage(more=True)).batch
-
-    def _shape(self, frame: pb.Frame, cell: int = 1, cell_depth: int = 1) -> tuple[int, ...]:
-        shape = (-(-max(frame.depth, 1) // cell_depth), -(-frame.height // cell), -(-frame.width // cell))
-        return shape if self.volumes else shape[1:]
-
-    def inputs(self, example: pb.Example) -> list[Field]:
-        """Return an example's inputs, without a copy."""
-        fields = []
-        for field in example.inputs:
-            depth = max(field.cell_depth, 1)
-            shape = (*self._shape(example.frame, field.cell, depth), field.channels)
-            fields.append(Field(field.cell, view(self.memory, field.data, np.float32).reshape(shape), depth))
-        return fields
-
-    def pixels(self, handle: pb.Array, frame: pb.Frame) -> NDArray[np.uint8]:
-        """Return an array with a byte for each pixel, without a copy."""
-        return view(self.memory, handle, np.uint8).reshape(self._shape(frame))
-
-    def send(self, values: NDArray[Any], dtype: DTypeLike) -> pb.Array:
-        """Copy values to this call's room, and return their handle."""
-        size = -(-values.size * np.dtype(dtype).itemsize // _ALIGN) * _ALIGN
-        if size > self.room.length:
-            self.room = self.ask(pb.PluginMessage(need=size)).room
-        handle = pb.Array(offset=self.room.offset, length=values.size)
-        self.room = pb.Array(offset=self.room.offset + size, length=self.room.length - size)
-        np.frombuffer(self.memory, dtype, handle.length, handle.offset).reshape(values.shape)[...] = values
-        return handle
-
-
-def view(memory: mmap.mmap, handle: pb.Array, dtype: DTypeLike) -> NDArray[Any]:
-    """Return the array that a handle names: read-only, and without a copy."""
-    array = np.frombuffer(memory, dtype, handle.length, handle.offset)
-    array.flags.writeable = False
-    return array
+    graph: Graph | None = None
+    """For a potential, the graph of a whole image, with its truth."""
 
 
 @dataclasses.dataclass
@@ -123,12 +46,41 @@ class Call:
     valid: NDArray[np.bool_] | None = None
     """Which pixels have data; None if all have. The host has filled the others from their neighbours."""
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The frame's height and width; for a stage that takes volumes, its depth first."""
+        return self._conversation.shape(self.frame)
+
+    @property
+    def channels(self) -> int:
+        """How many channels the inputs have together, in `fit`."""
+        return sum(field.channels for field in self._conversation.request.data.inputs)
+
+    @property
+    def input_gradients(self) -> Sequence[bool]:
+        """Which inputs' gradients are wanted, in `backward`."""
+        return self._conversation.request.input_gradients
+
+    def resample(self, field: Field, cell: int) -> Field:
+        """Return a field on cells of another side: averaged if they are larger, and interpolated if smaller."""
+        grid = Graph(0, np.empty((0, 2), np.int32), cell=cell, cell_depth=field.cell_depth)
+        shape = self._conversation.shape(self.frame, cell, field.cell_depth)
+        return Field(cell, self.pool(grid, field).reshape(*shape, -1), field.cell_depth)
+
+    def pool(self, graph: Graph, field: Field) -> Array:
+        """Return a field's mean over each node's pixels, as nodes × channels."""
+        return Pooling(self.frame, graph, field).apply(field.data)
+
+    def unpool(self, graph: Graph, field: Field, gradient: Array) -> Array:
+        """Return the gradient for a field's data, from that for what `pool` gave."""
+        return Pooling(self.frame, graph, field).backward(gradient)
+
     def sample(self, count: int, *, balance: float = 0, validation: bool = False, unlabelled: bool = False) -> Samples:
         """Draw at most `count` labelled cells, or any cells, in `fit`. A balance of 1 draws all classes alike."""
         host = self._conversation
         sampling = pb.Sampling(count=count, balance=balance, unlabelled=unlabelled)
         pull = pb.Pull(validation=validation, orientations=1, sampling=sampling)
-        channels = sum(field.channels for field in host.request.data.inputs)
+        channels = self.channels
         values, labels = [np.empty((0, channels), np.float32)], [np.empty(0, np.uint8)]
         for batch in host.batches(pull):
             values.append(view(host.memory, batch.samples.values, np.float32).reshape(-1, channels).copy())
@@ -139,8 +91,16 @@ class Call:
         self, count: int, width: int, height: int, depth: int = 1, *, balance: float = 0, seed: int = 0
     ) -> Iterator[Crop]:
         """Draw at most `count` crops around labelled pixels, in `fit`. Another seed draws others."""
-        host = self._conversation
         crops = pb.Crops(count=count, width=width, height=height, depth=depth, balance=balance)
-        for batch in host.batches(pb.Pull(orientations=1, seed=seed, crops=crops)):
-            for example in batch.examples:
-                yield Crop(host.inputs(example), host.pixels(example.mask, example.frame))
+        return self._pass(pb.Pull(orientations=1, seed=seed, crops=crops))
+
+    def images(self, *, validation: bool = False) -> Iterator[Crop]:
+        """Go through the training images whole, or large ones in tiles, in `fit`."""
+        return self._pass(pb.Pull(validation=validation, orientations=1))
+
+    def _pass(self, pull: pb.Pull) -> Iterator[Crop]:
+        host = self._conversation
+        for batch in host.batches(pull):
+            for message in batch.examples:
+                example = Codec(host, message).example()
+                yield Crop(example.inputs, host.pixels(message.mask, message.frame), example.graph)

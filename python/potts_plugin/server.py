@@ -1,5 +1,6 @@
 """The protocol's calls, and the life of the process."""
 
+import copy
 import functools
 import io
 import json
@@ -18,8 +19,12 @@ import grpc
 import numpy as np
 
 from . import potts_pb2 as pb
-from .call import Call, Conversation, view
-from .stage import Setup, Stage, derived_options, describe
+from .call import Call
+from .codec import Codec
+from .conversation import Conversation, view
+from .sources import sources
+from .stage import Setup, Stage, declared_parameters, derived_options, describe
+from .values import Gradient
 
 _PROTOCOL = 2
 _KEPT_STAGES = 16
@@ -33,9 +38,11 @@ class _Service:
         self.load_fitted = functools.lru_cache(_KEPT_STAGES)(self.read_fitted)
 
     def load(self, message: pb.Stage) -> Stage:
-        if message.HasField("state"):
-            return self.load_fitted(message.SerializeToString())  # the message holds the stage's key
-        return self.create(message)
+        if not message.HasField("state"):
+            return _with_parameters(self.create(message), message)
+        lasting = copy.copy(message)  # it holds the stage's key, under which only the parameters change
+        lasting.ClearField("parameters")
+        return _with_parameters(self.load_fitted(lasting.SerializeToString()), message)
 
     def create(self, message: pb.Stage) -> Stage:
         files = {blob.option: view(self.memory, blob.files[0], np.uint8).tobytes() for blob in message.blobs}
@@ -53,10 +60,10 @@ class _Service:
         return stage
 
     def describe(self, request: pb.DescribeRequest, context: grpc.ServicerContext) -> pb.Description:
-        if not request.HasField("stage"):
-            return pb.Description(stages=[describe(stage) for stage in self.stages.values()])
         data = request.data if request.HasField("data") else None
         try:
+            if not request.HasField("stage"):
+                return pb.Description(stages=[describe(stage) for stage in self.stages.values()], sources=sources())
             return pb.Description(traits=self.load(request.stage).traits(_setup(request.stage, data)))
         except Exception as error:
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
@@ -64,9 +71,11 @@ class _Service:
 
     def fit(self, host: Conversation, reply: pb.Reply) -> None:
         request, saved = host.request, io.BytesIO()
-        stage = self.create(request.stage)
+        stage = _with_parameters(self.create(request.stage), request.stage)
         host.volumes = stage.traits(_setup(request.stage, request.data)).volumes
-        state = stage.fit(Call(len(request.stage.classes), request.threads, request.data.seed, host))
+        state = stage.fit(Call(len(request.stage.classes), request.threads, request.data.seed, host)) or {}
+        for name in declared_parameters(stage):
+            reply.fitted.parameters.add(values=np.asarray(getattr(stage, name), np.float64).ravel().tolist())
         if derived := derived_options(stage):
             reply.fitted.options_json = json.dumps(json.loads(request.stage.options_json or "{}") | derived)
         if objects := [name for name, array in state.items() if np.asarray(array).dtype.hasobject]:
@@ -74,7 +83,7 @@ class _Service:
         np.savez(saved, **state)  # type: ignore[arg-type]
         reply.fitted.state.CopyFrom(host.send(np.frombuffer(saved.getvalue(), np.uint8), np.uint8))
 
-    def forward(self, host: Conversation, reply: pb.Reply) -> None:
+    def each_example(self, host: Conversation) -> Iterator[tuple[Stage, Call, Codec]]:
         request = host.request
         stage = self.load(request.stage)
         host.volumes = stage.traits(_setup(request.stage, None)).volumes
@@ -84,11 +93,16 @@ class _Service:
             call = Call(len(request.stage.classes), request.threads, example.seed, host, example.frame)
             if example.HasField("valid"):
                 call.valid = host.pixels(example.valid, example.frame) != 0
-            out = stage.compute(call, host.inputs(example))
-            field = pb.Field(cell=out.cell, channels=out.data.shape[-1], data=host.send(out.data, np.float32))
-            if out.cell_depth != 1:
-                field.cell_depth = out.cell_depth
-            reply.results.add(output=pb.Value(field=field))
+            yield stage, call, Codec(host, example)
+
+    def forward(self, host: Conversation, reply: pb.Reply) -> None:
+        for stage, call, codec in self.each_example(host):
+            output = codec.output(stage._output(call, codec.example()))
+            reply.results.add(output=output)
+
+    def backward(self, host: Conversation, reply: pb.Reply) -> None:
+        for stage, call, codec in self.each_example(host):
+            reply.results.append(_send_gradient(stage, stage._gradient(call, codec.example()), codec))
 
     def handler(self, answer: Callable[[Conversation, pb.Reply], None]) -> grpc.RpcMethodHandler:
         """gRPC wants a generator, and a stage wants to call the host, so the stage gets a thread."""
@@ -103,6 +117,31 @@ class _Service:
         return grpc.stream_stream_rpc_method_handler(
             converse, pb.HostMessage.FromString, pb.PluginMessage.SerializeToString
         )
+
+
+def _with_parameters(stage: Stage, message: pb.Stage) -> Stage:
+    """Calls that share a stage may differ in its parameters, so each gets a shallow copy."""
+    for (name, declared), sent in zip(declared_parameters(stage).items(), message.parameters, strict=False):
+        stage = copy.copy(stage)
+        setattr(stage, name, np.array(sent.values) if declared.list else sent.values[0])
+    return stage
+
+
+def _send_gradient(stage: Stage, gradient: Gradient, codec: Codec) -> pb.Result:
+    names, host = list(declared_parameters(stage)), codec.host
+    if set(gradient.parameters) != set(names):
+        raise ValueError(f"backward gave gradients for {list(gradient.parameters)}, but the parameters are {names}")
+    end_to_end = np.concatenate([[], *(np.ravel(gradient.parameters[name]) for name in names)])
+    result = pb.Result(parameter_gradient=host.send(end_to_end, np.float64))
+    for i, (field, wanted) in enumerate(zip(codec.message.inputs, host.request.input_gradients, strict=False)):
+        sent = result.input_gradients.add(cell=field.cell, cell_depth=field.cell_depth, channels=field.channels)
+        if wanted:
+            if i >= len(gradient.inputs) or gradient.inputs[i] is None:
+                raise ValueError(f"backward gave no gradient for input {i}, which call.input_gradients asks for")
+            sent.data.CopyFrom(host.send(np.asarray(gradient.inputs[i]), np.float32))
+    for term in gradient.terms:
+        codec.send(term, result.term_gradients.add())
+    return result
 
 
 def _setup(stage: pb.Stage, data: pb.Data | None) -> Setup:
@@ -132,6 +171,7 @@ def serve(*stages: type[Stage]) -> None:
         ),
         "Fit": service.handler(service.fit),
         "Forward": service.handler(service.forward),
+        "Backward": service.handler(service.backward),
     }
     server = grpc.server(
         ThreadPoolExecutor(_MOST_CALLS),

@@ -1,4 +1,4 @@
-"""The classes that stages derive from, and how they describe themselves."""
+"""What all stages share, and how they describe themselves."""
 
 import dataclasses
 import inspect
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import potts_pb2 as pb
-from .call import Call, Field
+from .call import Call
+from .values import Array, Example, Gradient, Output
 
 State = dict[str, NDArray[Any]]
 """What fitting found. It is arrays and not a pickle, so that opening a model file runs no code."""
@@ -38,6 +39,20 @@ def file_option(doc: str, *, required: bool = False) -> bytes | None:
     return dataclasses.field(default=None, metadata={"doc": doc, "type": pb.Option.TYPE_FILE, "required": required})
 
 
+def parameter(
+    init: float, doc: str, *, min: float | None = None, max: float | None = None, prior: bool = False, log: bool = False
+) -> Array:
+    """Declare a number that learners train. `prior` lets them pull it toward zero, and `log` marks a scale."""
+    declared = pb.Parameter(doc=doc, init=init, min=min, max=max, prior=prior, log=log)
+    return dataclasses.field(default=float(init), metadata={"parameter": declared})
+
+
+def list_parameter(doc: str, *, min: float | None = None, max: float | None = None, prior: bool = False) -> Array:
+    """Declare a vector that learners train. `fit` gives it its length and its starting values."""
+    declared = pb.Parameter(doc=doc, list=True, min=min, max=max, prior=prior)
+    return dataclasses.field(default=None, metadata={"parameter": declared})
+
+
 @dataclasses.dataclass
 class Setup:
     """What a stage's traits may depend on, beside its options and state."""
@@ -51,7 +66,7 @@ class Setup:
 
 @dataclasses.dataclass
 class Stage:
-    """A dataclass whose fields are its options, and whose docstring is its documentation."""
+    """A dataclass whose fields are its options and parameters, and whose docstring is its documentation."""
 
     name: ClassVar[str]
     kind: ClassVar[Any]
@@ -65,27 +80,29 @@ class Stage:
         return Traits(reach=self.reach)
 
     def fit(self, call: Call) -> State:
-        """Learn from `call.sample` or `call.crops`. Only what is returned is kept, and options that were on auto."""
+        """Learn from `call.sample` or `call.crops`. What is returned is kept, with parameters and auto options."""
         raise NotImplementedError
 
     def load(self, state: State) -> None:
         """Take up what `fit` returned, perhaps in another process."""
 
-    def compute(self, call: Call, inputs: list[Field]) -> Field:
-        """Return the stage's output for one image. Calls may run at the same time."""
+    def _output(self, call: Call, example: Example) -> Output:
+        """Call the method that computes this kind of stage's output."""
         raise NotImplementedError
 
+    def _gradient(self, call: Call, example: Example) -> Gradient:
+        """Call this kind of stage's `backward`."""
+        raise NotImplementedError
 
-class Features(Stage):
-    """A stage that computes a field from others."""
+    @classmethod
+    def _has_gradient(cls) -> bool:
+        return False
 
-    kind = pb.KIND_FEATURES
 
-
-class Classifier(Stage):
-    """A stage that computes log-probabilities, with a channel for each class."""
-
-    kind = pb.KIND_CLASSIFIER
+def declared_parameters(stage: Stage | type[Stage]) -> dict[str, pb.Parameter]:
+    """Return the stage's parameters by name, in the order in which their values travel."""
+    fields = dataclasses.fields(stage)
+    return {field.name: field.metadata["parameter"] for field in fields if "parameter" in field.metadata}
 
 
 def _describe_option(field: dataclasses.Field[Any]) -> pb.Option:
@@ -103,13 +120,23 @@ def derived_options(stage: Stage) -> dict[str, Any]:
 
 def describe(stage: type[Stage]) -> pb.StageInfo:
     """Return the stage's description for the host."""
-    return pb.StageInfo(
+    if loose := [name for name, member in vars(stage).items() if isinstance(member, dataclasses.Field)]:
+        raise TypeError(f"{stage.__name__} needs @dataclass above it, and a type for each of {loose}")
+    parameters = declared_parameters(stage)
+    fits = stage.fit is not Stage.fit
+    if lists := [name for name, declared in parameters.items() if declared.list and not fits]:
+        raise TypeError(f"{stage.__name__} needs a fit that sets {lists}")
+    info = pb.StageInfo(
         kind=stage.kind,
         name=stage.name,
         doc=inspect.getdoc(stage),
-        options=[_describe_option(field) for field in dataclasses.fields(stage)],
-        fits=stage.fit is not Stage.fit,
+        options=[_describe_option(field) for field in dataclasses.fields(stage) if field.name not in parameters],
+        fits=fits,
+        backward=stage._has_gradient(),
         state_version=stage.state_version,
         # Making a stage may load a network, so one is made only if its class cannot answer.
         traits=Traits(reach=stage.reach) if stage.traits is Stage.traits else stage().traits(Setup()),
     )
+    for name, declared in parameters.items():
+        info.parameters.add(name=name).MergeFrom(declared)
+    return info

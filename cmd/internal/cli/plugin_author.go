@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -18,14 +17,14 @@ import (
 )
 
 func pluginNewCommand(o *options) *cobra.Command {
-	var kind string
+	var kind, language string
 	command := &cobra.Command{
 		Use:     "new NAME",
-		Short:   "Write a plugin that builds and runs as it stands, in a new folder NAME",
-		Example: "  potts plugin new soft --kind potential",
+		Short:   "Write a plugin that runs as it stands, in a new folder NAME",
+		Example: "  potts plugin new soft --kind potential\n  potts plugin new soft --kind potential --language python",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			plugin, err := scaffold.New(args[0], kind)
+			plugin, err := scaffold.New(args[0], kind, language)
 			if err != nil {
 				return misuse{err}
 			}
@@ -35,16 +34,12 @@ func pluginNewCommand(o *options) *cobra.Command {
 			if err := plugin.Write(plugin.Name); err != nil {
 				return err
 			}
-			program := plugin.Program()
-			if runtime.GOOS == "windows" {
-				program += ".exe"
-			}
-			_, err = fmt.Fprintf(c.OutOrStdout(), "Wrote the %[1]s stage %[2]s in %[2]s/main.go. Next:\n\n"+
-				"  cd %[2]s\n  go build -o %[3]s .\n  potts plugin test %[3]s\n  potts run pipeline.yaml\n", kind, plugin.Name, program)
+			_, err = io.WriteString(c.OutOrStdout(), plugin.Instructions())
 			return err
 		},
 	}
 	command.Flags().StringVar(&kind, "kind", "potential", "features, classifier, graph, potential or solver")
+	command.Flags().StringVar(&language, "language", "go", "go or python")
 	return command
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // Stages asks the plugin what it serves. Each stage that it returns has Traits.
-func (c *Conn) Stages(ctx context.Context) ([]*protocol.StageInfo, error) {
+func (c *Conn) Stages(ctx context.Context) (*protocol.Description, error) {
 	description, err := c.Client.Describe(ctx, &protocol.DescribeRequest{})
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (c *Conn) Stages(ctx context.Context) ([]*protocol.StageInfo, error) {
 			return nil, fmt.Errorf("its %s: %w", title, err)
 		}
 	}
-	return description.Stages, nil
+	return description, nil
 }
 
 var validName = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
