@@ -9,7 +9,6 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -84,16 +83,18 @@ class _Autograd(Stage):
     def _gradient(self, call: Call, example: Example) -> Gradient:
         stage, tensors = self._in_tensors(call, example, differentiate=True)
         outputs, given = _arrays(stage._traced(call, tensors)), _arrays(example.gradient)
-        names = [name for name in given if getattr(outputs.get(name), "requires_grad", False)]
-        leaves = [getattr(stage, name) for name in declared_parameters(stage)] + [field.data for field in tensors.inputs]
+        parameters = {name: getattr(stage, name) for name in declared_parameters(stage)}
         terms = tensors.problem.terms if tensors.problem else []
+        leaves = [*parameters.values(), *(field.data for field in tensors.inputs if field.data.requires_grad)]
         leaves += [array for term in terms for array in _arrays(term).values()]
-        if names and (leaves := [leaf for leaf in leaves if leaf.requires_grad]):
+        loss = torch.zeros(())
+        for name in (name for name in given if name in outputs):
+            loss = loss + (torch.as_tensor(outputs[name]).flatten() * _tensor(given[name], False).flatten()).sum()
+        if loss.requires_grad and leaves:
             # Naming the leaves keeps gradients off any network that concurrent calls share.
-            seeds = [_tensor(given[name], False).reshape(outputs[name].shape) for name in names]
-            torch.autograd.backward([outputs[name] for name in names], seeds, inputs=leaves)
+            torch.autograd.backward(loss, inputs=leaves)
         return Gradient(
-            {name: _gradient_of(getattr(stage, name)) for name in declared_parameters(stage)},
+            {name: _gradient_of(parameter) for name, parameter in parameters.items()},
             [_gradient_of(field.data) if field.data.requires_grad else None for field in tensors.inputs],
             [_converted(term, _gradient_of) for term in terms],
         )

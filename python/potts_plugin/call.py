@@ -59,7 +59,7 @@ class Call:
     @property
     def input_gradients(self) -> Sequence[bool]:
         """Which inputs' gradients are wanted, in `backward`."""
-        return self._conversation.request.input_gradients
+        return list(self._conversation.request.input_gradients)
 
     def resample(self, field: Field, cell: int) -> Field:
         """Return a field on cells of another side: averaged if they are larger, and interpolated if smaller."""

@@ -1,6 +1,7 @@
 """The files that a plugin's code comes from, so that the host notices an edit to any of them."""
 
 import ast
+import contextlib
 import importlib.util
 import os
 import site
@@ -23,7 +24,8 @@ def sources() -> list[str]:
     loaded = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
     files = {Path(file).absolute() for file in loaded.values() if isinstance(file, str) and os.path.isfile(file)}
     names = {name.partition(".")[0] for name in loaded}
-    pending, seen = [file for file in files if _is_own(file)], set()
+    pending = [file for file in files if _is_own(file)]
+    seen: set[str] = set()
     while pending:
         file = pending.pop()
         _drop_doubtful_bytecode(file)
@@ -56,8 +58,8 @@ def _imports(file: Path) -> Iterator[str]:
                 yield from (alias.name.partition(".")[0] for alias in aliases)
             case ast.ImportFrom(module=str(name), level=0):
                 yield name.partition(".")[0]
-            case ast.Call(func=ast.Attribute(attr=function) | ast.Name(id=function), args=[ast.Constant(str(name)), *_]):
-                if function in ("import_module", "__import__"):
+            case ast.Call(func=ast.Attribute(attr=called) | ast.Name(id=called), args=[ast.Constant(str(name)), *_]):
+                if called in ("import_module", "__import__"):
                     yield name.partition(".")[0]
 
 
@@ -89,4 +91,5 @@ def _records(names: set[str]) -> Iterator[Path]:
 def _drop_doubtful_bytecode(file: Path) -> None:
     """Python knows a source by its size and whole second, so it would miss a second edit within that second."""
     if time.time() - file.stat().st_mtime < 2:
-        Path(importlib.util.cache_from_source(str(file))).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            os.unlink(importlib.util.cache_from_source(str(file)))

@@ -83,8 +83,8 @@ class Graph:
         if mask is not None:
             labelled = mask != UNLABELLED
             classes = int(mask[labelled].max(initial=0)) + 1
-            votes = np.bincount(dense[labelled] * classes + mask[labelled], minlength=nodes * classes)
-            votes = votes.reshape(nodes, classes)
+            counts = np.bincount(dense[labelled] * classes + mask[labelled], minlength=nodes * classes)
+            votes = counts.reshape(nodes, classes)
             graph.truth = np.where(votes.any(axis=1), votes.argmax(axis=1), -1).astype(np.int32)
             graph.weights = (votes.max(axis=1) * nodes / mask.size).astype(np.float32)
         return graph
