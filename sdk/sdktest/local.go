@@ -50,9 +50,9 @@ func serve(t testing.TB, stage sdk.Stage) *local {
 		}
 	})
 	l.conn = remote.Conn{Client: protocol.NewStagesClient(client), Arena: memory}
-	infos, err := l.conn.Stages(t.Context())
+	description, err := l.conn.Stages(t.Context())
 	must(err)
-	l.info = infos[0]
+	l.info = description.Stages[0]
 	return l
 }
 
