@@ -48,6 +48,9 @@ func (s *server) run(ctx context.Context, c *call, r *runCall) (*runAnswer, erro
 	if err != nil {
 		return nil, err
 	}
+	if p.IsExperiment() {
+		return nil, fmt.Errorf("%s is an experiment or has folds; give it to potts.experiment", r.Pipeline.Name)
+	}
 	answer := &runAnswer{}
 	found, err := p.engine.Run(ctx, p.Pipeline, r.options(&answer.Notes))
 	if err != nil {

@@ -92,7 +92,7 @@ func (p picture) check(kernels []kernel) error {
 		return nil
 	}
 	if !p.given() {
-		return errors.New("kernels over colour need an .npz grid with an array named image")
+		return errors.New("kernels over colour need a grid with an array named image")
 	}
 	shape, most := p.header.Shape, maxKernelDims-len(p.grid)
 	if extra := len(shape) - len(p.grid); extra < 0 || extra > 1 || !slices.Equal(shape[:len(p.grid)], p.grid) || p.channels() < 1 || p.channels() > most {

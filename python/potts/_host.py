@@ -126,7 +126,7 @@ class Host:
             self._tickets.close()
             status = self._process.wait()
             self._log.seek(0)
-            output = self._log.read()[:_LAST_WORDS].decode(errors="replace").strip()
+            output = self._log.read()[:_LAST_WORDS].decode(errors="replace").split("\nRun 'potts bridge")[0].strip()
             self.ended = self.ended or f"the potts program ended with status {status}" + (output and f":\n{output}")
 
 

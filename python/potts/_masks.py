@@ -12,17 +12,26 @@ from ._memory import numbers
 
 UNLABELLED = 255  # as a label, which the host takes
 _LARGEST_VALUE = 65535
+_MOST_CHANNELS = 4
 _SMALL_VALUES = 100  # beside classes that are numbered below this, 255 stands apart, as it does in Pascal VOC
 
 Classes = Sequence[str] | Mapping[str, int] | None
 
 
+def has_channels(mask: NDArray[Any]) -> bool:
+    """Reports whether a mask's last axis is too short to be the width of a volume or a stack."""
+    return mask.ndim > 2 and mask.shape[-1] <= _MOST_CHANNELS
+
+
 def read(name: str, mask: ArrayLike) -> NDArray[Any]:
     """Returns a mask as integers, which are -1 where it is negative, NaN or masked."""
     array = numbers(name, mask)
-    if array.ndim not in (2, 3):
-        raise InputError(f"{name} has the shape {array.shape}; give one number for each pixel or voxel")
     hidden = np.ma.getmask(mask)
+    if has_channels(array) and array.shape[-1] == 1:
+        return read(name, np.ma.array(array, mask=hidden)[..., 0])
+    if array.ndim not in (2, 3) or has_channels(array):
+        remedy = "give one number for each pixel, and not a colour or a channel for each class"
+        raise InputError(f"{name} has the shape {array.shape}; {remedy}")
     if array.dtype.kind in "bu" and array.itemsize <= 2 and hidden is np.ma.nomask:
         return array.astype(np.uint8) if array.dtype.kind == "b" else array
     array = np.where((array >= 0) & ~hidden, array, np.int32(-1))

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -38,6 +38,7 @@ class SharedFile:
     """A file without a name, so only inheriting it gives access, and nothing is left to clean up."""
 
     def __init__(self) -> None:
+        self.file: IO[bytes]
         # A memfd is not limited by a container's small /dev/shm. Some builds of Python for Linux lack it.
         if hasattr(os, "memfd_create"):
             self.file = open(os.memfd_create("potts"), "r+b", buffering=0)  # noqa: SIM115
@@ -71,7 +72,7 @@ def numbers(name: str, value: ArrayLike) -> NDArray[Any]:
     try:
         array = np.asarray(value)
     except ValueError as error:
-        raise InputError(f"{name} is not an array: {error}") from None
+        raise InputError(f"{name} is not one array, since its parts differ in shape") from error
     if array.dtype.kind not in "biuf":
         given = f"has the type {array.dtype}" if array.ndim else f"is a {type(value).__name__}"
         raise InputError(f"{name} {given}; give an array of booleans, integers or floats")

@@ -165,9 +165,15 @@ def load(path: Path, *, set: Mapping[str, Path] | None = None) -> Model:
 _Example = tuple[NDArray[Any], NDArray[Any]]
 
 
+def _is_one_mask(masks: Any) -> bool:
+    if not hasattr(masks, "__array__") and not hasattr(masks, "__array_interface__"):
+        return False
+    array = np.asarray(masks)
+    return array.dtype != object and array.ndim - _masks.has_channels(array) <= 2
+
+
 def _pair(split: str, images: Any, masks: Any) -> list[_Example]:
-    is_array = hasattr(masks, "__array__") or hasattr(masks, "__array_interface__")
-    if is_array and np.ndim(masks) == 2:
+    if _is_one_mask(masks):
         images, masks = (images if isinstance(images, list | tuple) else [images]), [masks]
     images, masks = list(images), list(masks)
     if len(images) != len(masks):

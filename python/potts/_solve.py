@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _session
-from ._errors import InputError
+from ._errors import InputError, warn
 from ._memory import Json, Parcel, numbers
 from ._pipeline import as_yaml
 
@@ -116,11 +116,20 @@ def dense_crf(
         temperature: How many units of cost make a nat.
         marginals: Whether to return the probabilities as well as the labels.
     """
+    if _looks_like_probabilities(numbers("unary", unary)):
+        warn(["unary adds up to 1 at each pixel, but it must have costs; for probabilities, give -np.log(unary)"])
     if kernels is None and image is not None:
         image = _in_levels(numbers("image", image))
     solver = as_yaml({"use": "meanfield", "iterations": iterations, "temperature": temperature})
     arrays = {"image": image, "kernels": kernels, "matrix": matrix}
     return _solve(unary, arrays, fixed, marginals, {"Solver": solver, "Dense": True})
+
+
+def _looks_like_probabilities(unary: NDArray[Any]) -> bool:
+    if unary.dtype.kind != "f" or unary.ndim < 3 or unary.size == 0:
+        return False
+    sample = unary[tuple(slice(None, None, side // 8 + 1) for side in unary.shape[:-1])]
+    return bool(sample.min() >= 0 and (abs(sample.sum(-1) - 1) < 0.01).all())
 
 
 def _in_levels(image: NDArray[Any]) -> NDArray[Any]:
@@ -136,11 +145,11 @@ def _solve(
     unary: ArrayLike, others: Mapping[str, ArrayLike | None], fixed: ArrayLike | None, marginals: bool, request: Json
 ) -> Solution:
     parcel = Parcel()
-    costs = numbers("unary", unary)
+    costs = _costs("unary", unary)
     request["Arrays"] = {"unary": parcel.send(costs, _type_of_costs(costs))}
     for name, value in others.items():
         if value is not None:
-            array = numbers(name, value)
+            array = _costs(name, value)
             request["Arrays"][name] = parcel.send(array, _type_of_costs(array))
     nodes = costs.shape[:-1]
     if fixed is not None:
@@ -162,6 +171,12 @@ def _solve(
         iterations=answer["iterations"],
         converged=answer["converged"],
     )
+
+
+def _costs(name: str, value: ArrayLike) -> NDArray[Any]:
+    if isinstance(value, np.ma.MaskedArray) and value.mask.any():
+        raise InputError(f"{name} has masked values; fill them, as with {name}.filled(0)")
+    return numbers(name, value)
 
 
 def _type_of_costs(array: NDArray[Any]) -> DTypeLike:

@@ -64,6 +64,12 @@ def test_strokes_on_one_image(blank, options):
     assert model.classes == ("ground", "red", "blue") and np.array_equal(model.predict(IMAGE), MASK)
 
 
+def test_stacked_masks_may_have_one_channel(model):
+    images, masks = scenes(3)
+    stacked = potts.train(np.array(images), np.array(masks)[..., None], QUICK)
+    assert np.array_equal(stacked.predict(IMAGE, probabilities=True), model.predict(IMAGE, probabilities=True))
+
+
 def test_volumes():
     volumes, masks = scenes(2, shape=(5, 24, 32))
     model = potts.train(volumes, masks, QUICK, spacing=(2, 1, 1))
@@ -101,6 +107,7 @@ def test_warnings_name_the_callers_line(model):
     [
         ([IMAGE, IMAGE], [MASK], {}, "2 images but 1 masks"),
         (IMAGE, MASK.T, {}, r"its mask has \(32, 24\)"),
+        (IMAGE, np.dstack([MASK] * 3), {}, "not a colour"),
         (IMAGE, MASK / 2, {}, "holds 0.5"),
         (IMAGE, 0 * MASK, {}, "from 2 to 255 classes"),
         (IMAGE, MASK, {"classes": ["a", "b"]}, "hold 2, which no class has"),

@@ -83,6 +83,8 @@ def test_dense_crf_follows_the_image_at_any_scale():
     for given in image, image / 255, image.astype(np.uint16) * 257:
         found = potts.dense_crf(unary, given, marginals=True)
         assert np.array_equal(found.labels, truth) and np.array_equal(found.marginals.argmax(-1), truth)
+    with pytest.warns(potts.DataWarning, match="-np.log"):
+        potts.dense_crf(np.exp(-unary), image)
 
 
 UNARY = np.zeros((4, 5, 3))
