@@ -45,6 +45,32 @@ func TestEdgeListsHaveTheEnergyOfTheirArrays(t *testing.T) {
 	}
 }
 
+func TestAMatrixOfTwoValuesBecomesPottsWeights(t *testing.T) {
+	inf := math.Inf(1)
+	for _, c := range []struct {
+		matrix, weights []float64
+		potts           bool
+	}{
+		{[]float64{0, 1, 1, 0}, []float64{2, 3}, true},
+		{[]float64{-10, 0.5, 0.5, -10}, []float64{2, -3}, true},
+		{[]float64{0, 1, 1, 2}, []float64{2, 3}, false},
+		{[]float64{0, inf, inf, 0}, []float64{0, 3}, false},
+		{[]float64{1, 0, 0, 1}, []float64{2, inf}, false},
+	} {
+		grid := Grid{Unary: ArrayOf([]float64{1, 2, 4, 3, 5, 7}, 1, 3, 2), Right: ArrayOf(c.weights, 1, 2), Matrix: ArrayOf(c.matrix, 2, 2)}
+		l := must(loadWith(must(FromGrid(grid)), Settings{}))
+		if potts := l.terms[1].Matrix == nil; potts != c.potts {
+			t.Errorf("%+v: Potts is %v", c, potts)
+		}
+		for choice := range int32(8) {
+			states := []int32{choice & 1, choice >> 1 & 1, choice >> 2}
+			if got, want := l.solversEnergy(states), l.energyOf(states...); got != want {
+				t.Errorf("%+v: the solver's energy of %v is %v, want %v", c, states, got, want)
+			}
+		}
+	}
+}
+
 func TestMistakesInAnEdgeListAreNamed(t *testing.T) {
 	unary, edge := ArrayOf(make([]float32, 6), 3, 2), ArrayOf([]int64{0, 1}, 1, 2)
 	late := slices.Concat(make([]float32, 5*partSize+1), []float32{float32(math.NaN())})

@@ -54,6 +54,9 @@ func (t task) memoryNeeded(solver *protocol.Traits, threads, budget int) (int, e
 	if t.pairForm == energy.EdgeTables || z.matrixCosts > 0 {
 		need += 2 * costBytes * z.labels * z.labels * threads // two tables for each thread
 	}
+	if z.matrixCosts > 0 {
+		need += costBytes * z.pairCosts // as Potts weights
+	}
 	const matrixCopies = 8 // as given, and rounded by the host and by the solver
 	need += copies*costBytes*(z.unaryCosts+z.pairCosts) + matrixCopies*costBytes*z.matrixCosts + z.setBytes(threads)
 	if !t.bareGrid(solver) {

@@ -56,6 +56,7 @@ type loaded struct {
 	*model
 	unary, pair, set *rounded
 	terms            []energy.Term
+	shift            float64 // what [loaded.asPotts] took from the edges
 }
 
 // tiniest is the least that the greatest cost may be, for those far below it to keep their precision.
@@ -85,8 +86,16 @@ func (t task) read(allocate allocator, threads int) (_ *loaded, err error) {
 	for _, cost := range l.matrix {
 		matrix = append(matrix, narrow(cost))
 	}
+	edges := energy.Term{Form: t.pairForm, Values: l.pair.values, Matrix: matrix}
+	weights, err := l.asPotts(allocate)
+	if err != nil {
+		return nil, err
+	}
+	if weights != nil {
+		edges.Values, edges.Matrix = weights, nil
+	}
 	l.terms = slices.DeleteFunc([]energy.Term{
-		{Form: energy.NodeTable, Values: l.unary.values}, {Form: t.pairForm, Values: l.pair.values, Matrix: matrix},
+		{Form: energy.NodeTable, Values: l.unary.values}, edges,
 		{Form: energy.NodeTable, Values: l.unary.remainders}, {Form: t.pairForm, Values: l.pair.remainders},
 		{Form: energy.SetTables, Values: l.set.values, Sets: &l.sets},
 	}, func(t energy.Term) bool { return len(t.Values) == 0 })
@@ -104,7 +113,9 @@ func (t task) read(allocate allocator, threads int) (_ *loaded, err error) {
 func (l *loaded) largest() float64 { return max(l.unary.largest, l.pair.largest, l.set.largest) }
 
 // offset is what every labelling pays beyond the terms.
-func (l *loaded) offset() float64 { return l.constant + l.unary.offset + l.pair.offset + l.set.offset }
+func (l *loaded) offset() float64 {
+	return l.constant + l.shift + l.unary.offset + l.pair.offset + l.set.offset
+}
 
 // energy is that of a state for each node, by the costs as they were given. It leaves out kernels.
 func (l *loaded) energy(states []int32) (float64, error) {
