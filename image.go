@@ -151,3 +151,6 @@ func (m *Image) Bands() int {
 	}
 	return m.example.Bands
 }
+
+// IsTurned reports whether the image is a NIfTI file whose axes were turned to lie as those of a model's training images.
+func (m *Image) IsTurned() bool { return m.check() == nil && m.example.Header().Form.IsTurned() }

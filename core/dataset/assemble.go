@@ -40,7 +40,7 @@ type labels interface {
 
 // assemble checks a dataset file against the files that it names.
 func assemble(f *file, seed uint64) (*Dataset, error) {
-	d := &Dataset{Name: f.path, Axes: f.axes.text, Validity: f.reading.Validity, accounted: map[string]bool{}}
+	d := &Dataset{Name: f.path, Axes: f.axes.text, file: f, Validity: f.reading.Validity, accounted: map[string]bool{}}
 	images := paths.NewPattern(f.images.text)
 	items, near, err := findItems(f, images)
 	if err != nil {

@@ -77,6 +77,7 @@ type Dataset struct {
 	accounted         map[string]bool // the paths of the files that are used, or counted in a note
 	index             *classIndex
 	draw              *draw // if the splits are automatic
+	file              *file // nil unless it came from one
 	grouping          *draw // in any case, if the examples are files
 }
 
@@ -87,6 +88,8 @@ type Class struct {
 	// Value stands for the class in the data set's own masks: "#rrggbb" or a
 	// number. It is empty if the labels are not mask images.
 	Value string `json:"value,omitempty"`
+	// Number also stands for it, if Value is a colour and the dataset file lists both.
+	Number string `json:"number,omitempty"`
 }
 
 // ClassNames lists the classes' names in label order.

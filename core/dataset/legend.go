@@ -43,6 +43,11 @@ func newLegend(f *file) (*legend, error) {
 			first = r.Typical()
 		}
 		l.classes = append(l.classes, Class{Name: class.name.text, Value: first.String()})
+		for _, other := range slices.Backward(class.values) {
+			if v, ok := maskvalue.Parse(other.text); ok && first.IsColour() && !v.IsColour() && v != maskvalue.Transparent {
+				l.classes[label].Number = v.String()
+			}
+		}
 		if err := l.declare(class.values, uint8(label)); err != nil {
 			return nil, err
 		}

@@ -178,7 +178,7 @@ func (m *maskFiles) truthOf(it *item, masks []mask) (*truthFile, error) {
 		}
 		// A stack's pages are taken for the slices of a NIfTI file as that stores them.
 		if image, kind := it.headers[0].Form, headers[0].Form.Kind; image.Kind == imageio.NIfTI && kind != imageio.NIfTI &&
-			(kind == imageio.Array || image.Directions != "" && image.Directions != it.reading.Directions) {
+			(kind == imageio.Array || image.IsTurned()) {
 			return nil, fmt.Errorf("%s does not say how it lies on %s; save it as NIfTI, with the image's affine", own.path, it.path)
 		}
 		if i == 0 {

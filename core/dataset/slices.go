@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"slices"
 
@@ -62,4 +63,16 @@ func eachSlice(e *Example, truth source[[]uint8], visit func(z int, labels []uin
 		}
 	}
 	return nil
+}
+
+// InSlices returns the data set with each slice of a volume as an image of its own, as `dimensions: 2` gives it.
+func (d *Dataset) InSlices(seed uint64) (*Dataset, error) {
+	if d.Volumes.Dimensions != 3 || d.file == nil {
+		return d, nil
+	}
+	flat := *d.file
+	flat.reading.Dimensions = 2
+	// The volumes have settled this, and their slices alone might be judged otherwise.
+	flat.blankMasks.text = cmp.Or(flat.blankMasks.text, d.GuessedBlanks, asBackground)
+	return assemble(&flat, seed)
 }

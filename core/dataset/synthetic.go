@@ -52,7 +52,7 @@ func openSynthetic(spec string) (*Dataset, error) {
 	d := &Dataset{Name: "synthetic scenes", Synthetic: true, Bands: 3}
 	for _, class := range set.Legend() {
 		c := class.Colour
-		d.Classes = append(d.Classes, Class{class.Name, c, maskvalue.Colour(c.R, c.G, c.B).String()})
+		d.Classes = append(d.Classes, Class{Name: class.Name, Colour: c, Value: maskvalue.Colour(c.R, c.G, c.B).String()})
 	}
 	for i := range set.Count {
 		e := &Example{Name: fmt.Sprintf("images/synthetic_%04d.png", i), Width: set.Width, Height: set.Height, Depth: 1, Bands: 3}

@@ -7,6 +7,8 @@ import (
 	"iter"
 	"runtime"
 	"slices"
+	"sync"
+	"weak"
 
 	"github.com/potts/potts/core/imageio/internal/nifti"
 	"github.com/potts/potts/core/imageio/internal/tiff"
@@ -23,6 +25,9 @@ type Form struct {
 	axes     string // of space, as in a [voxelArray]
 	geometry nifti.Geometry
 }
+
+// IsTurned reports whether a NIfTI file is read another way round than it is stored.
+func (f Form) IsTurned() bool { return f.Kind == NIfTI && f.axes != "ZYX" }
 
 // A FormKind is a kind of file that holds volumes.
 type FormKind int
@@ -54,7 +59,7 @@ func (r Reading) spacingOf(own raster.Spacing) raster.Spacing {
 // ForMaskOf is [Reading.ForMask] for the mask of one image. A NIfTI mask that has no place of its own lies as its image does.
 func (r Reading) ForMaskOf(image Header) Reading {
 	mask := r.ForMask()
-	mask.maskOf = &image.Form
+	mask.maskOf, mask.Directions = &image.Form, cmp.Or(r.Directions, image.Form.Directions)
 	if image.Depth > 1 {
 		mask.Dimensions = 3
 	}
@@ -168,17 +173,43 @@ func place[T sample](volume *[]T, slice []T, z, depth int) {
 	copy((*volume)[z*len(slice):], slice)
 }
 
-// slicesOf makes a page of each slice of a volume that can decode any box.
+// slicesOf makes a page of each slice of a volume.
 func slicesOf(volume page) []page {
-	pages := make([]page, volume.Depth)
+	pages, decode := make([]page, volume.Depth), volume.decode
+	if !volume.ByBoxes {
+		decode = sharingWhole(volume)
+	}
 	for z := range pages {
 		pages[z] = page{Header: volume.Header, decode: func(box raster.Box, use purpose) (*Stored, error) {
 			box.Min.Z, box.Max.Z = z, z+1
-			return volume.decode(box, use)
+			return decode(box, use)
 		}}
 		pages[z].Depth, pages[z].Form.Kind = 1, Flat
 	}
 	return pages
+}
+
+// sharingWhole cuts boxes from one decoded copy of a volume, which lasts until the next garbage collection.
+func sharingWhole(volume page) func(raster.Box, purpose) (*Stored, error) {
+	var (
+		mu     sync.Mutex
+		shared weak.Pointer[Stored]
+	)
+	return func(box raster.Box, use purpose) (_ *Stored, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		whole := shared.Value()
+		if whole == nil {
+			whole, err = volume.decode(volume.Box(), use)
+			if err != nil || box == volume.Box() {
+				return whole, err
+			}
+			shared = weak.Make(whole)
+		}
+		part := *whole
+		part.Image = *whole.Crop(box)
+		return &part, nil
+	}
 }
 
 // Slices yields each slice as an image of its own, which shares the memory.

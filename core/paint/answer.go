@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts"
+	"github.com/potts/potts/sdk/raster"
 )
 
 // An answer is a model's labels for an area, with their probabilities in 255ths.
@@ -35,7 +36,7 @@ func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area 
 		if err != nil {
 			return nil, err
 		}
-		return model.predict(ctx, seen.image, frame.Min, area, withProbabilities)
+		return model.predict(ctx, seen.image, raster.Point{X: frame.Min.X, Y: frame.Min.Y}, area, withProbabilities)
 	}
 	side := blockSide
 	if on.Box().Pixels() <= oneBlockPixels {
@@ -45,11 +46,11 @@ func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area 
 	for y := area.Min.Y / side; y*side < area.Max.Y; y++ {
 		for x := area.Min.X / side; x*side < area.Max.X; x++ {
 			block, err := p.answers.get(ctx, answerKey{model.id, on.id, image.Pt(x, y)}, func() (*answer, error) {
-				page, err := model.open(on)
+				page, slice, err := model.open(on)
 				if err != nil {
 					return nil, err
 				}
-				return model.predict(ctx, page, image.Point{}, image.Rect(x*side, y*side, (x+1)*side, (y+1)*side).Intersect(on.bounds()), true)
+				return model.predict(ctx, page, raster.Point{Z: -slice}, image.Rect(x*side, y*side, (x+1)*side, (y+1)*side).Intersect(on.bounds()), true)
 			})
 			if err != nil {
 				return nil, err
@@ -61,29 +62,37 @@ func (p *Painter) answer(ctx context.Context, model *trained, on *picture, area 
 	return whole, nil
 }
 
-// open reads a picture as the model's training images were read.
-func (t *trained) open(p *picture) (*potts.Image, error) {
+// open reads a picture as the model's training images were read. If that gives a volume, it also says which slice the picture is.
+func (t *trained) open(p *picture) (seen *potts.Image, slice int, err error) {
 	if len(p.Listing().BandPaths) > 0 {
-		return potts.FromExample(p.Example), nil
+		return potts.FromExample(p.Example), 0, nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.opened != p.file {
 		pages, err := t.OpenImages(p.Path)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		t.opened, t.pages = p.file, pages
 	}
-	if p.page >= len(t.pages) {
-		return nil, refusal("%s has changed; start potts paint again", p.Path)
+	if volume := t.pages[0]; volume.Box().Depth() > 1 {
+		if len(t.pages) == 1 && volume.Box().Depth() == len(p.file.pictures) && !volume.IsTurned() {
+			return volume, p.page, nil
+		}
+		return potts.FromExample(p.Example), 0, nil
 	}
-	return t.pages[p.page], nil
+	if p.page >= len(t.pages) {
+		return nil, 0, refusal("%s has changed; start potts paint again", p.Path)
+	}
+	return t.pages[p.page], 0, nil
 }
 
 // predict labels an area of a picture, from an image whose corner lies at origin in it.
-func (t *trained) predict(ctx context.Context, seen *potts.Image, origin image.Point, area image.Rectangle, withProbabilities bool) (*answer, error) {
-	predicted, err := t.Predict(ctx, seen, potts.Query{Box: boxOf(area.Sub(origin)), Probabilities: withProbabilities, KeepFeatures: t.isSketch})
+func (t *trained) predict(ctx context.Context, seen *potts.Image, origin raster.Point, area image.Rectangle, withProbabilities bool) (*answer, error) {
+	box := boxOf(area.Sub(image.Pt(origin.X, origin.Y)))
+	box.Min.Z, box.Max.Z = -origin.Z, 1-origin.Z
+	predicted, err := t.Predict(ctx, seen, potts.Query{Box: box, Probabilities: withProbabilities, KeepFeatures: t.isSketch})
 	if err != nil {
 		return nil, err
 	}

@@ -157,6 +157,15 @@ func (f *folder) newDatasetText() []byte {
 	if f.existing != nil && f.existing.Axes != "" {
 		text = fmt.Appendf(text, "axes: %s\n", f.existing.Axes)
 	}
+	if f.volumes.Dimensions != 0 {
+		text = fmt.Appendf(text, "dimensions: %d\n", f.volumes.Dimensions)
+	}
+	if s := f.volumes.Spacing; s.X > 0 {
+		text = fmt.Appendf(text, "spacing: [%g, %g, %g]\n", s.Z, s.Y, s.X)
+	}
+	if unit := f.volumes.Spacing.Unit; unit != "" {
+		text = fmt.Appendf(text, "unit: %q\n", unit)
+	}
 	return text
 }
 

@@ -21,6 +21,7 @@ type folder struct {
 	root, out   string // absolute, and with no links
 	datasetFile string
 	existing    *dataset.Dataset // the labels that the folder came with, or nil
+	volumes     dataset.Volumes  // how those are read, before they are cut into slices
 	bandFiles   []string         // a pattern for each of an image's files, if its bands are in several
 
 	files    []*imageFile
@@ -128,6 +129,10 @@ func (f *folder) findLabels(mayWriteToRoot bool) {
 	}
 	var err error
 	f.existing, err = discover.Open(f.root, 0)
+	if err == nil {
+		f.volumes = f.existing.Volumes
+		f.existing, err = f.existing.InSlices(0)
+	}
 	_, hasNone := errors.AsType[discover.NoLabelsError](err)
 	switch {
 	case hasNone && mayWriteToRoot && !exists(inOut):
@@ -138,11 +143,12 @@ func (f *folder) findLabels(mayWriteToRoot bool) {
 	}
 }
 
+// reading makes a picture of each slice of a volume.
 func (f *folder) reading() imageio.Reading {
 	if f.existing == nil {
-		return imageio.Reading{}
+		return imageio.Reading{Dimensions: 2}
 	}
-	return imageio.Reading{Axes: f.existing.Axes}
+	return imageio.Reading{Axes: f.existing.Axes, Dimensions: 2}
 }
 
 // places are the files, or the folder, that have the pictures.

@@ -87,7 +87,7 @@ func (p *Painter) work(ctx context.Context, labelAll bool) (*job, error) {
 	}
 	outcome.Report = fmt.Sprintf("Labelled %s into %s", phrase.Count(summary.Labelled+summary.Skipped, "image"), p.folder.predictions())
 	outcome.Classes, outcome.Areas = model.Classes(), totalAreas(summary.Areas, len(model.Classes()))
-	outcome.Objects, err = p.folder.countObjects(ctx, summary.Areas, len(model.Classes()))
+	outcome.Objects, err = p.folder.countObjects(ctx, summary.Areas)
 	if err != nil {
 		return nil, err
 	}

@@ -4,53 +4,82 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/sdk/raster"
 )
 
-// countObjects has the number of each class's objects in the label images that gave some areas. Each slice of a stack counts alone.
-func (f *folder) countObjects(ctx context.Context, areas []predict.Area, classes int) ([]int64, error) {
-	counts := make([]int64, classes)
-	names := f.labelNames()
+// countObjects has the number of each class's objects in the label images that the saved model gave.
+// It is nil if those hold colours, as a volume's do if its masks did.
+func (f *folder) countObjects(ctx context.Context, areas []predict.Area) ([]int64, error) {
+	saved, err := model.Load(f.modelFile())
+	if err != nil {
+		return nil, err
+	}
+	paths, _ := f.inputs()
+	examples, _ := predict.Inputs(saved, paths) // the job has the same failures
+	byName := map[string]*dataset.Example{}
+	for _, e := range examples {
+		byName[e.Name] = e
+	}
+	counts := make([]int64, len(saved.Classes))
 	for _, area := range areas {
-		path := filepath.Join(f.predictions(), filepath.FromSlash(names[area.Image]))
-		file, err := imageio.OpenAs(path, imageio.Reading{}.ForMask())
+		e, numbers := byName[area.Image], make([]uint16, len(counts))
+		if e == nil {
+			return nil, fmt.Errorf("%s has gone", area.Image)
+		}
+		for label := range numbers {
+			numbers[label] = uint16(label)
+		}
+		if e.IsVolume() {
+			numbers = predict.VolumeLegend(saved.Classes).Numbers
+		}
+		if numbers == nil {
+			return nil, nil
+		}
+		found, err := findObjects(ctx, filepath.Join(f.predictions(), filepath.FromSlash(predict.LabelName(e))), numbers)
 		if err != nil {
 			return nil, err
 		}
-		frame := raster.WholeFrame(area.Width, area.Height)
-		finder := objects.NewFinder(frame)
-		for box := range bands(area.Width, area.Height, file.Headers()[0].ByBoxes) {
-			stored, err := file.StoredBox(0, box)
-			if err := cmp.Or(ctx.Err(), err); err != nil {
-				return nil, err
-			}
-			if len(stored.Uint8) != box.Pixels() {
-				return nil, fmt.Errorf("%s is no longer a label image", path)
-			}
-			finder.Add(raster.Mask{Frame: frame.WithBox(box), Labels: stored.Uint8})
-		}
-		for _, o := range finder.Find(objects.Rule{}).Objects {
-			if int(o.Label) < classes {
-				counts[o.Label]++
-			}
+		for _, o := range found {
+			counts[o.Label]++
 		}
 	}
 	return counts, nil
 }
 
-// labelNames has the name of each input's label image, by the name that `potts predict` gives the input.
-func (f *folder) labelNames() map[string]string {
-	paths, _ := f.inputs()
-	examples, _ := dataset.Unlabelled(paths, predict.IsOutput, f.reading(), nil) // the job has the same failures
-	names := map[string]string{}
-	for _, e := range examples {
-		names[e.Name] = predict.LabelName(e)
+// findObjects reads a label image in which each class has a number.
+func findObjects(ctx context.Context, path string, numbers []uint16) ([]objects.Object, error) {
+	file, err := imageio.OpenAs(path, imageio.Reading{Dimensions: 3})
+	if err != nil {
+		return nil, err
 	}
-	return names
+	labelOf := unlabelled(math.MaxUint16 + 1)
+	for label, number := range numbers {
+		labelOf[number] = uint8(label)
+	}
+	header := file.Headers()[0]
+	frame := raster.WholeVolume(header.Width, header.Height, header.Depth)
+	finder := objects.NewFinder(frame)
+	for _, box := range header.Blocks(imageio.BlockPixels) {
+		stored, err := file.StoredBox(0, box)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		if len(stored.Uint8)+len(stored.Uint16) != box.Pixels() {
+			return nil, fmt.Errorf("%s is no longer a label image", path)
+		}
+		labels := make([]uint8, box.Pixels())
+		for i := range labels {
+			labels[i] = labelOf[int(stored.Sample(i, 0))]
+		}
+		finder.Add(raster.Mask{Frame: frame.WithBox(box), Labels: labels})
+	}
+	return finder.Find(objects.Rule{}).Objects, nil
 }

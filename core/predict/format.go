@@ -1,8 +1,10 @@
 package predict
 
 import (
+	"cmp"
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,4 +74,16 @@ func maskLegend(classes []dataset.Class, stamp string) imageio.Legend {
 		legend.Numbers = numbers
 	}
 	return legend
+}
+
+// VolumeLegend stores a volume's labels in the masks' values. It prefers numbers, which programs for volumes expect.
+func VolumeLegend(classes []dataset.Class) imageio.Legend {
+	numbered := slices.Clone(classes)
+	for i, class := range classes {
+		numbered[i].Value = cmp.Or(class.Number, class.Value)
+	}
+	if legend := maskLegend(numbered, ""); !legend.RGB {
+		return legend
+	}
+	return maskLegend(classes, "")
 }

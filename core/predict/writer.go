@@ -69,7 +69,7 @@ func (d *draft) open(o Options, e *dataset.Example) (err error) {
 	d.stamp.pixels = make([]int64, len(classes))
 	legend := imageio.Legend{Colours: dataset.Colours(classes)}
 	if e.IsVolume() {
-		legend = maskLegend(classes, "")
+		legend = VolumeLegend(classes)
 	}
 	legend.Stamp = func() string { return d.stamp.String() }
 	if hasAreas(e) {
