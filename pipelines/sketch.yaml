@@ -8,4 +8,4 @@ features:
   broad: {use: filters, in: bands, scales: [5, 10]}
 
 classifiers:
-  trees: {use: forest, in: [fine, broad], trees: 40, depth: 12, min_leaf: 3, samples: 12000}
+  trees: {use: forest, in: [fine, broad], trees: 40, depth: 12, leaves: 256, min_leaf: 3, samples: 12000}

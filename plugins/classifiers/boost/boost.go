@@ -44,6 +44,11 @@ func (b *boost) Traits(setup sdk.Setup) sdk.Traits {
 	return sdk.Traits{Reads: b.Model.Reads, FitMemory: trees.TrainingMemory(setup, samples, b.Orientations)}
 }
 
+func (b *boost) Prepare() error {
+	b.Model.Prepare()
+	return nil
+}
+
 func (b *boost) Fit(c *sdk.Call, data *sdk.Data) error {
 	train, err := trees.Training(c, data, sdk.Sampling{Pass: sdk.Pass{Orientations: b.Orientations}, Count: b.Samples, Balance: b.Balance})
 	if err != nil {

@@ -22,6 +22,7 @@ It needs no tuning and no validation split, which suits a few scribbles. With ma
 type forest struct {
 	Trees   int `default:"64" min:"1" max:"10000" doc:"the number of trees"`
 	Depth   int `default:"18" min:"1" max:"64" doc:"the most splits above a leaf"`
+	Leaves  int `default:"0" min:"0" doc:"the most leaves in a tree; 0 for any number. Trees of up to 256 predict several times as fast"`
 	Tries   int `default:"auto" min:"1" doc:"features drawn for each split; auto is the square root of their number"`
 	MinLeaf int `default:"auto" min:"1" doc:"the fewest samples in a leaf; auto is one for every 10,000 samples"`
 
@@ -39,6 +40,11 @@ const (
 
 func (f *forest) Traits(setup sdk.Setup) sdk.Traits {
 	return sdk.Traits{Reads: f.Model.Reads, FitMemory: trees.TrainingMemory(setup, f.Samples, f.Orientations)}
+}
+
+func (f *forest) Prepare() error {
+	f.Model.Prepare()
+	return nil
 }
 
 func (f *forest) Fit(c *sdk.Call, data *sdk.Data) error {
@@ -83,7 +89,7 @@ func (f *forest) grow(table *trees.Table, classes int, random *rand.Rand) trees.
 			rows = append(rows, int32(row))
 		}
 	}
-	grower := trees.Grower{Table: table, Depth: f.Depth, MinLeaf: f.MinLeaf, Tries: f.Tries, Sample: searchRows}
+	grower := trees.Grower{Table: table, Depth: f.Depth, Leaves: f.Leaves, MinLeaf: f.MinLeaf, Tries: f.Tries, Sample: searchRows}
 	return grower.Grow(&targets, rows, random, func(shares []float32, rows []int32) {
 		counts := targets.Sum(rows)
 		kernel.Scale(shares, 1/kernel.Sum(counts), counts)

@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program writes the AVX2 loops of vectors.go and route.go.
+// This program writes the AVX2 loops of vectors.go and sweep.go.
 package main
 
 import (
@@ -16,7 +16,7 @@ const mostUnrolled = 3
 
 const lessThan = 0x11 // a comparison that is false for NaN
 
-// columnBytes is the size of one feature of the 32 rows that are routed together.
+// columnBytes is the size of one feature of the 32 rows that are ranked together.
 const columnBytes = 128
 
 func main() {
@@ -25,6 +25,7 @@ func main() {
 	rank()
 	turn()
 	sweep()
+	vote()
 	Generate()
 }
 
@@ -116,44 +117,57 @@ func addVector(to, from Mem) {
 	VMOVUPS(sum, to)
 }
 
-// rank counts the edges below each of 32 values at a time.
+// rank counts the turned edges below each of 32 values at a time: first the whole groups, and then within the next group.
+// After each 32 it moves on by binStep bins and by edgeStep edges.
 func rank() {
 	// Packing works within each half of a register, which leaves groups of four out of order.
 	groups := GLOBL("groupOrder", RODATA|NOPTR)
 	for i, group := range []uint32{0, 4, 1, 5, 2, 6, 3, 7} {
 		DATA(4*i, U32(group))
 	}
-	TEXT("rankAVX2", NOSPLIT, "func(bins []uint8, values, edges []float32)")
+	TEXT("rankAVX2", NOSPLIT, "func(bins []uint8, values []float32, edges *float32, binStep, edgeStep int)")
 	Pragma("noescape")
 	bins, values := Load(Param("bins").Base(), GP64()), Load(Param("values").Base(), GP64())
-	left, edges := Load(Param("values").Len(), GP64()), Load(Param("edges").Base(), GP64())
+	left, edges := Load(Param("values").Len(), GP64()), Load(Param("edges"), GP64())
+	binStep, edgeStep := Load(Param("binStep"), GP64()), Load(Param("edgeStep"), GP64())
 	order := YMM()
 	VMOVDQU(groups, order)
 	Label("values")
 	SUBQ(Imm(32), left)
 	JL(LabelRef("done"))
-	var value, count [4]reg.VecVirtual
+	var value, group, count [4]reg.VecVirtual
 	for i := range value {
-		value[i], count[i] = YMM(), YMM()
+		value[i], group[i], count[i] = YMM(), YMM(), YMM()
 		VMOVUPS(Mem{Base: values, Disp: 32 * i}, value[i])
-		VPXOR(count[i], count[i], count[i])
+		VPXOR(group[i], group[i], group[i])
 	}
-	remaining, edge := Load(Param("edges").Len(), GP64()), YMM()
-	Label("edges")
-	VBROADCASTSS(Mem{Base: edges, Index: remaining, Scale: 4, Disp: -4}, edge)
-	for i := range value {
+	countIfPassed := func(edge, value, count reg.VecVirtual) {
 		passed := YMM()
-		VCMPPS(Imm(lessThan), value[i], edge, passed)
-		VPSUBD(passed, count[i], count[i])
+		VCMPPS(Imm(lessThan), value, edge, passed)
+		VPSUBD(passed, count, count)
 	}
-	DECQ(remaining)
-	JNZ(LabelRef("edges"))
+	for g := range 7 {
+		last := YMM()
+		VBROADCASTSS(Mem{Base: edges, Disp: 7*32 + 4*g}, last)
+		for i := range value {
+			countIfPassed(last, value[i], group[i])
+		}
+	}
+	for i := range value {
+		VPSLLD(Imm(3), group[i], count[i])
+		for place := range 7 {
+			edge := YMM()
+			VPERMPS(Mem{Base: edges, Disp: 32 * place}, group[i], edge)
+			countIfPassed(edge, value[i], count[i])
+		}
+	}
 	VPACKSSDW(count[1], count[0], count[0])
 	VPACKSSDW(count[3], count[2], count[2])
 	VPACKUSWB(count[2], count[0], count[0])
 	VPERMD(count[0], order, count[0])
 	VMOVDQU(count[0], Mem{Base: bins})
-	ADDQ(Imm(32), bins)
+	ADDQ(binStep, bins)
+	LEAQ(Mem{Base: edges, Index: edgeStep, Scale: 4}, edges)
 	ADDQ(U32(128), values)
 	JMP(LabelRef("values"))
 	Label("done")
@@ -197,52 +211,79 @@ func turn() {
 	RET()
 }
 
-// sweep goes through the nodes in order, and moves on the rows that are at each.
+// sweptRows is that of sweep.go.
+const sweptRows = 256
+
+// sweep goes through a tree's splits in order, and moves on the rows that are at each.
 func sweep() {
-	TEXT("sweepAVX2", NOSPLIT, "func(at []int32, nodes *int32, count int, columns []float32) bool")
+	TEXT("sweepAVX2", NOSPLIT, "func(leaves []uint8, splits *uint32, count int, bins []uint8)")
 	Pragma("noescape")
-	node, count := Load(Param("nodes"), GP64()), Load(Param("count"), GP64())
-	columns, length := Load(Param("columns").Base(), GP64()), Load(Param("columns").Len(), GP64())
-	SHLQ(Imm(2), length)
-	var at [4]reg.VecVirtual
+	split, count := Load(Param("splits"), GP64()), Load(Param("count"), GP64())
+	bins, column := Load(Param("bins").Base(), GP64()), GP64()
+	var at [sweptRows / 32]reg.VecVirtual
 	for i := range at {
 		at[i] = YMM()
 		VPXOR(at[i], at[i], at[i])
 	}
-	index, offset := GP64(), GP64()
-	XORQ(index, index)
-	Label("node")
-	CMPL(Mem{Base: node, Disp: 8}, index.As32())
-	JE(LabelRef("next")) // a leaf
-	MOVL(Mem{Base: node}, offset.As32())
-	IMUL3Q(U32(columnBytes), offset, offset)
+	Label("split")
+	bin, from, to := YMM(), YMM(), YMM()
+	MOVL(Mem{Base: split}, column.As32())
+	ADDQ(bins, column)
+	VPBROADCASTD(Mem{Base: split, Disp: 4}, bin)
+	VPBROADCASTD(Mem{Base: split, Disp: 8}, from)
+	VPBROADCASTD(Mem{Base: split, Disp: 12}, to)
+	for i := range at {
+		stays, moves := YMM(), YMM()
+		VPCMPGTB(Mem{Base: column, Disp: 32 * i}, bin, stays)
+		VPCMPEQB(from, at[i], moves)
+		VPANDN(moves, stays, moves)
+		VPBLENDVB(moves, to, at[i], at[i])
+	}
+	ADDQ(Imm(16), split)
+	DECQ(count)
+	JNZ(LabelRef("split"))
+	leaves := Load(Param("leaves").Base(), GP64())
+	for i := range at {
+		VMOVDQU(at[i], Mem{Base: leaves, Disp: 32 * i})
+	}
+	VZEROUPPER()
+	RET()
+}
+
+// vote sums, for eight rows at a time, the first vector of values and that of the row's leaf in each tree.
+func vote() {
+	TEXT("voteAVX2", NOSPLIT, "func(scores, values []float32, stride int, leaves []uint8)")
+	Pragma("noescape")
+	scores, left := Load(Param("scores").Base(), GP64()), Load(Param("scores").Len(), GP64())
+	values, stride := Load(Param("values").Base(), GP64()), Load(Param("stride"), GP64())
+	leaves, length := Load(Param("leaves").Base(), GP64()), Load(Param("leaves").Len(), GP64())
+	Label("rows")
+	var sums [8]reg.VecVirtual
+	for i := range sums {
+		sums[i] = YMM()
+		VMOVUPS(Mem{Base: values}, sums[i])
+	}
+	tree, offset := GP64(), GP64()
+	LEAQ(Mem{Base: values, Disp: 32}, tree)
+	XORQ(offset, offset)
+	Label("tree")
+	for i := range sums {
+		leaf := GP64()
+		MOVBLZX(Mem{Base: leaves, Index: offset, Scale: 1, Disp: i}, leaf.As32())
+		SHLL(Imm(5), leaf.As32())
+		VADDPS(Mem{Base: tree, Index: leaf, Scale: 1}, sums[i], sums[i])
+	}
+	LEAQ(Mem{Base: tree, Index: stride, Scale: 4}, tree)
+	ADDQ(U32(sweptRows), offset)
 	CMPQ(offset, length)
-	JAE(LabelRef("done"))
-	here, threshold, left := YMM(), YMM(), YMM()
-	VMOVD(index.As32(), here.AsX())
-	VPBROADCASTD(here.AsX(), here)
-	VBROADCASTSS(Mem{Base: node, Disp: 4}, threshold)
-	VPBROADCASTD(Mem{Base: node, Disp: 8}, left)
-	for i := range at {
-		child, arrived := YMM(), YMM()
-		VCMPPS(Imm(lessThan), Mem{Base: columns, Index: offset, Scale: 1, Disp: 32 * i}, threshold, child)
-		VPSUBD(child, left, child)
-		VPCMPEQD(here, at[i], arrived)
-		VBLENDVPS(arrived, child, at[i], at[i])
+	JL(LabelRef("tree"))
+	for i := range sums {
+		VMOVUPS(sums[i], Mem{Base: scores, Disp: 32 * i})
 	}
-	Label("next")
-	ADDQ(Imm(16), node)
-	INCQ(index)
-	CMPQ(index, count)
-	JL(LabelRef("node"))
-	Label("done")
-	out, ok := Load(Param("at").Base(), GP64()), GP8()
-	for i := range at {
-		VMOVDQU(at[i], Mem{Base: out, Disp: 32 * i})
-	}
-	CMPQ(index, count)
-	SETEQ(ok)
-	Store(ok, ReturnIndex(0))
+	ADDQ(U32(8*32), scores)
+	ADDQ(Imm(8), leaves)
+	SUBQ(Imm(8*8), left)
+	JG(LabelRef("rows"))
 	VZEROUPPER()
 	RET()
 }

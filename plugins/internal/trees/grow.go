@@ -1,6 +1,7 @@
 package trees
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -52,6 +53,7 @@ type Grower struct {
 	Threads int
 
 	Depth   int     // the most splits above a leaf
+	Leaves  int     // the most in a tree; 0 for any number
 	MinLeaf int     // the least count of a leaf
 	Ridge   float32 // see [Targets]
 	Tries   int     // features drawn for each node
@@ -83,6 +85,9 @@ func (g *Grower) Grow(targets *Targets, rows []int32, random *rand.Rand, fill fu
 	level := []pending{{0, rows}}
 	for tree.Depth < g.Depth {
 		splits := g.chooseSplits(level, searches, random)
+		if g.Leaves > 0 {
+			keepBest(splits, g.Leaves-len(leaves)-len(level))
+		}
 		lefts := make([]int, len(level))
 		parallel.For(g.Threads, len(level), func(worker, i int) {
 			if splits[i].gain > 0 {
@@ -115,6 +120,18 @@ func (g *Grower) Grow(targets *Targets, rows []int32, random *rand.Rand, fill fu
 		fill(tree.Values[i*width:][:targets.Outputs], p.rows)
 	})
 	return tree
+}
+
+// keepBest cancels all but the count splits that gain most.
+func keepBest(splits []split, count int) {
+	order := make([]*split, len(splits))
+	for i := range splits {
+		order[i] = &splits[i]
+	}
+	slices.SortStableFunc(order, func(a, b *split) int { return cmp.Compare(b.gain, a.gain) })
+	for _, s := range order[min(count, len(order)):] {
+		s.gain = 0
+	}
 }
 
 // chooseSplits finds the best split of each node. A level of few nodes is cut

@@ -87,7 +87,7 @@ func (m *Model) Apply(c *sdk.Call, in []raster.Field) raster.Field {
 		m.Predict(out.Data, in[0].Data, channels, c.Threads)
 		return out
 	}
-	// The inputs are joined a row at a time, which then stays in the processor's cache.
+	// The inputs are joined a few lines at a time, which then stay in the processor's cache.
 	resamplers, widest := make([]raster.Resampler, len(in)), 0
 	for i, f := range in {
 		resamplers[i], widest = f.ResamplerOn(on), max(widest, f.Cols()*f.Channels)
@@ -98,18 +98,22 @@ func (m *Model) Apply(c *sdk.Call, in []raster.Field) raster.Field {
 		voter   voter
 	}
 	all := make([]buffers, max(c.Threads, 1))
-	parallel.For(c.Threads, out.Grid().Height, func(worker, y int) {
+	cols := on.Cols()
+	lines := max(5*sweptRows/cols, 1) // so that few sweeps are part empty
+	parallel.Spans(c.Threads, out.Grid().Height, lines, func(worker, from, to int) {
 		b := &all[worker]
 		if b.scratch == nil {
-			b.joined, b.scratch = kernel.NewMatrix(on.Cols(), channels), make([]float32, widest)
+			b.joined, b.scratch = kernel.NewMatrix(lines*cols, channels), make([]float32, widest)
 		}
 		clear(b.joined.Data)
-		first := 0
-		for i, f := range in {
-			resamplers[i].AddRow(b.joined.ColSpan(first, first+f.Channels), y, b.scratch[:f.Cols()*f.Channels])
-			first += f.Channels
+		for y := from; y < to; y++ {
+			line, first := b.joined.RowSpan((y-from)*cols, (y-from+1)*cols), 0
+			for i, f := range in {
+				resamplers[i].AddRow(line.ColSpan(first, first+f.Channels), y, b.scratch[:f.Cols()*f.Channels])
+				first += f.Channels
+			}
 		}
-		b.voter.predict(&m.Ensemble, out.Row(y), b.joined.Data, channels)
+		b.voter.predict(&m.Ensemble, out.Data[from*cols*out.Channels:], b.joined.Data[:(to-from)*cols*channels], channels)
 	})
 	return out
 }

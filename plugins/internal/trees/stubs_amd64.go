@@ -9,10 +9,13 @@ func scatterAVX2(dst []float32, src []float32, width int, keys []uint8, rows []i
 func gatherAVX2(dst []float32, src []float32, width int, picks []int32) bool
 
 //go:noescape
-func rankAVX2(bins []uint8, values []float32, edges []float32)
+func rankAVX2(bins []uint8, values []float32, edges *float32, binStep int, edgeStep int)
 
 //go:noescape
 func turnAVX2(columns []float32, rows []float32, stride int, blocks int)
 
 //go:noescape
-func sweepAVX2(at []int32, nodes *int32, count int, columns []float32) bool
+func sweepAVX2(leaves []uint8, splits *uint32, count int, bins []uint8)
+
+//go:noescape
+func voteAVX2(scores []float32, values []float32, stride int, leaves []uint8)

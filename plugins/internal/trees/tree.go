@@ -3,6 +3,7 @@ package trees
 import (
 	"slices"
 
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 )
 
@@ -63,44 +64,49 @@ func (t *Tree) addLeaves(scores []float32, width int, reached []int32) {
 type Ensemble struct {
 	Base  []float32 // one number for each output, not padded
 	Trees []Tree
+
+	sweep *sweep // nil if it is walked
 }
 
-// together is how many rows go through each tree before the next is read.
-const together = 32
+// Prepare speeds up the predictions of an ensemble that will not change.
+func (e *Ensemble) Prepare() {
+	e.sweep = nil
+	if kernel.AVX2() && len(e.Trees) > 0 {
+		e.sweep = newSweep(e)
+	}
+}
 
 // Predict writes the outputs for each row of the given number of features.
 func (e *Ensemble) Predict(outputs, rows []float32, features, threads int) {
 	n, voters := len(e.Base), make([]voter, max(threads, 1))
-	parallel.Spans(threads, len(rows)/features, together, func(worker, from, to int) {
-		voters[worker].predict(e, outputs[from*n:], rows[from*features:to*features], features)
+	parallel.Spans(threads, len(rows)/features, sweptRows, func(worker, from, to int) {
+		voters[worker].predict(e, outputs[from*n:to*n], rows[from*features:to*features], features)
 	})
 }
 
-// A voter is one thread's means of summing trees.
+// A voter is one thread's means of summing an ensemble's trees.
 type voter struct {
-	scores []float32
-	router router
+	scores  []float32
+	sweeper sweeper
 }
 
 func (v *voter) predict(e *Ensemble, outputs, rows []float32, features int) {
 	n, width := len(e.Base), Padded(len(e.Base))
+	if e.sweep != nil && features >= max(lanes, len(e.sweep.edges)) {
+		for some := range slices.Chunk(rows, sweptRows*features) {
+			size := len(some) / features * n
+			v.sweeper.sweep(e.sweep, outputs[:size], some, features)
+			outputs = outputs[size:]
+		}
+		return
+	}
 	if v.scores == nil {
 		v.scores = make([]float32, together*width)
 	}
 	for some := range slices.Chunk(rows, together*features) {
-		var reached [together]int32
-		at := reached[:len(some)/features]
-		for i := range at {
-			copy(v.scores[i*width:], e.Base)
+		e.walk(v.scores, some, features)
+		for i := range len(some) / features {
+			outputs = outputs[copy(outputs[:n], v.scores[i*width:]):]
 		}
-		v.router.load(some, features)
-		for i := range e.Trees {
-			v.router.route(at, &e.Trees[i])
-			e.Trees[i].addLeaves(v.scores, width, at)
-		}
-		for i := range at {
-			copy(outputs[i*n:][:n], v.scores[i*width:])
-		}
-		outputs = outputs[len(at)*n:]
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/potts/potts/sdk/kernel"
 )
 
 func randomValues(random *rand.Rand, n int) []float32 {
@@ -111,10 +113,12 @@ func TestATreeFindsAnExactRuleAndStops(t *testing.T) {
 	}
 }
 
+func randomThreshold(random *rand.Rand) float32 { return float32(random.IntN(Bins-1)-Bins/2) / 16 }
+
 func randomTree(random *rand.Rand, depth int, features int32, classes int) Tree {
 	tree := Tree{Depth: depth, Values: randomValues(random, Padded(classes)<<depth)}
 	for i := range int32(1<<depth - 1) {
-		tree.Nodes = append(tree.Nodes, Node{Feature: random.Int32N(features), Threshold: float32(random.NormFloat64()), Left: 2*i + 1})
+		tree.Nodes = append(tree.Nodes, Node{Feature: random.Int32N(features), Threshold: randomThreshold(random), Left: 2*i + 1})
 	}
 	for leaf := range int32(1 << depth) {
 		tree.Nodes = append(tree.Nodes, Node{Threshold: float32(math.Inf(1)), Left: int32(len(tree.Nodes)), Leaf: leaf})
@@ -122,22 +126,41 @@ func randomTree(random *rand.Rand, depth int, features int32, classes int) Tree 
 	return tree
 }
 
-func TestTheRouterEqualsTheWalker(t *testing.T) {
+func TestSweepingEqualsWalking(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
-	var fast router
-	for features := 1; features < 40; features++ {
-		rows := randomValues(random, together*features)
-		rows[0] = float32(math.NaN())
-		fast.load(rows, features)
-		for depth := range 8 {
-			tree := randomTree(random, depth, int32(features), 2)
-			got, want := make([]int32, together), make([]int32, together)
-			fast.route(got, &tree)
-			(&walker{rows, features}).route(want, &tree)
-			if !slices.Equal(got, want) {
-				t.Fatalf("%d features, depth %d: got %v, want %v", features, depth, got, want)
-			}
+	for features := 1; features < 40; features += 2 {
+		classes, count := 1+features/2, 1+random.IntN(3*sweptRows)
+		e := Ensemble{Base: randomValues(random, classes)}
+		for depth := range 9 {
+			e.Trees = append(e.Trees, randomTree(random, depth, int32(features), classes))
 		}
+		rows := randomValues(random, count*features)
+		for i := 0; i < len(rows); i += 3 {
+			rows[i] = []float32{float32(math.NaN()), float32(math.Inf(1)), randomThreshold(random), randomThreshold(random)}[i%4]
+		}
+		got, want := make([]float32, count*classes), make([]float32, count*classes)
+		e.Predict(want, rows, features, 1)
+		e.Prepare()
+		e.Predict(got, rows, features, 2)
+		if !slices.Equal(got, want) || kernel.AVX2() && e.sweep == nil {
+			t.Fatalf("%d features and %d rows give other outputs, or were not swept", features, count)
+		}
+	}
+}
+
+func TestATreeKeepsToItsLeaves(t *testing.T) {
+	const n, features, most = 500, 3, 21
+	random, table := rand.New(rand.NewPCG(4, 4)), NewTable(features, 1)
+	table.Add(randomValues(random, n*features), make([]uint8, n))
+	table.Finish(random)
+	targets, rows := NewTargets(2, n), make([]int32, n)
+	for i := range rows {
+		targets.Vector(i)[random.IntN(2)], rows[i] = 1, int32(i)
+		targets.Weigh(i, 1, 1)
+	}
+	grower := Grower{Table: table, Depth: 30, Leaves: most, MinLeaf: 1, Tries: features}
+	if tree := grower.Grow(&targets, rows, random, func([]float32, []int32) {}); len(tree.Nodes) != 2*most-1 {
+		t.Errorf("it has %d nodes", len(tree.Nodes))
 	}
 }
 
@@ -149,6 +172,7 @@ func BenchmarkPredict(b *testing.B) {
 		e.Trees = append(e.Trees, randomTree(random, depth, features, classes))
 	}
 	values, outputs := randomValues(random, rows*features), make([]float32, rows*classes)
+	e.Prepare()
 	for b.Loop() {
 		e.Predict(outputs, values, features, 1)
 	}

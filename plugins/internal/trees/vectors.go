@@ -50,7 +50,18 @@ func rank(bins []uint8, values []float32, e *edges) {
 		rankPortable(bins, values, e)
 		return
 	}
-	rankAVX2(bins[:len(values)], values, e[:])
+	turned := e.turned()
+	rankAVX2(bins[:len(values)], values, &turned[0], rankedTogether, 0)
+}
+
+// turnedEdges are edges in eight groups of eight, with the first of every group first, then the second, and so on.
+type turnedEdges [Bins]float32
+
+func (e *edges) turned() (t turnedEdges) {
+	for i, edge := range e {
+		t[i%lanes*lanes+i/lanes] = edge
+	}
+	return t
 }
 
 func rankPortable(bins []uint8, values []float32, e *edges) {

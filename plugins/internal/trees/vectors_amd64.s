@@ -228,46 +228,186 @@ DATA groupOrder<>+24(SB)/4, $0x00000003
 DATA groupOrder<>+28(SB)/4, $0x00000007
 GLOBL groupOrder<>(SB), RODATA|NOPTR, $32
 
-// func rankAVX2(bins []uint8, values []float32, edges []float32)
+// func rankAVX2(bins []uint8, values []float32, edges *float32, binStep int, edgeStep int)
 // Requires: AVX, AVX2
 TEXT ·rankAVX2(SB), NOSPLIT, $0-72
 	MOVQ    bins_base+0(FP), AX
 	MOVQ    values_base+24(FP), CX
 	MOVQ    values_len+32(FP), DX
-	MOVQ    edges_base+48(FP), BX
+	MOVQ    edges+48(FP), BX
+	MOVQ    binStep+56(FP), SI
+	MOVQ    edgeStep+64(FP), DI
 	VMOVDQU groupOrder<>+0(SB), Y0
 
 values:
-	SUBQ    $0x20, DX
-	JL      done
-	VMOVUPS (CX), Y1
-	VPXOR   Y2, Y2, Y2
-	VMOVUPS 32(CX), Y3
-	VPXOR   Y4, Y4, Y4
-	VMOVUPS 64(CX), Y5
-	VPXOR   Y6, Y6, Y6
-	VMOVUPS 96(CX), Y7
-	VPXOR   Y8, Y8, Y8
-	MOVQ    edges_len+56(FP), SI
-
-edges:
-	VBROADCASTSS -4(BX)(SI*4), Y9
-	VCMPPS       $0x11, Y1, Y9, Y10
+	SUBQ         $0x20, DX
+	JL           done
+	VMOVUPS      (CX), Y1
+	VPXOR        Y2, Y2, Y2
+	VMOVUPS      32(CX), Y4
+	VPXOR        Y5, Y5, Y5
+	VMOVUPS      64(CX), Y6
+	VPXOR        Y7, Y7, Y7
+	VMOVUPS      96(CX), Y8
+	VPXOR        Y9, Y9, Y9
+	VBROADCASTSS 224(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
 	VPSUBD       Y10, Y2, Y2
-	VCMPPS       $0x11, Y3, Y9, Y10
-	VPSUBD       Y10, Y4, Y4
-	VCMPPS       $0x11, Y5, Y9, Y10
-	VPSUBD       Y10, Y6, Y6
-	VCMPPS       $0x11, Y7, Y9, Y9
-	VPSUBD       Y9, Y8, Y8
-	DECQ         SI
-	JNZ          edges
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VBROADCASTSS 228(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
+	VPSUBD       Y10, Y2, Y2
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VBROADCASTSS 232(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
+	VPSUBD       Y10, Y2, Y2
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VBROADCASTSS 236(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
+	VPSUBD       Y10, Y2, Y2
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VBROADCASTSS 240(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
+	VPSUBD       Y10, Y2, Y2
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VBROADCASTSS 244(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
+	VPSUBD       Y10, Y2, Y2
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VBROADCASTSS 248(BX), Y3
+	VCMPPS       $0x11, Y1, Y3, Y10
+	VPSUBD       Y10, Y2, Y2
+	VCMPPS       $0x11, Y4, Y3, Y10
+	VPSUBD       Y10, Y5, Y5
+	VCMPPS       $0x11, Y6, Y3, Y10
+	VPSUBD       Y10, Y7, Y7
+	VCMPPS       $0x11, Y8, Y3, Y3
+	VPSUBD       Y3, Y9, Y9
+	VPSLLD       $0x03, Y2, Y3
+	VPERMPS      (BX), Y2, Y10
+	VCMPPS       $0x11, Y1, Y10, Y10
+	VPSUBD       Y10, Y3, Y3
+	VPERMPS      32(BX), Y2, Y10
+	VCMPPS       $0x11, Y1, Y10, Y10
+	VPSUBD       Y10, Y3, Y3
+	VPERMPS      64(BX), Y2, Y10
+	VCMPPS       $0x11, Y1, Y10, Y10
+	VPSUBD       Y10, Y3, Y3
+	VPERMPS      96(BX), Y2, Y10
+	VCMPPS       $0x11, Y1, Y10, Y10
+	VPSUBD       Y10, Y3, Y3
+	VPERMPS      128(BX), Y2, Y10
+	VCMPPS       $0x11, Y1, Y10, Y10
+	VPSUBD       Y10, Y3, Y3
+	VPERMPS      160(BX), Y2, Y10
+	VCMPPS       $0x11, Y1, Y10, Y10
+	VPSUBD       Y10, Y3, Y3
+	VPERMPS      192(BX), Y2, Y2
+	VCMPPS       $0x11, Y1, Y2, Y1
+	VPSUBD       Y1, Y3, Y3
+	VPSLLD       $0x03, Y5, Y1
+	VPERMPS      (BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPERMPS      32(BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPERMPS      64(BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPERMPS      96(BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPERMPS      128(BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPERMPS      160(BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPERMPS      192(BX), Y5, Y2
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPSLLD       $0x03, Y7, Y2
+	VPERMPS      (BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPERMPS      32(BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPERMPS      64(BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPERMPS      96(BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPERMPS      128(BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPERMPS      160(BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPERMPS      192(BX), Y7, Y4
+	VCMPPS       $0x11, Y6, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VPSLLD       $0x03, Y9, Y4
+	VPERMPS      (BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPERMPS      32(BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPERMPS      64(BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPERMPS      96(BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPERMPS      128(BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPERMPS      160(BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPERMPS      192(BX), Y9, Y5
+	VCMPPS       $0x11, Y8, Y5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VPACKSSDW    Y1, Y3, Y3
 	VPACKSSDW    Y4, Y2, Y2
-	VPACKSSDW    Y8, Y6, Y6
-	VPACKUSWB    Y6, Y2, Y2
-	VPERMD       Y2, Y0, Y2
-	VMOVDQU      Y2, (AX)
-	ADDQ         $0x20, AX
+	VPACKUSWB    Y2, Y3, Y3
+	VPERMD       Y3, Y0, Y3
+	VMOVDQU      Y3, (AX)
+	ADDQ         SI, AX
+	LEAQ         (BX)(DI*4), BX
 	ADDQ         $0x00000080, CX
 	JMP          values
 
@@ -340,62 +480,136 @@ block:
 	VZEROUPPER
 	RET
 
-// func sweepAVX2(at []int32, nodes *int32, count int, columns []float32) bool
+// func sweepAVX2(leaves []uint8, splits *uint32, count int, bins []uint8)
 // Requires: AVX, AVX2
-TEXT ·sweepAVX2(SB), NOSPLIT, $0-65
-	MOVQ  nodes+24(FP), AX
+TEXT ·sweepAVX2(SB), NOSPLIT, $0-64
+	MOVQ  splits+24(FP), AX
 	MOVQ  count+32(FP), CX
-	MOVQ  columns_base+40(FP), DX
-	MOVQ  columns_len+48(FP), BX
-	SHLQ  $0x02, BX
+	MOVQ  bins_base+40(FP), DX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 	VPXOR Y2, Y2, Y2
 	VPXOR Y3, Y3, Y3
-	XORQ  SI, SI
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
 
-node:
-	CMPL         8(AX), SI
-	JE           next
-	MOVL         (AX), DI
-	IMUL3Q       $0x00000080, DI, DI
-	CMPQ         DI, BX
-	JAE          done
-	VMOVD        SI, X4
-	VPBROADCASTD X4, Y4
-	VBROADCASTSS 4(AX), Y5
-	VPBROADCASTD 8(AX), Y6
-	VCMPPS       $0x11, (DX)(DI*1), Y5, Y7
-	VPSUBD       Y7, Y6, Y7
-	VPCMPEQD     Y4, Y0, Y8
-	VBLENDVPS    Y8, Y7, Y0, Y0
-	VCMPPS       $0x11, 32(DX)(DI*1), Y5, Y7
-	VPSUBD       Y7, Y6, Y7
-	VPCMPEQD     Y4, Y1, Y8
-	VBLENDVPS    Y8, Y7, Y1, Y1
-	VCMPPS       $0x11, 64(DX)(DI*1), Y5, Y7
-	VPSUBD       Y7, Y6, Y7
-	VPCMPEQD     Y4, Y2, Y8
-	VBLENDVPS    Y8, Y7, Y2, Y2
-	VCMPPS       $0x11, 96(DX)(DI*1), Y5, Y5
-	VPSUBD       Y5, Y6, Y5
-	VPCMPEQD     Y4, Y3, Y4
-	VBLENDVPS    Y4, Y5, Y3, Y3
+split:
+	MOVL         (AX), BX
+	ADDQ         DX, BX
+	VPBROADCASTD 4(AX), Y8
+	VPBROADCASTD 8(AX), Y9
+	VPBROADCASTD 12(AX), Y10
+	VPCMPGTB     (BX), Y8, Y11
+	VPCMPEQB     Y9, Y0, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y0, Y0
+	VPCMPGTB     32(BX), Y8, Y11
+	VPCMPEQB     Y9, Y1, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y1, Y1
+	VPCMPGTB     64(BX), Y8, Y11
+	VPCMPEQB     Y9, Y2, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y2, Y2
+	VPCMPGTB     96(BX), Y8, Y11
+	VPCMPEQB     Y9, Y3, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y3, Y3
+	VPCMPGTB     128(BX), Y8, Y11
+	VPCMPEQB     Y9, Y4, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y4, Y4
+	VPCMPGTB     160(BX), Y8, Y11
+	VPCMPEQB     Y9, Y5, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y5, Y5
+	VPCMPGTB     192(BX), Y8, Y11
+	VPCMPEQB     Y9, Y6, Y12
+	VPANDN       Y12, Y11, Y12
+	VPBLENDVB    Y12, Y10, Y6, Y6
+	VPCMPGTB     224(BX), Y8, Y8
+	VPCMPEQB     Y9, Y7, Y9
+	VPANDN       Y9, Y8, Y9
+	VPBLENDVB    Y9, Y10, Y7, Y7
+	ADDQ         $0x10, AX
+	DECQ         CX
+	JNZ          split
+	MOVQ         leaves_base+0(FP), AX
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      Y1, 32(AX)
+	VMOVDQU      Y2, 64(AX)
+	VMOVDQU      Y3, 96(AX)
+	VMOVDQU      Y4, 128(AX)
+	VMOVDQU      Y5, 160(AX)
+	VMOVDQU      Y6, 192(AX)
+	VMOVDQU      Y7, 224(AX)
+	VZEROUPPER
+	RET
 
-next:
-	ADDQ $0x10, AX
-	INCQ SI
-	CMPQ SI, CX
-	JL   node
+// func voteAVX2(scores []float32, values []float32, stride int, leaves []uint8)
+// Requires: AVX
+TEXT ·voteAVX2(SB), NOSPLIT, $0-80
+	MOVQ scores_base+0(FP), AX
+	MOVQ scores_len+8(FP), CX
+	MOVQ values_base+24(FP), DX
+	MOVQ stride+48(FP), BX
+	MOVQ leaves_base+56(FP), SI
+	MOVQ leaves_len+64(FP), DI
 
-done:
-	MOVQ    at_base+0(FP), AX
-	VMOVDQU Y0, (AX)
-	VMOVDQU Y1, 32(AX)
-	VMOVDQU Y2, 64(AX)
-	VMOVDQU Y3, 96(AX)
-	CMPQ    SI, CX
-	SETEQ   AL
-	MOVB    AL, ret+64(FP)
+rows:
+	VMOVUPS (DX), Y0
+	VMOVUPS (DX), Y1
+	VMOVUPS (DX), Y2
+	VMOVUPS (DX), Y3
+	VMOVUPS (DX), Y4
+	VMOVUPS (DX), Y5
+	VMOVUPS (DX), Y6
+	VMOVUPS (DX), Y7
+	LEAQ    32(DX), R8
+	XORQ    R9, R9
+
+tree:
+	MOVBLZX (SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y0, Y0
+	MOVBLZX 1(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y1, Y1
+	MOVBLZX 2(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y2, Y2
+	MOVBLZX 3(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y3, Y3
+	MOVBLZX 4(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y4, Y4
+	MOVBLZX 5(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y5, Y5
+	MOVBLZX 6(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y6, Y6
+	MOVBLZX 7(SI)(R9*1), R10
+	SHLL    $0x05, R10
+	VADDPS  (R8)(R10*1), Y7, Y7
+	LEAQ    (R8)(BX*4), R8
+	ADDQ    $0x00000100, R9
+	CMPQ    R9, DI
+	JL      tree
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x08, SI
+	SUBQ    $0x40, CX
+	JG      rows
 	VZEROUPPER
 	RET
