@@ -67,6 +67,9 @@ type Prediction struct {
 	Mask
 	// Probabilities has a channel for each class, if they were asked for. They are NaN where the image has no data.
 	Probabilities Field
+	// Objects are there if they were asked for, and Numbers has the Number of each pixel's object, or 0.
+	Objects []Object
+	Numbers []uint32
 	// Unlike has a phrase for each way in which the image lies far outside the training data.
 	Unlike []string
 }
@@ -77,6 +80,9 @@ type Query struct {
 	// that and its surroundings are computed, so a few labels may differ from those of the whole.
 	Box           Box
 	Probabilities bool
+	// Objects measures the connected regions of the box.
+	Objects bool
+	ObjectOptions
 	// KeepFeatures has the engine keep the features, as far as its memory allows. The same query
 	// is then quick, both of this model and of those that [Model.Retrain] makes of it.
 	KeepFeatures bool
@@ -111,6 +117,11 @@ func (m *Model) Predict(ctx context.Context, image *Image, query Query) (*Predic
 			}
 			answer.Probabilities = raster.NewField(raster.Lattice{Frame: reader.Whole(image.example).Frame.WithBox(box), Cell: 1}, len(m.saved.Classes))
 			request.Tile = answer.addProbabilities
+		}
+		if query.Objects {
+			if err := answer.measureObjects(&request, predictor, m.saved, image.example, query.ObjectOptions); err != nil {
+				return nil, err
+			}
 		}
 		if err := predictor.Predict(ctx, []*dataset.Example{image.example}, request); err != nil {
 			return nil, err

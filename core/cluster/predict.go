@@ -43,8 +43,8 @@ func (c *Cluster) Predict(ctx context.Context, engine *exec.Engine, options pred
 		engine.Report("labelling", ended, len(inputs))
 	})
 	summary.Failures = slices.Concat(failures...)
-	if err == nil && options.Areas {
-		err = options.AddAreas(summary.Areas)
+	if err == nil {
+		err = options.AddTables(&summary, inputs)
 	}
 	return summary, err
 }

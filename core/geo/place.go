@@ -73,6 +73,18 @@ func (p *Place) PixelArea(column, row float64) float64 {
 	}
 }
 
+// PixelSides is the width and the height, in metres, of the pixel around a point whose [Place.PixelArea] is known.
+func (p *Place) PixelSides(column, row float64) (width, height float64) {
+	eastward := 1.0 // the ground of a unit of x over that of a unit of y
+	if p.System.inDegrees {
+		_, latitude := p.ToMap(column, row)
+		sin, cos := math.Sincos(latitude * math.Pi / 180)
+		eastward = math.Abs(cos) * (1 - eccentricitySquared*sin*sin) / (1 - eccentricitySquared)
+	}
+	metres := math.Sqrt(p.PixelArea(column, row) / eastward / math.Abs(p.determinant()))
+	return metres * math.Hypot(eastward*p.across.x, p.across.y), metres * math.Hypot(eastward*p.down.x, p.down.y)
+}
+
 // The ellipsoid of WGS 84. Those of other datums give areas within 0.02% of its own.
 const (
 	equatorRadius       = 6378137.0

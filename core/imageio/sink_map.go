@@ -63,6 +63,8 @@ func (l MapLegend) Categories() []byte {
 		CategoriesMark, strings.Join(names, "</Category>\n<Category>"))
 }
 
+const floatBits = 32
+
 // A BandSink makes a GeoTIFF of floats, as a [Sink] makes one of labels.
 type BandSink struct{ file *tiffSink }
 
@@ -72,14 +74,14 @@ func NewBandSink(path string, of Header, names []string, stamp string) (BandSink
 	for band, name := range names {
 		items = append(items, gdalItem("DESCRIPTION", band, "description", name))
 	}
-	style := tiff.Style{Samples: len(names), Bits: tiff.FloatBits, Place: of.Place, Metadata: gdalMetadata(items)}
+	style := tiff.Style{Samples: len(names), Bits: floatBits, Float: true, Place: of.Place, Metadata: gdalMetadata(items)}
 	file, err := newTIFFSink(path, of.Width, of.Height, Legend{Stamp: func() string { return stamp }}, style)
 	return BandSink{file}, err
 }
 
 // WriteRow takes the values of some pixels, the bands of each together, from a column on.
 func (s BandSink) WriteRow(x, y, pixels int, values []float32) error {
-	stored := make([]byte, 0, len(values)*tiff.FloatBits/8)
+	stored := make([]byte, 0, len(values)*floatBits/8)
 	for _, v := range values {
 		stored = binary.BigEndian.AppendUint32(stored, math.Float32bits(v))
 	}

@@ -30,19 +30,28 @@ func NewVolumeSink(path string, of Header, legend Legend) Sink {
 			legend.Numbers = append(legend.Numbers, uint16(label))
 		}
 	}
-	s := &volumeSink{path: path, legend: legend, header: of, layout: voxelArray{axes: cmp.Or(of.Form.axes, "ZYX")}}
-	for _, axis := range s.layout.axes {
-		s.layout.sizes = append(s.layout.sizes, map[rune]int{'X': of.Width, 'Y': of.Height, 'Z': of.Box().Depth()}[unicode.ToUpper(axis)])
+	file := newVolumeFile(path, of)
+	return &volumeSink{volumeFile: file, legend: legend, planes: make([][]packedPart, file.layout.sizes[0])}
+}
+
+// A volumeFile is one that is to be written in the form of the volume that has a header.
+type volumeFile struct {
+	path   string
+	header Header
+	layout voxelArray
+}
+
+func newVolumeFile(path string, of Header) volumeFile {
+	f := volumeFile{path, of, voxelArray{axes: cmp.Or(of.Form.axes, "ZYX")}}
+	for _, axis := range f.layout.axes {
+		f.layout.sizes = append(f.layout.sizes, map[rune]int{'X': of.Width, 'Y': of.Height, 'Z': of.Box().Depth()}[unicode.ToUpper(axis)])
 	}
-	s.planes = make([][]packedPart, s.layout.sizes[0])
-	return s
+	return f
 }
 
 type volumeSink struct {
-	path   string
+	volumeFile
 	legend Legend
-	header Header
-	layout voxelArray // of the file
 
 	mu      sync.Mutex
 	planes  [][]packedPart // along the file's first axis
@@ -87,54 +96,56 @@ func (s *volumeSink) Commit() error {
 		}
 		return samples
 	}
-	return atomicfile.Write(s.path, func(file io.Writer) error {
-		switch kind := s.header.Form.Kind; kind {
+	return s.write(style, s.legend.stamp(), plane)
+}
+
+func (s *volumeSink) Discard() {}
+
+// write asks for the samples of each plane in turn, the high byte of each first.
+func (f volumeFile) write(style tiff.Style, stamp string, plane func(int) []byte) error {
+	return atomicfile.Write(f.path, func(file io.Writer) error {
+		switch kind := f.header.Form.Kind; kind {
 		case NIfTI:
-			return s.writeNIfTI(file, style.Bits, plane)
+			return f.writeNIfTI(file, style.Bits, stamp, plane)
 		case Array:
-			return s.writeArray(file, style.Bits, plane)
+			return f.writeArray(file, style.Bits, stamp, plane)
 		default:
-			stack := tiff.Stack{Size: s.header.Box().Max, Spacing: s.header.Spacing, Style: style, OME: kind == OME, Stamp: s.legend.stamp()}
+			stack := tiff.Stack{Size: f.header.Box().Max, Spacing: f.header.Spacing, Style: style, OME: kind == OME, Stamp: stamp}
 			return stack.Write(file, plane)
 		}
 	})
 }
 
-func (s *volumeSink) Discard() {}
-
-func (s *volumeSink) writeNIfTI(file io.Writer, bits int, plane func(int) []byte) error {
-	sizes := s.layout.sizes
-	header, err := nifti.EncodeHeader(s.header.Form.geometry, [3]int{sizes[2], sizes[1], sizes[0]}, bits, s.legend.stamp())
+func (f volumeFile) writeNIfTI(file io.Writer, bits int, stamp string, plane func(int) []byte) error {
+	sizes := f.layout.sizes
+	header, err := nifti.EncodeHeader(f.header.Form.geometry, [3]int{sizes[2], sizes[1], sizes[0]}, bits, stamp)
 	if err != nil {
 		return err
 	}
 	out := gzip.NewWriter(file)
 	_, err = out.Write(header)
-	return cmp.Or(err, s.writePlanes(out, bits, plane), out.Close())
+	return cmp.Or(err, f.writePlanes(out, bits, plane), out.Close())
 }
 
 // An array's stamp follows its values and this mark, where NumPy does not look.
 const arrayStampMark = "\npotts "
 
-func (s *volumeSink) writeArray(file io.Writer, bits int, plane func(int) []byte) error {
-	writeHeader := npy.WriteHeader[uint8]
-	if bits > 8 {
-		writeHeader = npy.WriteHeader[uint16]
-	}
+func (f volumeFile) writeArray(file io.Writer, bits int, stamp string, plane func(int) []byte) error {
+	writeHeader := map[int]func(io.Writer, []int) error{8: npy.WriteHeader[uint8], 16: npy.WriteHeader[uint16], 32: npy.WriteHeader[uint32]}[bits]
 	out := bufio.NewWriter(file)
-	if err := cmp.Or(writeHeader(out, s.layout.sizes), s.writePlanes(out, bits, plane)); err != nil {
+	if err := cmp.Or(writeHeader(out, f.layout.sizes), f.writePlanes(out, bits, plane)); err != nil {
 		return err
 	}
-	_, _ = out.WriteString(arrayStampMark + s.legend.stamp()) // Flush reports any failure
+	_, _ = out.WriteString(arrayStampMark + stamp) // Flush reports any failure
 	return out.Flush()
 }
 
 // writePlanes puts the low byte of each sample first.
-func (s *volumeSink) writePlanes(out io.Writer, bits int, plane func(int) []byte) (err error) {
-	for i := 0; i < len(s.planes) && err == nil; i++ {
+func (f volumeFile) writePlanes(out io.Writer, bits int, plane func(int) []byte) (err error) {
+	for i := 0; i < f.layout.sizes[0] && err == nil; i++ {
 		samples := plane(i)
-		for at := 0; bits > 8 && at < len(samples); at += 2 {
-			samples[at], samples[at+1] = samples[at+1], samples[at]
+		for at := 0; bits > 8 && at < len(samples); at += bits / 8 {
+			slices.Reverse(samples[at:][:bits/8])
 		}
 		_, err = out.Write(samples)
 	}

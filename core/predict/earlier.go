@@ -84,7 +84,7 @@ func errForeign(path string) error {
 // covers reports whether this model has already written all that is asked for of an image.
 func (o Options) covers(found earlier, e *dataset.Example) bool {
 	lacks := func(suffix string) bool { return !slices.Contains(found.extras, suffix) }
-	return found.current && found.whole && !slices.ContainsFunc(o.suffixes(e), lacks) &&
+	return found.current && found.whole && !slices.ContainsFunc(o.suffixes(e), lacks) && (!o.Objects || o.hasObjects(e)) &&
 		(!o.Areas || len(found.stamp.pixels) == len(o.Model.Classes) && hasAreas(e) == (found.stamp.ground != nil))
 }
 

@@ -25,7 +25,7 @@ type sink interface {
 type extra struct {
 	suffix string // follows the image's name
 	wanted func(Extras, *dataset.Example) bool
-	open   func(o Options, e *dataset.Example, path string) (sink, error)
+	open   func(o Options, e *dataset.Example, path string) (sink, error) // nil if another kind's sink writes it
 	// isOwn tells by its content whether potts wrote a file, since a user's own may have any name.
 	isOwn func(path string) bool
 }
@@ -45,6 +45,7 @@ var extras = []extra{
 	{overlaySuffix, func(x Extras, _ *dataset.Example) bool { return x.Overlays }, openOverlay, startsWith(overlayStart)},
 	maskIn(pngFormat),
 	maskIn(tiffFormat),
+	objectTable, numbersIn(tiffFormat), numbersIn(niftiFormat), numbersIn(arrayFormat),
 	mapExtra, categoriesExtra, probabilityMapExtra, polygonsExtra,
 	{parsePictureSuffix, func(x Extras, _ *dataset.Example) bool { return x.Parse }, openParsePicture, stamped(parsePictureSuffix)},
 	{parseTreeSuffix, func(x Extras, _ *dataset.Example) bool { return x.Parse }, openParseTree, startsWith(parse.JSONStart)},

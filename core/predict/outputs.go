@@ -74,6 +74,9 @@ func (o Options) checkOutputs(inputs []*dataset.Example) error {
 			return err
 		}
 	}
+	if err := o.checkObjects(); err != nil {
+		return err
+	}
 	folders := map[string]string{}
 	key := func(path string) string {
 		folder, name := filepath.Split(path)

@@ -40,6 +40,8 @@ type Extras struct {
 	Polygons      bool // NAME.geojson
 	Areas         bool // areas.csv
 	Parse         bool // NAME.parse.png and NAME.parse.json, of a hierarchical model
+	Objects       bool // objects.csv, NAME.objects.csv and the numbered mask
+	ObjectOptions
 }
 
 // A Summary tells what became of the inputs. Its lists are in their order.
@@ -48,6 +50,7 @@ type Summary struct {
 	Skipped  int     // the same model had already labelled them
 	Areas    []Area  // one for each image that was labelled or skipped
 	Failures []error // one for each that failed
+	Objects  ObjectSummary
 }
 
 // Notes has a line for each image that is unlike the training images.
@@ -80,10 +83,21 @@ func Run(ctx context.Context, engine *exec.Engine, o Options, inputs []*dataset.
 		return Summary{}, err
 	}
 	summary, err := RunShare(ctx, engine, o, share)
-	if err == nil && o.Areas {
-		err = o.AddAreas(summary.Areas)
+	if err == nil {
+		err = o.AddTables(&summary, share)
 	}
 	return summary, err
+}
+
+// AddTables adds those of some inputs that a summary lists as done to the folder's tables, if any is asked for.
+func (o Options) AddTables(summary *Summary, inputs []*dataset.Example) (err error) {
+	if o.Areas {
+		err = o.AddAreas(summary.Areas)
+	}
+	if err == nil && o.Objects {
+		summary.Objects, err = o.addObjects(summary.Areas, inputs)
+	}
+	return err
 }
 
 // A labeller is a call of [RunShare] in progress.
@@ -102,7 +116,7 @@ type outcome struct {
 	err     error
 }
 
-// RunShare is [Run] for some or all of what [Options.Share] gave. It leaves [Options.AddAreas] to the caller.
+// RunShare is [Run] for some or all of what [Options.Share] gave. It leaves [Options.AddTables] to the caller.
 func RunShare(ctx context.Context, engine *exec.Engine, o Options, share []*dataset.Example) (Summary, error) {
 	predictor, err := infer.NewPredictor(ctx, engine, o.Model)
 	if err != nil {
@@ -162,9 +176,12 @@ func (l *labeller) label(ctx context.Context, examples []*dataset.Example, stale
 	if err := l.dropAreas(stale); err != nil {
 		return err
 	}
+	if err := l.dropObjects(l.changingObjects(examples, stale)); err != nil {
+		return err
+	}
 	return l.predictor.Predict(ctx, examples, infer.Request{
 		Tile: func(tile infer.Tile) error { return l.writer.Add(tile, tile.Labels()) },
-		Done: l.commit, Failed: l.fail, Beliefs: l.Probabilities,
+		Done: l.commit, Failed: l.fail, Beliefs: l.Probabilities || l.Objects,
 	})
 }
 

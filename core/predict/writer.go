@@ -84,6 +84,9 @@ func (d *draft) open(o Options, e *dataset.Example) (err error) {
 		return err
 	}
 	for _, kind := range o.of(e) {
+		if kind.open == nil {
+			continue
+		}
 		s, err := kind.open(o, e, o.path(e, kind.suffix))
 		if err != nil {
 			return err

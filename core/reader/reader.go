@@ -122,6 +122,14 @@ func (m *Image) Preview(maxSide int) (*image.RGBA, error) {
 	return m.whole.Preview(maxSide), nil
 }
 
+// Stored returns a box of the samples as the file has them. Do not write to it.
+func (m *Image) Stored(box raster.Box) (*imageio.Image, error) {
+	if m.whole == nil {
+		return m.example.ReadImage(box)
+	}
+	return m.whole.Crop(box), nil
+}
+
 // Fill writes a view's pixels to a field over its frame.
 func (m *Image) Fill(dst raster.Field, view feed.View) error {
 	pixels, box := m.whole, view.Source()

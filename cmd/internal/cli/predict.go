@@ -15,7 +15,10 @@ const setFolderUsage = "move a folder that a stage reads, as `PATH=FOLDER`"
 
 func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 	outputs := potts.LabelOptions{Cluster: cluster}
-	var sets []string
+	var (
+		sets    []string
+		minSize int64
+	)
 	command := &cobra.Command{
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
@@ -30,6 +33,10 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 			if outputs.Out == "" {
 				return misuse{errors.New("--out is empty; name a folder")}
 			}
+			if command.Flags().Changed("min-size") {
+				outputs.MinSize = &minSize
+			}
+			outputs.Objects = outputs.Objects || outputs.ObjectOptions != potts.ObjectOptions{}
 			return o.withModel(command.Context(), args[0], sets, func(m *potts.Model) error {
 				summary, err := m.LabelFiles(command.Context(), args[1:], outputs)
 				if err != nil {
@@ -41,6 +48,7 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 					fmt.Printf("; %d more were already there", summary.Skipped)
 				}
 				fmt.Println()
+				fmt.Print(summary.Objects.Text())
 				return listFailures(summary.Failures)
 			})
 		},
@@ -52,6 +60,10 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 	flags.BoolVar(&outputs.Masks, "masks", false, "also write NAME.mask.png, in the values of the training masks")
 	flags.BoolVar(&outputs.Polygons, "polygons", false, "also write NAME.geojson: the outline of each region, for QGIS or QuPath")
 	flags.BoolVar(&outputs.Areas, "areas", false, "also write areas.csv: each image's pixels in each class, and a map's hectares")
+	flags.BoolVar(&outputs.Objects, "objects", false, "also write objects.csv, a row for each connected object, and NAME.objects.tif, their numbers")
+	flags.Int64Var(&minSize, "min-size", 0, "leave out objects of fewer `pixels`; by default the model's size, which was chosen on held-out images")
+	flags.BoolVar(&outputs.SplitTouching, "split-touching", false, "cut touching round objects apart at their necks")
+	flags.StringVar(&outputs.Background, "background", "", "the `class` that has no objects, or none; by default the model's")
 	flags.BoolVar(&outputs.Parse, "parse", false, "also write NAME.parse.png and NAME.parse.json: a hierarchical model's templates and labels at each level")
 	flags.Var(&outputs.Shard, "shard", "label only the I-th of N equal shares, I from 1")
 	flags.StringArrayVar(&sets, "set", nil, setFolderUsage)

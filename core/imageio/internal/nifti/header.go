@@ -72,11 +72,11 @@ type header2 struct {
 const size1, size2 = 348, 540
 
 // NIfTI's codes for some types.
-const typeUint8, typeRGB, typeUint16 = 2, 128, 512
+const typeUint8, typeRGB, typeUint16, typeUint32 = 2, 128, 512, 768
 
 var types = map[int16]npy.Type{
 	typeUint8: {Kind: npy.Uint, Size: 1}, typeRGB: {Kind: npy.Uint, Size: 1},
-	typeUint16: {Kind: npy.Uint, Size: 2}, 768: {Kind: npy.Uint, Size: 4}, 1280: {Kind: npy.Uint, Size: 8},
+	typeUint16: {Kind: npy.Uint, Size: 2}, typeUint32: {Kind: npy.Uint, Size: 4}, 1280: {Kind: npy.Uint, Size: 8},
 	256: {Kind: npy.Int, Size: 1}, 4: {Kind: npy.Int, Size: 2}, 8: {Kind: npy.Int, Size: 4}, 1024: {Kind: npy.Int, Size: 8},
 	16: {Kind: npy.Float, Size: 4}, 64: {Kind: npy.Float, Size: 8},
 }

@@ -17,7 +17,7 @@ const (
 	extensionHead = 4 + 8 // the flags that say there is one, and its size and code
 )
 
-// EncodeHeader returns all that comes before the voxels, which are little-endian numbers of 8 or 16 bits.
+// EncodeHeader returns all that comes before the voxels, which are little-endian numbers of 8, 16 or 32 bits.
 func EncodeHeader(g Geometry, sizes [3]int, bits int, stamp string) ([]byte, error) {
 	if slices.Max(sizes[:]) > math.MaxInt16 {
 		return nil, fmt.Errorf("NIfTI-1 holds at most %d voxels a side", math.MaxInt16)
@@ -25,12 +25,10 @@ func EncodeHeader(g Geometry, sizes [3]int, bits int, stamp string) ([]byte, err
 	const alignment = 16 // of an extension's size
 	size := (8 + len(stampMark) + len(stamp) + alignment - 1) / alignment * alignment
 	h := header1{
-		Size: size1, Dim: [8]int16{3, 1, 1, 1, 1, 1, 1, 1}, Datatype: typeUint8, Bits: int16(bits), Start: float32(size1 + 4 + size),
+		Size: size1, Dim: [8]int16{3, 1, 1, 1, 1, 1, 1, 1}, Bits: int16(bits), Start: float32(size1 + 4 + size),
 		Slope: 1, Units: g.units, QForm: g.qForm, SForm: g.sForm, Magic: [4]byte{'n', '+', '1'},
 	}
-	if bits > 8 {
-		h.Datatype = typeUint16
-	}
+	h.Datatype = map[int]int16{8: typeUint8, 16: typeUint16, 32: typeUint32}[bits]
 	for axis, size := range sizes {
 		h.Dim[1+axis] = int16(size)
 	}

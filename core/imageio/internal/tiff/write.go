@@ -19,9 +19,6 @@ import (
 // TileSide is the side of the tiles of labels that a [Writer] makes. Those of floats have half of it.
 const TileSide = 512
 
-// FloatBits in a [Style] means that pixels are not labels but floats, the high byte of each first. NaN is no data.
-const FloatBits = 32
-
 // software marks the files whose description is a stamp.
 const software = "potts"
 
@@ -30,7 +27,8 @@ type Style struct {
 	Samples, Bits int
 	Palette       []color.RGBA // if set, the colour of each stored value
 	NoData        int          // the value, in every band, of pixels without data
-	// Encode gives the samples of labels, the high byte of each first.
+	Float         bool         // samples are floats, and NaN is no data
+	// Encode gives the samples of labels, the high byte of each first. If it is nil, pixels are given as such samples.
 	Encode func(dst, labels []uint8)
 
 	Place    *geo.Place // if set, the file is a GeoTIFF
@@ -70,8 +68,11 @@ const stampRoom = 12 << 10
 // NewWriter starts a file. It is a BigTIFF only if it might pass 4 GB, since fewer programs read that.
 func NewWriter(out io.WriterAt, width, height int, style Style) *Writer {
 	w := &Writer{out: out, style: style, layout: classic, side: TileSide, pixelBytes: 1}
-	if style.Bits == FloatBits {
-		w.side, w.pixelBytes = TileSide/2, style.Samples*FloatBits/8
+	if style.Encode == nil {
+		w.pixelBytes = style.Samples * style.Bits / 8
+	}
+	if style.Float {
+		w.side = TileSide / 2
 	}
 	if withOverviews := 2 * (width + w.side) * (height + w.side); withOverviews*style.Samples*style.Bits/8 > math.MaxUint32 {
 		w.layout = big
@@ -209,7 +210,7 @@ func (w *Writer) entries(depth int, stamp string) []entry {
 	l, style := w.levels[depth], w.style
 	photometric, noData, offsetType := BlackIsZero, strconv.Itoa(style.NoData), uint16(typeLong)
 	switch {
-	case style.Bits == FloatBits:
+	case style.Float:
 		noData = "nan"
 	case style.Palette != nil:
 		photometric = Indexed
@@ -240,7 +241,7 @@ func (w *Writer) entries(depth int, stamp string) []entry {
 	if depth == 0 && style.Place != nil {
 		entries = append(append(entries, geoEntries(style.Place.Tags)...), textEntry(tagGDALMetadata, style.Metadata))
 	}
-	if style.Bits == FloatBits {
+	if style.Float {
 		const formatFloat, unspecified = 3, 0
 		entries = append(entries, numberEntry(tagSampleFormat, typeShort, slices.Repeat([]int{formatFloat}, style.Samples)...),
 			numberEntry(tagExtraSamples, typeShort, slices.Repeat([]int{unspecified}, style.Samples-1)...))
