@@ -6,8 +6,9 @@ type block struct {
 	taps                                    []int     // B has depth rows for each
 	tapCount, rows, cols, depth             int
 	aDown, aAcross, bDown, cDown, startDown int
-	bPanel                                  int // from one panel of B to the next
-	rectify                                 int // 1 or 0
+	bPanel                                  int       // from one panel of B to the next
+	aSteps, bSteps                          []float32 // for factors of 16-bit levels: the unit of each row of A, and of each column of B
+	rectify                                 int       // 1 or 0
 }
 
 // product sets c = a·b, block by block.
@@ -79,20 +80,22 @@ func densePortable(p *block) {
 			}
 		}
 		for ; j < p.cols; j++ {
-			p.sum(i, j, func(sum, a, b float32) float32 { return sum + a*b })
+			sum := p.first(i, j)
+			p.eachTerm(i, j, func(a, b float32) { sum += a * b })
+			p.finish(i, j, sum)
 		}
 	}
 }
 
-// sum computes one element, with the given step along the depth.
-func (p *block) sum(i, j int, step func(sum, a, b float32) float32) {
-	sum, right := p.first(i, j), j/panelCols*p.bPanel+j%panelCols
+// eachTerm visits the factors of one element, in order.
+func (p *block) eachTerm(i, j int, visit func(a, b float32)) {
+	right := j/panelCols*p.bPanel + j%panelCols
 	for _, tap := range p.taps {
 		for k := range p.depth {
-			sum, right = step(sum, p.a[tap+i*p.aDown+k*p.aAcross], p.b[right]), right+p.bDown
+			visit(p.a[tap+i*p.aDown+k*p.aAcross], p.b[right])
+			right += p.bDown
 		}
 	}
-	p.finish(i, j, sum)
 }
 
 func (p *block) first(i, j int) float32 {

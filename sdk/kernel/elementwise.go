@@ -59,6 +59,31 @@ func Scale(dst []float32, scale float32, src []float32) {
 	}
 }
 
+// Mix sets dst[i] = aWeight·a[i] + bWeight·b[i] + offset.
+func Mix(dst []float32, aWeight float32, a []float32, bWeight float32, b []float32, offset float32) {
+	mix(&mixture{dst, a[:len(dst)], b[:len(dst)], &[3]float32{aWeight, bWeight, offset}})
+}
+
+type mixture struct {
+	dst, a, b []float32
+	weights   *[3]float32
+}
+
+func mixPortable(p *mixture) {
+	for i := range p.dst {
+		p.dst[i] = p.weights[0]*p.a[i] + p.weights[1]*p.b[i] + p.weights[2]
+	}
+}
+
+// Hypot sets dst[i] to the length of (a[i], b[i]).
+func Hypot(dst, a, b []float32) { hypot(&operands{dst, a[:len(dst)], b[:len(dst)]}) }
+
+func hypotPortable(p *operands) {
+	for i := range p.dst {
+		p.dst[i] = float32(math.Sqrt(float64(p.a[i]*p.a[i] + p.b[i]*p.b[i])))
+	}
+}
+
 // Times sets dst[i] = a[i]·b[i].
 func Times(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]

@@ -35,6 +35,28 @@ type pairing struct {
 
 var pairings = sync.Pool{New: func() any { return new(pairing) }}
 
+// pairInto fills a panel with pairs of b's rows, from a column on.
+func pairInto(panel Matrix, b operand, left int) {
+	s := pairings.Get().(*pairing)
+	defer pairings.Put(s)
+	size := panel.Rows * panelCols
+	s.a = resized(s.a, size)
+	odd := Matrix{b.rows / 2, panel.Cols, panelCols, s.a}
+	clear(s.a[odd.Rows*panelCols:])
+	if b.across == 1 {
+		alternate := operand{down: 2 * b.down, across: 1, data: b.data}
+		alternate.read(panel, 0, left)
+		alternate.data = b.data[min(odd.Rows, 1)*b.down:]
+		alternate.read(odd, 0, left)
+		pairRows(&operands{panel.Data[:size], panel.Data, s.a})
+		return
+	}
+	for col := range panel.Cols {
+		pairNeighbours(&operands{dst: s.a[col*panel.Rows:], a: b.data[(left+col)*b.across:][:b.rows]})
+	}
+	Transpose(panel, View(s.a, panel.Cols, panel.Rows))
+}
+
 // multiply rounds a block's left factor and multiplies it. The block's depth is in values, and its B in pairs.
 func (s *pairing) multiply(p block) {
 	depth, span := (p.depth+1)/2, (p.rows-1)*p.aDown+p.depth
@@ -119,6 +141,13 @@ func pair(low, high float32) float32 {
 	return math.Float32frombits(round(low) | round(high)<<halfBits)
 }
 
+// Round rounds values as products of [Half] precision may, on any path. So what that would change can be measured.
+func Round(values []float32) {
+	for i, v := range values {
+		values[i] = pair(0, v)
+	}
+}
+
 func unpair(both float32) (low, high float32) {
 	bits := math.Float32bits(both)
 	return math.Float32frombits(bits << halfBits), math.Float32frombits(bits >> halfBits << halfBits)
@@ -141,11 +170,15 @@ func pairRowsPortable(p *operands) {
 }
 
 func densePairsPortable(p *block) {
-	for i := range p.rows * p.cols {
-		p.sum(i/p.cols, i%p.cols, func(sum, a, b float32) float32 {
-			aLow, aHigh := unpair(a)
-			bLow, bHigh := unpair(b)
-			return sum + aHigh*bHigh + aLow*bLow
-		})
+	for i := range p.rows {
+		for j := range p.cols {
+			sum := p.first(i, j)
+			p.eachTerm(i, j, func(a, b float32) {
+				aLow, aHigh := unpair(a)
+				bLow, bHigh := unpair(b)
+				sum = sum + aHigh*bHigh + aLow*bLow
+			})
+			p.finish(i, j, sum)
+		}
 	}
 }

@@ -87,8 +87,17 @@ func Path() string { return inUse.String() }
 // operands are the argument of the element-wise routines.
 type operands struct{ dst, a, b []float32 }
 
+// multiplyAdds is the argument of peak, which only does so many, for the benchmarks to compare with.
+type multiplyAdds struct{ count int }
+
+func peakPortable(*multiplyAdds) {}
+
 // Tables that the assembly reads.
+//
+//nolint:unused // the linter does not read assembly
 var (
-	laneNumbers  = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}                                                                 //nolint:unused // see above
-	interleaving = [32]int16{0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31} //nolint:unused // see above
+	ones         = [16]float32{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
+	zipping      = [32]int32{0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31}
+	laneNumbers  = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+	interleaving = [32]int16{0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31}
 )

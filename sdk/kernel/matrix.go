@@ -75,6 +75,27 @@ func (m Matrix) CopyFrom(src Matrix) {
 	}
 }
 
+// Transpose sets dst = srcᵀ. They must not overlap.
+func Transpose(dst, src Matrix) {
+	src.mustBe(src.Rows, src.Cols)
+	dst.mustBe(src.Cols, src.Rows)
+	transpose(&turn{dst.Data, src.Data, src.Rows, src.Cols, dst.Stride, src.Stride})
+}
+
+// A turn is a matrix to transpose. Its rows and columns are the source's.
+type turn struct {
+	dst, src                     []float32
+	rows, cols, dstDown, srcDown int
+}
+
+func transposePortable(p *turn) {
+	for i := range p.rows {
+		for j := range p.cols {
+			p.dst[j*p.dstDown+i] = p.src[i*p.srcDown+j]
+		}
+	}
+}
+
 // mustBe stands in for the bounds checks that assembly does not make.
 func (m Matrix) mustBe(rows, cols int) {
 	if m.Rows != rows || m.Cols != cols || rows < 0 || cols < 0 {

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tphakala/simd/f32"
 )
@@ -18,15 +17,17 @@ func Standardise(dst, src []float32, epsilon float32) {
 }
 
 // SoftmaxRow is [Softmax] in place, and quicker on one long row.
-func SoftmaxRow(row []float32) {
-	if AVX512() && len(row) > 0 {
-		softmaxAVX512(row)
-		return
+func SoftmaxRow(row []float32) { softmaxRow(&operands{dst: row}) }
+
+func softmaxRowPortable(p *operands) {
+	highest := float32(math.Inf(-1))
+	for _, v := range p.dst {
+		highest = max(highest, v)
 	}
-	f32.AddScalar(row, row, -f32.Max(row))
-	Clamp(row, row, leastExponent, 0)
-	Exp(row, row)
-	Scale(row, 1/Sum(row), row)
+	for i, v := range p.dst {
+		p.dst[i] = floorExp(v-highest, leastExponent)
+	}
+	Scale(p.dst, 1/Sum(p.dst), p.dst)
 }
 
 // The normal distribution's tail beyond x ≥ 0 is exp(−x²/2) times a polynomial in 1/(1 + tailRate·x),
@@ -37,22 +38,12 @@ const (
 )
 
 // GELU multiplies each value, in place, by the chance that a standard normal variable is below it.
-func GELU(values []float32) {
-	if AVX512() && len(values) > 0 {
-		geluAVX512(values)
-		return
-	}
-	var room [softmaxBlock]float32
-	for block := range slices.Chunk(values, len(room)) {
-		bell := room[:len(block)]
-		Times(bell, block, block)
-		Scale(bell, -0.5, bell)
-		Clamp(bell, bell, leastExponent, 0)
-		Exp(bell, bell)
-		for i, x := range block {
-			size := float32(math.Abs(float64(x)))
-			t := 1 / (1 + tailRate*size)
-			block[i] = (x+size)/2 - size*bell[i]*t*(tail1+t*(tail2+t*(tail3+t*(tail4+t*tail5))))
-		}
+func GELU(values []float32) { gelu(&operands{dst: values}) }
+
+func geluPortable(p *operands) {
+	for i, x := range p.dst {
+		size := float32(math.Abs(float64(x)))
+		bell, t := floorExp(-x*x/2, leastExponent), 1/(1+tailRate*size)
+		p.dst[i] = (x+size)/2 - size*bell*t*(tail1+t*(tail2+t*(tail3+t*(tail4+t*tail5))))
 	}
 }

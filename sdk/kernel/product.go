@@ -120,34 +120,24 @@ func (p *Packed) factor() factor {
 func (p *Packed) fill(b operand) *Packed {
 	p.rows, p.cols = b.rows, b.cols
 	p.panels = resized(p.panels, (b.cols+panelCols-1)/panelCols*panelCols*p.depth())
-	for left := 0; left < b.cols; left += panelCols {
-		width := min(panelCols, b.cols-left)
-		for k := range p.depth() {
-			dst := p.panels[left*p.depth()+k*panelCols:][:width]
-			if !p.paired {
-				b.readRow(dst, k, left)
-				continue
-			}
-			var next [panelCols]float32
-			b.readRow(dst, 2*k, left)
-			if 2*k+1 < b.rows {
-				b.readRow(next[:width], 2*k+1, left)
-			}
-			pairRows(&operands{dst, dst, next[:]})
+	for left := 0; left < b.cols && b.rows > 0; left += panelCols {
+		panel := Matrix{p.depth(), min(panelCols, b.cols-left), panelCols, p.panels[left*p.depth():]}
+		if p.paired {
+			pairInto(panel, b, left)
+		} else {
+			b.read(panel, 0, left)
 		}
 	}
 	return p
 }
 
-// readRow fills dst from a row, from the column left on.
-func (o operand) readRow(dst []float32, row, left int) {
-	src := o.data[row*o.down+left*o.across:]
+// read fills dst from a row and a column on.
+func (o operand) read(dst Matrix, top, left int) {
+	data := o.data[top*o.down+left*o.across:]
 	if o.across == 1 {
-		copy(dst, src)
-		return
-	}
-	for j := range dst {
-		dst[j] = src[j*o.across]
+		dst.CopyFrom(Matrix{dst.Rows, dst.Cols, o.down, data})
+	} else {
+		Transpose(dst, Matrix{dst.Cols, dst.Rows, o.across, data})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 )
 
 // onEachPath runs a test on every path that the processor has.
@@ -203,5 +204,28 @@ func BenchmarkProduct(b *testing.B) {
 				b.ReportMetric(float64(2*m*k*n*b.N)/float64(b.Elapsed()), "GFLOP/s")
 			})
 		}
+	}
+}
+
+// BenchmarkShareOfPeak compares a product with multiply-adds that touch no memory. They take turns,
+// so that both see the same clock speed, and the best time of each counts.
+func BenchmarkShareOfPeak(b *testing.B) {
+	const side = 512
+	defer func(p path) { inUse = p }(inUse)
+	r := rand.New(rand.NewPCG(1, 2))
+	left, right, c := View(noise(r, side*side), side, side), View(noise(r, side*side), side, side), NewMatrix(side, side)
+	for _, inUse = range slices.DeleteFunc(paths(), func(p path) bool { return p == portable || p > avx512 }) {
+		b.Run(Path(), func(b *testing.B) {
+			var rates [2]float64
+			for b.Loop() {
+				for i, work := range []func(){func() { peak(&multiplyAdds{side * side * side}) }, func() { Mul(c, left, right) }} {
+					start := time.Now()
+					work()
+					rates[i] = max(rates[i], 2*side*side*side/float64(time.Since(start)))
+				}
+			}
+			b.ReportMetric(rates[0], "peak")
+			b.ReportMetric(rates[1], "product")
+		})
 	}
 }

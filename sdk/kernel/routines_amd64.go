@@ -31,6 +31,18 @@ func densePairs(p *block) {
 //go:noescape
 func densePairsBF16(p *block)
 
+func denseLevels(p *block) {
+	switch {
+	case inUse >= avx512VNNI:
+		denseLevelsVNNI(p)
+	default:
+		denseLevelsPortable(p)
+	}
+}
+
+//go:noescape
+func denseLevelsVNNI(p *block)
+
 func pairNeighbours(p *operands) {
 	switch {
 	case inUse >= avx512BF16:
@@ -105,3 +117,156 @@ func gateAVX512(p *operands)
 
 //go:noescape
 func gateAVX2(p *operands)
+
+func mix(p *mixture) {
+	switch {
+	case inUse >= avx512:
+		mixAVX512(p)
+	case inUse >= avx2:
+		mixAVX2(p)
+	default:
+		mixPortable(p)
+	}
+}
+
+//go:noescape
+func mixAVX512(p *mixture)
+
+//go:noescape
+func mixAVX2(p *mixture)
+
+func hypot(p *operands) {
+	switch {
+	case inUse >= avx512:
+		hypotAVX512(p)
+	case inUse >= avx2:
+		hypotAVX2(p)
+	default:
+		hypotPortable(p)
+	}
+}
+
+//go:noescape
+func hypotAVX512(p *operands)
+
+//go:noescape
+func hypotAVX2(p *operands)
+
+func gelu(p *operands) {
+	switch {
+	case inUse >= avx512:
+		geluAVX512(p)
+	case inUse >= avx2:
+		geluAVX2(p)
+	default:
+		geluPortable(p)
+	}
+}
+
+//go:noescape
+func geluAVX512(p *operands)
+
+//go:noescape
+func geluAVX2(p *operands)
+
+func transpose(p *turn) {
+	switch {
+	case inUse >= avx512:
+		transposeAVX512(p)
+	case inUse >= avx2:
+		transposeAVX2(p)
+	default:
+		transposePortable(p)
+	}
+}
+
+//go:noescape
+func transposeAVX512(p *turn)
+
+//go:noescape
+func transposeAVX2(p *turn)
+
+func softmaxRow(p *operands) {
+	switch {
+	case inUse >= avx512:
+		softmaxRowAVX512(p)
+	case inUse >= avx2:
+		softmaxRowAVX2(p)
+	default:
+		softmaxRowPortable(p)
+	}
+}
+
+//go:noescape
+func softmaxRowAVX512(p *operands)
+
+//go:noescape
+func softmaxRowAVX2(p *operands)
+
+func softmaxColumns(p *columns) {
+	switch {
+	case inUse >= avx512:
+		softmaxColumnsAVX512(p)
+	case inUse >= avx2:
+		softmaxColumnsAVX2(p)
+	default:
+		softmaxColumnsPortable(p)
+	}
+}
+
+//go:noescape
+func softmaxColumnsAVX512(p *columns)
+
+//go:noescape
+func softmaxColumnsAVX2(p *columns)
+
+func logSoftmaxColumns(p *columns) {
+	switch {
+	case inUse >= avx512:
+		logSoftmaxColumnsAVX512(p)
+	case inUse >= avx2:
+		logSoftmaxColumnsAVX2(p)
+	default:
+		logSoftmaxColumnsPortable(p)
+	}
+}
+
+//go:noescape
+func logSoftmaxColumnsAVX512(p *columns)
+
+//go:noescape
+func logSoftmaxColumnsAVX2(p *columns)
+
+func argMaxColumns(p *columns) {
+	switch {
+	case inUse >= avx512:
+		argMaxColumnsAVX512(p)
+	case inUse >= avx2:
+		argMaxColumnsAVX2(p)
+	default:
+		argMaxColumnsPortable(p)
+	}
+}
+
+//go:noescape
+func argMaxColumnsAVX512(p *columns)
+
+//go:noescape
+func argMaxColumnsAVX2(p *columns)
+
+func peak(p *multiplyAdds) {
+	switch {
+	case inUse >= avx512:
+		peakAVX512(p)
+	case inUse >= avx2:
+		peakAVX2(p)
+	default:
+		peakPortable(p)
+	}
+}
+
+//go:noescape
+func peakAVX512(p *multiplyAdds)
+
+//go:noescape
+func peakAVX2(p *multiplyAdds)

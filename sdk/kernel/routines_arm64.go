@@ -21,6 +21,13 @@ func densePairs(p *block) {
 	}
 }
 
+func denseLevels(p *block) {
+	switch {
+	default:
+		denseLevelsPortable(p)
+	}
+}
+
 func pairNeighbours(p *operands) {
 	switch {
 	default:
@@ -70,3 +77,111 @@ func gate(p *operands) {
 
 //go:noescape
 func gateNEON(p *operands)
+
+func mix(p *mixture) {
+	switch {
+	case inUse >= neon:
+		mixNEON(p)
+	default:
+		mixPortable(p)
+	}
+}
+
+//go:noescape
+func mixNEON(p *mixture)
+
+func hypot(p *operands) {
+	switch {
+	case inUse >= neon:
+		hypotNEON(p)
+	default:
+		hypotPortable(p)
+	}
+}
+
+//go:noescape
+func hypotNEON(p *operands)
+
+func gelu(p *operands) {
+	switch {
+	case inUse >= neon:
+		geluNEON(p)
+	default:
+		geluPortable(p)
+	}
+}
+
+//go:noescape
+func geluNEON(p *operands)
+
+func transpose(p *turn) {
+	switch {
+	case inUse >= neon:
+		transposeNEON(p)
+	default:
+		transposePortable(p)
+	}
+}
+
+//go:noescape
+func transposeNEON(p *turn)
+
+func softmaxRow(p *operands) {
+	switch {
+	case inUse >= neon:
+		softmaxRowNEON(p)
+	default:
+		softmaxRowPortable(p)
+	}
+}
+
+//go:noescape
+func softmaxRowNEON(p *operands)
+
+func softmaxColumns(p *columns) {
+	switch {
+	case inUse >= neon:
+		softmaxColumnsNEON(p)
+	default:
+		softmaxColumnsPortable(p)
+	}
+}
+
+//go:noescape
+func softmaxColumnsNEON(p *columns)
+
+func logSoftmaxColumns(p *columns) {
+	switch {
+	case inUse >= neon:
+		logSoftmaxColumnsNEON(p)
+	default:
+		logSoftmaxColumnsPortable(p)
+	}
+}
+
+//go:noescape
+func logSoftmaxColumnsNEON(p *columns)
+
+func argMaxColumns(p *columns) {
+	switch {
+	case inUse >= neon:
+		argMaxColumnsNEON(p)
+	default:
+		argMaxColumnsPortable(p)
+	}
+}
+
+//go:noescape
+func argMaxColumnsNEON(p *columns)
+
+func peak(p *multiplyAdds) {
+	switch {
+	case inUse >= neon:
+		peakNEON(p)
+	default:
+		peakPortable(p)
+	}
+}
+
+//go:noescape
+func peakNEON(p *multiplyAdds)

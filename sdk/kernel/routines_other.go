@@ -18,6 +18,13 @@ func densePairs(p *block) {
 	}
 }
 
+func denseLevels(p *block) {
+	switch {
+	default:
+		denseLevelsPortable(p)
+	}
+}
+
 func pairNeighbours(p *operands) {
 	switch {
 	default:
@@ -50,5 +57,68 @@ func gate(p *operands) {
 	switch {
 	default:
 		gatePortable(p)
+	}
+}
+
+func mix(p *mixture) {
+	switch {
+	default:
+		mixPortable(p)
+	}
+}
+
+func hypot(p *operands) {
+	switch {
+	default:
+		hypotPortable(p)
+	}
+}
+
+func gelu(p *operands) {
+	switch {
+	default:
+		geluPortable(p)
+	}
+}
+
+func transpose(p *turn) {
+	switch {
+	default:
+		transposePortable(p)
+	}
+}
+
+func softmaxRow(p *operands) {
+	switch {
+	default:
+		softmaxRowPortable(p)
+	}
+}
+
+func softmaxColumns(p *columns) {
+	switch {
+	default:
+		softmaxColumnsPortable(p)
+	}
+}
+
+func logSoftmaxColumns(p *columns) {
+	switch {
+	default:
+		logSoftmaxColumnsPortable(p)
+	}
+}
+
+func argMaxColumns(p *columns) {
+	switch {
+	default:
+		argMaxColumnsPortable(p)
+	}
+}
+
+func peak(p *multiplyAdds) {
+	switch {
+	default:
+		peakPortable(p)
 	}
 }

@@ -117,3 +117,68 @@ func TestVectorPathsGiveTheSameBits(t *testing.T) {
 		mustHaveSameBits(t, "MulAdd", c.Data, first)
 	})
 }
+
+func TestFunctionsMatchTheirTwins(t *testing.T) {
+	inPlanes := func(routine func(*columns)) func([]float32, int) {
+		return func(all []float32, n int) {
+			const stride = 112
+			c := columns{all[:(1+n%3)*stride], 1 + n%3, n, stride}
+			routine(&c)
+			for row := range c.rows {
+				clear(all[row*stride+n : (row+1)*stride]) // the room for whole vectors may hold anything
+			}
+		}
+	}
+	inRow := func(routine func(*operands)) func([]float32, int) {
+		return func(all []float32, n int) { routine(&operands{all[:n], all[100:][:n], all[200:][:n]}) }
+	}
+	mixed := func(routine func(*mixture)) func([]float32, int) {
+		return inRow(func(p *operands) { routine(&mixture{p.dst, p.a, p.b, &[3]float32{0.3, -0.2, 5}}) })
+	}
+	turned := func(routine func(*turn)) func([]float32, int) {
+		return func(all []float32, n int) { routine(&turn{all, all[2000:], n % 37, n * 7 % 41, 38, 43}) }
+	}
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for name, forms := range map[string][2]func([]float32, int){
+			"hypot": {inRow(hypot), inRow(hypotPortable)}, "gelu": {inRow(gelu), inRow(geluPortable)},
+			"softmaxRow": {inRow(softmaxRow), inRow(softmaxRowPortable)}, "mix": {mixed(mix), mixed(mixPortable)},
+			"transpose":         {turned(transpose), turned(transposePortable)},
+			"softmaxColumns":    {inPlanes(softmaxColumns), inPlanes(softmaxColumnsPortable)},
+			"logSoftmaxColumns": {inPlanes(logSoftmaxColumns), inPlanes(logSoftmaxColumnsPortable)},
+			"argMaxColumns":     {inPlanes(argMaxColumns), inPlanes(argMaxColumnsPortable)},
+		} {
+			for n := range 100 {
+				got := coarse(r, 4000)
+				Mix(got, 3, got, 0, got, -float32(n%2*7))
+				want := slices.Clone(got)
+				forms[0](got, n)
+				forms[1](want, n)
+				mustBeNear(t, fmt.Sprint(name, " of ", n), got, want, 3e-6)
+			}
+		}
+	})
+}
+
+func TestImpossibleClassesStaySoAndNaNIsNotHidden(t *testing.T) {
+	onEachPath(t, func(t *testing.T, _ *rand.Rand) {
+		scores := []float32{float32(math.Inf(-1)), 3, float32(math.NaN()), 1}
+		LogSoftmax(scores, scores, 2)
+		if !math.IsInf(float64(scores[0]), -1) || scores[1] != 0 || !math.IsNaN(float64(scores[2])) {
+			t.Errorf("got %v", scores)
+		}
+	})
+}
+
+func TestArgMaxRowsTakesTheFirstOfEquals(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for _, cols := range []int{1, 2, 21, 300} {
+			m, places := View(coarse(r, 300*cols), 300, cols), make([]int32, 300)
+			ArgMaxRows(places, m)
+			for i, place := range places {
+				if want := slices.Index(m.Row(i), slices.Max(m.Row(i))); int(place) != want {
+					t.Fatalf("row %d of %d columns: got %d, want %d", i, cols, place, want)
+				}
+			}
+		}
+	})
+}

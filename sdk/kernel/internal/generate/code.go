@@ -67,6 +67,7 @@ type code struct {
 	scalars       architecture
 	argumentType  string
 	argument      register
+	constantsAt   register // set by useConstants
 	usedRegisters int
 	usedVectors   int
 }
@@ -74,7 +75,8 @@ type code struct {
 // text collects lines of assembly.
 type text struct {
 	strings.Builder
-	labels int
+	labels    int
+	constants []uint32 // of the whole file
 }
 
 func (t *text) emit(instruction string, operands ...any) {

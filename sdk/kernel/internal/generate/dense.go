@@ -80,6 +80,12 @@ func (t denseTile) write() {
 	for _, sum := range sums {
 		t.zero(sum)
 	}
+	if t.op == multiplyAddLevels {
+		t.scope(func() { t.accumulate(sums) })
+		t.scope(func() { t.fromLevels(sums) })
+		t.eachSum("c", "cDown", sums, t.store)
+		return
+	}
 	t.scope(func() {
 		t.unless(t.length("start"), equal, number(0), func() {
 			t.eachSum("start", "startDown", sums, func(a address, sum vector, e extent) { t.load(sum, a, e) })
@@ -96,6 +102,23 @@ func (t denseTile) write() {
 		})
 	})
 	t.eachSum("c", "cDown", sums, t.store)
+}
+
+// fromLevels scales integer sums by their row's and their column's step, and adds them to the start. Only AVX-512 has it.
+func (t denseTile) fromLevels(sums []vector) {
+	aSteps, bSteps, step := t.field("aSteps"), t.field("bSteps"), t.vector()
+	t.advance(aSteps, t.top, "")
+	t.advance(bSteps, t.left, "")
+	t.eachSum("start", "startDown", sums, func(start address, sum vector, e extent) {
+		i, name := int(sum-sums[0]), t.machine.(avx512).name(sum)
+		t.emit("VCVTDQ2PS", name, name)
+		t.load(step, at(bSteps).plus(i%t.width*t.lanes()*valueSize), e)
+		t.apply(multiply, sum, sum, step)
+		t.broadcast(step, at(aSteps).plus(i/t.width*valueSize))
+		t.apply(multiply, sum, sum, step)
+		t.load(step, start, e)
+		t.apply(add, sum, sum, step)
+	})
 }
 
 // eachSum visits the tile's places in a matrix.
@@ -165,5 +188,21 @@ func (t denseTile) accumulate(sums []vector) {
 			}
 		})
 		t.increase(tap, number(1))
+	})
+}
+
+// peak does nothing but independent multiply-adds on registers, enough of them to hide their latency.
+func peak(c *code) {
+	const sums = 12
+	all := c.vectors(sums + 1)
+	for _, v := range all {
+		c.zero(v)
+	}
+	left := c.field("count")
+	c.until(left, atMost, number(0), func() {
+		for _, sum := range all[:sums] {
+			c.apply(multiplyAdd, sum, all[sums], all[sums])
+		}
+		c.decrease(left, number(sums*c.lanes()))
 	})
 }

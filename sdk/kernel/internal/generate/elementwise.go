@@ -38,6 +38,81 @@ func gate(c *code) {
 	})
 }
 
+func mix(c *code) {
+	dst, a, b, weights := c.field("dst"), c.field("a"), c.field("b"), c.field("weights")
+	var factors [3]vector // of a, of b and of 1
+	for i := range factors {
+		factors[i] = c.vector()
+		c.broadcast(factors[i], at(weights).plus(i*valueSize))
+	}
+	c.eachVector(c.length("dst"), []register{dst, a, b}, func(e extent) {
+		sum := c.loaded(a, e)
+		c.apply(multiply, sum, sum, factors[0])
+		c.apply(multiplyAdd, sum, c.loaded(b, e), factors[1])
+		c.apply(add, sum, sum, factors[2])
+		c.store(at(dst), sum, e)
+	})
+}
+
+func hypot(c *code) {
+	dst, a, b := c.field("dst"), c.field("a"), c.field("b")
+	c.eachVector(c.length("dst"), []register{dst, a, b}, func(e extent) {
+		x, y := c.loaded(a, e), c.loaded(b, e)
+		c.apply(multiply, x, x, x)
+		c.apply(multiply, y, y, y)
+		c.apply(add, x, x, y)
+		c.root(x)
+		c.store(at(dst), x, e)
+	})
+}
+
+// transpose turns square tiles in the registers. Zipping their two halves once for each bit of the side does that.
+func transpose(c *code) {
+	n, top := c.lanes(), c.copyOf(number(0))
+	c.whileLeft("rows", top, 1, func() {
+		left := c.copyOf(number(0))
+		c.whileLeft("cols", left, 1, func() {
+			src, dst, rows, cols := c.field("src"), c.field("dst"), c.leftOf("rows", top), c.leftOf("cols", left)
+			c.advance(src, top, "srcDown")
+			c.advance(src, left, "")
+			c.advance(dst, left, "dstDown")
+			c.advance(dst, top, "")
+			tile, spare := c.vectors(n), c.vectors(2)
+			c.moveTile(tile, src, c.step("srcDown"), rows, cols, func(a address, v vector, e extent) { c.load(v, a, e) })
+			for side := 1; side < n; side *= 2 {
+				var zipped []vector
+				for i := range n / 2 {
+					c.zip(spare[0], spare[1], tile[i], tile[n/2+i])
+					zipped, spare = append(zipped, spare...), []vector{tile[i], tile[n/2+i]}
+				}
+				tile = zipped
+			}
+			c.moveTile(tile, dst, c.step("dstDown"), cols, rows, c.store)
+			c.increase(left, number(n))
+		})
+		c.increase(top, number(n))
+	})
+}
+
+// moveTile loads or stores as much of a tile as lies within so many rows and columns.
+func (c *code) moveTile(tile []vector, row, down, rows, cols register, move func(address, vector, extent)) {
+	end := c.newLabel()
+	all := func(e extent) {
+		for i, v := range tile {
+			c.jumpIf(rows, equal, number(i), end)
+			move(at(row), v, e)
+			c.increase(row, down)
+		}
+	}
+	c.unless(cols, atLeast, number(c.lanes()), func() {
+		c.setPart(cols)
+		all(part)
+		c.emit("JMP", end)
+	})
+	all(whole)
+	c.place(end)
+}
+
 // pairNeighbours makes half a vector of pairs from each vector of values. Only AVX-512 has it.
 func pairNeighbours(c *code) {
 	m, dst, src, count := c.machine.(avx512), c.field("dst"), c.field("a"), c.length("a")

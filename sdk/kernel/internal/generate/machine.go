@@ -17,13 +17,13 @@ const (
 	multiply
 	divide
 	maximum // on x86 a NaN in either operand gives the second; on arm64 it gives NaN
-	minimum
-	above // all ones where the first is greater, else zeros
+	above   // all ones where the first is greater, else zeros
 	and
 	andNot // the first without the bits of the second
 	or
-	multiplyAdd      // adds the product to the destination
-	multiplyAddPairs // the same for two bfloat16 in each lane
+	multiplyAdd       // adds the product to the destination
+	multiplyAddPairs  // the same for two bfloat16 in each lane
+	multiplyAddLevels // the same for two 16-bit integers in each lane, and a 32-bit sum
 )
 
 // A machine spells the instructions on one kind of vector register.
@@ -34,12 +34,13 @@ type machine interface {
 	load(dst vector, from address, e extent)
 	store(to address, src vector, e extent)
 	broadcast(dst vector, from address)
-	// fill puts the low 32 bits of a register in every lane.
-	fill(dst vector, bits register)
 	zero(dst vector)
 	apply(op operation, dst, a, b vector)
-	// shiftLanes shifts each lane's bits to the left.
+	root(dst vector)
+	// shiftLanes shifts each lane's bits to the left, or to the right if bits is negative.
 	shiftLanes(dst vector, bits int)
+	// zip takes lanes from a and b in turn, first for low and then for high. It overwrites a and b.
+	zip(low, high, a, b vector)
 	// swap sets lane i of dst to lane i xor distance of src. The distance is a power of two.
 	swap(dst, src vector, distance int)
 	finish()

@@ -25,13 +25,9 @@ func (neon) properties() properties {
 func lanesOf(v vector) string { return fmt.Sprintf("V%d.S4", v) }
 func bytesOf(v vector) string { return fmt.Sprintf("V%d.B16", v) }
 
-func (m neon) setPart(count register)         { m.emit("MOVD", count, neonCount) }
-func (m neon) fill(dst vector, bits register) { m.emit("VDUP", bits, lanesOf(dst)) }
-func (m neon) zero(dst vector)                { m.emit("VMOVI", number(0), bytesOf(dst)) }
-func (m neon) shiftLanes(dst vector, bits int) {
-	m.emit("VSHL", number(bits), lanesOf(dst), lanesOf(dst))
-}
-func (neon) finish() {}
+func (m neon) setPart(count register) { m.emit("MOVD", count, neonCount) }
+func (m neon) zero(dst vector)        { m.emit("VMOVI", number(0), bytesOf(dst)) }
+func (neon) finish()                  {}
 
 func (m neon) broadcast(dst vector, from address) {
 	m.emit("VLD1R", m.pointTo(from), "["+lanesOf(dst)+"]")
@@ -83,7 +79,7 @@ func (m neon) apply(op operation, dst, a, b vector) {
 		bits int
 	}{
 		add: {"FADD", 0x4e20d400}, subtract: {"FSUB", 0x4ea0d400}, multiply: {"FMUL", 0x6e20dc00}, divide: {"FDIV", 0x6e20fc00},
-		maximum: {"FMAX", 0x4e20f400}, minimum: {"FMIN", 0x4ea0f400}, above: {"FCMGT", 0x6ea0e400},
+		maximum: {"FMAX", 0x4e20f400}, above: {"FCMGT", 0x6ea0e400},
 		and: {"AND", 0x4e201c00}, andNot: {"BIC", 0x4e601c00}, or: {"ORR", 0x4ea01c00}, multiplyAdd: {"FMLA", 0x4e20cc00},
 	}[op]
 	m.emit(fmt.Sprintf("WORD $%#x // %s", instruction.bits|int(b<<16|a<<5|dst), instruction.name), lanesOf(b), lanesOf(a), lanesOf(dst))
@@ -95,4 +91,21 @@ func (m neon) swap(dst, src vector, distance int) {
 	} else {
 		m.emit("VEXT", number(2*valueSize), bytesOf(src), bytesOf(src), bytesOf(dst))
 	}
+}
+
+func (m neon) root(dst vector) {
+	m.emit(fmt.Sprintf("WORD $%#x // FSQRT", 0x6ea1f800|int(dst<<5|dst)), lanesOf(dst), lanesOf(dst))
+}
+
+func (m neon) shiftLanes(dst vector, bits int) {
+	if bits < 0 {
+		m.emit("VUSHR", number(-bits), lanesOf(dst), lanesOf(dst))
+	} else {
+		m.emit("VSHL", number(bits), lanesOf(dst), lanesOf(dst))
+	}
+}
+
+func (m neon) zip(low, high, a, b vector) {
+	m.emit("VZIP1", lanesOf(b), lanesOf(a), lanesOf(low))
+	m.emit("VZIP2", lanesOf(b), lanesOf(a), lanesOf(high))
 }

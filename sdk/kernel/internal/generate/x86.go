@@ -19,15 +19,15 @@ func (m x86) name(v vector) string { return fmt.Sprint(m.letter, int(v)) }
 
 func (m x86) broadcast(dst vector, from address) { m.emit("VBROADCASTSS", from, m.name(dst)) }
 func (m x86) zero(dst vector)                    { m.emit("VXORPS", m.name(dst), m.name(dst), m.name(dst)) }
-func (m x86) shiftLanes(dst vector, bits int) {
-	m.emit("VPSLLD", number(bits), m.name(dst), m.name(dst))
-}
-func (m x86) finish() { m.emit("VZEROUPPER") }
+func (m x86) root(dst vector)                    { m.emit("VSQRTPS", m.name(dst), m.name(dst)) }
+func (m x86) finish()                            { m.emit("VZEROUPPER") }
 
-func (m x86) fill(dst vector, bits register) {
-	low := fmt.Sprint("X", int(dst))
-	m.emit("VMOVD", bits, low)
-	m.emit("VBROADCASTSS", low, m.name(dst))
+func (m x86) shiftLanes(dst vector, bits int) {
+	if bits < 0 {
+		m.emit("VPSRLD", number(-bits), m.name(dst), m.name(dst))
+	} else {
+		m.emit("VPSLLD", number(bits), m.name(dst), m.name(dst))
+	}
 }
 
 func (m x86) apply(op operation, dst, a, b vector) {
@@ -35,8 +35,9 @@ func (m x86) apply(op operation, dst, a, b vector) {
 		a, b = b, a
 	}
 	m.emit(map[operation]string{
-		add: "VADDPS", subtract: "VSUBPS", multiply: "VMULPS", divide: "VDIVPS", maximum: "VMAXPS", minimum: "VMINPS",
+		add: "VADDPS", subtract: "VSUBPS", multiply: "VMULPS", divide: "VDIVPS", maximum: "VMAXPS",
 		above: "VCMPPS " + greaterThan + ",", and: "VANDPS", andNot: "VANDNPS", or: "VORPS", multiplyAdd: "VFMADD231PS",
+		multiplyAddLevels: "VPDPWSSD",
 	}[op], m.name(b), m.name(a), m.name(dst))
 }
 
@@ -85,6 +86,14 @@ func (m avx2) swap(dst, src vector, distance int) {
 	} else {
 		m.x86.swap(dst, src, distance)
 	}
+}
+
+func (m avx2) zip(low, high, a, b vector) {
+	const firstHalves, secondHalves = "$0x20", "$0x31"
+	m.emit("VUNPCKHPS", m.name(b), m.name(a), m.name(high))
+	m.emit("VUNPCKLPS", m.name(b), m.name(a), m.name(a))
+	m.emit("VPERM2F128", firstHalves, m.name(high), m.name(a), m.name(low))
+	m.emit("VPERM2F128", secondHalves, m.name(high), m.name(a), m.name(high))
 }
 
 type avx512 struct{ x86 }
@@ -150,5 +159,12 @@ func (m avx512) swap(dst, src vector, distance int) {
 		m.emit("VSHUFF32X4", order, m.name(src), m.name(src), m.name(dst))
 	} else {
 		m.x86.swap(dst, src, distance)
+	}
+}
+
+func (m avx512) zip(low, high, a, b vector) {
+	for i, dst := range []vector{low, high} {
+		m.emit("VMOVUPS", fmt.Sprintf("·zipping+%d(SB)", i*16*valueSize), m.name(dst))
+		m.emit("VPERMI2PS", m.name(b), m.name(a), m.name(dst))
 	}
 }
