@@ -150,10 +150,8 @@ func withGrace(parent context.Context) (ctx context.Context, done func()) {
 
 // Likeliest gives each node of a graph the channel that a field favours there.
 func Likeliest(g *energy.Graph, scores raster.Field) []int32 {
-	means, states := g.Pool(scores), make([]int32, g.Nodes)
-	for node := range states {
-		states[node] = int32(kernel.ArgMax(means[node*g.Classes:][:g.Classes]))
-	}
+	states := make([]int32, g.Nodes)
+	kernel.ArgMaxRows(states, kernel.View(g.Pool(scores), g.Nodes, g.Classes))
 	return states
 }
 

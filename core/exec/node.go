@@ -70,6 +70,9 @@ func (n *Node) coversImage() bool { return n.shape.Cell == raster.WholeImage }
 
 // channels returns a node with some of this one's channels. A stage that can select them is asked for just those.
 func (n *Node) channels(indices []int32) *Node {
+	if len(indices) > 0 && len(indices) == n.Shape().Channels { // they ascend, so they are all
+		return n
+	}
 	indices = append([]int32{}, indices...) // none at all is not nil
 	var part *Node
 	switch c, selects := n.selector(); {

@@ -13,9 +13,7 @@ func strongest(f raster.Field) raster.Mask {
 		f = f.Resample(f.Cell) // cells one slice deep blend only within their slice
 	}
 	states := make([]int32, f.Cells())
-	for cell := range states {
-		states[cell] = int32(highest(f.Data[cell*f.Channels:][:f.Channels]))
-	}
+	kernel.ArgMaxRows(states, f.Matrix())
 	mask := gridOf(f.Lattice, f.Channels).Paint(states)
 	if f.Cell == 1 {
 		return mask

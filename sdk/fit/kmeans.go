@@ -83,13 +83,11 @@ func NewQuantiser(centres kernel.Matrix) Quantiser {
 
 // Nearest writes the number of the centre nearest to each row.
 func (q Quantiser) Nearest(words []int32, samples kernel.Matrix) {
-	const blockRows = 24
+	const blockRows = 48
 	room := kernel.NewMatrix(blockRows, len(q.offsets))
 	for from := 0; from < samples.Rows; from += blockRows {
 		scores := room.RowSpan(0, min(blockRows, samples.Rows-from))
 		q.centres.Affine(scores, samples.RowSpan(from, from+scores.Rows), q.offsets)
-		for i := range scores.Rows {
-			words[from+i] = int32(kernel.ArgMax(scores.Row(i)))
-		}
+		kernel.ArgMaxRows(words[from:], scores)
 	}
 }

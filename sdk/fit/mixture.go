@@ -105,8 +105,7 @@ func (m *Mixture) expand(dst, samples kernel.Matrix) {
 }
 
 func (m *Mixture) score(dst, expanded kernel.Matrix) {
-	dst.Fill(m.Offset)
-	kernel.MulAdd(dst, expanded, m.Coefficients)
+	kernel.Pack(m.Coefficients).Affine(dst, expanded, m.Offset)
 }
 
 func (m *Mixture) share(shares, expanded kernel.Matrix) {

@@ -57,8 +57,7 @@ func Standardise(samples kernel.Matrix) Scaler {
 func (s Scaler) Apply(dst, src kernel.Matrix) {
 	for i := range src.Rows {
 		row := dst.Row(i)
-		copy(row, src.Row(i))
-		kernel.Axpy(row, -1, s.Mean)
+		kernel.Mix(row, 1, src.Row(i), -1, s.Mean, 0)
 		kernel.Times(row, row, s.Scale)
 	}
 }

@@ -79,7 +79,18 @@ func (s *Sparse) Mul(c, b Matrix) {
 // MulAdd adds s·b to c.
 func (s *Sparse) MulAdd(c, b Matrix) {
 	c.mustBe(s.Rows(), b.Cols)
-	s.product(c, 0, b, 1)
+	if c.Stride != c.Cols || c.Cols >= panelCols || c.Cols == 0 {
+		s.product(c, 0, b, 1)
+		return
+	}
+	// Loading a short row just after storing the one before stalls the processor, so the sum is taken apart.
+	var room [512]float32
+	for top, rows := 0, len(room)/c.Cols; top < c.Rows; top += rows {
+		part := View(room[:], min(rows, c.Rows-top), c.Cols)
+		s.product(part, top, b, 0)
+		sums := c.Data[top*c.Cols:][:len(part.Data)]
+		Mix(sums, 1, sums, 1, part.Data, 0)
+	}
 }
 
 // MulRow sets dst to one row of s·b.

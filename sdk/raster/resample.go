@@ -94,7 +94,11 @@ func (f Field) ResampleOn(on Lattice) Field {
 	}
 	on.Frame = f.Frame
 	out := NewField(on, f.Channels)
-	out.AddResampled(f, 0)
+	rows, scratch := f.ResamplerOn(on), kernel.NewMatrix(f.Cols(), f.Channels)
+	for y := range rows.down.Rows() {
+		rows.down.MulRow(scratch.Data, y, rows.src.Lines())
+		rows.across.Mul(out.Grid().Line(y), scratch)
+	}
 	return out
 }
 

@@ -188,7 +188,7 @@ func (c *convolution) packBackward(weights, scratch []float32) {
 	if c.stencil != around {
 		for tap := range taps {
 			turned := kernel.View(scratch, cols, rows)
-			transpose(turned, c.taps(weights, tap, 1))
+			kernel.Transpose(turned, c.taps(weights, tap, 1))
 			c.repack(&c.backward, tap, turned)
 		}
 		return
@@ -196,15 +196,7 @@ func (c *convolution) packBackward(weights, scratch []float32) {
 	cells := 3 * taps
 	turned, all := kernel.View(scratch, cells*c.out, c.in), c.taps(weights, 0, taps)
 	for cell := range cells {
-		transpose(turned.RowSpan(cell*c.out, (cell+1)*c.out), all.RowSpan((cells-1-cell)*c.in, (cells-cell)*c.in))
+		kernel.Transpose(turned.RowSpan(cell*c.out, (cell+1)*c.out), all.RowSpan((cells-1-cell)*c.in, (cells-cell)*c.in))
 	}
 	c.repack(&c.backward, 0, turned)
-}
-
-func transpose(dst, src kernel.Matrix) {
-	for i := range src.Rows {
-		for j, v := range src.Row(i) {
-			dst.Data[j*dst.Stride+i] = v
-		}
-	}
 }

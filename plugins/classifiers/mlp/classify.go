@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
@@ -15,6 +16,28 @@ type part struct {
 	weights *kernel.Packed
 }
 
+// packing holds the weights, laid out when the inputs' widths are first seen.
+type packing struct {
+	once         sync.Once
+	first, later []*kernel.Packed // the first layer's for each input, and each later layer's
+}
+
+func (m *mlp) Prepare() error {
+	m.packed = new(packing)
+	return nil
+}
+
+func (m *mlp) pack(in []raster.Field) {
+	first := 0
+	for _, field := range in {
+		m.packed.first = append(m.packed.first, m.precision().Pack(m.Network[0].Weights.RowSpan(first, first+field.Channels)))
+		first += field.Channels
+	}
+	for _, layer := range m.Network[1:] {
+		m.packed.later = append(m.packed.later, m.precision().Pack(layer.Weights))
+	}
+}
+
 // Classify runs the network. Resampling is linear, so a coarse input can be
 // multiplied by its weights first and resampled after, to the same effect.
 func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
@@ -25,11 +48,8 @@ func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	if want := m.Network[0].Weights.Rows; channels != want {
 		return raster.Field{}, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)
 	}
+	m.packed.once.Do(func() { m.pack(in) })
 	fine, coarse := m.project(c.Threads, in, on.Cell)
-	later := make([]*kernel.Packed, len(m.Network))
-	for i := 1; i < len(later); i++ {
-		later[i] = kernel.Pack(m.Network[i].Weights)
-	}
 	out := c.NewField(on, c.Classes)
 	buffers := make([][]kernel.Matrix, max(c.Threads, 1))
 	parallel.For(c.Threads, on.Rows(), func(worker, y int) {
@@ -44,9 +64,12 @@ func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 		for _, hidden := range coarse {
 			hidden.AddRow(outputs[0], y, scratch.Data)
 		}
-		for i := 1; i < len(outputs); i++ {
-			rectify(outputs[i-1].Data)
-			later[i].Affine(outputs[i], outputs[i-1], m.Network[i].Bias)
+		for i, weights := range m.packed.later {
+			if i == 0 {
+				rectify(outputs[0].Data)
+			}
+			bias := kernel.Repeated(m.Network[i+1].Bias, on.Cols())
+			weights.Product(outputs[i+1], outputs[i], kernel.Extras{Start: bias, Rectify: i+2 < len(outputs)})
 		}
 		kernel.LogSoftmax(out.Row(y), outputs[len(outputs)-1].Data, c.Classes)
 	})
@@ -65,18 +88,16 @@ func (m *mlp) rowBuffers(cols int) []kernel.Matrix {
 // project returns the inputs that have the given cell size, and for each coarser
 // lattice what its inputs add to the first layer.
 func (m *mlp) project(threads int, in []raster.Field, cell int) (fine []part, coarse []raster.Resampler) {
-	weights, first := m.Network[0].Weights, 0
 	sums := map[int]raster.Field{}
-	for _, field := range in {
-		p := part{field, kernel.Pack(weights.RowSpan(first, first+field.Channels))}
-		first += field.Channels
+	for i, field := range in {
+		p := part{field, m.packed.first[i]}
 		if p.Cell == cell {
 			fine = append(fine, p)
 			continue
 		}
 		sum, ok := sums[p.Cell]
 		if !ok {
-			sum = raster.NewField(p.Lattice, weights.Cols)
+			sum = raster.NewField(p.Lattice, len(m.Network[0].Bias))
 			sums[p.Cell], coarse = sum, append(coarse, sum.Resampler(cell))
 		}
 		parallel.Spans(threads, p.Cells(), 960, func(_, from, to int) {

@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -91,11 +92,15 @@ func TestProjectingFirstIsTheSameAsJoiningFirst(t *testing.T) {
 	for _, l := range newTrainer(m, c, []int{15, 20, 10, 4}, nil).layers {
 		m.Network = append(m.Network, l.Layer)
 	}
+	joined := *m
+	if err := errors.Join(m.Prepare(), joined.Prepare()); err != nil {
+		t.Fatal(err)
+	}
 	got, err := m.Classify(c, in)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, _ := m.Classify(c, []raster.Field{raster.Join(in)})
+	want, _ := joined.Classify(c, []raster.Field{raster.Join(in)})
 	stagetest.Near(t, "log-probabilities", got.Data, want.Data, 1e-5)
 }
 

@@ -2,15 +2,28 @@ package filters
 
 import (
 	"math"
-	"slices"
 
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
 
+// A channel's responses, in the order of the output. Only the first channel has the oriented ones.
 const (
-	plainResponses    = 4  // value, gradient length, and the Hessian's eigenvalues
-	orientedResponses = 12 // those, four oriented derivatives, and four of the structure tensor
+	value = iota
+	gradient
+	hessianHigh // the eigenvalues
+	hessianLow
+	slopeX
+	slopeY
+	stretch // half the difference of the second derivatives along the axes
+	shear
+	tensorHigh // the structure tensor's
+	tensorLow
+	tensorStretch
+	tensorShear
+
+	plainResponses    = slopeX
+	orientedResponses = tensorShear + 1
 )
 
 // A filter is one channel at one scale.
@@ -18,18 +31,26 @@ type filter struct {
 	plane raster.Field
 	// The taps along each axis, by order of derivative. Those for depth are nil if it looks at one slice.
 	across, down, deep [3][]float32
+	alongRows          [3]kernel.Sparse // those across, as one row each
+	toOutput           raster.Resampler
 	oriented           bool
 	first              int // its first channel in the output
 }
 
 // newFilter takes a deviation in pixels. In a volume that is the same length along every axis.
-func newFilter(plane raster.Field, deviation float64, oriented, inVolume bool) filter {
+func newFilter(plane raster.Field, deviation float64, oriented, inVolume bool) *filter {
 	taps := derivatives(deviation / float64(plane.Cell))
-	p := filter{plane: plane, across: taps, down: taps, oriented: oriented}
+	p := &filter{plane: plane, across: taps, down: taps, oriented: oriented}
 	if inVolume {
 		down, deep := plane.Spacing.Ratios()
 		const leastRatio = 1.0 / 16 // a spacing that is wrong must not ask for endless taps
 		p.down, p.deep = derivatives(deviation/float64(plane.Cell)/max(down, leastRatio)), derivatives(deviation/max(deep, leastRatio))
+	}
+	for order := range taps {
+		for t, weight := range taps[order] {
+			p.alongRows[order].Add(t, weight)
+		}
+		p.alongRows[order].EndRow()
 	}
 	return p
 }
@@ -43,7 +64,10 @@ func derivatives(sigma float64) (taps [3][]float32) {
 	return taps
 }
 
-func (p filter) responses() int {
+// radius is along the rows.
+func (p *filter) radius() int { return len(p.across[0]) / 2 }
+
+func (p *filter) responses() int {
 	count := plainResponses
 	if p.oriented {
 		count = orientedResponses
@@ -54,88 +78,121 @@ func (p filter) responses() int {
 	return count
 }
 
-// buffers are a thread's scratch space.
-type buffers struct {
-	derivatives                  [6]kernel.Grid
-	products, tensors, responses kernel.Grid
+// A source is what a filter reads of one slice.
+type source struct {
+	planes   [3]raster.Field // by order of derivative across the slices; a flat filter has only the first
+	products products        // if it is oriented
 
-	// For volumes.
 	weights kernel.Sparse
-	planes  [3]kernel.Grid
-	deep    [4]kernel.Grid
+	rooms   [3]room
 }
 
-func resize(g *kernel.Grid, width, height, channels int) {
-	size := width * height * channels
-	*g = kernel.Grid{Width: width, Height: height, Channels: channels, Data: slices.Grow(g.Data[:0], size)[:size]}
+// span is the plane's rows that lie under some of the output's.
+func (p *filter) span(out raster.Field, from, to int) (top, bottom int) {
+	ratio := out.Cell / p.plane.Cell
+	return from * ratio, min(to*ratio, p.plane.Rows())
 }
 
-// respond adds the filter's responses to a strip of the output.
-func (p filter) respond(strip raster.Field, r *buffers) {
-	on, top := strip.WithCell(p.plane.Cell), (strip.Y-p.plane.Y)/p.plane.Cell
-	for i, order := range [6][2]int{{0, 0}, {1, 0}, {0, 1}, {2, 0}, {1, 1}, {0, 2}} {
-		resize(&r.derivatives[i], on.Cols(), on.Rows(), 1)
-		kernel.ConvolveLines(r.derivatives[i], p.plane.Grid(), top, p.across[order[0]], p.down[order[1]])
-	}
+// respond fills the sheets for rows [from, to) of the output.
+func (p *filter) respond(out raster.Field, from, to int, src *source, s *sheets) {
+	s.filter = p
+	s.top, _ = p.span(out, from, to)
+	p.withinSlice(s, src.planes[0].Grid().Lines())
 	if p.oriented {
-		p.structureTensors(r, top, on.Rows())
-	}
-	if on.Cell == strip.Cell {
-		p.combine(strip.Matrix().ColSpan(p.first, p.first+p.responses()), r)
-		return
-	}
-	resize(&r.responses, on.Cols(), on.Rows(), p.responses())
-	fine := raster.Field{Lattice: on, Channels: p.responses(), Data: r.responses.Data}
-	p.combine(fine.Matrix(), r)
-	strip.AddResampled(fine, p.first)
-}
-
-// structureTensors smooths the products of central differences, for rows from top on.
-func (p filter) structureTensors(r *buffers, top, rows int) {
-	width, height, radius := p.plane.Cols(), p.plane.Rows(), len(p.down[0])/2
-	from, to := max(top-radius, 0), min(top+rows+radius, height)
-	resize(&r.products, width, to-from, 3)
-	for y := from; y < to; y++ {
-		above, here, below := p.plane.Row(max(y-1, 0)), p.plane.Row(y), p.plane.Row(min(y+1, height-1))
-		line := r.products.Lines().Row(y - from)
-		for x := range here {
-			dx, dy, out := here[min(x+1, width-1)]-here[max(x-1, 0)], below[x]-above[x], line[3*x:3*x+3]
-			out[0], out[1], out[2] = dx*dx, dx*dy, dy*dy
-		}
-	}
-	resize(&r.tensors, width, rows, 3)
-	kernel.ConvolveLines(r.tensors, r.products, top-from, p.across[0], p.down[0])
-}
-
-// combine turns derivatives into responses, a row of out for each cell.
-func (p filter) combine(out kernel.Matrix, r *buffers) {
-	d, n := &r.derivatives, out.Rows
-	value, dx, dy, dxx, dxy, dyy := d[0].Data[:n], d[1].Data[:n], d[2].Data[:n], d[3].Data[:n], d[4].Data[:n], d[5].Data[:n]
-	for i := range value {
-		o := (*[plainResponses]float32)(out.Data[i*out.Stride:])
-		mean, stretch := (dxx[i]+dyy[i])/2, (dxx[i]-dyy[i])/2
-		gap := length(stretch, dxy[i])
-		o[0], o[1], o[2], o[3] = value[i], length(dx[i], dy[i]), mean+gap, mean-gap
+		p.structureTensor(s, &src.products)
 	}
 	if p.deep[0] != nil {
-		p.combineInDepth(out, r)
-	}
-	if !p.oriented {
-		return
-	}
-	for i := range value {
-		o := (*[orientedResponses]float32)(out.Data[i*out.Stride:])
-		o[4], o[5], o[6], o[7] = dx[i], dy[i], (dxx[i]-dyy[i])/2, dxy[i]
-		t := r.tensors.Data[3*i : 3*i+3]
-		mean, stretch := (t[0]+t[2])/2, (t[0]-t[2])/2
-		gap := length(stretch, t[1])
-		// Roots bring the tensor back to the units of the image. The added
-		// thousandth keeps rounding from making the lesser eigenvalue negative.
-		o[8], o[9] = root(mean+gap), root(1.001*mean-gap+1e-12)
-		inverse := 1 / (o[8] + 1e-3)
-		o[10], o[11] = stretch*inverse, t[1]*inverse
+		p.inDepth(s, src)
 	}
 }
 
-func root(v float32) float32      { return float32(math.Sqrt(float64(v))) }
-func length(x, y float32) float32 { return root(x*x + y*y) }
+// average writes the means of the sheets, which are finer than the output, to its rows [from, to).
+func (p *filter) average(out raster.Field, from, to int, s *sheets) {
+	n, width := p.responses(), p.plane.Cols()
+	across, down := p.toOutput.Axes()
+	s.means.Reset()
+	for y := from; y < to; y++ {
+		for i := range n {
+			down.Entries(y, func(row int, weight float32) { s.means.Add(i*s.rows+row-s.top, weight) })
+			s.means.EndRow()
+		}
+	}
+	means, cells := s.reduced.matrix((to-from)*n, width), s.cells.matrix(width, n)
+	s.means.Mul(means, s.allRows())
+	for y := from; y < to; y++ {
+		kernel.Transpose(cells, means.RowSpan((y-from)*n, (y-from+1)*n))
+		across.Mul(out.Grid().Line(y).ColSpan(p.first, p.first+n), cells)
+	}
+}
+
+func (p *filter) withinSlice(s *sheets, lines kernel.Matrix) {
+	s.filterDown(lines, 0, 0)
+	s.filterAcross(value, 0)
+	s.filterAcross(slopeX, 1)
+	s.filterAcross(hessianHigh, 2)
+	s.filterDown(lines, 0, 1)
+	s.filterAcross(slopeY, 0)
+	s.filterAcross(shear, 1)
+	s.filterDown(lines, 0, 2)
+	s.filterAcross(hessianLow, 0)
+
+	kernel.Hypot(s.sheet(gradient), s.sheet(slopeX), s.sheet(slopeY))
+	eigenvalues(s.sheet(hessianHigh), s.sheet(hessianLow), s.sheet(stretch), s.sheet(shear), s.sheet(spare), 1, 0)
+}
+
+// eigenvalues replaces the diagonal xx, yy of symmetric matrices by mean + gap and by lift·mean − gap + floor.
+func eigenvalues(xx, yy, stretch, xy, gap []float32, lift, floor float32) {
+	mean := yy
+	kernel.Mix(stretch, 0.5, xx, -0.5, yy, 0)
+	kernel.Mix(mean, 0.5, xx, 0.5, yy, 0)
+	kernel.Hypot(gap, stretch, xy)
+	kernel.Mix(xx, 1, mean, 1, gap, 0)
+	kernel.Mix(yy, lift, mean, -1, gap, floor)
+}
+
+// structureTensor smooths the products of central differences.
+func (p *filter) structureTensor(s *sheets, products *products) {
+	const (
+		lift, floor = 1.001, 1e-12 // keep rounding from making the lesser eigenvalue negative
+		leastHigh   = 1e-3
+	)
+	for i, sheet := range [...]int{tensorHigh, tensorShear, tensorLow} {
+		s.filterDown(products.planes[i], products.top, 0)
+		s.filterAcross(sheet, 0)
+	}
+	high, low, divisor := s.sheet(tensorHigh), s.sheet(tensorLow), s.sheet(spare)
+	eigenvalues(high, low, s.sheet(tensorStretch), s.sheet(tensorShear), divisor, lift, floor)
+	// Roots bring the tensor back to the units of the image.
+	kernel.Sqrt(high, high)
+	kernel.Sqrt(low, low)
+	kernel.Mix(divisor, 1, high, 0, high, leastHigh)
+	kernel.Divide(s.sheet(tensorStretch), s.sheet(tensorStretch), divisor)
+	kernel.Divide(s.sheet(tensorShear), s.sheet(tensorShear), divisor)
+}
+
+// products are dx², dx·dy and dy² of a plane's central differences, for its rows from top on.
+type products struct {
+	planes [3]kernel.Matrix
+	top    int
+	rooms  [3]room
+}
+
+func (p *products) compute(plane raster.Field, top, bottom int) {
+	width, height := plane.Cols(), plane.Rows()
+	p.top = max(top, 0)
+	for i := range p.planes {
+		p.planes[i] = p.rooms[i].matrix(min(bottom, height)-p.top, width)
+	}
+	for i := range p.planes[0].Rows {
+		y, dx, dy := p.top+i, p.planes[0].Row(i), p.planes[2].Row(i)
+		here, last := plane.Row(y), width-1
+		if width > 2 {
+			kernel.Mix(dx[1:last], 1, here[2:], -1, here, 0)
+		}
+		dx[0], dx[last] = here[min(1, last)]-here[0], here[last]-here[max(last-1, 0)]
+		kernel.Mix(dy, 1, plane.Row(min(y+1, height-1)), -1, plane.Row(max(y-1, 0)), 0)
+		kernel.Times(p.planes[1].Row(i), dx, dy)
+		kernel.Times(dx, dx, dx)
+		kernel.Times(dy, dy, dy)
+	}
+}

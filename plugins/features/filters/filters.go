@@ -33,7 +33,7 @@ type filters struct {
 
 const (
 	scoresPerCell = 6  // classes × cells for each cell of the input, above which classifiers are too costly
-	stripPixels   = 32 // the least height that is filtered at once, in cells of the input
+	stripPixels   = 64 // the least height that is filtered at once, in cells of the input
 )
 
 func (f *filters) Traits(sdk.Setup) sdk.Traits {
@@ -91,40 +91,50 @@ func (f *filters) lattice(classes int, train sdk.Split) (int, error) {
 // Extract computes, for each scale in turn, the responses of each channel in turn.
 func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	image := in[0]
-	var bank []filter
-	channels := 0
-	pyramid := map[int][]raster.Field{}
+	bank := f.bank(image)
+	last := bank[len(bank)-1]
+	out := c.NewField(image.WithCell(f.Cell), last.first+last.responses())
+	rows := max(1, stripPixels*f.Unit/f.Cell)
+	if f.Dimensions == 3 {
+		rows = out.Rows() // a slice is first filtered across the others, as a whole
+	}
+	strips := (out.Rows() + rows - 1) / rows
+	parallel.For(c.Threads, out.Slices()*strips, func(_, i int) {
+		w, from := workspaces.Get().(*workspace), i%strips*rows
+		defer workspaces.Put(w)
+		w.filter(out, bank, i/strips, from, min(from+rows, out.Rows()))
+	})
+	return out, nil
+}
+
+// bank has a filter for each scale and channel.
+func (f *filters) bank(image raster.Field) (bank []*filter) {
+	type level struct {
+		planes   kernel.Matrix // a row for each channel
+		toOutput raster.Resampler
+	}
+	pyramid, channels := map[int]level{}, 0
 	for _, scale := range f.Scales {
 		for channel := range image.Channels {
 			step := f.step(scale, channel)
-			if pyramid[step] == nil {
-				pyramid[step] = make([]raster.Field, image.Channels)
+			plane := raster.Field{Lattice: image.WithCell(step * f.Unit), Channels: 1}
+			l, made := pyramid[step]
+			if !made {
+				used := 1 // see step
+				if step == f.step(scale, 1) {
+					used = image.Channels
+				}
+				l = level{kernel.NewMatrix(used, plane.Cells()), plane.Slice(0).Resampler(f.Cell)}
+				kernel.Transpose(l.planes, image.Resample(plane.Cell).Matrix().ColSpan(0, used))
+				pyramid[step] = l
 			}
-			plane := &pyramid[step][channel]
-			if plane.Data == nil {
-				*plane = image.Resample(step * f.Unit).Channel(channel)
-			}
-			p := newFilter(*plane, scale*float64(f.Unit), channel == 0, f.Dimensions == 3)
-			p.first, channels = channels, channels+p.responses()
+			plane.Data = l.planes.Row(channel)
+			p := newFilter(plane, scale*float64(f.Unit), channel == 0, f.Dimensions == 3)
+			p.toOutput, p.first, channels = l.toOutput, channels, channels+p.responses()
 			bank = append(bank, p)
 		}
 	}
-	out := c.NewField(image.WithCell(f.Cell), channels)
-	scratch := make([]buffers, max(c.Threads, 1))
-	if f.Dimensions == 3 {
-		parallel.For(c.Threads, out.Slices(), func(worker, z int) {
-			for _, p := range bank {
-				p.respondInVolume(out.Slice(z), z, &scratch[worker])
-			}
-		})
-		return out, nil
-	}
-	parallel.Spans(c.Threads, out.Rows(), max(1, stripPixels*f.Unit/f.Cell), func(worker, from, to int) {
-		for _, p := range bank {
-			p.respond(out.Strip(from, to), &scratch[worker])
-		}
-	})
-	return out, nil
+	return bank
 }
 
 // step is how much the image is reduced before a channel is filtered at a scale.

@@ -88,8 +88,7 @@ func sweep(dst, src kernel.Matrix, links, carried []float32, cells int) {
 		in, out := src.Row(from), dst.Row(to)
 		for cell, link := range links[min(from, to)*cells:][:cells] {
 			sum := carried[cell*n:][:n]
-			kernel.Axpy(sum, 1, in[cell*n:])
-			kernel.Scale(sum, link, sum)
+			kernel.Mix(sum, link, sum, link, in[cell*n:], 0)
 			kernel.Axpy(out[cell*n:][:n], 1, sum)
 		}
 	}

@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // loaded returns a new register with the values at a pointer.
 func (c *code) loaded(pointer register, e extent) vector {
 	v := c.vector()
@@ -66,7 +68,7 @@ func hypot(c *code) {
 	})
 }
 
-// transpose turns square tiles in the registers. Zipping their two halves once for each bit of the side does that.
+// transpose turns square tiles in the registers.
 func transpose(c *code) {
 	n, top := c.lanes(), c.copyOf(number(0))
 	c.whileLeft("rows", top, 1, func() {
@@ -77,21 +79,42 @@ func transpose(c *code) {
 			c.advance(src, left, "")
 			c.advance(dst, left, "dstDown")
 			c.advance(dst, top, "")
-			tile, spare := c.vectors(n), c.vectors(2)
+			tile := c.vectors(n)
 			c.moveTile(tile, src, c.step("srcDown"), rows, cols, func(a address, v vector, e extent) { c.load(v, a, e) })
-			for side := 1; side < n; side *= 2 {
-				var zipped []vector
-				for i := range n / 2 {
-					c.zip(spare[0], spare[1], tile[i], tile[n/2+i])
-					zipped, spare = append(zipped, spare...), []vector{tile[i], tile[n/2+i]}
-				}
-				tile = zipped
-			}
+			c.turn(tile)
 			c.moveTile(tile, dst, c.step("dstDown"), cols, rows, c.store)
 			c.increase(left, number(n))
 		})
 		c.increase(top, number(n))
 	})
+}
+
+// turn transposes a tile: each square of four quads, and then the squares. It renames the registers.
+func (c *code) turn(tile []vector) {
+	const quad = 4
+	spare := c.vectors(2)
+	shuffle := func(instruction func(first, second, a, b vector), a, b vector) (first, second vector) {
+		first, second = spare[0], spare[1]
+		instruction(first, second, a, b)
+		spare = []vector{a, b}
+		return first, second
+	}
+	for rows := range slices.Chunk(tile, quad) {
+		for range 2 {
+			before := slices.Clone(rows)
+			for i := range quad / 2 {
+				rows[2*i], rows[2*i+1] = shuffle(c.zip, before[i], before[quad/2+i])
+			}
+		}
+	}
+	squares := len(tile) / quad
+	for side := 1; side < squares; side *= 2 {
+		before := slices.Clone(tile)
+		for i := range len(tile) / 2 {
+			pair, row := i/quad, i%quad
+			tile[i], tile[len(tile)/2+i] = shuffle(c.unzipQuads, before[2*pair*quad+row], before[(2*pair+1)*quad+row])
+		}
+	}
 }
 
 // moveTile loads or stores as much of a tile as lies within so many rows and columns.

@@ -39,8 +39,10 @@ type machine interface {
 	root(dst vector)
 	// shiftLanes shifts each lane's bits to the left, or to the right if bits is negative.
 	shiftLanes(dst vector, bits int)
-	// zip takes lanes from a and b in turn, first for low and then for high. It overwrites a and b.
+	// zip takes lanes from a and b in turn, first for low and then for high, within each quad: each four lanes.
 	zip(low, high, a, b vector)
+	// unzipQuads gives even the even quads of a and then of b, and odd the others.
+	unzipQuads(even, odd, a, b vector)
 	// swap sets lane i of dst to lane i xor distance of src. The distance is a power of two.
 	swap(dst, src vector, distance int)
 	finish()

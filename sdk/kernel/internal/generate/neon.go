@@ -109,3 +109,5 @@ func (m neon) zip(low, high, a, b vector) {
 	m.emit("VZIP1", lanesOf(b), lanesOf(a), lanesOf(low))
 	m.emit("VZIP2", lanesOf(b), lanesOf(a), lanesOf(high))
 }
+
+func (neon) unzipQuads(_, _, _, _ vector) { panic("a NEON vector is one quad") }

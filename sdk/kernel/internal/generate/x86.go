@@ -52,6 +52,11 @@ func (m x86) swap(dst, src vector, distance int) {
 	m.emit("VPERMILPS", map[int]string{1: swapNeighbours, 2: swapHalves}[distance], m.name(src), m.name(dst))
 }
 
+func (m x86) zip(low, high, a, b vector) {
+	m.emit("VUNPCKLPS", m.name(b), m.name(a), m.name(low))
+	m.emit("VUNPCKHPS", m.name(b), m.name(a), m.name(high))
+}
+
 type avx2 struct{ x86 }
 
 func newAVX2(t *text) machine { return avx2{x86{t, "Y"}} }
@@ -88,12 +93,9 @@ func (m avx2) swap(dst, src vector, distance int) {
 	}
 }
 
-func (m avx2) zip(low, high, a, b vector) {
-	const firstHalves, secondHalves = "$0x20", "$0x31"
-	m.emit("VUNPCKHPS", m.name(b), m.name(a), m.name(high))
-	m.emit("VUNPCKLPS", m.name(b), m.name(a), m.name(a))
-	m.emit("VPERM2F128", firstHalves, m.name(high), m.name(a), m.name(low))
-	m.emit("VPERM2F128", secondHalves, m.name(high), m.name(a), m.name(high))
+func (m avx2) unzipQuads(even, odd, a, b vector) {
+	m.emit("VPERM2F128", "$0x20", m.name(b), m.name(a), m.name(even))
+	m.emit("VPERM2F128", "$0x31", m.name(b), m.name(a), m.name(odd))
 }
 
 type avx512 struct{ x86 }
@@ -162,9 +164,7 @@ func (m avx512) swap(dst, src vector, distance int) {
 	}
 }
 
-func (m avx512) zip(low, high, a, b vector) {
-	for i, dst := range []vector{low, high} {
-		m.emit("VMOVUPS", fmt.Sprintf("·zipping+%d(SB)", i*16*valueSize), m.name(dst))
-		m.emit("VPERMI2PS", m.name(b), m.name(a), m.name(dst))
-	}
+func (m avx512) unzipQuads(even, odd, a, b vector) {
+	m.emit("VSHUFF32X4", "$0x88", m.name(b), m.name(a), m.name(even))
+	m.emit("VSHUFF32X4", "$0xdd", m.name(b), m.name(a), m.name(odd))
 }
