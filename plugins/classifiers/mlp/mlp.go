@@ -38,7 +38,7 @@ type mlp struct {
 	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
 	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 2 for scribbles, else 0"`
-	Precision    string            `default:"auto" choices:"bfloat16,float32" doc:"of prediction; bfloat16 is twice as fast on some processors, and auto takes it if that changes hardly any sample's label"`
+	Precision    string            `default:"auto" choices:"auto,bfloat16,float32" doc:"of prediction; bfloat16 is twice as fast on some processors, and auto takes it if that changes hardly any sample's label"`
 
 	Network  []Layer `state:""`
 	Channels []int   `state:""` // that it reads of each input; nil if it reads all
@@ -128,7 +128,7 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 		return err
 	}
 	m.Network[0].absorb(scaler)
-	if m.Precision == "" {
+	if m.Precision != half && m.Precision != full {
 		m.Precision = m.choosePrecision(samples, scaler)
 	}
 	return m.Prepare()
