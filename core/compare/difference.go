@@ -29,8 +29,9 @@ func (d Difference) String() string {
 	if d.Margin == nil {
 		return fmt.Sprintf("%+.2f", d.Mean)
 	}
+	const roundingError = 1e-9 // figures that are equal must get no star
 	star := " "
-	if math.Abs(d.Mean) > *d.Margin {
+	if math.Abs(d.Mean) > *d.Margin+roundingError {
 		star = "*"
 	}
 	return fmt.Sprintf("%+.2f [%+.2f, %+.2f] %s", d.Mean, d.Mean-*d.Margin, d.Mean+*d.Margin, star)
