@@ -136,7 +136,7 @@ func TestDescriptionsAreRememberedUntilThePluginChanges(t *testing.T) {
 		t.Errorf("the change to %s went unnoticed", path)
 	}
 
-	memos, _ := filepath.Glob(filepath.Join(host.CacheDir(), "plugins", "*.stages"))
+	memos, _ := filepath.Glob(filepath.Join(host.CacheDir(), "plugins", "*.description"))
 	content, err := os.ReadFile(memos[0])
 	must(t, err)
 	must(t, os.WriteFile(memos[0], []byte(strings.ReplaceAll(string(content), "faulty", "fruity")), 0o600))
