@@ -17,7 +17,7 @@ type arrayJob struct {
 
 // arrays times the Python package beside PyMaxflow, gco and pydensecrf, and its predictions beside the command's.
 func (b *bench) arrays() *table.Table {
-	const images, width, height = 100, 320, 213
+	const images, width, height = 60, 320, 213
 	check(os.Setenv("POTTS_PROGRAM", filepath.Join(b.bin, "potts")))
 	check(os.Setenv("PYTHONPATH", must(filepath.Abs("python"))))
 	model := b.train("python-model", "--data", b.scenes(12, width, height)).model

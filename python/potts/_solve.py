@@ -52,6 +52,7 @@ def solve(
     tables: ArrayLike | None = None,
     kernels: ArrayLike | None = None,
     image: ArrayLike | None = None,
+    spacing: ArrayLike | None = None,
     fixed: ArrayLike | None = None,
     solver: str | Mapping[str, Any] = "auto",
     marginals: bool = False,
@@ -73,6 +74,7 @@ def solve(
         tables: In place of `weights` and `matrix`, edges × labels × labels: each edge's own costs.
         kernels: Gaussian kernels over all pairs of a grid's nodes, as for `dense_crf`.
         image: For those kernels.
+        spacing: For those kernels too.
         fixed: In the shape of the labels: the label that a node must have, or −1 where it is free.
         solver: A name, such as "mincut", "expansion" or "trws", or one with options: `{"use": "trws", "iterations": 99}`.
         marginals: Whether to find each label's probability too.
@@ -81,7 +83,7 @@ def solve(
         InputError: The arrays do not fit each other or the solver, or the infinite costs allow no labelling.
         BudgetError: The problem is too large for the memory budget.
     """
-    of_grid = {"right": right, "down": down, "back": back, "kernels": kernels, "image": image}
+    of_grid = {"right": right, "down": down, "back": back, "kernels": kernels, "image": image, "spacing": spacing}
     of_graph = {"edges": edges, "weights": weights, "tables": tables}
     own, foreign = (of_grid, of_graph) if edges is None else (of_graph, of_grid)
     for name, value in foreign.items():
@@ -96,6 +98,7 @@ def dense_crf(
     image: ArrayLike | None = None,
     *,
     kernels: ArrayLike | None = None,
+    spacing: ArrayLike | None = None,
     matrix: ArrayLike | None = None,
     fixed: ArrayLike | None = None,
     iterations: int = 5,
@@ -110,6 +113,7 @@ def dense_crf(
         kernels: A row of (weight, distance, difference) for each Gaussian kernel. The distance is its width in pixels,
             and the difference is its width in the image's values, or 0 if those do not count.
             The usual two are (3, 3, 0) and (10, 80, 13), for which the image is brought to levels from 0 to 255.
+        spacing: A node's size along each axis, as (z, y, x). Kernels are then round, and their distances count columns.
         matrix: labels × labels, symmetric: how much two labels clash. By default 1 for any two that differ.
         fixed: As for `solve`.
         iterations: Of mean field.
@@ -121,7 +125,7 @@ def dense_crf(
     if kernels is None and image is not None:
         image = _in_levels(numbers("image", image))
     solver = as_yaml({"use": "meanfield", "iterations": iterations, "temperature": temperature})
-    arrays = {"image": image, "kernels": kernels, "matrix": matrix}
+    arrays = {"image": image, "kernels": kernels, "spacing": spacing, "matrix": matrix}
     return _solve(unary, arrays, fixed, marginals, {"Solver": solver, "Dense": True})
 
 

@@ -87,6 +87,13 @@ def test_dense_crf_follows_the_image_at_any_scale():
         potts.dense_crf(np.exp(-unary), image)
 
 
+def test_thick_slices_are_out_of_a_kernels_reach():
+    unary = np.zeros((3, 6, 6, 2))
+    unary[::2, ..., 0], unary[1, ..., 1] = 5, 0.2
+    for thickness, middle in (1, 1), (20, 0):
+        assert (potts.dense_crf(unary, kernels=[(3, 2, 0)], spacing=(thickness, 1, 1)).labels[1] == middle).all()
+
+
 UNARY = np.zeros((4, 5, 3))
 
 
