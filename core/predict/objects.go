@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
@@ -84,6 +84,12 @@ type confidences struct {
 	packed []byte
 }
 
+// These fail only for options that are not valid.
+var (
+	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<16))
+	unpacker, _ = zstd.NewReader(nil)
+)
+
 // NewObjectMeter returns a meter that has no tile yet.
 func NewObjectMeter(m *model.Model, e *dataset.Example, box raster.Box, options ObjectOptions) (*ObjectMeter, error) {
 	rule, err := options.Rule(m)
@@ -104,7 +110,7 @@ func (m *ObjectMeter) Add(tile infer.Tile, labels raster.Mask) error {
 		}
 		return nil
 	})
-	packed := slices.Clone(s2.EncodeBetter(nil, levels)) // without the encoder's spare room
+	packed := slices.Clone(packer.EncodeAll(levels, nil)) // without the encoder's spare room
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tiles = append(m.tiles, confidences{labels.Box(), packed})
@@ -137,7 +143,7 @@ func (m *ObjectMeter) Measure(image *reader.Image) ([]Object, *objects.Set, erro
 func (m *ObjectMeter) addConfidences(found []Object, set *objects.Set) error {
 	sums := make([]int64, len(found)) // whole numbers, which the order of the tiles cannot change
 	for _, tile := range m.tiles {
-		levels, err := s2.Decode(nil, tile.packed)
+		levels, err := unpacker.DecodeAll(tile.packed, nil)
 		if err != nil {
 			return err
 		}
