@@ -13,6 +13,7 @@ import (
 	"github.com/potts/potts"
 	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/host/limits"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/protocol/link"
 )
 
@@ -32,6 +33,9 @@ func (o *options) register(root *cobra.Command) {
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		if o.threads < 1 {
 			return fmt.Errorf("--threads must be at least 1, not %d", o.threads)
+		}
+		if asked := os.Getenv("POTTS_KERNELS"); asked != "" && asked != kernel.Path() {
+			return fmt.Errorf("POTTS_KERNELS is %q, but the kernels in use are %s; unset it, or name portable or another kind that this processor has", asked, kernel.Path())
 		}
 		runtime.GOMAXPROCS(o.threads)
 		if err := o.fitLimits(flags.Changed("memory")); err != nil {

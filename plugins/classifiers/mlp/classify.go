@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
@@ -49,60 +50,81 @@ func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 		return raster.Field{}, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)
 	}
 	m.packed.once.Do(func() { m.pack(in) })
-	fine, coarse := m.project(c.Threads, in, on.Cell)
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	fine, coarse := m.project(c.Threads, in, on.Cell, w)
 	out := c.NewField(on, c.Classes)
-	buffers := make([][]kernel.Matrix, max(c.Threads, 1))
-	parallel.For(c.Threads, on.Rows(), func(worker, y int) {
-		if buffers[worker] == nil {
-			buffers[worker] = m.rowBuffers(on.Cols())
+	const cellsAtOnce = 2048 // for a thread
+	parallel.Spans(c.Threads, on.Rows(), max(1, cellsAtOnce/on.Cols()), func(_, from, to int) {
+		own := rowWorkspaces.Get().(*workspace)
+		defer rowWorkspaces.Put(own)
+		for y := from; y < to; y++ {
+			m.classifyRow(out, y, fine, coarse, own)
 		}
-		scratch, outputs := buffers[worker][0], buffers[worker][1:]
-		fine[0].weights.Affine(outputs[0], fine[0].Grid().Line(y), m.Network[0].Bias)
-		for _, p := range fine[1:] {
-			p.weights.MulAdd(outputs[0], p.Grid().Line(y))
-		}
-		for _, hidden := range coarse {
-			hidden.AddRow(outputs[0], y, scratch.Data)
-		}
-		for i, weights := range m.packed.later {
-			if i == 0 {
-				rectify(outputs[0].Data)
-			}
-			bias := kernel.Repeated(m.Network[i+1].Bias, on.Cols())
-			weights.Product(outputs[i+1], outputs[i], kernel.Extras{Start: bias, Rectify: i+2 < len(outputs)})
-		}
-		kernel.LogSoftmax(out.Row(y), outputs[len(outputs)-1].Data, c.Classes)
 	})
 	return out, nil
 }
 
-// rowBuffers are scratch space for resampling a row of cells, then the row's output from each layer.
-func (m *mlp) rowBuffers(cols int) []kernel.Matrix {
-	buffers := []kernel.Matrix{kernel.NewMatrix(cols, len(m.Network[0].Bias))}
-	for _, layer := range m.Network {
-		buffers = append(buffers, kernel.NewMatrix(cols, len(layer.Bias)))
+// A workspace has numbered matrices, which hold whatever was there before.
+type workspace []pages.Room
+
+func (w *workspace) matrix(i, rows, cols int) kernel.Matrix {
+	for len(*w) <= i {
+		*w = append(*w, nil)
 	}
-	return buffers
+	return (*w)[i].Matrix(rows, cols)
+}
+
+var (
+	workspaces    = sync.Pool{New: func() any { return new(workspace) }}
+	rowWorkspaces = sync.Pool{New: workspaces.New}
+)
+
+func (m *mlp) classifyRow(out raster.Field, y int, fine []part, coarse []raster.Resampler, w *workspace) {
+	cols, bias := out.Cols(), m.Network[0].Bias
+	values, scratch := w.matrix(0, cols, len(bias)), w.matrix(1, cols, len(bias))
+	addParts(values, kernel.Repeated(bias, cols), fine, y*cols)
+	for _, hidden := range coarse {
+		hidden.AddRow(values, y, scratch.Data)
+	}
+	for i, weights := range m.packed.later {
+		if i == 0 {
+			rectify(values.Data)
+		}
+		bias = m.Network[i+1].Bias
+		next := w.matrix((i+1)%2, cols, len(bias))
+		weights.Product(next, values, kernel.Extras{Start: kernel.Repeated(bias, cols), Rectify: i+1 < len(m.packed.later)})
+		values = next
+	}
+	kernel.LogSoftmax(out.Row(y), values.Data, out.Channels)
+}
+
+// addParts sets sums to start, plus what the parts give the first layer in their cells from the first on.
+func addParts(sums, start kernel.Matrix, parts []part, first int) {
+	for _, p := range parts {
+		p.weights.Product(sums, p.Matrix().RowSpan(first, first+sums.Rows), kernel.Extras{Start: start})
+		start = sums
+	}
 }
 
 // project returns the inputs that have the given cell size, and for each coarser
-// lattice what its inputs add to the first layer.
-func (m *mlp) project(threads int, in []raster.Field, cell int) (fine []part, coarse []raster.Resampler) {
-	sums := map[int]raster.Field{}
+// lattice what its inputs add to the first layer, in the workspace's memory.
+func (m *mlp) project(threads int, in []raster.Field, cell int, w *workspace) (fine []part, coarse []raster.Resampler) {
+	const cellsAtOnce = 192 // whose sums stay in the cache from input to input
+	parts := map[int][]part{}
+	var lattices []raster.Lattice
 	for i, field := range in {
-		p := part{field, m.packed.first[i]}
-		if p.Cell == cell {
-			fine = append(fine, p)
-			continue
+		if field.Cell != cell && parts[field.Cell] == nil {
+			lattices = append(lattices, field.Lattice)
 		}
-		sum, ok := sums[p.Cell]
-		if !ok {
-			sum = raster.NewField(p.Lattice, len(m.Network[0].Bias))
-			sums[p.Cell], coarse = sum, append(coarse, sum.Resampler(cell))
-		}
-		parallel.Spans(threads, p.Cells(), 960, func(_, from, to int) {
-			p.weights.MulAdd(sum.Matrix().RowSpan(from, to), p.Matrix().RowSpan(from, to))
-		})
+		parts[field.Cell] = append(parts[field.Cell], part{field, m.packed.first[i]})
 	}
-	return fine, coarse
+	for i, on := range lattices {
+		sums := w.matrix(i, on.Cells(), len(m.Network[0].Bias))
+		parallel.Spans(threads, sums.Rows, cellsAtOnce, func(_, from, to int) {
+			addParts(sums.RowSpan(from, to), kernel.Matrix{}, parts[on.Cell], from)
+		})
+		coarse = append(coarse, raster.Field{Lattice: on, Channels: sums.Cols, Data: sums.Data}.Resampler(cell))
+	}
+	return parts[cell], coarse
 }

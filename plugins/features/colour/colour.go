@@ -6,10 +6,10 @@ import (
 	"cmp"
 
 	"github.com/potts/potts/plugins/features/internal/descriptor"
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -46,21 +46,26 @@ func (s *colour) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 }
 
 // powers has each value followed by its square, averaged over half a bin.
-func (s *colour) powers(c *sdk.Call, image raster.Field) raster.Field {
+func (s *colour) powers(image raster.Field) descriptor.Measures {
 	step := 1
 	for 4*step <= s.Bin {
 		step *= 2
 	}
-	out := raster.NewField(image.WithCell(step*image.Cell), 2*image.Channels)
-	parallel.Spans(c.Threads, out.Rows(), 8, func(_, from, to int) {
-		src := image.Strip(from*step, min(to*step, image.Rows()))
-		both := raster.NewField(src.Lattice, out.Channels)
-		for i, v := range src.Data {
-			both.Data[2*i], both.Data[2*i+1] = v, v*v
-		}
-		out.Strip(from, to).AddResampled(both, 0)
-	})
-	return out
+	on, values := image.WithCell(step*image.Cell), image.Cols()*image.Channels
+	across, down := image.ResamplerOn(on).Axes()
+	return descriptor.Measures{Lattice: on, Channels: 2 * image.Channels, Row: func(dst kernel.Matrix, y int, scratch *pages.Room) {
+		room := scratch.Matrix(4, values) // the means, the mean squares, and both together
+		means, both := room.RowSpan(0, 2), room.RowSpan(2, 4).Data
+		means.Clear()
+		down.Entries(y, func(row int, weight float32) {
+			line, squares := image.Row(row), both[:values]
+			kernel.Times(squares, line, line)
+			kernel.Axpy(means.Row(0), weight, line)
+			kernel.Axpy(means.Row(1), weight, squares)
+		})
+		kernel.Transpose(kernel.View(both, values, 2), means)
+		across.Mul(dst, kernel.View(both, image.Cols(), dst.Cols))
+	}}
 }
 
 // deviations replaces each mean square by a deviation.

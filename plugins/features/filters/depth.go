@@ -24,7 +24,7 @@ func (p *filter) readSlice(src *source, z int) {
 			src.weights.Add(kernel.Mirror(z+t-len(taps)/2, slices.Rows), weight)
 		}
 		src.weights.EndRow()
-		src.planes[order] = raster.Field{Lattice: on.Lattice, Channels: 1, Data: src.rooms[order].matrix(1, on.Cells()).Data}
+		src.planes[order] = raster.Field{Lattice: on.Lattice, Channels: 1, Data: src.rooms[order].Matrix(1, on.Cells()).Data}
 		src.weights.MulRow(src.planes[order].Data, 0, slices)
 	}
 }

@@ -3,6 +3,7 @@ package filters
 import (
 	"math"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -84,7 +85,7 @@ type source struct {
 	products products        // if it is oriented
 
 	weights kernel.Sparse
-	rooms   [3]room
+	rooms   [3]pages.Room
 }
 
 // span is the plane's rows that lie under some of the output's.
@@ -117,7 +118,7 @@ func (p *filter) average(out raster.Field, from, to int, s *sheets) {
 			s.means.EndRow()
 		}
 	}
-	means, cells := s.reduced.matrix((to-from)*n, width), s.cells.matrix(width, n)
+	means, cells := s.reduced.Matrix((to-from)*n, width), s.cells.Matrix(width, n)
 	s.means.Mul(means, s.allRows())
 	for y := from; y < to; y++ {
 		kernel.Transpose(cells, means.RowSpan((y-from)*n, (y-from+1)*n))
@@ -174,14 +175,14 @@ func (p *filter) structureTensor(s *sheets, products *products) {
 type products struct {
 	planes [3]kernel.Matrix
 	top    int
-	rooms  [3]room
+	rooms  [3]pages.Room
 }
 
 func (p *products) compute(plane raster.Field, top, bottom int) {
 	width, height := plane.Cols(), plane.Rows()
 	p.top = max(top, 0)
 	for i := range p.planes {
-		p.planes[i] = p.rooms[i].matrix(min(bottom, height)-p.top, width)
+		p.planes[i] = p.rooms[i].Matrix(min(bottom, height)-p.top, width)
 	}
 	for i := range p.planes[0].Rows {
 		y, dx, dy := p.top+i, p.planes[0].Row(i), p.planes[2].Row(i)

@@ -1,16 +1,9 @@
 package filters
 
-import "github.com/potts/potts/sdk/kernel"
-
-// A room is scratch space that only grows.
-type room []float32
-
-func (r *room) matrix(rows, cols int) kernel.Matrix {
-	if len(*r) < rows*cols {
-		*r = kernel.Aligned(rows * cols)
-	}
-	return kernel.View(*r, rows, cols)
-}
+import (
+	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/sdk/kernel"
+)
 
 // spare is the sheet after all that a filter's responses can take.
 const spare = orientedResponses + depthResponses
@@ -25,14 +18,14 @@ type sheets struct {
 	first, top int     // its first sheet, and the first row in its plane
 
 	down, means                  kernel.Sparse
-	memory, line, reduced, cells room
+	memory, line, reduced, cells pages.Room
 }
 
 // arrange makes room for some sheets, and after them for all that a filter works in.
 func (s *sheets) arrange(count, rows, width, radius int) {
 	const cacheLine = 16 // values
 	s.first, s.rows, s.width, s.pitch = 0, rows, width, (width+2*radius+cacheLine-1)/cacheLine*cacheLine
-	s.all, s.padded = s.memory.matrix(count+spare+1, rows*s.pitch), s.line.matrix(rows, s.pitch)
+	s.all, s.padded = s.memory.Matrix(count+spare+1, rows*s.pitch), s.line.Matrix(rows, s.pitch)
 }
 
 // sheet is one of the filter's, without the last gap.

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
@@ -72,31 +74,37 @@ func (f *fisher) fitVocabulary(c *sdk.Call, cells kernel.Matrix) (v vocabulary, 
 	if err != nil {
 		return v, err
 	}
-	v.Mixture, err = fit.EM{Components: f.Components, Rounds: rounds, Ridge: leastVariance}.Fit(v.project(cells), c.Rand(), c.Threads)
+	v.Mixture, err = fit.EM{Components: f.Components, Rounds: rounds, Ridge: leastVariance}.Fit(v.project(cells, new(pages.Room)), c.Rand(), c.Threads)
 	return v, err
 }
 
-func (v *vocabulary) project(scaled kernel.Matrix) kernel.Matrix {
-	projected := kernel.NewMatrix(scaled.Rows, v.Projection.Axes.Cols)
+func (v *vocabulary) project(scaled kernel.Matrix, room *pages.Room) kernel.Matrix {
+	projected := room.Matrix(scaled.Rows, v.Projection.Axes.Cols)
 	v.Projection.Apply(projected, scaled)
 	return projected
 }
 
+type workspace struct{ cells, projected pages.Room }
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
 func (f *fisher) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	vectors := make([][]float32, len(in))
 	parallel.For(c.Threads, len(in), func(_, i int) {
-		vectors[i] = f.Vocabularies[i].encode(subsample(in[i], f.Cells))
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		vectors[i] = f.Vocabularies[i].encode(subsample(in[i], f.Cells, &w.cells), &w.projected)
 	})
 	all := slices.Concat(vectors...)
 	return raster.Field{Lattice: in[0].WithCell(raster.WholeImage), Channels: len(all), Data: all}, nil
 }
 
 // subsample copies at most limit cells of a field, from evenly spaced rows and columns.
-func subsample(f raster.Field, limit int) kernel.Matrix {
+func subsample(f raster.Field, limit int, room *pages.Room) kernel.Matrix {
 	step := max(1, math.Sqrt(float64(f.Cells())/float64(limit)))
 	rows := min(max(1, int(float64(f.Rows())/step)), limit)
 	cols := min(f.Cols(), limit/rows)
-	cells := kernel.NewMatrix(rows*cols, f.Channels)
+	cells := room.Matrix(rows*cols, f.Channels)
 	for y := range rows {
 		line := f.Grid().Line((2*y + 1) * f.Rows() / (2 * rows))
 		for x := range cols {
@@ -107,10 +115,10 @@ func subsample(f raster.Field, limit int) kernel.Matrix {
 }
 
 // encode returns the Fisher vector of cells, which it overwrites.
-func (v *vocabulary) encode(cells kernel.Matrix) []float32 {
+func (v *vocabulary) encode(cells kernel.Matrix, room *pages.Room) []float32 {
 	v.Scaler.Apply(cells, cells)
 	m, dims := &v.Mixture, v.Mixture.Means.Cols
-	statistics := m.Statistics(v.project(cells))
+	statistics := m.Statistics(v.project(cells, room))
 	vector := make([]float32, 0, 2*dims*len(m.Weights))
 	for j, weight := range m.Weights {
 		sums, scale := statistics.RawRowView(j), 1/math.Sqrt(float64(weight))

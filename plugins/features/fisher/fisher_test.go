@@ -47,7 +47,7 @@ func TestTheVectorIsTheLikelihoodsGradient(t *testing.T) {
 		t.Fatalf("the weights are %v, and %v", v.Mixture.Weights, err)
 	}
 	cells := clusters(50, 2)
-	got := v.encode(cells)
+	got := v.encode(cells, new(pages.Room))
 	projected := v.project(cells)
 	var want []float32
 	const h = 1e-4

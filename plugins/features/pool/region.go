@@ -41,17 +41,18 @@ func (r *region) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	right, down := r.links(guide, 1), r.links(guide, guide.Cols())
 	weights := raster.NewField(src.Lattice, 1)
 	ones := raster.Field{Lattice: src.Lattice, Channels: 1, Data: slices.Repeat([]float32{1}, src.Cells())}
-	aggregate(weights, ones, right, down)
+	aggregate(weights, ones, right, down, func(int) {})
 
 	out := c.NewField(src.Lattice, src.Channels)
-	aggregate(out, src, right, down)
-	for cell, weight := range weights.Data {
-		means := out.Vector(cell)
-		kernel.Scale(means, 1/weight, means)
-		if r.Root {
-			root(means)
+	aggregate(out, src, right, down, func(y int) {
+		for x, weight := range weights.Row(y) {
+			means := out.Vector(y*src.Cols() + x)
+			kernel.Scale(means, 1/weight, means)
+			if r.Root {
+				root(means)
+			}
 		}
-	}
+	})
 	return out, nil
 }
 
@@ -68,14 +69,15 @@ func (r *region) links(guide raster.Field, offset int) []float32 {
 
 // aggregate sets each cell of dst to a weighted sum of all cells of src. A cell's
 // weight is the product of the links on the way from it: down or up its column,
-// and then along the other's row.
-func aggregate(dst, src raster.Field, right, down []float32) {
+// and then along the other's row. finish is called on each row when it is complete, and still in the cache.
+func aggregate(dst, src raster.Field, right, down []float32, finish func(y int)) {
 	cols, n := src.Cols(), src.Channels
 	sweep(dst.Grid().Lines(), src.Grid().Lines(), down, make([]float32, cols*n), cols)
 	line, carried := kernel.NewMatrix(cols, n), make([]float32, n)
 	for y := range src.Rows() {
 		copy(line.Data, dst.Row(y))
 		sweep(dst.Grid().Line(y), line, right[y*cols:], carried, 1)
+		finish(y)
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 	"math"
 
 	"github.com/potts/potts/plugins/features/internal/descriptor"
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -52,23 +52,22 @@ func (s *sift) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 
 // gradients shares each cell's gradient between the two nearest of eight
 // directions. Large bins work on a reduced image, which also sets their scale.
-func (s *sift) gradients(c *sdk.Call, image raster.Field) raster.Field {
+func (s *sift) gradients(image raster.Field) descriptor.Measures {
 	step := 1
 	for 6*step <= s.Bin {
 		step *= 2
 	}
-	grey := image.Channel(0).Resample(step * image.Cell)
-	out := raster.NewField(grey.Lattice, orientations)
+	reduced := image.Resample(step * image.Cell)
+	grey := raster.NewField(reduced.Lattice, 1)
+	kernel.Transpose(kernel.View(grey.Data, 1, grey.Cells()), reduced.Matrix().ColSpan(0, 1))
 	cols, rows := grey.Cols(), grey.Rows()
-	parallel.Spans(c.Threads, rows, 64, func(_, from, to int) {
-		for y := from; y < to; y++ {
-			above, here, below, bins := grey.Row(max(y-1, 0)), grey.Row(y), grey.Row(min(y+1, rows-1)), out.Row(y)
-			for x := range here {
-				share((*[orientations]float32)(bins[x*orientations:]), here[min(x+1, cols-1)]-here[max(x-1, 0)], below[x]-above[x])
-			}
+	return descriptor.Measures{Lattice: grey.Lattice, Channels: orientations, Row: func(dst kernel.Matrix, y int, _ *pages.Room) {
+		above, here, below := grey.Row(max(y-1, 0)), grey.Row(y), grey.Row(min(y+1, rows-1))
+		clear(dst.Data)
+		for x := range here {
+			share((*[orientations]float32)(dst.Data[x*orientations:]), here[min(x+1, cols-1)]-here[max(x-1, 0)], below[x]-above[x])
 		}
-	})
-	return out
+	}}
 }
 
 // share writes (dx, dy) as a sum of one axis and one diagonal, which needs no

@@ -4,7 +4,9 @@ package descriptor
 
 import (
 	"math"
+	"sync"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
@@ -23,10 +25,18 @@ const Spacing = 4
 type Layout struct {
 	Cell int     // the distance between descriptors, in pixels
 	Bin  float64 // the distance between a descriptor's bins, in pixels
-	// Measure returns the field that the bins average.
-	Measure func(c *sdk.Call, image raster.Field) raster.Field
+	// Measure describes the field that the bins average.
+	Measure func(image raster.Field) Measures
 	// Finish turns the bins' means into descriptors, in place.
 	Finish func(descriptors kernel.Matrix)
+}
+
+// Measures are a field that is computed a row at a time, as it is read.
+type Measures struct {
+	raster.Lattice
+	Channels int
+	// Row writes one, with a matrix row for each cell. It is called from several threads.
+	Row func(dst kernel.Matrix, y int, scratch *pages.Room)
 }
 
 // Reach is how far from a cell its bins look, with a margin for Measure.
@@ -68,22 +78,58 @@ func (l Layout) Fit(c *sdk.Call, train sdk.Split, dims int) (fit.Projection, err
 
 // eachRow visits the descriptors of every so many rows of cells, on c's threads.
 func (l Layout) eachRow(c *sdk.Call, image raster.Field, every int, visit func(row int, descriptors kernel.Matrix)) {
-	measures, on := l.Measure(c, image), image.WithCell(l.Cell)
+	measures, on := l.Measure(image), image.WithCell(l.Cell)
 	across, down := l.bins(on.Width, measures.Cell), l.bins(on.Height, measures.Cell)
-	n, lines := measures.Channels, measures.Grid().Lines()
-	parallel.Spans(c.Threads, (on.Rows()+every-1)/every, 32, func(_, from, to int) {
-		blended := kernel.NewMatrix(measures.Cols(), n)
-		descriptors := kernel.NewMatrix(on.Cols(), Side*Side*n)
+	n, visited := measures.Channels, (on.Rows()+every-1)/every
+	threads := max(c.Threads, 1)
+	parallel.Spans(threads, visited, max((visited+threads-1)/threads, 1), func(_, from, to int) {
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		w.start(measures, int((Side+1)*max(1, l.Bin/float64(measures.Cell)))+2)
+		blended, descriptors := w.blended.Matrix(measures.Cols(), n), w.descriptors.Matrix(on.Cols(), Side*Side*n)
 		bins := kernel.View(descriptors.Data, on.Cols()*Side, Side*n) // a row for each column of bins
 		for row := from * every; row < to*every; row += every {
 			for j := range Side {
-				down.MulRow(blended.Data, row*Side+j, lines)
+				w.blend(blended.Data, measures, down, row*Side+j)
 				across.Mul(bins.ColSpan(j*n, (j+1)*n), blended)
 			}
 			l.Finish(descriptors)
 			visit(row, descriptors)
 		}
 	})
+}
+
+// A workspace is one thread's scratch space. It keeps as many rows of measures as a descriptor spans, so that they stay in the cache.
+type workspace struct {
+	lines   kernel.Matrix
+	held    []int // the row of measures that each line has
+	weights kernel.Sparse
+
+	ring, scratch, blended, descriptors pages.Room
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func (w *workspace) start(measures Measures, lines int) {
+	w.lines, w.held = w.ring.Matrix(min(lines, measures.Rows()), measures.Cols()*measures.Channels), w.held[:0]
+	for range w.lines.Rows {
+		w.held = append(w.held, -1)
+	}
+}
+
+// blend sets dst to the rows of measures, weighted by one row of a rule.
+func (w *workspace) blend(dst []float32, measures Measures, rule *kernel.Sparse, row int) {
+	w.weights.Reset()
+	rule.Entries(row, func(y int, weight float32) {
+		line := y % w.lines.Rows
+		if w.held[line] != y {
+			w.held[line] = y
+			measures.Row(kernel.View(w.lines.Row(line), measures.Cols(), measures.Channels), y, &w.scratch)
+		}
+		w.weights.Add(line, weight)
+	})
+	w.weights.EndRow()
+	w.weights.MulRow(dst, 0, w.lines)
 }
 
 // bins has a row for each bin of each descriptor along an axis of length pixels.
