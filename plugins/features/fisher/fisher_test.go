@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
@@ -48,7 +49,7 @@ func TestTheVectorIsTheLikelihoodsGradient(t *testing.T) {
 	}
 	cells := clusters(50, 2)
 	got := v.encode(cells, new(pages.Room))
-	projected := v.project(cells)
+	projected := v.project(cells, new(pages.Room))
 	var want []float32
 	const h = 1e-4
 	for j, weight := range v.Mixture.Weights {
