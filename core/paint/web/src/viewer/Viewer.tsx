@@ -7,7 +7,7 @@ import { Hand } from "./hand";
 import { drawInk } from "./ink";
 import { addLayers } from "./layers";
 
-/** A larger picture opens at its middle, since showing it whole means reading it all. */
+/** A larger picture opens at its middle, since the model would otherwise have to label it all. */
 const MOST_FITTED_PIXELS = 1 << 24;
 /** The room that the bars over the image take: left and top, and right and bottom. */
 const MARGINS = [L.point(72, 16), L.point(16, 72)] as const;

@@ -29,16 +29,14 @@ export function colour(tile: Tile, palette: Palette, onlyOutlines = false) {
   const words = new Uint32Array(palette.buffer);
   const out = new Uint32Array(data.length);
   const differs = (value: number, other = value) => other !== value && other !== UNLABELLED;
+  const isOutline = (i: number, value: number) =>
+    differs(value, data[i - width]) ||
+    differs(value, data[i + width]) ||
+    (i % width > 0 && differs(value, data[i - 1])) ||
+    (i % width < width - 1 && differs(value, data[i + 1]));
   for (let i = 0; i < data.length; i++) {
     const value = data[i]!;
-    const x = i % width;
-    const isShown =
-      !onlyOutlines ||
-      differs(value, data[i - width]) ||
-      differs(value, data[i + width]) ||
-      (x > 0 && differs(value, data[i - 1])) ||
-      (x < width - 1 && differs(value, data[i + 1]));
-    if (isShown) out[i] = words[value]!;
+    if (!onlyOutlines || isOutline(i, value)) out[i] = words[value]!;
   }
   show(tile, new Uint8ClampedArray(out.buffer));
 }

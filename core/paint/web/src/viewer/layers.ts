@@ -24,6 +24,12 @@ function onChange(read: () => unknown, act: () => void) {
   });
 }
 
+function areEqual(a: Uint8ClampedArray, b: Uint8ClampedArray) {
+  let same = 0;
+  while (same < a.length && a[same] === b[same]) same++;
+  return same === b.length;
+}
+
 /** Shows a picture, and returns a function that takes it away. */
 export function addLayers(map: L.Map, picture: state.Picture) {
   const pixels = new TileLayer(picture, "pixels", async (tile) => {
@@ -33,7 +39,9 @@ export function addLayers(map: L.Map, picture: state.Picture) {
   });
   const labels = new TileLayer(picture, "labels", async (tile) => {
     const signal = renew(tile);
-    tile.data = await labelLane(() => plane("labels", tile.name, signal));
+    const data = await labelLane(() => plane("labels", tile.name, signal));
+    if (tile.data && areEqual(tile.data, data)) return; // a stroke changes few tiles, and drawing one is slow
+    tile.data = data;
     colour(tile, classPalette(state.classes.peek()));
   });
   const answers = new Answers(map, picture);
@@ -47,6 +55,7 @@ export function addLayers(map: L.Map, picture: state.Picture) {
   };
   const newest = computed(() => state.unshown.value.at(-1));
   const shown = computed(shownPlane);
+  const colours = computed(() => state.classes.value.map((one) => one.value + one.colour).join());
   const stops = [
     onChange(
       () => state.look.value,
@@ -58,8 +67,12 @@ export function addLayers(map: L.Map, picture: state.Picture) {
       () => newest.peek() && reloadLabels(),
     ),
     onChange(
-      () => [state.overlay.value, state.classes.value],
+      () => [state.overlay.value, colours.value],
       () => answers.recolour(),
+    ),
+    onChange(
+      () => colours.value,
+      () => labels.tiles.forEach((tile) => colour(tile, classPalette(state.classes.peek()))),
     ),
     effect(() => answers.ask(state.model.value?.id ?? 0, shown.value)),
     effect(() => {
