@@ -172,6 +172,10 @@ func (t *Trainer) Tasks() ([]Task, error) {
 		switch {
 		case branch.Name == pipeline.ForScribbles:
 			tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if the labels are scribbles"})
+		case branch.Name == pipeline.ForSpectra:
+			if t.hasSpectra() {
+				tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if only a small part of the maps is labelled"})
+			}
 		case branch.Name == pipeline.ForSlices:
 			if t.triesBranches() && t.slicesBranch() >= 0 {
 				tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if a short trial shows that it does better"})

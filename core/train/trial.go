@@ -38,15 +38,27 @@ func (s *session) chooseBranch(ctx context.Context) (*Trainer, error) {
 	s.program = t.engine.NewProgram(t.Pipeline, t.instances, reader.New(s.data.Bands, intensity.Levels{}, 0))
 	fair, err := s.canJudge()
 	forScribbles := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForScribbles })
+	forSpectra := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForSpectra })
 	switch {
 	case err != nil:
 		return nil, err
+	case !fair && forSpectra >= 0 && t.hasSpectra():
+		return t.branches[forSpectra], nil
 	case !fair && forScribbles >= 0:
 		return t.branches[forScribbles], nil
-	case !fair || !t.triesBranches() || forScribbles >= 0 && len(t.branches) == 1:
+	case !fair || !t.triesBranches() || !slices.ContainsFunc(t.Pipeline.Branches, isTried):
 		return t, nil
 	}
 	return t.trial(ctx, &s.record)
+}
+
+func isTried(b pipeline.Branch) bool { return b.Name != pipeline.ForScribbles && b.Name != pipeline.ForSpectra }
+
+// hasSpectra reports whether the images are a satellite's: with more than colour, and with pixels too large to show a tree or a roof.
+func (t *Trainer) hasSpectra() bool {
+	const colours, leastSquareMetres = 3, 5 * 5
+	e := t.Data.Train[0]
+	return t.Data.Bands > colours && e.Place != nil && e.Place.PixelArea(0, 0) >= leastSquareMetres
 }
 
 // trial trains the pipeline and then its branches with quick effort. It returns
@@ -68,7 +80,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 	record.Saved = saved
 	chosen, best, bestScore := t, -1, trunk
 	for i, branch := range t.Pipeline.Branches {
-		if branch.Name == pipeline.ForScribbles || branch.Name == pipeline.ForSlices {
+		if !isTried(branch) || branch.Name == pipeline.ForSlices {
 			continue
 		}
 		tried, _, err := t.try(ctx, branch.Pipeline, part, shared)

@@ -181,9 +181,6 @@ func (d *Draft) chooseImages(scenes []placedImage) {
 			d.leaveOut = append(d.leaveOut, escape(m.Written))
 		}
 	}
-	if len(onItsGrid) > 1 {
-		d.choose("%d images show the same ground, and each learns from the same polygons; if those are true of one date only, name that image alone", len(onItsGrid))
-	}
 }
 
 // patternOf matches all the files, and few others.

@@ -74,10 +74,15 @@ func (f *folder) draftMap(m mapping, seed uint64) (*Draft, error) {
 	if err := open(); err != nil {
 		return nil, err
 	}
+	d.findMaskBand()
+	if d.shared {
+		if err := d.chooseDates(); err != nil {
+			return nil, err
+		}
+	}
 	if err := d.measure(); err != nil {
 		return nil, err
 	}
-	d.findMaskBand()
 	d.LeftOut = f.describeLeftOver(slices.DeleteFunc(slices.Clone(f.files), func(name string) bool { return d.Data.AccountsFor(f.path(name)) }), d.reading)
 	return d, nil
 }
