@@ -86,3 +86,8 @@ branches:
     classifiers.context.exposure: 1
     classifiers.context.epochs: 1
     classifiers.context.rate: 0.005
+  # Taken instead for a few polygons on a satellite image, where a river may be one pixel wide: each pixel's own spectrum decides.
+  spectra:
+    classifiers.detail: {use: logistic, in: image}
+    classifiers.shapes: {use: forest, in: image}
+    classifiers.final.in: [detail, shapes]

@@ -21,6 +21,7 @@ type Area struct {
 	Pixels        []int64 // for each class of the model
 	Unlike        string  // how the image differs from the training images, if it does
 	Ground        []int64 // for each class in square centimetres, if the image is a map
+	Depth         int     // the number of slices
 }
 
 // UnlikeNote tells the user how an image differs from the training images.

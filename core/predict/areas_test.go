@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,11 +30,11 @@ func checkAreasFile(t *testing.T, o Options, err error, want string) {
 
 func TestAreasKeepTheRowsOfEarlierCommands(t *testing.T) {
 	first := optionsWith(t.TempDir(), "ground", "-pit")
-	err := first.AddAreas([]Area{{"=b.png", 2, 2, []int64{1, 3}, "", nil}, {"c.png", 2, 2, []int64{1, 1}, "too dark; grey", nil}})
+	err := first.AddAreas([]Area{{Image: "=b.png", Width: 2, Height: 2, Pixels: []int64{1, 3}}, {Image: "c.png", Width: 2, Height: 2, Pixels: []int64{1, 1}, Unlike: "too dark; grey"}})
 	checkAreasFile(t, first, err, "image,width,height,ground,'-pit,unlike the training images\n'=b.png,2,2,1,3,\nc.png,2,2,1,1,too dark; grey\n")
 
 	second := optionsWith(first.Out, "crack", "ground")
-	err = second.AddAreas([]Area{{"c.png", 2, 2, []int64{0, 4}, "", nil}, {"a.png", 3, 1, []int64{2, 1}, "", nil}})
+	err = second.AddAreas([]Area{{Image: "c.png", Width: 2, Height: 2, Pixels: []int64{0, 4}}, {Image: "a.png", Width: 3, Height: 1, Pixels: []int64{2, 1}}})
 	checkAreasFile(t, first, err, "image,width,height,crack,ground,'-pit\n'=b.png,2,2,,1,3\na.png,3,1,2,1,\nc.png,2,2,0,4,\n")
 
 	if err := second.dropAreas([]string{"=b.png", "c.png"}); err != nil {
@@ -50,7 +51,7 @@ func TestShardsAtOnceLoseNoRow(t *testing.T) {
 		o := whole
 		o.Shard, want = Shard{i, shards}, want+fmt.Sprintf("%d,1,1,1\n", i)
 		running.Go(func() {
-			if err := o.AddAreas([]Area{{fmt.Sprint(i), 1, 1, []int64{1}, "", nil}}); err != nil {
+			if err := o.AddAreas([]Area{{Image: fmt.Sprint(i), Width: 1, Height: 1, Pixels: []int64{1}}}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -75,4 +76,14 @@ func TestATableThatAUserHasAddedToIsLeftAlone(t *testing.T) {
 		}
 		checkAreasFile(t, o, o.dropAreas([]string{"b"}), text)
 	}
+}
+
+func TestAreasOfMapsAndVolumesAreReadBack(t *testing.T) {
+	o := optionsWith(t.TempDir(), "a", "b")
+	err := errors.Join(
+		o.AddAreas([]Area{{Image: "map.tif", Width: 2, Height: 2, Pixels: []int64{1, 3}, Ground: []int64{9e6, 27e6}, Unlike: "dark"}}),
+		o.AddAreas([]Area{{Image: "stack.tif", Width: 2, Height: 2, Depth: 5, Pixels: []int64{15, 5}}}),
+		o.AddAreas(nil))
+	checkAreasFile(t, o, err, "image,width,height,depth (slices),a,b,a (ha),b (ha),unlike the training images\n"+
+		"map.tif,2,2,1,1,3,0.09,0.27,dark\nstack.tif,2,2,5,15,5,,,\n")
 }

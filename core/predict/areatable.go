@@ -14,11 +14,12 @@ import (
 	"github.com/potts/potts/internal/table"
 )
 
-// The columns of an areaTable are these, one for each class, another for each class if some image is a map,
-// and unlikeColumn if some row needs it.
+// The columns of an areaTable are these, depthColumn if some image is a volume, one for each class,
+// another for each class if some image is a map, and unlikeColumn if some row needs it.
 var imageColumns = []string{"image", "width", "height"}
 
 const (
+	depthColumn  = "depth (slices)"
 	unlikeColumn = "unlike the training images"
 	inHectares   = " (ha)" // follows a class's name
 )
@@ -44,6 +45,7 @@ type areaTable struct {
 
 type areaRow struct {
 	width, height int
+	depth         int              // at most 1 for a flat image
 	pixels        map[string]int64 // by class
 	unlike        string
 	hectares      map[string]string // by class
@@ -66,6 +68,10 @@ func readAreaTable(path string) (*areaTable, error) {
 		return nil, errForeign(path)
 	}
 	t.classes = lines[0][len(imageColumns):]
+	hasDepth := len(t.classes) > 1 && t.classes[0] == depthColumn
+	if hasDepth {
+		t.classes = t.classes[1:]
+	}
 	if last := len(t.classes) - 1; t.classes[last] == unlikeColumn {
 		t.classes = t.classes[:last]
 	}
@@ -75,7 +81,7 @@ func readAreaTable(path string) (*areaTable, error) {
 		t.classes = t.classes[:half]
 	}
 	for _, cells := range lines[1:] {
-		row, ok := t.parseRow(cells, hasHectares)
+		row, ok := t.parseRow(cells, hasDepth, hasHectares)
 		if !ok {
 			return nil, errForeign(path)
 		}
@@ -85,11 +91,16 @@ func readAreaTable(path string) (*areaTable, error) {
 }
 
 // parseRow accepts only counts that fit in their image, which a user's further columns and totals do not.
-func (t *areaTable) parseRow(cells []string, hasHectares bool) (row areaRow, ok bool) {
+func (t *areaTable) parseRow(cells []string, hasDepth, hasHectares bool) (row areaRow, ok bool) {
 	width, badWidth := strconv.Atoi(cells[1])
 	height, badHeight := strconv.Atoi(cells[2])
 	row = areaRow{width: width, height: height, pixels: map[string]int64{}, hectares: map[string]string{}}
-	counts, uncounted := cells[len(imageColumns):], int64(width)*int64(height)
+	counts := cells[len(imageColumns):]
+	if hasDepth {
+		row.depth, _ = strconv.Atoi(counts[0]) // a wrong one leaves no room for the counts
+		counts = counts[1:]
+	}
+	uncounted := int64(width) * int64(height) * int64(max(row.depth, 1))
 	for i, class := range t.classes {
 		if counts[i] == "" {
 			continue
@@ -117,7 +128,7 @@ func (t *areaTable) add(classNames []string, areas []Area) {
 		classes[label] = table.CSVCell(name)
 	}
 	for _, area := range areas {
-		row := areaRow{area.Width, area.Height, map[string]int64{}, area.Unlike, map[string]string{}}
+		row := areaRow{area.Width, area.Height, area.Depth, map[string]int64{}, area.Unlike, map[string]string{}}
 		for label, class := range classes {
 			row.pixels[class] = area.Pixels[label]
 			if area.Ground != nil {
@@ -154,9 +165,14 @@ func (t *areaTable) drop(images []string) bool {
 
 // write sorts the rows by name, so that the file does not depend on which command or shard came first.
 func (t *areaTable) write(path string) error {
+	rows := slices.Collect(maps.Values(t.rows))
 	out := table.Table{Header: slices.Concat(imageColumns, t.classes), Labels: 1}
-	anyUnlike := slices.ContainsFunc(slices.Collect(maps.Values(t.rows)), func(row areaRow) bool { return row.unlike != "" })
-	anyMap := slices.ContainsFunc(slices.Collect(maps.Values(t.rows)), func(row areaRow) bool {
+	anyVolume := slices.ContainsFunc(rows, func(row areaRow) bool { return row.depth > 1 })
+	if anyVolume {
+		out.Header = slices.Insert(out.Header, len(imageColumns), depthColumn)
+	}
+	anyUnlike := slices.ContainsFunc(rows, func(row areaRow) bool { return row.unlike != "" })
+	anyMap := slices.ContainsFunc(rows, func(row areaRow) bool {
 		return slices.ContainsFunc(t.classes, func(class string) bool { return row.hectares[class] != "" })
 	})
 	if anyMap {
@@ -168,6 +184,9 @@ func (t *areaTable) write(path string) error {
 	for _, image := range slices.Sorted(maps.Keys(t.rows)) {
 		row := t.rows[image]
 		cells := []string{image, strconv.Itoa(row.width), strconv.Itoa(row.height)}
+		if anyVolume {
+			cells = append(cells, strconv.Itoa(max(row.depth, 1)))
+		}
 		for _, class := range t.classes {
 			cell := ""
 			if pixels, counted := row.pixels[class]; counted {

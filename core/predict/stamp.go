@@ -76,5 +76,5 @@ func readStamp(path string) (found *stamp, whole bool, err error) {
 }
 
 func (s stamp) area(e *dataset.Example) Area {
-	return Area{Image: e.Name, Width: e.Width, Height: e.Height, Pixels: s.pixels, Ground: s.ground, Unlike: s.unlike}
+	return Area{Image: e.Name, Width: e.Width, Height: e.Height, Depth: e.Depth, Pixels: s.pixels, Ground: s.ground, Unlike: s.unlike}
 }

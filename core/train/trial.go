@@ -52,7 +52,9 @@ func (s *session) chooseBranch(ctx context.Context) (*Trainer, error) {
 	return t.trial(ctx, &s.record)
 }
 
-func isTried(b pipeline.Branch) bool { return b.Name != pipeline.ForScribbles && b.Name != pipeline.ForSpectra }
+func isTried(b pipeline.Branch) bool {
+	return b.Name != pipeline.ForScribbles && b.Name != pipeline.ForSpectra
+}
 
 // hasSpectra reports whether the images are a satellite's: with more than colour, and with pixels too large to show a tree or a roof.
 func (t *Trainer) hasSpectra() bool {

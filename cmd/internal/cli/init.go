@@ -21,7 +21,7 @@ func initCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init FOLDER",
 		Short: "Write a dataset file for a folder of images and labels",
-		Long: "Finds the images in a folder and their labels (masks, or LabelMe, COCO, YOLO, GeoJSON or CVAT files), lists the classes\n" +
+		Long: "Finds the images in a folder and their labels (masks, or LabelMe, COCO, YOLO, CVAT or GIS files), lists the classes\n" +
 			"and the files that are left out, and writes a dataset file that says what was chosen and why. Beside it goes\n" +
 			"dataset.png, which shows a few images with their labels. If the folder can be read in several ways, each\n" +
 			"gets a numbered file and picture, and you choose. A dataset file that exists is never replaced.",
