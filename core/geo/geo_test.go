@@ -71,6 +71,7 @@ func TestSystemsAreTheSameOnlyIfKnownToBe(t *testing.T) {
 		{FromWKT(fmt.Sprintf(zoneOnDatum, "D_WGS_1984")), FromCode(32715), false},
 		{FromWKT(`PROJCS["RGF_1993_Lambert_93"]`), System{Code: 2154, Name: "RGF93 v1 / Lambert-93"}, true},
 		{FromWKT(`PROJCS["x",GEOGCS["y",AUTHORITY["EPSG","4326"]]]`), LonLat, false},
+		{FromWKT(`PROJCS["British_National_Grid",DATUM["D_OSGB_1936"]]`), System{Code: 27700, Name: "OSGB36 / British National Grid"}, true},
 		{FromName("urn:ogc:def:crs:OGC:1.3:CRS84"), FromName("EPSG:4326"), true},
 		{System{Name: "unknown"}, System{Name: "unknown"}, false},
 		{System{}, System{}, false},

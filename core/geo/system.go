@@ -20,6 +20,7 @@ type System struct {
 	metres    float64 // in a unit of the coordinates, if they are lengths
 
 	// What a file gives that spells the system out.
+	datum      string // its name
 	method     method
 	parameters []float64
 	radius     float64 // of the equator
@@ -143,9 +144,13 @@ func (s System) Same(other System) bool {
 	case s.method.word != "" && other.method.word != "":
 		sameDatum := s.onWGS84 == other.onWGS84 && (s.onWGS84 || near(s.radius, other.radius))
 		return s.method.word == other.method.word && sameDatum && near(s.metres, other.metres) && sameNumbers(s.parameters, other.parameters)
+	case s.known != other.known: // one is only named like a projection that it is not
+		return false
 	}
-	name := plain(s.Name)
-	return name == plain(other.Name) && !slices.Contains([]string{"", "unknown", "unnamed", "custom"}, name)
+	// Esri leaves the datum out of some names, such as British_National_Grid.
+	name, otherName := plain(s.Name), plain(other.Name)
+	return (name == otherName || plain(s.datum)+name == otherName || name == plain(other.datum)+otherName) &&
+		!slices.Contains([]string{"", "unknown", "unnamed", "custom"}, min(name, otherName))
 }
 
 func near(a, b float64) bool {

@@ -33,7 +33,7 @@ func FromWKT(text string) System {
 				s.Name, geographic, depthOfTop = name, strings.HasPrefix(keyword, "GEOG"), depth
 			}
 		case "DATUM":
-			s.onWGS84 = slices.Contains(wgs84Names, plain(name))
+			s.datum, s.onWGS84 = name, slices.Contains(wgs84Names, plain(name))
 		case "SPHEROID":
 			s.radius = number
 		case "PROJECTION":

@@ -30,16 +30,11 @@ func (f *folder) countObjects(ctx context.Context, areas []predict.Area) ([]int6
 	}
 	counts := make([]int64, len(saved.Classes))
 	for _, area := range areas {
-		e, numbers := byName[area.Image], make([]uint16, len(counts))
+		e := byName[area.Image]
 		if e == nil {
 			return nil, fmt.Errorf("%s has gone", area.Image)
 		}
-		for label := range numbers {
-			numbers[label] = uint16(label)
-		}
-		if e.IsVolume() {
-			numbers = predict.VolumeLegend(saved.Classes).Numbers
-		}
+		numbers := predict.StoredNumbers(e, saved.Classes)
 		if numbers == nil {
 			return nil, nil
 		}

@@ -62,17 +62,33 @@ var (
 // mapLegend has the training labels' own numbers. If those were colours, it has the classes' places, and shows them in those colours.
 func mapLegend(classes []dataset.Class, stamp func() string) imageio.MapLegend {
 	legend := imageio.MapLegend{Names: dataset.ClassNames(classes), Colours: dataset.Colours(classes), Stamp: stamp}
-	var places []uint16
-	for label, class := range classes {
-		places = append(places, uint16(label))
+	for _, class := range classes {
 		if n, err := strconv.ParseUint(class.Value, 10, 16); err == nil && !slices.Contains(legend.Numbers, uint16(n)) {
 			legend.Numbers = append(legend.Numbers, uint16(n))
 		}
 	}
 	if len(legend.Numbers) < len(classes) {
-		legend.Numbers = places
+		legend.Numbers = placesOf(classes)
 	}
 	return legend
+}
+
+// StoredNumbers has what an example's label image holds for each class. It is nil if that holds colours.
+func StoredNumbers(e *dataset.Example, classes []dataset.Class) []uint16 {
+	switch {
+	case e.IsVolume():
+		return VolumeLegend(classes).Numbers
+	case isMap(e) && formatOf(e) == tiffFormat:
+		return mapLegend(classes, nil).Numbers
+	}
+	return placesOf(classes)
+}
+
+func placesOf(classes []dataset.Class) (places []uint16) {
+	for label := range classes {
+		places = append(places, uint16(label))
+	}
+	return places
 }
 
 // A fixedFile does not depend on the labels.
