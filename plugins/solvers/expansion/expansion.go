@@ -42,8 +42,12 @@ func (Solver) Traits(setup sdk.Setup) sdk.Traits {
 	}
 }
 
-// largeGrid is the fewest nodes for which confining the moves saves time worth having.
-const largeGrid = 4096
+const (
+	// smallGrid is the fewest nodes for which counting in integers saves time worth having.
+	smallGrid = 256
+	// largeGrid is the fewest for which confining the moves does.
+	largeGrid = 4096
+)
 
 // Solve returns a labelling no worse than the problem's Start.
 func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
@@ -58,7 +62,8 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 		return energy.Solution{}, err
 	}
 	scale := weightScale(m)
-	large := p.Nodes >= largeGrid && scale > 0
+	quick := p.Nodes >= smallGrid && scale > 0
+	large := quick && p.Nodes >= largeGrid
 	var start []int32
 	if !large || p.Start != nil {
 		start, err = m.Starting(c.Threads, p.Start)
@@ -66,14 +71,14 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 			return energy.Solution{}, err
 		}
 	}
-	if large && p.Classes == 2 {
+	if quick && p.Classes == 2 {
 		// Whole moves would reach the optimum too, but confined ones need not.
 		optimum, err := mincut.Solver{}.Solve(c, p)
 		optimum.Bound = nil // expansion offers none
 		return optimum, err
 	}
-	if large {
-		found, final, err := s.solveGrid(c, p, quantise(m, scale, c.Threads))
+	if quick {
+		found, final, err := s.solveGrid(c, p, quantise(m, scale, c.Threads), start)
 		if err != nil {
 			return energy.Solution{}, err
 		}
@@ -89,17 +94,24 @@ func (s Solver) Solve(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	return done.solution(p, start), err
 }
 
-// solveGrid makes the confined moves. final reports that moves over the whole grid need not follow.
-func (s Solver) solveGrid(c *sdk.Call, p *energy.Problem, fine *level) (found energy.Solution, final bool, err error) {
-	done, err := fine.solve(c, 0, s.Iterations)
+// solveGrid makes the moves in integers: confined ones on a large grid, and on a small one
+// whole ones from the start. final reports that exact moves over the whole grid need not follow.
+func (s Solver) solveGrid(c *sdk.Call, p *energy.Problem, fine *level, start []int32) (found energy.Solution, final bool, err error) {
+	var done progress
+	if p.Nodes < largeGrid {
+		done, err = fine.solveWhole(c, start, s.Iterations)
+	} else {
+		done, err = fine.solve(c, 0, s.Iterations)
+	}
 	if err != nil {
 		return found, false, err
 	}
 	fine.resetOverpricedNodes()
 	states := sdk.Make[int32](c, p.Nodes)
 	fine.copyStates(states)
-	// A grid too thin for coarser levels has had no move that reaches far.
-	return done.solution(p, states), !s.Thorough && fine.canCoarsen() && fine.precise(), nil
+	// A large grid too thin for coarser levels has had no move that reaches far.
+	reachedFar := p.Nodes < largeGrid || fine.canCoarsen()
+	return done.solution(p, states), !s.Thorough && reachedFar && fine.precise(), nil
 }
 
 // progress is how a descent ended.

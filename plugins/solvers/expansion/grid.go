@@ -23,7 +23,7 @@ func (l *level) solve(c *sdk.Call, depth, limit int) (progress, error) {
 	} else {
 		l.takeCheapest()
 	}
-	m := &gridMover{planner: newPlanner(newTiling(l), depth == 0), network: maxflow.NewGrid[int32](l.Shape), movable: pages.Mapped[int32](l.Size)}
+	m := newGridMover(l, depth == 0)
 	expand := func(label int32) (bool, error) { return m.expand(c, label, m.plan(label, c.Threads)) }
 	done, err := cycle(l.classes, limit, expand)
 	if err != nil || done.cycles == limit || m.reach < farReach {
@@ -34,11 +34,32 @@ func (l *level) solve(c *sdk.Call, depth, limit int) (progress, error) {
 	return progress{done.cycles + again.cycles, again.converged}, err
 }
 
+// solveWhole makes moves over the whole level, from a state for each node.
+func (l *level) solveWhole(c *sdk.Call, start []int32, limit int) (progress, error) {
+	spans := make([]maxflow.Span, l.Lines())
+	for line := range spans {
+		spans[line] = l.Whole(line)
+		labels, paid := l.line(l.labels, line), l.line(l.paid, line)
+		for col, label := range start[line*l.Cols:][:l.Cols] {
+			labels[col], paid[col] = label, l.line(l.plane(label), line)[col]
+		}
+	}
+	m := newGridMover(l, false)
+	return cycle(l.classes, limit, func(label int32) (bool, error) {
+		m.moves++
+		return m.expand(c, label, spans)
+	})
+}
+
 // A gridMover makes expansion moves within parts of a level.
 type gridMover struct {
 	*planner
 	network *maxflow.Grid[int32]
 	movable []int32 // as in [lanes.Move]
+}
+
+func newGridMover(l *level, finest bool) *gridMover {
+	return &gridMover{newPlanner(newTiling(l), finest), maxflow.NewGrid[int32](l.Shape), pages.Mapped[int32](l.Size)}
 }
 
 // expand gives a label to the set of the spans' nodes that lowers the energy most.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/potts/potts/plugins/solvers/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
@@ -22,8 +23,13 @@ func cutAnyGraph(c *sdk.Call, p *energy.Problem, states []int32) (least float64,
 		return 0, fmt.Errorf("mincut needs two labels, and this problem has %d; use expansion or trws", most)
 	}
 	binary := maxflow.NewBinary(p.Graph)
-	addNodes(binary, p)
-	if err := setEdges(binary, apart, binaryPotts(p)); err != nil {
+	giveCosts := func() {
+		addNodes(binary, p)
+		err = setEdges(binary, apart, binaryPotts(p))
+	}
+	jobs := []func(){giveCosts, binary.Prepare}
+	crew.For(min(c.Threads, 1+p.Nodes/pairwise.NodeSpan), len(jobs), func(_, i int) { jobs[i]() })
+	if err != nil {
 		return 0, err
 	}
 	err = binary.Minimise(c, states)
@@ -47,15 +53,26 @@ func setEdges(b *maxflow.Binary, m *pairwise.Model, potts bool) error {
 				continue
 			}
 		}
-		from, to := int32(m.States(int(e.From))-1), int32(m.States(int(e.To))-1)
-		e00, e01, e10, e11 := m.Cost(i, 0, 0), m.Cost(i, 0, to), m.Cost(i, from, 0), m.Cost(i, from, to)
-		if b.SetEdge(i, e00, e01, e10, e11) > rounding(e00, e01, e10, e11) {
+		e00, e01, e10, e11 := costsOf(m, i)
+		if surplus := b.SetEdge(i, e00, e01, e10, e11); surplus > 0 && surplus > rounding(e00, e01, e10, e11) {
 			return fmt.Errorf("mincut needs submodular terms, but on the edge between nodes %d and %d "+
 				"equal labels cost more (%.7g + %.7g) than unequal ones (%.7g + %.7g); use auto, qpbo or trws",
 				e.From, e.To, e00, e11, e01, e10)
 		}
 	}
 	return nil
+}
+
+func costsOf(m *pairwise.Model, edge int) (e00, e01, e10, e11 float64) {
+	if m.First != nil || m.Classes != 2 || len(m.Matrices) > 0 {
+		from, to := int32(m.States(int(m.Edges[edge].From))-1), int32(m.States(int(m.Edges[edge].To))-1)
+		return m.Cost(edge, 0, 0), m.Cost(edge, 0, to), m.Cost(edge, from, 0), m.Cost(edge, from, to)
+	}
+	for _, tables := range m.Tables {
+		t := (*[4]float32)(tables[4*edge:])
+		e00, e01, e10, e11 = e00+float64(t[0]), e01+float64(t[1]), e10+float64(t[2]), e11+float64(t[3])
+	}
+	return e00, e01, e10, e11
 }
 
 // rounding is how far from submodular a table may be only because it was stored as float32.

@@ -64,7 +64,9 @@ func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, er
 	if least, precise, err := cutRealGrid(c, p, costs, states); precise || err != nil {
 		return least, err
 	}
-	pairwise.Reclaim(p.Graph)
+	if p.Cell != 0 {
+		pairwise.Reclaim(p.Graph)
+	}
 	return cutAnyGraph(c, p, states)
 }
 

@@ -132,5 +132,5 @@ func (h *choice) cut(c *sdk.Call) (sides []int32, bound float64, err error) {
 	}
 	sides = make([]int32, g.Nodes)
 	err = network.Minimise(c, sides)
-	return sides, bound + network.Capacity(sides)/2, err
+	return sides, bound + network.Capacity(c.Threads, sides)/2, err
 }

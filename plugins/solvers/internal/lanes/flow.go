@@ -38,7 +38,7 @@ func (a *Arcs[F]) Level(chunks []int32, parity int, shift uint) {
 		tails, heads, out, back := chunkAt(tails, node), chunkAt(heads, node), chunkAt(out, node), chunkAt(back, node)
 		for i := 0; i < Chunk; i += step {
 			gap := tails[i] - heads[i]
-			send(gap-gap>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
+			Send(gap-gap>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
 		}
 	}
 }
@@ -100,12 +100,12 @@ func (a *Arcs[F]) Share(first, count int, before, after []F, shift uint) {
 		form(address(tails), address(heads), address(out), address(back), address(before), address(after), done, shift)
 	}
 	for i := done; i < count; i += 2 {
-		send((before[i/2]-after[i/2])>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
+		Send((before[i/2]-after[i/2])>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
 	}
 }
 
-// send moves as much of a flow, which may be negative, as there is room for.
-func send[F Flow](flow F, tail, head, out, back *F) {
+// Send moves as much of a flow, which may be negative, as there is room for.
+func Send[F Flow](flow F, tail, head, out, back *F) {
 	flow = max(-*back, min(flow, *out))
 	*tail, *head, *out, *back = *tail-flow, *head+flow, *out-flow, *back+flow
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/plugins/solvers/internal/crew"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
@@ -14,10 +15,9 @@ type Binary struct {
 	nodes [][2]float64 // the cost of each label
 	edges [][2]float64 // the cost of From alone having label 1, and of To alone
 
-	// Either grid is set, or general and each edge's arc in it.
+	// One of these is made by [Binary.Prepare].
 	grid    *Grid[int64]
-	general network[int64]
-	arcs    []int32
+	general *graph
 }
 
 // BinaryBytes is the memory of a [Binary] and its search, for each node of a graph with two edges a node.
@@ -25,13 +25,18 @@ const BinaryBytes = 144
 
 // NewBinary returns the zero energy on a graph that [Fits].
 func NewBinary(g *energy.Graph) *Binary {
-	b := &Binary{graph: g, nodes: pages.Make[[2]float64](g.Nodes), edges: pages.Make[[2]float64](len(g.Edges))}
-	if g.Cell != 0 {
-		b.grid = NewGrid[int64](ShapeOf(g))
-	} else {
-		b.general, b.arcs = newGraph[int64](g)
+	return &Binary{graph: g, nodes: pages.Mapped[[2]float64](g.Nodes), edges: pages.Make[[2]float64](len(g.Edges))}
+}
+
+// Prepare builds the network, which [Binary.Minimise] would do otherwise. Another thread may give the costs meanwhile.
+func (b *Binary) Prepare() {
+	switch {
+	case b.grid != nil || b.general != nil:
+	case b.graph.Cell != 0:
+		b.grid = NewGrid[int64](ShapeOf(b.graph))
+	default:
+		b.general = newGraph(b.graph)
 	}
-	return b
 }
 
 // Reset makes the energy zero again.
@@ -79,7 +84,10 @@ func Split(table [2][2]float64) (from, to [2]float64, rest [2][2]float64) {
 
 // lower takes the lesser of two costs from both, and returns it. Two infinite costs stay.
 func lower(a, b *float64) float64 {
-	least := min(*a, *b)
+	least := *a // no cost is NaN, which min would spend time on
+	if *b < least {
+		least = *b
+	}
 	if !math.IsInf(least, 1) {
 		*a, *b = *a-least, *b-least
 	}
@@ -112,12 +120,13 @@ func (b *Binary) gain(node int) float64 {
 // term's least cost.
 func (b *Binary) Minimise(c *sdk.Call, labels []int32) error {
 	const slack = 1 << 16
-	ceiling := 2*b.finiteTotal() + math.SmallestNonzeroFloat32
+	b.Prepare()
+	ceiling := 2*b.finiteTotal(c.Threads) + math.SmallestNonzeroFloat32
 	for {
 		if err := b.cut(c, newScale(ceiling), labels); err != nil {
 			return err
 		}
-		cost := b.Capacity(labels)
+		cost := b.Capacity(c.Threads, labels)
 		if cost == 0 || cost*slack >= ceiling {
 			return nil
 		}
@@ -125,37 +134,43 @@ func (b *Binary) Minimise(c *sdk.Call, labels []int32) error {
 	}
 }
 
-func (b *Binary) finiteTotal() float64 {
-	var total float64
-	add := func(cost float64) {
+func (b *Binary) finiteTotal(threads int) float64 {
+	finite := func(cost float64) float64 {
 		if cost <= math.MaxFloat64 {
-			total += cost
+			return cost
 		}
+		return 0
 	}
-	for node := range b.nodes {
-		add(math.Abs(b.gain(node)))
-	}
-	for _, costs := range b.edges {
-		add(costs[0])
-		add(costs[1])
-	}
-	return total
+	return sum(threads, len(b.nodes), func(from, to int) (total float64) {
+		for node := from; node < to; node++ {
+			total += finite(math.Abs(b.gain(node)))
+		}
+		return total
+	}) + sum(threads, len(b.edges), func(from, to int) (total float64) {
+		for _, costs := range b.edges[from:to] {
+			total += finite(costs[0]) + finite(costs[1])
+		}
+		return total
+	})
 }
 
 // Capacity is that of a labelling's cut: its energy above the least cost of each node.
-func (b *Binary) Capacity(labels []int32) float64 {
-	var cost float64
-	for node, label := range labels {
-		if gain := b.gain(node); (gain > 0) != (label == 1) {
-			cost += math.Abs(gain)
+func (b *Binary) Capacity(threads int, labels []int32) float64 {
+	return sum(threads, len(labels), func(from, to int) (cost float64) {
+		for node := from; node < to; node++ {
+			if gain := b.gain(node); (gain > 0) != (labels[node] == 1) {
+				cost += math.Abs(gain)
+			}
 		}
-	}
-	for i, e := range b.graph.Edges {
-		if to := labels[e.To]; labels[e.From] != to {
-			cost += b.edges[i][to]
+		return cost
+	}) + sum(threads, len(b.edges), func(from, to int) (cost float64) {
+		for i, e := range b.graph.Edges[from:to] {
+			if label := labels[e.To]; labels[e.From] != label {
+				cost += b.edges[from+i][label]
+			}
 		}
-	}
-	return cost
+		return cost
+	})
 }
 
 // A scale turns costs into capacities. Its factor is a power of two, and so
@@ -178,24 +193,18 @@ func (b *Binary) cut(c *sdk.Call, s scale, labels []int32) error {
 	if b.grid != nil {
 		return b.cutGrid(c, s, labels)
 	}
-	n := &b.general
-	clear(n.places)
-	for node := range b.nodes {
-		n.excess[node] = s.of(b.gain(node))
-	}
-	for i, costs := range b.edges {
-		n.join(b.arcs[i], s.of(costs[0]), s.of(costs[1]))
-	}
-	err := n.maximise(c, strips(appendRuns(nil, 0, len(b.nodes)), c.Threads), func(seeds []int32, within run) []int32 {
-		for node := within.from; node < within.to; node++ {
-			seeds = append(seeds, node)
+	n := b.general
+	crew.Spans(c.Threads, len(b.nodes), itemsPerThread, func(_, from, to int) {
+		for node := from; node < to; node++ {
+			n.excess[n.numbers[node]] = s.of(b.gain(node))
 		}
-		return seeds
 	})
-	for node, side := range n.sides {
-		labels[node] = int32(side & source)
-	}
-	return err
+	crew.Spans(c.Threads, len(b.edges), itemsPerThread, func(_, from, to int) {
+		for i, costs := range b.edges[from:to] {
+			n.join(from+i, s.of(costs[0]), s.of(costs[1]))
+		}
+	})
+	return n.cut(c, labels)
 }
 
 func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {

@@ -20,7 +20,6 @@ import (
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
-	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
@@ -93,26 +92,6 @@ func (n *network[C]) makeTrees() {
 	n.sides, n.places = pages.Make[side](len(n.excess)), pages.Mapped[place](len(n.excess))
 }
 
-// newGraph returns an empty network over any graph, and each edge's arc from its From node.
-func newGraph[C Capacity](g *energy.Graph) (network[C], []int32) {
-	adjacency := pairwise.NewAdjacency(g)
-	at := make([]int32, len(adjacency.Arcs))
-	for arc, a := range adjacency.Arcs {
-		at[a.ID] = int32(arc)
-	}
-	links, forward := make([]link, len(at)), make([]int32, len(g.Edges))
-	for i, e := range g.Edges {
-		out, back := at[2*i], at[2*i+1]
-		links[out], links[back] = link{e.To - e.From, back - out}, link{e.From - e.To, out - back}
-		forward[i] = out
-	}
-	t := topology{links: links, plane: 1, first: adjacency.First}
-	pairwise.Reclaim(g) // the arcs and their places, which [BinaryBytes] leaves out
-	n := newNetwork[C](t, g.Nodes, len(links))
-	n.makeTrees()
-	return n, forward
-}
-
 // maximise completes the flow among the strips' nodes, whose places must be zero. appendSeeds
 // lists at least those of a run's nodes that have an excess or a deficit and could grow a tree.
 //
@@ -149,11 +128,6 @@ func (n *network[C]) plant(r run) {
 	for i, excess := range n.excess[r.from:r.to] {
 		sides[i] = sideOf(excess)
 	}
-}
-
-// join gives an arc and its reverse their capacities.
-func (n *network[C]) join(arc int32, forward, backward C) {
-	n.residual[arc], n.residual[arc+n.links[arc].arc] = forward, backward
 }
 
 // maxArcs is the most arcs that a network can number.

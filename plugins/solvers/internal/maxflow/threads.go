@@ -53,3 +53,16 @@ func withSeams(threads, n, reach, overlap int, visit func(worker, from, to int))
 		visit(i, seam-overlap, seam+reach+overlap)
 	})
 }
+
+// itemsPerThread is how many nodes or edges are worth a thread that does little with each.
+const itemsPerThread = 32 << 10
+
+// sum adds up the parts of [0, n), in an order that does not depend on the threads.
+func sum(threads, n int, part func(from, to int) float64) (total float64) {
+	parts := make([]float64, n/itemsPerThread+1)
+	crew.Spans(threads, n, itemsPerThread, func(_, from, to int) { parts[from/itemsPerThread] = part(from, to) })
+	for _, value := range parts {
+		total += value
+	}
+	return total
+}
