@@ -1,16 +1,12 @@
 package main
 
 import (
-	"archive/zip"
 	"fmt"
 	"math"
-	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/potts/potts/internal/table"
-	"github.com/potts/potts/sdk/npy"
 )
 
 // An answer is what `potts solve --json` and the peer both print.
@@ -19,8 +15,8 @@ type answer struct {
 	Bound           *float64
 }
 
-// recorded are the times of the authors' own code, as multiples of the reference graph cut's.
-var recorded = map[string]float64{"trws": 1.07, "meanfield": 0.28}
+// trwsMultiple is the recorded time of TRW-S's authors' own code, as a multiple of the reference graph cut's. No registry has that code.
+const trwsMultiple = 1.07
 
 // optima are those of the UAI models, as toulbar2 proved them.
 var optima = map[string]float64{
@@ -29,27 +25,34 @@ var optima = map[string]float64{
 }
 
 func (b *bench) solvers() *table.Table {
-	t := newTable("problem and solver", "peer, s", "1 thread, s", "ratio", "2 threads, s", "energy over the peer's or the optimum, %", "bound")
+	t := newTable("problem and solver", "peer, s", "1 thread, s", "ratio", "2 threads, s", "ratio", "energy over the peer's or the optimum, %", "bound")
 	grids := must(filepath.Glob(b.data("energies/grids/*.npz")))
-	grids = append(grids, b.grid("binary-blobs", 1000, 700, 2, 150), b.grid("binary-faint", 600, 600, 2, 400), b.grid("blobs", 400, 300, 10, 150))
+	grids = append(grids,
+		b.grid("binary-noise", noise(700, 60)), b.grid("binary-strong-noise", noise(700, 150)),
+		b.grid("binary-patches", discs(500, 2, 150)), b.grid("binary-patches-tenfold", discs(1581, 2, 150)),
+		b.grid("binary-seeds", seeds(400)), b.grid("binary-seeds-tenfold", seeds(1265)),
+		b.grid("patches", discs(1000, 10, 150)))
 	for _, grid := range grids {
 		name, solvers := strings.TrimSuffix(filepath.Base(grid), ".npz"), []string{"expansion"}
 		if strings.Contains(name, "binary") {
-			solvers = []string{"mincut", "qpbo"}
+			solvers = []string{"mincut"}
+			if !strings.HasPrefix(name, "synthetic") {
+				solvers = append(solvers, "qpbo")
+			}
 		} else if strings.HasPrefix(name, "scene") {
-			solvers = append(solvers, "trws", "meanfield", "auto")
+			solvers = append(solvers, "trws", "auto")
 		}
 		peer := parse[answer](b.peer("graph_cut.py", grid).Output)
 		for _, solver := range solvers {
 			one, two := b.solve(grid, solver, 1), b.solve(grid, solver, 2)
 			theirs, excess, bound := peer.Seconds, fmt.Sprintf("%+.3f", 100*(one.Energy/peer.Energy-1)), table.None
-			if multiple, ok := recorded[solver]; ok {
-				theirs, excess = theirs*multiple, table.None
+			if solver == "trws" {
+				solver, theirs, excess = "trws (indirect)", theirs*trwsMultiple, table.None
 			}
 			if one.Bound != nil {
 				bound = fmt.Sprintf("%.0f", *one.Bound)
 			}
-			t.Add(name+", "+solver, figure(theirs), figure(one.Seconds), times(theirs/one.Seconds), figure(two.Seconds), excess, bound)
+			t.Add(name+", "+solver, figure(theirs), figure(one.Seconds), times(theirs/one.Seconds), figure(two.Seconds), times(theirs/two.Seconds), excess, bound)
 		}
 	}
 	for _, model := range must(filepath.Glob(b.data("energies/uai/*.uai"))) {
@@ -60,7 +63,7 @@ func (b *bench) solvers() *table.Table {
 				bound = fmt.Sprintf("%.3f", *one.Bound)
 			}
 			excess := fmt.Sprintf("%+.2f", 100*(one.Energy-optima[name])/math.Abs(optima[name]))
-			t.Add(name+", "+solver, table.None, figure(one.Seconds), table.None, figure(two.Seconds), excess, bound)
+			t.Add(name+", "+solver, table.None, figure(one.Seconds), table.None, figure(two.Seconds), table.None, excess, bound)
 		}
 	}
 	return t
@@ -69,10 +72,6 @@ func (b *bench) solvers() *table.Table {
 // solve takes the best of five cold processes; the peer takes the best of three solves in one.
 func (b *bench) solve(grid, solver string, threads int) answer {
 	args := []string{"solve", grid, "--solver", solver, "--json", "--threads", fmt.Sprint(threads)}
-	if solver == "meanfield" {
-		args[3] = "{use: meanfield, temperature: 100}" // the shared grids' costs are in hundredths of a nat
-		args = append(args, "--dense")
-	}
 	return parse[answer](best(5, func() cost {
 		c := b.potts(args...)
 		c.Seconds = parse[answer](c.Output).Seconds
@@ -80,46 +79,8 @@ func (b *bench) solve(grid, solver string, threads int) answer {
 	}).Output)
 }
 
-// grid writes a synthetic problem: discs of labels under noise, with edges that are cheaper along their rims.
-func (b *bench) grid(name string, width, height, labels, strength int) string {
-	random, truth := rand.New(rand.NewPCG(1, uint64(width))), make([]int, width*height)
-	for range 200 {
-		cx, cy, radius, label := random.IntN(width), random.IntN(height), 5+random.IntN(height/8), random.IntN(labels)
-		for y := max(cy-radius, 0); y < min(cy+radius, height); y++ {
-			for x := max(cx-radius, 0); x < min(cx+radius, width); x++ {
-				if (x-cx)*(x-cx)+(y-cy)*(y-cy) < radius*radius {
-					truth[y*width+x] = label
-				}
-			}
-		}
-	}
-	var unary, right, down []int32
-	weight := func(i, j int) int32 {
-		if truth[i] != truth[j] {
-			return random.Int32N(int32(strength))
-		}
-		return int32(strength/2) + random.Int32N(int32(strength))
-	}
-	for i, label := range truth {
-		for other := range labels {
-			unary = append(unary, random.Int32N(300))
-			if other != label {
-				unary[len(unary)-1] += 50
-			}
-		}
-		if i%width+1 < width {
-			right = append(right, weight(i, i+1))
-		}
-		if i+width < len(truth) {
-			down = append(down, weight(i, i+width))
-		}
-	}
-	file := must(os.Create(b.path("synthetic-" + name + ".npz")))
-	archive := zip.NewWriter(file)
-	check(npy.Write(must(archive.Create("unary.npy")), []int{height, width, labels}, unary))
-	check(npy.Write(must(archive.Create("right.npy")), []int{height, width - 1}, right))
-	check(npy.Write(must(archive.Create("down.npy")), []int{height - 1, width}, down))
-	check(archive.Close())
-	check(file.Close())
-	return file.Name()
+// cuts times mincut from Python beside PyMaxflow, on a volume and on general graphs.
+func (b *bench) cuts() *table.Table {
+	b.usePackage()
+	return jobTable(measure(b.python, "-B", "internal/bench/cuts.py", b.data("")).Output)
 }

@@ -85,6 +85,18 @@ func TestLargeGridsComeCloseToWholeMoves(t *testing.T) {
 	}
 }
 
+func TestSmallGridsGetTheMovesOfAnyGraph(t *testing.T) {
+	for _, scene := range []synthetic.Scene{
+		{Cols: 32, Rows: 32, Neighbours: 4, Classes: 4, Strength: 70},
+		{Cols: 9, Rows: 8, Layers: 7, Neighbours: 26, Classes: 5, Strength: 6},
+	} {
+		p := scene.Problem(3)
+		if got, want := solve(t, p, 1, false), solve(t, synthetic.General(p), 1, false); !slices.Equal(got.States, want.States) {
+			t.Errorf("%+v: energy %v, and %v as a general graph", scene, got.Energy, want.Energy)
+		}
+	}
+}
+
 // Where evidence is sparse, the best boundary may lie far from any that a confined move can see.
 func TestThinGridsWithSparseEvidence(t *testing.T) {
 	for _, scene := range []synthetic.Scene{

@@ -83,7 +83,13 @@ func TestEveryPathGivesTheSameLabels(t *testing.T) {
 	} {
 		scene.Classes = 2
 		p := scene.Problem(1)
-		want := solve(t, synthetic.General(p), 1)
+		shuffled, numbers := synthetic.Shuffled(p)
+		want := solve(t, shuffled, 3)
+		states := make([]int32, p.Nodes)
+		for node, number := range numbers {
+			states[node] = want.States[number]
+		}
+		want.States = states
 		bare := *p.Graph
 		bare.Edges = nil
 		if s := solve(t, &energy.Problem{Graph: &bare, Terms: scaled(p, 0x1p-9).Terms}, 1); !slices.Equal(s.States, want.States) {
@@ -95,6 +101,29 @@ func TestEveryPathGivesTheSameLabels(t *testing.T) {
 					t.Errorf("%+v, %s, %d threads: energy %v, of labels that cost %v against %v",
 						scene, name, threads, s.Energy, p.Energy(s.States), want.Energy)
 				}
+			}
+		}
+	}
+}
+
+// Each of these lists has only the distances between nodes that a grid has.
+func TestEdgeListsThatAreNearlyGrids(t *testing.T) {
+	for name, change := range map[string]func(edges []energy.Edge){
+		"reversed":          func(edges []energy.Edge) { edges[3] = energy.Edge{From: edges[3].To, To: edges[3].From} },
+		"doubled":           func(edges []energy.Edge) { edges[3] = edges[4] },
+		"doubled backwards": func(edges []energy.Edge) { edges[3] = energy.Edge{From: edges[4].To, To: edges[4].From} },
+		"round a row":       func(edges []energy.Edge) { edges[3] = energy.Edge{From: 2, To: 3} },
+		"round a layer":     func(edges []energy.Edge) { edges[3] = energy.Edge{From: 4, To: 7} },
+	} {
+		for seed := range uint64(10) {
+			p := synthetic.General(synthetic.Scene{Cols: 3, Rows: 2, Layers: 2, Neighbours: 6, Classes: 2, Strength: 15}.Problem(seed))
+			random := rand.New(rand.NewPCG(seed, 0))
+			for i := range p.Terms[0].Values {
+				p.Terms[0].Values[i] = float32(random.IntN(80))
+			}
+			change(p.Edges)
+			if got, want := solve(t, p, 1).Energy, synthetic.Least(p, func(int) [2]int32 { return [2]int32{0, 1} }); got != want {
+				t.Errorf("%s, seed %d: the energy is %v, not %v", name, seed, got, want)
 			}
 		}
 	}

@@ -18,6 +18,7 @@ type Binary struct {
 	// One of these is made by [Binary.Prepare].
 	grid    *Grid[int64]
 	general *graph
+	lattice *lattice // set with grid, if the graph does not say that it is one
 }
 
 // BinaryBytes is the memory of a [Binary] and its search, for each node of a graph with two edges a node.
@@ -30,11 +31,17 @@ func NewBinary(g *energy.Graph) *Binary {
 
 // Prepare builds the network, which [Binary.Minimise] would do otherwise. Another thread may give the costs meanwhile.
 func (b *Binary) Prepare() {
-	switch {
-	case b.grid != nil || b.general != nil:
-	case b.graph.Cell != 0:
+	if b.grid != nil || b.general != nil {
+		return
+	}
+	if b.graph.Cell != 0 {
 		b.grid = NewGrid[int64](ShapeOf(b.graph))
-	default:
+		return
+	}
+	b.lattice = findLattice(b.graph)
+	if b.lattice != nil {
+		b.grid = NewGrid[int64](b.lattice.Shape)
+	} else {
 		b.general = newGraph(b.graph)
 	}
 }
@@ -60,6 +67,10 @@ func (b *Binary) SetPotts(edge int, weight float64) { b.edges[edge] = [2]float64
 // submodular. No cut can stand for that surplus, so it is charged to the
 // nodes: e01 and e10 rise, and e00 and e11 stay as they are.
 func (b *Binary) SetEdge(edge int, e00, e01, e10, e11 float64) (surplus float64) {
+	if e00 == 0 && e11 == 0 && e01 >= 0 && e10 >= 0 { // the usual edge, which leaves nothing for its nodes
+		b.edges[edge] = [2]float64{e10, e01}
+		return 0
+	}
 	from, to, rest := Split([2][2]float64{{e00, e01}, {e10, e11}})
 	e := b.graph.Edges[edge]
 	b.AddNode(int(e.From), from[0]+rest[0][0]/2, from[1]+rest[1][1]/2)
@@ -215,6 +226,18 @@ func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {
 		for col := range excess {
 			excess[col] = s.of(b.gain(line*g.Cols + col))
 		}
+	})
+	if b.lattice != nil {
+		b.setLatticeEdges(c.Threads, s)
+	} else {
+		b.setGridEdges(c.Threads, s)
+	}
+	return g.Cut(c, labels)
+}
+
+func (b *Binary) setGridEdges(threads int, s scale) {
+	g := b.grid
+	g.EachLine(threads, func(_, line int) {
 		for edges := range g.LineEdges(line) {
 			out, back := g.Arcs(edges.Tails, edges.Direction), g.Arcs(edges.Heads, edges.Direction^1)
 			for i, costs := range b.edges[edges.First:][:len(out)] {
@@ -222,5 +245,13 @@ func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {
 			}
 		}
 	})
-	return g.Cut(c, labels)
+}
+
+func (b *Binary) setLatticeEdges(threads int, s scale) {
+	crew.Spans(threads, len(b.edges), itemsPerThread, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			arcs, tail := &b.grid.arcs[b.lattice.directions[i]], int(b.lattice.tails[i])
+			arcs.Out[tail], arcs.Back[tail+arcs.Offset] = s.of(b.edges[i][0]), s.of(b.edges[i][1])
+		}
+	})
 }

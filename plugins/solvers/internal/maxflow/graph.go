@@ -107,9 +107,9 @@ func (n *graph) cut(c *sdk.Call, labels []int32) error {
 // level is one round of [Grid.level] for the nodes within some bounds, without vectors and a batch of edges at a time.
 func (n *graph) level(bounds run) {
 	// A sweep takes the edges in turns, so that those of one turn seldom share a node.
-	const cachedEdges, turns = 4096, 7
+	const cachedEdges, turns = 1024, 7
 	type edge struct{ tail, head, out, back int32 }
-	var edges []edge
+	edges, excess, residual := make([]edge, 0, 2*cachedEdges), n.excess, n.residual
 	for node := bounds.from; node < bounds.to; node++ {
 		for arc := n.first[node]; arc < n.first[node+1]; arc++ {
 			if l := n.links[arc]; l.node > 0 && node+l.node < bounds.to {
@@ -123,8 +123,8 @@ func (n *graph) level(bounds run) {
 			for turn := range turns {
 				for i := turn; i < len(edges); i += turns {
 					e := edges[i]
-					gap := n.excess[e.tail] - n.excess[e.head]
-					lanes.Send(gap-gap>>(shift&7), &n.excess[e.tail], &n.excess[e.head], &n.residual[e.out], &n.residual[e.back])
+					gap := excess[e.tail] - excess[e.head]
+					lanes.Send(gap-gap>>(shift&7), &excess[e.tail], &excess[e.head], &residual[e.out], &residual[e.back])
 				}
 			}
 		}

@@ -4,6 +4,7 @@ package synthetic
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"
@@ -88,6 +89,24 @@ func General(p *energy.Problem) *energy.Problem {
 	general := *p
 	general.Graph = &energy.Graph{Nodes: p.Nodes, Classes: p.Classes, Edges: p.Edges}
 	return &general
+}
+
+// Shuffled is [General] with the nodes numbered at random. Node i becomes numbers[i].
+func Shuffled(p *energy.Problem) (_ *energy.Problem, numbers []int) {
+	shuffled, numbers := General(p), rand.New(rand.NewPCG(1, 1)).Perm(p.Nodes)
+	shuffled.Edges, shuffled.Terms = make([]energy.Edge, len(p.Edges)), slices.Clone(p.Terms)
+	for i, e := range p.Edges {
+		shuffled.Edges[i] = energy.Edge{From: int32(numbers[e.From]), To: int32(numbers[e.To])}
+	}
+	for i, t := range p.Terms {
+		if t.Form == energy.NodeTable {
+			shuffled.Terms[i].Values = make([]float32, len(t.Values))
+			for node, number := range numbers {
+				copy(shuffled.Terms[i].Values[number*p.Classes:], t.Values[node*p.Classes:][:p.Classes])
+			}
+		}
+	}
+	return shuffled, numbers
 }
 
 // Tables returns a random graph with 1 to mostStates states at each node, and
