@@ -36,7 +36,7 @@ func (a *Arcs[F]) Level(chunks []int32, parity int, shift uint) {
 	}
 	for _, node := range chunks {
 		tails, heads, out, back := chunkAt(tails, node), chunkAt(heads, node), chunkAt(out, node), chunkAt(back, node)
-		for i := 0; i < Chunk; i += step {
+		for i := uint(0); i < Chunk; i += uint(step) {
 			gap := tails[i] - heads[i]
 			Send(gap-gap>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
 		}
@@ -53,12 +53,31 @@ func (a *Arcs[F]) Unsettled(masks []uint16, chunks []int32) {
 	}
 	for at, node := range chunks {
 		tails, heads := chunkAt(a.Excess, node), chunkAt(a.Excess, node+int32(a.Offset))
-		out, back := chunkAt(a.Out, node), chunkAt(a.Back, node+int32(a.Offset))
+		if sameSign(tails, heads) {
+			continue
+		}
+		out, back, mask := chunkAt(a.Out, node), chunkAt(a.Back, node+int32(a.Offset)), masks[at]
 		for i := range Chunk {
 			signs := -tails[i]&^-heads[i]&-out[i] | tails[i]&^heads[i]&-back[i]
-			masks[at] |= uint16(uint64(signs)>>63) << i
+			mask |= uint16(uint64(signs)>>63) << i
 		}
+		masks[at] = mask
 	}
+}
+
+// sameSign reports whether the values of two chunks are all negative or all positive, as they mostly are.
+func sameSign[F Flow](a, b *[Chunk]F) bool {
+	negative, positive := F(-1), F(-1)
+	if a[0] < 0 {
+		for i := 0; i < Chunk; i += 4 {
+			negative &= a[i] & a[i+1] & a[i+2] & a[i+3] & b[i] & b[i+1] & b[i+2] & b[i+3]
+		}
+		return negative < 0
+	}
+	for i := 0; i < Chunk; i += 4 {
+		positive &= -a[i] & -a[i+1] & -a[i+2] & -a[i+3] & -b[i] & -b[i+1] & -b[i+2] & -b[i+3]
+	}
+	return positive < 0
 }
 
 func chunkAt[F Flow](values []F, node int32) *[Chunk]F { return (*[Chunk]F)(values[node:]) }
@@ -107,5 +126,8 @@ func (a *Arcs[F]) Share(first, count int, before, after []F, shift uint) {
 // Send moves as much of a flow, which may be negative, as there is room for.
 func Send[F Flow](flow F, tail, head, out, back *F) {
 	flow = max(-*back, min(flow, *out))
-	*tail, *head, *out, *back = *tail-flow, *head+flow, *out-flow, *back+flow
+	*tail -= flow
+	*head += flow
+	*out -= flow
+	*back += flow
 }

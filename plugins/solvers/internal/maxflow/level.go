@@ -10,7 +10,7 @@ import (
 
 // rounds has the sweeps of each round of levelling, each as a shift for [lanes.Arcs.Level]. What
 // the first rounds leave unsettled has further to go, so later ones are longer and overshoot more.
-var rounds = [][]uint{sweeps(1, 4), sweeps(2, 8), sweeps(2, 16), sweeps(2, 32), sweeps(2, 64), sweeps(2, 64)}
+var rounds = [][]uint{sweeps(1, 4), sweeps(2, 8), sweeps(2, 16), sweeps(2, 32), sweeps(2, 64), sweeps(2, 128), sweeps(2, 128)}
 
 // sweeps returns count shifts that rise from the first to the one that suits so many sweeps, and fall again to leave the excess smooth.
 func sweeps(first, count int) []uint {
