@@ -11,6 +11,19 @@ import (
 	"github.com/potts/potts/sdk/energy"
 )
 
+func TestSpacingStretchesAKernelsPoints(t *testing.T) {
+	var last []float32
+	p := picture{grid: []int{2, 3, 4}, steps: must(readSpacing(ArrayOf([]float64{2, 1, 0.5}, 3), 3))}
+	if err := p.eachPoint(kernel{distance: 2}, func(point []float32) { last = slices.Clone(point) }); err != nil || !slices.Equal(last, []float32{1.5, 2, 2}) {
+		t.Errorf("the last point is %v: %v", last, err)
+	}
+	for _, sizes := range [][]float64{{1, 1}, {1, 0, 1}, {-1, -1, -1}, {math.Inf(1), 1, 1}} {
+		if _, err := readSpacing(ArrayOf(sizes, len(sizes)), 3); err == nil {
+			t.Errorf("%v was accepted", sizes)
+		}
+	}
+}
+
 func TestAGridHasTheEnergyOfItsFormula(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	fill := func(count int) []float64 {
