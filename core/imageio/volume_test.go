@@ -2,9 +2,11 @@ package imageio
 
 import (
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -113,5 +115,32 @@ func writeVoxelLabels(t *testing.T, path string, h Header) {
 	}
 	if _, whole, _ := ReadStamp(cut); whole {
 		t.Error("a file that is cut short counts as whole")
+	}
+}
+
+func TestADamagedNIfTIHeaderIsAnErrorAtWorst(t *testing.T) {
+	sound, path := must(os.ReadFile("testdata/volumes/times.nii")), filepath.Join(t.TempDir(), "scan.nii")
+	random, read := rand.New(rand.NewPCG(1, 2)), 0
+	for range 500 {
+		content := slices.Clone(sound)
+		for range 6 {
+			content[random.IntN(344)] = []byte{0, 1, 2, 127, 128, 255}[random.IntN(6)]
+		}
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, _, _ = ReadStamp(path)
+		file, err := OpenAs(path, Reading{Directions: "PIL", Dimensions: 2 + random.IntN(2)})
+		if err != nil {
+			continue
+		}
+		m, err := file.Image(file.Pages() - 1)
+		if h := file.Headers()[0]; err != nil || len(m.Uint8)+len(m.Uint16)+len(m.Float) != h.Box().Pixels()*h.Bands {
+			t.Fatalf("the header %+v was accepted, but its voxels were not read: %v", h, err)
+		}
+		read++
+	}
+	if read == 0 {
+		t.Error("no file was read")
 	}
 }

@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/csv"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -70,6 +75,20 @@ func TestTheWalkThroughForVolumesWorks(t *testing.T) {
 	}
 	u.says(string(u.read("nuclei/dataset.yaml")), "\ndimensions: 3\n", "blank_masks: unlabelled", "[1, 0.5, 0.5] µm")
 	u.says(string(u.read("run1/report.html")), "slice 9 of 16")
+
+	rows, err := csv.NewReader(bytes.NewReader(u.read("results/objects.csv"))).ReadAll()
+	u.check(err)
+	const ball = 4.0 / 3 * math.Pi * 4 * 4 * 4
+	balls := 0
+	for _, row := range rows[1:] {
+		size, _ := strconv.ParseFloat(row[slices.Index(rows[0], "size")], 64)
+		if math.Abs(size/ball-1) < 0.35 && row[slices.Index(rows[0], "unit")] == "µm³" {
+			balls++
+		}
+	}
+	if balls != 2*stacks {
+		t.Errorf("%d objects have about the %.0f µm³ of a nucleus:\n%q", balls, ball, rows)
+	}
 
 	file, err := imageio.OpenAs(u.path("results/embryo1.tif"), imageio.Reading{Dimensions: 3})
 	u.check(err)
