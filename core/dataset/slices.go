@@ -50,6 +50,17 @@ func (e *Example) TellingSlices(count int) []int {
 	return slices.Compact(chosen)
 }
 
+// LabelledSlices counts the slices that have any label. A mask that cannot be read has none, and fails where it is used.
+func (e *Example) LabelledSlices() int {
+	labelled := map[int]bool{}
+	_ = eachSlice(e, e.truth, func(z int, labels []uint8) {
+		if HasLabels(labels) {
+			labelled[z] = true
+		}
+	})
+	return len(labelled)
+}
+
 // eachSlice visits the labels of each slice, which may come in several parts.
 func eachSlice(e *Example, truth source[[]uint8], visit func(z int, labels []uint8)) error {
 	for _, box := range e.Blocks(imageio.BlockPixels) {

@@ -79,7 +79,7 @@ func TestTheWalkThroughForVolumesWorks(t *testing.T) {
 	rows, err := csv.NewReader(bytes.NewReader(u.read("results/objects.csv"))).ReadAll()
 	u.check(err)
 	const ball = 4.0 / 3 * math.Pi * 4 * 4 * 4
-	const tolerance = 0.5 // these labels count as scribbles, which do not show how large a class is
+	const tolerance = 0.1
 	balls := 0
 	for _, row := range rows[1:] {
 		size, _ := strconv.ParseFloat(row[slices.Index(rows[0], "size")], 64)

@@ -88,7 +88,10 @@ func (g Geometry) Directions() string {
 }
 
 // Forward and Backward have the letters of the two directions along each axis of the body.
-const Forward, Backward = "RAS", "LPI"
+const (
+	Forward  = "RAS"
+	Backward = "LPI"
+)
 
 // IsPlaced is false for the affines that scripts give to an array when they have none: those that only scale it.
 func (g Geometry) IsPlaced() bool {
