@@ -31,6 +31,12 @@ potentials:
 solver.use: meanfield
 learner: {use: search, evaluations: 10, megapixels: 4}
 
-# A trial would cost more than it could save.
+# Where the network tells nothing, as on many micrographs, a short trial falls back on default's branches.
 branches:
+  local:
+    classifiers.final.in: [detail, shapes, location]
+    classifiers.shapes.work: 1.8
+  filtered:
+    classifiers.final.in: [detail, shapes, location]
+    classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
   scribbles: {classifiers.final.in: [objects, detail, context]}
