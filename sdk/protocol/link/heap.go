@@ -22,7 +22,8 @@ func TuneHeap(budget int) {
 		return
 	}
 	garbage := min(ample, budget/share)
-	debug.SetGCPercent(garbagePercent)
+	debug.SetGCPercent(-1) // each of these allocations would start a collection, and so delay the program's start
+	defer debug.SetGCPercent(garbagePercent)
 	ballast = make([]byte, garbage*100/garbagePercent)
 	preferHugePages(2 * garbage)
 }
