@@ -47,9 +47,10 @@ func setTerm(g *energy.Graph, form energy.Form, random *rand.Rand) energy.Term {
 }
 
 func randomCosts(n int, random *rand.Rand) []float32 {
+	const least = 0.02 // the check of gradients must not step below zero, which some forms forbid
 	costs := make([]float32, n)
 	for i := range costs {
-		costs[i] = random.Float32()
+		costs[i] = least + random.Float32()
 	}
 	return costs
 }
