@@ -64,6 +64,7 @@ branches:
   # Where the wider scene tells nothing, its time goes to the convolutional network.
   local:
     classifiers.final.in: [detail, shapes, location]
+    classifiers.final.gain: 0.01 # detail takes longer to label with than shapes, so it must help more
     classifiers.shapes.work: 1.8
   # The same, with a head start from the filters.
   filtered:

@@ -35,6 +35,7 @@ learner: {use: search, evaluations: 10, megapixels: 4}
 branches:
   local:
     classifiers.final.in: [detail, shapes, location]
+    classifiers.final.gain: 0.01
     classifiers.shapes.work: 1.8
   filtered:
     classifiers.final.in: [detail, shapes, location]
