@@ -95,5 +95,8 @@ func seeds(side int) square {
 		}
 		return 0
 	}
-	return square{side, 2, cost, func(from, to int) int32 { return 1 + int32(100*math.Exp(-math.Pow(picture[from]-picture[to], 2))) }}
+	return square{side, 2, cost, func(from, to int) int32 {
+		difference := picture[from] - picture[to]
+		return 1 + int32(100*math.Exp(-difference*difference))
+	}}
 }
