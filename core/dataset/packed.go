@@ -3,18 +3,11 @@ package dataset
 import (
 	"image"
 
-	"github.com/klauspost/compress/zstd"
-
+	"github.com/potts/potts/internal/pack"
 	"github.com/potts/potts/sdk/raster"
 )
 
 const packedSide = 256
-
-// These fail only for options that are not valid.
-var (
-	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(packedSide*packedSide), zstd.WithEncoderCRC(false))
-	unpacker, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
-)
 
 // packedLabels keeps labels in compressed squares, so that a mask which
 // can only be decoded whole gives boxes quickly and takes little memory.
@@ -25,15 +18,14 @@ type packedLabels struct {
 
 func packLabels(mask raster.Mask) *packedLabels {
 	p := &packedLabels{image.Rect(0, 0, mask.Width, mask.Height), map[raster.Point][]byte{}}
-	var plain, packed []byte
+	var plain []byte
 	for z := range mask.Slices() {
 		for _, square := range p.squaresIn(p.bounds) {
 			plain = plain[:0]
 			for y := square.Min.Y; y < square.Max.Y; y++ {
 				plain = append(plain, mask.Labels[(z*mask.Height+y)*mask.Width:][square.Min.X:square.Max.X]...)
 			}
-			packed = packer.EncodeAll(plain, packed[:0])
-			p.squares[raster.Point{X: square.Min.X, Y: square.Min.Y, Z: z}] = append([]byte(nil), packed...)
+			p.squares[raster.Point{X: square.Min.X, Y: square.Min.Y, Z: z}] = pack.Compress(plain)
 		}
 	}
 	return p
@@ -52,7 +44,7 @@ func (p *packedLabels) read(box raster.Box) ([]uint8, error) {
 	area, labels, buffer := box.Plane(), make([]uint8, box.Pixels()), make([]byte, packedSide*packedSide)
 	for z := range box.Depth() {
 		for _, square := range p.squaresIn(area) {
-			plain, err := unpacker.DecodeAll(p.squares[raster.Point{X: square.Min.X, Y: square.Min.Y, Z: box.Min.Z + z}], buffer[:0])
+			plain, err := pack.Expand(buffer[:0], p.squares[raster.Point{X: square.Min.X, Y: square.Min.Y, Z: box.Min.Z + z}])
 			if err != nil {
 				return nil, err
 			}

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/potts/potts/core/imageio/internal/png"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/pack"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -31,12 +30,6 @@ type pngSink struct {
 	lacksData bool
 }
 
-// These fail only for options that are not valid.
-var (
-	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<16), zstd.WithEncoderCRC(false))
-	unpacker, _ = zstd.NewReader(nil)
-)
-
 type packedPart struct {
 	frame  raster.Frame
 	labels []byte
@@ -49,7 +42,7 @@ func (s *pngSink) Write(part raster.Mask) error {
 	}
 	kept := packedPart{frame: part.Frame, labels: part.Labels, packed: part.Box() != s.header.Box()}
 	if kept.packed {
-		kept.labels = packer.EncodeAll(part.Labels, nil)
+		kept.labels = pack.Compress(part.Labels)
 	}
 	kept.labels = bytes.Clone(kept.labels) // which also drops the encoder's spare room
 	lacksData := bytes.IndexByte(part.Labels, raster.Ignored) >= 0
@@ -88,7 +81,7 @@ func (s *pngSink) Commit() error {
 func (p packedPart) unpack() raster.Mask {
 	mask := raster.Mask{Frame: p.frame, Labels: p.labels}
 	if p.packed {
-		mask.Labels, _ = unpacker.DecodeAll(p.labels, nil) // Write encoded it
+		mask.Labels, _ = pack.Expand(nil, p.labels) // Write encoded it
 	}
 	return mask
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/potts/potts/core/imageio/internal/raw"
 	"github.com/potts/potts/core/imageio/internal/tiff"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/pack"
 	"github.com/potts/potts/sdk/npy"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -72,7 +73,7 @@ func (s *volumeSink) Write(part raster.Mask) error {
 	spans, _ := s.layout.spans(0, part.Box())
 	frame := raster.Frame{X: spans[2].first, Width: spans[2].count, Y: spans[1].first, Height: spans[1].count}
 	for i := range spans[0].count {
-		packed := packedPart{frame: frame, labels: slices.Clone(packer.EncodeAll(nth(stored, i, spans[0].count), nil)), packed: true}
+		packed := packedPart{frame: frame, labels: pack.Compress(nth(stored, i, spans[0].count)), packed: true}
 		s.mu.Lock()
 		s.planes[spans[0].first+i], s.written = append(s.planes[spans[0].first+i], packed), s.written+frame.Pixels()
 		s.mu.Unlock()

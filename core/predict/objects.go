@@ -8,14 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/objects"
 	"github.com/potts/potts/core/reader"
+	"github.com/potts/potts/internal/pack"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -84,12 +83,6 @@ type confidences struct {
 	packed []byte
 }
 
-// These fail only for options that are not valid.
-var (
-	packer, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<16))
-	unpacker, _ = zstd.NewReader(nil)
-)
-
 // NewObjectMeter returns a meter that has no tile yet.
 func NewObjectMeter(m *model.Model, e *dataset.Example, box raster.Box, options ObjectOptions) (*ObjectMeter, error) {
 	rule, err := options.Rule(m)
@@ -110,7 +103,7 @@ func (m *ObjectMeter) Add(tile infer.Tile, labels raster.Mask) error {
 		}
 		return nil
 	})
-	packed := slices.Clone(packer.EncodeAll(levels, nil)) // without the encoder's spare room
+	packed := pack.Compress(levels)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tiles = append(m.tiles, confidences{labels.Box(), packed})
@@ -143,7 +136,7 @@ func (m *ObjectMeter) Measure(image *reader.Image) ([]Object, *objects.Set, erro
 func (m *ObjectMeter) addConfidences(found []Object, set *objects.Set) error {
 	sums := make([]int64, len(found)) // whole numbers, which the order of the tiles cannot change
 	for _, tile := range m.tiles {
-		levels, err := unpacker.DecodeAll(tile.packed, nil)
+		levels, err := pack.Expand(nil, tile.packed)
 		if err != nil {
 			return err
 		}
