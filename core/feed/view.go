@@ -78,9 +78,6 @@ func (v View) Place() uint64 {
 	return uint64(v.orientation) | uint64(v.Frame.X)<<3 | uint64(v.Frame.Y)<<32 + uint64(v.Frame.Z)<<52
 }
 
-// LocalCore is the core within a slice, measured from the frame's corner.
-func (v View) LocalCore() image.Rectangle { return v.Core.Plane().Sub(image.Pt(v.Frame.X, v.Frame.Y)) }
-
 // InFile returns the pixel of the file's image that is nearest to a pixel of the frame.
 func (v View) InFile(x, y int) image.Point { return v.unzoomed(v.unturned(x, y)) }
 
