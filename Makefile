@@ -30,7 +30,7 @@ release:
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=potts-$(VERSION)-$$os-$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$$name/ ./cmd/...; \
-		cp -R LICENSE README.md docs dist/$$name/; \
+		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name/; \
 		tar -czf dist/$$name.tar.gz -C dist $$name; rm -r dist/$$name; echo dist/$$name.tar.gz; \
 	done
 	@set -e; for platform in $(PLATFORMS); do \
