@@ -23,8 +23,9 @@ func predictCommand(o *options, cluster potts.Cluster) *cobra.Command {
 		Use:   "predict MODEL IMAGE|FOLDER... --out DIR",
 		Short: "Label images with a saved model",
 		Long: "Predict writes a palette PNG for each image: DIR/NAME.png for a file, and the same path below DIR for an image in a folder.\n" +
+			"An image of more than 2³⁰ pixels gives a tiled DIR/NAME.tif instead.\n" +
 			"A GeoTIFF also gives DIR/NAME.tif, a map with the same coordinates.\n" +
-			"An image of more than 2³⁰ pixels gives a tiled DIR/NAME.tif instead.\n\n" +
+			"A volume keeps its form, such as DIR/NAME.nii.gz or a stack DIR/NAME.tif, and holds the masks' own values.\n\n" +
 			"It goes on past a file that it cannot label. Run again, it skips what this model has already labelled.\n" +
 			"Labels from another model are replaced and their extras removed; those of another image of the same name never are.",
 		Example: "  potts predict runs/default-1/model.potts photos --out labels --overlays",
