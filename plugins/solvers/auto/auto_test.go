@@ -243,3 +243,35 @@ func TestTablesOverSetsBesideLabelCosts(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 }
+
+func TestWhatIsQuicklyProvedIsTheOptimum(t *testing.T) {
+	const problems = 150
+	proved := 0
+	for seed := range uint64(problems) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		p := synthetic.Scene{Cols: 3, Rows: 2, Neighbours: 8, Classes: 3}.Problem(seed)
+		for i, scale := range []float32{1, 0.5} {
+			for j := range p.Terms[i].Values {
+				p.Terms[i].Values[j] = scale * random.Float32()
+			}
+		}
+		p.Terms[0].Values[random.IntN(6)] = []float32{1, 1e9, float32(math.Inf(1))}[seed%3]
+		m, err := pairwise.New(p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, ok := message.Prove(&sdk.Call{}, p, m, fewestIterations)
+		if !ok {
+			continue
+		}
+		proved++
+		eachLabelling(p.Graph, func(states []int32) {
+			if cost := p.Energy(states); cost < p.Energy(found.States)-1e-6 {
+				t.Fatalf("seed %d: %g was proved, but %v costs %g", seed, found.Energy, states, cost)
+			}
+		})
+	}
+	if proved < problems/10 {
+		t.Errorf("only %d of %d were proved", proved, problems)
+	}
+}

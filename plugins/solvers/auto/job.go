@@ -43,6 +43,10 @@ func (j job) solve() (energy.Solution, error) {
 		relax = j.relaxByRoofDuality
 	case j.iterationWork()*fewestIterations > relaxationWork*j.effort && hasMetricWeights(j.model):
 		return j.solveLargeMetric()
+	default:
+		if optimum, ok := message.Prove(j.call, j.problem, j.model, fewestIterations); ok {
+			return optimum, nil
+		}
 	}
 	found, relaxation, err := relax()
 	if err != nil || *found.Bound >= found.Energy {
