@@ -19,6 +19,9 @@ var Measures = []Measure{
 	{"average_accuracy", "average accuracy", "%", func(s Summary) *float64 { return &s.AverageAccuracy }},
 	{"detection_rate", "detection", "%", func(s Summary) *float64 { return s.DetectionRate }},
 	{falsePositivesKey, "", "", func(s Summary) *float64 { return s.FalsePositives }},
+	{"object_recall", "object recall", "%", func(s Summary) *float64 { return s.ObjectRecall }},
+	{"object_precision", "object precision", "%", func(s Summary) *float64 { return s.ObjectPrecision }},
+	{"object_f1", "object F1", "%", func(s Summary) *float64 { return s.ObjectF1 }},
 }
 
 // Title names the measure above the figures of some runs.

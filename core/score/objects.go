@@ -121,6 +121,22 @@ func summariseObjects(images []Image, classNames []string) *Objects {
 	return o
 }
 
+// rateObjects turns the counts of all classes' objects into percentages.
+func (s *Summary) rateObjects(round func(float64) float64) {
+	var recall, precision float64
+	if o := s.Objects; o.Predicted > 0 {
+		precision = percent(int64(o.Predicted-o.False), int64(o.Predicted))
+		s.ObjectPrecision = new(round(precision))
+	}
+	if o := s.Objects; o.True > 0 {
+		recall = percent(int64(o.Found), int64(o.True))
+		s.ObjectRecall, s.ObjectF1 = new(round(recall)), new(0.0)
+	}
+	if recall > 0 {
+		s.ObjectF1 = new(round(2 * recall * precision / (recall + precision)))
+	}
+}
+
 // Table has a row for each class that has objects.
 func (o *Objects) Table() table.Table {
 	t := table.Table{Header: slices.Concat([]string{"class"}, countColumns), Labels: 1}

@@ -13,6 +13,10 @@ type Summary struct {
 	DetectionRate  *float64 `json:"detection_rate,omitempty"`
 	FalsePositives *float64 `json:"false_positives_per_image,omitempty"`
 	DetectionUnit  string   `json:"detection_unit,omitempty"` // what they count: "pixels" or "cells"
+	// These three are set where objects are counted, unless they would divide by zero.
+	ObjectRecall    *float64 `json:"object_recall,omitempty"`
+	ObjectPrecision *float64 `json:"object_precision,omitempty"`
+	ObjectF1        *float64 `json:"object_f1,omitempty"`
 	// The caller fills in the times.
 	TrainSeconds   float64 `json:"train_seconds"`
 	PredictSeconds float64 `json:"predict_seconds"`
@@ -80,6 +84,9 @@ func summarise(images []Image, classNames []string, round func(float64) float64)
 		s.Classes = append(s.Classes, class)
 	}
 	s.Baseline, s.Objects = baselineOf(s.Classes), summariseObjects(images, classNames)
+	if s.Objects != nil {
+		s.rateObjects(round)
+	}
 	if len(classNames) == 2 && len(images) > 0 {
 		positive := cells.overlap(1)
 		if positive.Actual > 0 {
