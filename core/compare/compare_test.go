@@ -70,7 +70,7 @@ func TestOnlyWhatDiffersIsShown(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := "features.f.cell 4 8 8 solver icm bp - mean IoU % 50.00 60.00 60.00 difference +10.00 [+10.00, +10.00] * mean Dice"
-	if flat := strings.Join(strings.Fields(text), " "); !strings.Contains(flat, want) || strings.Contains(flat, "seed 1") || !strings.Contains(flat, "WARNING for x, y, z") || !strings.Contains(flat, "z has no intervals") {
+	if flat := strings.Join(strings.Fields(text), " "); !strings.Contains(flat, want) || strings.Contains(flat, "seed 1") || !strings.Contains(flat, "WARNING for x; y; z") || !strings.Contains(flat, "z has no intervals") {
 		t.Error(text)
 	}
 }

@@ -77,7 +77,11 @@ func (e *Experiment) remarks() (remarks []string) {
 	}
 	switch {
 	case len(idle) == len(e.Lines):
-		remarks = append(remarks, "The seed changes nothing in any row. To vary the training images, give folds: 5.")
+		remark := "The seed changes nothing in any row."
+		if len(e.Lines[0].Splits) == 1 {
+			remark += " To vary the training images, give folds: 5."
+		}
+		remarks = append(remarks, remark)
 	case idle != nil:
 		remarks = append(remarks, "The seed changes nothing in: "+strings.Join(idle, "; ")+".")
 	}

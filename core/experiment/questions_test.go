@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -120,6 +121,16 @@ func TestAPipelineWithFoldsIsCrossValidated(t *testing.T) {
 	}
 	if output := w.potts(1, "check e.yaml --data synthetic --set matrix.split_seed=[1,2]"); !strings.Contains(output, "split_seed changes nothing") {
 		t.Error(output)
+	}
+}
+
+func TestTheReportSetsRowsAgainstTheBaselineOnAllFolds(t *testing.T) {
+	w := withFiles(t, "base: drf\noutput: site\nfolds: 2\nbaseline: b\nrows: {a: {classifiers.site.balance: 2}, b: {}}\nmatrix: {seed: [1, 2]}")
+	if output := w.potts(0, "run e.yaml --data data --out out"); strings.Contains(output, "give folds") {
+		t.Error(output)
+	}
+	if page := w.read("out/report.html"); !regexp.MustCompile(`: a is higher on \d+ and lower on \d+ of (1[4-9]|2\d) images`).Match(page) {
+		t.Errorf("%s", regexp.MustCompile(`.* is higher on .*`).FindAll(page, -1))
 	}
 }
 

@@ -141,6 +141,9 @@ func (r lineRecord) open(folder string, e *Experiment) (*Line, error) {
 			l.Splits, latest = append(l.Splits, &Split{}), nil
 		}
 		split := l.Splits[len(l.Splits)-1]
+		if run.Skipped && len(split.Trials) > 0 {
+			t.Same = split.Trials[0]
+		}
 		split.Trials, latest = append(split.Trials, t), cmp.Or(t.Result, latest)
 	}
 	for _, run := range r.Candidates {

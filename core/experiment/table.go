@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/potts/potts/core/report"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/table"
@@ -117,24 +116,10 @@ func (e *Experiment) write(folder string) error {
 	if err != nil {
 		return err
 	}
-	page := report.Experiment{Name: e.Name, Caption: e.caption(), Note: e.footnote(), Table: e.forPeople()}
-	for _, line := range e.Lines {
-		var runs []report.Trial
-		for _, t := range slices.Concat(line.Trials(), line.candidates()) {
-			trial := report.Trial{Name: t.Name, Folder: t.Folder, Result: t.Result, Failure: t.failure()}
-			if t.Match != nil {
-				trial.Match = t.Match.Result
-			}
-			if t.Same == nil {
-				runs = append(runs, trial)
-			}
-		}
-		page.Lines = append(page.Lines, runs)
-	}
 	return cmp.Or(
 		atomicfile.WriteBytes(filepath.Join(folder, "table.md"), []byte(e.markdown())),
 		atomicfile.WriteBytes(filepath.Join(folder, "table.csv"), []byte(e.table(e.programsColumns(), "").CSV())),
 		atomicfile.WriteBytes(filepath.Join(folder, TableFile), asJSON),
-		page.Write(folder),
+		e.page().Write(folder),
 	)
 }

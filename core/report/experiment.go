@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/potts/potts/core/result"
@@ -11,9 +10,11 @@ import (
 
 // An Experiment is what an experiment's report is made from.
 type Experiment struct {
-	Name, Caption, Note string
-	Table               *table.Table
-	Lines               [][]Trial // for each row of the table, a run for each seed
+	Name, Caption string
+	Notes         []string
+	Table         *table.Table
+	Lines         [][]Trial // for each row of the table, its runs
+	Comparisons   []Comparison
 }
 
 // A Trial is one run of an experiment.
@@ -21,25 +22,28 @@ type Trial struct {
 	Name, Folder string
 	Result       *result.Result // nil if it failed
 	Failure      string
-	Match        *result.Result // the run at whose false positives it was scored, if any
 }
 
-// Write saves the report in the experiment's folder. Its plots show each line's first seed.
+// A Comparison sets two rows against each other, image by image.
+type Comparison struct{ Across, Up Side }
+
+// A Side is a row's scored images.
+type Side struct {
+	Name    string
+	Classes int
+	Images  []score.Image
+}
+
+// Write saves the report in the experiment's folder. Its detection chart shows each line's first run.
 func (e Experiment) Write(folder string) error {
 	const mostPlotted = 2 * seriesColours
 	var firsts []Trial
-	var scatters []chart
-	var baseline *result.Result
 	for _, line := range e.Lines[:min(len(e.Lines), mostPlotted)] {
-		t := line[0]
-		firsts, baseline = append(firsts, t), cmp.Or(baseline, t.Result)
-		switch {
-		case t.Result == nil || t.Result == baseline && t.Match == nil:
-		case t.Match != nil:
-			scatters = append(scatters, scatter(t.Match, t.Result)...)
-		default:
-			scatters = append(scatters, scatter(t.Result, baseline)...)
-		}
+		firsts = append(firsts, line[0])
+	}
+	var scatters []chart
+	for _, c := range e.Comparisons[:min(len(e.Comparisons), mostPlotted)] {
+		scatters = append(scatters, scatter(c.Across, c.Up)...)
 	}
 	return write(folder, "experiment.html", struct {
 		Experiment
@@ -50,14 +54,14 @@ func (e Experiment) Write(folder string) error {
 
 // scatter plots each image's figure in one run against another's, as in figure 4 of
 // Kumar and Hebert's paper. It returns no chart unless they scored the same images.
-func scatter(across, up *result.Result) []chart {
+func scatter(across, up Side) []chart {
 	const mostDots = 500
 	xs, ys, same := score.Pair(across.Images, up.Images)
-	if !same || len(across.Classes) != len(up.Classes) {
+	if !same || len(xs) == 0 || across.Classes != up.Classes {
 		return nil
 	}
 	title, measure := "Pixels right", func(m score.Image) (float64, bool) { return accuracy(m), len(m.Pixels) > 0 }
-	if len(across.Classes) == 2 {
+	if across.Classes == 2 {
 		title, measure = "Detection", detected
 	}
 	var dots []mark
@@ -75,8 +79,8 @@ func scatter(across, up *result.Result) []chart {
 			worse++
 		}
 	}
-	percent := func(r *result.Result) axis { return axisOver(0, 100, 0).titled(shortened(r.Metrics.Pipeline, 36)) }
-	title = fmt.Sprintf("%s, %%: %s is higher on %d and lower on %d of %d images", title, across.Metrics.Pipeline, better, worse, len(dots))
+	percent := func(s Side) axis { return axisOver(0, 100, 0).titled(shortened(s.Name, 36)) }
+	title = fmt.Sprintf("%s, %%: %s is higher on %d and lower on %d of %d images", title, across.Name, better, worse, len(dots))
 	c := newChart(title, square, percent(across), percent(up))
 	c.line(-1, []point{{0, 0}, {100, 100}})
 	for _, dot := range evenly(dots, mostDots) {

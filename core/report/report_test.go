@@ -154,8 +154,9 @@ func TestAnExperimentInABrowser(t *testing.T) {
 	b.Images = slices.Clone(a.Images)
 	b.Images[7].Cells = score.Confusion{1, 1, 0, 8}
 	e := Experiment{
-		Name: markup, Note: markup, Table: &table.Table{Header: []string{"row"}, Rows: [][]string{{markup}, {"b"}, {"c"}}, Labels: 1},
-		Lines: [][]Trial{{{Name: markup, Folder: "a", Result: a}}, {{Name: "b", Folder: "b", Result: &b}}, {{Name: "c", Failure: markup}}},
+		Name: markup, Notes: []string{markup}, Table: &table.Table{Header: []string{"row"}, Rows: [][]string{{markup}, {"b"}, {"c"}}, Labels: 1},
+		Lines:       [][]Trial{{{Name: markup, Folder: "a", Result: a}}, {{Name: "b", Folder: "b", Result: &b}}, {{Name: "c", Failure: markup}}},
+		Comparisons: []Comparison{{Side{"b", 2, b.Images}, Side{markup, 2, a.Images}}, {Side{Name: "c"}, Side{markup, 2, a.Images}}},
 	}
 	if err := e.Write(a.Folder); err != nil {
 		t.Fatal(err)

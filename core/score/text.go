@@ -66,7 +66,7 @@ func Warnings(names []string, runs []Summary, width int) string {
 	}
 	var text strings.Builder
 	for _, warning := range slices.Sorted(maps.Keys(concerned)) {
-		text.WriteString("\n" + table.Paragraph("WARNING for "+strings.Join(concerned[warning], ", ")+": "+warning, width))
+		text.WriteString("\n" + table.Paragraph("WARNING for "+strings.Join(concerned[warning], "; ")+": "+warning, width))
 	}
 	return text.String()
 }
