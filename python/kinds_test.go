@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/potts/potts/core/conform"
+	"github.com/potts/potts/core/host"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/result"
 	"github.com/potts/potts/internal/testenv"
@@ -84,11 +86,31 @@ func TestANewPyTorchPotentialTrainsWithAGoClassifier(t *testing.T) {
 	d.learned("run", "site", "smooth")
 }
 
+// keptRunning spares the conformance suite an import of PyTorch for each stage. Stages are still loaded anew
+// from their states, and the other tests restart real processes.
+type keptRunning struct{ conform.Plugin }
+
+func (keptRunning) Stop() {}
+
 func TestAutogradServesEveryKindAndPoolsAsGoDoes(t *testing.T) {
 	useTorch(t)
 	d, plugin := newDesk(t), filepath.Join(testenv.Root(), "python", "testdata", "autograd")
-	if output := d.potts("plugin", "test", filepath.Join(plugin, "potts-plugin-autograd")); strings.Count(output, "ok    gradients") != 5 {
-		t.Error(output)
+	t.Setenv("POTTS_CACHE_DIR", filepath.Join(d.folder, "cache"))
+	h, err := host.OpenPlugin(t.Context(), filepath.Join(plugin, "potts-plugin-autograd"), 2)
+	must(t, err)
+	defer h.Close()
+	differentiated := 0
+	for _, stage := range h.Stages() {
+		for _, verdict := range conform.Run(t.Context(), keptRunning{stage.Plugin}, stage.Info, conform.Config{}) {
+			if verdict.Err != nil {
+				t.Errorf("%s, %s: %v", stage.Info.Name, verdict.Check, verdict.Err)
+			} else if verdict.Check == "gradients" {
+				differentiated++
+			}
+		}
+	}
+	if differentiated != 5 {
+		t.Errorf("%d stages have gradients", differentiated)
 	}
 	d.write("e.yaml", `base: drf
 potentials.smooth: ising

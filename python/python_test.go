@@ -62,7 +62,7 @@ func TestExampleConforms(t *testing.T) {
 func TestExampleLearnsInAPipeline(t *testing.T) {
 	usePython(t)
 	out := filepath.Join(t.TempDir(), "run")
-	output, err := potts(t, "run", "pipeline.yaml", "--data", "synthetic:count=16,classes=2", "--out", out)
+	output, err := potts(t, "run", "pipeline.yaml", "--data", "synthetic:count=16,classes=2,width=160,height=120", "--out", out)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
