@@ -1,6 +1,8 @@
 package potts
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/potts/potts/core/model"
@@ -18,14 +20,18 @@ func (e *Engine) Decode(content []byte) (*Model, error) {
 	return &Model{engine: e, saved: saved}, nil
 }
 
-// Values are the [Examples].Values that the model was trained with. Without those they are the labels themselves: 0, 1 and so on.
+// Values has the number that stood for each class in the training masks, whether those were files or [Examples].
+// If some class had none, as in masks of colours, they are the labels themselves: 0, 1 and so on.
 func (m *Model) Values() []int {
-	values := make([]int, len(m.saved.Classes))
+	values, places := make([]int, len(m.saved.Classes)), make([]int, len(m.saved.Classes))
+	numbered := true
 	for label, class := range m.saved.Classes {
-		values[label] = label
-		if value, err := strconv.Atoi(class.Value); err == nil && m.saved.GivenValues {
-			values[label] = value
-		}
+		value, err := strconv.ParseUint(cmp.Or(class.Number, class.Value), 10, 16)
+		numbered = numbered && err == nil && !slices.Contains(values[:label], int(value))
+		values[label], places[label] = int(value), label
+	}
+	if !numbered {
+		return places
 	}
 	return values
 }

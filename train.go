@@ -157,8 +157,6 @@ func (e *Engine) train(ctx context.Context, spec train.Spec, data Data) (_ *Mode
 	if err != nil {
 		return nil, err
 	}
-	examples, _ := data.(Examples)
-	trained.GivenValues = examples.Values != nil
 	if _, err := trained.Encode(); err != nil { // for its checksum, and to refuse one that could not be saved
 		return nil, err
 	}

@@ -23,8 +23,6 @@ type Model struct {
 
 	Classes []dataset.Class `json:"classes"`
 	Bands   int             `json:"bands"`
-	// GivenValues says that the classes' values came with labels in memory, whose owner expects them back.
-	GivenValues bool `json:"given_values,omitempty"`
 	// BandFiles has a pattern for each of an image's files, if its bands were in several.
 	BandFiles []string `json:"band_files,omitempty"`
 	// SplitRule is the [dataset.SplitRule] at the time of training.

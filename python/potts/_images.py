@@ -16,6 +16,9 @@ def samples(name: str, image: Any) -> NDArray[Any]:
     """Returns an image's numbers. Those that a masked array hides become NaN, which means no data."""
     if hasattr(image, "getbands") and {"P", "C"} & set(image.getbands()):  # Pillow's palette or CMYK, as it looks
         image = image.convert("RGB")
+    if isinstance(image, list | tuple) and any(np.ma.is_masked(part) for part in image):
+        numbers(name, image)  # which refuses parts of different shapes
+        image = np.ma.stack(image)
     array = numbers(name, image)
     if array.size == 0:
         raise InputError(f"{name} has the shape {array.shape}, and so no pixels")
@@ -42,6 +45,8 @@ def for_model(name: str, image: NDArray[Any], bands: int, volumes: bool) -> NDAr
         return image
     if image.ndim == 3 + volumes and image.shape[0] == bands > 1:
         return np.moveaxis(image, 0, -1)
+    if image.ndim == 4 and not volumes and image.shape[1] == bands:  # a batch of PyTorch's
+        return np.moveaxis(image, 1, -1)
     if is_picture and image.ndim in (3 + volumes, 4) and image.shape[-1] in _PICTURE_BANDS:
         return image[..., :3]
     if (is_picture and image.ndim in (2, 2 + volumes)) or (bands == 1 and image.ndim == 3):
@@ -64,7 +69,7 @@ def like_bytes(image: NDArray[Any]) -> NDArray[Any]:
     if holds_bytes(image):
         return image.astype(np.uint8, copy=False)
     overshoot = 2  # by resampling or noise
-    if image.dtype.kind == "f" and overshoot < np.fmax.reduce(image, axis=None) <= 255 * overshoot:
+    if image.dtype.kind == "f" and overshoot < image.max(where=np.isfinite(image), initial=0) <= 255 * overshoot:
         return np.asarray(image / np.float32(255))
     return image
 

@@ -53,8 +53,9 @@ def find_classes(masks: Sequence[NDArray[Any]], classes: Classes, unlabelled: in
     else:
         if unlabelled is None and len(values) > 2 and values[-1] in (255, _LARGEST_VALUE):
             stands_apart = values[-2] < _SMALL_VALUES and values[1] - values[0] < 32
-            values = values[:-1] if (stands_apart if classes is None else len(values) > len(classes)) else values
-        named = _name(values, classes)
+            if stands_apart or (classes is not None and len(values) > len(classes)):
+                values.pop()
+        named = _name(values, classes, unlabelled)
     for value in values:
         if value not in named.values():
             raise InputError(
@@ -67,12 +68,14 @@ def find_classes(masks: Sequence[NDArray[Any]], classes: Classes, unlabelled: in
     return named
 
 
-def _name(values: list[int], names: Sequence[str] | None) -> dict[str, int]:
+def _name(values: list[int], names: Sequence[str] | None, unlabelled: int | None) -> dict[str, int]:
     if names is None:
         return {str(value): value for value in values}
     if isinstance(names, str) or len(set(names)) < len(names):
         raise InputError(f"classes is {names!r}; give a list of different names")
-    return dict(zip(map(str, names), values if len(values) == len(names) else range(len(names)), strict=True))
+    if len(values) != len(names):  # some class is absent, so they are taken to be numbered without a gap
+        values = [value for value in range(len(names) + 1) if value != unlabelled][: len(names)]
+    return dict(zip(map(str, names), values, strict=True))
 
 
 def to_labels(mask: NDArray[Any], values: Sequence[int], unlabelled: int | None) -> NDArray[np.uint8]:

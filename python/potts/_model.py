@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _images, _masks, _session
 from ._errors import InputError, warn
 from ._host import Host
-from ._memory import Json, Parcel
+from ._memory import Json, Parcel, numbers
 from ._pipeline import Pipeline, choose
 from ._session import Path
 
@@ -24,8 +24,8 @@ class Model:
 
     Attributes:
         classes: Their names, in the order of the probabilities' last axis.
-        values: The number that `predict` gives each class. For a model trained on arrays it is that of the masks.
-            For one trained on files it is the class's place: 0, 1 and so on.
+        values: The number that `predict` gives each class. It is that of the training masks.
+            If those had colours or polygons, it is the class's place: 0, 1 and so on.
         no_data: The number that `predict` gives a pixel without data.
         bands: How many the training images had.
     """
@@ -126,7 +126,7 @@ def train(
         classes: Their names, in the order of their numbers, or a dictionary from name to number.
         unlabelled: The number of unlabelled pixels, in place of 255. Give 0 for strokes on a background of 0.
         validation: Further images and masks, on which to weigh and calibrate the classifiers. It makes training quicker.
-        spacing: The distance between pixels along each axis, as (z, y, x).
+        spacing: The distance between pixels along each axis, as (z, y, x). With three, a mask of three axes is a volume's.
         set: Changes to the pipeline, as by the flag --set: `{"effort": "quick", "seed": 2}`.
 
     Warns:
@@ -141,7 +141,10 @@ def train(
     elif masks is None:
         raise InputError("give a mask for each image")
     else:
-        splits = {"Train": _pair("", images, masks), "Validation": _pair("validation ", *validation or ([], []))}
+        splits = {
+            "Train": _pair("", images, masks, spacing),
+            "Validation": _pair("validation ", *validation or ([], []), spacing),
+        }
         arguments.update(_send_examples(parcel, splits, classes, unlabelled, spacing))
     host = _session.host()
     answer = _session.call(host, "Train", arguments, parcel)
@@ -166,22 +169,29 @@ _Example = tuple[NDArray[Any], NDArray[Any]]
 
 
 def _is_one_mask(masks: Any) -> bool:
+    if isinstance(masks, list | tuple):
+        return len(masks) > 0 and numbers("mask 0", masks[0]).ndim == 1  # a row
     if not hasattr(masks, "__array__") and not hasattr(masks, "__array_interface__"):
         return False
     array = np.asarray(masks)
     return array.dtype != object and array.ndim - _masks.has_channels(array) <= 2
 
 
-def _pair(split: str, images: Any, masks: Any) -> list[_Example]:
-    if _is_one_mask(masks):
-        images, masks = (images if isinstance(images, list | tuple) else [images]), [masks]
+def _pair(split: str, images: Any, masks: Any, spacing: Sequence[float] | None) -> list[_Example]:
+    is_one_volume = spacing is not None and len(spacing) == 3 and getattr(masks, "ndim", 0) == 3
+    if is_one_volume or _is_one_mask(masks):
+        is_listed = isinstance(images, list | tuple) and not isinstance(masks, list | tuple)
+        images, masks = (images if is_listed else [images]), [masks]
     images, masks = list(images), list(masks)
     if len(images) != len(masks):
         raise InputError(f"there are {len(images)} {split}images but {len(masks)} masks")
     examples = []
     for i, (image, mask) in enumerate(zip(images, masks, strict=True)):
         name, values = f"{split}image {i}", _masks.read(f"{split}mask {i}", mask)
-        examples.append((_images.beside_mask(name, _images.samples(name, image), values.shape), values))
+        samples = _images.samples(name, image)
+        if values.shape[:-2] == (1,) and samples.ndim <= 3:  # a first axis of one channel, as PyTorch has
+            values = values[0]
+        examples.append((_images.beside_mask(name, samples, values.shape), values))
     return examples
 
 

@@ -12,6 +12,10 @@ from ._errors import InputError, warn
 from ._memory import Json, Parcel, numbers
 from ._pipeline import as_yaml
 
+_WHITE = 255
+_DARKEST_WHITE = 16  # floats that end below this are standardised or overshoot 1, and are not levels
+_OUTLIERS = 0.001  # the share of the values at each end, such as hot pixels, that must not set the scale
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -75,7 +79,7 @@ def solve(
         kernels: Gaussian kernels over all pairs of a grid's nodes, as for `dense_crf`.
         image: For those kernels.
         spacing: For those kernels too.
-        fixed: In the shape of the labels: the label that a node must have, or −1 where it is free.
+        fixed: In the shape of the labels: the label that a node must have, or −1 or masked where it is free.
         solver: A name, such as "mincut", "expansion" or "trws", or one with options: `{"use": "trws", "iterations": 99}`.
         marginals: Whether to find each label's probability too.
 
@@ -90,6 +94,8 @@ def solve(
         if value is not None:
             kind = "a graph that has edges; a grid has right and down" if edges is None else "a grid, without edges"
             raise InputError(f"{name} is for {kind}")
+    if kernels is None and (image is not None or spacing is not None):
+        raise InputError("image and spacing only shape kernels; give kernels too, or put them into the edges' weights")
     return _solve(unary, {**own, "matrix": matrix}, fixed, marginals, {"Solver": as_yaml(solver)})
 
 
@@ -109,10 +115,11 @@ def dense_crf(
 
     Args:
         unary: height × width × labels, perhaps after a depth. These are costs: for probabilities, give `-np.log(p)`.
-        image: The same pixels, with any channels last.
+        image: The same pixels, with any channels last or first.
         kernels: A row of (weight, distance, difference) for each Gaussian kernel. The distance is its width in pixels,
             and the difference is its width in the image's values, or 0 if those do not count.
-            The usual two are (3, 3, 0) and (10, 80, 13), for which the image is brought to levels from 0 to 255.
+            The usual two are (3, 3, 0) and (10, 80, 13), for which the image is brought to levels from 0 to 255:
+            one that runs from 0 to 1 is multiplied, and one on any other scale is stretched to fill them.
         spacing: A node's size along each axis, as (z, y, x). Kernels are then round, and their distances count columns.
         matrix: labels × labels, symmetric: how much two labels clash. By default 1 for any two that differ.
         fixed: As for `solve`.
@@ -120,10 +127,15 @@ def dense_crf(
         temperature: How many units of cost make a nat.
         marginals: Whether to return the probabilities as well as the labels.
     """
-    if _looks_like_probabilities(numbers("unary", unary)):
+    unary = _costs("unary", unary)
+    if _looks_like_probabilities(unary):
         warn(["unary adds up to 1 at each pixel, but it must have costs; for probabilities, give -np.log(unary)"])
-    if kernels is None and image is not None:
-        image = _in_levels(numbers("image", image))
+    if image is not None:
+        image, nodes = _costs("image", image), unary.shape[:-1]
+        if image.shape[:-1] != nodes and image.shape[1:] == nodes:
+            image = np.moveaxis(image, 0, -1)
+        if kernels is None:
+            image = _in_levels(image)
     solver = as_yaml({"use": "meanfield", "iterations": iterations, "temperature": temperature})
     arrays = {"image": image, "kernels": kernels, "spacing": spacing, "matrix": matrix}
     return _solve(unary, arrays, fixed, marginals, {"Solver": solver, "Dense": True})
@@ -137,12 +149,19 @@ def _looks_like_probabilities(unary: NDArray[Any]) -> bool:
 
 
 def _in_levels(image: NDArray[Any]) -> NDArray[Any]:
-    """Stretches an image that runs up to 1, and shrinks one that runs beyond 255."""
-    if image.dtype == np.uint8:
+    """Brings an image to the levels that the usual kernels expect. One that is on no usual scale is stretched."""
+    if image.dtype == np.uint8 or image.size == 0:
         return image
-    brightest = float(image.max(initial=0))
-    white = 1 if brightest <= 1 else brightest if 255 < brightest < np.inf else 255
-    return np.asarray(image * np.float32(255 / white))
+    low, high = float(image.min()), float(image.max())
+    if not np.isfinite(high - low):  # the host will name the pixel
+        return image
+    if low >= 0 and high <= 1:
+        return np.asarray(image * np.float32(_WHITE))
+    if low >= 0 and high <= _WHITE and (image.dtype.kind != "f" or high > _DARKEST_WHITE):
+        return image
+    levels = image.astype(np.float64)
+    darkest, brightest = np.quantile(levels, [_OUTLIERS, 1 - _OUTLIERS])
+    return np.asarray(np.interp(levels, (darkest, brightest) if darkest < brightest else (low, high), (0, _WHITE)))
 
 
 def _solve(
@@ -157,7 +176,7 @@ def _solve(
             request["Arrays"][name] = parcel.send(array, _type_of_costs(array))
     nodes = costs.shape[:-1]
     if fixed is not None:
-        request["Fixed"] = parcel.send(_evidence(numbers("fixed", fixed), nodes), np.int64)
+        request["Fixed"] = parcel.send(_evidence(fixed, nodes), np.int64)
     labels, persistent = parcel.room(nodes, np.int32), parcel.room(nodes, np.bool_)
     beliefs = parcel.room(costs.shape, np.float32) if marginals else None
     request.update(Labels=labels.place, Persistent=persistent.place, Marginals=beliefs and beliefs.place)
@@ -190,10 +209,11 @@ def _type_of_costs(array: NDArray[Any]) -> DTypeLike:
     return np.uint8 if array.dtype.kind == "b" else array.dtype
 
 
-def _evidence(fixed: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.int64]:
+def _evidence(given: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    fixed = numbers("fixed", given)
     if fixed.shape != shape or fixed.dtype.kind not in "iu":
         raise InputError(
             f"fixed is {fixed.dtype} in the shape {fixed.shape}; give integers in the shape {shape}, with -1 for free nodes"
         )
-    nodes = np.flatnonzero(fixed >= 0)
+    nodes = np.flatnonzero((fixed >= 0) & ~np.ma.getmask(given))
     return np.column_stack([nodes, fixed.ravel()[nodes].astype(np.int64)])

@@ -46,8 +46,9 @@ def test_a_stack_is_labelled_image_by_image(model):
 def test_pixels_without_data_have_no_class(model):
     hidden = np.zeros(IMAGE.shape, bool)
     hidden[:2] = True
-    for given in np.where(hidden, np.nan, IMAGE), np.ma.array(IMAGE, mask=hidden):
-        assert np.array_equal(model.predict(given), np.where(hidden[..., 0], model.no_data, MASK))
+    masked = np.ma.array(IMAGE, mask=hidden)
+    for given in np.where(hidden, np.nan, IMAGE), np.where(hidden, np.inf, IMAGE), masked, [masked]:
+        assert (model.predict(given) == np.where(hidden[..., 0], model.no_data, MASK)).all()
 
 
 @pytest.mark.parametrize("values", [(0, 255, 255), (0, 128, 255), (1, 2, 7), (300, 0, 5), (False, True, True)])
@@ -64,16 +65,44 @@ def test_strokes_on_one_image(blank, options):
     assert model.classes == ("ground", "red", "blue") and np.array_equal(model.predict(IMAGE), MASK)
 
 
-def test_stacked_masks_may_have_one_channel(model):
+@pytest.mark.parametrize("axis", [1, 3])
+def test_batches_may_have_channels_first_or_last(model, axis):
     images, masks = scenes(3)
-    stacked = potts.train(np.array(images), np.array(masks)[..., None], QUICK)
-    assert np.array_equal(stacked.predict(IMAGE, probabilities=True), model.predict(IMAGE, probabilities=True))
+    images = np.moveaxis(images, 3, axis)
+    stacked = potts.train(images, np.expand_dims(masks, axis), QUICK)
+    assert np.array_equal(stacked.predict(images, probabilities=True), model.predict(scenes(3)[0], probabilities=True))
+
+
+def test_one_example_may_be_nested_lists():
+    assert np.array_equal(potts.train(IMAGE.tolist(), MASK.tolist(), QUICK).predict(IMAGE), MASK)
+
+
+@pytest.mark.parametrize(
+    "values, options, want", [((0, 1, 255), {}, (0, 1, 2)), ((0, 1, 2), {"unlabelled": 0}, (1, 2, 3))]
+)
+def test_an_absent_class_takes_no_pixels_from_the_others(values, options, want):
+    with pytest.warns(potts.DataWarning, match="a pixel of the class absent"):
+        model = potts.train(IMAGE, np.array(values)[MASK], QUICK, classes=["a", "b", "absent"], **options)
+    assert model.values == want
+
+
+@pytest.mark.filterwarnings("ignore::potts.DataWarning")
+def test_a_model_trained_on_files_gives_the_masks_values_too(tmp_path):
+    values = np.uint8([1, 2, 7])
+    for folder in "images", "masks":
+        (tmp_path / folder).mkdir()
+    for i, (image, mask) in enumerate(zip(*scenes(4), strict=True)):
+        np.save(tmp_path / f"images/{i}.npy", image)
+        np.save(tmp_path / f"masks/{i}.npy", values[mask])
+    assert np.array_equal(potts.train(tmp_path, pipeline=QUICK).predict(IMAGE), values[MASK])
 
 
 def test_volumes():
     volumes, masks = scenes(2, shape=(5, 24, 32))
     model = potts.train(volumes, masks, QUICK, spacing=(2, 1, 1))
     assert np.array_equal(model.predict(volumes[0], spacing=(2, 1, 1)), masks[0])
+    alone, listed = (potts.train(volumes[i], masks[i], QUICK, spacing=(2, 1, 1)) for i in (0, slice(1)))
+    assert alone._content == listed._content
 
 
 def test_a_model_outlives_its_host_and_its_copies(model):

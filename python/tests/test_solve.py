@@ -68,6 +68,11 @@ def test_marginals_of_a_grid_with_a_fixed_node():
     assert found.log_z == pytest.approx(np.log(odds.sum()), abs=1e-4)
 
 
+def test_masked_nodes_are_free():
+    fixed = np.ma.array(np.uint8([[0, 0]]), mask=[[False, True]])
+    assert potts.solve([[[5, 0], [5, 0]]], 1, 1, fixed=fixed).labels.tolist() == [[0, 1]]
+
+
 def test_answers_outlive_later_calls_and_larger_memory():
     first = potts.solve(np.tile([1, 0], (4, 4, 1)), 1, 1, solver={"use": "qpbo"})
     assert not potts.solve(np.tile([0, 1], (300, 300, 1)), 1, 1).labels.any()
@@ -80,7 +85,10 @@ def test_dense_crf_follows_the_image_at_any_scale():
     chance = np.clip(0.4 + 0.2 * truth + np.random.default_rng(4).normal(0, 0.2, truth.shape), 0.01, 0.99)
     unary = -np.log(np.dstack([1 - chance, chance]))
     assert (unary.argmin(-1) != truth).mean() > 0.2
-    for given in image, image / 255, image.astype(np.uint16) * 257:
+    deep, hot = image.astype(np.uint16), image.astype(np.uint16)
+    hot[0, -1] = 65535
+    standardised = (image - image.mean()) / image.std()
+    for given in image, image / 255, image / 190, standardised, deep * 257, deep + 30000, hot, image[None]:
         found = potts.dense_crf(unary, given, marginals=True)
         assert np.array_equal(found.labels, truth) and np.array_equal(found.marginals.argmax(-1), truth)
     with pytest.warns(potts.DataWarning, match="-np.log"):
@@ -108,6 +116,7 @@ UNARY = np.zeros((4, 5, 3))
         ({"right": 1, "down": 1, "fixed": np.full((4, 5), 3)}, "its labels are 0 to 2"),
         ({"right": 1j, "down": 1}, "right is a complex"),
         ({"right": 1, "edges": [[0, 1]]}, "right is for a grid"),
+        ({"right": 1, "down": 1, "spacing": (1, 5)}, "only shape kernels"),
         ({"weights": 1}, "weights is for a graph"),
         ({}, "nothing joins its nodes.*dense_crf"),
     ],
