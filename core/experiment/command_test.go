@@ -94,7 +94,7 @@ func TestAFailedRowLeavesTheOthersAndCanBeRetried(t *testing.T) {
 	if output := w.potts(1, "run e.yaml --out out"); !strings.Contains(output, "1 of 4 runs failed") {
 		t.Error(output)
 	}
-	if table := string(w.read("out/table.csv")); !strings.Contains(table, "broken,,,,,,,1 of 1") || strings.Count(table, " of ") != 1 {
+	if table := string(w.read("out/table.csv")); !strings.Contains(table, "broken,,,,,,,,,,1 of 1") || strings.Count(table, " of ") != 1 {
 		t.Error(table)
 	}
 	if output := w.potts(0, "run e.yaml --out out --set rows.broken=null"); strings.Count(output, "from the cache") != 3 {

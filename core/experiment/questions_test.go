@@ -125,7 +125,7 @@ func TestAPipelineWithFoldsIsCrossValidated(t *testing.T) {
 }
 
 func TestTheReportSetsRowsAgainstTheBaselineOnAllFolds(t *testing.T) {
-	w := withFiles(t, "base: drf\noutput: site\nfolds: 2\nbaseline: b\nrows: {a: {classifiers.site.balance: 2}, b: {}}\nmatrix: {seed: [1, 2]}")
+	w := withFiles(t, "output: site\nfolds: 2\nbaseline: b\nrows: {a: {classifiers.site.balance: 2}, b: {}}\nmatrix: {seed: [1, 2]}")
 	if output := w.potts(0, "run e.yaml --data data --out out"); strings.Contains(output, "give folds") {
 		t.Error(output)
 	}
