@@ -181,7 +181,7 @@ func checkGradients(t *testing.T, m learn.Model, loss func(*learn.Minibatch) err
 		}
 		checked[named.Name] = true
 		// Move all of one parameter's elements at once, along a random direction.
-		const step = 2e-3
+		const step = 4e-3 // under this, the rounding of the losses shows
 		above, below, want := slices.Clone(at), slices.Clone(at), 0.0
 		for i, parameter := range m.Parameters() {
 			if direction := (0.5 + random.Float64()) * max(1, at[i]); parameter.Name == named.Name {
