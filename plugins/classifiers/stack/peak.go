@@ -2,7 +2,6 @@ package stack
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -128,9 +127,10 @@ func meanIoU(overlaps []overlap) float64 {
 	return sum / max(classes, 1)
 }
 
-// bestPeak gains most in the mean of each image's own IoU, in which a false object in an empty image costs as much
-// as a true one that is missed. The gain must be beyond chance, and the IoU of all pixels together must keep within the tolerance.
-func bestPeak(images []*trial) (peak float64) {
+// bestPeak judges by the mean of each image's own IoU, in which a false object in an empty image costs as much as a true
+// one that is missed. The gain must be beyond chance, and the IoU of all pixels together must keep within the tolerance.
+// Of the peaks within a standard error of the best it takes the lowest, since what is dropped can no longer be looked at.
+func bestPeak(images []*trial) float64 {
 	const standardErrors = 2
 	pooled := func(step int) float64 {
 		total := make([]overlap, len(images[0][step]))
@@ -141,15 +141,18 @@ func bestPeak(images []*trial) (peak float64) {
 		}
 		return meanIoU(total)
 	}
-	best, gains := 0.0, make([]float64, len(images))
+	var gains, spreads [peaksTried]float64 // 0 where a peak does not qualify
+	each := make([]float64, len(images))
 	for step := 1; step < peaksTried; step++ {
 		for i, image := range images {
-			gains[i] = meanIoU(image[step]) - meanIoU(image[0])
+			each[i] = meanIoU(image[step]) - meanIoU(image[0])
 		}
-		gain, deviation := stat.MeanStdDev(gains, nil)
-		if gain > best && gain > standardErrors*deviation/math.Sqrt(float64(len(images))) && pooled(step) >= pooled(0)-tolerance {
-			best, peak = gain, float64(step)*peakStep
+		gain, deviation := stat.MeanStdDev(each, nil)
+		standardError := stat.StdErr(deviation, float64(len(images)))
+		if gain > standardErrors*standardError && pooled(step) >= pooled(0)-tolerance {
+			gains[step], spreads[step] = gain, standardError
 		}
 	}
-	return peak
+	best := floats.MaxIdx(gains[:])
+	return peakStep * float64(slices.IndexFunc(gains[:], func(gain float64) bool { return gain >= gains[best]-spreads[best] }))
 }
