@@ -34,50 +34,28 @@ func (a *Arcs[F]) Level(chunks []int32, parity int, shift uint) {
 		form(address(tails), address(heads), address(out), address(back), chunks, shift)
 		return
 	}
-	for _, node := range chunks {
-		tails, heads, out, back := chunkAt(tails, node), chunkAt(heads, node), chunkAt(out, node), chunkAt(back, node)
-		for i := uint(0); i < Chunk; i += uint(step) {
-			gap := tails[i] - heads[i]
-			Send(gap-gap>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
+	for i := 0; i < len(chunks); {
+		from, to := chunks[i], chunks[i]
+		for ; i < len(chunks) && chunks[i] == to; i++ {
+			to += Chunk
 		}
+		levelRun(step, shift, tails[from:to], heads[from:to], out[from:to], back[from:to])
 	}
 }
 
-// Unsettled sets, in a mask for each chunk, the bit of each node that has an excess and room to send it
-// to a head that has none, or has a deficit and room to be sent flow by a head that has none.
-func (a *Arcs[F]) Unsettled(masks []uint16, chunks []int32) {
-	masks = masks[:len(chunks)]
-	if avx2 {
-		forSize[F](unsettled32AVX2, unsettled64AVX2)(masks, address(a.Excess), address(a.Out), address(a.Back), chunks, a.Offset)
-		return
+// levelRun stands apart so that its loop has all the registers.
+//
+//go:noinline
+func levelRun[F Flow](step int, shift uint, tails, heads, out, back []F) {
+	heads, out, back = heads[:len(tails)], out[:len(tails)], back[:len(tails)]
+	for i := uint(0); i < uint(len(tails)); i += uint(step) {
+		gap := tails[i] - heads[i]
+		flow := max(min(gap-gap>>(shift&31), out[i]), -back[i])
+		tails[i] -= flow
+		heads[i] += flow
+		out[i] -= flow
+		back[i] += flow
 	}
-	for at, node := range chunks {
-		tails, heads := chunkAt(a.Excess, node), chunkAt(a.Excess, node+int32(a.Offset))
-		if sameSign(tails, heads) {
-			continue
-		}
-		out, back, mask := chunkAt(a.Out, node), chunkAt(a.Back, node+int32(a.Offset)), masks[at]
-		for i := range Chunk {
-			signs := -tails[i]&^-heads[i]&-out[i] | tails[i]&^heads[i]&-back[i]
-			mask |= uint16(uint64(signs)>>63) << i
-		}
-		masks[at] = mask
-	}
-}
-
-// sameSign reports whether the values of two chunks are all negative or all positive, as they mostly are.
-func sameSign[F Flow](a, b *[Chunk]F) bool {
-	negative, positive := F(-1), F(-1)
-	if a[0] < 0 {
-		for i := 0; i < Chunk; i += 4 {
-			negative &= a[i] & a[i+1] & a[i+2] & a[i+3] & b[i] & b[i+1] & b[i+2] & b[i+3]
-		}
-		return negative < 0
-	}
-	for i := 0; i < Chunk; i += 4 {
-		positive &= -a[i] & -a[i+1] & -a[i+2] & -a[i+3] & -b[i] & -b[i+1] & -b[i+2] & -b[i+3]
-	}
-	return positive < 0
 }
 
 func chunkAt[F Flow](values []F, node int32) *[Chunk]F { return (*[Chunk]F)(values[node:]) }
@@ -99,8 +77,8 @@ func AddToBlocks[F Flow](blocks, line []F, shift uint) {
 		done = len(line) &^ (Chunk - 1)
 		forSize[F](addToBlocks32AVX2, addToBlocks64AVX2)(address(blocks), address(line), done, shift)
 	}
-	for i := done; i < len(line); i += 2 {
-		blocks[i>>1] += line[i] >> (shift & 31)
+	for i := uint(done); i < uint(len(line)); i += 2 {
+		blocks[i/2] += line[i] >> (shift & 31)
 	}
 }
 

@@ -49,8 +49,11 @@ func flowTwins[F Flow](t *testing.T, size int64) {
 		blocks := integers[F](r, testNodes, -size, size)
 		AddToBlocks(blocks, a.Excess[:3*offset], 2)
 		for _, a.Offset = range []int{offset, -offset} {
-			masks := []uint16{0, 0, 1, 0}
-			a.Unsettled(masks, testChunks)
+			masks, signs := []uint16{0, 0, 1, 0}, NewSigns(testNodes)
+			if signs != nil {
+				NoteSigns(signs, a.Excess, testChunks)
+			}
+			a.Unsettled(masks, testChunks, signs)
 			for _, mask := range masks {
 				blocks = append(blocks, F(mask))
 			}

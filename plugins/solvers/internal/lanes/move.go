@@ -19,23 +19,31 @@ func (m *Move) State(chunks []int32) {
 		return
 	}
 	for _, node := range chunks {
-		labels, others := chunkAt(m.Labels, node), chunkAt(m.Labels, node+int32(m.Offset))
-		movable, otherMovable := chunkAt(m.Movable, node), chunkAt(m.Movable, node+int32(m.Offset))
-		gains, capacities := chunkAt(m.Gains, node), chunkAt(m.Capacities, node)
-		for i, weight := range chunkAt(m.Weights, node) {
-			var gain, capacity int32
-			switch same := labels[i] == others[i]; {
-			case movable[i] == 0:
-			case otherMovable[i] != 0 && same: // paid if just one moves
-				capacity = weight
-			case otherMovable[i] != 0: // saved if both move
-				gain, capacity = weight/2, weight/2
-			case others[i] == m.Label: // saved if this one moves
-				gain = weight
-			case same: // paid if this one moves
-				gain = -weight
-			}
-			gains[i], capacities[i] = gains[i]+gain, capacity
+		other := node + int32(m.Offset)
+		movable, capacities := chunkAt(m.Movable, node), chunkAt(m.Capacities, node)
+		if *movable == [Chunk]int32{} {
+			clear(capacities[:])
+			continue
+		}
+		stateChunk(m.Label, chunkAt(m.Labels, node), chunkAt(m.Labels, other), movable, chunkAt(m.Movable, other), chunkAt(m.Weights, node), chunkAt(m.Gains, node), capacities)
+	}
+}
+
+func stateChunk(label int32, labels, others, movable, otherMovable, weights, gains, capacities *[Chunk]int32) {
+	*capacities = [Chunk]int32{}
+	_, _, _, _, _ = labels[0], others[0], movable[0], otherMovable[0], gains[0] // checked once, and not in the loop
+	for i, weight := range weights {
+		switch {
+		case movable[i] == 0:
+		case otherMovable[i] != 0 && labels[i] == others[i]: // paid if just one moves
+			capacities[i] = weight
+		case otherMovable[i] != 0: // saved if both move
+			gains[i] += weight >> 1
+			capacities[i] = weight >> 1
+		case others[i] == label: // saved if this one moves
+			gains[i] += weight
+		case labels[i] == others[i]: // paid if this one moves
+			gains[i] -= weight
 		}
 	}
 }

@@ -53,21 +53,20 @@ func MinOverCols(out, in []float64, table []float32) {
 // Whole converts src into dst, and reports whether all are whole numbers of a
 // magnitude below limit, which is at most 2³¹. If not, dst is left undefined.
 func Whole(dst []int32, src []float32, limit float32) bool {
-	if !(LargestMagnitude(src) < limit) {
-		return false
-	}
 	dst, done := dst[:len(src)], 0
 	if avx2 {
 		done = len(src) &^ (Size - 1)
-		if wholeAVX2(dst, src[:done]) != 0 {
+		if !(LargestMagnitude(src[:done]) < limit) || wholeAVX2(dst, src[:done]) != 0 {
 			return false
 		}
 	}
-	for i := done; i < len(src); i++ {
-		dst[i] = int32(src[i])
-		if float32(dst[i]) != src[i] {
+	dst, bound := dst[done:], math.Float32bits(limit)
+	for i, v := range src[done:] {
+		whole := int32(v)
+		if math.Float32bits(v)&math.MaxInt32 >= bound || float32(whole) != v {
 			return false
 		}
+		dst[i] = whole
 	}
 	return true
 }

@@ -11,6 +11,7 @@ import (
 type chunkSets struct {
 	all, active            []int32
 	masks                  []uint16
+	signs                  lanes.Signs
 	covered, near, widened []uint64 // a bit for each chunk of the grid
 }
 
@@ -19,6 +20,7 @@ func (s *chunkSets) cover(runs []run, nodes int) {
 	if s.covered == nil {
 		words := nodes/lanes.Chunk/64 + 1
 		s.covered, s.near, s.widened = make([]uint64, words), make([]uint64, words), make([]uint64, words)
+		s.signs = lanes.NewSigns(nodes)
 	}
 	clear(s.covered)
 	for _, r := range runs {

@@ -23,7 +23,7 @@ func sweeps(first, count int) []uint {
 
 // searchCost is about what a search spends on an unsettled node, in sweeps of a chunk in one direction.
 func searchCost() int {
-	const vector, portable = 1000, 200
+	const vector, portable = 1000, 60
 	if lanes.Vectors() {
 		return vector
 	}
@@ -59,12 +59,16 @@ func (g *Grid[C]) level(c *sdk.Call) {
 // unsettled returns, for each chunk, a mask of the nodes from which a tree could grow.
 func (g *Grid[C]) unsettled(threads int, chunks []int32) []uint16 {
 	const cachedChunks = 32
-	masks := g.chunks.masks[:len(chunks)]
+	masks, signs := g.chunks.masks[:len(chunks)], g.chunks.signs
+	if signs != nil {
+		InParts(threads, chunks, len(chunks), func(chunks []int32) { lanes.NoteSigns(signs, g.excess, chunks) })
+		defer signs.Forget(chunks)
+	}
 	eachPart(threads, len(chunks), len(chunks), func(from, end int) {
 		clear(masks[from:end])
 		for ; from < end; from += cachedChunks {
 			for d := range g.arcs {
-				g.arcs[d].Unsettled(masks[from:], chunks[from:min(from+cachedChunks, end)])
+				g.arcs[d].Unsettled(masks[from:], chunks[from:min(from+cachedChunks, end)], signs)
 			}
 		}
 	})
