@@ -26,10 +26,10 @@ func (a *Arcs[F]) Level(chunks []int32, parity int, shift uint) {
 		first, step = parity, 2
 	}
 	tails, heads, out, back := a.Excess[first:], a.Excess[first+a.Offset:], a.Out[first:], a.Back[first+a.Offset:]
-	if avx2 && (step == 2 || a.Offset >= Size) {
-		form := forSize[F](level32AVX2, level64AVX2)
+	if vectors && (step == 2 || a.Offset >= Size) {
+		form := forSize[F](level32Vector, level64Vector)
 		if step == 2 {
-			form = forSize[F](levelPairs32AVX2, levelPairs64AVX2)
+			form = forSize[F](levelPairs32Vector, levelPairs64Vector)
 		}
 		form(address(tails), address(heads), address(out), address(back), chunks, shift)
 		return
@@ -73,9 +73,9 @@ func forSize[F Flow, Form any](narrow, wide Form) Form {
 // AddToBlocks adds every other value of a line, from the first and shifted right, to the values of blocks.
 func AddToBlocks[F Flow](blocks, line []F, shift uint) {
 	blocks, done := blocks[:(len(line)+1)/2], 0
-	if avx2 && len(line) >= Chunk {
+	if vectors && len(line) >= Chunk {
 		done = len(line) &^ (Chunk - 1)
-		forSize[F](addToBlocks32AVX2, addToBlocks64AVX2)(address(blocks), address(line), done, shift)
+		forSize[F](addToBlocks32Vector, addToBlocks64Vector)(address(blocks), address(line), done, shift)
 	}
 	for i := uint(done); i < uint(len(line)); i += 2 {
 		blocks[i/2] += line[i] >> (shift & 31)
@@ -88,10 +88,10 @@ func (a *Arcs[F]) Share(first, count int, before, after []F, shift uint) {
 	tails, heads := a.Excess[first:][:count], a.Excess[first+a.Offset:][:count]
 	out, back := a.Out[first:][:count], a.Back[first+a.Offset:][:count]
 	before, after, done := before[:(count+1)/2], after[:(count+1)/2], 0
-	if avx2 && count >= Size && (a.Offset == 1 || a.Offset >= Size) {
-		form := forSize[F](share32AVX2, share64AVX2)
+	if vectors && count >= Size && (a.Offset == 1 || a.Offset >= Size) {
+		form := forSize[F](share32Vector, share64Vector)
 		if a.Offset == 1 {
-			form = forSize[F](sharePairs32AVX2, sharePairs64AVX2)
+			form = forSize[F](sharePairs32Vector, sharePairs64Vector)
 		}
 		done = count &^ (Size - 1)
 		form(address(tails), address(heads), address(out), address(back), address(before), address(after), done, shift)

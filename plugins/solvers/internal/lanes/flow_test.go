@@ -19,14 +19,14 @@ func integers[F Flow](r *rand.Rand, n int, low, high int64) []F {
 // exactTwins holds the two paths of compute to the same integers, for offsets from 1 to 40.
 func exactTwins[F Flow](t *testing.T, compute func(r *rand.Rand, offset int) []F) {
 	t.Helper()
-	if !avx2 {
+	if !vectors {
 		t.Skip("only the portable path runs here")
 	}
-	defer func() { avx2 = true }()
+	defer func() { vectors = true }()
 	for offset := 1; offset <= 40; offset++ {
 		var results [2][]F
 		for i := range results {
-			avx2 = i == 0
+			vectors = i == 0
 			results[i] = compute(rand.New(rand.NewPCG(1, uint64(offset))), offset)
 		}
 		if !slices.Equal(results[0], results[1]) {

@@ -20,9 +20,9 @@ DATA laneMasks<>+56(SB)/4, $0x00000000
 DATA laneMasks<>+60(SB)/4, $0x00000000
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $64
 
-// func padAVX2(dst []float32, src []float32, labels int, width int)
+// func padVector(dst []float32, src []float32, labels int, width int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·padAVX2(SB), NOSPLIT, $0-64
+TEXT ·padVector(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
 	SHLQ         $0x02, CX
@@ -91,9 +91,9 @@ label1:
 	VZEROUPPER
 	RET
 
-// func decayAVX2(costs []float32)
+// func decayVector(costs []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·decayAVX2(SB), NOSPLIT, $0-24
+TEXT ·decayVector(SB), NOSPLIT, $0-24
 	MOVQ         costs_base+0(FP), AX
 	MOVQ         costs_len+8(FP), CX
 	SHLQ         $0x02, CX
@@ -159,9 +159,9 @@ label7:
 	VZEROUPPER
 	RET
 
-// func lowerAVX2(rows []float32, scale float32, width int)
+// func lowerVector(rows []float32, scale float32, width int)
 // Requires: AVX, AVX2, SSE
-TEXT ·lowerAVX2(SB), NOSPLIT, $0-40
+TEXT ·lowerVector(SB), NOSPLIT, $0-40
 	MOVQ         rows_base+0(FP), AX
 	MOVQ         rows_len+8(FP), CX
 	SHLQ         $0x02, CX
@@ -210,9 +210,9 @@ label9:
 	VZEROUPPER
 	RET
 
-// func normaliseAVX2(dst []float32, rows []float32, width int)
+// func normaliseVector(dst []float32, rows []float32, width int)
 // Requires: AVX, AVX2
-TEXT ·normaliseAVX2(SB), NOSPLIT, $0-56
+TEXT ·normaliseVector(SB), NOSPLIT, $0-56
 	MOVQ         rows_base+24(FP), AX
 	MOVQ         rows_len+32(FP), CX
 	SHLQ         $0x02, CX
@@ -263,9 +263,9 @@ label14:
 	VZEROUPPER
 	RET
 
-// func deductAVX2(dst []float32, src []float32, shares []float32, width int)
+// func deductVector(dst []float32, src []float32, shares []float32, width int)
 // Requires: AVX, FMA3
-TEXT ·deductAVX2(SB), NOSPLIT, $0-80
+TEXT ·deductVector(SB), NOSPLIT, $0-80
 	MOVQ   shares_base+48(FP), AX
 	MOVQ   shares_len+56(FP), CX
 	SHLQ   $0x02, CX
@@ -300,9 +300,9 @@ label19:
 	VZEROUPPER
 	RET
 
-// func argMaxAVX2(places []int32, rows []float32, width int)
+// func argMaxVector(places []int32, rows []float32, width int)
 // Requires: AVX, CMOV
-TEXT ·argMaxAVX2(SB), NOSPLIT, $0-56
+TEXT ·argMaxVector(SB), NOSPLIT, $0-56
 	MOVQ places_base+0(FP), AX
 	MOVQ places_len+8(FP), CX
 	SHLQ $0x02, CX
@@ -350,9 +350,9 @@ label22:
 	VZEROUPPER
 	RET
 
-// func gatherAVX2(s *Stencil, points []float32, table []float32, width int)
+// func gatherVector(s *Stencil, points []float32, table []float32, width int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·gatherAVX2(SB), NOSPLIT, $32-64
+TEXT ·gatherVector(SB), NOSPLIT, $32-64
 	MOVQ width+56(FP), AX
 	SHLQ $0x02, AX
 	XORQ CX, CX
@@ -573,9 +573,9 @@ label41:
 	VZEROUPPER
 	RET
 
-// func addOthersAVX2(s *Stencil, points []float32, table []float32, values []float32, shares []float32, scale float32, width int)
+// func addOthersVector(s *Stencil, points []float32, table []float32, values []float32, shares []float32, scale float32, width int)
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·addOthersAVX2(SB), NOSPLIT, $32-120
+TEXT ·addOthersVector(SB), NOSPLIT, $32-120
 	MOVSS        scale+104(FP), X0
 	VBROADCASTSS X0, Y0
 	VXORPS       Y1, Y1, Y1
@@ -853,9 +853,9 @@ label61:
 	VZEROUPPER
 	RET
 
-// func scatterAVX2(s *Stencil, points []float32, table []float32, width int)
+// func scatterVector(s *Stencil, points []float32, table []float32, width int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·scatterAVX2(SB), NOSPLIT, $32-64
+TEXT ·scatterVector(SB), NOSPLIT, $32-64
 	MOVQ width+56(FP), AX
 	SHLQ $0x02, AX
 	XORQ CX, CX
@@ -1092,9 +1092,9 @@ label81:
 	VZEROUPPER
 	RET
 
-// func smoothAVX2(s *Stencil, table []float32, width int)
+// func smoothVector(s *Stencil, table []float32, width int)
 // Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·smoothAVX2(SB), NOSPLIT, $32-40
+TEXT ·smoothVector(SB), NOSPLIT, $32-40
 	MOVQ width+32(FP), AX
 	SHLQ $0x02, AX
 	XORQ CX, CX
@@ -1385,9 +1385,9 @@ label98:
 	VZEROUPPER
 	RET
 
-// func encloseAVX2(s *Simplices, keys []uint64, weights []float32, own []float32, points []float32)
+// func encloseVector(s *Simplices, keys []uint64, weights []float32, own []float32, points []float32)
 // Requires: AVX, AVX2, FMA3, SSE2
-TEXT ·encloseAVX2(SB), $2080-104
+TEXT ·encloseVector(SB), $2080-104
 	MOVQ         s+0(FP), AX
 	MOVQ         8(AX), CX
 	SHLQ         $0x02, CX
@@ -1567,9 +1567,9 @@ label102:
 	VZEROUPPER
 	RET
 
-// func largestBitsAVX2(values []float32) uint32
+// func largestBitsVector(values []float32) uint32
 // Requires: AVX, AVX2
-TEXT ·largestBitsAVX2(SB), NOSPLIT, $0-28
+TEXT ·largestBitsVector(SB), NOSPLIT, $0-28
 	MOVQ         values_base+0(FP), AX
 	MOVQ         values_len+8(FP), CX
 	SHLQ         $0x02, CX
@@ -1604,9 +1604,9 @@ label111:
 	VZEROUPPER
 	RET
 
-// func wholeAVX2(dst []int32, src []float32) uint32
+// func wholeVector(dst []int32, src []float32) uint32
 // Requires: AVX
-TEXT ·wholeAVX2(SB), NOSPLIT, $0-52
+TEXT ·wholeVector(SB), NOSPLIT, $0-52
 	MOVQ   src_base+24(FP), AX
 	MOVQ   src_len+32(FP), CX
 	SHLQ   $0x02, CX
@@ -1634,9 +1634,9 @@ label113:
 	VZEROUPPER
 	RET
 
-// func minOverRowsAVX2(out []float64, in []float64, table []float32)
+// func minOverRowsVector(out []float64, in []float64, table []float32)
 // Requires: AVX, AVX2
-TEXT ·minOverRowsAVX2(SB), NOSPLIT, $0-72
+TEXT ·minOverRowsVector(SB), NOSPLIT, $0-72
 	MOVQ         out_base+0(FP), AX
 	MOVQ         out_len+8(FP), CX
 	SHLQ         $0x02, CX
@@ -1699,9 +1699,9 @@ label119:
 	VZEROUPPER
 	RET
 
-// func minOverColsAVX2(out []float64, in []float64, table []float32)
+// func minOverColsVector(out []float64, in []float64, table []float32)
 // Requires: AVX, AVX2
-TEXT ·minOverColsAVX2(SB), NOSPLIT, $0-72
+TEXT ·minOverColsVector(SB), NOSPLIT, $0-72
 	MOVQ         out_base+0(FP), AX
 	MOVQ         out_len+8(FP), CX
 	SHLQ         $0x02, CX
@@ -1751,9 +1751,9 @@ label121:
 	VZEROUPPER
 	RET
 
-// func minSumAVX2(p *Potts, r Run, scratch []float32) float64
+// func minSumVector(p *Potts, r Run, scratch []float32) float64
 // Requires: AVX, AVX2, FMA3
-TEXT ·minSumAVX2(SB), NOSPLIT, $24-64
+TEXT ·minSumVector(SB), NOSPLIT, $24-64
 	MOVL         $0x7f800000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -1882,9 +1882,9 @@ label127:
 	VZEROUPPER
 	RET
 
-// func sumProductAVX2(p *Potts, r Run, step float32, scratch []float32) float32
+// func sumProductVector(p *Potts, r Run, step float32, scratch []float32) float32
 // Requires: AVX, AVX2, FMA3, SSE
-TEXT ·sumProductAVX2(SB), NOSPLIT, $24-68
+TEXT ·sumProductVector(SB), NOSPLIT, $24-68
 	MOVL         $0x3f800000, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -2026,9 +2026,9 @@ label137:
 	VZEROUPPER
 	RET
 
-// func level32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// func level32Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
 // Requires: AVX, AVX2
-TEXT ·level32AVX2(SB), NOSPLIT, $0-64
+TEXT ·level32Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), DX
@@ -2090,9 +2090,9 @@ label145:
 	VZEROUPPER
 	RET
 
-// func levelPairs32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// func levelPairs32Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
 // Requires: AVX, AVX2
-TEXT ·levelPairs32AVX2(SB), NOSPLIT, $0-64
+TEXT ·levelPairs32Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), CX
@@ -2156,9 +2156,9 @@ label147:
 	VZEROUPPER
 	RET
 
-// func unsettled32AVX2(masks []uint16, excess unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, offset int)
+// func unsettled32Vector(masks []uint16, excess unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, offset int)
 // Requires: AVX, AVX2
-TEXT ·unsettled32AVX2(SB), NOSPLIT, $0-80
+TEXT ·unsettled32Vector(SB), NOSPLIT, $0-80
 	MOVQ   masks_base+0(FP), AX
 	MOVQ   excess+24(FP), CX
 	MOVQ   out+32(FP), DX
@@ -2215,9 +2215,9 @@ label149:
 	VZEROUPPER
 	RET
 
-// func level64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// func level64Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
 // Requires: AVX, AVX2
-TEXT ·level64AVX2(SB), NOSPLIT, $0-64
+TEXT ·level64Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), DX
@@ -2339,9 +2339,9 @@ label151:
 	VZEROUPPER
 	RET
 
-// func levelPairs64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
+// func levelPairs64Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, shift uint)
 // Requires: AVX, AVX2
-TEXT ·levelPairs64AVX2(SB), NOSPLIT, $0-64
+TEXT ·levelPairs64Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), CX
@@ -2467,9 +2467,9 @@ label153:
 	VZEROUPPER
 	RET
 
-// func unsettled64AVX2(masks []uint16, excess unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, offset int)
+// func unsettled64Vector(masks []uint16, excess unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, chunks []int32, offset int)
 // Requires: AVX, AVX2
-TEXT ·unsettled64AVX2(SB), NOSPLIT, $0-80
+TEXT ·unsettled64Vector(SB), NOSPLIT, $0-80
 	MOVQ   masks_base+0(FP), AX
 	MOVQ   excess+24(FP), CX
 	MOVQ   out+32(FP), DX
@@ -2554,9 +2554,9 @@ label155:
 	VZEROUPPER
 	RET
 
-// func share32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// func share32Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
 // Requires: AVX, AVX2
-TEXT ·share32AVX2(SB), NOSPLIT, $0-64
+TEXT ·share32Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), DX
@@ -2601,9 +2601,9 @@ label157:
 	VZEROUPPER
 	RET
 
-// func sharePairs32AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// func sharePairs32Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
 // Requires: AVX, AVX2
-TEXT ·sharePairs32AVX2(SB), NOSPLIT, $0-64
+TEXT ·sharePairs32Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), CX
@@ -2649,9 +2649,9 @@ label159:
 	VZEROUPPER
 	RET
 
-// func share64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// func share64Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
 // Requires: AVX, AVX2
-TEXT ·share64AVX2(SB), NOSPLIT, $0-64
+TEXT ·share64Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), DX
@@ -2702,9 +2702,9 @@ label161:
 	VZEROUPPER
 	RET
 
-// func sharePairs64AVX2(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
+// func sharePairs64Vector(tails unsafe.Pointer, heads unsafe.Pointer, out unsafe.Pointer, back unsafe.Pointer, before unsafe.Pointer, after unsafe.Pointer, count int, shift uint)
 // Requires: AVX, AVX2
-TEXT ·sharePairs64AVX2(SB), NOSPLIT, $0-64
+TEXT ·sharePairs64Vector(SB), NOSPLIT, $0-64
 	MOVQ         tails+0(FP), AX
 	MOVQ         heads+8(FP), CX
 	MOVQ         out+16(FP), CX
@@ -2756,9 +2756,9 @@ label163:
 	VZEROUPPER
 	RET
 
-// func addToBlocks32AVX2(blocks unsafe.Pointer, line unsafe.Pointer, count int, shift uint)
+// func addToBlocks32Vector(blocks unsafe.Pointer, line unsafe.Pointer, count int, shift uint)
 // Requires: AVX, AVX2
-TEXT ·addToBlocks32AVX2(SB), NOSPLIT, $0-32
+TEXT ·addToBlocks32Vector(SB), NOSPLIT, $0-32
 	MOVQ         blocks+0(FP), AX
 	MOVQ         line+8(FP), CX
 	MOVQ         count+16(FP), DX
@@ -2785,9 +2785,9 @@ label165:
 	VZEROUPPER
 	RET
 
-// func addToBlocks64AVX2(blocks unsafe.Pointer, line unsafe.Pointer, count int, shift uint)
+// func addToBlocks64Vector(blocks unsafe.Pointer, line unsafe.Pointer, count int, shift uint)
 // Requires: AVX, AVX2
-TEXT ·addToBlocks64AVX2(SB), NOSPLIT, $0-32
+TEXT ·addToBlocks64Vector(SB), NOSPLIT, $0-32
 	MOVQ         blocks+0(FP), AX
 	MOVQ         line+8(FP), CX
 	MOVQ         count+16(FP), DX
@@ -2818,9 +2818,9 @@ label167:
 	VZEROUPPER
 	RET
 
-// func stateAVX2(m *Move, chunks []int32)
+// func stateVector(m *Move, chunks []int32)
 // Requires: AVX, AVX2
-TEXT ·stateAVX2(SB), NOSPLIT, $0-32
+TEXT ·stateVector(SB), NOSPLIT, $0-32
 	MOVQ         m+0(FP), AX
 	MOVQ         8(AX), CX
 	MOVQ         32(AX), DX
@@ -2886,9 +2886,9 @@ label169:
 	VZEROUPPER
 	RET
 
-// func addSavingsAVX2(sums []int32, paid []int32, costs []int32, least int32)
+// func addSavingsVector(sums []int32, paid []int32, costs []int32, least int32)
 // Requires: AVX, AVX2
-TEXT ·addSavingsAVX2(SB), NOSPLIT, $0-76
+TEXT ·addSavingsVector(SB), NOSPLIT, $0-76
 	MOVQ         sums_base+0(FP), AX
 	MOVQ         sums_len+8(FP), CX
 	SHLQ         $0x02, CX

@@ -20,14 +20,14 @@ func noise(r *rand.Rand, n int, scale float32) []float32 {
 // twins holds the two paths of compute to each other, for rows of 1 to 40 labels.
 func twins(t *testing.T, compute func(r *rand.Rand, labels, width int) []float32) {
 	t.Helper()
-	if !avx2 {
+	if !vectors {
 		t.Skip("only the portable path runs here")
 	}
-	defer func() { avx2 = true }()
+	defer func() { vectors = true }()
 	for labels := 1; labels <= 40; labels++ {
 		var results [2][]float32
 		for i := range results {
-			avx2 = i == 0
+			vectors = i == 0
 			results[i] = compute(rand.New(rand.NewPCG(1, uint64(labels))), labels, Width(labels))
 		}
 		for i, want := range results[1] {

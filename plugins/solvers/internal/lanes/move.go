@@ -14,8 +14,8 @@ type Move struct {
 
 // State sets the capacities of the chunks' nodes, and adds what is left over to their gains.
 func (m *Move) State(chunks []int32) {
-	if avx2 {
-		stateAVX2(m, chunks)
+	if vectors {
+		stateVector(m, chunks)
 		return
 	}
 	for _, node := range chunks {
@@ -51,9 +51,9 @@ func stateChunk(label int32, labels, others, movable, otherMovable, weights, gai
 // AddSavings adds to each sum how much less a cost is than what is paid, or least if that is more.
 func AddSavings(sums, paid, costs []int32, least int32) {
 	paid, costs, done := paid[:len(sums)], costs[:len(sums)], 0
-	if avx2 {
+	if vectors {
 		done = len(sums) &^ (Size - 1)
-		addSavingsAVX2(sums[:done], paid, costs, least)
+		addSavingsVector(sums[:done], paid, costs, least)
 	}
 	for i := done; i < len(sums); i++ {
 		sums[i] += max(least, paid[i]-costs[i])

@@ -56,8 +56,8 @@ func (p *Potts) Message(slot int32) []float32 { return p.Messages[int(slot)*p.Wi
 // the other way. Weights must not be negative. scratch holds two rows.
 func (p *Potts) MinSum(r Run, scratch []float32) (total float64) {
 	belief := scratch[: p.Width : 2*p.Width]
-	if avx2 {
-		return minSumAVX2(p, r, scratch)
+	if vectors {
+		return minSumVector(p, r, scratch)
 	}
 	for i := range r.To - r.From {
 		node := r.Node(i)
@@ -88,8 +88,8 @@ func (p *Potts) MinSum(r Run, scratch []float32) (total float64) {
 // Slot^1. scratch holds two rows.
 func (p *Potts) SumProduct(r Run, step float32, scratch []float32) (change float32) {
 	belief, cavity := scratch[:p.Width], scratch[p.Width:2*p.Width]
-	if avx2 {
-		return sumProductAVX2(p, r, step, scratch)
+	if vectors {
+		return sumProductVector(p, r, step, scratch)
 	}
 	for i := range r.To - r.From {
 		node := r.Node(i)

@@ -10,8 +10,8 @@ import (
 func Pad(dst, src []float32, labels int) {
 	width := Width(labels)
 	src = src[:len(dst)/width*labels]
-	if avx2 {
-		padAVX2(dst, src, labels, width)
+	if vectors {
+		padVector(dst, src, labels, width)
 		return
 	}
 	for ; len(dst) > 0; dst, src = dst[width:], src[labels:] {
@@ -33,8 +33,8 @@ const negligible = 70
 // enough for exact marginals, and gives a forbidden state exactly zero.
 func Decay(costs []float32) {
 	costs = costs[:Width(len(costs)):len(costs)]
-	if avx2 {
-		decayAVX2(costs)
+	if vectors {
+		decayVector(costs)
 		return
 	}
 	for i, cost := range costs {
@@ -60,8 +60,8 @@ func Gibbs(dst, costs []float32, width int, temperature float32) {
 
 // lower takes each row's minimum from it, and scales what is left.
 func lower(rows []float32, scale float32, width int) {
-	if avx2 {
-		lowerAVX2(rows, scale, width)
+	if vectors {
+		lowerVector(rows, scale, width)
 		return
 	}
 	for row := range slices.Chunk(rows, width) {
@@ -74,8 +74,8 @@ func lower(rows []float32, scale float32, width int) {
 
 // normalise writes each row divided by its sum.
 func normalise(dst, rows []float32, width int) {
-	if avx2 {
-		normaliseAVX2(dst, rows, width)
+	if vectors {
+		normaliseVector(dst, rows, width)
 		return
 	}
 	for row := range slices.Chunk(rows, width) {
@@ -93,8 +93,8 @@ func normalise(dst, rows []float32, width int) {
 // Deduct takes shares[i] times row i of src from row i of dst, down to zero at most.
 func Deduct(dst, src, shares []float32, width int) {
 	dst, src = dst[:len(shares)*width], src[:len(shares)*width]
-	if avx2 {
-		deductAVX2(dst, src, shares, width)
+	if vectors {
+		deductVector(dst, src, shares, width)
 		return
 	}
 	for i, v := range src {
@@ -105,8 +105,8 @@ func Deduct(dst, src, shares []float32, width int) {
 // ArgMax writes the first place of each padded row's greatest value.
 func ArgMax(places []int32, rows []float32, width int) {
 	rows = rows[:len(places)*width]
-	if avx2 {
-		argMaxAVX2(places, rows, width)
+	if vectors {
+		argMaxVector(places, rows, width)
 		return
 	}
 	for i := range places {

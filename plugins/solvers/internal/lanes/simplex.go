@@ -30,9 +30,9 @@ func (s *Simplices) Enclose(keys []uint64, weights, own, points []float32) {
 	dims := len(s.Steps)
 	count, done := len(points)/dims, 0
 	keys, weights, own = keys[:count*(dims+1)], weights[:count*(dims+1)], own[:count]
-	if avx2 {
+	if vectors {
 		done = count &^ 3
-		encloseAVX2(s, keys, weights, own, points[:done*dims])
+		encloseVector(s, keys, weights, own, points[:done*dims])
 	}
 	for i := done; i < count; i++ {
 		s.encloseOne(keys[i*(dims+1):], weights[i*(dims+1):], points[i*dims:][:dims])

@@ -22,8 +22,8 @@ func (s Stencil) Span(from, to int) Stencil {
 // Gather sets each point's row to the weighted sum of its rows of the table.
 func (s Stencil) Gather(points, table []float32, width int) {
 	points = points[:len(s.Rows)/s.Corners*width]
-	if avx2 {
-		gatherAVX2(&s, points, table, width)
+	if vectors {
+		gatherVector(&s, points, table, width)
 		return
 	}
 	clear(points)
@@ -37,8 +37,8 @@ func (s Stencil) Gather(points, table []float32, width int) {
 func (s Stencil) AddOthers(points, table, values, shares []float32, scale float32, width int) {
 	count := len(s.Rows) / s.Corners
 	points, values, shares = points[:count*width], values[:count*width], shares[:count]
-	if avx2 {
-		addOthersAVX2(&s, points, table, values, shares, scale, width)
+	if vectors {
+		addOthersVector(&s, points, table, values, shares, scale, width)
 		return
 	}
 	for i, share := range shares {
@@ -59,8 +59,8 @@ func (s Stencil) AddOthers(points, table, values, shares []float32, scale float3
 // Scatter adds each point's row, weighted, to its rows of the table.
 func (s Stencil) Scatter(points, table []float32, width int) {
 	points = points[:len(s.Rows)/s.Corners*width]
-	if avx2 {
-		scatterAVX2(&s, points, table, width)
+	if vectors {
+		scatterVector(&s, points, table, width)
 		return
 	}
 	for i, row := range s.Rows {
@@ -72,8 +72,8 @@ func (s Stencil) Scatter(points, table []float32, width int) {
 // twice. Each weight links a row to the one before it, and the first is zero.
 // Linked rows gain that much of each other's old values, which must be finite.
 func (s Stencil) Smooth(table []float32, width int) {
-	if avx2 && len(s.Rows) > 0 {
-		smoothAVX2(&s, table, width)
+	if vectors && len(s.Rows) > 0 {
+		smoothVector(&s, table, width)
 		return
 	}
 	for first := 0; first < width; first += Size {

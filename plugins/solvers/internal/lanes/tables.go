@@ -6,8 +6,8 @@ import "math"
 func LargestMagnitude(values []float32) float32 {
 	// Without their signs, floats are in the order of their bits, with NaN last.
 	var largest uint32
-	if body := len(values) &^ (2*Size - 1); avx2 {
-		largest, values = largestBitsAVX2(values[:body]), values[body:]
+	if body := len(values) &^ (2*Size - 1); vectors {
+		largest, values = largestBitsVector(values[:body]), values[body:]
 	}
 	for _, v := range values {
 		largest = max(largest, math.Float32bits(v)&math.MaxInt32)
@@ -21,8 +21,8 @@ const doubles = Size / 2
 // MinOverRows sets out[b] to the least in[a] + table[a][b].
 func MinOverRows(out, in []float64, table []float32) {
 	table = table[:len(in)*len(out)]
-	if avx2 && len(out) >= doubles {
-		minOverRowsAVX2(out, in, table)
+	if vectors && len(out) >= doubles {
+		minOverRowsVector(out, in, table)
 		return
 	}
 	for b := range out {
@@ -37,8 +37,8 @@ func MinOverRows(out, in []float64, table []float32) {
 // MinOverCols sets out[a] to the least in[b] + table[a][b].
 func MinOverCols(out, in []float64, table []float32) {
 	table = table[:len(in)*len(out)]
-	if avx2 && len(in) >= doubles {
-		minOverColsAVX2(out, in, table)
+	if vectors && len(in) >= doubles {
+		minOverColsVector(out, in, table)
 		return
 	}
 	for a := range out {
@@ -54,9 +54,9 @@ func MinOverCols(out, in []float64, table []float32) {
 // magnitude below limit, which is at most 2³¹. If not, dst is left undefined.
 func Whole(dst []int32, src []float32, limit float32) bool {
 	dst, done := dst[:len(src)], 0
-	if avx2 {
+	if vectors {
 		done = len(src) &^ (Size - 1)
-		if !(LargestMagnitude(src[:done]) < limit) || wholeAVX2(dst, src[:done]) != 0 {
+		if !(LargestMagnitude(src[:done]) < limit) || wholeVector(dst, src[:done]) != 0 {
 			return false
 		}
 	}

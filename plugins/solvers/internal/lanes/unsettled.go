@@ -12,7 +12,7 @@ const deficits = 32
 
 // NewSigns returns those of a network, with nothing known. It is nil if vectors are in use, which need none.
 func NewSigns(nodes int) Signs {
-	if avx2 {
+	if vectors {
 		return nil
 	}
 	return make(Signs, nodes/Chunk+2)
@@ -45,8 +45,8 @@ func (s Signs) Forget(chunks []int32) {
 // The signs of these chunks must have been noted.
 func (a *Arcs[F]) Unsettled(masks []uint16, chunks []int32, signs Signs) {
 	masks = masks[:len(chunks)]
-	if avx2 {
-		forSize[F](unsettled32AVX2, unsettled64AVX2)(masks, address(a.Excess), address(a.Out), address(a.Back), chunks, a.Offset)
+	if vectors {
+		forSize[F](unsettled32Vector, unsettled64Vector)(masks, address(a.Excess), address(a.Out), address(a.Back), chunks, a.Offset)
 		return
 	}
 	for at, node := range chunks {

@@ -45,7 +45,7 @@ func greaterWide(b, a Op) VecVirtual {
 	return mask
 }
 
-func (n integers) begin(name string) { begin(fmt.Sprintf("%s%dAVX2", name, 8*n.bytes)) }
+func (n integers) begin(name string) { begin(fmt.Sprintf("%s%dVector", name, 8*n.bytes)) }
 
 // pointer loads an unsafe.Pointer, a type that Load does not know.
 func pointer(name string) Register {

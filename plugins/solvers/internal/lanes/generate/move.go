@@ -16,7 +16,7 @@ func inEveryLane(value Register) VecVirtual {
 }
 
 func state() {
-	begin("stateAVX2")
+	begin("stateVector")
 	m := Dereference(Param("m"))
 	array := func(name string) Register { return load(m.Field(name).Base()) }
 	labels, movable, gains, weights, capacities := array("Labels"), array("Movable"), array("Gains"), array("Weights"), array("Capacities")
@@ -49,7 +49,7 @@ func state() {
 }
 
 func addSavings() {
-	begin("addSavingsAVX2")
+	begin("addSavingsVector")
 	sums, end, offset := load(Param("sums").Base()), bytesOf(Param("sums").Len()), zeroed()
 	paid, costs, least := load(Param("paid").Base()), load(Param("costs").Base()), inEveryLane(Load(Param("least"), GP32()))
 	until(offset, end, Imm(vectorBytes), func() {

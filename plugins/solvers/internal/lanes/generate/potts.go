@@ -107,7 +107,7 @@ func (r run) believe(combine operation, seen func(VecVirtual)) {
 }
 
 func minSum() {
-	begin("minSumAVX2")
+	begin("minSumVector")
 	infinity, total := constant(math.Inf(1)), zeros().AsX()
 	eachNode(func(r run) {
 		least, share, double := vector(infinity), broadcast(Mem{Base: r.node, Disp: nodeShare}), XMM()
@@ -139,7 +139,7 @@ func minSum() {
 }
 
 func sumProduct() {
-	begin("sumProductAVX2")
+	begin("sumProductVector")
 	one, unsigned, change, keep := constant(1), bits(math.MaxInt32), zeros(), YMM()
 	step := broadcast(Load(Param("step"), XMM()))
 	VSUBPS(step, one, keep)

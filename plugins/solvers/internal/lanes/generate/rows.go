@@ -19,7 +19,7 @@ func pad() {
 	for lane := range 16 {
 		DATA(4*lane, U32(math.MaxUint32*uint32(1-lane/8)))
 	}
-	begin("padAVX2")
+	begin("padVector")
 	dst, end := span(Param("dst"))
 	src, labels, width := load(Param("src").Base()), bytesOf(Param("labels")), bytesOf(Param("width"))
 	last, table := copyOf(width), GP64()
@@ -51,7 +51,7 @@ func pad() {
 
 // decay writes exp(−x) as 2ⁿ·exp(r), with |r| ≤ ln(2)/2 and a Taylor series for exp(r).
 func decay() {
-	begin("decayAVX2")
+	begin("decayVector")
 	const ln2High = 355.0 / 512 // its product with n is exact
 	costs, end := span(Param("costs"))
 	negligible, perLn2 := constant(70), constant(-1/math.Ln2)
@@ -82,7 +82,7 @@ func decay() {
 }
 
 func lower() {
-	begin("lowerAVX2")
+	begin("lowerVector")
 	row, end := span(Param("rows"))
 	width, scale := bytesOf(Param("width")), broadcast(Load(Param("scale"), XMM()))
 	until(row, end, width, func() {
@@ -97,7 +97,7 @@ func lower() {
 }
 
 func normalise() {
-	begin("normaliseAVX2")
+	begin("normaliseVector")
 	row, end := span(Param("rows"))
 	dst, width, one := load(Param("dst").Base()), bytesOf(Param("width")), constant(1)
 	until(row, end, width, func() {
@@ -122,7 +122,7 @@ func rowTotal(row, width Register, combine operation) VecVirtual {
 }
 
 func deduct() {
-	begin("deductAVX2")
+	begin("deductVector")
 	shares, end := span(Param("shares"))
 	dst, src, width, zero := load(Param("dst").Base()), load(Param("src").Base()), bytesOf(Param("width")), zeros()
 	until(shares, end, Imm(4), func() {
@@ -139,7 +139,7 @@ func deduct() {
 }
 
 func argMax() {
-	begin("argMaxAVX2")
+	begin("argMaxVector")
 	place, end := span(Param("places"))
 	row, width := load(Param("rows").Base()), bytesOf(Param("width"))
 	until(place, end, Imm(4), func() {

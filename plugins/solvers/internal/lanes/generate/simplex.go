@@ -69,7 +69,7 @@ func column(first Mem, rowBytes Register) Register {
 }
 
 func enclose() {
-	Implement("encloseAVX2") // its frame is too large for NOSPLIT
+	Implement("encloseVector") // its frame is too large for NOSPLIT
 	s := Dereference(Param("s"))
 	q := quartet{
 		dims: bytesOf(s.Field("Steps").Len()), steps: load(s.Field("Steps").Base()), vertex: YMM(),

@@ -9,7 +9,7 @@ import (
 )
 
 func gather() {
-	begin("gatherAVX2")
+	begin("gatherVector")
 	eachStretch(func(s stretch) {
 		s.eachRow(func(point Register) {
 			sums := zeroVectors(s.vectors)
@@ -22,7 +22,7 @@ func gather() {
 }
 
 func addOthers() {
-	begin("addOthersAVX2")
+	begin("addOthersVector")
 	scale, zero := broadcast(Load(Param("scale"), XMM())), zeros()
 	eachStretch(func(s stretch) {
 		values, shares := load(Param("values").Base()), load(Param("shares").Base())
@@ -45,7 +45,7 @@ func addOthers() {
 }
 
 func scatter() {
-	begin("scatterAVX2")
+	begin("scatterVector")
 	eachStretch(func(s stretch) {
 		s.eachRow(func(point Register) {
 			values := make([]VecVirtual, s.vectors)
@@ -67,7 +67,7 @@ func scatter() {
 }
 
 func smooth() {
-	begin("smoothAVX2")
+	begin("smoothVector")
 	eachStretch(func(s stretch) {
 		before, sums, waiting := zeroVectors(s.vectors), zeroVectors(s.vectors), s.row(Mem{Base: s.rows})
 		s.eachPoint(func() {

@@ -11,7 +11,7 @@ import (
 )
 
 func largestBits() {
-	begin("largestBitsAVX2")
+	begin("largestBitsVector")
 	values, end := span(Param("values"))
 	unsigned, largest := bits(math.MaxInt32), []VecVirtual{zeros(), zeros()}
 	until(values, end, Imm(2*vectorBytes), func() {
@@ -29,7 +29,7 @@ func largestBits() {
 }
 
 func whole() {
-	begin("wholeAVX2")
+	begin("wholeVector")
 	src, end := span(Param("src"))
 	dst, differ := load(Param("dst").Base()), zeros()
 	until(src, end, Imm(vectorBytes), func() {
@@ -65,7 +65,7 @@ func eachFour(rowBytes Register, body func(offset Register)) {
 func doubleAt(base, offset Register) Mem { return Mem{Base: base, Index: offset, Scale: 2} }
 
 func minOverRows() {
-	begin("minOverRowsAVX2")
+	begin("minOverRowsVector")
 	out, cols := load(Param("out").Base()), bytesOf(Param("out").Len())
 	in, rows := load(Param("in").Base()), bytesOf(Param("in").Len())
 	table, infinity := load(Param("table").Base()), doubleInfinity()
@@ -85,7 +85,7 @@ func minOverRows() {
 }
 
 func minOverCols() {
-	begin("minOverColsAVX2")
+	begin("minOverColsVector")
 	out, rows := load(Param("out").Base()), bytesOf(Param("out").Len())
 	in, cols := load(Param("in").Base()), bytesOf(Param("in").Len())
 	table, infinity, row := load(Param("table").Base()), doubleInfinity(), zeroed()
