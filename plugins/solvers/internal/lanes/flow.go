@@ -96,8 +96,20 @@ func (a *Arcs[F]) Share(first, count int, before, after []F, shift uint) {
 		done = count &^ (Size - 1)
 		form(address(tails), address(heads), address(out), address(back), address(before), address(after), done, shift)
 	}
-	for i := done; i < count; i += 2 {
-		Send((before[i/2]-after[i/2])>>(shift&31), &tails[i], &heads[i], &out[i], &back[i])
+	shareRest(uint(done), shift, tails, heads, out, back, before, after)
+}
+
+// shareRest stands apart for the same reason as levelRun.
+//
+//go:noinline
+func shareRest[F Flow](from, shift uint, tails, heads, out, back, before, after []F) {
+	heads, out, back, after = heads[:len(tails)], out[:len(tails)], back[:len(tails)], after[:len(before)]
+	for i := from; i < uint(len(tails)); i += 2 {
+		flow := max(min((before[i/2]-after[i/2])>>(shift&31), out[i]), -back[i])
+		tails[i] -= flow
+		heads[i] += flow
+		out[i] -= flow
+		back[i] += flow
 	}
 }
 

@@ -15,7 +15,12 @@ func Pad(dst, src []float32, labels int) {
 		return
 	}
 	for ; len(dst) > 0; dst, src = dst[width:], src[labels:] {
-		least := slices.Min(src[:labels])
+		least := infinity
+		for _, cost := range src[:labels] {
+			if cost < least { // quicker than min, which looks for NaN
+				least = cost
+			}
+		}
 		for i, cost := range src[:labels] {
 			dst[i] = cost - least
 		}

@@ -40,6 +40,21 @@ func (s Signs) Forget(chunks []int32) {
 	}
 }
 
+// unlike has the bit of each of a chunk's nodes that has a sign which the node at an offset is not known to share.
+func (s Signs) unlike(node int32, offset int) uint16 {
+	head := uint(int(node) + offset)
+	differ := s[uint(node)/Chunk] &^ ((s[head/Chunk] | s[head/Chunk+1]<<Chunk) >> (head % Chunk))
+	return uint16(differ | differ>>deficits)
+}
+
+// Doubtful is like [Arcs.Unsettled], but takes every arc to have room. That is much quicker, and nearly right before levelling.
+func (s Signs) Doubtful(masks []uint16, chunks []int32, offset int) {
+	masks = masks[:len(chunks)]
+	for at, node := range chunks {
+		masks[at] |= s.unlike(node, offset)
+	}
+}
+
 // Unsettled sets, in a mask for each chunk, the bit of each node that has an excess and room to send it
 // to a head that has none, or has a deficit and room to be sent flow by a head that has none.
 // The signs of these chunks must have been noted.
@@ -50,9 +65,7 @@ func (a *Arcs[F]) Unsettled(masks []uint16, chunks []int32, signs Signs) {
 		return
 	}
 	for at, node := range chunks {
-		first := uint(int(node) + a.Offset)
-		differ := signs[uint(node)/Chunk] &^ ((signs[first/Chunk] | signs[first/Chunk+1]<<Chunk) >> (first % Chunk))
-		if doubtful := uint16(differ|differ>>deficits) &^ masks[at]; doubtful != 0 {
+		if doubtful := signs.unlike(node, a.Offset) &^ masks[at]; doubtful != 0 {
 			masks[at] |= a.unsettledAmong(node, doubtful)
 		}
 	}

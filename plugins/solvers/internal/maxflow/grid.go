@@ -116,7 +116,7 @@ func (g *Grid[C]) CutCovered(c *sdk.Call) error {
 // finish searches for the paths that are left, from the nodes that are unsettled.
 func (g *Grid[C]) finish(c *sdk.Call) error {
 	chunks := g.chunks.all
-	masks := g.unsettled(c.Threads, chunks)
+	masks := g.unsettled(c.Threads, chunks, false)
 	return g.maximise(c, strips(g.runs, c.Threads), func(seeds []int32, within run) []int32 {
 		first, _ := slices.BinarySearch(chunks, within.from-lanes.Chunk+1)
 		for i := first; i < len(chunks) && chunks[i] < within.to; i++ {

@@ -40,9 +40,9 @@ func (g *Grid[C]) level(c *sdk.Call) {
 		g.sweepers = append(g.sweepers, sweeper[C]{Grid: g})
 	}
 	active, reach := g.chunks.all, g.margin/lanes.Chunk+1
-	for _, shifts := range rounds {
+	for round, shifts := range rounds {
 		const sweepsPerStep = 4 // that flow spreads
-		unsettled := g.chunks.mark(active, g.unsettled(c.Threads, active))
+		unsettled := g.chunks.mark(active, g.unsettled(c.Threads, active, round == 0))
 		if unsettled == 0 {
 			return
 		}
@@ -56,8 +56,8 @@ func (g *Grid[C]) level(c *sdk.Call) {
 	}
 }
 
-// unsettled returns, for each chunk, a mask of the nodes from which a tree could grow.
-func (g *Grid[C]) unsettled(threads int, chunks []int32) []uint16 {
+// unsettled returns, for each chunk, a mask of the nodes from which a tree could grow. A rough one may have other nodes too.
+func (g *Grid[C]) unsettled(threads int, chunks []int32, rough bool) []uint16 {
 	const cachedChunks = 32
 	masks, signs := g.chunks.masks[:len(chunks)], g.chunks.signs
 	if signs != nil {
@@ -67,8 +67,13 @@ func (g *Grid[C]) unsettled(threads int, chunks []int32) []uint16 {
 	eachPart(threads, len(chunks), len(chunks), func(from, end int) {
 		clear(masks[from:end])
 		for ; from < end; from += cachedChunks {
+			batch := chunks[from:min(from+cachedChunks, end)]
 			for d := range g.arcs {
-				g.arcs[d].Unsettled(masks[from:], chunks[from:min(from+cachedChunks, end)], signs)
+				if rough && signs != nil {
+					signs.Doubtful(masks[from:], batch, g.Offsets[d])
+				} else {
+					g.arcs[d].Unsettled(masks[from:], batch, signs)
+				}
 			}
 		}
 	})
