@@ -29,6 +29,7 @@ func must(t *testing.T, err error) {
 
 // usePython makes the tests' interpreter the python3 that scripts get.
 func usePython(t *testing.T) {
+	testenv.SkipOnWindows(t, "plugins in Python run on Linux and macOS only")
 	named := os.Getenv("POTTS_TEST_PYTHON")
 	python, err := exec.LookPath(cmp.Or(named, "python3"))
 	if err == nil {

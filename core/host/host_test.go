@@ -6,7 +6,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -55,9 +54,7 @@ func open(t testing.TB, folders ...string) *host.Host {
 
 // script writes a plugin for the shell.
 func script(t *testing.T, folder, name, body string) string {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs a POSIX shell")
-	}
+	testenv.SkipOnWindows(t, "the plugin is a shell script")
 	path := filepath.Join(folder, "potts-plugin-"+name)
 	must(t, os.WriteFile(path, []byte("#!/bin/sh\n"+body+"\n"), 0o700))
 	return path

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/potts/potts"
 	"github.com/potts/potts/core/predict"
 	"github.com/potts/potts/internal/phrase"
+	"github.com/potts/potts/internal/shell"
 )
 
 // A job saves the model, and may then label the folder. It is copied to be changed.
@@ -113,19 +113,19 @@ func totalAreas(areas []predict.Area, classes int) []int64 {
 // inputs are the folder's images, as paths and as words for a shell. Where the folder also has masks, it cannot stand for them.
 func (f *folder) inputs() (paths, words []string) {
 	if f.existing == nil && f.bandFiles == nil {
-		return []string{f.root}, []string{quoted(f.root)}
+		return []string{f.root}, []string{shell.Quote(f.root)}
 	}
 	type kind struct{ folder, extension string }
 	kinds := map[kind][]string{}
 	for _, file := range f.files {
 		for _, path := range filesOf(file.pictures[0].Example) {
 			own := kind{filepath.Dir(path), filepath.Ext(path)}
-			paths, kinds[own] = append(paths, path), append(kinds[own], quoted(path))
+			paths, kinds[own] = append(paths, path), append(kinds[own], shell.Quote(path))
 		}
 	}
 	for _, own := range slices.SortedFunc(maps.Keys(kinds), func(a, b kind) int { return cmp.Compare(kinds[a][0], kinds[b][0]) }) {
-		if all, _ := filepath.Glob(filepath.Join(own.folder, "*"+own.extension)); len(all) == len(kinds[own]) {
-			words = append(words, quoted(own.folder)+"/*"+quoted(own.extension))
+		if all := shell.Glob(filepath.Join(own.folder, "*"+own.extension)); len(all) == len(kinds[own]) {
+			words = append(words, shell.AllFiles(own.folder, own.extension))
 		} else {
 			words = append(words, kinds[own]...)
 		}
@@ -135,27 +135,17 @@ func (f *folder) inputs() (paths, words []string) {
 
 // commands do what a job does.
 func (p *Painter) commands(r *recipe) []string {
-	run := []string{"potts run", quoted(r.name), "--data", quoted(p.labels.data())}
+	run := []string{"potts run", shell.Quote(r.name), "--data", shell.Quote(p.labels.data())}
 	for _, set := range r.sets {
-		run = append(run, "--set", quoted(set))
+		run = append(run, "--set", shell.Quote(set))
 	}
 	plugins := ""
 	for _, folder := range p.config.Engine.Plugins {
-		plugins += " --plugins " + quoted(folder)
+		plugins += " --plugins " + shell.Quote(folder)
 	}
 	_, inputs := p.folder.inputs()
 	return []string{
 		strings.Join(run, " ") + " --out run1" + plugins,
-		fmt.Sprintf("potts predict run1/model.potts %s --out %s --areas%s", strings.Join(inputs, " "), quoted(p.folder.predictions()), plugins),
+		fmt.Sprintf("potts predict run1/model.potts %s --out %s --areas%s", strings.Join(inputs, " "), shell.Quote(p.folder.predictions()), plugins),
 	}
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:@+,-]+$`)
-
-// quoted keeps a text one word in a POSIX shell.
-func quoted(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

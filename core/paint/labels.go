@@ -3,13 +3,14 @@ package paint
 import (
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/potts/potts"
 	"github.com/potts/potts/core/imageio"
@@ -221,7 +222,7 @@ func (l *labels) save(p *picture, m *mask) error {
 	isNeeded := slices.ContainsFunc(p.file.pictures, func(page *picture) bool { return page.original != nil || !masks[page.page].isBlank() })
 	err = l.folder.writeMasks(p.file, masks, paintedStamp)
 	if err == nil && !isNeeded {
-		err = os.Remove(l.folder.maskPath(p.file))
+		err = robustio.RemoveAll(l.folder.maskPath(p.file)) // on Windows it waits for a reader to finish
 	}
 	if err != nil {
 		return err

@@ -16,9 +16,7 @@ import (
 // shell runs commands as a user would, who has potts on the path and no network.
 func shell(t *testing.T, folder, script string) string {
 	t.Helper()
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("needs a POSIX shell")
-	}
+	testenv.SkipOnWindows(t, "the commands are for a POSIX shell, and name programs without .exe")
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir = folder
 	cmd.Env = append(os.Environ(), "PATH="+testenv.Binaries(t)+string(filepath.ListSeparator)+os.Getenv("PATH"),

@@ -9,7 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write makes path's folder, lets fill write the content, and only then gives
@@ -95,7 +98,8 @@ func (d *Draft) Commit() error {
 	defer d.release()
 	err := errors.Join(d.name(), d.file.Close())
 	if err == nil {
-		err = os.Rename(d.temporary, d.path)
+		// Windows replaces no file that is open, as it may be for a moment in a reader or a virus scanner.
+		err = robustio.Rename(d.temporary, d.path)
 	}
 	if err != nil {
 		d.Discard()
@@ -115,6 +119,12 @@ func failure(path string, err error) error {
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err // its path is the draft's, which the user never sees
+	}
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		err = failed.Err
+		if runtime.GOOS == "windows" && robustio.IsEphemeralError(err) {
+			return fmt.Errorf("cannot write %s (%w); close any program that has it open", path, err)
+		}
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }

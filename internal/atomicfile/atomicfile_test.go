@@ -65,3 +65,24 @@ func TestOnlyAbandonedDraftsAreRemoved(t *testing.T) {
 		t.Errorf("the folder holds %v", entries)
 	}
 }
+
+func TestAFileThatIsBeingReadIsReplaced(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mask")
+	if err := WriteBytes(path, []byte("old")); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		time.Sleep(50 * time.Millisecond)
+		_ = reader.Close() // it was only read
+	})
+	err = WriteBytes(path, []byte("new"))
+	reading.Wait()
+	if content, _ := os.ReadFile(path); err != nil || string(content) != "new" {
+		t.Errorf("the file holds %q; error: %v", content, err)
+	}
+}

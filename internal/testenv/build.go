@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -59,9 +60,17 @@ func Build(t testing.TB, name string, packages ...string) string {
 	return folder
 }
 
-func sharedFolder(name string) string { return filepath.Join(Root(), "bin", "test", name) }
+// prebuilt takes the place of bin/test for tests that cannot call Go, as under Wine. Nothing is then built.
+var prebuilt = os.Getenv("POTTS_TEST_PROGRAMS")
+
+func sharedFolder(name string) string {
+	return filepath.Join(cmp.Or(prebuilt, filepath.Join(Root(), "bin", "test")), name)
+}
 
 func build(folder string, packages []string) error {
+	if prebuilt != "" {
+		return nil
+	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/potts/potts/core/host/limits"
+	"github.com/potts/potts/internal/shell"
 )
 
 // Exit statuses, beside 0.
@@ -87,7 +88,7 @@ func markStart(command *cobra.Command, started *bool) {
 	if run := command.RunE; run != nil {
 		command.RunE = func(c *cobra.Command, args []string) error {
 			*started = true
-			return run(c, args)
+			return run(c, shell.Expand(args))
 		}
 	}
 	for _, child := range command.Commands() {

@@ -1,0 +1,14 @@
+package testenv
+
+import (
+	"runtime"
+	"testing"
+)
+
+// SkipOnWindows skips a test there, for a reason.
+func SkipOnWindows(t testing.TB, reason string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("not on Windows: " + reason)
+	}
+}
