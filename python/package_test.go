@@ -18,7 +18,7 @@ func TestPackage(t *testing.T) {
 		t.Skipf("no python3 with NumPy and pytest: %v", err)
 	}
 	cmd := exec.Command(python, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider")
-	cmd.Env = append(os.Environ(), "POTTS_PROGRAM="+filepath.Join(testenv.Binaries(t), "potts"), "PYTHONPATH="+filepath.Join(testenv.Root(), "python"))
+	cmd.Env = append(os.Environ(), "POTTS_PROGRAM="+filepath.Join(testenv.Binaries(t), testenv.Program("potts")), "PYTHONPATH="+filepath.Join(testenv.Root(), "python"))
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/potts/potts/core/paint/painttest"
 	"github.com/potts/potts/core/score"
 	"github.com/potts/potts/internal/robot"
+	"github.com/potts/potts/internal/testenv"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -117,7 +118,7 @@ func TestAChangeAmongThePluginsStartsANewEngine(t *testing.T) {
 	v := serve(t, Config{Folder: sceneFolder(t, ""), Engine: potts.Options{Plugins: []string{plugins}}})
 	v.await(func(s report) bool { return len(s.Pipeline.Steps) > 0 })
 	before := v.painter.board.read().setup
-	write(t, filepath.Join(plugins, "potts-plugin-new"), "a build that has only begun")
+	write(t, filepath.Join(plugins, testenv.Program("potts-plugin-new")), "a build that has only begun")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	_, err := v.painter.board.await(ctx, func(s state) bool { return s.setup.engine != before.engine })

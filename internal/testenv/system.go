@@ -12,3 +12,11 @@ func SkipOnWindows(t testing.TB, reason string) {
 		t.Skip("not on Windows: " + reason)
 	}
 }
+
+// Program is the name of a program's file on this system.
+func Program(name string) string {
+	if runtime.GOOS == "windows" {
+		return name + ".exe"
+	}
+	return name
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/potts/potts/core/dataset/discover"
 	"github.com/potts/potts/core/overlay"
 	"github.com/potts/potts/internal/atomicfile"
+	"github.com/potts/potts/internal/shell"
 	"github.com/potts/potts/internal/table"
 )
 
@@ -44,7 +45,7 @@ func initCommand() *cobra.Command {
 			printDraft(drafts[0])
 			written, err := writeDraft(drafts[0], out, filepath.Join(filepath.Dir(out), "dataset.png"))
 			if err == nil {
-				fmt.Printf("\nWrote %s. Check the labels, then train with: potts run --data %q\n", written, out)
+				fmt.Printf("\nWrote %s. Check the labels, then train with: potts run --data %s\n", written, shell.Quote(out))
 			}
 			return err
 		},

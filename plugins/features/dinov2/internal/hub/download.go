@@ -38,7 +38,8 @@ func (c *Client) store(ctx context.Context, file remote, m Model, path string) e
 			return err
 		}
 	}
-	if os.Symlink(filepath.Join("..", "..", "blobs", file.checksum), path) != nil && !exists(path) {
+	_ = os.Symlink(filepath.Join("..", "..", "blobs", file.checksum), path)
+	if !exists(path) {
 		return os.Rename(blob, path) // Windows allows few users to make links
 	}
 	return nil
