@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/potts/potts/internal/filekind"
 )
 
 func isProgram(file os.FileInfo) bool {
-	return file.Mode().IsRegular() && slices.Contains([]string{".exe", ".bat", ".cmd"}, strings.ToLower(filepath.Ext(file.Name())))
+	return filekind.IsFile(file.Mode()) && slices.Contains([]string{".exe", ".bat", ".cmd"}, strings.ToLower(filepath.Ext(file.Name())))
 }
 
 // identify returns a text that changes whenever the file does.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/potts/potts"
+	"github.com/potts/potts/internal/filekind"
 	"github.com/potts/potts/sdk/protocol"
 )
 
@@ -114,7 +115,7 @@ func (p *Painter) pipelines() []string {
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(p.folder.root, entry.Name())
 		isYAML := slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(name))
-		if isYAML && entry.Type().IsRegular() && !strings.HasPrefix(name, "dataset") && !slices.Contains(offered, path) {
+		if isYAML && filekind.IsFile(entry.Type()) && !strings.HasPrefix(name, "dataset") && !slices.Contains(offered, path) {
 			offered = append(offered, path)
 		}
 	}

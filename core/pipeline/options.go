@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/potts/potts/internal/filekind"
 	"github.com/potts/potts/internal/suggest"
 	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/sdk/protocol"
@@ -95,7 +96,7 @@ func (s *Step) readFile(option string, n *yamlfile.Node) ([]byte, error) {
 		return nil, err
 	}
 	switch info, err := os.Stat(path); {
-	case err != nil || !info.Mode().IsRegular():
+	case err != nil || !filekind.IsFile(info.Mode()):
 		return nil, n.Errorf("there is no file %s", path)
 	case info.Size() > MaxFileBytes:
 		return nil, n.Errorf("%s is larger than %d MiB, the limit for a file that an option names", path, MaxFileBytes>>20)

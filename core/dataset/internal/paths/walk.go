@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/potts/potts/core/imageio"
+	"github.com/potts/potts/internal/filekind"
 )
 
 // imageExtensions includes formats that cannot be read, so that such a file
@@ -102,16 +103,11 @@ func List(root string, enter func(folder string) bool) (names []string, errs []e
 			return
 		}
 		for _, entry := range entries {
-			name, kind := path.Join(folder, entry.Name()), entry.Type()
-			if kind&fs.ModeSymlink != 0 {
-				kind = 0 // a broken link is a file that will fail to open
-				if target, err := os.Stat(filepath.Join(root, name)); err == nil {
-					kind = target.Mode().Type()
-				}
-			}
+			name := path.Join(folder, entry.Name())
+			kind := filekind.Follow(filepath.Join(root, name), entry)
 			switch {
 			case isClutter(entry.Name()):
-			case kind.IsRegular():
+			case filekind.IsFile(kind):
 				names = append(names, name)
 			case kind.IsDir() && enter(name):
 				visit(name, above)
