@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/potts/potts/core/host/launch"
@@ -15,8 +14,8 @@ import (
 const debugVariable = "POTTS_PLUGIN_DEBUG"
 
 func (p *Plugin) launch() (*launch.Process, error) {
-	options, name := p.host.options, filepath.Base(p.Path)
-	if strings.TrimSuffix(name, ".exe") != prefix+strings.TrimPrefix(os.Getenv(debugVariable), prefix) {
+	options, name := p.host.options, p.Name()
+	if name != prefix+strings.TrimPrefix(os.Getenv(debugVariable), prefix) {
 		return launch.Start(p.host.life, p.Path, options)
 	}
 	options.Echo, options.Timeout = os.Stderr, math.MaxInt64 // a breakpoint is no hang

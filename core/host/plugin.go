@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"google.golang.org/grpc/codes"
@@ -67,7 +68,7 @@ func (s *Provider) Call(ctx context.Context, do func(context.Context, *remote.Co
 
 // Blame names the stage and its plugin in an error.
 func (s *Provider) Blame(err error) error {
-	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, filepath.Base(s.Plugin.Path), err)
+	return fmt.Errorf("%s %s (%s): %w", s.Info.Kind.Word(), s.Info.Name, s.Plugin.Name(), err)
 }
 
 func (p *Plugin) callWithRestarts(ctx context.Context, do func(context.Context, *remote.Conn) error) (err error) {
@@ -220,3 +221,6 @@ func (p *Plugin) describe(ctx context.Context) error {
 	}
 	return err
 }
+
+// Name is that of the plugin's file, and is the same on every system.
+func (p *Plugin) Name() string { return strings.TrimSuffix(filepath.Base(p.Path), ".exe") }

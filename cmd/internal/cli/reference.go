@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,7 +31,7 @@ func (o *options) findInstalled(ctx context.Context) (*installed, error) {
 	plugins := h.Plugins() // first, as one that had failed may now add its stages
 	found := &installed{infos: catalog.Installed{Host: h}.Infos(), plugins: map[*protocol.StageInfo]string{}}
 	for _, stage := range h.Stages() {
-		found.plugins[stage.Info] = filepath.Base(stage.Plugin.Path)
+		found.plugins[stage.Info] = stage.Plugin.Name()
 		if _, err := h.Find(stage.Info.Kind, stage.Info.Name); err != nil {
 			found.faults = append(found.faults, err.Error())
 		}
