@@ -15,8 +15,8 @@ import (
 
 // Stage is the features stage "bands".
 var Stage = sdk.Features[bands]("bands").Doc(`The image with brightness first, at a standard contrast and a working resolution.
-One or three bands become CIE Lab, and any other number their principal components, with the directions in which the
-classes differ put after the first. Channels that are flat over the training set, such as the colour of grey images saved
+One or three bands become CIE Lab, and any other number their principal components. Unless the labels are scribbles,
+the directions in which the classes differ are put after the first. Channels that are flat over the training set, such as the colour of grey images saved
 as RGB, are left out.`)
 
 // bands is an affine map of each pixel, after conversion to Lab if it is grey or colour.
@@ -55,9 +55,14 @@ func (b *bands) Fit(_ *sdk.Call, data *sdk.Data) error {
 		b.Map = levelled(labAxes(pixels), b.Keep)
 		return nil
 	}
-	labelled, err := data.Train.Sample(sdk.Sampling{Pass: pass, Count: labelledSamples, Balance: 1})
-	if err != nil {
-		return err
+	// Features are fitted once for all folds. A few strokes would each bend the
+	// classes' directions toward themselves, and then be recognised when they are held out.
+	var labelled sdk.Samples
+	if !survey.Scribbled(data.Train) {
+		labelled, err = data.Train.Sample(sdk.Sampling{Pass: pass, Count: labelledSamples, Balance: 1})
+		if err != nil {
+			return err
+		}
 	}
 	axes, err := spectralAxes(pixels, labelled, b.Keep)
 	if err == nil {
