@@ -136,7 +136,9 @@ func parseFile(path, folder string, root *yamlfile.Node) (*file, error) {
 		errs = append(errs, err)
 	}
 	errs = append(errs, f.maskTurn.checkChoice("mask_orientation", maskTurns...), f.blankMasks.checkChoice("blank_masks", asBackground, asUnlabelled))
-	errs = append(errs, f.parseReading(), f.parseValidity(root.Get("validity")))
+	validity, badValidity := ParseValidity(root.Get("validity"))
+	errs = append(errs, f.parseReading(), badValidity)
+	f.reading.Validity = validity
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}

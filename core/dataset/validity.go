@@ -8,13 +8,14 @@ import (
 	"github.com/potts/potts/internal/yamlfile"
 )
 
-func (f *file) parseValidity(node *yamlfile.Node) error {
+// ParseValidity reads the value of a dataset file's key validity. It is nil if the key is absent.
+func ParseValidity(node *yamlfile.Node) (*imageio.Validity, error) {
 	if node.Absent() {
-		return nil
+		return nil, nil
 	}
 	const example = "such as `validity: {band: 8, invalid: [2, 4]}`"
 	if node.Kind != yamlfile.Map {
-		return node.Errorf("validity needs a band and its values, %s", example)
+		return nil, node.Errorf("validity needs a band and its values, %s", example)
 	}
 	errs := []error{node.CheckKeys("band", "valid", "invalid", "invalid_bits")}
 	numbers := func(key string, least, most int) (numbers []int) {
@@ -33,11 +34,11 @@ func (f *file) parseValidity(node *yamlfile.Node) error {
 	bands := numbers("band", 1, imageio.MaxBands)
 	v := &imageio.Validity{Valid: numbers("valid", -1<<bits, 1<<bits), Invalid: numbers("invalid", -1<<bits, 1<<bits), InvalidBits: numbers("invalid_bits", 0, bits-1)}
 	if err := errors.Join(errs...); err != nil {
-		return err
+		return nil, err
 	}
 	if len(bands) != 1 || len(v.Valid)+len(v.Invalid)+len(v.InvalidBits) == 0 {
-		return node.Errorf("validity needs one band, and valid, invalid or invalid_bits, %s", example)
+		return nil, node.Errorf("validity needs one band, and valid, invalid or invalid_bits, %s", example)
 	}
-	v.Band, f.reading.Validity = bands[0], v
-	return nil
+	v.Band = bands[0]
+	return v, nil
 }

@@ -2,6 +2,7 @@ package paint
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/potts/potts"
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/internal/yamlfile"
 )
@@ -46,6 +49,16 @@ func readBandFiles(path string) (patterns []string, hasMasks bool) {
 		patterns = append(patterns, plain.Replace(item.Text))
 	}
 	return patterns, root.Get("masks") != nil
+}
+
+// readValidity returns the cloud mask or the like that the first of some dataset files to be there names.
+func readValidity(paths ...string) (*imageio.Validity, error) {
+	for _, path := range paths {
+		if root, err := yamlfile.Read(path); err == nil { // a mistake is reported when it is opened as a data set
+			return dataset.ParseValidity(root.Get("validity"))
+		}
+	}
+	return nil, nil
 }
 
 // readClasses returns those of the painter's dataset file, or none if there is no file yet.
@@ -156,6 +169,10 @@ func (f *folder) newDatasetText() []byte {
 	}
 	if f.existing != nil && f.existing.Axes != "" {
 		text = fmt.Appendf(text, "axes: %s\n", f.existing.Axes)
+	}
+	if f.validity != nil {
+		rule, _ := json.Marshal(f.validity) // numbers always can be, and JSON is YAML too
+		text = fmt.Appendf(text, "validity: %s\n", rule)
 	}
 	if f.volumes.Dimensions != 0 {
 		text = fmt.Appendf(text, "dimensions: %d\n", f.volumes.Dimensions)

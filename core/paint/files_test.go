@@ -14,6 +14,7 @@ import (
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/paint/painttest"
 	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/sdk/raster"
 )
 
 func TestBandsInSeveralFilesArePaintedAsOneImage(t *testing.T) {
@@ -52,6 +53,31 @@ func TestBandsInSeveralFilesArePaintedAsOneImage(t *testing.T) {
 				t.Errorf("the painted data set has %d bands and %d masks", d.Bands, len(masks))
 			}
 		})
+	}
+}
+
+func TestCloudsStayHiddenWhenAFolderIsPainted(t *testing.T) {
+	root, pixels := t.TempDir(), scenery.Width*scenery.Height
+	grey := func(path string, samples []uint8) {
+		check(t, imageio.WritePNG(filepath.Join(root, path), &imageio.Image{Width: scenery.Width, Height: scenery.Height, Bands: 1, Uint8: samples}, ""))
+	}
+	clouds := make([]uint8, pixels)
+	clouds[pixels-1] = 4
+	grey("a_red.png", bytes.ReplaceAll(scenery.Mask(0).Labels, []uint8{1}, []uint8{200}))
+	grey("a_clouds.png", clouds)
+	write(t, filepath.Join(root, dataset.FileName), `{images: ["*_red.png", "*_clouds.png"], validity: {band: 2, invalid: [4]}}`)
+	v := serve(t, Config{Folder: root})
+	v.scribble(0, scribbler().Scribbles[0])
+	v.call("label-all", nil)
+	if s := v.await(func(s report) bool { return s.Job.Report != "" }); !strings.HasPrefix(s.Job.Report, "Labelled 1 image") {
+		t.Fatal(s.Job.Report)
+	}
+	if labels := v.answer(0).Labels; labels[pixels-1] != raster.Ignored || labels[0] == raster.Ignored {
+		t.Errorf("a clear pixel has the label %d, and a clouded one %d", labels[0], labels[pixels-1])
+	}
+	v.stop()
+	if d, _ := masksOf(t, filepath.Join(root, "painted")); d.Bands != 1 || d.Validity == nil {
+		t.Errorf("the painted data set has %d bands, and the rule %v", d.Bands, d.Validity)
 	}
 }
 

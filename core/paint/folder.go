@@ -23,6 +23,7 @@ type folder struct {
 	existing    *dataset.Dataset // the labels that the folder came with, or nil
 	volumes     dataset.Volumes  // how those are read, before they are cut into slices
 	bandFiles   []string         // a pattern for each of an image's files, if its bands are in several
+	validity    *imageio.Validity
 
 	files    []*imageFile
 	pictures []*picture
@@ -62,7 +63,11 @@ func openFolder(root, out string) (*folder, error) {
 		return nil, err
 	}
 	f.findLabels(out == "" || f.out == usual)
-	if err := f.list(); err != nil {
+	f.validity, err = readValidity(f.datasetFile, filepath.Join(f.root, dataset.FileName))
+	if err == nil {
+		err = f.list()
+	}
+	if err != nil {
 		f.close()
 		return nil, err
 	}
@@ -146,9 +151,9 @@ func (f *folder) findLabels(mayWriteToRoot bool) {
 // reading makes a picture of each slice of a volume.
 func (f *folder) reading() imageio.Reading {
 	if f.existing == nil {
-		return imageio.Reading{Dimensions: 2}
+		return imageio.Reading{Dimensions: 2, Validity: f.validity}
 	}
-	return imageio.Reading{Axes: f.existing.Axes, Dimensions: 2}
+	return imageio.Reading{Axes: f.existing.Axes, Dimensions: 2, Validity: f.validity}
 }
 
 // places are the files, or the folder, that have the pictures.
