@@ -7,6 +7,7 @@ import (
 	"github.com/potts/potts/plugins/internal/stagetest"
 	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
 	"github.com/potts/potts/sdk/sdktest"
 )
 
@@ -45,6 +46,20 @@ func TestAFaintDifferenceBetweenBandsGetsAChannel(t *testing.T) {
 			t.Fatalf("the second channel is %g at cell %d, and %g at the first", out.Vector(cell)[1], cell, out.Vector(0)[1])
 		}
 	}
+}
+
+func TestScribblesLeaveNoTraceInTheChannels(t *testing.T) {
+	image := stagetest.Noise(1, 64, 64, 4, 20)
+	fitted := func(class func(x, y int) int) []float32 {
+		strokes := stagetest.Example(func(x, y int) int {
+			if x%16 > 1 {
+				return raster.Ignored
+			}
+			return class(x, y)
+		}, image)
+		return stagetest.Run(t, stagetest.Fit(t, Stage, "", strokes), image).Data
+	}
+	stagetest.Near(t, "with other labels", fitted(func(x, _ int) int { return x / 32 }), fitted(func(_, y int) int { return y / 32 }), 0)
 }
 
 func TestBlankImagesGiveOneBlankChannel(t *testing.T) {
