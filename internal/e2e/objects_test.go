@@ -125,6 +125,21 @@ func checkObjectsResume(u user) {
 	}
 }
 
+func TestObjectsAreCountedWholeAcrossHeldOutBlocks(t *testing.T) {
+	u := newUser(t, "count=3,width=32,height=32")
+	u.writePart("=part.png", "mask.png", 12, 16, 9)
+	u.write("brightness.yaml", []byte(byBrightness))
+	u.write("one.yaml", []byte(`{images: =part.png, masks: mask.png, classes: {background: 0, "=defect": 255}}`))
+	u.potts("run", "brightness.yaml", "--data", "one.yaml", "--out", "model")
+	if m := u.metrics("model"); m.HeldOut != "blocks" || m.Objects == nil || m.Objects.Counts != (objects.Counts{True: 3, Predicted: 3, Found: 3}) {
+		t.Errorf("held-out %s have the objects %+v", m.HeldOut, m.Objects)
+	}
+	// A spreadsheet would take these names for formulas.
+	u.hasObjects("model/verdicts.csv", 2, "'=part.png found")
+	u.predict(0, "=part.png", "--out", "out", "--min-size", "200")
+	u.hasObjects("out/objects.csv", 4, "'=part.png '=defect 1 256")
+}
+
 func TestObjectsAreScikitImages(t *testing.T) {
 	python := testenv.Python(t, "skimage", "tifffile", "nibabel")
 	u := newUser(t, "count=3,width=32,height=32")

@@ -47,6 +47,15 @@ func TestAPointLabelsItsPixelAndADeletedOneNone(t *testing.T) {
 func FuzzShapefile(f *testing.F) {
 	shapes, index, attributes := twoPoints()
 	f.Add(shapes, index, attributes)
+	// The last point becomes a triangle.
+	const pointSize = 4 + shpPointSize
+	triangle, _ := binary.Append(nil, binary.LittleEndian, struct {
+		Kind                int32
+		Box                 [4]float64
+		Rings, Count, Start int32
+		Corners             [6]float64
+	}{Kind: shpPolygon, Rings: 1, Count: 3, Corners: [6]float64{0, 0, 4, 0, 0, -2}})
+	f.Add(slices.Concat(shapes[:len(shapes)-pointSize], triangle), binary.BigEndian.AppendUint32(slices.Clone(index[:len(index)-4]), uint32(len(triangle)/2)), attributes)
 	f.Fuzz(func(_ *testing.T, shapes, index, attributes []byte) {
 		var l Layer
 		if l.parseShapefile(shapes, index, attributes, "") == nil {
