@@ -87,7 +87,7 @@ branches:
     classifiers.context.exposure: 1
     classifiers.context.epochs: 1
     classifiers.context.rate: 0.005
-  # Taken instead for a few polygons on a satellite image, where a river may be one pixel wide: each pixel's own spectrum decides.
+  # Tried against that on multispectral images and on maps: each pixel's own values decide, so a river of one pixel is kept.
   spectra:
     classifiers.detail: {use: logistic, in: image}
     classifiers.shapes: {use: forest, in: image}

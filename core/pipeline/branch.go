@@ -18,7 +18,7 @@ type Branch struct {
 // ForScribbles names the branch that is not tried, but taken whenever all held-out labels are scribbles.
 const ForScribbles = "scribbles"
 
-// ForSpectra names the branch that is taken in place of that if the images are multispectral maps with large pixels.
+// ForSpectra names the branch that is tried against that one, on multispectral images and on maps, and must do clearly better.
 const ForSpectra = "spectra"
 
 // ForSlices names the branch that looks at each slice alone. It is tried only on volumes, and must do clearly better.

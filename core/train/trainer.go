@@ -173,8 +173,8 @@ func (t *Trainer) Tasks() ([]Task, error) {
 		case branch.Name == pipeline.ForScribbles:
 			tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if the labels are scribbles"})
 		case branch.Name == pipeline.ForSpectra:
-			if t.hasSpectra() {
-				tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if only a small part of the maps is labelled"})
+			if t.triesSpectra() {
+				tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken instead if a short trial shows that it does better"})
 			}
 		case branch.Name == pipeline.ForSlices:
 			if t.triesBranches() && t.slicesBranch() >= 0 {

@@ -37,16 +37,12 @@ func (s *session) chooseBranch(ctx context.Context) (*Trainer, error) {
 	// Masks alone are read, so the images need no levels.
 	s.program = t.engine.NewProgram(t.Pipeline, t.instances, reader.New(s.data.Bands, intensity.Levels{}, 0))
 	fair, err := s.canJudge()
-	forScribbles := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForScribbles })
-	forSpectra := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForSpectra })
 	switch {
 	case err != nil:
 		return nil, err
-	case !fair && forSpectra >= 0 && t.hasSpectra():
-		return t.branches[forSpectra], nil
-	case !fair && forScribbles >= 0:
-		return t.branches[forScribbles], nil
-	case !fair || !t.triesBranches() || !slices.ContainsFunc(t.Pipeline.Branches, isTried):
+	case !fair:
+		return t.chooseForScribbles(ctx, &s.record)
+	case !t.triesBranches() || !slices.ContainsFunc(t.Pipeline.Branches, isTried):
 		return t, nil
 	}
 	return t.trial(ctx, &s.record)
@@ -56,26 +52,32 @@ func isTried(b pipeline.Branch) bool {
 	return b.Name != pipeline.ForScribbles && b.Name != pipeline.ForSpectra
 }
 
-// hasSpectra reports whether the images are a satellite's: with more than colour, and with pixels too large to show a tree or a roof.
-func (t *Trainer) hasSpectra() bool {
-	const colours, leastSquareMetres = 3, 5 * 5
-	e := t.Data.Train[0]
-	return t.Data.Bands > colours && e.Place != nil && e.Place.PixelArea(0, 0) >= leastSquareMetres
+// branch is the trainer of the branch of that name, or nil.
+func (t *Trainer) branch(name string) *Trainer {
+	if i := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == name }); i >= 0 {
+		return t.branches[i]
+	}
+	return nil
+}
+
+// trialCache is never nil, since a branch has most of its fits in common with the pipeline.
+func (t *Trainer) trialCache() Cache {
+	if t.Cache == nil {
+		return &cache.Memory{Limit: trialCacheBytes}
+	}
+	return t.Cache
 }
 
 // trial trains the pipeline and then its branches with quick effort. It returns
 // a trainer for the best of the branches that surely do about as well, or else t.
 func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
-	start, shared := time.Now(), t.Cache
+	start, shared := time.Now(), t.trialCache()
 	defer func() { record.Trial = time.Since(start) }()
-	if shared == nil {
-		shared = &cache.Memory{Limit: trialCacheBytes} // a branch has most of its fits in common with the pipeline
-	}
 	part, err := t.dataFor(protocol.Effort_EFFORT_QUICK)
 	if err != nil {
 		return nil, err
 	}
-	trunk, saved, err := t.try(ctx, t.Pipeline, part, shared)
+	trunk, saved, err := t.try(ctx, t.Pipeline, part, shared, (*session).scoreByImage)
 	if err != nil || trunk == nil {
 		return t, err
 	}
@@ -85,7 +87,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		if !isTried(branch) || branch.Name == pipeline.ForSlices {
 			continue
 		}
-		tried, _, err := t.try(ctx, branch.Pipeline, part, shared)
+		tried, _, err := t.try(ctx, branch.Pipeline, part, shared, (*session).scoreByImage)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +101,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, false))
 	}
 	if i := t.slicesBranch(); i >= 0 {
-		tried, _, err := t.try(ctx, t.Pipeline.Branches[i].Pipeline, part, shared)
+		tried, _, err := t.try(ctx, t.Pipeline.Branches[i].Pipeline, part, shared, (*session).scoreByImage)
 		if err != nil {
 			return nil, err
 		}
@@ -126,9 +128,12 @@ func (t *Trainer) slicesBranch() int {
 	return slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForSlices })
 }
 
+// A scorer trains a session and gives its held-out score, or nil if no fair one can be had.
+type scorer func(*session, context.Context) (*score.Estimate, error)
+
 // try returns a pipeline's held-out score after quick training on a part of the data, and the time that the cache saved.
-// The score is nil if no fair one can be had. Optional steps are left out, to save time.
-func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.Dataset, shared Cache) (_ *score.Estimate, saved time.Duration, _ error) {
+// Optional steps are left out, to save time.
+func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.Dataset, shared Cache, scoreOf scorer) (*score.Estimate, time.Duration, error) {
 	quick := *withoutOptional(p)
 	quick.Effort = protocol.Effort_EFFORT_QUICK
 	trainer, err := t.with(ctx, &quick, shared)
@@ -141,18 +146,24 @@ func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.D
 		return nil, 0, err
 	}
 	defer release()
+	estimate, err := scoreOf(s, ctx)
+	return estimate, s.record.Saved, err
+}
+
+// scoreByImage is the mean IoU of whole masks, with a standard error over the images.
+func (s *session) scoreByImage(ctx context.Context) (*score.Estimate, error) {
 	if fair, err := s.canJudge(); err != nil || !fair {
-		return nil, 0, err
+		return nil, err
 	}
 	if err := s.fitAndLearn(ctx); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	all, err := s.heldOut(math.MaxInt32)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	images, err := s.confusions(ctx, all)
-	return new(meanIoU(images)), s.record.Saved, err
+	return new(meanIoU(images)), err
 }
 
 func withoutOptional(p *pipeline.Pipeline) *pipeline.Pipeline {

@@ -3,9 +3,12 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/potts/potts/sdk/npy"
 )
 
 // outcomes lists what a run chose.
@@ -85,4 +88,71 @@ func TestATrialTakesOnlyABranchThatDoesAsWell(t *testing.T) {
 		t.Errorf("quick effort chose %v, and scores %v against %v", quick.Choices, quick.MeanIoU, normal.MeanIoU)
 	}
 	u.trainsAgain("quick")
+}
+
+const textureOrSpectra = `
+features:
+  texture: {use: filters, in: image, scales: [1.4], cell: 1}
+  place: {use: position}
+classifiers:
+  site: {use: logistic, in: image}
+branches:
+  scribbles: {classifiers.site.in: %s}
+  spectra: {classifiers.site.samples: 5000}
+`
+
+// writeFields draws dots on four bands of two classes in broad stripes. sample has a pixel's value from its class, 0 or 1, and some noise.
+func (u user) writeFields(sample func(class, noise int) int) {
+	const side, bands, unlabelled = 96, 4, 9
+	random := rand.New(rand.NewPCG(1, 2))
+	var samples, labels []uint8
+	for pixel := range side * side {
+		x, y := pixel%side, pixel/side
+		class, label := x/16%2, unlabelled
+		for range bands {
+			samples = append(samples, uint8(sample(class, random.IntN(41)-20)))
+		}
+		if x%16/4 == 2 && y%16/4 == 2 {
+			label = class
+		}
+		labels = append(labels, uint8(label))
+	}
+	var image, mask bytes.Buffer
+	u.check(npy.Write(&image, []int{side, side, bands}, samples))
+	u.check(npy.Write(&mask, []int{side, side}, labels))
+	u.write("fields.npy", image.Bytes())
+	u.write("dots.npy", mask.Bytes())
+	u.write("fields.yaml", []byte("images: fields.npy\nmasks: dots.npy\naxes: YXC\nclasses: {a: 0, b: 1}\nignore: [9]\n"))
+}
+
+func TestSpectraAreTakenOnlyWhereTheyTellTheClassesApart(t *testing.T) {
+	u := newUser(t, "count=3,width=32,height=32")
+	for _, c := range []struct {
+		scribblesRead, want string
+		sample              func(class, noise int) int
+	}{
+		{"place", "spectra kept", func(class, noise int) int { return 100 + 60*class + noise }},
+		{"texture", "spectra left out", func(class, noise int) int { return 128 + (1+4*class)*noise }},
+	} {
+		u.writeFields(c.sample)
+		u.write("p.yaml", fmt.Appendf(nil, textureOrSpectra, c.scribblesRead))
+		u.potts("run", "p.yaml", "--data", "fields.yaml", "--out", c.scribblesRead)
+		if m := u.metrics(c.scribblesRead); u.outcomes(c.scribblesRead) != c.want || m.MeanIoU < 90 {
+			t.Errorf("against %s, it chose %v and scores %v", c.scribblesRead, m.Choices, m.MeanIoU)
+		}
+	}
+
+	// One pixel of each class cannot be held out, and still trains.
+	var image, mask bytes.Buffer
+	u.check(npy.Write(&image, []int{1, 9, 4}, []uint8{3: 200, 35: 0}))
+	u.check(npy.Write(&mask, []int{1, 9}, []uint8{0, 9, 9, 9, 9, 9, 9, 9, 1}))
+	for _, name := range []string{"a.npy", "b.npy"} {
+		u.write("images/"+name, image.Bytes())
+		u.write("masks/"+name, mask.Bytes())
+	}
+	u.write("two.yaml", []byte("{images: images/*.npy, masks: masks/*.npy, axes: YXC, classes: {a: 0, b: 1}, ignore: [9], splits: {test: [images/b.npy]}}"))
+	u.potts("run", "p.yaml", "--data", "two.yaml", "--out", "two")
+	if got := u.outcomes("two"); got != "" {
+		t.Errorf("two pixels chose %s", got)
+	}
 }

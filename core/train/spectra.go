@@ -1,0 +1,115 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/core/pipeline"
+	"github.com/potts/potts/core/plan"
+	"github.com/potts/potts/core/score"
+	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/raster"
+)
+
+// With a few labelled places, features that see far learn the places and not the classes, and a pixel's own values may do
+// far better. Where classes differ in texture they do far worse. Nothing in a file says which holds, so it is measured.
+
+// triesSpectra reports whether that is worth its time. Strokes on a grey or colour image are often corrections, which would mislead it.
+func (t *Trainer) triesSpectra() bool {
+	const colours = 3
+	return t.Data.Bands > colours || slices.ContainsFunc(t.Data.Train, func(e *dataset.Example) bool { return e.Polygons() != nil })
+}
+
+// chooseForScribbles returns a trainer for the branch for scribbles, unless that for spectra does clearly better.
+func (t *Trainer) chooseForScribbles(ctx context.Context, record *Record) (*Trainer, error) {
+	usual, spectra := t.branch(pipeline.ForScribbles), t.branch(pipeline.ForSpectra)
+	if usual == nil {
+		usual = t
+	}
+	if spectra == nil || !t.triesSpectra() {
+		return usual, nil
+	}
+	start, shared := time.Now(), t.trialCache()
+	defer func() { record.Trial = time.Since(start) }()
+	part, err := t.dataFor(protocol.Effort_EFFORT_QUICK)
+	if err != nil {
+		return nil, err
+	}
+	folded := *t
+	if len(part.Validation) == 0 {
+		folded.ScoreOnFolds = func(infer.Tile) error { return nil } // which gives every classifier folds
+	}
+	var scores [2]*score.Estimate
+	for i, candidate := range []*Trainer{usual, spectra} {
+		tried, saved, err := folded.try(ctx, candidate.Pipeline, part, shared, (*session).scoreByPlace)
+		if err != nil || tried == nil {
+			return usual, err
+		}
+		scores[i], record.Saved = tried, record.Saved+saved
+	}
+	gain, standardError := scores[1].Gain(*scores[0])
+	better := gain-standardError > bearableLoss
+	record.Choices = append(record.Choices, newChoice("branch", pipeline.ForSpectra, gain, standardError, better))
+	if better {
+		return spectra, nil
+	}
+	return usual, nil
+}
+
+// scoreByPlace is the held-out mean IoU, or nil if too little is held out. There may be only one image,
+// so its standard error is over squares of the images, which are dealt into a fixed number of groups.
+func (s *session) scoreByPlace(ctx context.Context) (*score.Estimate, error) {
+	const side, across = 32, 8
+	if enough, err := s.holdsOutTwoClasses(); err != nil || !enough {
+		return nil, err
+	}
+	if err := s.fitAndLearn(ctx); err != nil {
+		return nil, err
+	}
+	all, err := s.heldOut(math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	classes, groups := len(s.data.Classes), make([]score.Confusion, across*across)
+	for i := range groups {
+		groups[i] = make(score.Confusion, classes*classes)
+	}
+	var mu sync.Mutex
+	err = s.eachHeldOut(ctx, all, false, func(_ int, tile infer.Tile, truth raster.Mask) {
+		truth = tile.CoreOf(truth)
+		predicted, image := tile.Labels(), slices.Index(examplesOf(s.data, s.heldOutSplit()), tile.Example)
+		mu.Lock()
+		defer mu.Unlock()
+		for pixel, actual := range truth.Labels {
+			if given := predicted.Labels[pixel]; actual != raster.Ignored && given != raster.Ignored {
+				x, y := truth.X+pixel%truth.Width, truth.Y+pixel/truth.Width%truth.Height
+				groups[(image+x/side+y/side*across)%len(groups)][int(actual)*classes+int(given)]++
+			}
+		}
+	})
+	return new(meanIoU(groups)), err
+}
+
+// holdsOutTwoClasses reports whether at least two classes can be both learned and scored. A dot of each cannot.
+func (s *session) holdsOutTwoClasses() (bool, error) {
+	counts, err := s.classCounts(s.heldOutSplit())
+	if err != nil {
+		return false, err
+	}
+	var dealt folding
+	if s.heldOutSplit() == plan.Train {
+		dealt, err = deal(s.data.Train, plan.DefaultFolds, len(s.data.Classes), s.masks())
+	}
+	scored := 0
+	for class, pixels := range counts.GetLabelled() {
+		if pixels > 0 && !dealt.folds.Stranded[class] {
+			scored++
+		}
+	}
+	return scored >= 2, err
+}
