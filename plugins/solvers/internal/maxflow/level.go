@@ -21,14 +21,17 @@ func sweeps(first, count int) []uint {
 	return shifts
 }
 
-// searchCost is about what a search spends on an unsettled node, in sweeps of a chunk in one direction.
-func searchCost() int {
-	const vector, portable = 1000, 60
+// schedule returns the rounds to make, and about what a search spends on an unsettled node, in sweeps
+// of a chunk in one direction. Without vectors a sweep costs more, so the first round is one shorter.
+func schedule() (chosen [][]uint, searchCost int) {
+	const vector, portable = 1000, 30
 	if lanes.Vectors() {
-		return vector
+		return rounds, vector
 	}
-	return portable
+	return portableRounds, portable
 }
+
+var portableRounds = slices.Concat([][]uint{{1, 2, 2}}, rounds[1:])
 
 // level evens out the excess of neighbours, as far as their arcs have room. If that went on for ever, no arc
 // with room would lead from a greater excess to a lesser one, and so the signs would give the minimum
@@ -40,14 +43,15 @@ func (g *Grid[C]) level(c *sdk.Call) {
 		g.sweepers = append(g.sweepers, sweeper[C]{Grid: g})
 	}
 	active, reach := g.chunks.all, g.margin/lanes.Chunk+1
-	for round, shifts := range rounds {
+	chosen, searchCost := schedule()
+	for round, shifts := range chosen {
 		const sweepsPerStep = 4 // that flow spreads
 		unsettled := g.chunks.mark(active, g.unsettled(c.Threads, active, round == 0))
 		if unsettled == 0 {
 			return
 		}
 		active = g.chunks.around(&g.Layout, len(shifts)/sweepsPerStep)
-		if len(active)*len(shifts)*len(g.Steps) > unsettled*searchCost() || c.Err() != nil {
+		if len(active)*len(shifts)*len(g.Steps) > unsettled*searchCost || c.Err() != nil {
 			return
 		}
 		withSeams(min(c.Threads, len(active)*lanes.Chunk/stripNodes), len(active), reach, reach, func(worker, from, to int) {
