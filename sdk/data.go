@@ -51,6 +51,7 @@ type Split struct {
 
 	Depth   int            // the median volume's slices; 0 if the images are not volumes
 	Spacing raster.Spacing // the median image's
+	Skipped int64          // pixels of volumes that lie in slices without any label
 
 	host       *conversation
 	validation bool
@@ -195,7 +196,7 @@ func newData(host *conversation, m *protocol.Data) *Data {
 		return Split{
 			Images: int(s.GetImages()), Width: int(s.GetWidth()), Height: int(s.GetHeight()),
 			Pixels: s.GetPixels(), Labelled: s.GetLabelled(), Depth: int(s.GetDepth()), Spacing: wire.ReceiveSpacing(s.GetSpacing()),
-			host: host, validation: validation, channels: data.Channels(),
+			Skipped: s.GetSkipped(), host: host, validation: validation, channels: data.Channels(),
 		}
 	}
 	data.Train, data.Validation = split(m.GetTrain(), false), split(m.GetValidation(), true)

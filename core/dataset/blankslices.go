@@ -1,7 +1,7 @@
 package dataset
 
 import (
-	"bytes"
+	"iter"
 	"slices"
 	"sync"
 
@@ -27,7 +27,7 @@ func (d *Dataset) ignoreBlankSlices(f *file, items []*item, background uint8) {
 		areas := make([][]int, min(len(volumes), mostLookedAt))
 		every.InParallel(len(areas), func(i int) (err error) { // a mask that cannot be read fails where it is used
 			e := volumes[i*len(volumes)/len(areas)]
-			areas[i], err = markedInSlices(e, e.truth, background)
+			_, areas[i], err = markedInSlices(e, e.truth, background)
 			return err
 		})
 		if !arePartlyLabelled(areas) {
@@ -42,24 +42,82 @@ func (d *Dataset) ignoreBlankSlices(f *file, items []*item, background uint8) {
 	}
 }
 
-// markedInSlices is [markedAreas] for the slices of a volume.
-func markedInSlices(e *Example, truth source[[]uint8], background uint8) ([]int, error) {
-	unmarked, ignored := make([]int, e.Depth), make([]int, e.Depth)
-	err := eachSlice(e, truth, func(z int, labels []uint8) {
-		unmarked[z] += bytes.Count(labels, []byte{background})
-		ignored[z] += bytes.Count(labels, []byte{raster.Ignored})
+// An axis of a volume. People label slices across any of them.
+type axis int
+
+const (
+	xAxis axis = iota
+	yAxis
+	zAxis
+)
+
+// markedInSlices is [markedAreas] for the slices of a volume. Those lie across z,
+// unless the marked ones stand alone across another axis, and only across that.
+func markedInSlices(e *Example, truth source[[]uint8], background uint8) (across axis, marked []int, err error) {
+	type tally struct{ unmarked, ignored int }
+	tallies := [...][]tally{xAxis: make([]tally, e.Width), yAxis: make([]tally, e.Height), zAxis: make([]tally, e.Depth)}
+	err = eachRow(e, truth, func(start raster.Point, labels []uint8) {
+		columns, row, slice := tallies[xAxis][start.X:], &tallies[yAxis][start.Y], &tallies[zAxis][start.Z]
+		for x, label := range labels {
+			switch label {
+			case background:
+				columns[x].unmarked++
+				row.unmarked++
+				slice.unmarked++
+			case raster.Ignored:
+				columns[x].ignored++
+				row.ignored++
+				slice.ignored++
+			}
+		}
 	})
 	if err != nil {
-		return nil, err
+		return zAxis, nil, err
 	}
-	marked := make([]int, e.Depth)
-	for z := range marked {
-		marked[z] = markedArea(e.Width*e.Height, unmarked[z], ignored[z])
-		if unmarked[z] == 0 {
-			marked[z] = e.Width * e.Height // a slice that is all void says so itself, and is not blank
+	var areas [len(tallies)][]int
+	var alone []axis
+	for a, own := range tallies {
+		pixels := e.Box().Pixels() / len(own)
+		areas[a] = every.Map(own, func(t tally) int {
+			if t.unmarked == 0 {
+				return pixels // a slice that is all void says so itself, and is not blank
+			}
+			return markedArea(pixels, t.unmarked, t.ignored)
+		})
+		if len(own) > 2 && standAlone(areas[a]) {
+			alone = append(alone, axis(a))
 		}
 	}
-	return marked, nil
+	if len(alone) == 1 {
+		return alone[0], areas[alone[0]], nil
+	}
+	return zAxis, areas[zAxis], nil
+}
+
+// markedRuns yields where each run of marked slices starts, and their areas.
+func markedRuns(areas []int) iter.Seq2[int, []int] {
+	return func(yield func(int, []int) bool) {
+		for first, end := 0, 0; first < len(areas); first = end + 1 {
+			for end = first; end < len(areas) && areas[end] > 0; {
+				end++
+			}
+			if end > first && !yield(first, areas[first:end]) {
+				return
+			}
+		}
+	}
+}
+
+// standAlone reports whether most runs of marked slices are single ones.
+func standAlone(areas []int) bool {
+	runs, single := 0, 0
+	for _, run := range markedRuns(areas) {
+		runs++
+		if len(run) == 1 {
+			single++
+		}
+	}
+	return 2*single > runs
 }
 
 // arePartlyLabelled looks at the runs of marked slices. Where labelling stopped, most are single slices, or start
@@ -67,12 +125,8 @@ func markedInSlices(e *Example, truth source[[]uint8], background uint8) ([]int,
 func arePartlyLabelled(volumes [][]int) bool {
 	votes := 0
 	for _, areas := range volumes {
-		for first, end := 0, 0; first < len(areas); first = end + 1 {
-			for end = first; end < len(areas) && areas[end] > 0; {
-				end++
-			}
-			switch run := areas[first:end]; {
-			case len(run) == 0:
+		for first, run := range markedRuns(areas) {
+			switch end := first + len(run); {
 			case len(run) == 1,
 				first == 0 && end < len(areas) && 2*run[len(run)-1] > slices.Max(run),
 				first > 0 && end == len(areas) && 2*run[0] > slices.Max(run):
@@ -86,18 +140,30 @@ func arePartlyLabelled(volumes [][]int) bool {
 }
 
 func withoutBlankSlices(e *Example, truth source[[]uint8], background uint8) source[[]uint8] {
-	areas := sync.OnceValues(func() ([]int, error) { return markedInSlices(e, truth, background) })
+	var across axis
+	areas := sync.OnceValues(func() (marked []int, err error) {
+		across, marked, err = markedInSlices(e, truth, background)
+		return marked, err
+	})
 	return source[[]uint8]{digest: derived(truth.digest, asUnlabelled), read: func(box raster.Box) ([]uint8, error) {
 		marked, err := areas()
 		if err != nil {
 			return nil, err
 		}
 		labels, err := truth.read(box) // a file's labels are the caller's own
-		for z, area := box.Min.Z, box.Width()*box.Height(); z < box.Max.Z && err == nil; z++ {
-			if marked[z] == 0 {
-				setAll(labels[(z-box.Min.Z)*area:][:area], raster.Ignored)
+		if err != nil {
+			return nil, err
+		}
+		for start, row := range rowsOf(box, labels) {
+			if across == yAxis && marked[start.Y] == 0 || across == zAxis && marked[start.Z] == 0 {
+				setAll(row, raster.Ignored)
+			}
+			for x := 0; across == xAxis && x < len(row); x++ {
+				if marked[start.X+x] == 0 {
+					row[x] = raster.Ignored
+				}
 			}
 		}
-		return labels, err
+		return labels, nil
 	}}
 }

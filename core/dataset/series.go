@@ -47,6 +47,11 @@ func cutsOf(name string) (cuts []sliceName) {
 	return cuts
 }
 
+// IsNamedAsSlice reports whether a file's name has a number after a z, as microscopes write it.
+func IsNamedAsSlice(name string) bool {
+	return slices.ContainsFunc(cutsOf(filepath.ToSlash(name)), func(cut sliceName) bool { return zOrTime.MatchString(cut.before) })
+}
+
 // groupSeries returns each series among some files, in the order of its numbers.
 func groupSeries[File any](files []File, pathOf func(File) string) (series [][]File) {
 	type key struct{ before, after string }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"image"
+	"iter"
 	"slices"
 
 	"github.com/potts/potts/core/imageio"
@@ -32,9 +33,9 @@ func (e *Example) TellingSlices(count int) []int {
 		return []int{e.Depth / 2}
 	}
 	marked, total := make([]int, e.Depth), 0
-	err := eachSlice(e, e.truth, func(z int, labels []uint8) {
+	err := eachRow(e, e.truth, func(start raster.Point, labels []uint8) {
 		own := len(labels) - bytes.Count(labels, []byte{0}) - bytes.Count(labels, []byte{raster.Ignored})
-		marked[z], total = marked[z]+own, total+own
+		marked[start.Z], total = marked[start.Z]+own, total+own
 	})
 	if err != nil || total == 0 { // a mask that cannot be read fails where it is used
 		return []int{e.Depth / 2}
@@ -50,30 +51,30 @@ func (e *Example) TellingSlices(count int) []int {
 	return slices.Compact(chosen)
 }
 
-// LabelledSlices counts the slices that have any label. A mask that cannot be read has none, and fails where it is used.
-func (e *Example) LabelledSlices() int {
-	labelled := map[int]bool{}
-	_ = eachSlice(e, e.truth, func(z int, labels []uint8) {
-		if HasLabels(labels) {
-			labelled[z] = true
-		}
-	})
-	return len(labelled)
-}
-
-// eachSlice visits the labels of each slice, which may come in several parts.
-func eachSlice(e *Example, truth source[[]uint8], visit func(z int, labels []uint8)) error {
+// eachRow visits all labels, a row or a part of one at a time, with the place where that starts.
+func eachRow(e *Example, truth source[[]uint8], visit func(start raster.Point, labels []uint8)) error {
 	for _, box := range e.Blocks(imageio.BlockPixels) {
 		labels, err := truth.read(box)
 		if err != nil {
 			return err
 		}
-		area := box.Width() * box.Height()
-		for z := range box.Depth() {
-			visit(box.Min.Z+z, labels[z*area:][:area])
+		for start, row := range rowsOf(box, labels) {
+			visit(start, row)
 		}
 	}
 	return nil
+}
+
+// rowsOf yields each row of a box's labels, with the place where it starts.
+func rowsOf(box raster.Box, labels []uint8) iter.Seq2[raster.Point, []uint8] {
+	return func(yield func(raster.Point, []uint8) bool) {
+		for line := range box.Height() * box.Depth() {
+			start := raster.Point{X: box.Min.X, Y: box.Min.Y + line%box.Height(), Z: box.Min.Z + line/box.Height()}
+			if !yield(start, labels[line*box.Width():][:box.Width()]) {
+				return
+			}
+		}
+	}
 }
 
 // InSlices returns the data set with each slice of a volume as an image of its own, as `dimensions: 2` gives it.

@@ -85,6 +85,27 @@ func TestBlankSlicesOfAVolume(t *testing.T) {
 	}
 }
 
+func TestSlicesMayBeLabelledAcrossAnyAxis(t *testing.T) {
+	const side = 6
+	for across, stride := range []int{1, side, side * side} {
+		voxels, want := make([]uint8, side*side*side), bytes.Repeat([]uint8{raster.Ignored}, side*side*side)
+		for at := range voxels {
+			if place := at / stride % side; place%3 == 1 {
+				if x, y, z := at%side, at/side%side, at/side/side; min(x, y, z) > 0 && max(x, y, z) < side-1 {
+					voxels[at] = 1
+				}
+				want[at] = voxels[at]
+			}
+		}
+		file := []byte(niftiOf(1, 0, voxels...))
+		_, _ = binary.Encode(file[42:], binary.LittleEndian, [3]int16{side, side, side})
+		d := files{FileName: scansFile, "images/1.nii": string(file), "masks/1.nii": string(file)}.open(t)
+		if !bytes.Equal(labelsOf(t, d.Train[0]), want) {
+			t.Errorf("the blank slices across axis %d are not the unlabelled ones", across)
+		}
+	}
+}
+
 const seriesFile = "images: images/*/*.png\nmasks: masks/*/*.png\nclasses: {a: 0, b: 255}\nsplits: {}\ndimensions: 3\n"
 
 func slicesIn(f files, pattern string, numbers ...int) files {

@@ -14,7 +14,7 @@ import (
 
 // Counts remembers how many cells of each class a piece has, since every Fit
 // asks. The zero value is ready, and safe for concurrent use.
-type Counts[E comparable] struct{ known sync.Map }
+type Counts[E comparable] struct{ known, skipped sync.Map }
 
 type countKey[E comparable] struct {
 	piece Piece[E]
@@ -83,12 +83,38 @@ func (f *Feeder[E]) profile(from Source[E]) (*protocol.Split, error) {
 		return split, nil
 	}
 	counts, err := f.classCounts(from, images, pixelCells)
-	for _, count := range counts {
+	if err != nil {
+		return nil, err
+	}
+	for i, count := range counts {
+		unlabelled := images[i].Frame.Pixels()
 		for class, pixels := range count {
 			split.Labelled[class] += int64(pixels)
+			unlabelled -= pixels
+		}
+		if unlabelled > 0 && images[i].Frame.Slices() > 1 {
+			skipped, err := f.skippedIn(from, images[i])
+			if err != nil {
+				return nil, err
+			}
+			split.Skipped += int64(skipped)
 		}
 	}
-	return split, err
+	return split, nil
+}
+
+func (f *Feeder[E]) skippedIn(from Source[E], p Piece[E]) (int, error) {
+	remembered := cmp.Or(f.Counts, new(Counts[E]))
+	if skipped, ok := remembered.skipped.Load(p); ok {
+		return skipped.(int), nil
+	}
+	mask, err := from.Mask(p)
+	if err != nil {
+		return 0, err
+	}
+	skipped := Skipped(mask)
+	remembered.skipped.Store(p, skipped)
+	return skipped, nil
 }
 
 func median[E comparable](images []Piece[E], length func(raster.Frame) int) int {

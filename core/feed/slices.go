@@ -1,6 +1,8 @@
 package feed
 
 import (
+	"bytes"
+
 	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
@@ -38,4 +40,26 @@ func sliceOfPixels(pixels []uint8, over raster.Frame, z int) []uint8 {
 		return nil
 	}
 	return raster.Mask{Frame: over, Labels: pixels}.Slice(z).Labels
+}
+
+// Skipped counts the pixels of a volume that lie in slices without any label. People label slices
+// across any of the three axes, so it takes the one that skips most. It is 0 if nothing is labelled.
+func Skipped(mask raster.Mask) (most int) {
+	if mask.Slices() == 1 {
+		return 0
+	}
+	columns, rows, slices := make([]byte, mask.Width), make([]byte, mask.Height), make([]byte, mask.Slices())
+	for line := range mask.Height * mask.Slices() {
+		for x, label := range mask.Labels[line*mask.Width:][:mask.Width] {
+			if label != raster.Ignored {
+				columns[x], rows[line%mask.Height], slices[line/mask.Height] = 1, 1, 1
+			}
+		}
+	}
+	for _, labelled := range [][]byte{columns, rows, slices} {
+		if blank := bytes.Count(labelled, []byte{0}); blank < len(labelled) {
+			most = max(most, mask.Pixels()/len(labelled)*blank)
+		}
+	}
+	return most
 }

@@ -2,7 +2,6 @@ package imageio
 
 import (
 	"math"
-	"unicode"
 
 	"github.com/potts/potts/core/imageio/internal/tiff"
 	"github.com/potts/potts/sdk/raster"
@@ -28,35 +27,18 @@ func (n Numbers) Write(path string) error {
 		return n.writeTiles(path, style)
 	}
 	file, size := newVolumeFile(path, n.Of), style.Bits/8
-	samples := make([]byte, 0, file.layout.sizes[1]*file.layout.sizes[2]*size)
+	whole := file.turn.Whole()
+	samples := make([]byte, 0, whole.Width*whole.Height*size)
 	return file.write(style, n.Stamp, func(plane int) []byte {
 		samples = samples[:0]
-		for row := range file.layout.sizes[1] {
-			box := file.layout.rowBox(plane, row)
-			numbers := n.Read(box)
-			_ = file.layout.eachRun(0, box, func(_, first int, along span) error { // only this could fail it
-				for i := range along.count {
-					samples = appendNumber(samples, numbers[first+i*along.stride], size)
-				}
-				return nil
-			})
+		for row := range whole.Height {
+			box := file.turn.ReadBox(raster.Box{Min: raster.Point{Y: row, Z: plane}, Max: raster.Point{X: whole.Width, Y: row + 1, Z: plane + 1}})
+			for _, number := range Turned(file.turn, box, n.Read(box)) {
+				samples = appendNumber(samples, number, size)
+			}
 		}
 		return samples
 	})
-}
-
-// rowBox is the voxels that an array of three axes stores in one row of one plane.
-func (a voxelArray) rowBox(plane, row int) (box raster.Box) {
-	ends := map[rune][2]*int{'X': {&box.Min.X, &box.Max.X}, 'Y': {&box.Min.Y, &box.Max.Y}, 'Z': {&box.Min.Z, &box.Max.Z}}
-	for i, axis := range a.axes {
-		stored := []span{{first: plane, count: 1}, {first: row, count: 1}, {count: a.sizes[2]}}[i]
-		if unicode.IsLower(axis) {
-			stored.first = a.sizes[i] - stored.first - stored.count
-		}
-		end := ends[unicode.ToUpper(axis)]
-		*end[0], *end[1] = stored.first, stored.first+stored.count
-	}
-	return box
 }
 
 func (n Numbers) writeTiles(path string, style tiff.Style) error {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -21,9 +20,9 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
-// NewVolumeSink returns a sink for the labels of the volume that has a header, in that volume's form: compressed
-// NIfTI with its affine, a TIFF stack with its voxel size, or an array with its axes. Only a stack can hold colours;
-// the others then hold the labels. The sink keeps the boxes until Commit, compressed.
+// NewVolumeSink returns a sink for the labels of the volume that has a header, in that volume's form: NIfTI with its
+// affine (compressed if the path ends in .gz), a TIFF stack with its voxel size, or an array with its axes.
+// Only a stack can hold colours; the others then hold the labels. The sink keeps the boxes until Commit, compressed.
 func NewVolumeSink(path string, of Header, legend Legend) Sink {
 	if legend.Numbers == nil && (!legend.RGB || of.Form.Kind == NIfTI || of.Form.Kind == Array) {
 		legend.RGB = false
@@ -32,23 +31,17 @@ func NewVolumeSink(path string, of Header, legend Legend) Sink {
 		}
 	}
 	file := newVolumeFile(path, of)
-	return &volumeSink{volumeFile: file, legend: legend, planes: make([][]packedPart, file.layout.sizes[0])}
+	return &volumeSink{volumeFile: file, legend: legend, planes: make([][]packedPart, file.turn.Whole().Slices())}
 }
 
 // A volumeFile is one that is to be written in the form of the volume that has a header.
 type volumeFile struct {
 	path   string
 	header Header
-	layout voxelArray
+	turn   Turn
 }
 
-func newVolumeFile(path string, of Header) volumeFile {
-	f := volumeFile{path, of, voxelArray{axes: cmp.Or(of.Form.axes, "ZYX")}}
-	for _, axis := range f.layout.axes {
-		f.layout.sizes = append(f.layout.sizes, map[rune]int{'X': of.Width, 'Y': of.Height, 'Z': of.Box().Depth()}[unicode.ToUpper(axis)])
-	}
-	return f
-}
+func newVolumeFile(path string, of Header) volumeFile { return volumeFile{path, of, of.Turn()} }
 
 type volumeSink struct {
 	volumeFile
@@ -63,19 +56,12 @@ func (s *volumeSink) Write(part raster.Mask) error {
 	if err := s.header.CheckBox(part.Box()); err != nil {
 		return fmt.Errorf("cannot write %s: %w", s.path, err)
 	}
-	stored := make([]uint8, 0, len(part.Labels))
-	_ = s.layout.eachRun(0, part.Box(), func(_, sample int, along span) error { // only this could fail it
-		for i := range along.count {
-			stored = append(stored, part.Labels[sample+i*along.stride])
-		}
-		return nil
-	})
-	spans, _ := s.layout.spans(0, part.Box())
-	frame := raster.Frame{X: spans[2].first, Width: spans[2].count, Y: spans[1].first, Height: spans[1].count}
-	for i := range spans[0].count {
-		packed := packedPart{frame: frame, labels: pack.Compress(nth(stored, i, spans[0].count)), packed: true}
+	stored := s.turn.Mask(part)
+	for z := range stored.Slices() {
+		plane := stored.Slice(z)
+		packed := packedPart{frame: plane.Frame, labels: pack.Compress(plane.Labels), packed: true}
 		s.mu.Lock()
-		s.planes[spans[0].first+i], s.written = append(s.planes[spans[0].first+i], packed), s.written+frame.Pixels()
+		s.planes[plane.Z], s.written = append(s.planes[plane.Z], packed), s.written+plane.Pixels()
 		s.mu.Unlock()
 	}
 	return nil
@@ -85,14 +71,14 @@ func (s *volumeSink) Commit() error {
 	if s.written != s.header.Box().Pixels() {
 		return fmt.Errorf("cannot finish %s: some of its voxels have no labels", s.path)
 	}
-	style, sizes := s.legend.style(), s.layout.sizes
+	style, whole := s.legend.style(), s.turn.Whole()
 	pixelBytes := style.Samples * style.Bits / 8
-	samples := make([]byte, sizes[1]*sizes[2]*pixelBytes)
+	samples := make([]byte, whole.Width*whole.Height*pixelBytes)
 	plane := func(i int) []byte {
 		for _, packed := range s.planes[i] {
 			part := packed.unpack()
 			for y := range part.Height {
-				style.Encode(samples[((part.Y+y)*sizes[2]+part.X)*pixelBytes:], part.Labels[y*part.Width:][:part.Width])
+				style.Encode(samples[((part.Y+y)*whole.Width+part.X)*pixelBytes:], part.Labels[y*part.Width:][:part.Width])
 			}
 		}
 		return samples
@@ -118,14 +104,20 @@ func (f volumeFile) write(style tiff.Style, stamp string, plane func(int) []byte
 }
 
 func (f volumeFile) writeNIfTI(file io.Writer, bits int, stamp string, plane func(int) []byte) error {
-	sizes := f.layout.sizes
-	header, err := nifti.EncodeHeader(f.header.Form.geometry, [3]int{sizes[2], sizes[1], sizes[0]}, bits, stamp)
+	whole := f.turn.Whole()
+	header, err := nifti.EncodeHeader(f.header.Form.geometry, [3]int{whole.Width, whole.Height, whole.Slices()}, bits, stamp)
 	if err != nil {
 		return err
 	}
-	out := gzip.NewWriter(file)
-	_, err = out.Write(header)
-	return cmp.Or(err, f.writePlanes(out, bits, plane), out.Close())
+	write := func(out io.Writer) error {
+		_, err := out.Write(header)
+		return cmp.Or(err, f.writePlanes(out, bits, plane))
+	}
+	if !strings.HasSuffix(f.path, ".gz") {
+		return write(file)
+	}
+	packed := gzip.NewWriter(file)
+	return cmp.Or(write(packed), packed.Close())
 }
 
 // An array's stamp follows its values and this mark, where NumPy does not look.
@@ -134,7 +126,7 @@ const arrayStampMark = "\npotts "
 func (f volumeFile) writeArray(file io.Writer, bits int, stamp string, plane func(int) []byte) error {
 	writeHeader := map[int]func(io.Writer, []int) error{8: npy.WriteHeader[uint8], 16: npy.WriteHeader[uint16], 32: npy.WriteHeader[uint32]}[bits]
 	out := bufio.NewWriter(file)
-	if err := cmp.Or(writeHeader(out, f.layout.sizes), f.writePlanes(out, bits, plane)); err != nil {
+	if err := cmp.Or(writeHeader(out, f.turn.layout.sizes), f.writePlanes(out, bits, plane)); err != nil {
 		return err
 	}
 	_, _ = out.WriteString(arrayStampMark + stamp) // Flush reports any failure
@@ -143,7 +135,7 @@ func (f volumeFile) writeArray(file io.Writer, bits int, stamp string, plane fun
 
 // writePlanes puts the low byte of each sample first.
 func (f volumeFile) writePlanes(out io.Writer, bits int, plane func(int) []byte) (err error) {
-	for i := 0; i < f.layout.sizes[0] && err == nil; i++ {
+	for i := 0; i < f.turn.Whole().Slices() && err == nil; i++ {
 		samples := plane(i)
 		for at := 0; bits > 8 && at < len(samples); at += bits / 8 {
 			slices.Reverse(samples[at:][:bits/8])

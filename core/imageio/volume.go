@@ -44,6 +44,9 @@ const (
 // LengthUnit spells a unit of length as headers do: "um" and "micron" are "µm".
 func LengthUnit(text string) string { return tiff.LengthUnit(text) }
 
+// Metres is the length of a unit that is spelt so, or 0 if it is not known.
+func Metres(unit string) float64 { return tiff.Metres(unit) }
+
 // spacingOf is a file's own spacing if that has a unit, and otherwise the reading's as far as it goes.
 func (r Reading) spacingOf(own raster.Spacing) raster.Spacing {
 	switch {

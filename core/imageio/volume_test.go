@@ -60,9 +60,6 @@ func TestVolumesAgreeWithNibabelAndTifffile(t *testing.T) {
 				checkVoxels(t, file.Source(time), time, h.Box())
 				checkVoxels(t, file.Source(time), time, raster.Box{Min: raster.Point{X: 2, Y: 1, Z: 3}, Max: raster.Point{X: 6, Y: 3, Z: 5}})
 			}
-			if h.Form.Kind == NIfTI {
-				name = strings.TrimSuffix(name, ".gz") + ".gz"
-			}
 			writeVoxelLabels(t, filepath.Join(folder, "labels", name), h)
 		})
 	}

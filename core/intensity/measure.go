@@ -33,6 +33,7 @@ func Measure(training []*dataset.Example, classes int) (Levels, error) {
 		}
 	}
 	levels.Profile = newProfile(surveys, bands, levels)
+	levels.Profile.PixelSizes = pixelSizesOf(images)
 	return levels, nil
 }
 

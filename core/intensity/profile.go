@@ -10,6 +10,8 @@ type Profile struct {
 	// Colour says that they had three bands, and nearly all were in colour.
 	Colour bool          `json:"colour,omitempty"`
 	Bands  []bandProfile `json:"bands"`
+
+	PixelSizes pixelSizes `json:"pixel_sizes,omitzero"`
 }
 
 // A bandProfile has values in units of their range's width, in which all sample
@@ -133,9 +135,12 @@ func describeRatio(ratio float32) string {
 	if ratio < 1 {
 		word, ratio = "darker", 1/ratio
 	}
-	digits := 0
+	return fmt.Sprintf("about %s times %s than the training images", describeTimes(ratio), word)
+}
+
+func describeTimes(ratio float32) string {
 	if ratio < 10 {
-		digits = 1
+		return fmt.Sprintf("%.1f", ratio)
 	}
-	return fmt.Sprintf("about %.*f times %s than the training images", digits, ratio, word)
+	return fmt.Sprintf("%.0f", ratio)
 }

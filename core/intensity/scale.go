@@ -39,6 +39,7 @@ func (l Levels) For(e *dataset.Example, whole *imageio.Image) (Scale, error) {
 		return Scale{ranges: ranges}, err
 	}
 	s, err := l.compare(h, ranges, err)
+	s.Unlike = append(s.Unlike, l.Profile.PixelSizes.unlike(e)...)
 	for band := range s.ranges {
 		values := h.band(band)
 		s.medians = append(s.medians, s.ranges[band].level(values[len(values)/2]))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 
+	"github.com/potts/potts/core/feed"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -102,13 +103,8 @@ func Scribbled(labelled, pixels int64) bool { return 4*labelled < pixels }
 func DealParts(masks []raster.Mask, count int) Folds {
 	labelled, pixels := 0, 0
 	for _, mask := range masks {
-		for z := range mask.Slices() {
-			slice := mask.Slice(z)
-			own := slice.Pixels() - bytes.Count(slice.Labels, []uint8{raster.Ignored})
-			if own > 0 || mask.Slices() == 1 { // a few whole slices are no scribbles
-				labelled, pixels = labelled+own, pixels+slice.Pixels()
-			}
-		}
+		pixels += mask.Pixels() - feed.Skipped(mask)
+		labelled += mask.Pixels() - bytes.Count(mask.Labels, []uint8{raster.Ignored})
 	}
 	folds := Folds{Count: count, Unit: Blocks}
 	if Scribbled(int64(labelled), int64(pixels)) {

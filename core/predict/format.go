@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image/color"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +17,12 @@ import (
 type format struct{ labelSuffix, maskSuffix string }
 
 var (
-	pngFormat   = format{".png", ".mask.png"}
-	tiffFormat  = format{".tif", ".mask.tif"}
-	niftiFormat = format{labelSuffix: ".nii.gz"}
-	arrayFormat = format{labelSuffix: ".npy"}
-	formats     = []format{pngFormat, tiffFormat, niftiFormat, arrayFormat}
+	pngFormat         = format{".png", ".mask.png"}
+	tiffFormat        = format{".tif", ".mask.tif"}
+	niftiFormat       = format{labelSuffix: ".nii"}
+	packedNIfTIFormat = format{labelSuffix: ".nii.gz"}
+	arrayFormat       = format{labelSuffix: ".npy"}
+	formats           = []format{pngFormat, tiffFormat, niftiFormat, packedNIfTIFormat, arrayFormat}
 )
 
 var mostPNGPixels = imageio.MaxPixels // a test lowers it
@@ -29,8 +31,10 @@ var mostPNGPixels = imageio.MaxPixels // a test lowers it
 // A volume keeps its form.
 func formatOf(e *dataset.Example) format {
 	switch kind := e.Header().Form.Kind; {
-	case kind == imageio.NIfTI:
+	case kind == imageio.NIfTI && strings.EqualFold(filepath.Ext(e.Name), niftiFormat.labelSuffix):
 		return niftiFormat
+	case kind == imageio.NIfTI:
+		return packedNIfTIFormat
 	case kind == imageio.Array:
 		return arrayFormat
 	case e.IsVolume():
@@ -40,6 +44,16 @@ func formatOf(e *dataset.Example) format {
 		return tiffFormat
 	}
 	return pngFormat
+}
+
+// turnOfPlaces leads to the columns, rows and slices that the user knows. Those of a NIfTI file are its
+// own, whichever way round the model reads it. Those of an array are what its axes were named.
+func turnOfPlaces(e *dataset.Example) imageio.Turn {
+	h := e.Header()
+	if !h.Form.IsTurned() {
+		h.Form = imageio.Form{}
+	}
+	return h.Turn()
 }
 
 // LabelName is the slash path of an example's label image, below the folder of results.

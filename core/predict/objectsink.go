@@ -136,6 +136,12 @@ func (s objectSink) commit(done infer.Labelled) error {
 	if err != nil {
 		return err
 	}
+	turn := turnOfPlaces(e)
+	for i := range found {
+		shape := &found[i].Shape
+		shape.X, shape.Y, shape.Z = turn.Place(shape.X, shape.Y, shape.Z)
+		shape.Box = turn.Box(shape.Box)
+	}
 	mask := o.path(e, numbersSuffix(e))
 	if err := remove(mask); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/internal/atomicfile"
 	"github.com/potts/potts/sdk/npy"
@@ -14,11 +15,12 @@ import (
 )
 
 // A probabilityFile is a height × width × classes array that tiles fill in, so
-// that a large image's is never in memory. A volume's has its slices first.
+// that a large image's is never in memory. A volume's has its slices first, and lies as its labels' file does.
 type probabilityFile struct {
 	*atomicfile.Draft
 	start   int // of the values
 	classes int
+	turn    imageio.Turn
 }
 
 func openProbabilities(o Options, e *dataset.Example, path string) (sink, error) {
@@ -26,9 +28,11 @@ func openProbabilities(o Options, e *dataset.Example, path string) (sink, error)
 }
 
 func newProbabilityFile(path string, e *dataset.Example, classes int) (*probabilityFile, error) {
-	shape := []int{e.Height, e.Width, classes}
-	if e.Depth > 1 {
-		shape = append([]int{e.Depth}, shape...)
+	turn := e.Header().Turn()
+	whole := turn.Whole()
+	shape := []int{whole.Height, whole.Width, classes}
+	if e.Depth > 1 || whole.Slices() > 1 {
+		shape = append([]int{whole.Slices()}, shape...)
 	}
 	if values := (npy.Header{Shape: shape}).Len(); values > npy.MaxValues {
 		return nil, fmt.Errorf("its probabilities would be %d numbers, past the limit of %d; leave out --probabilities", values, int64(npy.MaxValues))
@@ -45,7 +49,7 @@ func newProbabilityFile(path string, e *dataset.Example, classes int) (*probabil
 		draft.Discard()
 		return nil, err
 	}
-	return &probabilityFile{draft, header.Len(), classes}, nil
+	return &probabilityFile{draft, header.Len(), classes, turn}, nil
 }
 
 func (f *probabilityFile) commit(infer.Labelled) error { return f.Commit() }
@@ -53,11 +57,28 @@ func (f *probabilityFile) commit(infer.Labelled) error { return f.Commit() }
 func (f *probabilityFile) discard() { f.Discard() }
 
 func (f *probabilityFile) add(tile infer.Tile, _ raster.Mask) error {
-	const valueBytes = 4
-	return tile.Probabilities(func(y int, row []float32) error {
-		offset := f.start + (y*tile.Example.Width+tile.Core.Min.X)*f.classes*valueBytes
-		return npy.WriteValues(io.NewOffsetWriter(f, int64(offset)), row)
+	if f.turn.IsNone() {
+		return tile.Probabilities(func(line int, row []float32) error { return f.writeRow(line, tile.Core.Min.X, row) })
+	}
+	values := make([]float32, 0, tile.Core.Pixels()*f.classes)
+	err := tile.Probabilities(func(_ int, row []float32) error {
+		values = append(values, row...)
+		return nil
 	})
+	box, stored := f.turn.Box(tile.Core), imageio.Turned(f.turn, tile.Core, values)
+	length := box.Width() * f.classes
+	for i := 0; i < box.Height()*box.Depth() && err == nil; i++ {
+		y, z := box.Min.Y+i%box.Height(), box.Min.Z+i/box.Height()
+		err = f.writeRow(z*f.turn.Whole().Height+y, box.Min.X, stored[i*length:][:length])
+	}
+	return err
+}
+
+// writeRow writes from a column of a line. Lines count on through the slices.
+func (f *probabilityFile) writeRow(line, column int, row []float32) error {
+	const valueBytes = 4
+	offset := f.start + (line*f.turn.Whole().Width+column)*f.classes*valueBytes
+	return npy.WriteValues(io.NewOffsetWriter(f, int64(offset)), row)
 }
 
 // isProbabilityFile knows one by its header, which NumPy would spell differently.

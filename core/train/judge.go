@@ -28,17 +28,7 @@ func (s *session) heldOutSplit() plan.Split {
 // not: they are drawn where a model errs, and show neither edges nor any class's share.
 func (s *session) canJudge() (bool, error) {
 	counts, err := s.classCounts(s.heldOutSplit())
-	if err != nil || counts.Pixels == 0 {
-		return false, err
-	}
-	labelled, pixels := sum(counts.Labelled), counts.Pixels
-	if counts.Depth > 1 && plan.Scribbled(labelled, pixels) {
-		pixels = 0 // a few whole slices are no scribbles
-		for _, e := range examplesOf(s.data, s.heldOutSplit()) {
-			pixels += int64(e.Width * e.Height * e.LabelledSlices())
-		}
-	}
-	return !plan.Scribbled(labelled, pixels), nil
+	return err == nil && counts.Pixels > 0 && !plan.Scribbled(sum(counts.Labelled), counts.Pixels-counts.Skipped), err
 }
 
 // heldOutTiles are some of the held-out pixels. Their truth hides the labels that no classifier could know.

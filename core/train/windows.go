@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/potts/potts/core/dataset"
@@ -22,6 +23,9 @@ const (
 	// Quick training sees only so many pixels, which bounds the work of every stage alike.
 	quickTrainingPixels, quickValidationPixels = 2_500_000, 1_200_000
 	quickWindowSide                            = 512
+
+	// leastWindowDepth leaves stages something to look across, however far apart the slices are.
+	leastWindowDepth = 8
 )
 
 // dataFor returns the data as the stages see it: each huge image as its windows
@@ -84,8 +88,8 @@ func (t *Trainer) labelledWindows(examples []*dataset.Example, side int) (window
 	boxes, held, failures := make([][]raster.Box, len(examples)), make([][]plan.Classes, len(examples)), make([]error, len(examples))
 	parallel.For(t.engine.Threads, len(examples), func(_, i int) {
 		boxes[i] = []raster.Box{examples[i].Box()}
-		if !storedView && examples[i].Depth <= 1 {
-			boxes[i] = equalBoxes(examples[i].Width, examples[i].Height, side)
+		if !storedView {
+			boxes[i] = equalBoxes(examples[i].Box().Max, windowSize(examples[i], side))
 		}
 		held[i], failures[i] = t.classesIn(examples[i], boxes[i])
 	})
@@ -125,12 +129,33 @@ func (t *Trainer) classesIn(e *dataset.Example, boxes []raster.Box) ([]plan.Clas
 	return held, nil
 }
 
-// equalBoxes cuts an image into boxes as near to that side as whole numbers of them allow.
-func equalBoxes(width, height, side int) (boxes []raster.Box) {
-	across, down := max(1, (width+side/2)/side), max(1, (height+side/2)/side)
-	for row := range down {
-		for column := range across {
-			boxes = append(boxes, raster.Rect(column*width/across, row*height/down, (column+1)*width/across, (row+1)*height/down))
+// windowSize is a square of that side, or for a volume a block of as many voxels that is about a cube in real lengths.
+// A volume that quick training can take whole stays so, since a place in a scan says much about its class.
+func windowSize(e *dataset.Example, side int) raster.Point {
+	if e.Depth <= 1 {
+		return raster.Point{X: side, Y: side, Z: 1}
+	}
+	if e.Box().Pixels() <= quickTrainingPixels {
+		return e.Box().Max
+	}
+	_, gap := e.Spacing.Ratios()
+	depth := min(max(int(math.Cbrt(float64(side*side)/gap/gap)), leastWindowDepth), e.Depth)
+	width := int(math.Sqrt(float64(side * side / depth)))
+	return raster.Point{X: width, Y: width, Z: depth}
+}
+
+// equalBoxes cuts an image into boxes as near to a size as whole numbers of them allow.
+func equalBoxes(image, size raster.Point) (boxes []raster.Box) {
+	count := func(length, side int) int { return max(1, (length+side/2)/side) }
+	across, down, deep := count(image.X, size.X), count(image.Y, size.Y), count(image.Z, size.Z)
+	corner := func(column, row, layer int) raster.Point {
+		return raster.Point{X: column * image.X / across, Y: row * image.Y / down, Z: layer * image.Z / deep}
+	}
+	for layer := range deep {
+		for row := range down {
+			for column := range across {
+				boxes = append(boxes, raster.Box{Min: corner(column, row, layer), Max: corner(column+1, row+1, layer+1)})
+			}
 		}
 	}
 	return boxes

@@ -69,7 +69,7 @@ func TestTheWalkThroughForVolumesWorks(t *testing.T) {
 	for _, command := range regexp.MustCompile("```sh\npotts (.*)\n").FindAllStringSubmatch(string(page), -1) {
 		args := strings.Fields(command[1])
 		if args[0] == "run" {
-			args = append(args, "--set", "effort=quick")
+			args = append(args, "--set", "effort=quick", "--set", "classifiers.final.in=[detail]") // the other classifiers take long
 		}
 		u.potts(args...)
 	}

@@ -463,12 +463,13 @@ class Spacing(_message.Message):
     def __init__(self, x: _Optional[float] = ..., y: _Optional[float] = ..., z: _Optional[float] = ..., unit: _Optional[str] = ...) -> None: ...
 
 class Split(_message.Message):
-    __slots__ = ["depth", "height", "images", "labelled", "pixels", "spacing", "width"]
+    __slots__ = ["depth", "height", "images", "labelled", "pixels", "skipped", "spacing", "width"]
     DEPTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     IMAGES_FIELD_NUMBER: _ClassVar[int]
     LABELLED_FIELD_NUMBER: _ClassVar[int]
     PIXELS_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     SPACING_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     depth: int
@@ -476,9 +477,10 @@ class Split(_message.Message):
     images: int
     labelled: _containers.RepeatedScalarFieldContainer[int]
     pixels: int
+    skipped: int
     spacing: Spacing
     width: int
-    def __init__(self, images: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., pixels: _Optional[int] = ..., labelled: _Optional[_Iterable[int]] = ..., depth: _Optional[int] = ..., spacing: _Optional[_Union[Spacing, _Mapping]] = ...) -> None: ...
+    def __init__(self, images: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., pixels: _Optional[int] = ..., labelled: _Optional[_Iterable[int]] = ..., depth: _Optional[int] = ..., spacing: _Optional[_Union[Spacing, _Mapping]] = ..., skipped: _Optional[int] = ...) -> None: ...
 
 class Stage(_message.Message):
     __slots__ = ["blobs", "classes", "inputs", "key", "kind", "name", "options_json", "parameters", "state"]

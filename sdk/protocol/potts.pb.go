@@ -2898,6 +2898,7 @@ type Split struct {
 	Labelled      []int64                `protobuf:"varint,5,rep,packed,name=labelled,proto3" json:"labelled,omitempty"` // Pixels of each class.
 	Depth         int32                  `protobuf:"varint,6,opt,name=depth,proto3" json:"depth,omitempty"`              // The median; 0 if the images are not volumes.
 	Spacing       *Spacing               `protobuf:"bytes,7,opt,name=spacing,proto3" json:"spacing,omitempty"`           // The median.
+	Skipped       int64                  `protobuf:"varint,8,opt,name=skipped,proto3" json:"skipped,omitempty"`          // Pixels of volumes that lie in slices without any label.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2979,6 +2980,13 @@ func (x *Split) GetSpacing() *Spacing {
 		return x.Spacing
 	}
 	return nil
+}
+
+func (x *Split) GetSkipped() int64 {
+	if x != nil {
+		return x.Skipped
+	}
+	return 0
 }
 
 type Pull struct {
@@ -3687,7 +3695,7 @@ const file_potts_proto_rawDesc = "" +
 	"validation\x18\x04 \x01(\v2\x0f.potts.v2.SplitR\n" +
 	"validation\x12\x14\n" +
 	"\x05bands\x18\x05 \x01(\x05R\x05bands\x12(\n" +
-	"\x06effort\x18\x06 \x01(\x0e2\x10.potts.v2.EffortR\x06effort\"\xc4\x01\n" +
+	"\x06effort\x18\x06 \x01(\x0e2\x10.potts.v2.EffortR\x06effort\"\xde\x01\n" +
 	"\x05Split\x12\x16\n" +
 	"\x06images\x18\x01 \x01(\x05R\x06images\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
@@ -3695,7 +3703,8 @@ const file_potts_proto_rawDesc = "" +
 	"\x06pixels\x18\x04 \x01(\x03R\x06pixels\x12\x1a\n" +
 	"\blabelled\x18\x05 \x03(\x03R\blabelled\x12\x14\n" +
 	"\x05depth\x18\x06 \x01(\x05R\x05depth\x12+\n" +
-	"\aspacing\x18\a \x01(\v2\x11.potts.v2.SpacingR\aspacing\"\xb2\x02\n" +
+	"\aspacing\x18\a \x01(\v2\x11.potts.v2.SpacingR\aspacing\x12\x18\n" +
+	"\askipped\x18\b \x01(\x03R\askipped\"\xb2\x02\n" +
 	"\x04Pull\x12\x1e\n" +
 	"\n" +
 	"validation\x18\x01 \x01(\bR\n" +

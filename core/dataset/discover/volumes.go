@@ -9,26 +9,33 @@ import (
 	"github.com/potts/potts/core/imageio"
 )
 
-// findVolumes proposes `dimensions: 3` if the first image says that it is a volume, and the data set can be read so.
+// findVolumes proposes `dimensions: 3` if the first image says that it is a volume, by its header or by a z in its name, and the data set can be read so.
 func (d *Draft) findVolumes() {
 	first := d.Data.All()[0]
 	file, err := imageio.OpenAs(first.Path, imageio.Reading{Axes: d.axes})
-	if err != nil || first.IsVolume() || file.Pages() == 1 {
+	if err != nil || first.IsVolume() {
 		return
+	}
+	slice, volume, saysVolume := "page", "each stack is one volume, as its file says", file.SaysVolume()
+	if file.Pages() == 1 {
+		slice, volume, saysVolume = "file", "files that differ in the number after z are the slices of one volume", dataset.IsNamedAsSlice(first.Name)
+		if !saysVolume {
+			return
+		}
 	}
 	d.hasStacks = true
 	switch {
-	case !file.SaysVolume():
+	case !saysVolume:
 	case !d.folder.proposesVolumes:
-		d.choose("each page is an image of its own, although the files say that they are volumes; `potts init` writes a dataset file that reads them so")
+		d.choose("each %s is an image of its own, although the files say that they are volumes; `potts init` writes a dataset file that reads them so", slice)
 	default:
 		d.dimensions = "3"
 		if err := d.open(); err != nil {
 			d.dimensions = ""
-			d.choose("each page is an image of its own, since the files cannot be read as volumes: %v", err)
+			d.choose("each %s is an image of its own, since the files cannot be read as volumes: %v", slice, err)
 			return
 		}
-		d.choose("each stack is one volume, as its file says; without `dimensions: 3`, each page is an image of its own")
+		d.choose("%s; without `dimensions: 3`, each %s is an image of its own", volume, slice)
 	}
 }
 

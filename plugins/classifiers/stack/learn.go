@@ -52,7 +52,7 @@ func (s *stack) learn(c *sdk.Call, data *sdk.Data, held evidence) (err error) {
 	l.findBest()
 	// Strokes are drawn where the last model erred, and say nothing of the classes' areas. Fitted
 	// to them, weights would turn against the better input, and biases would follow the user's hand.
-	representative := len(held.classes) > 1 && (held.wholeSlices || !survey.Scribbled(data.Train))
+	representative := len(held.classes) > 1 && !survey.Scribbled(data.Train)
 	if representative {
 		l.regression = newRegression(c, held.every(max(1, len(held.labels)/s.Samples)), l.opinions, s.Balance)
 	}

@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -27,8 +26,6 @@ type evidence struct {
 	// images counts the images that were read, and holders those with each column's class.
 	images  int
 	holders []int
-	// wholeSlices is set for volumes whose labelled slices are no scribbles, however few they are.
-	wholeSlices bool
 	// emptyImages counts, for each class, the images that hold no other.
 	emptyImages [raster.Ignored]int
 }
@@ -41,16 +38,11 @@ func (s *stack) sample(c *sdk.Call, data *sdk.Data) (evidence, error) {
 	rates := samplingRates(data.Train.Labelled, areaSamples*s.Samples*data.Train.Images/images)
 	all, random := sdk.Samples{Channels: data.Channels()}, c.Rand()
 	holds := map[string]*[raster.Ignored]bool{}
-	inLabelledSlices := sdk.Split{Labelled: make([]int64, 1)}
 	var due [raster.Ignored + 1]float64
 	err := data.Train.Examples(sdk.Pass{Images: images}, func(batch []sdk.Example) error {
 		for _, e := range batch {
 			if holds[e.Name] == nil {
 				holds[e.Name] = new([raster.Ignored]bool)
-			}
-			if labelled := len(e.Mask.Labels) - bytes.Count(e.Mask.Labels, []byte{raster.Ignored}); labelled > 0 {
-				inLabelledSlices.Labelled[0] += int64(labelled)
-				inLabelledSlices.Pixels += int64(len(e.Mask.Labels))
 			}
 			var pixels []int32
 			for pixel, label := range e.Mask.Labels {
@@ -74,7 +66,6 @@ func (s *stack) sample(c *sdk.Call, data *sdk.Data) (evidence, error) {
 		return nil
 	})
 	e := newEvidence(all, c.Classes, rates[:])
-	e.wholeSlices = data.Train.Depth > 1 && !survey.Scribbled(inLabelledSlices)
 	e.images, e.holders = len(holds), make([]int, len(e.classes))
 	for _, held := range holds {
 		if first := slices.Index(held[:], true); first >= 0 && !slices.Contains(held[first+1:], true) {

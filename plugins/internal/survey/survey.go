@@ -34,8 +34,8 @@ func Labelled(split sdk.Split) (pixels int64) {
 }
 
 // Scribbled reports whether so little is labelled that the masks show strokes
-// and not the shapes of things.
-func Scribbled(split sdk.Split) bool { return 4*Labelled(split) < split.Pixels }
+// and not the shapes of things. A few whole slices of a volume are no strokes.
+func Scribbled(split sdk.Split) bool { return 4*Labelled(split) < split.Pixels-split.Skipped }
 
 // ShowsLayout reports whether there are enough images to learn where things lie.
 // Fewer teach only their own layout, which held-out blocks of them would bear out

@@ -84,6 +84,9 @@ type length struct {
 
 var metres = map[string]float64{"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1, "inch": 0.0254}
 
+// Metres is the length of a unit, or 0 if it is not known.
+func Metres(unit string) float64 { return metres[unit] }
+
 // inOneUnit gives all in the unit of x. A length that is missing is 1.
 func inOneUnit(x, y, z length) raster.Spacing {
 	convert := func(l length) float64 {

@@ -64,9 +64,9 @@ def write(folder):
 
 def check(folder):
     for path in sorted((folder / "labels").iterdir()):
-        original = folder / path.name.removesuffix(".gz")
+        original = folder / path.name
         if ".nii" in path.name:
-            image, labels = nibabel.load(original if original.exists() else folder / path.name), nibabel.load(path)
+            image, labels = nibabel.load(original), nibabel.load(path)
             values = image.get_fdata().reshape(image.shape[:3] + (-1,))[..., 0].astype(int)
             assert np.array_equal(np.asarray(labels.dataobj), VALUES[values % 3]), path
             assert np.allclose(labels.affine, image.affine, atol=1e-6), path
