@@ -169,6 +169,14 @@ func stack(name string, pictures []*Example) (*Example, error) {
 	return volume, nil
 }
 
+// SlicePaths has the file of each slice, or is nil unless the example is a volume made of such files.
+func (e *Example) SlicePaths() (paths []string) {
+	for _, slice := range e.slices {
+		paths = append(paths, slice.Path)
+	}
+	return paths
+}
+
 // isPicture reports whether the example is flat, and all of its file.
 func (e *Example) isPicture() bool {
 	return !e.IsVolume() && path.Base(e.Name) == filepath.Base(e.Path)

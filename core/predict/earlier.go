@@ -74,7 +74,7 @@ func (l *labeller) findLabels(e *dataset.Example) (found earlier, err error) {
 
 func hasContent(path string) bool {
 	info, err := os.Lstat(path)
-	return err == nil && info.Size() > 0
+	return err == nil && (info.Size() > 0 || info.IsDir())
 }
 
 func errForeign(path string) error {
@@ -85,6 +85,7 @@ func errForeign(path string) error {
 func (o Options) covers(found earlier, e *dataset.Example) bool {
 	lacks := func(suffix string) bool { return !slices.Contains(found.extras, suffix) }
 	return found.current && found.whole && !slices.ContainsFunc(o.suffixes(e), lacks) && (!o.Objects || o.hasObjects(e)) &&
+		(!slicesExtra.wanted(o.Extras, e) || o.hasSlices(e)) &&
 		(!o.Areas || len(found.stamp.pixels) == len(o.Model.Classes) && hasAreas(e) == (found.stamp.ground != nil))
 }
 
@@ -96,7 +97,11 @@ func (l *labeller) removeStale(e *dataset.Example) error {
 		return err
 	}
 	for _, suffix := range slices.Backward(found.extras) { // a label image of another format goes last
-		if err := remove(l.path(e, suffix)); err != nil {
+		discard := remove
+		if suffix == slicesSuffix {
+			discard = removeSlices
+		}
+		if err := discard(l.path(e, suffix)); err != nil {
 			return err
 		}
 	}

@@ -45,6 +45,7 @@ var extras = []extra{
 	{overlaySuffix, func(x Extras, _ *dataset.Example) bool { return x.Overlays }, openOverlay, startsWith(overlayStart)},
 	maskIn(pngFormat),
 	maskIn(tiffFormat),
+	slicesExtra,
 	objectTable, numbersIn(tiffFormat), numbersIn(niftiFormat), numbersIn(packedNIfTIFormat), numbersIn(arrayFormat),
 	mapExtra, categoriesExtra, probabilityMapExtra, polygonsExtra,
 	{parsePictureSuffix, func(x Extras, _ *dataset.Example) bool { return x.Parse }, openParsePicture, stamped(parsePictureSuffix)},

@@ -26,6 +26,9 @@ func (x Extras) suffixes(e *dataset.Example) (suffixes []string) {
 
 // IsOutput reports whether predict or run wrote a file, into whichever folder.
 func IsOutput(path string) bool {
+	if isSliceMask(path) {
+		return true
+	}
 	for _, kind := range extras {
 		if name, found := strings.CutSuffix(path, kind.suffix); found && kind.isOwn(path) {
 			// An array has no stamp, and a Go program may have written an image with the same header.
