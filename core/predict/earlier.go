@@ -25,7 +25,12 @@ func (l *labeller) findEarlier(e *dataset.Example) (earlier, error) {
 	if err != nil {
 		return earlier{}, err
 	}
-	for _, kind := range extras {
+	return l.addExtras(found, e, extras)
+}
+
+// addExtras looks for some kinds of extras beside what was found of the label image.
+func (l *labeller) addExtras(found earlier, e *dataset.Example, kinds []extra) (earlier, error) {
+	for _, kind := range kinds {
 		switch path := l.path(e, kind.suffix); {
 		case !hasContent(path) || slices.Contains(found.extras, kind.suffix):
 		case !kind.isOwn(path):
@@ -92,7 +97,15 @@ func (o Options) covers(found earlier, e *dataset.Example) bool {
 // removeStale removes what would disagree with an image's new labels. It looks afresh,
 // since another process may have written there while the image was being labelled.
 func (l *labeller) removeStale(e *dataset.Example) error {
-	found, err := l.findEarlier(e)
+	found, err := l.findLabels(e)
+	if err != nil {
+		return err
+	}
+	kinds := extras
+	if found.stamp == nil { // that process would have written its label image first, so only a user's file can be in the way
+		kinds = l.of(e)
+	}
+	found, err = l.addExtras(found, e, kinds)
 	if err != nil || found.current {
 		return err
 	}

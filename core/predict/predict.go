@@ -146,6 +146,9 @@ func RunShare(ctx context.Context, engine *exec.Engine, o Options, share []*data
 
 // pending returns the examples whose outputs are missing or stale, and the names of those whose labels will change.
 func (l *labeller) pending(examples []*dataset.Example) (pending []*dataset.Example, stale []string) {
+	if !hasContent(l.Out) {
+		return examples, nil
+	}
 	found, failures := make([]earlier, len(examples)), make([]error, len(examples))
 	parallel.For(l.predictor.Threads, len(examples), func(_, i int) { found[i], failures[i] = l.findEarlier(examples[i]) })
 	for i, e := range examples {
