@@ -19,8 +19,9 @@ const (
 	storeShare   = 40 // of what is spare, for fields between passes
 )
 
-// heapOverhead is the memory that a process takes for each byte that it holds. The rest is garbage.
-const heapOverhead = 1.25
+// heapOverhead is the memory that a process takes for each byte that it holds. The rest is garbage,
+// of which the collector allows a quarter, and freed pages that the system has not yet taken back.
+const heapOverhead = 1.4
 
 // bytesPerStep is a generous guess at what a step adds to each pixel of a
 // tile. It serves until the step has been fitted and its shape is known.
