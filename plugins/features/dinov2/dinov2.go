@@ -61,6 +61,7 @@ func (d *dinov2) Traits(sdk.Setup) sdk.Traits {
 	config := d.Weights.Config
 	values := 2*d.channels() + vit.Bands*config.Patch*config.Patch + 4*config.Width
 	traits.Scratch = float64(survey.FloatSize*values) / float64(d.Cell*d.Cell)
+	traits.Scratch += survey.FloatSize * vit.Bands // the image in the network's colours, whatever the cell
 	return traits
 }
 

@@ -107,6 +107,14 @@ func TestEachWindowLandsInItsPlace(t *testing.T) {
 	}
 }
 
+func TestScratchCountsTheImagesColoursWhateverTheCell(t *testing.T) {
+	d := dinov2{Folder: "testdata/tiny", Cell: 64}
+	must(t, d.load(nil))
+	if got := d.Traits(sdk.Setup{}).Scratch; got < 12 {
+		t.Errorf("%g bytes a pixel cannot hold three floats", got)
+	}
+}
+
 func fitError(t *testing.T, options string) string {
 	t.Helper()
 	example := stagetest.Example(func(_, _ int) int { return 0 }, stagetest.Noise(1, 8, 8, 1, 3))
