@@ -17,6 +17,7 @@ import (
 	"github.com/potts/potts/core/pipeline/pipelinetest"
 	"github.com/potts/potts/core/reference"
 	"github.com/potts/potts/internal/testenv"
+	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/pipelines"
 )
 
@@ -87,4 +88,24 @@ func check(spec string, installed catalog.Installed, validator *jsonschema.Resol
 		_, err = source.Resolve(installed)
 	}
 	return err
+}
+
+// An extension silently drops the branches that it overrules.
+func TestPretrainedCanFallBackOnEachBranchOfDefault(t *testing.T) {
+	branches := func(name string) *yamlfile.Node {
+		source, err := pipeline.Load(name, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return source.Root.Get("branches")
+	}
+	wanted, err := branches("default").Map()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, branch := range wanted {
+		if branches("pretrained").Get(branch.Key.Text) == nil {
+			t.Errorf("pretrained has no branch %s", branch.Key.Text)
+		}
+	}
 }

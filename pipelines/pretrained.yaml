@@ -40,4 +40,15 @@ branches:
   filtered:
     classifiers.final.in: [detail, shapes, location]
     classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
+  slices:
+    classifiers.final.in: [detail, shapes, location]
+    classifiers.shapes.work: 1.8
+    classifiers.shapes.depth: 1
+    features.fine.dimensions: 2
+    features.broad.dimensions: 2
+    graph.flat: true
   scribbles: {classifiers.final.in: [objects, detail, context]}
+  spectra:
+    classifiers.detail: {use: logistic, in: image}
+    classifiers.shapes: {use: forest, in: image}
+    classifiers.final.in: [detail, shapes]
