@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -17,7 +18,6 @@ import (
 	"github.com/potts/potts/core/pipeline/pipelinetest"
 	"github.com/potts/potts/core/reference"
 	"github.com/potts/potts/internal/testenv"
-	"github.com/potts/potts/internal/yamlfile"
 	"github.com/potts/potts/pipelines"
 )
 
@@ -90,22 +90,23 @@ func check(spec string, installed catalog.Installed, validator *jsonschema.Resol
 	return err
 }
 
-// An extension silently drops the branches that it overrules.
 func TestPretrainedCanFallBackOnEachBranchOfDefault(t *testing.T) {
-	branches := func(name string) *yamlfile.Node {
+	installed, _ := bundled(t)
+	branches := func(name string) (names []string) {
 		source, err := pipeline.Load(name, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return source.Root.Get("branches")
-	}
-	wanted, err := branches("default").Map()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, branch := range wanted {
-		if branches("pretrained").Get(branch.Key.Text) == nil {
-			t.Errorf("pretrained has no branch %s", branch.Key.Text)
+		p, err := source.Resolve(installed)
+		if err != nil {
+			t.Fatal(err)
 		}
+		for _, branch := range p.Branches {
+			names = append(names, branch.Name)
+		}
+		return names
+	}
+	if got, want := branches("pretrained"), branches("default"); !slices.Equal(got, want) {
+		t.Errorf("pretrained has the branches %v, and default %v", got, want)
 	}
 }

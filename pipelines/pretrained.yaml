@@ -32,23 +32,5 @@ solver.use: meanfield
 learner: {use: search, evaluations: 10, megapixels: 4}
 
 # Where the network tells nothing, as on many micrographs, a short trial falls back on default's branches.
-branches:
-  local:
-    classifiers.final.in: [detail, shapes, location]
-    classifiers.final.gain: 0.01
-    classifiers.shapes.work: 1.8
-  filtered:
-    classifiers.final.in: [detail, shapes, location]
-    classifiers.shapes: {use: convnet, in: [bands, fine, broad], work: 1.8}
-  slices:
-    classifiers.final.in: [detail, shapes, location]
-    classifiers.shapes.work: 1.8
-    classifiers.shapes.depth: 1
-    features.fine.dimensions: 2
-    features.broad.dimensions: 2
-    graph.flat: true
-  scribbles: {classifiers.final.in: [objects, detail, context]}
-  spectra:
-    classifiers.detail: {use: logistic, in: image}
-    classifiers.shapes: {use: forest, in: image}
-    classifiers.final.in: [detail, shapes]
+# This one is changed, and the others are kept.
+branches.scribbles: {classifiers.final.in: [objects, detail, context]}

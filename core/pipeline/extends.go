@@ -1,6 +1,11 @@
 package pipeline
 
-import "github.com/potts/potts/internal/yamlfile"
+import (
+	"slices"
+	"strings"
+
+	"github.com/potts/potts/internal/yamlfile"
+)
 
 // extendsKey names the pipeline that a file's other keys change.
 const extendsKey = "extends"
@@ -28,11 +33,17 @@ func (s *Source) extended(depth int) (*Source, error) {
 		return nil, err
 	}
 	parent.Name = s.Name
-	changed, err := parent.With(Overrides(s.Root, extendsKey)...)
-	if err == nil && s.Root.Get("branches") != nil {
-		changed.overridden = nil // a file's own branches are meant to change what it sets
+	changes := Overrides(s.Root, extendsKey)
+	changed, err := parent.With(changes...)
+	if err == nil && slices.ContainsFunc(changes, writesBranch) {
+		changed.overridden = nil // its author has seen to the branches, so they may change what the file sets
 	}
 	return changed, err
+}
+
+// writesBranch reports whether an override gives all the branches, one of them, or a part of one.
+func writesBranch(o Override) bool {
+	return strings.HasPrefix(o.Path.Text+".", "branches.") && !o.Value.Absent()
 }
 
 // openNamed reads the pipeline that another file names.

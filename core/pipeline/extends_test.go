@@ -51,16 +51,29 @@ func TestMistakesInExtending(t *testing.T) {
 	}
 }
 
-func TestAnExtensionKeepsItsOwnBranchesAndDropsThoseThatItOverrules(t *testing.T) {
+func TestAnExtensionDropsTheBranchesThatItOverrulesUnlessItWritesOne(t *testing.T) {
 	const changes = "extends: parent.yaml\nfeatures: {edges.cell: 8}\n"
-	for text, want := range map[string]string{changes: "linear", changes + "branches: {coarse: {features.edges.cell: 32}}": "coarse"} {
-		s, err := loadFiles(t, map[string]string{"mine.yaml": text, "parent.yaml": branched})
+	for text, want := range map[string]string{
+		"":                      "[linear]",
+		"branches.linear: null": "[]",
+		"branches: {coarse: {features.edges.cell: 32}}": "[coarse]",
+		"branches.coarse: {features.edges.cell: 32}":    "[linear rough coarse]",
+		"branches.linear: {features.edges.cell: 4}":     "[linear rough]",
+	} {
+		s, err := loadFiles(t, map[string]string{"mine.yaml": changes + text, "parent.yaml": branched})
 		if err != nil {
 			t.Fatal(err)
 		}
 		p, err := s.Resolve(catalog)
-		if err != nil || len(p.Branches) != 1 || p.Branches[0].Name != want {
-			t.Errorf("want only the branch %s: %+v, %v", want, p, err)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var names []string
+		for _, branch := range p.Branches {
+			names = append(names, branch.Name)
+		}
+		if fmt.Sprint(names) != want {
+			t.Errorf("%q leaves the branches %v, want %s", text, names, want)
 		}
 	}
 }
