@@ -8,8 +8,10 @@ import (
 )
 
 // The functions here work on len(dst) values. dst may be one of the sources.
+// The library takes the widest vectors that the processor has, whichever vector path is in use. So it
+// is given only work whose result is the same at any width.
 
-// lanes is the fewest values that are worth a call to the library, whose vectors hold as many.
+// lanes is the fewest values that are worth a call to vector code.
 const lanes = 8
 
 // Axpy adds scale·src to dst.
@@ -24,27 +26,50 @@ func Axpy(dst []float32, scale float32, src []float32) {
 	}
 }
 
+// A reduction is the argument of the routines that add values up.
+type reduction struct {
+	a, b  []float32
+	total float32
+}
+
 // Dot is the sum of a[i]·b[i].
-func Dot(a, b []float32) (sum float32) {
-	b = b[:len(a)]
-	if inUse != portable && len(a) >= lanes {
-		return f32.DotProduct(a, b)
+func Dot(a, b []float32) float32 {
+	if len(a) < lanes {
+		return dotInOrder(a, b)
 	}
-	for i := range a {
-		sum += a[i] * b[i]
+	var p reduction // a literal would be built aside and copied, which takes longer than a short sum
+	p.a, p.b = a, b[:len(a)]
+	dot(&p)
+	return p.total
+}
+
+func dotPortable(p *reduction) { p.total = dotInOrder(p.a, p.b) }
+
+func dotInOrder(a, b []float32) (total float32) {
+	for i, v := range b[:len(a)] {
+		total += a[i] * v
 	}
-	return sum
+	return total
 }
 
 // Sum adds up src.
-func Sum(src []float32) (sum float32) {
-	if inUse != portable && len(src) >= lanes {
-		return f32.Sum(src)
+func Sum(src []float32) float32 {
+	if len(src) < lanes {
+		return sumInOrder(src)
 	}
+	var p reduction
+	p.a = src
+	sum(&p)
+	return p.total
+}
+
+func sumPortable(p *reduction) { p.total = sumInOrder(p.a) }
+
+func sumInOrder(src []float32) (total float32) {
 	for _, v := range src {
-		sum += v
+		total += v
 	}
-	return sum
+	return total
 }
 
 // Scale sets dst = scale·src.
@@ -168,16 +193,12 @@ func Sqrt(dst, src []float32) {
 const expLimit = 80
 
 // Exp takes exponentials, to a relative error of 1e-5. Arguments are clamped to ±80.
-func Exp(dst, src []float32) {
-	Clamp(dst, src, -expLimit, expLimit)
-	if inUse == portable {
-		each(dst, dst, math.Exp)
-		return
+func Exp(dst, src []float32) { exp(&operands{dst: dst, a: src[:len(dst)]}) }
+
+func expPortable(p *operands) {
+	for i, v := range p.a {
+		p.dst[i] = floorExp(min(v, expLimit), -expLimit)
 	}
-	tail, body := lastVector(dst)
-	f32.Exp(dst[:body], dst[:body])
-	f32.Exp(tail[:], tail[:])
-	copy(dst[body:], tail[:])
 }
 
 // Log takes natural logarithms.
@@ -186,31 +207,19 @@ func Log(dst, src []float32) {
 		each(dst, src, math.Log)
 		return
 	}
-	tail, body := lastVector(src[:len(dst)])
+	// The library would round the values after the last whole vector by another rule, and a result would depend on its place.
+	var tail [lanes]float32
+	body := len(dst) &^ (lanes - 1)
+	copy(tail[:], src[body:len(dst)])
 	f32.Log(dst[:body], src[:body])
 	f32.Log(tail[:], tail[:])
 	copy(dst[body:], tail[:])
 }
 
 // Tanh takes hyperbolic tangents, to an absolute error of 1e-5.
-func Tanh(dst, src []float32) {
-	if inUse == portable {
-		each(dst, src, math.Tanh)
-		return
-	}
-	tail, body := lastVector(src[:len(dst)])
-	f32.Tanh(dst[:body], src[:body])
-	f32.Tanh(tail[:], tail[:])
-	copy(dst[body:], tail[:])
-}
+func Tanh(dst, src []float32) { tanh(&operands{dst: dst, a: src[:len(dst)]}) }
 
-// lastVector pads the values after the last whole vector to one more. The library
-// would round them by another rule, and a result would depend on its place.
-func lastVector(src []float32) (tail [lanes]float32, body int) {
-	body = len(src) &^ (lanes - 1)
-	copy(tail[:], src[body:])
-	return tail, body
-}
+func tanhPortable(p *operands) { each(p.dst, p.a, math.Tanh) }
 
 func each(dst, src []float32, f func(float64) float64) {
 	for i, v := range src[:len(dst)] {

@@ -84,6 +84,19 @@ func TestElementwiseFunctions(t *testing.T) {
 	})
 }
 
+func TestExpIsRelativelyExactOverItsRange(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		src, got := noise(r, 1001), make([]float32, 1001)
+		Scale(src, expLimit, src)
+		Exp(got, src)
+		for i, x := range src {
+			if ratio := float64(got[i]) / math.Exp(float64(x)); !(math.Abs(ratio-1) <= 1e-5) {
+				t.Fatalf("Exp(%g) is %g times the truth", x, ratio)
+			}
+		}
+	})
+}
+
 func TestExtendDivideAndArgMax(t *testing.T) {
 	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for n := 1; n < 40; n++ {

@@ -135,7 +135,11 @@ const halfBits = 16
 // pair rounds two values to the nearest bfloat16, or to the even one of two.
 func pair(low, high float32) float32 {
 	round := func(v float32) uint32 {
+		const quiet = 1 << 22 // the bit that keeps a NaN one, whatever its low half held
 		bits := math.Float32bits(v)
+		if math.IsNaN(float64(v)) {
+			return (bits | quiet) >> halfBits
+		}
 		return (bits + 1<<(halfBits-1) - 1 + bits>>halfBits&1) >> halfBits
 	}
 	return math.Float32frombits(round(low) | round(high)<<halfBits)

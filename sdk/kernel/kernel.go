@@ -81,6 +81,9 @@ func AVX2() bool { return inUse >= avx2 }
 // AVX512 reports whether the AVX-512 forms (F, DQ, VL and BW) are in use. [AVX2] is then true too.
 func AVX512() bool { return inUse >= avx512 }
 
+// NEON reports whether the NEON forms are in use.
+func NEON() bool { return inUse == neon }
+
 // Path names the code in use: "portable", "neon", "avx2", "avx512", "avx512vnni" or "avx512bf16".
 func Path() string { return inUse.String() }
 
@@ -97,6 +100,5 @@ func peakPortable(*multiplyAdds) {}
 //nolint:unused // the linter does not read assembly
 var (
 	ones         = [16]float32{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
-	laneNumbers  = [16]int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 	interleaving = [32]int16{0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31}
 )

@@ -44,6 +44,6 @@ func geluPortable(p *operands) {
 	for i, x := range p.dst {
 		size := float32(math.Abs(float64(x)))
 		bell, t := floorExp(-x*x/2, leastExponent), 1/(1+tailRate*size)
-		p.dst[i] = (x+size)/2 - size*bell*t*(tail1+t*(tail2+t*(tail3+t*(tail4+t*tail5))))
+		p.dst[i] = max(x, 0) - size*bell*t*(tail1+t*(tail2+t*(tail3+t*(tail4+t*tail5))))
 	}
 }

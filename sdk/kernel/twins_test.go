@@ -46,6 +46,11 @@ func TestDenseRoutinesMatchTheirTwins(t *testing.T) {
 			pairRows(&operands{p.a, p.a, coarse(r, len(p.a))})
 			pairRows(&operands{p.b, p.b, coarse(r, len(p.b))})
 			compare("densePairs", densePairs, densePairsPortable)
+			p.start, p.rectify, p.aSteps, p.bSteps = coarse(r, p.rows*cols), 0, make([]float32, p.rows), slices.Repeat([]float32{0x1p-20, 0x1p-21}, cols)
+			for i := range p.aSteps {
+				p.aSteps[i] = float32(int(1) << r.IntN(4)) // products with powers of two are exact, fused or not
+			}
+			compare("denseLevels", denseLevels, denseLevelsPortable)
 		}
 	})
 }
@@ -106,16 +111,78 @@ func TestProductsWithExtrasAreExactAtEitherPrecision(t *testing.T) {
 	})
 }
 
-func TestVectorPathsGiveTheSameBits(t *testing.T) {
-	var first []float32
+func TestVectorPathsGiveTheBitsOfFusedMultiplyAdds(t *testing.T) {
 	onEachPath(t, func(t *testing.T, r *rand.Rand) {
-		a, b, c := randomMatrix(r, 107, 300), randomMatrix(r, 300, 117), randomMatrix(r, 107, 117)
-		MulAdd(c, a, b)
-		if inUse != portable && first == nil {
-			first = c.Data
+		if inUse == portable {
+			return
 		}
-		mustHaveSameBits(t, "MulAdd", c.Data, first)
+		a, b, c := randomMatrix(r, 27, 300), randomMatrix(r, 300, 117), randomMatrix(r, 27, 117)
+		want := cloned(c)
+		for i := range c.Rows {
+			for k, x := range a.Row(i) {
+				for j, y := range b.Row(k) {
+					want.Row(i)[j] = float32(math.FMA(float64(x), float64(y), float64(want.Row(i)[j])))
+				}
+			}
+		}
+		MulAdd(c, a, b)
+		mustHaveSameBits(t, "MulAdd", c.Data, want.Data)
 	})
+}
+
+func TestReductionsMatchTheirTwins(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for name, forms := range map[string][2]func(*reduction){"dot": {dot, dotPortable}, "sum": {sum, sumPortable}} {
+			for n := range 200 {
+				got := reduction{a: coarse(r, n), b: coarse(r, n)}
+				want := got
+				forms[0](&got)
+				forms[1](&want)
+				if got.total != want.total {
+					t.Fatalf("%s of %d values is %g, want %g", name, n, got.total, want.total)
+				}
+			}
+		}
+	})
+}
+
+// A NaN that became a number would hide a fault from the host, which checks what stages return.
+func TestOddValuesGiveWhatTheTwinsGive(t *testing.T) {
+	infinity := float32(math.Inf(1))
+	odd := []float32{float32(math.NaN()), math.Float32frombits(0xffffffff), infinity, -infinity, 0, 1e-42, -1e-42, 3e38, -3e38}
+	inPlace := func(f func(dst, src []float32)) func([]float32) { return func(v []float32) { f(v, v) } }
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		for name, f := range map[string]func([]float32){
+			"Exp": inPlace(Exp), "Log": inPlace(Log), "Tanh": inPlace(Tanh), "Sqrt": inPlace(Sqrt), "GELU": GELU, "SoftmaxRow": SoftmaxRow,
+			"Clamp":      func(v []float32) { Clamp(v, v, -1, 1) },
+			"Softmax":    func(v []float32) { Softmax(v, v, len(v)) },
+			"LogSoftmax": func(v []float32) { LogSoftmax(v, v, len(v)) },
+			"Rectify": func(v []float32) {
+				Pack(View(slices.Clone(v), 1, len(v))).Product(View(v, 1, len(v)), View([]float32{1}, 1, 1), Extras{Rectify: true})
+			},
+		} {
+			const n = 19
+			for i := range len(odd) * n {
+				got, tested := noise(r, n), inUse
+				got[i%n] = odd[i/n]
+				want := slices.Clone(got)
+				f(got)
+				inUse = portable
+				f(want)
+				inUse = tested
+				for j := range got {
+					g, w := float64(got[j]), float64(want[j])
+					if g != w && !(math.IsNaN(g) && math.IsNaN(w)) && !(math.Abs(g-w)/max(1, math.Abs(w)) <= 1e-5) {
+						t.Fatalf("%s with %g at %d: value %d is %g, want %g", name, odd[i/n], i%n, j, g, w)
+					}
+				}
+			}
+		}
+	})
+	Round(odd)
+	if !math.IsNaN(float64(odd[1])) {
+		t.Errorf("a NaN was rounded to %g", odd[1])
+	}
 }
 
 func TestFunctionsMatchTheirTwins(t *testing.T) {
@@ -140,7 +207,7 @@ func TestFunctionsMatchTheirTwins(t *testing.T) {
 	}
 	onEachPath(t, func(t *testing.T, r *rand.Rand) {
 		for name, forms := range map[string][2]func([]float32, int){
-			"hypot": {inRow(hypot), inRow(hypotPortable)}, "gelu": {inRow(gelu), inRow(geluPortable)},
+			"tanh": {inRow(tanh), inRow(tanhPortable)}, "hypot": {inRow(hypot), inRow(hypotPortable)}, "gelu": {inRow(gelu), inRow(geluPortable)},
 			"softmaxRow": {inRow(softmaxRow), inRow(softmaxRowPortable)}, "mix": {mixed(mix), mixed(mixPortable)},
 			"transpose":         {turned(transpose), turned(transposePortable)},
 			"softmaxColumns":    {inPlanes(softmaxColumns), inPlanes(softmaxColumnsPortable)},

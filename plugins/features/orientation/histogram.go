@@ -38,7 +38,7 @@ func (b *binner) histograms(image raster.Field, block, threads int) kernel.Grid 
 		dx, dy := b.gradients(scratch, image, top, bottom)
 		slots := make([]int32, image.Width)
 		for y := from; y < to; y++ {
-			polar(slots, dx.Row(y-top), dy.Row(y-top))
+			toPolar(slots, dx.Row(y-top), dy.Row(y-top))
 			b.addLine(sums.Line(y/block).Data, block, slots, dx.Row(y-top))
 		}
 	})

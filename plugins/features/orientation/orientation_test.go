@@ -28,14 +28,14 @@ func extract(t testing.TB, s *orientation, image raster.Field, threads int) rast
 }
 
 func TestBothPathsFollowTheArctangent(t *testing.T) {
-	for name, convert := range map[string]func([]int32, []float32, []float32){kernel.Path(): polar, "portable": polarPortable} {
+	for name, convert := range map[string]func(*gradients){kernel.Path(): polar, "portable": polarPortable} {
 		const count = 1441
 		slots, dx, dy := make([]int32, count), make([]float32, count), make([]float32, count)
 		angle := func(i int) float64 { return 2 * math.Pi * float64(i) / (count - 1) }
 		for i := range slots {
 			dx[i], dy[i] = float32(3*math.Cos(angle(i))), float32(3*math.Sin(angle(i)))
 		}
-		convert(slots, dx, dy)
+		convert(&gradients{slots, dx, dy, tiny, slotScale})
 		for i, slot := range slots {
 			if off := math.Remainder(angleOf(int(slot))-angle(i), math.Pi); slot >= slotCount || math.Abs(off) > 2e-3 || math.Abs(float64(dx[i])-3) > 1e-5 {
 				t.Fatalf("%s: angle %g has slot %d and magnitude %g", name, angle(i), slot, dx[i])

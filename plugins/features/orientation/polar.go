@@ -1,12 +1,6 @@
 package orientation
 
-import (
-	"math"
-
-	"github.com/potts/potts/sdk/kernel"
-)
-
-//go:generate go run -modfile=../../../tools.mod generate.go -out polar_amd64.s -stubs stubs_amd64.go -pkg orientation
+import "math"
 
 const (
 	// slotCount is the size of the table that stands in for an arctangent.
@@ -15,24 +9,26 @@ const (
 	tiny      = 1e-20              // so that no gradient is divided by zero
 )
 
-// polar replaces each dx with its gradient's magnitude, and writes the slot of its orientation.
-func polar(slots []int32, dx, dy []float32) {
-	body := 0
-	if kernel.AVX2() {
-		body = len(slots) &^ 7
-		polarAVX2(slots[:body], dx[:body], dy[:body], tiny, slotScale)
-	}
-	polarPortable(slots[body:], dx[body:], dy[body:])
+// gradients are the argument of polar, which replaces each dx with its gradient's magnitude, and writes the slot of its orientation.
+type gradients struct {
+	slots       []int32
+	dx, dy      []float32
+	tiny, scale float32
+}
+
+func toPolar(slots []int32, dx, dy []float32) {
+	polar(&gradients{slots, dx[:len(slots)], dy[:len(slots)], tiny, slotScale})
 }
 
 // polarPortable turns each gradient into the upper half plane and onto the
 // diamond |x| + |y| = 1, where x alone gives its angle.
-func polarPortable(slots []int32, dx, dy []float32) {
+func polarPortable(p *gradients) {
 	const sign = 1 << 31
+	slots, dx, dy := p.slots, p.dx, p.dy
 	for i := range slots {
 		x, y := math.Float32bits(dx[i]), math.Float32bits(dy[i])
-		length := math.Float32frombits(x&^sign) + math.Float32frombits(y&^sign) + tiny
-		slots[i] = int32(math.Float32frombits(x^y&sign)/length*slotScale + slotScale)
+		length := math.Float32frombits(x&^sign) + math.Float32frombits(y&^sign) + p.tiny
+		slots[i] = int32(math.Float32frombits(x^y&sign)/length*p.scale + p.scale)
 		dx[i] = float32(math.Sqrt(float64(dx[i]*dx[i] + dy[i]*dy[i])))
 	}
 }

@@ -43,7 +43,7 @@ func (t *Targets) Weigh(i int, weight, count float32) {
 // Sum adds up the vectors of the listed rows.
 func (t *Targets) Sum(rows []int32) []float32 {
 	sum := make([]float32, t.Width())
-	scatter(sum, t.Values, len(sum), t.zeros, rows)
+	scatter(&addition{sum, t.Values, len(sum), rows, t.zeros})
 	return sum[:t.Outputs]
 }
 

@@ -40,7 +40,7 @@ func (s *search) best(rows, features []int32, random *rand.PCG) split {
 	for _, feature := range features {
 		column := s.column(feature)
 		clear(s.sums)
-		scatter(s.sums, s.targets.Values, width, column, rows)
+		scatter(&addition{s.sums, s.targets.Values, width, rows, column})
 		accumulate(s.sums, width)
 		if total[count] < 2*least {
 			break

@@ -3,6 +3,8 @@ package trees
 import (
 	"math"
 	"slices"
+
+	"github.com/potts/potts/sdk/kernel"
 )
 
 const (
@@ -13,7 +15,7 @@ const (
 )
 
 // A sweep is an ensemble of small trees, laid out to try every split on many rows at once. That is more comparisons
-// than walking makes, but values are first replaced by their bins, so 32 go in an instruction, and none waits for another.
+// than walking makes, but values are first replaced by their bins, so 16 or 32 go in an instruction, and none waits for another.
 //
 // A tree's leaves are numbered from the left. Each row holds the first leaf below the node that it is at.
 type sweep struct {
@@ -24,7 +26,7 @@ type sweep struct {
 	stride int
 }
 
-// A sweptSplit moves the rows that are at leaf from, and whose bin is at least bin, on to leaf to.
+// A sweptSplit moves the rows that are at leaf from, and whose bin is above bin, on to leaf to.
 // Those three are repeated in every byte. A split comes before those below it.
 type sweptSplit struct{ column, bin, from, to uint32 }
 
@@ -84,7 +86,7 @@ func (s *sweep) add(tree Tree, sorted []edges) {
 			leaves++
 			return
 		}
-		at, bin := len(splits), uint32(sorted[n.Feature].bin(n.Threshold))+1
+		at, bin := len(splits), uint32(sorted[n.Feature].bin(n.Threshold))
 		splits = append(splits, sweptSplit{column: uint32(n.Feature) * sweptRows, bin: bin * everyByte, from: uint32(leaves) * everyByte})
 		visit(n.Left)
 		splits[at].to = uint32(leaves) * everyByte
@@ -96,9 +98,9 @@ func (s *sweep) add(tree Tree, sorted []edges) {
 
 // A sweeper is one thread's scratch for a sweep.
 type sweeper struct {
-	padded, columns []float32
-	bins, leaves    []uint8 // sweptRows for each feature, and for each tree
-	scores          [sweptRows * lanes]float32
+	columns      []float32 // rankedTogether for each feature
+	bins, leaves []uint8   // sweptRows for each feature, and for each tree
+	scores       [sweptRows * lanes]float32
 }
 
 // sweep writes the outputs for up to sweptRows rows.
@@ -106,27 +108,20 @@ func (w *sweeper) sweep(s *sweep, outputs, rows []float32, features int) {
 	count := len(rows) / features
 	width := len(outputs) / count
 	if w.leaves == nil {
-		w.padded, w.columns = make([]float32, rankedTogether*features), make([]float32, rankedTogether*features)
+		w.columns = kernel.Aligned(len(s.edges) * rankedTogether)
 		w.bins, w.leaves = make([]uint8, len(s.edges)*sweptRows), make([]uint8, len(s.splits)*sweptRows)
 	}
-	for first := 0; first < count && len(s.edges) > 0; first += rankedTogether {
-		some := rows[first*features:]
-		if len(some) < len(w.padded) {
-			copy(w.padded, some)
-			some = w.padded
-		}
-		turn(w.columns, some, features)
-		rankAVX2(w.bins[first:], w.columns[:len(s.edges)*rankedTogether], &s.edges[0][0], sweptRows, Bins)
+	used := kernel.View(rows, count, features).ColSpan(0, len(s.edges))
+	for first := 0; first < count && used.Cols > 0; first += rankedTogether {
+		some := used.RowSpan(first, min(first+rankedTogether, count))
+		kernel.Transpose(kernel.View(w.columns, used.Cols, rankedTogether).ColSpan(0, some.Rows), some)
+		rank(&ranking{w.bins[first:], w.columns, s.edges, sweptRows, 1})
 	}
 	for tree, splits := range s.splits {
-		leaves := w.leaves[tree*sweptRows:][:sweptRows]
-		if len(splits) == 0 {
-			continue // its one leaf is number 0
-		}
-		sweepAVX2(leaves, &splits[0].column, len(splits), w.bins)
+		sweepTree(&treeSweep{(*[sweptRows]uint8)(w.leaves[tree*sweptRows:]), splits, w.bins})
 	}
 	for group, values := range s.values {
-		voteAVX2(w.scores[:(count+lanes-1)/lanes*lanes*lanes], values, s.stride, w.leaves)
+		vote(&ballot{w.scores[:Padded(count)*lanes], values, s.stride, w.leaves})
 		for row := range count {
 			own := outputs[row*width+group*lanes : min(row*width+(group+1)*lanes, (row+1)*width)]
 			for i := range own {
@@ -136,12 +131,37 @@ func (w *sweeper) sweep(s *sweep, outputs, rows []float32, features int) {
 	}
 }
 
-// turn writes rankedTogether rows of at least lanes features as a column for each feature.
-func turn(columns, rows []float32, features int) {
-	for row := 0; row < rankedTogether; row += lanes {
-		eight := rows[row*features:][:lanes*features]
-		turnAVX2(columns[row:], eight, features, features/lanes)
-		last := features - lanes // overlaps the others, to take the remainder
-		turnAVX2(columns[last*rankedTogether+row:], eight[last:], features, 1)
+// A treeSweep is the argument of sweepTree, which writes each row's leaf in one tree.
+type treeSweep struct {
+	leaves *[sweptRows]uint8
+	splits []sweptSplit
+	bins   []uint8
+}
+
+func sweepTreePortable(p *treeSweep) {
+	clear(p.leaves[:])
+	for _, split := range p.splits {
+		for row, bin := range p.bins[split.column:][:sweptRows] {
+			if p.leaves[row] == uint8(split.from) && bin > uint8(split.bin) {
+				p.leaves[row] = uint8(split.to)
+			}
+		}
+	}
+}
+
+// A ballot is the argument of vote, which sums for each row the base and its leaf in each tree. The rows are a multiple of lanes.
+type ballot struct {
+	scores, values []float32
+	stride         int
+	leaves         []uint8
+}
+
+func votePortable(p *ballot) {
+	for row := range len(p.scores) / lanes {
+		sum := p.scores[row*lanes:][:lanes]
+		copy(sum, p.values)
+		for tree := range len(p.leaves) / sweptRows {
+			add(sum, p.values[lanes+tree*p.stride+int(p.leaves[tree*sweptRows+row])*lanes:])
+		}
 	}
 }

@@ -173,7 +173,8 @@ func (t *Table) appendBinned(values []float32) {
 				}
 			}
 			for f := from; f < to; f++ {
-				rank(bins[:], columns[f-from][:(n+rankedTogether-1)/rankedTogether*rankedTogether], &t.edges[f])
+				padded := columns[f-from][:(n+rankedTogether-1)/rankedTogether*rankedTogether]
+				rank(&ranking{bins: bins[:], values: padded, edges: []turnedEdges{t.edges[f].turned()}, binStep: rankedTogether})
 				t.columns[f] = append(t.columns[f], bins[:n]...)
 			}
 		}

@@ -54,10 +54,14 @@ func (t *Tree) AddBinned(scores []float32, width int, table *Table) {
 
 // addLeaves adds the values of the nodes reached, whose list it spoils, to consecutive scores.
 func (t *Tree) addLeaves(scores []float32, width int, reached []int32) {
+	leaves := uint32(len(t.Values) / width)
 	for i, node := range reached {
 		reached[i] = t.Nodes[node].Leaf
+		if uint32(reached[i]) >= leaves { // it may come from a damaged file
+			panic("trees: a leaf has no value")
+		}
 	}
-	gather(scores, t.Values, width, reached)
+	gather(&addition{dst: scores[:len(reached)*width], src: t.Values, width: width, rows: reached})
 }
 
 // An Ensemble is a constant plus a sum of trees.
@@ -71,7 +75,7 @@ type Ensemble struct {
 // Prepare speeds up the predictions of an ensemble that will not change.
 func (e *Ensemble) Prepare() {
 	e.sweep = nil
-	if kernel.AVX2() && len(e.Trees) > 0 {
+	if (kernel.AVX2() || kernel.NEON()) && len(e.Trees) > 0 {
 		e.sweep = newSweep(e)
 	}
 }
@@ -92,7 +96,7 @@ type voter struct {
 
 func (v *voter) predict(e *Ensemble, outputs, rows []float32, features int) {
 	n, width := len(e.Base), Padded(len(e.Base))
-	if e.sweep != nil && features >= max(lanes, len(e.sweep.edges)) {
+	if e.sweep != nil && features >= len(e.sweep.edges) {
 		for some := range slices.Chunk(rows, sweptRows*features) {
 			size := len(some) / features * n
 			v.sweeper.sweep(e.sweep, outputs[:size], some, features)

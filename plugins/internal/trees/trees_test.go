@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"testing"
-
-	"github.com/potts/potts/sdk/kernel"
 )
 
 func randomValues(random *rand.Rand, n int) []float32 {
@@ -27,10 +25,11 @@ func TestVectorCodeEqualsPortable(t *testing.T) {
 			keys[i], rows[i] = uint8(random.IntN(Bins)), random.Int32N(n)
 		}
 		fast, slow := make([]float32, n*width), make([]float32, n*width)
-		scatter(fast, src, width, keys, rows)
-		scatterPortable(slow, src, width, keys, rows)
-		gather(fast, src, width, rows)
-		gatherPortable(slow, src, width, rows)
+		scatter(&addition{fast, src, width, rows, keys})
+		scatterPortable(&addition{slow, src, width, rows, keys})
+		gather(&addition{fast, src, width, rows, nil})
+		gatherPortable(&addition{slow, src, width, rows, nil})
+		gather(&addition{width: width})
 		if !slices.Equal(fast, slow) {
 			t.Errorf("sums of width %d differ", width)
 		}
@@ -38,8 +37,10 @@ func TestVectorCodeEqualsPortable(t *testing.T) {
 		e := quantiles(slices.Clone(src[:width*4]))
 		src[0], src[1], src[2] = float32(math.NaN()), float32(math.Inf(1)), e[3]
 		fastBins, slowBins := make([]uint8, len(src)), make([]uint8, len(src))
-		rank(fastBins, src, &e)
-		rankPortable(slowBins, src, &e)
+		rank(&ranking{fastBins, src, []turnedEdges{e.turned()}, rankedTogether, 0})
+		for i, v := range src {
+			slowBins[i] = e.bin(v)
+		}
 		if !slices.Equal(fastBins, slowBins) {
 			t.Errorf("bins differ: %v and %v", fastBins, slowBins)
 		}
@@ -54,7 +55,8 @@ func TestALeafOutsideTheValuesPanics(t *testing.T) {
 					t.Errorf("row %d of 2 was read", pick)
 				}
 			}()
-			gather(make([]float32, lanes), make([]float32, 2*lanes), lanes, []int32{pick})
+			tree := Tree{Nodes: []Node{{Leaf: pick}}, Values: make([]float32, 2*lanes)}
+			tree.addLeaves(make([]float32, lanes), lanes, []int32{0})
 		}()
 	}
 }
@@ -140,9 +142,9 @@ func TestSweepingEqualsWalking(t *testing.T) {
 		}
 		got, want := make([]float32, count*classes), make([]float32, count*classes)
 		e.Predict(want, rows, features, 1)
-		e.Prepare()
+		e.sweep = newSweep(&e) // on the portable path too, which would walk
 		e.Predict(got, rows, features, 2)
-		if !slices.Equal(got, want) || kernel.AVX2() && e.sweep == nil {
+		if !slices.Equal(got, want) || e.sweep == nil {
 			t.Fatalf("%d features and %d rows give other outputs, or were not swept", features, count)
 		}
 	}

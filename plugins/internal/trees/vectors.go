@@ -1,57 +1,39 @@
 package trees
 
-import "github.com/potts/potts/sdk/kernel"
-
-//go:generate go run -modfile=../../../tools.mod generate.go -out vectors_amd64.s -stubs stubs_amd64.go -pkg trees
-
 // lanes divides the width of every vector that these functions add.
 const lanes = 8
 
-// scatter adds each listed row of src to the row of dst that its key names. It
-// trusts its keys and rows, which only this package makes.
-func scatter(dst, src []float32, width int, keys []uint8, rows []int32) {
-	if !kernel.AVX2() {
-		scatterPortable(dst, src, width, keys, rows)
-		return
-	}
-	scatterAVX2(dst, src, width, keys, rows)
+// An addition adds some rows of src to rows of dst: scatter to those that their keys name, and
+// gather to consecutive ones. Both trust the keys and the rows.
+type addition struct {
+	dst, src []float32
+	width    int
+	rows     []int32
+	keys     []uint8 // one for each row of src
 }
 
-func scatterPortable(dst, src []float32, width int, keys []uint8, rows []int32) {
-	for _, row := range rows {
-		add(dst[int(keys[row])*width:][:width], src[int(row)*width:])
-	}
-}
-
-// gather adds the picked rows of src to consecutive rows of dst. It checks its
-// picks, which may come from a model file.
-func gather(dst, src []float32, width int, picks []int32) {
-	if !kernel.AVX2() {
-		gatherPortable(dst, src, width, picks)
-		return
-	}
-	if !gatherAVX2(dst[:len(picks)*width], src, width, picks) {
-		panic("trees: a leaf has no value")
+func scatterPortable(p *addition) {
+	for _, row := range p.rows {
+		add(p.dst[int(p.keys[row])*p.width:][:p.width], p.src[int(row)*p.width:])
 	}
 }
 
-func gatherPortable(dst, src []float32, width int, picks []int32) {
-	for i, pick := range picks {
-		add(dst[i*width:][:width], src[int(pick)*width:])
+func gatherPortable(p *addition) {
+	for i, row := range p.rows {
+		add(p.dst[i*p.width:][:p.width], p.src[int(row)*p.width:])
 	}
 }
 
 // rankedTogether divides the number of values that rank is given.
 const rankedTogether = 32
 
-// rank writes the bin of each value.
-func rank(bins []uint8, values []float32, e *edges) {
-	if !kernel.AVX2() {
-		rankPortable(bins, values, e)
-		return
-	}
-	turned := e.turned()
-	rankAVX2(bins[:len(values)], values, &turned[0], rankedTogether, 0)
+// A ranking is the argument of rank, which writes the bin of each value.
+type ranking struct {
+	bins   []uint8
+	values []float32
+	edges  []turnedEdges
+	// After each rankedTogether values it moves on by so many bins, and by so many turnedEdges.
+	binStep, edgeStep int
 }
 
 // turnedEdges are edges in eight groups of eight, with the first of every group first, then the second, and so on.
@@ -64,14 +46,19 @@ func (e *edges) turned() (t turnedEdges) {
 	return t
 }
 
-func rankPortable(bins []uint8, values []float32, e *edges) {
-	for i, v := range values {
-		bins[i] = e.bin(v)
+func rankPortable(p *ranking) {
+	for run := range len(p.values) / rankedTogether {
+		sorted := edges((*edges)(&p.edges[run*p.edgeStep]).turned()) // turning twice restores the order
+		for i, v := range p.values[run*rankedTogether:][:rankedTogether] {
+			p.bins[run*p.binStep+i] = sorted.bin(v)
+		}
 	}
 }
 
 // accumulate adds to each of the Bins rows of sums all those before it.
-func accumulate(sums []float32, width int) { gather(sums[width:], sums, width, firstBins[:]) }
+func accumulate(sums []float32, width int) {
+	gather(&addition{dst: sums[width : Bins*width], src: sums, width: width, rows: firstBins[:]})
+}
 
 var firstBins = func() (bins [Bins - 1]int32) {
 	for i := range bins {

@@ -1,26 +1,20 @@
 package jpeg
 
-import (
-	"image"
-
-	"github.com/potts/potts/sdk/kernel"
-)
-
-//go:generate go run -modfile=../../../../tools.mod generate.go -out chroma_amd64.s -stubs chroma_amd64.go -pkg jpeg
-
-var useAVX2 = kernel.AVX2()
+import "image"
 
 // A Conversion takes YCbCr to RGB, with weights in units of 2⁻¹⁶.
 type Conversion struct {
-	black                    int32
-	luma, crR, cbG, crG, cbB int32
+	gain, offset       int32 // for luma; the offset also holds the half that rounds
+	crR, cbG, crG, cbB int32
 }
+
+const half = 1 << 15
 
 // JPEG uses the whole range of a byte. Lossy WebP, like video, uses 16 to 235,
 // which Go's own conversion would leave washed out.
 var (
-	FullRange  = &Conversion{0, 65536, 91881, 22554, 46802, 116130}
-	VideoRange = &Conversion{16, 76309, 104597, 25675, 53279, 132201}
+	FullRange  = &Conversion{65536, half, 91881, 22554, 46802, 116130}
+	VideoRange = &Conversion{76309, half - 16*76309, 104597, 25675, 53279, 132201}
 )
 
 // ToRGB interpolates chroma that was stored at half size, as libjpeg and
@@ -57,45 +51,67 @@ func (w *Conversion) ToRGB(m *image.YCbCr) []uint8 {
 
 // widen gives each pixel its chroma. The nearer sample weighs 3 to 1 each way.
 func widen(out, near, far []uint8, across int) {
-	blend := func(i int) int { return 3*int(near[i]) + int(far[i]) }
-	double := func(from, to int) {
-		for i := from; i < to; i++ {
-			before, here, after := blend(max(i-1, 0)), blend(i), blend(min(i+1, len(near)-1))
-			out[2*i], out[2*i+1] = uint8((3*here+before+8)>>4), uint8((3*here+after+7)>>4)
-		}
-	}
+	rows := chromaRows{out, near, far[:len(near)]}
 	switch {
 	case across == 1 && &near[0] == &far[0]:
 		copy(out, near)
 	case across != 2:
 		for x := range out {
-			out[x] = uint8((blend(x>>(across/2)) + 2) >> 2)
+			out[x] = uint8((rows.blend(x>>(across/2)) + 2) >> 2)
 		}
-	case useAVX2 && len(near) > 2:
-		body := (len(near) - 2) &^ 15 // of the samples that have two neighbours
-		doubleAVX2(out[2:][:2*body], near, far)
-		double(0, 1)
-		double(1+body, len(near))
 	default:
-		double(0, len(near))
+		body := max(len(near)-2, 0) &^ 15 // of the samples that have two neighbours
+		doubleChroma(&chromaRows{out[2:][:2*body], near, rows.far})
+		rows.double(out, 0, 1)
+		rows.double(out[2*(1+body):], 1+body, len(near))
 	}
 }
 
+// chromaRows are the argument of doubleChroma, which fills out with two pixels for each sample
+// from the second on. It takes a multiple of 16 samples, which must all have two neighbours.
+type chromaRows struct{ out, near, far []uint8 }
+
+func doubleChromaPortable(r *chromaRows) { r.double(r.out, 1, 1+len(r.out)/2) }
+
+func (r *chromaRows) blend(i int) int { return 3*int(r.near[i]) + int(r.far[i]) }
+
+func (r *chromaRows) double(out []uint8, from, to int) {
+	for i := from; i < to; i++ {
+		before, here, after := r.blend(max(i-1, 0)), r.blend(i), r.blend(min(i+1, len(r.near)-1))
+		out[2*(i-from)], out[2*(i-from)+1] = uint8((3*here+before+8)>>4), uint8((3*here+after+7)>>4)
+	}
+}
+
+// A colourRow is the argument of convertColours, which takes a multiple of 8 pixels, and may overwrite the two after them.
+type colourRow struct {
+	rgb, luma, cb, cr                []uint8
+	order                            *[32]uint8
+	gain, offset, crR, cbG, crG, cbB int32 // those of a Conversion
+}
+
+// pixelOrder puts four reds, four greens and four blues in turn, in each half of a vector.
+var pixelOrder = [32]uint8{0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 16: 0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11}
+
 func (w *Conversion) convertRow(rgb, luma, cb, cr []uint8) {
+	body := max(len(luma)-2, 0) &^ 7
+	convertColours(w.row(rgb[:3*len(luma)], luma[:body], cb, cr))
+	convertColoursPortable(w.row(rgb[3*body:], luma[body:], cb[body:], cr[body:]))
+}
+
+func (w *Conversion) row(rgb, luma, cb, cr []uint8) *colourRow {
+	return &colourRow{rgb, luma, cb[:len(luma)], cr[:len(luma)], &pixelOrder, w.gain, w.offset, w.crR, w.cbG, w.crG, w.cbB}
+}
+
+func convertColoursPortable(r *colourRow) {
 	clip := func(v int32) uint8 {
 		if uint32(v) >= 1<<24 {
 			return uint8(^(v >> 31))
 		}
 		return uint8(v >> 16)
 	}
-	body := 0
-	if useAVX2 {
-		body = max(len(luma)-2, 0) &^ 7 // its last store runs on into two more pixels
-		convertAVX2(rgb, luma[:body], cb, cr, &[6]int32{w.luma, 1<<15 - w.black*w.luma, w.crR, w.cbG, w.crG, w.cbB})
-	}
-	for x := body; x < len(luma); x++ {
-		grey, blue, red := (int32(luma[x])-w.black)*w.luma+1<<15, int32(cb[x])-128, int32(cr[x])-128
-		pixel := (*[3]uint8)(rgb[3*x:])
-		pixel[0], pixel[1], pixel[2] = clip(grey+w.crR*red), clip(grey-w.cbG*blue-w.crG*red), clip(grey+w.cbB*blue)
+	for x, luma := range r.luma {
+		grey, blue, red := int32(luma)*r.gain+r.offset, int32(r.cb[x])-128, int32(r.cr[x])-128
+		pixel := (*[3]uint8)(r.rgb[3*x:])
+		pixel[0], pixel[1], pixel[2] = clip(grey+r.crR*red), clip(grey-r.cbG*blue-r.crG*red), clip(grey+r.cbB*blue)
 	}
 }

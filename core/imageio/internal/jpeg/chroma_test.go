@@ -1,29 +1,32 @@
 package jpeg
 
 import (
-	"image"
 	"math/rand/v2"
 	"slices"
 	"testing"
 )
 
 func TestVectorColoursEqualPortableOnes(t *testing.T) {
-	if !useAVX2 {
-		t.Skip("no AVX2")
-	}
-	defer func() { useAVX2 = true }()
 	random := rand.NewChaCha8([32]byte{})
-	for width := 1; width < 110; width++ {
-		m := image.NewYCbCr(image.Rect(0, 0, width, 5), image.YCbCrSubsampleRatio(width%7%6))
-		for _, plane := range [][]uint8{m.Y, m.Cb, m.Cr} {
-			_, _ = random.Read(plane)
+	noise := func(n int) []uint8 {
+		samples := make([]uint8, n)
+		_, _ = random.Read(samples)
+		return samples
+	}
+	for width := 1; width < 200; width++ {
+		luma, cb, cr := noise(width), noise(width), noise(width)
+		got := noise(3*width + 32) // with room to see a store that runs on
+		want := slices.Clone(got)
+		widen(got[:2*width], cb, cr, 2)
+		(&chromaRows{near: cb, far: cr}).double(want, 0, width)
+		if !slices.Equal(got, want) {
+			t.Fatalf("the chroma differs at a width of %d", width)
 		}
 		for _, conversion := range []*Conversion{FullRange, VideoRange} {
-			useAVX2 = true
-			got := conversion.ToRGB(m)
-			useAVX2 = false
-			if !slices.Equal(got, conversion.ToRGB(m)) {
-				t.Fatalf("they differ at a width of %d and %v", width, m.SubsampleRatio)
+			conversion.convertRow(got, luma, cb, cr)
+			convertColoursPortable(conversion.row(want, luma, cb, cr))
+			if !slices.Equal(got, want) {
+				t.Fatalf("the colours differ at a width of %d", width)
 			}
 		}
 	}

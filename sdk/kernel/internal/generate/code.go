@@ -40,7 +40,7 @@ func (a address) String() string {
 type architecture struct {
 	name                         string
 	registers                    []register
-	move, moveInt32              string
+	move, moveInt32, moveByte    string
 	add, subtract, multiply, and string
 	shiftLeft, shiftRight        string
 	compare, branch              string // branch is completed by a condition
@@ -124,6 +124,9 @@ func (c *code) scope(body func()) {
 
 func (c *code) lanes() int { return c.properties().lanes }
 
+// vectorSize is in bytes.
+func (c *code) vectorSize() int { return valueSize * c.lanes() }
+
 func (c *code) set(dst, src register)      { c.emit(c.scalars.move, src, dst) }
 func (c *code) increase(dst, by register)  { c.emit(c.scalars.add, by, dst) }
 func (c *code) decrease(dst, by register)  { c.emit(c.scalars.subtract, by, dst) }
@@ -138,6 +141,20 @@ func (c *code) copyOf(src register) register {
 // placeOf addresses a field of the argument, by the offsets that the compiler writes to go_asm.h.
 func (c *code) placeOf(name string, offset int) register {
 	return register(fmt.Sprintf("(%s_%s+%d)(%s)", c.argumentType, name, offset, c.argument))
+}
+
+// addressOf returns a pointer to a field of the argument.
+func (c *code) addressOf(name string) register {
+	pointer := c.copyOf(c.argument)
+	c.increase(pointer, register(fmt.Sprintf("$%s_%s", c.argumentType, name)))
+	return pointer
+}
+
+// broadcastField returns a new register with a 32-bit field of the argument in every lane.
+func (c *code) broadcastField(name string) vector {
+	v := c.vector()
+	c.scope(func() { c.broadcast(v, at(c.addressOf(name))) })
+	return v
 }
 
 // field loads an int of the argument, or the start of a slice.
@@ -183,7 +200,7 @@ func (c *code) unless(a register, is condition, b register, body func()) {
 
 // until repeats body while the comparison fails, which may be never.
 func (c *code) until(a register, is condition, b register, body func()) {
-	opposite := map[condition]condition{less: atLeast, atMost: greater, equal: unequal, atLeast: less}
+	opposite := map[condition]condition{less: atLeast, atMost: greater, equal: unequal, unequal: equal, atLeast: less, greater: atMost}
 	c.unless(a, is, b, func() {
 		again := c.newLabel()
 		c.place(again)
@@ -226,7 +243,7 @@ func (c *code) eachVector(count register, pointers []register, body func(extent)
 	c.until(count, less, number(c.lanes()), func() {
 		body(whole)
 		for _, pointer := range pointers {
-			c.increase(pointer, number(valueSize*c.lanes()))
+			c.increase(pointer, number(c.vectorSize()))
 		}
 		c.decrease(count, number(c.lanes()))
 	})

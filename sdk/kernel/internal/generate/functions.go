@@ -47,7 +47,7 @@ func (c *code) polynomial(x vector, coefficients ...float64) {
 	})
 }
 
-// exponential replaces x, which is not positive, by exp(max(x, least)): a power of two, times Taylor's series for the rest.
+// exponential replaces x, which is at most expLimit, by exp(max(x, least)): a power of two, times Taylor's series for the rest.
 func (c *code) exponential(x vector, least float64) {
 	const (
 		degree  = 6
@@ -75,6 +75,8 @@ func (c *code) logarithm(x vector) {
 	c.scope(func() {
 		power, one, z := c.vector(), c.constant(1), c.pattern(1<<mantissaBits-1)
 		c.apply(or, power, x, x)
+		lost := c.vector() // 0, or the NaN that the work on bits would lose
+		c.apply(subtract, lost, x, x)
 		c.shiftLanes(power, -mantissaBits)
 		c.with(or, 1<<mantissaBits, power)
 		c.with(add, -(1<<mantissaBits + exponentBias), power)
@@ -87,11 +89,43 @@ func (c *code) logarithm(x vector) {
 		c.polynomial(x, 2.0/13, 2.0/11, 2.0/9, 2.0/7, 2.0/5, 2.0/3, 2)
 		c.apply(multiply, x, x, z)
 		c.apply(multiplyAdd, x, power, c.constant(math.Ln2))
+		c.apply(add, x, x, lost)
 	})
 }
 
 // The least exponents, as in package kernel.
 const leastExponent, expLimit = -30, 80
+
+// eachValue sets dst to a function of a.
+func (c *code) eachValue(function func(x vector)) {
+	c.useConstants()
+	dst, src := c.field("dst"), c.field("a")
+	c.eachVector(c.length("dst"), []register{dst, src}, func(e extent) {
+		x := c.loaded(src, e)
+		function(x)
+		c.store(at(dst), x, e)
+	})
+}
+
+func exp(c *code) {
+	c.eachValue(func(x vector) {
+		c.with(minimum, expLimit, x)
+		c.exponential(x, -expLimit)
+	})
+}
+
+// tanh is (exp(2x) − 1)/(exp(2x) + 1).
+func tanh(c *code) {
+	c.eachValue(func(x vector) {
+		c.apply(add, x, x, x)
+		c.with(minimum, expLimit, x)
+		c.exponential(x, -expLimit)
+		one, numerator := c.constant(1), c.vector()
+		c.apply(subtract, numerator, x, one)
+		c.apply(add, x, x, one)
+		c.apply(divide, x, numerator, x)
+	})
+}
 
 // gelu follows its twin, which explains the numbers.
 func gelu(c *code) {

@@ -17,13 +17,22 @@ const (
 	multiply
 	divide
 	maximum // on x86 a NaN in either operand gives the second; on arm64 it gives NaN
+	minimum // the same
 	above   // all ones where the first is greater, else zeros
 	and
 	andNot // the first without the bits of the second
 	or
+	xor
+	addIntegers
+	subtractIntegers
+	multiplyIntegers
 	multiplyAdd       // adds the product to the destination
 	multiplyAddPairs  // the same for two bfloat16 in each lane
 	multiplyAddLevels // the same for two 16-bit integers in each lane, and a 32-bit sum
+	// Only a byteMachine has the rest.
+	aboveBytes // signed
+	equalBytes
+	blend // sets the destination's bytes to the first's where the second's are all ones
 )
 
 // A machine spells the instructions on one kind of vector register.
@@ -33,12 +42,19 @@ type machine interface {
 	setPart(count register)
 	load(dst vector, from address, e extent)
 	store(to address, src vector, e extent)
+	storeFirst(to address, src vector)
 	broadcast(dst vector, from address)
 	zero(dst vector)
 	apply(op operation, dst, a, b vector)
+	// addFrom adds a whole vector from memory. It may overwrite spare.
+	addFrom(dst vector, from address, spare vector)
 	root(dst vector)
+	// truncate rounds each lane towards zero, to an integer.
+	truncate(dst vector)
 	// shiftLanes shifts each lane's bits to the left, or to the right if bits is negative.
 	shiftLanes(dst vector, bits int)
+	// shiftSigned shifts to the right, and keeps the sign.
+	shiftSigned(dst vector, bits int)
 	// zip takes lanes from a and b in turn, first for low and then for high, within each quad: each four lanes.
 	zip(low, high, a, b vector)
 	// unzipQuads gives even the even quads of a and then of b, and odd the others.

@@ -1,13 +1,16 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 var arm64 = architecture{
 	name: "arm64",
 	registers: []register{
 		"R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15", "R19", "R20", "R21", "R22",
 	},
-	move: "MOVD", moveInt32: "MOVW", add: "ADD", subtract: "SUB", multiply: "MUL", and: "AND",
+	move: "MOVD", moveInt32: "MOVW", moveByte: "MOVBU", add: "ADD", subtract: "SUB", multiply: "MUL", and: "AND",
 	shiftLeft: "LSL", shiftRight: "LSR", compare: "CMP", branch: "B", comparesBackwards: true, multiples: 1,
 }
 
@@ -59,6 +62,8 @@ func (m neon) store(to address, src vector, e extent) {
 	m.eachLane(src, to, func(lane, memory string) { m.emit("VST1", lane, memory) })
 }
 
+func (m neon) storeFirst(to address, src vector) { m.emit("FMOVS", fmt.Sprint("F", int(src)), to) }
+
 // eachLane moves the lanes of a part one by one, since NEON has no masks.
 func (m neon) eachLane(v vector, first address, move func(lane, memory string)) {
 	end := m.newLabel()
@@ -72,17 +77,44 @@ func (m neon) eachLane(v vector, first address, move func(lane, memory string)) 
 	m.place(end)
 }
 
-// apply writes encodings, since Go's assembler lacks most floating-point instructions on vectors.
-func (m neon) apply(op operation, dst, a, b vector) {
-	instruction := map[operation]struct {
-		name string
-		bits int
-	}{
-		add: {"FADD", 0x4e20d400}, subtract: {"FSUB", 0x4ea0d400}, multiply: {"FMUL", 0x6e20dc00}, divide: {"FDIV", 0x6e20fc00},
-		maximum: {"FMAX", 0x4e20f400}, above: {"FCMGT", 0x6ea0e400},
-		and: {"AND", 0x4e201c00}, andNot: {"BIC", 0x4e601c00}, or: {"ORR", 0x4ea01c00}, multiplyAdd: {"FMLA", 0x4e20cc00},
-	}[op]
-	m.emit(fmt.Sprintf("WORD $%#x // %s", instruction.bits|int(b<<16|a<<5|dst), instruction.name), lanesOf(b), lanesOf(a), lanesOf(dst))
+// An encoding is an instruction without its registers. Go's assembler lacks most arithmetic on vectors.
+type encoding struct {
+	name string
+	bits int
+}
+
+var neonOperations = map[operation]encoding{
+	add: {"FADD", 0x4e20d400}, subtract: {"FSUB", 0x4ea0d400}, multiply: {"FMUL", 0x6e20dc00}, divide: {"FDIV", 0x6e20fc00},
+	maximum: {"FMAX", 0x4e20f400}, minimum: {"FMIN", 0x4ea0f400}, above: {"FCMGT", 0x6ea0e400}, multiplyAdd: {"FMLA", 0x4e20cc00},
+	and: {"AND", 0x4e201c00}, andNot: {"BIC", 0x4e601c00}, or: {"ORR", 0x4ea01c00}, xor: {"EOR", 0x6e201c00},
+	addIntegers: {"ADD", 0x4ea08400}, subtractIntegers: {"SUB", 0x6ea08400}, multiplyIntegers: {"MUL", 0x4ea09c00},
+	aboveBytes: {"CMGT", 0x4e203400}, equalBytes: {"CMEQ", 0x6e208c00}, blend: {"BIT", 0x6ea01c00},
+}
+
+// encode takes the destination, and then one or two sources.
+func (m neon) encode(e encoding, registers ...vector) {
+	if e.name == "" {
+		panic("NEON lacks an operation")
+	}
+	var names []any
+	for i, v := range slices.Backward(registers) {
+		e.bits |= int(v) << []int{0, 5, 16}[i]
+		names = append(names, fmt.Sprint("V", int(v)))
+	}
+	m.emit(fmt.Sprintf("WORD $%#x // %s", e.bits, e.name), names...)
+}
+
+func (m neon) apply(op operation, dst, a, b vector) { m.encode(neonOperations[op], dst, a, b) }
+func (m neon) root(dst vector)                      { m.encode(encoding{"FSQRT", 0x6ea1f800}, dst, dst) }
+func (m neon) truncate(dst vector)                  { m.encode(encoding{"FCVTZS", 0x4ea1b800}, dst, dst) }
+
+func (m neon) addFrom(dst vector, from address, spare vector) {
+	m.load(spare, from, whole)
+	m.apply(add, dst, dst, spare)
+}
+
+func (m neon) shiftSigned(dst vector, bits int) {
+	m.encode(encoding{fmt.Sprint("SSHR $", bits, ","), 0x4f000400 | (64-bits)<<16}, dst, dst)
 }
 
 func (m neon) swap(dst, src vector, distance int) {
@@ -91,10 +123,6 @@ func (m neon) swap(dst, src vector, distance int) {
 	} else {
 		m.emit("VEXT", number(2*valueSize), bytesOf(src), bytesOf(src), bytesOf(dst))
 	}
-}
-
-func (m neon) root(dst vector) {
-	m.emit(fmt.Sprintf("WORD $%#x // FSQRT", 0x6ea1f800|int(dst<<5|dst)), lanesOf(dst), lanesOf(dst))
 }
 
 func (m neon) shiftLanes(dst vector, bits int) {

@@ -5,7 +5,7 @@ import "fmt"
 var amd64 = architecture{
 	name:      "amd64",
 	registers: []register{"AX", "BX", "CX", "DX", "SI", "DI", "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"},
-	move:      "MOVQ", moveInt32: "MOVLQSX", add: "ADDQ", subtract: "SUBQ", multiply: "IMULQ", and: "ANDQ",
+	move:      "MOVQ", moveInt32: "MOVLQSX", moveByte: "MOVBQZX", add: "ADDQ", subtract: "SUBQ", multiply: "IMULQ", and: "ANDQ",
 	shiftLeft: "SHLQ", shiftRight: "SHRQ", compare: "CMPQ", branch: "J", multiples: 3,
 }
 
@@ -20,7 +20,18 @@ func (m x86) name(v vector) string { return fmt.Sprint(m.letter, int(v)) }
 func (m x86) broadcast(dst vector, from address) { m.emit("VBROADCASTSS", from, m.name(dst)) }
 func (m x86) zero(dst vector)                    { m.emit("VXORPS", m.name(dst), m.name(dst), m.name(dst)) }
 func (m x86) root(dst vector)                    { m.emit("VSQRTPS", m.name(dst), m.name(dst)) }
+func (m x86) truncate(dst vector)                { m.emit("VCVTTPS2DQ", m.name(dst), m.name(dst)) }
 func (m x86) finish()                            { m.emit("VZEROUPPER") }
+
+func (m x86) storeFirst(to address, src vector) { m.emit("VMOVSS", fmt.Sprint("X", int(src)), to) }
+
+func (m x86) addFrom(dst vector, from address, _ vector) {
+	m.emit("VADDPS", from, m.name(dst), m.name(dst))
+}
+
+func (m x86) shiftSigned(dst vector, bits int) {
+	m.emit("VPSRAD", number(bits), m.name(dst), m.name(dst))
+}
 
 func (m x86) shiftLanes(dst vector, bits int) {
 	if bits < 0 {
@@ -31,20 +42,25 @@ func (m x86) shiftLanes(dst vector, bits int) {
 }
 
 func (m x86) apply(op operation, dst, a, b vector) {
-	if op == andNot {
+	switch op {
+	case andNot:
 		a, b = b, a
+	case blend:
+		m.emit("VPBLENDVB", m.name(b), m.name(a), m.name(dst), m.name(dst))
+		return
 	}
 	m.emit(map[operation]string{
-		add: "VADDPS", subtract: "VSUBPS", multiply: "VMULPS", divide: "VDIVPS", maximum: "VMAXPS",
-		above: "VCMPPS " + greaterThan + ",", and: "VANDPS", andNot: "VANDNPS", or: "VORPS", multiplyAdd: "VFMADD231PS",
-		multiplyAddLevels: "VPDPWSSD",
+		add: "VADDPS", subtract: "VSUBPS", multiply: "VMULPS", divide: "VDIVPS", maximum: "VMAXPS", minimum: "VMINPS",
+		above: "VCMPPS " + greaterThan + ",", and: "VANDPS", andNot: "VANDNPS", or: "VORPS", xor: "VXORPS", multiplyAdd: "VFMADD231PS",
+		addIntegers: "VPADDD", subtractIntegers: "VPSUBD", multiplyIntegers: "VPMULLD", multiplyAddLevels: "VPDPWSSD",
+		aboveBytes: "VPCMPGTB", equalBytes: "VPCMPEQB",
 	}[op], m.name(b), m.name(a), m.name(dst))
 }
 
 const (
 	greaterThan = "$0x1e" // VCMPPS's predicate, which a NaN fails
 	// Orders of four things, as the shuffles take them.
-	swapNeighbours, swapHalves = "$0xb1", "$0x4e"
+	swapNeighbours, swapHalves, swapMiddle = "$0xb1", "$0x4e", "$0xd8"
 )
 
 // swap does the distances within 128 bits.
@@ -71,7 +87,7 @@ func (avx2) properties() properties {
 func (m avx2) setPart(count register) {
 	m.emit("VMOVD", count, "X15")
 	m.emit("VPBROADCASTD", "X15", avx2Mask)
-	m.emit("VPCMPGTD", "·laneNumbers(SB)", avx2Mask, avx2Mask)
+	m.emit("VPCMPGTD", "laneNumbers<>(SB)", avx2Mask, avx2Mask)
 }
 
 func (m avx2) load(dst vector, from address, e extent) { m.move(from, m.name(dst), e) }
@@ -108,7 +124,7 @@ func (avx512) properties() properties {
 
 func (m avx512) setPart(count register) {
 	m.emit("VPBROADCASTD", count, "Z31")
-	m.emit("VPCMPGTD", "·laneNumbers(SB)", "Z31", "K1")
+	m.emit("VPCMPGTD", "laneNumbers<>(SB)", "Z31", "K1")
 }
 
 func (m avx512) load(dst vector, from address, e extent) {
