@@ -157,7 +157,7 @@ func (e *Engine) train(ctx context.Context, spec train.Spec, data Data) (_ *Mode
 	if err != nil {
 		return nil, err
 	}
-	if _, err := trained.Encode(); err != nil { // for its checksum, and to refuse one that could not be saved
+	if err := trained.Seal(); err != nil {
 		return nil, err
 	}
 	return &Model{engine: e, saved: trained, notes: slices.Concat(spec.Data.Notes(), record.Notes), times: record.Times.Stages}, nil

@@ -63,6 +63,11 @@ func (s *server) load(m *protocol.Stage) (instance, error) {
 }
 
 func (s *server) Describe(_ context.Context, request *protocol.DescribeRequest) (*protocol.Description, error) {
+	if len(request.Forget) > 0 {
+		for _, stage := range s.stages {
+			stage.definition.forget(request.Forget)
+		}
+	}
 	if request.Stage == nil {
 		return &protocol.Description{Stages: s.infos}, nil
 	}

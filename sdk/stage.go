@@ -3,6 +3,7 @@ package sdk
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/potts/potts/sdk/protocol"
@@ -35,6 +36,8 @@ type runner interface {
 	describe() (*protocol.StageInfo, error)
 	// load returns the stage as the host configured it. state is nil before Fit.
 	load(m *protocol.Stage, files schema.Files, state []byte) (instance, error)
+	// forget drops what load has kept under the keys.
+	forget(keys []uint64)
 }
 
 // An instance is a stage with its options, state and parameters.
@@ -129,6 +132,12 @@ func (d *definition[T]) find(m *protocol.Stage, files schema.Files, state []byte
 	}
 	d.loaded = append(d.loaded[max(0, len(d.loaded)-keptInstances):], fresh)
 	return fresh
+}
+
+func (d *definition[T]) forget(keys []uint64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.loaded = slices.DeleteFunc(d.loaded, func(known *loaded[T]) bool { return slices.Contains(keys, known.key) })
 }
 
 func (d *definition[T]) prepare(options string, files schema.Files, state []byte) (*T, error) {

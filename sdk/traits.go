@@ -49,6 +49,10 @@ type Traits struct {
 	// FitMemory is the most bytes that Fit will hold, for the data in [Setup]. The
 	// host asks before training starts, when Setup's Inputs may still be nil, and again before Fit.
 	FitMemory int64
+	// Resident is the bytes that the fitted stage keeps between calls: its state, and all that it makes of that.
+	// If it is zero, the host allows as much as the saved state and the options' files take.
+	// A stage with a large state gives it before Fit too, with StateSize, which is about the bytes that it will save.
+	Resident, StateSize int64
 
 	// Of a classifier.
 
@@ -95,7 +99,7 @@ func (t Traits) message() *protocol.Traits {
 		NoInputs: t.NoInputs, MaxInputs: int32(t.MaxInputs), Files: t.Files, StoredView: t.View == StoredView,
 		Volumes: t.Volumes, Reach: int32(t.Reach), ReachZ: int32(t.ReachZ), Align: int32(t.Align), AlignZ: int32(t.AlignZ),
 		Unsupervised: t.Unsupervised, Scratch: t.Scratch, FitMemory: t.FitMemory, TrainedElsewhere: t.TrainedElsewhere,
-		NodeArea: int32(t.NodeArea), Form: protocol.Form(t.Form), Repels: t.Repels,
+		Resident: t.Resident, StateSize: t.StateSize, NodeArea: int32(t.NodeArea), Form: protocol.Form(t.Form), Repels: t.Repels,
 	}
 	for _, form := range t.Accepts {
 		m.Accepts = append(m.Accepts, protocol.Form(form))

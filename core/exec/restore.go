@@ -9,13 +9,12 @@ import (
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/sdk/protocol"
-	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/protocol/wire"
 	"github.com/potts/potts/sdk/raster"
 )
 
-// Restore returns the instance as a model's i-th step was saved. Its state lasts as long as the scope.
-func (in Instance) Restore(ctx context.Context, states *arena.Scope, m *model.Model, i int) (Instance, error) {
+// Restore returns the instance as a model's i-th step was saved. It lasts as long as the states.
+func (in Instance) Restore(ctx context.Context, states *States, m *model.Model, i int) (Instance, error) {
 	const remedy = "train the model again, or use the version of the plugin that trained it"
 	saved, step, info := m.Stages[i], in.Step, in.Plugin.Info
 	if saved.StateVersion != info.StateVersion {
@@ -29,16 +28,12 @@ func (in Instance) Restore(ctx context.Context, states *arena.Scope, m *model.Mo
 	for _, parameter := range saved.Parameters {
 		alone = append(alone, parameter.Alone)
 	}
-	configured := in.WithValues(alone).WithSetup(wire.SendShapes(inputShapes(m, step.In)), nil)
-	if info.Fits || len(saved.State) > 0 {
-		var err error
-		configured, err = configured.Fitted(states, step.Options, saved.State)
-		if err != nil {
-			return in, err
-		}
-	}
+	in.Remote = in.WithValues(alone).WithSetup(wire.SendShapes(inputShapes(m, step.In)), nil)
 	in.Key = cmp.Or(saved.Key, cache.KeyOf(m.Checksum, step.Name, step.Options))
-	return in.Describe(ctx, configured)
+	if !info.Fits && len(saved.State) == 0 {
+		return states.Add(ctx, in)
+	}
+	return states.Load(ctx, in, step.Options, saved.State)
 }
 
 // inputShapes has the cells and channels of the named fields of a model.

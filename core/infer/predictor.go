@@ -16,19 +16,19 @@ import (
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/reader"
-	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // A Predictor labels images with a model. A run scores through one too, so that
 // it writes what the saved model will. It is safe for concurrent use.
 type Predictor struct {
 	*exec.Engine
-	decoder Decoder
-	learned exec.Parameters
-	demands plan.Demands
-	tiling  plan.Tiling
-	states  *arena.Scope
-	surveys surveys
+	decoder   Decoder
+	learned   exec.Parameters
+	demands   plan.Demands
+	tiling    plan.Tiling
+	states    *exec.States
+	unreserve func()
+	surveys   surveys
 }
 
 // NewPredictor gives the plugins a model's stages. It must be closed.
@@ -37,8 +37,9 @@ func NewPredictor(ctx context.Context, engine *exec.Engine, m *model.Model) (*Pr
 	if err != nil {
 		return nil, err
 	}
-	p := &Predictor{Engine: engine, learned: exec.Parameters{}, states: engine.Host.Arena().NewScope()}
+	p := &Predictor{Engine: engine, learned: exec.Parameters{}, states: engine.NewStates()}
 	program, err := p.restore(ctx, m, instances)
+	p.unreserve = engine.Reserve(p.states.Bytes())
 	if err != nil {
 		p.Close()
 		return nil, err
@@ -50,7 +51,15 @@ func NewPredictor(ctx context.Context, engine *exec.Engine, m *model.Model) (*Pr
 }
 
 // Close frees the stages' states. No prediction may be running.
-func (p *Predictor) Close() { p.states.Release() }
+func (p *Predictor) Close() {
+	p.states.Release()
+	p.unreserve()
+}
+
+// Spare is [exec.Engine.Spare] for a job that also needs the model's states.
+func (p *Predictor) Spare(job string, bytes int) (int, error) {
+	return p.Engine.Spare(job, p.states.Bytes()+bytes)
+}
 
 func (p *Predictor) restore(ctx context.Context, m *model.Model, instances []exec.Instance) (*exec.Program, error) {
 	failures := make([]error, len(instances))

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -33,8 +34,8 @@ const (
 	checksumSize = 16
 )
 
-// Encode returns the content of the model's file. Equal models give equal bytes.
-func (m *Model) Encode() ([]byte, error) {
+// parts returns the pieces of the model's file, which share the states' memory, and sets its Checksum.
+func (m *Model) parts() ([][]byte, error) {
 	size := preambleSize + checksumSize
 	for i := range m.Stages {
 		m.Stages[i].StateSize = len(m.Stages[i].State)
@@ -48,27 +49,45 @@ func (m *Model) Encode() ([]byte, error) {
 	if size > MaxSize {
 		return nil, fmt.Errorf("the model would take %d MB, and the limit is %d; use smaller classifiers", size>>20, MaxSize>>20)
 	}
-	content := append(make([]byte, 0, size), magic...)
-	content = binary.LittleEndian.AppendUint32(content, Version)
-	content = binary.LittleEndian.AppendUint32(content, uint32(len(header)))
-	content = append(content, header...)
+	preamble := binary.LittleEndian.AppendUint32([]byte(magic), Version)
+	parts := [][]byte{binary.LittleEndian.AppendUint32(preamble, uint32(len(header))), header}
 	for _, stage := range m.Stages {
-		content = append(content, stage.State...)
+		parts = append(parts, stage.State)
 	}
-	checksum := xxh3.Hash128(content).Bytes()
+	hash := xxh3.New()
+	for _, part := range parts {
+		_, _ = hash.Write(part) // a hash never fails
+	}
+	checksum := hash.Sum128().Bytes()
 	m.Checksum = hex.EncodeToString(checksum[:])
-	return append(content, checksum[:]...), nil
+	return append(parts, checksum[:]), nil
+}
+
+// Seal sets the model's Checksum. It is an error if the model could not be saved.
+func (m *Model) Seal() error {
+	_, err := m.parts()
+	return err
+}
+
+// Encode returns the content of the model's file. Equal models give equal bytes.
+func (m *Model) Encode() ([]byte, error) {
+	parts, err := m.parts()
+	return slices.Concat(parts...), err
 }
 
 // Save writes the model's file, whole or not at all.
 func (m *Model) Save(path string) error {
-	content, err := m.Encode()
+	parts, err := m.parts()
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteDurably(path, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
+		for _, part := range parts {
+			if _, err := w.Write(part); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -60,8 +60,7 @@ func (m *Model) SetFolders(c pipeline.Catalog, sets []string) error {
 		}
 		m.Moved = append(m.Moved, folder.Step.Name)
 	}
-	_, err = m.Encode() // it is another model now, with another checksum
-	return err
+	return m.Seal() // it is another model now, with another checksum
 }
 
 func (f FolderOption) set(folder string) error {

@@ -48,7 +48,7 @@ func Score(ctx context.Context, engine *exec.Engine, m *model.Model, how Scoring
 			return nil, err
 		}
 	}
-	if _, err := m.Encode(); err != nil { // for the checksum that stamps the label images
+	if err := m.Seal(); err != nil { // for the checksum that stamps the label images
 		return nil, err
 	}
 	if m.Objects.Background != nil {

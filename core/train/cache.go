@@ -1,6 +1,7 @@
 package train
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -142,9 +143,11 @@ func (t *Trainer) remember(keys []cache.Key, found outcome) error {
 	if t.Cache == nil || len(keys) == 0 {
 		return nil
 	}
-	content, err := cbor.Marshal(found)
+	const rest = 1 << 16 // room for the curves and the like, so that a large state is copied only once
+	content := bytes.NewBuffer(make([]byte, 0, len(found.State)+len(found.Options)+rest))
+	err := cbor.MarshalToBuffer(found, content)
 	for i := 0; err == nil && i < len(keys); i++ {
-		t.Cache.Put(keys[i], content)
+		t.Cache.Put(keys[i], content.Bytes())
 	}
 	return err
 }

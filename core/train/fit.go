@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"runtime/debug"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -29,9 +30,14 @@ func (s *session) fit(ctx context.Context, in exec.Instance, pending []exec.Inst
 	}
 	in.Key = s.keys.Own(in.Step)
 	shapes := wire.SendShapes(s.program.Sources(in.Step, exec.Variant{}).Shapes())
-	in, err := in.Describe(ctx, in.Remote.WithSetup(shapes, nil))
-	if err != nil || !in.Plugin.Info.Fits {
-		fitted.Instance = in
+	in.Remote = in.Remote.WithSetup(shapes, nil)
+	if !in.Plugin.Info.Fits {
+		ready, err := s.states.Add(ctx, in)
+		fitted.Instance = ready
+		return fitted, err
+	}
+	in, err := in.Describe(ctx, in.Remote)
+	if err != nil {
 		return fitted, err
 	}
 
@@ -104,12 +110,12 @@ func (s *session) fitOnce(ctx context.Context, in exec.Instance, dealt folding, 
 	if err != nil {
 		return in, err
 	}
-	configured, err := in.Remote.Fitted(s.states, found.Options, found.State)
-	if err != nil {
-		return in, err
+	if len(found.State) > exec.OrdinaryStates {
+		defer debug.FreeOSMemory() // its copies on the way to and from the cache
 	}
+	in.Remote = in.Remote.With(parameters)
 	in.Key = cache.KeyOf(string(in.Key), found.Options, fmt.Sprint(xxh3.Hash128(found.State), found.Parameters))
-	return in.Describe(ctx, configured.With(parameters))
+	return s.states.Load(ctx, in, found.Options, found.State)
 }
 
 // unsupervisedKey names a Fit that ignores labels by the content of its inputs. It so

@@ -19,10 +19,6 @@ const (
 	storeShare   = 40 // of what is spare, for fields between passes
 )
 
-// heapOverhead is the memory that a process takes for each byte that it holds. The rest is garbage,
-// of which the collector allows a quarter, and freed pages that the system has not yet taken back.
-const heapOverhead = 1.4
-
 // bytesPerStep is a generous guess at what a step adds to each pixel of a
 // tile. It serves until the step has been fitted and its shape is known.
 const bytesPerStep = 40
@@ -34,8 +30,46 @@ func (s *session) reserveMemory(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, in := range s.instances {
+		if bytes := in.ResidentBytes(); bytes > exec.OrdinaryStates {
+			s.foretold += bytes
+		}
+	}
 	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields, Since: time.Now()}
 	return s.hold(fitting)
+}
+
+// coverAllBranches raises the figure in a trial's refusal to what the full training needs, whichever branch it takes.
+// Any other error stays as it is.
+func (s *session) coverAllBranches(ctx context.Context, err error) error {
+	refusal, ok := errors.AsType[*exec.MemoryError](err)
+	if !ok {
+		return err
+	}
+	for _, t := range append([]*Trainer{s.Trainer}, s.branches...) {
+		full := &session{Trainer: t, data: s.data}
+		release, err := full.start(ctx)
+		if err == nil {
+			release()
+		}
+		if other, ok := errors.AsType[*exec.MemoryError](err); ok {
+			refusal.Needed = max(refusal.Needed, other.Needed)
+		}
+	}
+	return err
+}
+
+// holdStates sets more aside if the fitted stages' states have outgrown what was foretold.
+func (s *session) holdStates() error {
+	if s.states.Bytes() <= s.foretold {
+		return nil
+	}
+	return s.hold(0)
+}
+
+// standing is the memory that no batch can have.
+func (s *session) standing() int {
+	return s.held + max(s.foretold, s.states.Bytes()) + s.keptDecoded()
 }
 
 // hold sets aside so many bytes for a Fit, unless as many are already.
@@ -47,14 +81,14 @@ func (s *session) hold(fitting int) error {
 	// Until the steps are fitted, their sizes are a guess, which the probe and each pass then check.
 	perPixel := 8*s.data.Bands + bytesPerStep*len(s.instances)
 	s.probed = max(s.probed, perPixel*min(largest, exec.ProbeSide*exec.ProbeSide))
-	s.held = max(s.held, int(heapOverhead*float64(fitting))+decoded+s.probed)
+	s.held = max(s.held, int(exec.HeapOverhead*float64(fitting))+decoded+s.probed)
 	tile := exec.Overhead * float64(min(largest*perPixel, plan.TileBytes))
 	if err := s.allow(max(int(tile), exec.BatchBytes)); err != nil {
 		return err
 	}
-	s.engine.MakeRoom(s.held + s.keptDecoded())
+	s.engine.MakeRoom(s.standing())
 	s.unreserve()
-	s.unreserve = s.engine.Reserve(s.held + s.keptDecoded())
+	s.unreserve = s.engine.Reserve(s.standing())
 	return nil
 }
 
@@ -74,7 +108,7 @@ func (s *session) keptDecoded() int {
 
 // allow leaves room for a batch of some size, by keeping fewer fields. It is an error if that is not enough.
 func (s *session) allow(batch int) error {
-	spare, err := s.engine.Spare("training", s.held+batch+s.keptDecoded())
+	spare, err := s.engine.Spare("training", s.standing()+batch)
 	if refusal, ok := errors.AsType[*exec.MemoryError](err); ok {
 		// A larger budget would give more to decoded images too.
 		others := refusal.Needed - s.keptDecoded()
@@ -93,7 +127,7 @@ func decodedBytes(data *dataset.Dataset) (bytes int) {
 	for _, e := range data.All() {
 		bytes += reader.DecodedBytes(e)
 	}
-	return int(heapOverhead * float64(bytes))
+	return int(exec.HeapOverhead * float64(bytes))
 }
 
 // fitMemory is the most that any stage says its Fit will hold.

@@ -13,7 +13,6 @@ import (
 	"github.com/potts/potts/core/model"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/reader"
-	"github.com/potts/potts/sdk/protocol/arena"
 )
 
 // A session is one training in progress.
@@ -31,7 +30,8 @@ type session struct {
 	held      int // bytes that the hungriest Fit and the largest image take
 	probed    int // bytes that the probe of the steps' shapes takes
 	unreserve func()
-	states    *arena.Scope
+	foretold  int // bytes that the stages say their states will take
+	states    *exec.States
 	counts    feed.Counts[*dataset.Example]
 	learned   exec.Parameters
 	record    Record
@@ -46,7 +46,7 @@ func (t *Trainer) Train(ctx context.Context) (*model.Model, Record, error) {
 	s := &session{Trainer: t, data: data}
 	chosen, err := s.chooseBranch(ctx)
 	if err != nil {
-		return nil, Record{}, err
+		return nil, Record{}, s.coverAllBranches(ctx, err)
 	}
 	s.Trainer = chosen
 	if chosen.Pipeline.Effort != t.Pipeline.Effort {
@@ -135,13 +135,12 @@ func (s *session) start(ctx context.Context) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	images := reader.New(s.data.Bands, s.levels, int(float64(s.keptDecoded())/heapOverhead))
+	images := reader.New(s.data.Bands, s.levels, int(float64(s.keptDecoded())/exec.HeapOverhead))
 	s.program = s.engine.NewProgram(s.Pipeline, s.instances, images)
-	s.unreserve = func() {}
+	s.states, s.unreserve = s.engine.NewStates(), func() {}
 	if err := s.reserveMemory(ctx); err != nil {
 		return nil, err
 	}
-	s.states = s.engine.Host.Arena().NewScope()
 	release = func() {
 		var lasting []cache.Key
 		if s.engine.KeepFields {
@@ -168,6 +167,9 @@ func (s *session) fitAll(ctx context.Context) error {
 			return err
 		}
 		if err := s.program.Add(fitted); err != nil {
+			return err
+		}
+		if err := s.holdStates(); err != nil {
 			return err
 		}
 		if err := probe.Measure(ctx, in.Step); err != nil {

@@ -90,12 +90,14 @@ class Data(_message.Message):
     def __init__(self, seed: _Optional[int] = ..., inputs: _Optional[_Iterable[_Union[Field, _Mapping]]] = ..., train: _Optional[_Union[Split, _Mapping]] = ..., validation: _Optional[_Union[Split, _Mapping]] = ..., bands: _Optional[int] = ..., effort: _Optional[_Union[Effort, str]] = ...) -> None: ...
 
 class DescribeRequest(_message.Message):
-    __slots__ = ["data", "stage"]
+    __slots__ = ["data", "forget", "stage"]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    FORGET_FIELD_NUMBER: _ClassVar[int]
     STAGE_FIELD_NUMBER: _ClassVar[int]
     data: Data
+    forget: _containers.RepeatedScalarFieldContainer[int]
     stage: Stage
-    def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ...) -> None: ...
+    def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., data: _Optional[_Union[Data, _Mapping]] = ..., forget: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Description(_message.Message):
     __slots__ = ["sources", "stages", "traits"]
@@ -545,7 +547,7 @@ class Term(_message.Message):
     def __init__(self, form: _Optional[_Union[Form, str]] = ..., values: _Optional[_Union[Array, _Mapping]] = ..., matrix: _Optional[_Union[Array, _Mapping]] = ..., points: _Optional[_Union[Array, _Mapping]] = ..., dims: _Optional[int] = ..., sets: _Optional[_Union[Sets, _Mapping]] = ...) -> None: ...
 
 class Traits(_message.Message):
-    __slots__ = ["accepts", "align", "align_z", "files", "fit_memory", "form", "max_inputs", "needs", "no_inputs", "node_area", "offers", "reach", "reach_z", "reads", "repels", "scratch", "stored_view", "trained_elsewhere", "unsupervised", "volumes"]
+    __slots__ = ["accepts", "align", "align_z", "files", "fit_memory", "form", "max_inputs", "needs", "no_inputs", "node_area", "offers", "reach", "reach_z", "reads", "repels", "resident", "scratch", "state_size", "stored_view", "trained_elsewhere", "unsupervised", "volumes"]
     ACCEPTS_FIELD_NUMBER: _ClassVar[int]
     ALIGN_FIELD_NUMBER: _ClassVar[int]
     ALIGN_Z_FIELD_NUMBER: _ClassVar[int]
@@ -561,7 +563,9 @@ class Traits(_message.Message):
     REACH_Z_FIELD_NUMBER: _ClassVar[int]
     READS_FIELD_NUMBER: _ClassVar[int]
     REPELS_FIELD_NUMBER: _ClassVar[int]
+    RESIDENT_FIELD_NUMBER: _ClassVar[int]
     SCRATCH_FIELD_NUMBER: _ClassVar[int]
+    STATE_SIZE_FIELD_NUMBER: _ClassVar[int]
     STORED_VIEW_FIELD_NUMBER: _ClassVar[int]
     TRAINED_ELSEWHERE_FIELD_NUMBER: _ClassVar[int]
     UNSUPERVISED_FIELD_NUMBER: _ClassVar[int]
@@ -581,12 +585,14 @@ class Traits(_message.Message):
     reach_z: int
     reads: _containers.RepeatedCompositeFieldContainer[Channels]
     repels: str
+    resident: int
     scratch: float
+    state_size: int
     stored_view: bool
     trained_elsewhere: bool
     unsupervised: bool
     volumes: bool
-    def __init__(self, no_inputs: bool = ..., max_inputs: _Optional[int] = ..., reads: _Optional[_Iterable[_Union[Channels, _Mapping]]] = ..., reach: _Optional[int] = ..., reach_z: _Optional[int] = ..., volumes: bool = ..., align: _Optional[int] = ..., align_z: _Optional[int] = ..., scratch: _Optional[float] = ..., fit_memory: _Optional[int] = ..., files: _Optional[_Iterable[str]] = ..., stored_view: bool = ..., needs: _Optional[_Iterable[str]] = ..., unsupervised: bool = ..., trained_elsewhere: bool = ..., offers: _Optional[_Iterable[str]] = ..., node_area: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., repels: _Optional[str] = ..., accepts: _Optional[_Iterable[_Union[Form, str]]] = ...) -> None: ...
+    def __init__(self, no_inputs: bool = ..., max_inputs: _Optional[int] = ..., reads: _Optional[_Iterable[_Union[Channels, _Mapping]]] = ..., reach: _Optional[int] = ..., reach_z: _Optional[int] = ..., volumes: bool = ..., align: _Optional[int] = ..., align_z: _Optional[int] = ..., scratch: _Optional[float] = ..., fit_memory: _Optional[int] = ..., state_size: _Optional[int] = ..., resident: _Optional[int] = ..., files: _Optional[_Iterable[str]] = ..., stored_view: bool = ..., needs: _Optional[_Iterable[str]] = ..., unsupervised: bool = ..., trained_elsewhere: bool = ..., offers: _Optional[_Iterable[str]] = ..., node_area: _Optional[int] = ..., form: _Optional[_Union[Form, str]] = ..., repels: _Optional[str] = ..., accepts: _Optional[_Iterable[_Union[Form, str]]] = ...) -> None: ...
 
 class Value(_message.Message):
     __slots__ = ["field", "graph", "solution", "term"]

@@ -61,6 +61,8 @@ class _Service:
 
     def describe(self, request: pb.DescribeRequest, context: grpc.ServicerContext) -> pb.Description:
         data = request.data if request.HasField("data") else None
+        if request.forget:
+            self.load_fitted.cache_clear()  # those still in use are read again
         try:
             if not request.HasField("stage"):
                 return pb.Description(stages=[describe(stage) for stage in self.stages.values()], sources=sources())

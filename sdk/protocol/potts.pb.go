@@ -314,8 +314,9 @@ func (Option_Type) EnumDescriptor() ([]byte, []int) {
 type DescribeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// If set, the plugin checks this stage's options and answers with its traits.
-	Stage         *Stage `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
-	Data          *Data  `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"` // The profile that Fit will get, without inputs; unset if the host has no data.
+	Stage         *Stage   `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
+	Data          *Data    `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`             // The profile that Fit will get, without inputs; unset if the host has no data.
+	Forget        []uint64 `protobuf:"varint,3,rep,packed,name=forget,proto3" json:"forget,omitempty"` // Keys of stages that will not be sent again, so that a plugin can free what it cached for them.
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -360,6 +361,13 @@ func (x *DescribeRequest) GetStage() *Stage {
 func (x *DescribeRequest) GetData() *Data {
 	if x != nil {
 		return x.Data
+	}
+	return nil
+}
+
+func (x *DescribeRequest) GetForget() []uint64 {
+	if x != nil {
+		return x.Forget
 	}
 	return nil
 }
@@ -772,6 +780,8 @@ type Traits struct {
 	AlignZ       int32       `protobuf:"varint,8,opt,name=align_z,json=alignZ,proto3" json:"align_z,omitempty"`
 	Scratch      float64     `protobuf:"fixed64,9,opt,name=scratch,proto3" json:"scratch,omitempty"`                         // Bytes for each pixel that Forward holds beyond its output; for a solver, for each node.
 	FitMemory    int64       `protobuf:"varint,10,opt,name=fit_memory,json=fitMemory,proto3" json:"fit_memory,omitempty"`    // The most bytes that Fit will hold.
+	StateSize    int64       `protobuf:"varint,21,opt,name=state_size,json=stateSize,proto3" json:"state_size,omitempty"`    // Before Fit: about the bytes of the state that it will return.
+	Resident     int64       `protobuf:"varint,22,opt,name=resident,proto3" json:"resident,omitempty"`                       // Bytes that the plugin keeps for the fitted stage between calls; 0 for as many as its state and blobs have.
 	Files        []string    `protobuf:"bytes,11,rep,name=files,proto3" json:"files,omitempty"`                              // Paths that it reads, so that the cache notices a change.
 	StoredView   bool        `protobuf:"varint,12,opt,name=stored_view,json=storedView,proto3" json:"stored_view,omitempty"` // Its output does not turn or scale with the image.
 	Needs        []string    `protobuf:"bytes,13,rep,name=needs,proto3" json:"needs,omitempty"`
@@ -887,6 +897,20 @@ func (x *Traits) GetScratch() float64 {
 func (x *Traits) GetFitMemory() int64 {
 	if x != nil {
 		return x.FitMemory
+	}
+	return 0
+}
+
+func (x *Traits) GetStateSize() int64 {
+	if x != nil {
+		return x.StateSize
+	}
+	return 0
+}
+
+func (x *Traits) GetResident() int64 {
+	if x != nil {
+		return x.Resident
 	}
 	return 0
 }
@@ -3442,10 +3466,11 @@ var File_potts_proto protoreflect.FileDescriptor
 
 const file_potts_proto_rawDesc = "" +
 	"\n" +
-	"\vpotts.proto\x12\bpotts.v2\"\\\n" +
+	"\vpotts.proto\x12\bpotts.v2\"t\n" +
 	"\x0fDescribeRequest\x12%\n" +
 	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v2.StageR\x05stage\x12\"\n" +
-	"\x04data\x18\x02 \x01(\v2\x0e.potts.v2.DataR\x04data\"~\n" +
+	"\x04data\x18\x02 \x01(\v2\x0e.potts.v2.DataR\x04data\x12\x16\n" +
+	"\x06forget\x18\x03 \x03(\x04R\x06forget\"~\n" +
 	"\vDescription\x12+\n" +
 	"\x06stages\x18\x01 \x03(\v2\x13.potts.v2.StageInfoR\x06stages\x12(\n" +
 	"\x06traits\x18\x02 \x01(\v2\x10.potts.v2.TraitsR\x06traits\x12\x18\n" +
@@ -3497,7 +3522,7 @@ const file_potts_proto_rawDesc = "" +
 	"\x05prior\x18\a \x01(\bR\x05prior\x12\x10\n" +
 	"\x03log\x18\b \x01(\bR\x03logB\x06\n" +
 	"\x04_minB\x06\n" +
-	"\x04_max\"\xd8\x04\n" +
+	"\x04_max\"\x93\x05\n" +
 	"\x06Traits\x12\x1b\n" +
 	"\tno_inputs\x18\x01 \x01(\bR\bnoInputs\x12\x1d\n" +
 	"\n" +
@@ -3511,7 +3536,10 @@ const file_potts_proto_rawDesc = "" +
 	"\ascratch\x18\t \x01(\x01R\ascratch\x12\x1d\n" +
 	"\n" +
 	"fit_memory\x18\n" +
-	" \x01(\x03R\tfitMemory\x12\x14\n" +
+	" \x01(\x03R\tfitMemory\x12\x1d\n" +
+	"\n" +
+	"state_size\x18\x15 \x01(\x03R\tstateSize\x12\x1a\n" +
+	"\bresident\x18\x16 \x01(\x03R\bresident\x12\x14\n" +
 	"\x05files\x18\v \x03(\tR\x05files\x12\x1f\n" +
 	"\vstored_view\x18\f \x01(\bR\n" +
 	"storedView\x12\x14\n" +

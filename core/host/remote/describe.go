@@ -67,7 +67,7 @@ func checkInfo(info *protocol.StageInfo) error {
 
 // checkTraits refuses numbers and forms that the host could not plan with.
 func checkTraits(t *protocol.Traits) error {
-	if min(t.MaxInputs, t.Reach, t.ReachZ, t.Align, t.AlignZ, t.NodeArea) < 0 || t.FitMemory < 0 || t.Scratch < 0 || notFinite(t.Scratch) {
+	if min(t.MaxInputs, t.Reach, t.ReachZ, t.Align, t.AlignZ, t.NodeArea) < 0 || min(t.FitMemory, t.Resident, t.StateSize) < 0 || t.Scratch < 0 || notFinite(t.Scratch) {
 		return errors.New("its Traits have a number that is negative or not finite")
 	}
 	if form := energy.Form(t.Form); form != 0 && !form.Known() {

@@ -158,3 +158,13 @@ func (c *Conn) Traits(ctx context.Context, s *Stage) (*protocol.Traits, error) {
 	}
 	return traits, nil
 }
+
+// Forget tells the plugin that it will not be sent these stages again.
+func (c *Conn) Forget(ctx context.Context, stages []*Stage) error {
+	request := &protocol.DescribeRequest{}
+	for _, s := range stages {
+		request.Forget = append(request.Forget, s.key)
+	}
+	_, err := c.Client.Describe(ctx, request)
+	return err
+}

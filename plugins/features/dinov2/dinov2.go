@@ -3,6 +3,7 @@ package dinov2
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -53,6 +54,16 @@ func (d *dinov2) Prepare() error {
 
 func (d *dinov2) Traits(sdk.Setup) sdk.Traits {
 	traits := sdk.Traits{MaxInputs: 1, Reach: (d.Window + resizeReach) * d.Cell}
+	if config, known := d.config(); known {
+		blocks := config.Blocks
+		if len(d.Layers) > 0 {
+			blocks = min(blocks, slices.Max(d.Layers))
+		}
+		if size := config.Bytes(blocks, d.exact()); size <= mostBytes { // or else Fit refuses it, whatever the budget
+			traits.StateSize, traits.FitMemory = int64(size), int64(2*size) // Fit also holds their copy for the host
+			traits.Resident = int64(config.NetworkBytes(blocks, d.exact(), runtime.GOMAXPROCS(0), d.Window*d.Window))
+		}
+	}
 	if d.Weights == nil {
 		traits.Files = d.localFiles()
 		return traits

@@ -115,6 +115,20 @@ func TestScratchCountsTheImagesColoursWhateverTheCell(t *testing.T) {
 	}
 }
 
+func TestTheWeightsAreForetoldBeforeTheyAreRead(t *testing.T) {
+	const smallWeights = 22_056_576 // as transformers counts them
+	small := (&dinov2{Model: "facebook/dinov2-small", Precision: "float32"}).Traits(sdk.Setup{})
+	if small.StateSize < 4*smallWeights || small.StateSize > 5*smallWeights || small.Resident < 4*smallWeights {
+		t.Errorf("a state of %d bytes, and %d in the plugin", small.StateSize, small.Resident)
+	}
+	d := dinov2{Folder: "testdata/tiny"}
+	before := d.Traits(sdk.Setup{}).Resident
+	must(t, d.load(nil))
+	if after := d.Traits(sdk.Setup{}).Resident; before == 0 || after != before {
+		t.Errorf("it foretells %d bytes, and then keeps %d", before, after)
+	}
+}
+
 func fitError(t *testing.T, options string) string {
 	t.Helper()
 	example := stagetest.Example(func(_, _ int) int { return 0 }, stagetest.Noise(1, 8, 8, 1, 3))

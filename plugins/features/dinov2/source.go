@@ -29,6 +29,29 @@ func (d *dinov2) localFiles() []string {
 	return []string{filepath.Join(string(d.Folder), configFile), filepath.Join(string(d.Folder), weightsFile)}
 }
 
+// published has the shapes of Meta's networks, so that their memory is known before anything is downloaded.
+var published = map[string]string{
+	"facebook/dinov2-small": `"hidden_size": 384, "num_attention_heads": 6`,
+	"facebook/dinov2-base":  `"hidden_size": 768, "num_attention_heads": 12`,
+	"facebook/dinov2-large": `"hidden_size": 1024, "num_attention_heads": 16, "num_hidden_layers": 24`,
+	"facebook/dinov2-giant": `"hidden_size": 1536, "num_attention_heads": 24, "num_hidden_layers": 40, "use_swiglu_ffn": true`,
+}
+
+// config returns the network's shape, if that can be had without asking the hub. Fit reports what is wrong with a folder.
+func (d *dinov2) config() (config vit.Config, known bool) {
+	var text []byte
+	switch shape, ok := published[d.Model]; {
+	case d.Weights != nil:
+		return d.Weights.Config, true
+	case d.Folder != "":
+		text, _ = os.ReadFile(filepath.Join(string(d.Folder), configFile))
+	case ok:
+		text = []byte(`{"model_type": "dinov2", "image_size": 518, ` + shape + `}`)
+	}
+	config, err := vit.ParseConfig(text)
+	return config, err == nil
+}
+
 // load sets the weights. It reads the small file first, so that a wrong network is refused before it is downloaded.
 func (d *dinov2) load(c *sdk.Call) error {
 	path, err := d.find(c, configFile)

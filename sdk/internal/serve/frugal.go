@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"context"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -25,6 +26,16 @@ type frugal struct {
 
 func newFrugal(server protocol.StagesServer, budget int) *frugal {
 	return &frugal{StagesServer: server, allowance: budget / idleShare, kept: heapBytes()}
+}
+
+func (f *frugal) Describe(ctx context.Context, request *protocol.DescribeRequest) (*protocol.Description, error) {
+	description, err := f.StagesServer.Describe(ctx, request)
+	if len(request.Forget) > 0 {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.giveBack()
+	}
+	return description, err
 }
 
 func (f *frugal) Fit(stream protocol.Stages_FitServer) error {
@@ -52,11 +63,16 @@ func (f *frugal) busy() (done func()) {
 		defer f.mu.Unlock()
 		f.calls--
 		if f.calls == 0 && heapBytes() > f.kept+f.allowance {
-			runtime.GC() // a sync.Pool lasts for two collections
-			debug.FreeOSMemory()
-			f.kept = heapBytes()
+			f.giveBack()
 		}
 	}
+}
+
+// giveBack needs f.mu to be held.
+func (f *frugal) giveBack() {
+	runtime.GC() // a sync.Pool lasts for two collections
+	debug.FreeOSMemory()
+	f.kept = heapBytes()
 }
 
 // heapBytes is what the runtime has taken from the system and not given back.

@@ -1,8 +1,12 @@
 package schema
 
 import (
+	"bytes"
+	"cmp"
 	"encoding"
+	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -18,7 +22,12 @@ type saved struct {
 	// Floats has the bytes of each []float32, by its path, in place of the list in
 	// Fields. They are most of a model, and CBOR would decode them one at a time.
 	Floats map[string][]byte
+	// Bytes has each long []byte in the same way, as it would be copied several times within Fields.
+	Bytes map[string][]byte
 }
+
+// longBytes is the length from which a []byte is worth its path.
+const longBytes = 4096
 
 // GetState encodes the state fields of the struct v.
 func (s *Schema) GetState(v reflect.Value) ([]byte, error) {
@@ -26,27 +35,71 @@ func (s *Schema) GetState(v reflect.Value) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, taken := saved{map[string]cbor.RawMessage{}, map[string][]byte{}}, map[*[]float32][]float32{}
-	for path, list := range s.floatLists(v) {
-		if _, seen := taken[list]; !seen {
-			taken[list], *list = *list, nil
-		}
-		if values := taken[list]; values != nil {
-			state.Floats[path] = arena.Bytes(values)
-		}
-	}
-	defer func() {
-		for list, values := range taken {
-			*list = values
-		}
-	}()
+	floats, putBackFloats := takeOut(listsOf[float32](s, v), 0)
+	defer putBackFloats()
+	long, putBackBytes := takeOut(listsOf[byte](s, v), longBytes)
+	defer putBackBytes()
+	state := saved{map[string]cbor.RawMessage{}, floats, long}
 	for _, index := range s.state {
 		state.Fields[v.Type().Field(index).Name], err = encoder.Marshal(v.Field(index).Interface())
 		if err != nil {
 			return nil, fmt.Errorf("cannot save its state: %w", err)
 		}
 	}
-	return encoder.Marshal(state)
+	return state.encode()
+}
+
+// encode writes one list at a time into a buffer that is large enough. Marshal would hold several copies of them all.
+func (s saved) encode() ([]byte, error) {
+	content := bytes.NewBuffer(make([]byte, 0, s.mostBytes()))
+	e := cbor.NewEncoder(content)
+	err := errors.Join(e.StartIndefiniteMap(), encodeMap(e, "Fields", s.Fields), encodeMap(e, "Floats", s.Floats), encodeMap(e, "Bytes", s.Bytes), e.EndIndefinite())
+	return content.Bytes(), err
+}
+
+// encodeMap writes a field of [saved], unless it is empty.
+func encodeMap[T any](e *cbor.Encoder, field string, entries map[string]T) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	err := errors.Join(e.Encode(field), e.StartIndefiniteMap())
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		err = errors.Join(err, e.Encode(key), e.Encode(entries[key]))
+	}
+	return errors.Join(err, e.EndIndefinite())
+}
+
+// mostBytes is at least the length of the encoded state.
+func (s saved) mostBytes() int {
+	const heads = 32 // of one entry
+	size := 3 * heads
+	for name, field := range s.Fields {
+		size += heads + len(name) + len(field)
+	}
+	for _, lists := range []map[string][]byte{s.Floats, s.Bytes} {
+		for path, list := range lists {
+			size += heads + len(path) + len(list)
+		}
+	}
+	return size
+}
+
+// takeOut returns the memory of the lists that have at least some length, and makes them nil until putBack is called.
+func takeOut[T any](lists map[string]*[]T, least int) (contents map[string][]byte, putBack func()) {
+	contents, taken := map[string][]byte{}, map[*[]T][]T{}
+	for path, list := range lists {
+		if *list != nil && len(*list) >= least {
+			taken[list], *list = *list, nil
+		}
+		if values, ok := taken[list]; ok { // two paths may lead to one list
+			contents[path] = arena.Bytes(values)
+		}
+	}
+	return contents, func() {
+		for list, values := range taken {
+			*list = values
+		}
+	}
 }
 
 // SetState is the reverse of GetState. It refuses state that has other fields
@@ -72,27 +125,35 @@ func (s *Schema) SetState(v reflect.Value, content []byte) error {
 			return fmt.Errorf("field %s: %w", name, err)
 		}
 	}
-	lists := s.floatLists(v)
-	for path, raw := range state.Floats {
-		if lists[path] == nil || len(raw)%4 != 0 {
-			return fmt.Errorf("field %s is no longer a list of float32", path)
+	return cmp.Or(fill[float32](s, v, state.Floats), fill[byte](s, v, state.Bytes))
+}
+
+// fill is the reverse of takeOut.
+func fill[T any](s *Schema, v reflect.Value, contents map[string][]byte) error {
+	if len(contents) == 0 {
+		return nil
+	}
+	lists, size := listsOf[T](s, v), arena.SizeOf[T]()
+	for path, raw := range contents {
+		if lists[path] == nil || len(raw)%size != 0 {
+			return fmt.Errorf("field %s is no longer a list of %v", path, reflect.TypeFor[T]())
 		}
-		*lists[path] = slices.Clip(arena.View[float32](raw, len(raw)/4))
+		*lists[path] = slices.Clip(arena.View[T](raw, len(raw)/size))
 	}
 	return nil
 }
 
-// floatLists finds every []float32 in the state's structs, pointers and slices.
-func (s *Schema) floatLists(v reflect.Value) map[string]*[]float32 {
-	lists := map[string]*[]float32{}
+// listsOf finds every []T in the state's structs, pointers and slices.
+func listsOf[T any](s *Schema, v reflect.Value) map[string]*[]T {
+	lists := map[string]*[]T{}
 	for _, index := range s.state {
-		findFloats(lists, v.Type().Field(index).Name, v.Field(index))
+		findLists(lists, v.Type().Field(index).Name, v.Field(index))
 	}
 	return lists
 }
 
-func findFloats(lists map[string]*[]float32, path string, v reflect.Value) {
-	if list, ok := reflect.TypeAssert[*[]float32](v.Addr()); ok {
+func findLists[T any](lists map[string]*[]T, path string, v reflect.Value) {
+	if list, ok := reflect.TypeAssert[*[]T](v.Addr()); ok {
 		lists[path] = list
 		return
 	}
@@ -102,12 +163,12 @@ func findFloats(lists map[string]*[]float32, path string, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer:
 		if !v.IsNil() {
-			findFloats(lists, path, v.Elem())
+			findLists(lists, path, v.Elem())
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); field.IsExported() && field.Tag.Get("cbor")+field.Tag.Get("json") != "-" {
-				findFloats(lists, path+"."+field.Name, v.Field(i))
+				findLists(lists, path+"."+field.Name, v.Field(i))
 			}
 		}
 	case reflect.Slice:
@@ -115,7 +176,7 @@ func findFloats(lists map[string]*[]float32, path string, v reflect.Value) {
 			return
 		}
 		for i := range v.Len() {
-			findFloats(lists, path+"."+strconv.Itoa(i), v.Index(i))
+			findLists(lists, path+"."+strconv.Itoa(i), v.Index(i))
 		}
 	default:
 	}

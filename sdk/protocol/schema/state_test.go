@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"reflect"
 	"testing"
 )
@@ -8,6 +9,7 @@ import (
 type layer struct {
 	Weights, Empty, Absent []float32
 	Sizes                  []int
+	Short, Long            []byte
 }
 
 type network struct {
@@ -17,7 +19,7 @@ type network struct {
 }
 
 func sample() *network {
-	n := &network{Layers: []layer{{Weights: []float32{1, -2.5}, Empty: []float32{}}, {Sizes: []int{3}}}, Named: map[string][]float32{"a": {4}}}
+	n := &network{Layers: []layer{{Weights: []float32{1, -2.5}, Empty: []float32{}}, {Sizes: []int{3}, Short: []byte{5}, Long: bytes.Repeat([]byte{6}, longBytes)}}, Named: map[string][]float32{"a": {4}}}
 	n.First = &n.Layers[0]
 	return n
 }
@@ -37,9 +39,12 @@ func TestStateSurvivesAndItsSourceIsUntouched(t *testing.T) {
 	}
 
 	var changed struct {
-		Layers []struct{ Weights, Empty, Absent, Sizes []int } `state:""`
-		First  *layer                                          `state:""`
-		Named  map[string][]float32                            `state:""`
+		Layers []struct {
+			Weights, Empty, Absent, Sizes []int
+			Short, Long                   []byte
+		} `state:""`
+		First *layer               `state:""`
+		Named map[string][]float32 `state:""`
 	}
 	s, err = Of(reflect.TypeOf(changed))
 	if err != nil || s.SetState(reflect.ValueOf(&changed).Elem(), content) == nil {

@@ -147,10 +147,13 @@ func (nextSlice) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 
 // greedy is the image, and claims so much memory that tiles are the smallest.
 type greedy struct {
-	Scratch float64 `default:"4000"`
+	Scratch  float64 `default:"4000"`
+	Resident int
 }
 
-func (g greedy) Traits(sdk.Setup) sdk.Traits { return sdk.Traits{Scratch: g.Scratch} }
+func (g greedy) Traits(sdk.Setup) sdk.Traits {
+	return sdk.Traits{Scratch: g.Scratch, Resident: int64(g.Resident)}
+}
 
 func (greedy) Extract(_ *sdk.Call, in []raster.Field) (raster.Field, error) { return in[0], nil }
 

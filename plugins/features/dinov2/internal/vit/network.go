@@ -24,7 +24,7 @@ type Network struct {
 }
 
 type block struct {
-	Block
+	*Block
 	query, key, value, mix, expand, contract product
 }
 
@@ -38,18 +38,21 @@ type worker struct {
 	rounding                           kernel.Rounding
 }
 
-// New lays the weights out. Unless exact, products are in 16-bit integers on a processor where those are faster.
+// rounds reports whether products are in 16-bit integers: unless exact, on a processor where those are faster.
+func rounds(exact bool) bool { return !exact && kernel.VNNI() }
+
+// New lays the weights out. It empties their tables as it goes, so that the two are never both held.
 func New(w *Weights, exact bool, threads int) *Network {
 	c := w.Config
-	n := &Network{Weights: w, rounded: !exact && kernel.VNNI(), blocks: make([]block, len(w.Blocks))}
-	linear := func(l Linear) product { return n.product(l.Weights.matrix(), l.Bias) }
+	n := &Network{Weights: w, rounded: rounds(exact), blocks: make([]block, len(w.Blocks))}
+	linear := func(l *Linear) product { return n.product(l.Weights.take(), l.Bias) }
 	parallel.For(threads, len(w.Blocks), func(_, i int) {
-		b := w.Blocks[i]
-		n.blocks[i] = block{b, linear(b.Query), linear(b.Key), linear(b.Value), linear(b.Mix), linear(b.Expand), linear(b.Contract)}
+		b := &w.Blocks[i]
+		n.blocks[i] = block{b, linear(&b.Query), linear(&b.Key), linear(&b.Value), linear(&b.Mix), linear(&b.Expand), linear(&b.Contract)}
 	})
-	n.patches = linear(w.Patches)
+	n.patches = linear(&w.Patches)
 	positions := kernel.NewMatrix(c.grid()*c.grid(), c.Width)
-	positions.CopyFrom(w.Positions.matrix())
+	positions.CopyFrom(w.Positions.take())
 	n.positions = kernel.Grid{Width: c.grid(), Height: c.grid(), Channels: c.Width, Data: positions.Data}
 	n.workers.New = func() any {
 		return &worker{
@@ -58,6 +61,17 @@ func New(w *Weights, exact bool, threads int) *Network {
 		}
 	}
 	return n
+}
+
+// NetworkBytes is about the memory of a [Network] of the first blocks, with its threads' scratch for images of so many patches.
+func (c Config) NetworkBytes(blocks int, exact bool, threads, patches int) float64 {
+	const float32Size, int16Size = 4, 2
+	weights := float32Size * c.values(blocks)
+	if rounds(exact) {
+		weights = int16Size * c.values(blocks)
+	}
+	scratch := span * (3*c.Width + c.expanded() + max(patches, Bands*c.Patch*c.Patch))
+	return weights + float32Size*float64(c.grid()*c.grid()*c.Width+threads*scratch)
 }
 
 // product returns the map from x to weights·x + bias.

@@ -143,10 +143,11 @@ func (r *reader) table(values []float32, rows int) Table {
 	return t
 }
 
-func (t Table) rowBytes() int { return (t.Cols + 1) / 2 * 3 }
+func (t *Table) rowBytes() int { return (t.Cols + 1) / 2 * 3 }
 
-// matrix returns the values, which must not be written to.
-func (t Table) matrix() kernel.Matrix {
+// take returns the values, and leaves the table empty.
+func (t *Table) take() kernel.Matrix {
+	defer func() { *t = Table{} }()
 	if t.Exact != nil {
 		return kernel.View(t.Exact, t.Rows, t.Cols)
 	}
@@ -161,13 +162,18 @@ func (t Table) matrix() kernel.Matrix {
 	return m.ColSpan(0, t.Cols)
 }
 
-// Bytes is about the size of the weights of a network's first blocks, as [Read] returns them.
-func (c Config) Bytes(blocks int, exact bool) float64 {
+// values is about the number of weights in a network's first blocks.
+func (c Config) values(blocks int) float64 {
 	width := float64(c.Width)
 	embeddings := math.Pow(float64(c.grid()), 2) + Bands*math.Pow(float64(c.Patch), 2)
-	values := width * (embeddings + float64(blocks)*(4*width+float64(c.expanded()+c.hidden())))
+	return width * (embeddings + float64(blocks)*(4*width+float64(c.expanded()+c.hidden())))
+}
+
+// Bytes is about the size of the weights of a network's first blocks, as [Read] returns them.
+func (c Config) Bytes(blocks int, exact bool) float64 {
+	const vectors = 1.02 // biases, gains and steps add a little
 	if exact {
-		return 4 * values
+		return 4 * vectors * c.values(blocks)
 	}
-	return 1.5 * values
+	return 1.5 * vectors * c.values(blocks)
 }

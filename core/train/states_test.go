@@ -1,0 +1,42 @@
+package train_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/potts/potts/core/exec"
+	"github.com/potts/potts/core/infer"
+)
+
+func TestWhatAStageKeepsIsRefusedOnceWithAFigureThatWillDo(t *testing.T) {
+	const resident = 1_000_000_000
+	const text = `
+features:
+  network: {use: greedy, scratch: 1, resident: 1000000000}
+classifiers:
+  site: {use: logistic, in: network, evaluations: 2}
+`
+	c, data := newEngine(t, 2), scenes("count=4,width=40,height=40,classes=3")
+	m, _ := train(t, prepare(t, c, text, data))
+	for name, job := range map[string]func(*exec.Engine) error{
+		"training": func(e *exec.Engine) error {
+			_, _, err := prepare(t, e, text, data).Train(t.Context())
+			return err
+		},
+		"labelling": func(e *exec.Engine) error {
+			predictor := must(infer.NewPredictor(t.Context(), e, m))
+			defer predictor.Close()
+			return predictor.Predict(t.Context(), data.Train, infer.Request{})
+		},
+	} {
+		within := func(memory int) error {
+			return job(exec.NewEngine(exec.Config{Host: c.Host, Threads: 2, Memory: memory}))
+		}
+		err := within(resident)
+		if refusal, ok := errors.AsType[*exec.MemoryError](err); !ok {
+			t.Errorf("%s: got %v, want a refusal", name, err)
+		} else if err := within(refusal.Needed); err != nil {
+			t.Errorf("%s with what it asked for: %v", name, err)
+		}
+	}
+}
