@@ -43,11 +43,23 @@ func spans(cells, window int) []span {
 	return all
 }
 
+// spansOf returns what lies of a whole image's windows within some of its cells, and counts from the first of those.
+// So a tile has the windows that the whole would have, and only those that cross its edge are cut short.
+func spansOf(first, cells, imageCells, window int) (within []span) {
+	for _, s := range spans(max(imageCells, first+cells), window) {
+		if from, to := max(s.first, first), min(s.first+len(s.shares), first+cells); from < to {
+			within = append(within, span{from - first, s.shares[from-s.first : to-s.first]})
+		}
+	}
+	return within
+}
+
 func divideUp(n, by int) int { return (n + by - 1) / by }
 
 // blendWindows adds each window's features to out, in an order that no thread changes.
 func (d *dinov2) blendWindows(c *sdk.Call, out, image raster.Field) error {
-	across, down := spans(out.Cols(), d.Window), spans(out.Rows(), d.Window)
+	across := spansOf(out.X/d.Cell, out.Cols(), divideUp(out.ImageWidth, d.Cell), d.Window)
+	down := spansOf(out.Y/d.Cell, out.Rows(), divideUp(out.ImageHeight, d.Cell), d.Window)
 	count := len(across) * len(down)
 	features, failures := make([]kernel.Grid, count), make([]error, count)
 	network := d.network(c.Threads)
