@@ -23,6 +23,9 @@ const (
 // tile. It serves until the step has been fitted and its shape is known.
 const bytesPerStep = 40
 
+// smallFit is set aside even before any Fit knows its size, so that a small one is no cause for a second refusal.
+const smallFit = 10_000_000
+
 // reserveMemory refuses at once a training that would not keep to the budget.
 // Otherwise it sets aside what the hungriest Fit will hold, and shares out the rest.
 func (s *session) reserveMemory(ctx context.Context) error {
@@ -36,7 +39,7 @@ func (s *session) reserveMemory(ctx context.Context) error {
 		}
 	}
 	s.keep = exec.Keeping{Limit: math.MaxInt, Features: s.engine.KeepFields, Since: time.Now()}
-	return s.hold(fitting)
+	return s.hold(max(fitting, smallFit))
 }
 
 // coverAllBranches raises the figure in a trial's refusal to what the full training needs, whichever branch it takes.
