@@ -144,9 +144,7 @@ func (r *rounded) sum(paid payments) (sum float64, err error) {
 	}
 	if !r.inexact {
 		for place, times := range paid {
-			if cost := r.values[place]; cost != 0 { // zero times infinity is zero
-				sum += float64(cost) * times
-			}
+			sum += charge(float64(r.values[place]), times)
 		}
 		return r.offset + sum, nil
 	}
@@ -162,9 +160,15 @@ func (r *rounded) sum(paid payments) (sum float64, err error) {
 			}
 			first, end = end, end+current.length()
 		}
-		if cost := current.at(place - first); cost != 0 {
-			sum += cost * times
-		}
+		sum += charge(current.at(place-first), times)
 	}
 	return r.constant + sum, nil
+}
+
+// charge is a cost paid so many times, where zero times infinity is zero.
+func charge(cost, times float64) float64 {
+	if !finite(times) && cost == 0 {
+		return 0
+	}
+	return cost * times
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/npy"
 )
 
 // An EdgeList has the arrays of a problem on any graph whose nodes all have the same labels. Those that are not given stay zero.
@@ -95,19 +93,26 @@ func (g EdgeList) pairCosts(edges, labels int) (costs, error) {
 }
 
 func readEdges(a Array, nodes int) ([]energy.Edge, error) {
-	edges := make([]energy.Edge, 0, a.header.Len()/2)
-	for ends, err := range runsOf[float64](a, partSize) {
-		if err != nil {
-			return nil, err
+	edges := make([]energy.Edge, a.header.Len()/2)
+	for p := range a.costs(2).parts {
+		if p.err != nil {
+			return nil, p.err
 		}
-		for ; len(ends) > 0; ends = ends[2:] {
-			from, to := ends[0], ends[1]
-			whole := a.header.Kind != npy.Float || from == math.Trunc(from) && to == math.Trunc(to)
-			if !whole || from < 0 || to < 0 || from >= float64(nodes) || to >= float64(nodes) || from == to {
-				return nil, fmt.Errorf("edge %d joins %.15g and %.15g; give two different nodes from 0 to %d", len(edges), from, to, nodes-1)
-			}
-			edges = append(edges, energy.Edge{From: int32(from), To: int32(to)})
+		if bad := p.asEdges(edges[p.first/2:], nodes); bad >= 0 {
+			return nil, fmt.Errorf("edge %d joins %.15g and %.15g; give two different nodes from 0 to %d", p.first/2+bad, p.at(2*bad), p.at(2*bad+1), nodes-1)
 		}
 	}
 	return edges, nil
+}
+
+func (t tables[T]) asEdges(into []energy.Edge, nodes int) (bad int) {
+	for i := range into[:len(t.values)/2] {
+		first, second := t.values[2*i], t.values[2*i+1]
+		from, to := int64(first), int64(second)
+		if T(from) != first || T(to) != second || from == to || max(uint64(from), uint64(to)) >= uint64(nodes) {
+			return i
+		}
+		into[i] = energy.Edge{From: int32(from), To: int32(to)}
+	}
+	return -1
 }

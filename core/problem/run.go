@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/npy"
 )
 
@@ -15,6 +16,8 @@ type run interface {
 	round(into []float32) (r rounding, bad int)
 	// remainders writes what round took from each cost.
 	remainders(into, rounded []float32)
+	// asEdges takes each two values for an edge's nodes, and returns the place of the first edge that no graph of so many nodes has, or −1.
+	asEdges(into []energy.Edge, nodes int) (bad int)
 }
 
 // A rounding says what became of some costs.

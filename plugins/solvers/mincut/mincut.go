@@ -61,11 +61,8 @@ func minimise(c *sdk.Call, p *energy.Problem, states []int32) (least float64, er
 	if err != nil {
 		return 0, err
 	}
-	if least, precise, err := cutRealGrid(c, p, costs, states); precise || err != nil {
+	if least, precise, err := cutPotts(c, p, costs, states); precise || err != nil {
 		return least, err
-	}
-	if p.Cell != 0 {
-		pairwise.Reclaim(p.Graph)
 	}
 	return cutAnyGraph(c, p, states)
 }

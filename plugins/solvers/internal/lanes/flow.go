@@ -112,12 +112,3 @@ func shareRest[F Flow](from, shift uint, tails, heads, out, back, before, after 
 		back[i] += flow
 	}
 }
-
-// Send moves as much of a flow, which may be negative, as there is room for.
-func Send[F Flow](flow F, tail, head, out, back *F) {
-	flow = max(-*back, min(flow, *out))
-	*tail -= flow
-	*head += flow
-	*out -= flow
-	*back += flow
-}

@@ -41,9 +41,9 @@ func (s *search[C]) augment(tail, slot int32) {
 func (s *search[C]) bottleneck(node int32, own side, room C) (root int32, least C, length int) {
 	in := ^outward(own)
 	for p := &s.places[node]; p.role == child; p = &s.places[node] {
-		l := s.links[p.parent]
-		room = min(room, s.residual[s.arc(node, p.parent)+l.arc&in])
-		node += l.node
+		l := s.links[p.slot]
+		room = min(room, s.residual[s.arc(node, p.slot)+l.arc&in])
+		node = p.parent
 		length++
 	}
 	return node, room, length
@@ -62,7 +62,7 @@ func (s *search[C]) gather(top int32, own side, wanted C, most int) {
 			l := s.links[slot]
 			next := node + l.node
 			if s.bounds.holds(next) && s.sides[next] == own && s.places[next].role == root && next != top && s.residual[s.arc(node, slot)+l.arc&^out] != 0 {
-				s.places[next].follow(&s.places[node], s.opposite(slot, l))
+				s.places[next].follow(node, s.opposite(slot, l), &s.places[node])
 				nodes = append(nodes, next)
 				wanted -= sign * s.excess[next]
 			}
@@ -70,7 +70,7 @@ func (s *search[C]) gather(top int32, own side, wanted C, most int) {
 	}
 	for _, node := range slices.Backward(nodes[1:]) {
 		p := &s.places[node]
-		l, arc := s.links[p.parent], s.arc(node, p.parent)
+		l, arc := s.links[p.slot], s.arc(node, p.slot)
 		flow := min(sign*s.excess[node], s.residual[arc+l.arc&out])
 		s.residual[arc+l.arc&out] -= flow
 		s.residual[arc+l.arc&^out] += flow
@@ -88,14 +88,14 @@ func (s *search[C]) gather(top int32, own side, wanted C, most int) {
 func (s *search[C]) carry(node int32, own side, flow C) {
 	out, p := outward(own), &s.places[node]
 	for ; p.role == child; p = &s.places[node] {
-		l, arc := s.links[p.parent], s.arc(node, p.parent)
+		l, arc := s.links[p.slot], s.arc(node, p.slot)
 		s.residual[arc+l.arc&out] += flow
 		room := &s.residual[arc+l.arc&^out]
 		*room -= flow
 		if *room == 0 {
 			s.makeOrphan(node)
 		}
-		node += l.node
+		node = p.parent
 	}
 	if own == source {
 		flow = -flow
@@ -145,7 +145,7 @@ func (s *search[C]) adopt(node int32) {
 		return
 	}
 	p := &s.places[node]
-	p.parent, p.depth, p.stamp, p.role = best, uint16(least+1), s.clock, child
+	p.parent, p.slot, p.depth, p.stamp, p.role = node+s.links[best].node, best, uint16(least+1), s.clock, child
 }
 
 // sameSideSlots lists the slots of a node's arcs to nodes of its own side.
@@ -182,12 +182,12 @@ func (s *search[C]) depth(node int32) int32 {
 			depth += int32(p.depth)
 			break
 		}
-		at += s.links[p.parent].node
+		at = p.parent
 	}
 	for left := depth; s.places[node].stamp != s.clock; left-- {
 		p := &s.places[node]
 		p.stamp, p.depth = s.clock, uint16(left)
-		node += s.links[p.parent].node
+		node = p.parent
 	}
 	return depth
 }
@@ -204,7 +204,7 @@ func (s *search[C]) release(node int32, sameSide []int32) {
 		if s.residual[s.arc(node, slot)+l.arc&in] != 0 {
 			s.enqueue(next)
 		}
-		if p := &s.places[next]; p.role == child && p.parent == s.opposite(slot, l) {
+		if p := &s.places[next]; p.role == child && p.parent == node {
 			s.makeOrphan(next)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/potts/potts/plugins/internal/pages"
-	"github.com/potts/potts/plugins/solvers/internal/crew"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
@@ -15,10 +14,7 @@ type Binary struct {
 	nodes [][2]float64 // the cost of each label
 	edges [][2]float64 // the cost of From alone having label 1, and of To alone
 
-	// One of these is made by [Binary.Prepare].
-	grid    *Grid[int64]
-	general *graph
-	lattice *lattice // set with grid, if the graph does not say that it is one
+	cutter Cutter // made by [Binary.Prepare]
 }
 
 // BinaryBytes is the memory of a [Binary] and its search, for each node of a graph with two edges a node.
@@ -31,18 +27,8 @@ func NewBinary(g *energy.Graph) *Binary {
 
 // Prepare builds the network, which [Binary.Minimise] would do otherwise. Another thread may give the costs meanwhile.
 func (b *Binary) Prepare() {
-	if b.grid != nil || b.general != nil {
-		return
-	}
-	if b.graph.Cell != 0 {
-		b.grid = NewGrid[int64](ShapeOf(b.graph))
-		return
-	}
-	b.lattice = findLattice(b.graph)
-	if b.lattice != nil {
-		b.grid = NewGrid[int64](b.lattice.Shape)
-	} else {
-		b.general = newGraph(b.graph)
+	if b.cutter == nil {
+		b.cutter = NewCutter(b.graph)
 	}
 }
 
@@ -134,7 +120,7 @@ func (b *Binary) Minimise(c *sdk.Call, labels []int32) error {
 	b.Prepare()
 	ceiling := 2*b.finiteTotal(c.Threads) + math.SmallestNonzeroFloat32
 	for {
-		if err := b.cut(c, newScale(ceiling), labels); err != nil {
+		if err := b.cutter.Minimise(c, b.under(ceiling), labels); err != nil {
 			return err
 		}
 		cost := b.Capacity(c.Threads, labels)
@@ -184,74 +170,35 @@ func (b *Binary) Capacity(threads int, labels []int32) float64 {
 	})
 }
 
-// A scale turns costs into capacities. Its factor is a power of two, and so
-// only costs below the unit's precision are rounded.
-type scale struct{ ceiling, factor float64 }
-
-func newScale(ceiling float64) scale {
-	_, exponent := math.Frexp(ceiling)
-	return scale{ceiling, math.Ldexp(float64(Limit[int64]()), -exponent)}
+// Scale returns the greatest power of two that keeps a cost within [Limit]. With such a factor, only costs below the unit are rounded.
+func Scale(cost float64) float64 {
+	_, exponent := math.Frexp(cost)
+	return math.Ldexp(float64(Limit[int64]()), -exponent)
 }
 
-func (s scale) of(cost float64) int64 {
+// scaled are a Binary's [Costs].
+type scaled struct {
+	*Binary
+	ceiling, factor float64
+}
+
+func (b *Binary) under(ceiling float64) *scaled { return &scaled{b, ceiling, Scale(ceiling)} }
+
+func (s *scaled) of(cost float64) int64 {
 	if math.Abs(cost) > s.ceiling {
 		cost = math.Copysign(s.ceiling, cost)
 	}
 	return int64(cost * s.factor)
 }
 
-func (b *Binary) cut(c *sdk.Call, s scale, labels []int32) error {
-	if b.grid != nil {
-		return b.cutGrid(c, s, labels)
+func (s *scaled) Gains(first int, gains []int64) {
+	for i := range gains {
+		gains[i] = s.of(s.gain(first + i))
 	}
-	n := b.general
-	crew.Spans(c.Threads, len(b.nodes), itemsPerThread, func(_, from, to int) {
-		for node := from; node < to; node++ {
-			n.excess[n.numbers[node]] = s.of(b.gain(node))
-		}
-	})
-	crew.Spans(c.Threads, len(b.edges), itemsPerThread, func(_, from, to int) {
-		for i, costs := range b.edges[from:to] {
-			n.join(from+i, s.of(costs[0]), s.of(costs[1]))
-		}
-	})
-	return n.cut(c, labels)
 }
 
-func (b *Binary) cutGrid(c *sdk.Call, s scale, labels []int32) error {
-	g := b.grid
-	g.Reset(c.Threads)
-	g.EachLine(c.Threads, func(_, line int) {
-		excess := g.Excess(g.Whole(line))
-		for col := range excess {
-			excess[col] = s.of(b.gain(line*g.Cols + col))
-		}
-	})
-	if b.lattice != nil {
-		b.setLatticeEdges(c.Threads, s)
-	} else {
-		b.setGridEdges(c.Threads, s)
+func (s *scaled) Capacities(first int, out, back []int64) {
+	for i, costs := range s.edges[first:][:len(out)] {
+		out[i], back[i] = s.of(costs[0]), s.of(costs[1])
 	}
-	return g.Cut(c, labels)
-}
-
-func (b *Binary) setGridEdges(threads int, s scale) {
-	g := b.grid
-	g.EachLine(threads, func(_, line int) {
-		for edges := range g.LineEdges(line) {
-			out, back := g.Arcs(edges.Tails, edges.Direction), g.Arcs(edges.Heads, edges.Direction^1)
-			for i, costs := range b.edges[edges.First:][:len(out)] {
-				out[i], back[i] = s.of(costs[0]), s.of(costs[1])
-			}
-		}
-	})
-}
-
-func (b *Binary) setLatticeEdges(threads int, s scale) {
-	crew.Spans(threads, len(b.edges), itemsPerThread, func(_, from, to int) {
-		for i := from; i < to; i++ {
-			arcs, tail := &b.grid.arcs[b.lattice.directions[i]], int(b.lattice.tails[i])
-			arcs.Out[tail], arcs.Back[tail+arcs.Offset] = s.of(b.edges[i][0]), s.of(b.edges[i][1])
-		}
-	})
 }

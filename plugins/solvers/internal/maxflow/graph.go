@@ -3,7 +3,6 @@ package maxflow
 import (
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/crew"
-	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )
@@ -83,68 +82,72 @@ func (t *topology) numberBreadthFirst(numbers []int32) {
 	}
 }
 
-// join gives an edge's two arcs their capacities.
-func (n *graph) join(edge int, out, back int64) {
-	arc := n.forward[edge]
-	n.residual[arc], n.residual[arc+n.links[arc].arc] = out, back
+func (n *graph) Minimise(c *sdk.Call, costs Costs, labels []int32) error {
+	eachBatch(c.Threads, len(n.numbers), func(first int, gains, _ []int64) {
+		costs.Gains(first, gains)
+		for i, gain := range gains {
+			n.excess[n.numbers[first+i]] = gain
+		}
+	})
+	eachBatch(c.Threads, len(n.forward), func(first int, out, back []int64) {
+		costs.Capacities(first, out, back)
+		for i, arc := range n.forward[first:][:len(out)] {
+			n.residual[arc], n.residual[arc+n.links[arc].arc] = out[i], back[i]
+		}
+	})
+	return n.cut(c, labels)
 }
 
 // cut finds the minimum cut, and labels the source's side 1 and the rest 0.
 func (n *graph) cut(c *sdk.Call, labels []int32) error {
+	const sweeps = 2 // a third costs about what it saves the search
 	parts := strips(appendRuns(nil, 0, len(labels)), c.Threads)
 	crew.For(len(parts), len(parts), func(_, i int) {
 		bounds := run{parts[i][0].from, parts[i][len(parts[i])-1].to}
 		clear(n.places[bounds.from:bounds.to])
-		n.level(bounds)
+		for range sweeps {
+			n.level(bounds)
+		}
 	})
-	err := n.maximise(c, parts, n.appendUnsettled)
+	err := n.maximise(c, parts, n.appendBorders)
 	for node, number := range n.numbers {
 		labels[node] = int32(n.sides[number] & source)
 	}
 	return err
 }
 
-// level is one round of [Grid.level] for the nodes within some bounds, without vectors and a batch of edges at a time.
+// level is one sweep of [Grid.level] for the nodes within some bounds. It takes each edge from both ends.
 func (n *graph) level(bounds run) {
-	// A sweep takes the edges in turns, so that those of one turn seldom share a node.
-	const cachedEdges, turns = 1024, 7
-	type edge struct{ tail, head, out, back int32 }
-	edges, excess, residual := make([]edge, 0, 2*cachedEdges), n.excess, n.residual
+	const shift = 2 // as in [lanes.Arcs.Level]
+	excess, residual, links := n.excess, n.residual, n.links
 	for node := bounds.from; node < bounds.to; node++ {
-		for arc := n.first[node]; arc < n.first[node+1]; arc++ {
-			if l := n.links[arc]; l.node > 0 && node+l.node < bounds.to {
-				edges = append(edges, edge{node, node + l.node, arc, arc + l.arc})
+		own := excess[node]
+		for arc, end := n.first[node], n.first[node+1]; arc < end; arc++ {
+			l := links[arc]
+			if next := node + l.node; bounds.holds(next) {
+				other, out, back := excess[next], residual[arc], residual[arc+l.arc]
+				gap := own - other
+				flow := max(min(gap-gap>>shift, out), -back)
+				own, excess[next], residual[arc], residual[arc+l.arc] = own-flow, other+flow, out-flow, back+flow
 			}
 		}
-		if len(edges) < cachedEdges && node+1 < bounds.to {
-			continue
-		}
-		for _, shift := range rounds[0] {
-			for turn := range turns {
-				for i := turn; i < len(edges); i += turns {
-					e := edges[i]
-					gap := excess[e.tail] - excess[e.head]
-					lanes.Send(gap-gap>>(shift&7), &excess[e.tail], &excess[e.head], &residual[e.out], &residual[e.back])
-				}
-			}
-		}
-		edges = edges[:0]
+		excess[node] = own
 	}
 }
 
-// appendUnsettled lists the nodes from which a tree could grow, as [lanes.Arcs.Unsettled] finds them on a grid.
-func (n *graph) appendUnsettled(seeds []int32, within run) []int32 {
-	for node := within.from; node < within.to; node++ {
-		own, signs := n.excess[node], int64(0)
-		for arc := n.first[node]; arc < n.first[node+1]; arc++ {
-			l := n.links[arc]
-			if next := node + l.node; within.holds(next) {
-				signs |= -own&^-n.excess[next]&-n.residual[arc] | own&^n.excess[next]&-n.residual[arc+l.arc]
+// appendBorders lists the nodes that have a neighbour on another side, or out of bounds.
+func (n *graph) appendBorders(seeds []int32, within run) []int32 {
+	sides := n.sides[within.from:within.to]
+	for i, own := range sides {
+		node, differ := within.from+int32(i), side(0)
+		for _, l := range n.links[n.first[node]:n.first[node+1]] {
+			if next := i + int(l.node); uint(next) < uint(len(sides)) {
+				differ |= sides[next] ^ own
 			} else {
-				signs = -1
+				differ = 1
 			}
 		}
-		if signs < 0 {
+		if differ != 0 {
 			seeds = append(seeds, node)
 		}
 	}

@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"
 )
 
 // A lattice says where a general graph's edges lie in a grid. Files and programs often give a grid as a list of edges, in any order.
 type lattice struct {
-	Layout
-	tails      []int32 // the number of each edge's From node in the layout
+	gridCutter
+	tails      []int32 // the number of each edge's From node in the grid
 	directions []uint8 // in which each edge leaves it
 }
 
@@ -21,7 +22,7 @@ func findLattice(g *energy.Graph) *lattice {
 	if grid == nil || grid.Pixels() != g.Nodes || Fits(grid) != nil {
 		return nil
 	}
-	l := &lattice{Layout: ShapeOf(grid).LayOut(), tails: pages.Make[int32](len(g.Edges)), directions: pages.Make[uint8](len(g.Edges))}
+	l, tails, directions := ShapeOf(grid).LayOut(), pages.Make[int32](len(g.Edges)), pages.Make[uint8](len(g.Edges))
 	var distances []int32 // in each direction, in the graph's numbers
 	for _, step := range l.Steps {
 		distances = append(distances, int32((step.Z*l.Rows+step.Y)*l.Cols+step.X))
@@ -39,9 +40,21 @@ func findLattice(g *energy.Graph) *lattice {
 		}
 		used[e.From] |= 1 << d
 		used[e.To] |= 1 << (d ^ 1)
-		l.tails[i], l.directions[i] = int32(l.First(Span{Line: line, From: col})), uint8(d)
+		tails[i], directions[i] = int32(l.First(Span{Line: line, From: col})), uint8(d)
 	}
-	return l
+	return &lattice{gridCutter{NewGrid[int64](l.Shape)}, tails, directions}
+}
+
+func (l *lattice) Minimise(c *sdk.Call, costs Costs, labels []int32) error {
+	l.setGains(c.Threads, costs)
+	eachBatch(c.Threads, len(l.tails), func(first int, out, back []int64) {
+		costs.Capacities(first, out, back)
+		for i := range out {
+			arcs, tail := &l.arcs[l.directions[first+i]], int(l.tails[first+i])
+			arcs.Out[tail], arcs.Back[tail+arcs.Offset] = out[i], back[i]
+		}
+	})
+	return l.Cut(c, labels)
 }
 
 // guessGrid returns the only grid of 4, 6 or 8 neighbours that the distances between joined nodes could come from, or nil.

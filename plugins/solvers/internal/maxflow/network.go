@@ -1,7 +1,7 @@
 // Package maxflow finds minimum cuts, and so minimises two-label energies.
 //
-// A [Binary] takes real costs on any graph. A [Grid] is the integer network
-// beneath it, for callers that can fill one faster themselves.
+// A [Binary] takes real costs on any graph, and a [Cutter] beneath it takes integers.
+// A [Grid] is the network of a grid, for callers that can fill one faster themselves.
 //
 // Most of the flow is found by levelling the excess of neighbours (level.go), on a grid first
 // at coarser scales (coarse.go). The few paths that are left are found by Boykov and

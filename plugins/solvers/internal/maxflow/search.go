@@ -35,16 +35,17 @@ const (
 
 // A place is a node's position in its tree. The zero place is a root's.
 type place struct {
-	parent int32  // the slot of the arc to a child's parent
+	parent int32  // a child's
+	slot   int32  // of the arc to that parent
 	stamp  int32  // when a way to a root was last known
 	depth  uint16 // as it was then; it only ranks parents, so it may wrap round
 	role   role
 	queued bool
 }
 
-// follow makes p the place of a child, whose arc in a slot leads to parent.
-func (p *place) follow(parent *place, slot int32) {
-	p.parent, p.depth, p.stamp, p.role = slot, parent.depth+1, parent.stamp, child
+// follow makes p the place of a child, whose arc in a slot leads to a parent in the place above.
+func (p *place) follow(parent, slot int32, above *place) {
+	p.parent, p.slot, p.depth, p.stamp, p.role = parent, slot, above.depth+1, above.stamp, child
 }
 
 // A search grows trees until no arc with room leaves a source tree or enters a
@@ -131,7 +132,7 @@ func (s *search[C]) scan(node int32) {
 			continue
 		}
 		if other == free {
-			s.places[next].follow(here, s.opposite(slot, l))
+			s.places[next].follow(node, s.opposite(slot, l), here)
 			s.sides[next] = own
 			s.enqueue(next)
 			continue
