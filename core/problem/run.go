@@ -93,7 +93,7 @@ func (t tables[T]) roundWithCare(into []float32) (r rounding, bad int) {
 func (t tables[T]) remainders(into, rounded []float32) {
 	t.eachLowered(func(i int, cost float64) {
 		into[i] = 0
-		if math.Abs(cost) < math.MaxFloat32 {
+		if -math.MaxFloat32 < cost && cost < math.MaxFloat32 {
 			into[i] = float32(cost - float64(rounded[i]))
 		}
 	})

@@ -54,11 +54,7 @@ func (p *Problem) Energy(states []int32) float64 {
 				sum += float64(t.Values[p.Offset(node)+int(state)])
 			}
 		case EdgeWeights:
-			for i, e := range p.Edges {
-				if a, b := states[e.From], states[e.To]; a != b || t.Matrix != nil {
-					sum += float64(t.PairCost(i, p.Classes, a, b))
-				}
-			}
+			sum = t.addWeights(sum, p.Graph, states)
 		case EdgeTables:
 			offset := 0
 			for _, e := range p.Edges {
@@ -71,6 +67,22 @@ func (p *Problem) Energy(states []int32) float64 {
 		case Kernel:
 		default:
 			panic(fmt.Sprintf("the energy of %v is not known", t.Form))
+		}
+	}
+	return sum
+}
+
+// addWeights adds to sum what an EdgeWeights term charges.
+func (t *Term) addWeights(sum float64, g *Graph, states []int32) float64 {
+	if t.Matrix != nil {
+		for i, e := range g.Edges {
+			sum += float64(t.PairCost(i, g.Classes, states[e.From], states[e.To]))
+		}
+		return sum
+	}
+	for i, e := range g.Edges {
+		if states[e.From] != states[e.To] {
+			sum += float64(t.Values[i])
 		}
 	}
 	return sum

@@ -25,7 +25,7 @@ func cutAnyGraph(c *sdk.Call, p *energy.Problem, states []int32) (least float64,
 	binary := maxflow.NewBinary(p.Graph)
 	giveCosts := func() {
 		addNodes(binary, p)
-		err = setEdges(binary, apart, binaryPotts(p))
+		err = setEdges(binary, apart, p)
 	}
 	jobs := []func(){giveCosts, binary.Prepare}
 	crew.For(min(c.Threads, 1+p.Nodes/pairwise.NodeSpan), len(jobs), func(_, i int) { jobs[i]() })
@@ -45,10 +45,11 @@ func addNodes(b *maxflow.Binary, p *energy.Problem) {
 	}
 }
 
-func setEdges(b *maxflow.Binary, m *pairwise.Model, potts bool) error {
+func setEdges(b *maxflow.Binary, m *pairwise.Model, p *energy.Problem) error {
+	potts, weights := binaryPotts(p), valuesOf(p, energy.EdgeWeights)
 	for i, e := range m.Edges {
 		if potts {
-			if weight := total(m.Matrices, i); weight >= 0 {
+			if weight := total(weights, i); weight >= 0 {
 				b.SetPotts(i, weight)
 				continue
 			}

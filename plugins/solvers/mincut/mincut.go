@@ -86,10 +86,17 @@ func ofForm(p *energy.Problem, forms ...energy.Form) []energy.Term {
 	return slices.DeleteFunc(slices.Clone(p.Terms), func(t energy.Term) bool { return !slices.Contains(forms, t.Form) })
 }
 
+func valuesOf(p *energy.Problem, form energy.Form) (values [][]float32) {
+	for _, t := range ofForm(p, form) {
+		values = append(values, t.Values)
+	}
+	return values
+}
+
 // total sums one value of several terms.
-func total(terms []energy.Term, i int) (sum float64) {
-	for t := range terms {
-		sum += float64(terms[t].Values[i])
+func total(terms [][]float32, i int) (sum float64) {
+	for _, values := range terms {
+		sum += float64(values[i])
 	}
 	return sum
 }

@@ -15,7 +15,7 @@ func cutPotts(c *sdk.Call, p *energy.Problem, costs pairwise.Range, states []int
 		return 0, false, nil
 	}
 	s := &scaledTerms{
-		unary: ofForm(p, energy.NodeTable), weights: ofForm(p, energy.EdgeWeights),
+		unary: valuesOf(p, energy.NodeTable), weights: valuesOf(p, energy.EdgeWeights),
 		scale: maxflow.Scale(2 * float64(len(p.Terms)) * float64(costs.Largest)),
 	}
 	for i := range p.Edges {
@@ -35,7 +35,7 @@ func cutPotts(c *sdk.Call, p *energy.Problem, costs pairwise.Range, states []int
 
 // scaledTerms are the [maxflow.Costs] of a Potts problem: the sums of its terms, times scale.
 type scaledTerms struct {
-	unary, weights []energy.Term
+	unary, weights [][]float32
 	scale          float64
 }
 

@@ -139,6 +139,9 @@ func (s *search[C]) adopt(node int32) {
 		if depth := s.depth(next); depth < least {
 			best, least = slot, depth
 		}
+		if least == 0 { // no parent is nearer than a root
+			break
+		}
 	}
 	if least == rootless {
 		s.release(node, sameSide)
