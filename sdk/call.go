@@ -43,6 +43,12 @@ func (c *Call) Rand() *rand.Rand { return rand.New(rand.NewPCG(c.Seed, 0)) }
 // built of them travels without a copy. T must hold no pointers. Ordinary
 // slices work as outputs too, and are right for scratch space.
 func Make[T any](c *Call, n int) []T {
+	values := makeUnset[T](c, n)
+	clear(values)
+	return values
+}
+
+func makeUnset[T any](c *Call, n int) []T {
 	if c.host == nil || n == 0 {
 		return make([]T, n)
 	}
@@ -51,14 +57,18 @@ func Make[T any](c *Call, n int) []T {
 		panic(err) // the call is over: the host has gone or refused
 	}
 	arena.Populate(c.host.memory, block)
-	values := arena.View[T](c.host.memory[block.Offset:], n)
-	clear(values)
-	return values
+	return arena.View[T](c.host.memory[block.Offset:], n)
 }
 
 // NewField returns an output field of zeros, by [Make].
 func (c *Call) NewField(on raster.Lattice, channels int) raster.Field {
 	return raster.Field{Lattice: on, Channels: channels, Data: Make[float32](c, on.Cells()*channels)}
+}
+
+// NewUnsetField is [Call.NewField] for a stage that writes every value. It spares a pass over the
+// memory, which holds whatever was there before.
+func (c *Call) NewUnsetField(on raster.Lattice, channels int) raster.Field {
+	return raster.Field{Lattice: on, Channels: channels, Data: makeUnset[float32](c, on.Cells()*channels)}
 }
 
 // NewTerm returns an output term whose Values are zeros, by [Make].

@@ -69,20 +69,28 @@ func spreadOut(centres, samples kernel.Matrix, random *rand.Rand) {
 type Quantiser struct {
 	centres *kernel.Packed
 	offsets []float32
+	rounded *kernel.Centres // used instead, unless it is nil
 }
 
 // NewQuantiser prepares centres, one a row. The nearest to x is the one with the
 // highest x·c − |c|²/2, which is a matrix product.
 func NewQuantiser(centres kernel.Matrix) Quantiser {
+	if rounded := kernel.RoundCentres(centres); rounded != nil {
+		return Quantiser{rounded: rounded}
+	}
 	offsets := make([]float32, centres.Rows)
 	for word := range offsets {
 		offsets[word] = -kernel.Dot(centres.Row(word), centres.Row(word)) / 2
 	}
-	return Quantiser{kernel.PackT(centres), offsets}
+	return Quantiser{centres: kernel.PackT(centres), offsets: offsets}
 }
 
 // Nearest writes the number of the centre nearest to each row.
 func (q Quantiser) Nearest(words []int32, samples kernel.Matrix) {
+	if q.rounded != nil {
+		q.rounded.Nearest(words, samples)
+		return
+	}
 	const blockRows = 48
 	room := kernel.NewMatrix(blockRows, len(q.offsets))
 	for from := 0; from < samples.Rows; from += blockRows {

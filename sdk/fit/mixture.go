@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -52,6 +54,7 @@ func (em EM) Fit(samples kernel.Matrix, random *rand.Rand, threads int) (Mixture
 	assign := func(shares, expanded kernel.Matrix) {
 		nearest := make([]int32, shares.Rows)
 		centres.Nearest(nearest, expanded.ColSpan(0, samples.Cols))
+		shares.Clear()
 		for i, centre := range nearest {
 			shares.Row(i)[centre] = 1
 		}
@@ -117,28 +120,32 @@ func (m *Mixture) share(shares, expanded kernel.Matrix) {
 func (m *Mixture) expect(samples kernel.Matrix, assign func(shares, expanded kernel.Matrix), threads int) *mat.Dense {
 	size, components := m.expandedSize(), len(m.Weights)
 	parts := make([]kernel.Matrix, (samples.Rows+mixtureBlock-1)/mixtureBlock)
-	rooms := make([]kernel.Matrix, max(threads, 1))
-	parallel.Spans(threads, samples.Rows, mixtureBlock, func(worker, from, to int) {
-		if rooms[worker].Data == nil {
-			rooms[worker] = kernel.NewMatrix(mixtureBlock, size+1)
-			rooms[worker].ColSpan(size, size+1).Fill([]float32{1})
-		}
-		expanded, shares := rooms[worker].RowSpan(0, to-from), kernel.NewMatrix(to-from, components)
+	parallel.Spans(threads, samples.Rows, mixtureBlock, func(_, from, to int) {
+		room := blockRooms.Get().(*[]float32)
+		defer blockRooms.Put(room)
+		rows := to - from
+		*room = slices.Grow((*room)[:0], rows*(components+size+1))
+		shares, expanded := kernel.View(*room, rows, components), kernel.View((*room)[rows*components:cap(*room)], rows, size+1)
 		m.expand(expanded.ColSpan(0, size), samples.RowSpan(from, to))
+		expanded.ColSpan(size, size+1).Fill([]float32{1})
 		assign(shares, expanded.ColSpan(0, size))
 		// Vanishing shares would become denormal numbers, which are slow.
 		kernel.Clamp(shares.Data, shares.Data, 1e-15, 1)
-		parts[from/mixtureBlock] = kernel.NewMatrix(components, size+1)
-		kernel.MulAT(parts[from/mixtureBlock], shares, expanded)
+		parts[from/mixtureBlock] = kernel.NewMatrix(size+1, components)
+		kernel.MulAT(parts[from/mixtureBlock], expanded, shares)
 	})
 	sums := make([]float64, components*(size+1))
 	for _, part := range parts {
-		for i, v := range part.Data {
-			sums[i] += float64(v)
+		for i := range part.Rows {
+			for component, v := range part.Row(i) {
+				sums[component*part.Rows+i] += float64(v)
+			}
 		}
 	}
 	return mat.NewDense(components, size+1, sums)
 }
+
+var blockRooms = sync.Pool{New: func() any { return new([]float32) }}
 
 // eachProduct visits the products of an expanded sample, with their places in it.
 func (m *Mixture) eachProduct(visit func(i, j, place int)) {

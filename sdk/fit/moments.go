@@ -61,3 +61,12 @@ func (s Scaler) Apply(dst, src kernel.Matrix) {
 		kernel.Times(row, row, s.Scale)
 	}
 }
+
+// Fold changes the map x·weights + offsets, which reads scaled values, to one that does the scaling itself.
+func (s Scaler) Fold(weights kernel.Matrix, offsets []float32) {
+	for i, scale := range s.Scale {
+		row := weights.Row(i)
+		kernel.Scale(row, scale, row)
+		kernel.Axpy(offsets, -s.Mean[i], row)
+	}
+}

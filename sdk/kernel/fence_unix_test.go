@@ -52,6 +52,9 @@ func TestNothingTouchesMemoryPastItsOperands(t *testing.T) {
 			Half.AddGradient(b, a, c, nil)
 			FixT(bT).Affine(c, a, fourth(n), new(Rounding))
 			Transpose(View(fourth(depth*n), n, depth), b)
+			View(fourth(depth*n), depth, n).CopyFrom(b)
+			NewPixelMap(b, fourth(n)).Apply(c.Data, a.Data)
+			Lab(first(3*n), second(3*n), 3)
 			LogSoftmax(c.Data, c.Data, n)
 			var s Sparse
 			for range rows {

@@ -77,11 +77,13 @@ func denseLevelsPortable(p *block) {
 	for i := range p.rows {
 		for j := range p.cols {
 			var sum int32
-			p.eachTerm(i, j, func(a, b float32) {
-				x, y := int32(math.Float32bits(a)), int32(math.Float32bits(b))
-				sum += int32(int16(x))*int32(int16(y)) + x>>halfBits*(y>>halfBits)
-			})
+			p.eachTerm(i, j, func(a, b float32) { sum += multiplyLevels(int32(math.Float32bits(a)), int32(math.Float32bits(b))) })
 			p.finish(i, j, float32(sum)*p.bSteps[j]*p.aSteps[i]+p.first(i, j))
 		}
 	}
+}
+
+// multiplyLevels adds the product of the low halves to that of the high ones.
+func multiplyLevels(x, y int32) int32 {
+	return int32(int16(x))*int32(int16(y)) + x>>halfBits*(y>>halfBits)
 }

@@ -155,3 +155,23 @@ func BenchmarkConvolve(b *testing.B) {
 	}
 	b.ReportMetric(float64(4*len(taps)*len(src.Data)*b.N)/float64(b.Elapsed()), "GFLOP/s")
 }
+
+func TestLabMatchesItsTwinWhereverAPixelLies(t *testing.T) {
+	onEachPath(t, func(t *testing.T, r *rand.Rand) {
+		pixels := noise(r, 3*(labChunk+7))
+		Mix(pixels, 0.7, pixels, 0, pixels, 0.5) // some lie outside 0 to 1
+		for _, c := range []curve{toLinear, toRoot} {
+			got := make([]float32, len(pixels))
+			c.apply(got, pixels)
+			c.dst, c.a = make([]float32, len(pixels)), pixels
+			bendPortable(&c)
+			mustBeNear(t, "a curve", got, c.dst, 2e-6)
+		}
+		all, one := make([]float32, len(pixels)), make([]float32, 3)
+		Lab(all, pixels, 3)
+		for first := 0; first < len(all); first += 3 {
+			Lab(one, pixels[first:], 3)
+			mustHaveSameBits(t, "one pixel", one, all[first:][:3])
+		}
+	})
+}

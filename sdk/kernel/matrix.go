@@ -23,17 +23,19 @@ func View(data []float32, rows, cols int) Matrix {
 func Repeated(row []float32, rows int) Matrix { return Matrix{Rows: rows, Cols: len(row), Data: row} }
 
 // Aligned returns n zeros that start on a cache line, so that no whole vector of them straddles two.
-func Aligned(n int) []float32 {
+func Aligned(n int) []float32 { return aligned[float32](n) }
+
+func aligned[T float32 | int32](n int) []T {
 	const line, size = 64, 4 // bytes
-	values := make([]float32, n+line/size)
+	values := make([]T, n+line/size)
 	skip := -uintptr(unsafe.Pointer(&values[0])) % line / size
 	return values[skip:][:n]
 }
 
 // resized returns n aligned values, in the same memory if it has room.
-func resized(values []float32, n int) []float32 {
+func resized[T float32 | int32](values []T, n int) []T {
 	if cap(values) < n {
-		return Aligned(n)
+		return aligned[T](n)
 	}
 	return values[:n]
 }
@@ -62,16 +64,24 @@ func (m Matrix) Clear() {
 }
 
 // Fill copies row into every row.
-func (m Matrix) Fill(row []float32) {
-	for i := range m.Rows {
-		copy(m.Row(i), row)
-	}
-}
+func (m Matrix) Fill(row []float32) { m.CopyFrom(Repeated(row, m.Rows)) }
 
 // CopyFrom copies the rows of src.
 func (m Matrix) CopyFrom(src Matrix) {
+	if m.Cols <= panelCols && src.Cols == m.Cols && m.Rows > 1 && m.Cols > 0 {
+		m.mustBe(m.Rows, m.Cols)
+		src.RowSpan(0, m.Rows).mustBe(m.Rows, m.Cols)
+		copyRows(&turn{m.Data, src.Data, m.Rows, m.Cols, m.Stride, src.Stride}) // a call for each short row would take longer than the copy
+		return
+	}
 	for i := range m.Rows {
 		copy(m.Row(i), src.Row(i))
+	}
+}
+
+func copyRowsPortable(p *turn) {
+	for i := range p.rows {
+		copy(p.dst[i*p.dstDown:][:p.cols], p.src[i*p.srcDown:])
 	}
 }
 
@@ -79,19 +89,38 @@ func (m Matrix) CopyFrom(src Matrix) {
 func Transpose(dst, src Matrix) {
 	src.mustBe(src.Rows, src.Cols)
 	dst.mustBe(src.Cols, src.Rows)
-	transpose(&turn{dst.Data, src.Data, src.Rows, src.Cols, dst.Stride, src.Stride})
+	const narrow = 3 // up to here, most of a tile of vectors would be empty
+	t := turn{dst.Data, src.Data, src.Rows, src.Cols, dst.Stride, src.Stride}
+	if min(src.Rows, src.Cols) <= narrow {
+		transposePortable(&t)
+	} else {
+		transpose(&t)
+	}
 }
 
-// A turn is a matrix to transpose. Its rows and columns are the source's.
+// A turn is a matrix to transpose or to copy. Its rows and columns are the source's.
 type turn struct {
 	dst, src                     []float32
 	rows, cols, dstDown, srcDown int
 }
 
+// transposePortable runs along the longer side.
 func transposePortable(p *turn) {
-	for i := range p.rows {
-		for j := range p.cols {
-			p.dst[j*p.dstDown+i] = p.src[i*p.srcDown+j]
+	if p.rows <= p.cols {
+		for i := range p.rows {
+			dst, to, step := p.dst, i, p.dstDown
+			for _, v := range p.src[i*p.srcDown:][:p.cols] {
+				dst[to] = v
+				to += step
+			}
+		}
+		return
+	}
+	for j := range p.cols {
+		row, src, from, step := p.dst[j*p.dstDown:][:p.rows], p.src, j, p.srcDown
+		for i := range row {
+			row[i] = src[from]
+			from += step
 		}
 	}
 }

@@ -43,6 +43,18 @@ func denseLevels(p *block) {
 //go:noescape
 func denseLevelsVNNI(p *block)
 
+func searchLevels(p *search) {
+	switch {
+	case inUse >= avx512VNNI:
+		searchLevelsVNNI(p)
+	default:
+		searchLevelsPortable(p)
+	}
+}
+
+//go:noescape
+func searchLevelsVNNI(p *search)
+
 func pairNeighbours(p *operands) {
 	switch {
 	case inUse >= avx512BF16:
@@ -220,6 +232,23 @@ func tanhAVX512(p *operands)
 //go:noescape
 func tanhAVX2(p *operands)
 
+func bend(p *curve) {
+	switch {
+	case inUse >= avx512:
+		bendAVX512(p)
+	case inUse >= avx2:
+		bendAVX2(p)
+	default:
+		bendPortable(p)
+	}
+}
+
+//go:noescape
+func bendAVX512(p *curve)
+
+//go:noescape
+func bendAVX2(p *curve)
+
 func gelu(p *operands) {
 	switch {
 	case inUse >= avx512:
@@ -236,6 +265,23 @@ func geluAVX512(p *operands)
 
 //go:noescape
 func geluAVX2(p *operands)
+
+func copyRows(p *turn) {
+	switch {
+	case inUse >= avx512:
+		copyRowsAVX512(p)
+	case inUse >= avx2:
+		copyRowsAVX2(p)
+	default:
+		copyRowsPortable(p)
+	}
+}
+
+//go:noescape
+func copyRowsAVX512(p *turn)
+
+//go:noescape
+func copyRowsAVX2(p *turn)
 
 func transpose(p *turn) {
 	switch {

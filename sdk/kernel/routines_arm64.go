@@ -28,6 +28,13 @@ func denseLevels(p *block) {
 	}
 }
 
+func searchLevels(p *search) {
+	switch {
+	default:
+		searchLevelsPortable(p)
+	}
+}
+
 func pairNeighbours(p *operands) {
 	switch {
 	default:
@@ -150,6 +157,18 @@ func tanh(p *operands) {
 //go:noescape
 func tanhNEON(p *operands)
 
+func bend(p *curve) {
+	switch {
+	case inUse >= neon:
+		bendNEON(p)
+	default:
+		bendPortable(p)
+	}
+}
+
+//go:noescape
+func bendNEON(p *curve)
+
 func gelu(p *operands) {
 	switch {
 	case inUse >= neon:
@@ -161,6 +180,18 @@ func gelu(p *operands) {
 
 //go:noescape
 func geluNEON(p *operands)
+
+func copyRows(p *turn) {
+	switch {
+	case inUse >= neon:
+		copyRowsNEON(p)
+	default:
+		copyRowsPortable(p)
+	}
+}
+
+//go:noescape
+func copyRowsNEON(p *turn)
 
 func transpose(p *turn) {
 	switch {

@@ -3388,6 +3388,302 @@ l5:
 l3:
 	RET
 
+TEXT ·bendNEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD $constants<>(SB), R1
+	MOVD (curve_dst+0)(R0), R2
+	MOVD (curve_a+0)(R0), R3
+	MOVD (curve_dst+8)(R0), R4
+	CMP $4, R4
+	BLT l1
+l2:
+	FMOVQ 0(R3), F0
+	WORD $0x4ea01c01 // ORR V0, V0, V1
+	WORD $0x4ea01c02 // ORR V0, V0, V2
+	MOVD R0, R5
+	ADD $curve_knee, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6ea3e442 // FCMGT V3, V2, V2
+	MOVD R0, R5
+	ADD $curve_slope, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23dc00 // FMUL V3, V0, V0
+	MOVD R0, R5
+	ADD $curve_intercept, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4e23d400 // FADD V3, V0, V0
+	MOVD R0, R5
+	ADD $curve_shift, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4e23d421 // FADD V3, V1, V1
+	MOVD R0, R5
+	ADD $curve_scale, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23dc21 // FMUL V3, V1, V1
+	ADD $40, R1, R24
+	VLD1R (R24), [V4.S4]
+	ADD $44, R1, R24
+	VLD1R (R24), [V5.S4]
+	WORD $0x4ea11c23 // ORR V1, V1, V3
+	WORD $0x4ea1d426 // FSUB V1, V1, V6
+	VUSHR $23, V3.S4, V3.S4
+	ADD $48, R1, R24
+	VLD1R (R24), [V7.S4]
+	WORD $0x4ea31ce3 // ORR V3, V7, V3
+	ADD $52, R1, R24
+	VLD1R (R24), [V7.S4]
+	WORD $0x4e23d4e3 // FADD V3, V7, V3
+	WORD $0x4e251c21 // AND V5, V1, V1
+	WORD $0x4ea41c21 // ORR V4, V1, V1
+	WORD $0x4ea4d425 // FSUB V4, V1, V5
+	WORD $0x4e24d421 // FADD V4, V1, V1
+	WORD $0x6e21fca5 // FDIV V1, V5, V5
+	WORD $0x6e25dca1 // FMUL V5, V5, V1
+	ADD $56, R1, R24
+	VLD1R (R24), [V7.S4]
+	ADD $60, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $64, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $68, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $72, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $76, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $80, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	WORD $0x4ea71ce1 // ORR V7, V7, V1
+	WORD $0x6e25dc21 // FMUL V5, V1, V1
+	ADD $36, R1, R24
+	VLD1R (R24), [V7.S4]
+	WORD $0x4e27cc61 // FMLA V7, V3, V1
+	WORD $0x4e26d421 // FADD V6, V1, V1
+	MOVD R0, R5
+	ADD $curve_exponent, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23dc21 // FMUL V3, V1, V1
+	VLD1R (R1), [V3.S4]
+	WORD $0x4ea1f461 // FMIN V1, V3, V1
+	ADD $4, R1, R24
+	VLD1R (R24), [V3.S4]
+	WORD $0x4e21f461 // FMAX V1, V3, V1
+	ADD $8, R1, R24
+	VLD1R (R24), [V3.S4]
+	WORD $0x6e21dc61 // FMUL V1, V3, V1
+	ADD $12, R1, R24
+	VLD1R (R24), [V3.S4]
+	WORD $0x4e23d424 // FADD V3, V1, V4
+	WORD $0x4ea3d483 // FSUB V3, V4, V3
+	WORD $0x4ea3d421 // FSUB V3, V1, V1
+	VSHL $23, V4.S4, V4.S4
+	ADD $16, R1, R24
+	VLD1R (R24), [V5.S4]
+	ADD $20, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $24, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $28, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $32, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $36, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $40, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	WORD $0x4ea51ca1 // ORR V5, V5, V1
+	WORD $0x6e24dc21 // FMUL V4, V1, V1
+	WORD $0x4e621c00 // BIC V2, V0, V0
+	WORD $0x4e211c42 // AND V1, V2, V2
+	WORD $0x4ea21c00 // ORR V2, V0, V0
+	FMOVQ F0, 0(R2)
+	ADD $16, R2
+	ADD $16, R3
+	SUB $4, R4
+	CMP $4, R4
+	BGE l2
+l1:
+	CMP $0, R4
+	BEQ l3
+	MOVD R4, R23
+	VMOVI $0, V0.B16
+	VLD1 (R3), V0.S[0]
+	CMP $1, R23
+	BEQ l4
+	ADD $4, R3, R24
+	VLD1 (R24), V0.S[1]
+	CMP $2, R23
+	BEQ l4
+	ADD $8, R3, R24
+	VLD1 (R24), V0.S[2]
+	CMP $3, R23
+	BEQ l4
+	ADD $12, R3, R24
+	VLD1 (R24), V0.S[3]
+l4:
+	WORD $0x4ea01c01 // ORR V0, V0, V1
+	WORD $0x4ea01c02 // ORR V0, V0, V2
+	MOVD R0, R5
+	ADD $curve_knee, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6ea3e442 // FCMGT V3, V2, V2
+	MOVD R0, R5
+	ADD $curve_slope, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23dc00 // FMUL V3, V0, V0
+	MOVD R0, R5
+	ADD $curve_intercept, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4e23d400 // FADD V3, V0, V0
+	MOVD R0, R5
+	ADD $curve_shift, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4e23d421 // FADD V3, V1, V1
+	MOVD R0, R5
+	ADD $curve_scale, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23dc21 // FMUL V3, V1, V1
+	ADD $40, R1, R24
+	VLD1R (R24), [V4.S4]
+	ADD $44, R1, R24
+	VLD1R (R24), [V5.S4]
+	WORD $0x4ea11c23 // ORR V1, V1, V3
+	WORD $0x4ea1d426 // FSUB V1, V1, V6
+	VUSHR $23, V3.S4, V3.S4
+	ADD $48, R1, R24
+	VLD1R (R24), [V7.S4]
+	WORD $0x4ea31ce3 // ORR V3, V7, V3
+	ADD $52, R1, R24
+	VLD1R (R24), [V7.S4]
+	WORD $0x4e23d4e3 // FADD V3, V7, V3
+	WORD $0x4e251c21 // AND V5, V1, V1
+	WORD $0x4ea41c21 // ORR V4, V1, V1
+	WORD $0x4ea4d425 // FSUB V4, V1, V5
+	WORD $0x4e24d421 // FADD V4, V1, V1
+	WORD $0x6e21fca5 // FDIV V1, V5, V5
+	WORD $0x6e25dca1 // FMUL V5, V5, V1
+	ADD $56, R1, R24
+	VLD1R (R24), [V7.S4]
+	ADD $60, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $64, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $68, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $72, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $76, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	ADD $80, R1, R24
+	VLD1R (R24), [V8.S4]
+	WORD $0x4e21cce8 // FMLA V1, V7, V8
+	WORD $0x4ea81d07 // ORR V8, V8, V7
+	WORD $0x4ea71ce1 // ORR V7, V7, V1
+	WORD $0x6e25dc21 // FMUL V5, V1, V1
+	ADD $36, R1, R24
+	VLD1R (R24), [V7.S4]
+	WORD $0x4e27cc61 // FMLA V7, V3, V1
+	WORD $0x4e26d421 // FADD V6, V1, V1
+	MOVD R0, R5
+	ADD $curve_exponent, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x6e23dc21 // FMUL V3, V1, V1
+	VLD1R (R1), [V3.S4]
+	WORD $0x4ea1f461 // FMIN V1, V3, V1
+	ADD $4, R1, R24
+	VLD1R (R24), [V3.S4]
+	WORD $0x4e21f461 // FMAX V1, V3, V1
+	ADD $8, R1, R24
+	VLD1R (R24), [V3.S4]
+	WORD $0x6e21dc61 // FMUL V1, V3, V1
+	ADD $12, R1, R24
+	VLD1R (R24), [V3.S4]
+	WORD $0x4e23d424 // FADD V3, V1, V4
+	WORD $0x4ea3d483 // FSUB V3, V4, V3
+	WORD $0x4ea3d421 // FSUB V3, V1, V1
+	VSHL $23, V4.S4, V4.S4
+	ADD $16, R1, R24
+	VLD1R (R24), [V5.S4]
+	ADD $20, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $24, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $28, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $32, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $36, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	ADD $40, R1, R24
+	VLD1R (R24), [V6.S4]
+	WORD $0x4e21cca6 // FMLA V1, V5, V6
+	WORD $0x4ea61cc5 // ORR V6, V6, V5
+	WORD $0x4ea51ca1 // ORR V5, V5, V1
+	WORD $0x6e24dc21 // FMUL V4, V1, V1
+	WORD $0x4e621c00 // BIC V2, V0, V0
+	WORD $0x4e211c42 // AND V1, V2, V2
+	WORD $0x4ea21c00 // ORR V2, V0, V0
+	VST1 V0.S[0], (R2)
+	CMP $1, R23
+	BEQ l5
+	ADD $4, R2, R24
+	VST1 V0.S[1], (R24)
+	CMP $2, R23
+	BEQ l5
+	ADD $8, R2, R24
+	VST1 V0.S[2], (R24)
+	CMP $3, R23
+	BEQ l5
+	ADD $12, R2, R24
+	VST1 V0.S[3], (R24)
+l5:
+l3:
+	RET
+
 TEXT ·geluNEON(SB), NOSPLIT, $0-8
 	MOVD p+0(FP), R0
 	MOVD $constants<>(SB), R1
@@ -3397,14 +3693,14 @@ TEXT ·geluNEON(SB), NOSPLIT, $0-8
 	BLT l1
 l2:
 	FMOVQ 0(R2), F0
-	ADD $44, R1, R24
+	ADD $84, R1, R24
 	VLD1R (R24), [V1.S4]
 	WORD $0x4e611c01 // BIC V1, V0, V1
 	WORD $0x6e20dc02 // FMUL V0, V0, V2
-	ADD $48, R1, R24
+	ADD $88, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x6e22dc82 // FMUL V2, V4, V2
-	ADD $52, R1, R24
+	ADD $92, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x4e22f482 // FMAX V2, V4, V2
 	ADD $8, R1, R24
@@ -3445,7 +3741,7 @@ l2:
 	WORD $0x4ea61cc2 // ORR V6, V6, V2
 	WORD $0x6e25dc42 // FMUL V5, V2, V2
 	WORD $0x4ea11c23 // ORR V1, V1, V3
-	ADD $56, R1, R24
+	ADD $96, R1, R24
 	VLD1R (R24), [V4.S4]
 	ADD $40, R1, R24
 	VLD1R (R24), [V5.S4]
@@ -3455,31 +3751,31 @@ l2:
 	ADD $40, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x6e23fc83 // FDIV V3, V4, V3
-	ADD $60, R1, R24
+	ADD $100, R1, R24
 	VLD1R (R24), [V4.S4]
-	ADD $64, R1, R24
+	ADD $104, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $68, R1, R24
+	ADD $108, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $72, R1, R24
+	ADD $112, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $76, R1, R24
+	ADD $116, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
 	WORD $0x4ea41c83 // ORR V4, V4, V3
 	WORD $0x6e23dc42 // FMUL V3, V2, V2
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x4e20f480 // FMAX V0, V4, V0
 	WORD $0x4e22cc20 // FMLA V2, V1, V0
@@ -3507,14 +3803,14 @@ l1:
 	ADD $12, R2, R24
 	VLD1 (R24), V0.S[3]
 l4:
-	ADD $44, R1, R24
+	ADD $84, R1, R24
 	VLD1R (R24), [V1.S4]
 	WORD $0x4e611c01 // BIC V1, V0, V1
 	WORD $0x6e20dc02 // FMUL V0, V0, V2
-	ADD $48, R1, R24
+	ADD $88, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x6e22dc82 // FMUL V2, V4, V2
-	ADD $52, R1, R24
+	ADD $92, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x4e22f482 // FMAX V2, V4, V2
 	ADD $8, R1, R24
@@ -3555,7 +3851,7 @@ l4:
 	WORD $0x4ea61cc2 // ORR V6, V6, V2
 	WORD $0x6e25dc42 // FMUL V5, V2, V2
 	WORD $0x4ea11c23 // ORR V1, V1, V3
-	ADD $56, R1, R24
+	ADD $96, R1, R24
 	VLD1R (R24), [V4.S4]
 	ADD $40, R1, R24
 	VLD1R (R24), [V5.S4]
@@ -3565,31 +3861,31 @@ l4:
 	ADD $40, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x6e23fc83 // FDIV V3, V4, V3
-	ADD $60, R1, R24
+	ADD $100, R1, R24
 	VLD1R (R24), [V4.S4]
-	ADD $64, R1, R24
+	ADD $104, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $68, R1, R24
+	ADD $108, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $72, R1, R24
+	ADD $112, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $76, R1, R24
+	ADD $116, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V5.S4]
 	WORD $0x4e23cc85 // FMLA V3, V4, V5
 	WORD $0x4ea51ca4 // ORR V5, V5, V4
 	WORD $0x4ea41c83 // ORR V4, V4, V3
 	WORD $0x6e23dc42 // FMUL V3, V2, V2
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x4e20f480 // FMAX V0, V4, V0
 	WORD $0x4e22cc20 // FMLA V2, V1, V0
@@ -3608,6 +3904,79 @@ l4:
 	VST1 V0.S[3], (R24)
 l5:
 l3:
+	RET
+
+TEXT ·copyRowsNEON(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	MOVD (turn_dst+0)(R0), R1
+	MOVD (turn_src+0)(R0), R2
+	MOVD (turn_dstDown+0)(R0), R3
+	LSL $2, R3
+	MOVD (turn_srcDown+0)(R0), R4
+	LSL $2, R4
+	MOVD (turn_cols+0)(R0), R5
+	CMP $4, R5
+	BLT l1
+l2:
+	MOVD R1, R6
+	MOVD R2, R7
+	MOVD (turn_rows+0)(R0), R8
+l3:
+	FMOVQ 0(R7), F0
+	FMOVQ F0, 0(R6)
+	ADD R3, R6
+	ADD R4, R7
+	SUB $1, R8
+	CMP $0, R8
+	BNE l3
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R5
+	CMP $4, R5
+	BGE l2
+l1:
+	CMP $0, R5
+	BEQ l4
+	MOVD R5, R23
+	MOVD R1, R6
+	MOVD R2, R7
+	MOVD (turn_rows+0)(R0), R8
+l5:
+	VMOVI $0, V0.B16
+	VLD1 (R7), V0.S[0]
+	CMP $1, R23
+	BEQ l6
+	ADD $4, R7, R24
+	VLD1 (R24), V0.S[1]
+	CMP $2, R23
+	BEQ l6
+	ADD $8, R7, R24
+	VLD1 (R24), V0.S[2]
+	CMP $3, R23
+	BEQ l6
+	ADD $12, R7, R24
+	VLD1 (R24), V0.S[3]
+l6:
+	VST1 V0.S[0], (R6)
+	CMP $1, R23
+	BEQ l7
+	ADD $4, R6, R24
+	VST1 V0.S[1], (R24)
+	CMP $2, R23
+	BEQ l7
+	ADD $8, R6, R24
+	VST1 V0.S[2], (R24)
+	CMP $3, R23
+	BEQ l7
+	ADD $12, R6, R24
+	VST1 V0.S[3], (R24)
+l7:
+	ADD R3, R6
+	ADD R4, R7
+	SUB $1, R8
+	CMP $0, R8
+	BNE l5
+l4:
 	RET
 
 TEXT ·transposeNEON(SB), NOSPLIT, $0-8
@@ -3853,9 +4222,9 @@ l2:
 TEXT ·softmaxRowNEON(SB), NOSPLIT, $0-8
 	MOVD p+0(FP), R0
 	MOVD $constants<>(SB), R1
-	ADD $84, R1, R24
+	ADD $124, R1, R24
 	VLD1R (R24), [V0.S4]
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V1.S4]
 	MOVD (operands_dst+0)(R0), R2
 	MOVD (operands_dst+8)(R0), R3
@@ -3905,7 +4274,7 @@ l4:
 	ADD $12, R4, R24
 	VLD1 (R24), V3.S[3]
 l5:
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x6ea4e463 // FCMGT V4, V3, V3
 	WORD $0x4e631c00 // BIC V3, V0, V0
@@ -3923,7 +4292,7 @@ l3:
 l7:
 	FMOVQ 0(R2), F2
 	WORD $0x4ea0d442 // FSUB V0, V2, V2
-	ADD $52, R1, R24
+	ADD $92, R1, R24
 	VLD1R (R24), [V3.S4]
 	WORD $0x4e22f462 // FMAX V2, V3, V2
 	ADD $8, R1, R24
@@ -3989,7 +4358,7 @@ l6:
 	VLD1 (R24), V2.S[3]
 l9:
 	WORD $0x4ea0d442 // FSUB V0, V2, V2
-	ADD $52, R1, R24
+	ADD $92, R1, R24
 	VLD1R (R24), [V3.S4]
 	WORD $0x4e22f462 // FMAX V2, V3, V2
 	ADD $8, R1, R24
@@ -4059,7 +4428,7 @@ l10:
 	ADD $12, R4, R24
 	VLD1 (R24), V3.S[3]
 l11:
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x6ea4e463 // FCMGT V4, V3, V3
 	WORD $0x4e231c42 // AND V3, V2, V2
@@ -4131,9 +4500,9 @@ TEXT ·softmaxColumnsNEON(SB), NOSPLIT, $0-8
 	CMP $0, R3
 	BLE l1
 l2:
-	ADD $84, R1, R24
+	ADD $124, R1, R24
 	VLD1R (R24), [V0.S4]
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V1.S4]
 	MOVD R2, R5
 	MOVD (columns_rows+0)(R0), R6
@@ -4225,9 +4594,9 @@ TEXT ·logSoftmaxColumnsNEON(SB), NOSPLIT, $0-8
 	CMP $0, R3
 	BLE l1
 l2:
-	ADD $84, R1, R24
+	ADD $124, R1, R24
 	VLD1R (R24), [V0.S4]
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V1.S4]
 	MOVD R2, R5
 	MOVD (columns_rows+0)(R0), R6
@@ -4290,15 +4659,15 @@ l4:
 	BNE l4
 	ADD $40, R1, R24
 	VLD1R (R24), [V3.S4]
-	ADD $88, R1, R24
+	ADD $44, R1, R24
 	VLD1R (R24), [V4.S4]
 	WORD $0x4ea11c22 // ORR V1, V1, V2
 	WORD $0x4ea1d425 // FSUB V1, V1, V5
 	VUSHR $23, V2.S4, V2.S4
-	ADD $92, R1, R24
+	ADD $48, R1, R24
 	VLD1R (R24), [V6.S4]
 	WORD $0x4ea21cc2 // ORR V2, V6, V2
-	ADD $96, R1, R24
+	ADD $52, R1, R24
 	VLD1R (R24), [V6.S4]
 	WORD $0x4e22d4c2 // FADD V2, V6, V2
 	WORD $0x4e241c21 // AND V4, V1, V1
@@ -4307,29 +4676,29 @@ l4:
 	WORD $0x4e23d421 // FADD V3, V1, V1
 	WORD $0x6e21fc84 // FDIV V1, V4, V4
 	WORD $0x6e24dc81 // FMUL V4, V4, V1
-	ADD $100, R1, R24
+	ADD $56, R1, R24
 	VLD1R (R24), [V6.S4]
-	ADD $104, R1, R24
+	ADD $60, R1, R24
 	VLD1R (R24), [V7.S4]
 	WORD $0x4e21ccc7 // FMLA V1, V6, V7
 	WORD $0x4ea71ce6 // ORR V7, V7, V6
-	ADD $108, R1, R24
+	ADD $64, R1, R24
 	VLD1R (R24), [V7.S4]
 	WORD $0x4e21ccc7 // FMLA V1, V6, V7
 	WORD $0x4ea71ce6 // ORR V7, V7, V6
-	ADD $112, R1, R24
+	ADD $68, R1, R24
 	VLD1R (R24), [V7.S4]
 	WORD $0x4e21ccc7 // FMLA V1, V6, V7
 	WORD $0x4ea71ce6 // ORR V7, V7, V6
-	ADD $116, R1, R24
+	ADD $72, R1, R24
 	VLD1R (R24), [V7.S4]
 	WORD $0x4e21ccc7 // FMLA V1, V6, V7
 	WORD $0x4ea71ce6 // ORR V7, V7, V6
-	ADD $120, R1, R24
+	ADD $76, R1, R24
 	VLD1R (R24), [V7.S4]
 	WORD $0x4e21ccc7 // FMLA V1, V6, V7
 	WORD $0x4ea71ce6 // ORR V7, V7, V6
-	ADD $124, R1, R24
+	ADD $80, R1, R24
 	VLD1R (R24), [V7.S4]
 	WORD $0x4e21ccc7 // FMLA V1, V6, V7
 	WORD $0x4ea71ce6 // ORR V7, V7, V6
@@ -4367,11 +4736,11 @@ TEXT ·argMaxColumnsNEON(SB), NOSPLIT, $0-8
 	CMP $0, R3
 	BLE l1
 l2:
-	ADD $84, R1, R24
+	ADD $124, R1, R24
 	VLD1R (R24), [V0.S4]
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V1.S4]
-	ADD $80, R1, R24
+	ADD $120, R1, R24
 	VLD1R (R24), [V2.S4]
 	ADD $40, R1, R24
 	VLD1R (R24), [V3.S4]
@@ -4444,25 +4813,25 @@ DATA constants<>+28(SB)/4, $0x3d635847
 DATA constants<>+32(SB)/4, $0x3e75fdf0
 DATA constants<>+36(SB)/4, $0x3f317218
 DATA constants<>+40(SB)/4, $0x3f800000
-DATA constants<>+44(SB)/4, $0x80000000
-DATA constants<>+48(SB)/4, $0xbf000000
-DATA constants<>+52(SB)/4, $0xc1f00000
-DATA constants<>+56(SB)/4, $0x3e6d3389
-DATA constants<>+60(SB)/4, $0xbf07dc22
-DATA constants<>+64(SB)/4, $0x3f3a00e3
-DATA constants<>+68(SB)/4, $0xbf35f0e3
-DATA constants<>+72(SB)/4, $0x3e11a98e
-DATA constants<>+76(SB)/4, $0xbe027906
-DATA constants<>+80(SB)/4, $0x00000000
-DATA constants<>+84(SB)/4, $0xff800000
-DATA constants<>+88(SB)/4, $0x007fffff
-DATA constants<>+92(SB)/4, $0x4b000000
-DATA constants<>+96(SB)/4, $0xcb00007f
-DATA constants<>+100(SB)/4, $0x3e1d89d9
-DATA constants<>+104(SB)/4, $0x3e3a2e8c
-DATA constants<>+108(SB)/4, $0x3e638e39
-DATA constants<>+112(SB)/4, $0x3e924925
-DATA constants<>+116(SB)/4, $0x3ecccccd
-DATA constants<>+120(SB)/4, $0x3f2aaaab
-DATA constants<>+124(SB)/4, $0x40000000
+DATA constants<>+44(SB)/4, $0x007fffff
+DATA constants<>+48(SB)/4, $0x4b000000
+DATA constants<>+52(SB)/4, $0xcb00007f
+DATA constants<>+56(SB)/4, $0x3e1d89d9
+DATA constants<>+60(SB)/4, $0x3e3a2e8c
+DATA constants<>+64(SB)/4, $0x3e638e39
+DATA constants<>+68(SB)/4, $0x3e924925
+DATA constants<>+72(SB)/4, $0x3ecccccd
+DATA constants<>+76(SB)/4, $0x3f2aaaab
+DATA constants<>+80(SB)/4, $0x40000000
+DATA constants<>+84(SB)/4, $0x80000000
+DATA constants<>+88(SB)/4, $0xbf000000
+DATA constants<>+92(SB)/4, $0xc1f00000
+DATA constants<>+96(SB)/4, $0x3e6d3389
+DATA constants<>+100(SB)/4, $0xbf07dc22
+DATA constants<>+104(SB)/4, $0x3f3a00e3
+DATA constants<>+108(SB)/4, $0xbf35f0e3
+DATA constants<>+112(SB)/4, $0x3e11a98e
+DATA constants<>+116(SB)/4, $0xbe027906
+DATA constants<>+120(SB)/4, $0x00000000
+DATA constants<>+124(SB)/4, $0xff800000
 GLOBL constants<>(SB), RODATA|NOPTR, $128

@@ -25,6 +25,13 @@ func denseLevels(p *block) {
 	}
 }
 
+func searchLevels(p *search) {
+	switch {
+	default:
+		searchLevelsPortable(p)
+	}
+}
+
 func pairNeighbours(p *operands) {
 	switch {
 	default:
@@ -102,10 +109,24 @@ func tanh(p *operands) {
 	}
 }
 
+func bend(p *curve) {
+	switch {
+	default:
+		bendPortable(p)
+	}
+}
+
 func gelu(p *operands) {
 	switch {
 	default:
 		geluPortable(p)
+	}
+}
+
+func copyRows(p *turn) {
+	switch {
+	default:
+		copyRowsPortable(p)
 	}
 }
 

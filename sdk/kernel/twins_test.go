@@ -202,6 +202,13 @@ func TestFunctionsMatchTheirTwins(t *testing.T) {
 	mixed := func(routine func(*mixture)) func([]float32, int) {
 		return inRow(func(p *operands) { routine(&mixture{p.dst, p.a, p.b, &[3]float32{0.3, -0.2, 5}}) })
 	}
+	unlessEmpty := func(routine func(*turn)) func(*turn) {
+		return func(p *turn) {
+			if p.rows > 0 && p.cols <= p.dstDown {
+				routine(p)
+			}
+		}
+	}
 	turned := func(routine func(*turn)) func([]float32, int) {
 		return func(all []float32, n int) { routine(&turn{all, all[2000:], n % 37, n * 7 % 41, 38, 43}) }
 	}
@@ -209,6 +216,7 @@ func TestFunctionsMatchTheirTwins(t *testing.T) {
 		for name, forms := range map[string][2]func([]float32, int){
 			"tanh": {inRow(tanh), inRow(tanhPortable)}, "hypot": {inRow(hypot), inRow(hypotPortable)}, "gelu": {inRow(gelu), inRow(geluPortable)},
 			"softmaxRow": {inRow(softmaxRow), inRow(softmaxRowPortable)}, "mix": {mixed(mix), mixed(mixPortable)},
+			"copyRows":          {turned(unlessEmpty(copyRows)), turned(unlessEmpty(copyRowsPortable))},
 			"transpose":         {turned(transpose), turned(transposePortable)},
 			"softmaxColumns":    {inPlanes(softmaxColumns), inPlanes(softmaxColumnsPortable)},
 			"logSoftmaxColumns": {inPlanes(logSoftmaxColumns), inPlanes(logSoftmaxColumnsPortable)},

@@ -18,9 +18,8 @@ func (m *convnet) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error)
 	if !slices.EqualFunc(in, m.Layout.Inputs, func(f raster.Field, in Input) bool { return f.Channels == len(in.Scaler.Mean) }) {
 		return raster.Field{}, fmt.Errorf("its %d inputs do not have the channels that it was fitted on", len(in))
 	}
-	n := newNetwork(&m.Layout)
-	n.pack(m.Weights)
-	out := c.NewField(n.lattice(in[0].Frame), n.Classes)
+	n := m.trained()
+	out := c.NewUnsetField(n.lattice(in[0].Frame), n.Classes)
 	windows := n.windows(sizeOf(out.Lattice), c.Threads)
 	parallel.For(c.Threads, len(windows), func(_, i int) { n.classify(out, in, m.Weights, windows[i]) })
 	return out, nil

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
@@ -46,6 +47,8 @@ type convnet struct {
 
 	Layout  Layout    `state:""`
 	Weights []float32 `state:""`
+
+	trained func() *network // with its weights packed
 }
 
 func (m *convnet) Prepare() error {
@@ -56,6 +59,11 @@ func (m *convnet) Prepare() error {
 	if m.Weights != nil && len(m.Weights) != newNetwork(&m.Layout).weights {
 		return errors.New("its saved weights do not fit its layers; train the model again")
 	}
+	m.trained = sync.OnceValue(func() *network {
+		n := newNetwork(&m.Layout)
+		n.pack(m.Weights)
+		return n
+	})
 	return nil
 }
 

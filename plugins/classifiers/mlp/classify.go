@@ -2,6 +2,7 @@ package mlp
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/potts/potts/plugins/internal/pages"
@@ -50,81 +51,123 @@ func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 		return raster.Field{}, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)
 	}
 	m.packed.once.Do(func() { m.pack(in) })
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	fine, coarse := m.project(c.Threads, in, on.Cell, w)
-	out := c.NewField(on, c.Classes)
-	const cellsAtOnce = 2048 // for a thread
-	parallel.Spans(c.Threads, on.Rows(), max(1, cellsAtOnce/on.Cols()), func(_, from, to int) {
-		own := rowWorkspaces.Get().(*workspace)
-		defer rowWorkspaces.Put(own)
+	out, first := c.NewUnsetField(on, c.Classes), m.newFirstLayer(in, on)
+	const leastRows = 16 // for a thread, which multiplies the coarse rows around its own too
+	threads := max(c.Threads, 1)
+	parallel.Spans(threads, on.Rows(), max((on.Rows()+threads-1)/threads, leastRows), func(_, from, to int) {
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		w.start(first)
 		for y := from; y < to; y++ {
-			m.classifyRow(out, y, fine, coarse, own)
+			m.laterLayers(out.Grid().Line(y), first.row(y, w), w)
 		}
 	})
 	return out, nil
 }
 
-// A workspace has numbered matrices, which hold whatever was there before.
-type workspace []pages.Room
-
-func (w *workspace) matrix(i, rows, cols int) kernel.Matrix {
-	for len(*w) <= i {
-		*w = append(*w, nil)
-	}
-	return (*w)[i].Matrix(rows, cols)
+// A workspace is one thread's scratch space.
+type workspace struct {
+	values  [2]pages.Room // the layers take turns
+	coarse  []pages.Ring  // what each coarse lattice adds to the first layer, in its last two rows
+	blended pages.Room
 }
 
-var (
-	workspaces    = sync.Pool{New: func() any { return new(workspace) }}
-	rowWorkspaces = sync.Pool{New: workspaces.New}
-)
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-func (m *mlp) classifyRow(out raster.Field, y int, fine []part, coarse []raster.Resampler, w *workspace) {
-	cols, bias := out.Cols(), m.Network[0].Bias
-	values, scratch := w.matrix(0, cols, len(bias)), w.matrix(1, cols, len(bias))
-	addParts(values, kernel.Repeated(bias, cols), fine, y*cols)
-	for _, hidden := range coarse {
-		hidden.AddRow(values, y, scratch.Data)
+func (w *workspace) start(f *firstLayer) {
+	w.coarse = slices.Grow(w.coarse[:0], len(f.coarse))[:len(f.coarse)]
+	for i, g := range f.coarse {
+		w.coarse[i].Start(2, g.cols*len(f.bias))
 	}
+}
+
+// laterLayers takes the first layer's values to log-probabilities.
+func (m *mlp) laterLayers(out, values kernel.Matrix, w *workspace) {
 	for i, weights := range m.packed.later {
-		if i == 0 {
-			rectify(values.Data)
-		}
-		bias = m.Network[i+1].Bias
-		next := w.matrix((i+1)%2, cols, len(bias))
-		weights.Product(next, values, kernel.Extras{Start: kernel.Repeated(bias, cols), Rectify: i+1 < len(m.packed.later)})
+		bias := m.Network[i+1].Bias
+		next := w.values[(i+1)%2].Matrix(values.Rows, len(bias))
+		weights.Product(next, values, kernel.Extras{Start: kernel.Repeated(bias, values.Rows), Rectify: i+1 < len(m.packed.later)})
 		values = next
 	}
-	kernel.LogSoftmax(out.Row(y), values.Data, out.Channels)
+	kernel.LogSoftmax(out.Data, values.Data, out.Cols)
 }
 
-// addParts sets sums to start, plus what the parts give the first layer in their cells from the first on.
-func addParts(sums, start kernel.Matrix, parts []part, first int) {
-	for _, p := range parts {
-		p.weights.Product(sums, p.Matrix().RowSpan(first, first+sums.Rows), kernel.Extras{Start: start})
+// A firstLayer reads the inputs of one image.
+type firstLayer struct {
+	bias   []float32
+	fine   group
+	coarse []group
+	// across takes a row of each coarse lattice, one after another and followed by the bias, to their sum on the fine one.
+	across kernel.Sparse
+}
+
+// A group is the inputs that share a lattice.
+type group struct {
+	parts []part
+	cols  int
+	down  *kernel.Sparse // from its rows to the fine ones
+}
+
+func (m *mlp) newFirstLayer(in []raster.Field, on raster.Lattice) *firstLayer {
+	f := &firstLayer{bias: m.Network[0].Bias, fine: group{cols: on.Cols()}}
+	var rules []*kernel.Sparse
+	for i, field := range in {
+		g := &f.fine
+		if field.Cell != on.Cell {
+			at := slices.IndexFunc(f.coarse, func(g group) bool { return g.parts[0].Cell == field.Cell })
+			if at < 0 {
+				across, down := field.Resampler(on.Cell).Axes()
+				at, rules, f.coarse = len(f.coarse), append(rules, across), append(f.coarse, group{cols: field.Cols(), down: down})
+			}
+			g = &f.coarse[at]
+		}
+		g.parts = append(g.parts, part{field, m.packed.first[i]})
+	}
+	for x := range on.Cols() {
+		first := 0
+		for i, rule := range rules {
+			rule.Entries(x, func(col int, weight float32) { f.across.Add(first+col, weight) })
+			first += f.coarse[i].cols
+		}
+		f.across.Add(first, 1)
+		f.across.EndRow()
+	}
+	return f
+}
+
+// row returns the layer's rectified values in one row of cells.
+func (f *firstLayer) row(y int, w *workspace) kernel.Matrix {
+	values, start := w.values[0].Matrix(f.fine.cols, len(f.bias)), kernel.Repeated(f.bias, f.fine.cols)
+	if f.coarse != nil {
+		f.across.Mul(values, f.blend(y, w))
+		start = values
+	}
+	f.fine.multiply(values, start, y, true)
+	return values
+}
+
+// blend returns what across reads for a fine row.
+func (f *firstLayer) blend(y int, w *workspace) kernel.Matrix {
+	rows := 1
+	for _, g := range f.coarse {
+		rows += g.cols
+	}
+	blended, first := w.blended.Matrix(rows, len(f.bias)), 0
+	for i, g := range f.coarse {
+		ring := &w.coarse[i]
+		ring.Blend(blended.Data[first*len(f.bias):][:ring.Lines.Cols], g.down, y, y+1, func(line []float32, row int) {
+			g.multiply(kernel.View(line, g.cols, len(f.bias)), kernel.Matrix{}, row, false)
+		})
+		first += g.cols
+	}
+	copy(blended.Row(first), f.bias)
+	return blended
+}
+
+// multiply sets sums to start, plus what one row of the group gives the first layer.
+func (g group) multiply(sums, start kernel.Matrix, y int, rectify bool) {
+	for i, p := range g.parts {
+		p.weights.Product(sums, p.Grid().Line(y), kernel.Extras{Start: start, Rectify: rectify && i == len(g.parts)-1})
 		start = sums
 	}
-}
-
-// project returns the inputs that have the given cell size, and for each coarser
-// lattice what its inputs add to the first layer, in the workspace's memory.
-func (m *mlp) project(threads int, in []raster.Field, cell int, w *workspace) (fine []part, coarse []raster.Resampler) {
-	const cellsAtOnce = 192 // whose sums stay in the cache from input to input
-	parts := map[int][]part{}
-	var lattices []raster.Lattice
-	for i, field := range in {
-		if field.Cell != cell && parts[field.Cell] == nil {
-			lattices = append(lattices, field.Lattice)
-		}
-		parts[field.Cell] = append(parts[field.Cell], part{field, m.packed.first[i]})
-	}
-	for i, on := range lattices {
-		sums := w.matrix(i, on.Cells(), len(m.Network[0].Bias))
-		parallel.Spans(threads, sums.Rows, cellsAtOnce, func(_, from, to int) {
-			addParts(sums.RowSpan(from, to), kernel.Matrix{}, parts[on.Cell], from)
-		})
-		coarse = append(coarse, raster.Field{Lattice: on, Channels: sums.Cols, Data: sums.Data}.Resampler(cell))
-	}
-	return parts[cell], coarse
 }

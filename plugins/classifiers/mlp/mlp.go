@@ -8,7 +8,6 @@ import (
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
-	"github.com/potts/potts/sdk/fit"
 	"github.com/potts/potts/sdk/kernel"
 )
 
@@ -127,20 +126,11 @@ func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
 	if err != nil {
 		return err
 	}
-	m.Network[0].absorb(scaler)
+	scaler.Fold(m.Network[0].Weights, m.Network[0].Bias)
 	if m.Precision != half && m.Precision != full {
 		m.Precision = m.choosePrecision(samples, scaler)
 	}
 	return m.Prepare()
-}
-
-// absorb makes the layer do the scaling of its inputs itself.
-func (l Layer) absorb(scaler fit.Scaler) {
-	for i, scale := range scaler.Scale {
-		weights := l.Weights.Row(i)
-		kernel.Scale(weights, scale, weights)
-		kernel.Axpy(l.Bias, -scaler.Mean[i], weights)
-	}
 }
 
 func rectify(values []float32) { kernel.Clamp(values, values, 0, math.MaxFloat32) }

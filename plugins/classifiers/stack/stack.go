@@ -82,7 +82,7 @@ func (s *stack) samples(classes int) int {
 // Classify answers on the finest of the inputs' lattices.
 func (s *stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	on, _ := raster.Finest(in)
-	out := c.NewField(on, c.Classes)
+	out := c.NewUnsetField(on, c.Classes)
 	s.sum(out, in, c.Threads)
 	if s.Peak.Value > 0 {
 		dropWeak(out, s.Background.Value, s.Peak.Value)
@@ -93,6 +93,7 @@ func (s *stack) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 
 // sum writes the biases plus the weighted inputs.
 func (s *stack) sum(out raster.Field, in []raster.Field, threads int) {
+	const cellsAtOnce = 4096
 	out.Matrix().Fill(s.Bias)
 	for i, field := range in {
 		if len(s.Kept[i]) == 0 {
@@ -102,9 +103,8 @@ func (s *stack) sum(out raster.Field, in []raster.Field, threads int) {
 		if field.Cell != out.Cell {
 			sum = raster.NewField(field.Lattice, out.Channels)
 		}
-		mix := mixer(s.Kept[i], out.Channels)
-		parallel.Spans(threads, field.Cells(), 4096, func(_, from, to int) {
-			mix.MulAdd(sum.Matrix().RowSpan(from, to), field.Matrix().RowSpan(from, to))
+		parallel.Spans(threads, field.Cells(), cellsAtOnce, func(_, from, to int) {
+			addOpinions(sum.Matrix().RowSpan(from, to), field.Matrix().RowSpan(from, to), s.Kept[i])
 		})
 		if field.Cell != out.Cell {
 			out.AddResampled(sum, 0)
@@ -112,11 +112,15 @@ func (s *stack) sum(out raster.Field, in []raster.Field, threads int) {
 	}
 }
 
-// mixer is the matrix that takes a row of opinions to their weighted sum.
-func mixer(weights []float32, classes int) *kernel.Packed {
-	m := kernel.NewMatrix(len(weights)*classes, classes)
-	for i := range m.Rows {
-		m.Row(i)[i%classes] = weights[i/classes]
+// addOpinions adds the weighted opinions in each row to that of sums. Neither has gaps between its rows.
+func addOpinions(sums, opinions kernel.Matrix, weights []float32) {
+	if len(weights) == 1 {
+		kernel.Axpy(sums.Data[:sums.Rows*sums.Cols], weights[0], opinions.Data)
+		return
 	}
-	return kernel.Pack(m)
+	for row := range sums.Rows {
+		for i, weight := range weights {
+			kernel.Axpy(sums.Row(row), weight, opinions.Row(row)[i*sums.Cols:])
+		}
+	}
 }

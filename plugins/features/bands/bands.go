@@ -110,8 +110,8 @@ func levelled(p fit.Projection, keep int) fit.Projection {
 func (b *bands) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	const span = 2048
 	image := in[0].Resample(b.Cell)
-	out := c.NewField(image.Lattice, b.Map.Axes.Cols)
-	lab := kernel.NewMatrix(max(c.Threads, 1), 3*span)
+	out := c.NewUnsetField(image.Lattice, b.Map.Axes.Cols)
+	lab, toBands := kernel.NewMatrix(max(c.Threads, 1), 3*span), kernel.NewPixelMap(b.Map.Axes, b.Map.Offset)
 	parallel.Spans(c.Threads, image.Cells(), span, func(worker, from, to int) {
 		pixels := image.Matrix().RowSpan(from, to)
 		if inLab(image.Channels) {
@@ -119,7 +119,7 @@ func (b *bands) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 			kernel.Lab(converted.Data, pixels.Data, image.Channels)
 			pixels = converted
 		}
-		b.Map.Apply(out.Matrix().RowSpan(from, to), pixels)
+		toBands.Apply(out.Data[from*out.Channels:to*out.Channels], pixels.Data)
 	})
 	return out, nil
 }

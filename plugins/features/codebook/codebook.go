@@ -3,7 +3,9 @@ package codebook
 
 import (
 	"cmp"
+	"sync"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
@@ -68,23 +70,53 @@ func (b *codebook) Fit(c *sdk.Call, data *sdk.Data) error {
 
 // Extract gives each cell, for each input, the share of its vectors that went to each word.
 func (b *codebook) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
-	out := c.NewField(in[0].WithCell(b.Cell), len(in)*b.Words)
+	const vectorsAtOnce = 512 // whose histograms stay in the cache
+	out := c.NewUnsetField(in[0].WithCell(b.Cell), len(in)*b.Words)
 	on := out.WithCell(min(b.Unit, b.Cell))
 	across, down := owners(on.Width, on.Cell, b.Cell), owners(on.Height, on.Cell, b.Cell)
-	words := make([]int32, on.Cells())
+	resamplers := make([]raster.Resampler, len(in))
 	for i, input := range in {
-		vectors := input.Resample(on.Cell).Matrix()
-		parallel.Spans(c.Threads, vectors.Rows, 4096, func(_, from, to int) {
-			b.quantisers[i].Nearest(words[from:to], vectors.RowSpan(from, to))
-		})
-		for y, row := range down {
-			line := out.Row(row.cell)[i*b.Words:]
-			for x, col := range across {
-				line[col.cell*out.Channels+int(words[y*len(across)+x])] += row.share * col.share
-			}
+		if input.Cell != on.Cell {
+			resamplers[i] = input.Resampler(on.Cell)
 		}
 	}
+	firstIn := func(row int) int { return min((row*b.Cell+on.Cell-1)/on.Cell, on.Rows()) }
+	parallel.Spans(c.Threads, out.Rows(), max(1, vectorsAtOnce*out.Rows()/on.Cells()), func(_, from, to int) {
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		out.Grid().Lines().RowSpan(from, to).Clear()
+		top, bottom := firstIn(from), firstIn(to)
+		words := make([]int32, (bottom-top)*len(across))
+		for i, input := range in {
+			b.quantisers[i].Nearest(words, w.read(input, resamplers[i], on, top, bottom))
+			for y, row := range down[top:bottom] {
+				line, found := out.Row(row.cell)[i*b.Words:], words[y*len(across):]
+				for x, col := range across {
+					line[col.cell*out.Channels+int(found[x])] += row.share * col.share
+				}
+			}
+		}
+	})
 	return out, nil
+}
+
+type workspace struct{ vectors, line pages.Room }
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// read returns an input's vectors in some rows of a lattice.
+func (w *workspace) read(input raster.Field, resampler raster.Resampler, on raster.Lattice, top, bottom int) kernel.Matrix {
+	cols := on.Cols()
+	if input.Cell == on.Cell {
+		return input.Matrix().RowSpan(top*cols, bottom*cols)
+	}
+	vectors, line := w.vectors.Matrix((bottom-top)*cols, input.Channels), w.line.Matrix(input.Cols(), input.Channels)
+	across, down := resampler.Axes()
+	for y := range bottom - top {
+		down.MulRow(line.Data, top+y, input.Grid().Lines())
+		across.Mul(vectors.RowSpan(y*cols, (y+1)*cols), line)
+	}
+	return vectors
 }
 
 // An owner is the large cell in which a small one starts, and the small one's share of it.

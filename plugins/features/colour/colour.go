@@ -27,7 +27,7 @@ type colour struct {
 }
 
 func (s *colour) layout() descriptor.Layout {
-	return descriptor.Layout{Cell: s.Cell, Bin: float64(s.Bin * s.Unit), Measure: s.powers, Finish: deviations}
+	return descriptor.Layout{Cell: s.Cell, Bin: s.Bin * s.Unit, Measure: s.powers, FinishBins: deviations}
 }
 
 func (s *colour) Traits(sdk.Setup) sdk.Traits {
@@ -54,25 +54,27 @@ func (s *colour) powers(image raster.Field) descriptor.Measures {
 	on, values := image.WithCell(step*image.Cell), image.Cols()*image.Channels
 	across, down := image.ResamplerOn(on).Axes()
 	return descriptor.Measures{Lattice: on, Channels: 2 * image.Channels, Row: func(dst kernel.Matrix, y int, scratch *pages.Room) {
-		room := scratch.Matrix(4, values) // the means, the mean squares, and both together
-		means, both := room.RowSpan(0, 2), room.RowSpan(2, 4).Data
+		room := scratch.Matrix(5, values)
+		means, turned, squares := room.RowSpan(0, 2), room.RowSpan(2, 4).Data, room.Row(4)
 		means.Clear()
 		down.Entries(y, func(row int, weight float32) {
-			line, squares := image.Row(row), both[:values]
+			line := image.Row(row)
 			kernel.Times(squares, line, line)
 			kernel.Axpy(means.Row(0), weight, line)
 			kernel.Axpy(means.Row(1), weight, squares)
 		})
-		kernel.Transpose(kernel.View(both, values, 2), means)
-		across.Mul(dst, kernel.View(both, image.Cols(), dst.Cols))
+		kernel.Transpose(kernel.View(turned, values, 2), means)
+		cells := kernel.View(means.Data[:2*values], dst.Cols, dst.Rows)
+		across.Mul(cells, kernel.View(turned, image.Cols(), dst.Rows))
+		kernel.Transpose(dst, cells)
 	}}
 }
 
 // deviations replaces each mean square by a deviation.
-func deviations(descriptors kernel.Matrix) {
+func deviations(bins []float32) {
 	const noise = 1e-5 // keeps rounding error in flat regions from the steep start of the root
 	var scratch [256]float32
-	for pairs := descriptors.Data; len(pairs) > 0; {
+	for pairs := bins; len(pairs) > 0; {
 		variances := scratch[:min(len(scratch), len(pairs)/2)]
 		for i := range variances {
 			variances[i] = pairs[2*i+1] - pairs[2*i]*pairs[2*i]

@@ -31,11 +31,11 @@ const (
 type filter struct {
 	plane raster.Field
 	// The taps along each axis, by order of derivative. Those for depth are nil if it looks at one slice.
-	across, down, deep [3][]float32
-	alongRows          [3]kernel.Sparse // those across, as one row each
-	toOutput           raster.Resampler
-	oriented           bool
-	first              int // its first channel in the output
+	across, down, deep     [3][]float32
+	alongRows, downColumns [3]kernel.Sparse // those across and down, as one row each
+	toOutput               raster.Resampler
+	oriented               bool
+	first                  int // its first channel in the output
 }
 
 // newFilter takes a deviation in pixels. In a volume that is the same length along every axis.
@@ -48,12 +48,18 @@ func newFilter(plane raster.Field, deviation float64, oriented, inVolume bool) *
 		p.down, p.deep = derivatives(deviation/float64(plane.Cell)/max(down, leastRatio)), derivatives(deviation/max(deep, leastRatio))
 	}
 	for order := range taps {
-		for t, weight := range taps[order] {
-			p.alongRows[order].Add(t, weight)
-		}
-		p.alongRows[order].EndRow()
+		p.alongRows[order], p.downColumns[order] = asRow(p.across[order]), asRow(p.down[order])
 	}
 	return p
+}
+
+func asRow(taps []float32) (row kernel.Sparse) {
+	row.Grow(1, len(taps))
+	for t, weight := range taps {
+		row.Add(t, weight)
+	}
+	row.EndRow()
+	return row
 }
 
 // derivatives are scaled so that responses are alike in size at every scale.

@@ -93,7 +93,7 @@ func (f *filters) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) 
 	image := in[0]
 	bank := f.bank(image)
 	last := bank[len(bank)-1]
-	out := c.NewField(image.WithCell(f.Cell), last.first+last.responses())
+	out := c.NewUnsetField(image.WithCell(f.Cell), last.first+last.responses())
 	rows := max(1, stripPixels*f.Unit/f.Cell)
 	if f.Dimensions == 3 {
 		rows = out.Rows() // a slice is first filtered across the others, as a whole

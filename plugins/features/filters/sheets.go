@@ -44,14 +44,18 @@ func (s *sheets) allRows() kernel.Matrix {
 // filterDown takes a derivative down the columns of a plane, whose lines are given from the first on. Borders are mirrored.
 func (s *sheets) filterDown(lines kernel.Matrix, first, order int) {
 	radius, width, height := s.filter.radius(), lines.Cols, s.filter.plane.Rows()
-	s.down.Reset()
-	for y := s.top; y < s.top+s.rows; y++ {
-		for t, weight := range s.filter.down[order] {
-			s.down.Add(kernel.Mirror(y+t-len(s.filter.down[order])/2, height)-first, weight)
+	filtered, reach := s.padded.ColSpan(radius, radius+width), len(s.filter.down[order])/2
+	for y := range s.rows {
+		top, rule := s.top+y-reach, &s.filter.downColumns[order]
+		if top >= 0 && top+2*reach < height {
+			rule.MulRow(filtered.Row(y), 0, lines.RowSpan(top-first, lines.Rows))
+			continue
 		}
+		s.down.Reset()
+		rule.Entries(0, func(t int, weight float32) { s.down.Add(kernel.Mirror(top+t, height)-first, weight) })
 		s.down.EndRow()
+		s.down.MulRow(filtered.Row(y), 0, lines)
 	}
-	s.down.Mul(s.padded.ColSpan(radius, radius+width), lines)
 	for y := range s.rows {
 		row := s.padded.Row(y)
 		for i := range radius {

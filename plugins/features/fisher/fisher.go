@@ -74,14 +74,22 @@ func (f *fisher) fitVocabulary(c *sdk.Call, cells kernel.Matrix) (v vocabulary, 
 	if err != nil {
 		return v, err
 	}
-	v.Mixture, err = fit.EM{Components: f.Components, Rounds: rounds, Ridge: leastVariance}.Fit(v.project(cells, new(pages.Room)), c.Rand(), c.Threads)
+	v.Mixture, err = fit.EM{Components: f.Components, Rounds: rounds, Ridge: leastVariance}.Fit(project(v.Projection, cells, new(pages.Room)), c.Rand(), c.Threads)
 	return v, err
 }
 
-func (v *vocabulary) project(scaled kernel.Matrix, room *pages.Room) kernel.Matrix {
-	projected := room.Matrix(scaled.Rows, v.Projection.Axes.Cols)
-	v.Projection.Apply(projected, scaled)
+func project(p fit.Projection, cells kernel.Matrix, room *pages.Room) kernel.Matrix {
+	projected := room.Matrix(cells.Rows, p.Axes.Cols)
+	p.Apply(projected, cells)
 	return projected
+}
+
+// whole is the scaler and the projection in one.
+func (v *vocabulary) whole() fit.Projection {
+	p := fit.Projection{Axes: v.Projection.Axes, Offset: slices.Clone(v.Projection.Offset)}
+	p.Axes.Data = slices.Clone(p.Axes.Data)
+	v.Scaler.Fold(p.Axes, p.Offset)
+	return p
 }
 
 type workspace struct{ cells, projected pages.Room }
@@ -114,11 +122,10 @@ func subsample(f raster.Field, limit int, room *pages.Room) kernel.Matrix {
 	return cells
 }
 
-// encode returns the Fisher vector of cells, which it overwrites.
+// encode returns the Fisher vector of cells.
 func (v *vocabulary) encode(cells kernel.Matrix, room *pages.Room) []float32 {
-	v.Scaler.Apply(cells, cells)
 	m, dims := &v.Mixture, v.Mixture.Means.Cols
-	statistics := m.Statistics(v.project(cells, room))
+	statistics := m.Statistics(project(v.whole(), cells, room))
 	vector := make([]float32, 0, 2*dims*len(m.Weights))
 	for j, weight := range m.Weights {
 		sums, scale := statistics.RawRowView(j), 1/math.Sqrt(float64(weight))

@@ -49,7 +49,8 @@ func TestTheVectorIsTheLikelihoodsGradient(t *testing.T) {
 	}
 	cells := clusters(50, 2)
 	got := v.encode(cells, new(pages.Room))
-	projected := v.project(cells, new(pages.Room))
+	v.Scaler.Apply(cells, cells)
+	projected := project(v.Projection, cells, new(pages.Room))
 	var want []float32
 	const h = 1e-4
 	for j, weight := range v.Mixture.Weights {

@@ -3,7 +3,9 @@ package pool
 
 import (
 	"math"
+	"sync"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
@@ -43,18 +45,25 @@ func (p *pool) Fit(_ *sdk.Call, data *sdk.Data) error {
 
 func (p *pool) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	src := in[0]
-	out := c.NewField(src.WithCell(p.Cell), src.Channels)
+	out := c.NewUnsetField(src.WithCell(p.Cell), src.Channels)
 	across, down := p.windows(src.Width), p.windows(src.Height)
-	lines := kernel.NewMatrix(max(c.Threads, 1), src.Cols()*src.Channels)
-	parallel.For(c.Threads, out.Rows(), func(worker, y int) {
-		down.MulRow(lines.Row(worker), y, src.Grid().Lines())
-		across.Mul(out.Grid().Line(y), kernel.View(lines.Row(worker), src.Cols(), src.Channels))
+	room := rooms.Get().(*pages.Room)
+	defer rooms.Put(room)
+	// Along the rows first, since a row stays in the cache from window to window.
+	narrowed := room.Matrix(src.Rows(), out.Cols()*src.Channels)
+	parallel.For(c.Threads, src.Rows(), func(_, y int) {
+		across.Mul(kernel.View(narrowed.Row(y), out.Cols(), src.Channels), src.Grid().Line(y))
+	})
+	parallel.For(c.Threads, out.Rows(), func(_, y int) {
+		down.MulRow(out.Row(y), y, narrowed)
 		if p.Root {
 			root(out.Row(y))
 		}
 	})
 	return out, nil
 }
+
+var rooms = sync.Pool{New: func() any { return new(pages.Room) }}
 
 func root(means []float32) {
 	kernel.Clamp(means, means, 0, math.MaxFloat32)

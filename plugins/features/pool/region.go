@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
@@ -38,26 +39,17 @@ func (r *region) Fit(_ *sdk.Call, data *sdk.Data) error {
 func (r *region) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 	src := in[0]
 	guide := in[len(in)-1].Resample(src.Cell)
-	right, down := r.links(guide, 1), r.links(guide, guide.Cols())
-	weights := raster.NewField(src.Lattice, 1)
+	links := links{r.weigh(guide, 1), r.weigh(guide, guide.Cols())}
 	ones := raster.Field{Lattice: src.Lattice, Channels: 1, Data: slices.Repeat([]float32{1}, src.Cells())}
-	aggregate(weights, ones, right, down, func(int) {})
-
-	out := c.NewField(src.Lattice, src.Channels)
-	aggregate(out, src, right, down, func(y int) {
-		for x, weight := range weights.Row(y) {
-			means := out.Vector(y*src.Cols() + x)
-			kernel.Scale(means, 1/weight, means)
-			if r.Root {
-				root(means)
-			}
-		}
-	})
+	weights := raster.NewField(src.Lattice, 1)
+	links.aggregate(weights, ones, ones, false)
+	out := c.NewUnsetField(src.Lattice, src.Channels)
+	links.aggregate(out, src, weights, r.Root)
 	return out, nil
 }
 
-// links is the weight, from 0 to 1, between each cell and the one offset cells after it.
-func (r *region) links(guide raster.Field, offset int) []float32 {
+// weigh gives the weight, from 0 to 1, between each cell and the one offset cells after it.
+func (r *region) weigh(guide raster.Field, offset int) []float32 {
 	links, change := make([]float32, guide.Cells()), make([]float32, guide.Channels)
 	for cell := range len(links) - offset {
 		copy(change, guide.Vector(cell))
@@ -67,39 +59,41 @@ func (r *region) links(guide raster.Field, offset int) []float32 {
 	return links
 }
 
-// aggregate sets each cell of dst to a weighted sum of all cells of src. A cell's
-// weight is the product of the links on the way from it: down or up its column,
-// and then along the other's row. finish is called on each row when it is complete, and still in the cache.
-func aggregate(dst, src raster.Field, right, down []float32, finish func(y int)) {
-	cols, n := src.Cols(), src.Channels
-	sweep(dst.Grid().Lines(), src.Grid().Lines(), down, make([]float32, cols*n), cols)
-	line, carried := kernel.NewMatrix(cols, n), make([]float32, n)
-	for y := range src.Rows() {
-		copy(line.Data, dst.Row(y))
-		sweep(dst.Grid().Line(y), line, right[y*cols:], carried, 1)
-		finish(y)
-	}
-}
+// links join each cell to the next in its row, and to the one below it.
+type links struct{ right, down []float32 }
 
-// sweep runs forward and back over rows of so many cells, with the sum of all that
-// lies behind in carried. links joins each cell to its fellow in the next row.
-func sweep(dst, src kernel.Matrix, links, carried []float32, cells int) {
-	n := src.Cols / cells
-	dst.CopyFrom(src)
-	pass := func(from, to int) {
-		in, out := src.Row(from), dst.Row(to)
-		for cell, link := range links[min(from, to)*cells:][:cells] {
-			sum := carried[cell*n:][:n]
-			kernel.Mix(sum, link, sum, link, in[cell*n:], 0)
-			kernel.Axpy(out[cell*n:][:n], 1, sum)
+// aggregate sets each cell of dst to a weighted sum of all cells of src, over its divisor. A cell's weight is
+// the product of the links on the way from it: down or up its column, and then along the other's row.
+// Each row is finished as the upward sweep reaches it, while it is in the cache.
+func (l links) aggregate(dst, src, divisors raster.Field, takeRoots bool) {
+	cols := src.Cols()
+	copy(dst.Row(0), src.Row(0))
+	for cell := cols; cell < src.Cells(); cell++ {
+		kernel.Mix(dst.Vector(cell), 1, src.Vector(cell), l.down[cell-cols], dst.Vector(cell-cols), 0)
+	}
+	room := rooms.Get().(*pages.Room)
+	defer rooms.Put(room)
+	scratch := room.Matrix(2*cols+1, src.Channels)
+	below, columns, beyond := scratch.RowSpan(0, cols), scratch.RowSpan(cols, 2*cols), scratch.Row(2*cols)
+	below.Clear()
+	for y := src.Rows() - 1; y >= 0; y-- {
+		in, out, right := src.Grid().Line(y), dst.Grid().Line(y), l.right[y*cols:]
+		for x, link := range l.down[y*cols:][:cols] {
+			kernel.Mix(columns.Row(x), 1, out.Row(x), link, below.Row(x), 0)
+			kernel.Mix(below.Row(x), 1, in.Row(x), link, below.Row(x), 0)
+			if x == 0 {
+				copy(out.Row(x), columns.Row(x))
+			} else {
+				kernel.Mix(out.Row(x), 1, columns.Row(x), right[x-1], out.Row(x-1), 0)
+			}
 		}
-	}
-	clear(carried)
-	for i := 1; i < src.Rows; i++ {
-		pass(i-1, i)
-	}
-	clear(carried)
-	for i := src.Rows - 1; i > 0; i-- {
-		pass(i, i-1)
+		clear(beyond)
+		for x, divisor := range slices.Backward(divisors.Row(y)) {
+			kernel.Mix(out.Row(x), 1/divisor, out.Row(x), right[x]/divisor, beyond, 0)
+			kernel.Mix(beyond, 1, columns.Row(x), right[x], beyond, 0)
+			if takeRoots {
+				root(out.Row(x))
+			}
+		}
 	}
 }

@@ -6,6 +6,7 @@ package sift
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/potts/potts/plugins/features/internal/descriptor"
 	"github.com/potts/potts/plugins/internal/pages"
@@ -32,7 +33,7 @@ type sift struct {
 const orientations = 8
 
 func (s *sift) layout() descriptor.Layout {
-	return descriptor.Layout{Cell: s.Cell, Bin: float64(s.Bin * s.Unit), Measure: s.gradients, Finish: s.normalise}
+	return descriptor.Layout{Cell: s.Cell, Bin: s.Bin * s.Unit, Measure: s.gradients, Finish: s.normalise}
 }
 
 func (s *sift) Traits(sdk.Setup) sdk.Traits {
@@ -61,34 +62,50 @@ func (s *sift) gradients(image raster.Field) descriptor.Measures {
 	grey := raster.NewField(reduced.Lattice, 1)
 	kernel.Transpose(kernel.View(grey.Data, 1, grey.Cells()), reduced.Matrix().ColSpan(0, 1))
 	cols, rows := grey.Cols(), grey.Rows()
-	return descriptor.Measures{Lattice: grey.Lattice, Channels: orientations, Row: func(dst kernel.Matrix, y int, _ *pages.Room) {
-		above, here, below := grey.Row(max(y-1, 0)), grey.Row(y), grey.Row(min(y+1, rows-1))
-		clear(dst.Data)
-		for x := range here {
-			share((*[orientations]float32)(dst.Data[x*orientations:]), here[min(x+1, cols-1)]-here[max(x-1, 0)], below[x]-above[x])
+	return descriptor.Measures{Lattice: grey.Lattice, Channels: orientations, Row: func(dst kernel.Matrix, y int, scratch *pages.Room) {
+		slopes, here, last := scratch.Matrix(2, cols), grey.Row(y), cols-1
+		dx, dy := slopes.Row(0), slopes.Row(1)
+		if cols > 2 {
+			kernel.Mix(dx[1:last], 1, here[2:], -1, here, 0)
 		}
+		dx[0], dx[last] = here[min(1, last)]-here[0], here[last]-here[max(last-1, 0)]
+		kernel.Mix(dy, 1, grey.Row(min(y+1, rows-1)), -1, grey.Row(max(y-1, 0)), 0)
+		shareGradients(&gradientRow{dst.Data[:orientations*cols], dx, dy})
 	}}
 }
 
-// share writes (dx, dy) as a sum of one axis and one diagonal, which needs no
-// arctangent. Bins 0 to 3 are right, left, down and up, and 4 to 7 the diagonals.
-// Signs are read as bits because branches on them cannot be predicted.
-func share(bins *[orientations]float32, dx, dy float32) {
-	const sign = 1 << 31
-	x, y := math.Float32bits(dx), math.Float32bits(dy)
-	left, up := x>>31, y>>31
-	x, y = x&^sign, y&^sign
-	steep := (x - y) >> 31
-	short, long := math.Float32frombits(min(x, y)), math.Float32frombits(max(x, y))
-	bins[(left&^steep|up&steep|steep<<1)%orientations] = long - short
-	bins[(4|up<<1|left)%orientations] = math.Sqrt2 * short
+// A gradientRow has a row of bins for each direction: right, left, down and up, and then the diagonals.
+type gradientRow struct{ bins, dx, dy []float32 }
+
+// shareGradientsPortable writes each gradient as a sum of one axis and one diagonal, which needs no arctangent.
+func shareGradientsPortable(p *gradientRow) {
+	for x, dx := range p.dx {
+		right, left, down, up := max(dx, 0), max(-dx, 0), max(p.dy[x], 0), max(-p.dy[x], 0)
+		for i, share := range [orientations]float32{
+			right - (down + up), left - (down + up), down - (right + left), up - (right + left),
+			math.Sqrt2 * min(right, down), math.Sqrt2 * min(left, down), math.Sqrt2 * min(right, up), math.Sqrt2 * min(left, up),
+		} {
+			p.bins[i*len(p.dx)+x] = max(share, 0)
+		}
+	}
 }
 
+const length = descriptor.Side * descriptor.Side * orientations
+
 func (s *sift) normalise(descriptors kernel.Matrix) {
-	floor := float32(s.Floor) * descriptor.Side * descriptor.Side
-	for i := range descriptors.Rows {
-		d := descriptors.Row(i)
-		kernel.Scale(d, 1/(kernel.Sum(d)+floor), d)
+	rootShares(&histograms{descriptors.Data[:descriptors.Rows*length], descriptors.Rows, float32(s.Floor) * descriptor.Side * descriptor.Side})
+}
+
+// histograms are one or more descriptors, and what is added to the sum of each.
+type histograms struct {
+	values []float32
+	count  int
+	floor  float32
+}
+
+func rootSharesPortable(p *histograms) {
+	for d := range slices.Chunk(p.values, length) {
+		kernel.Scale(d, 1/(kernel.Sum(d)+p.floor), d)
 	}
-	kernel.Sqrt(descriptors.Data, descriptors.Data)
+	kernel.Sqrt(p.values, p.values)
 }

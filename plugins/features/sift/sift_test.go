@@ -17,7 +17,7 @@ func TestSharesAddUpToTheGradient(t *testing.T) {
 	for angle := 0.0; angle < 2*math.Pi; angle += 0.1 {
 		var bins [orientations]float32
 		gradient, sum := []float32{float32(math.Cos(angle)), float32(math.Sin(angle))}, make([]float32, 2)
-		share(&bins, gradient[0], gradient[1])
+		shareGradients(&gradientRow{bins[:], gradient[:1], gradient[1:]})
 		for i, weight := range bins {
 			kernel.Axpy(sum, weight, directions[i][:])
 			if weight < 0 || weight > 0 && kernel.Dot(gradient, directions[i][:]) < d-1e-6 {
@@ -25,6 +25,20 @@ func TestSharesAddUpToTheGradient(t *testing.T) {
 			}
 		}
 		stagetest.Near(t, "sum of shares", sum, gradient, 1e-6)
+	}
+}
+
+func TestRoutinesMatchTheirTwins(t *testing.T) {
+	for n := 1; n < 40; n++ {
+		slopes := stagetest.Noise(uint64(n), n, 2, 1, 1).Data
+		kernel.Mix(slopes, 1, slopes, 0, slopes, -0.5)
+		got, want := make([]float32, length*n), make([]float32, length*n)
+		shareGradients(&gradientRow{got, slopes[:n], slopes[n:]})
+		shareGradientsPortable(&gradientRow{want, slopes[:n], slopes[n:]})
+		stagetest.Near(t, "shares", got, want, 0)
+		rootShares(&histograms{got, n, 0.1})
+		rootSharesPortable(&histograms{want, n, 0.1})
+		stagetest.Near(t, "roots", got, want, 1e-6)
 	}
 }
 

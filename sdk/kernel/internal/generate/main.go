@@ -47,6 +47,10 @@ var table = map[string][]routine{
 		{"convertColours", "colourRow", convertColours, withBytes},
 	},
 	"plugins/features/orientation": {{"polar", "gradients", polar, everywhere}},
+	"plugins/features/sift": {
+		{"shareGradients", "gradientRow", shareGradients, everywhere},
+		{"rootShares", "histograms", rootShares, everywhere},
+	},
 	"plugins/internal/trees": {
 		{"scatter", "addition", scatter, withBytes},
 		{"gather", "addition", gather, withBytes},
@@ -63,6 +67,7 @@ var routines = []routine{
 	{"dense", "block", dense(multiplyAdd), everywhere},
 	{"densePairs", "block", dense(multiplyAddPairs), []path{onBF16}},
 	{"denseLevels", "block", dense(multiplyAddLevels), []path{onVNNI}},
+	{"searchLevels", "search", searchLevels, []path{onVNNI}},
 	{"pairNeighbours", "operands", pairNeighbours, []path{onBF16}},
 	{"pairRows", "operands", pairRows, []path{onBF16}},
 	{"sparse", "sparseBlock", sparse, everywhere},
@@ -74,7 +79,9 @@ var routines = []routine{
 	{"sum", "reduction", sum, everywhere},
 	{"exp", "operands", exp, everywhere},
 	{"tanh", "operands", tanh, everywhere},
+	{"bend", "curve", bend, everywhere},
 	{"gelu", "operands", gelu, everywhere},
+	{"copyRows", "turn", copyRows, everywhere},
 	{"transpose", "turn", transpose, everywhere},
 	{"softmaxRow", "operands", softmaxRow, everywhere},
 	{"softmaxColumns", "columns", softmaxColumns, everywhere},
