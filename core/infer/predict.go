@@ -60,7 +60,8 @@ type prediction struct {
 
 // progress is how far one image has come.
 type progress struct {
-	box raster.Box
+	box     raster.Box
+	holding *holding
 
 	mu      sync.Mutex
 	pending int // tiles
@@ -94,6 +95,11 @@ func (p *Predictor) Predict(ctx context.Context, examples []*dataset.Example, re
 		run.keep = p.keeping(largest)
 	}
 	defer p.Report(labelling, run.total, run.total)
+	defer func() {
+		for _, image := range run.images {
+			image.holding.release()
+		}
+	}()
 	err := p.decoder.Program.Each(ctx, run.pass(uncut), run.label)
 	for i := 0; err == nil && i < len(tiled); i++ {
 		err = run.fail(ctx, tiled[i].pieces[0].Example, run.labelTiled(ctx, tiled[i]))
@@ -109,6 +115,7 @@ func (run *prediction) lay(e *dataset.Example) (layout, error) {
 	if !run.Box.Empty() {
 		image.box = run.Box
 	}
+	image.holding = &holding{predictor: run.predictor, job: labelling + " " + e.Name, pixels: image.box.Pixels()}
 	if err := e.CheckBox(image.box); err != nil {
 		return layout{}, err
 	}
@@ -119,6 +126,7 @@ func (run *prediction) lay(e *dataset.Example) (layout, error) {
 	l, err := run.predictor.lay(e, image.box, assembled)
 	if err == nil {
 		image.pending, run.total = len(l.pieces), run.total+len(l.pieces)
+		image.holding.lasting, image.holding.withTile = l.held, run.predictor.bytesOf(l)
 	}
 	return l, err
 }
@@ -210,6 +218,7 @@ func (run *prediction) fail(ctx context.Context, e *dataset.Example, err error) 
 	if !image.failed {
 		image.failed, image.labels = true, nil
 		run.Failed(e, err)
+		image.holding.release()
 	}
 	return nil
 }
@@ -221,6 +230,8 @@ func (run *prediction) deliver(b *exec.Batch, i int) error {
 		return err
 	}
 	defer decoder.Program.Clock.Start(exec.WritingLabels)()
+	tile.holding = run.images[tile.Example].holding
+	tile.holding.see(tile.Core.Pixels())
 	if run.Tile != nil {
 		if err := run.Tile(tile); err != nil {
 			return err
@@ -234,6 +245,7 @@ func (run *prediction) deliver(b *exec.Batch, i int) error {
 	if !complete || run.Done == nil {
 		return nil
 	}
+	defer tile.holding.release()
 	image, err := b.Image(i)
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ type Tile struct {
 	batch   *exec.Batch
 	index   int
 	valid   []uint8 // over the frame; nil if every pixel has data
+	holding *holding
 }
 
 // Tile returns the answer for the i-th piece of a batch of [Decoder.Pass] that has been evaluated.

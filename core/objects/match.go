@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -49,9 +50,11 @@ func Compare(truth, predicted *Set) (m Match) {
 		m.Predicted = append(m.Predicted, PredictedObject{Object: o})
 	}
 	for i, line := range truth.lines {
-		for actual, given := range meeting(line, predicted.lines[i], 0) {
-			t, p := &m.Truth[actual.object], &m.Predicted[given.object]
-			t.FoundBy, p.Touches = max(t.FoundBy, p.Pixels), true
+		for actual, given := range outline.Meeting(line, predicted.lines[i], 0) {
+			t, p := &m.Truth[line[actual].ID], &m.Predicted[predicted.lines[i][given].ID]
+			if t.Label == p.Label {
+				t.FoundBy, p.Touches = max(t.FoundBy, p.Pixels), true
+			}
 		}
 	}
 	return m

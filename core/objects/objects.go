@@ -4,12 +4,11 @@
 package objects
 
 import (
-	"bytes"
-	"cmp"
 	"iter"
 	"slices"
 	"sync"
 
+	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -36,19 +35,10 @@ func (r Rule) keeps(o Object) bool {
 	return int(o.Label) >= len(r.MinPixels) || o.Pixels >= r.MinPixels[o.Label]
 }
 
-// A run is neighbours in a row that have one label.
-type run struct {
-	left, right int32 // the image's columns [left, right)
-	object      int32
-	label       uint8
-}
-
-func byColumn(a, b run) int { return cmp.Compare(a.left, b.left) }
-
 // A picture is the runs of a frame: a line of them for each row, slice after slice.
 type picture struct {
 	frame raster.Frame
-	lines [][]run
+	lines outline.Rows
 }
 
 func (p picture) line(y, z int) int { return (z-p.frame.Z)*p.frame.Height + y - p.frame.Y }
@@ -57,7 +47,7 @@ func (p picture) place(line int) (y, z int) {
 	return p.frame.Y + line%p.frame.Height, p.frame.Z + line/p.frame.Height
 }
 
-// A Finder gathers the labels of a frame. It is safe for concurrent use.
+// A Finder gathers the labels of a frame, as the IDs of runs. It is safe for concurrent use.
 type Finder struct {
 	mu sync.Mutex
 	picture
@@ -65,7 +55,7 @@ type Finder struct {
 
 // NewFinder returns a finder whose pixels are all unlabelled so far.
 func NewFinder(frame raster.Frame) *Finder {
-	return &Finder{picture: picture{frame, make([][]run, frame.Height*frame.Slices())}}
+	return &Finder{picture: picture{frame, make(outline.Rows, frame.Height*frame.Slices())}}
 }
 
 // Find returns the objects of a mask.
@@ -75,168 +65,79 @@ func Find(mask raster.Mask, rule Rule) *Set {
 	return f.Find(rule)
 }
 
-// Add takes the labels of a box within the frame. Boxes may come in any order, but no two may label the same pixel.
-func (f *Finder) Add(part raster.Mask) {
-	var runs []run
+// Add takes the labels of a box within the frame, and returns about how many bytes they will take.
+// Boxes may come in any order, but no two may label the same pixel.
+func (f *Finder) Add(part raster.Mask) (bytes int) {
+	var runs []outline.Run
 	for i := range part.Height * part.Slices() {
-		row := part.Labels[i*part.Width:][:part.Width]
-		runs = runs[:0]
-		for left, right := 0, 0; left < len(row); left = right {
-			right = runEnd(row, left)
-			if row[left] != raster.Ignored {
-				runs = append(runs, run{left: int32(part.X + left), right: int32(part.X + right), label: row[left]})
-			}
-		}
+		runs = outline.AppendRuns(runs[:0], part.Labels[i*part.Width:][:part.Width], part.X, raster.Ignored)
+		bytes += len(runs) * outline.BytesPerRun
 		line := f.line(part.Y+i%part.Height, part.Z+i/part.Height)
 		f.mu.Lock()
 		f.lines[line] = append(f.lines[line], runs...)
 		f.mu.Unlock()
 	}
-}
-
-// runEnd finds the first pixel after start that differs from it. It strides over long runs.
-func runEnd(row []uint8, start int) int {
-	const stride = 16
-	end := start + 1
-	for end+stride <= len(row) && bytes.Equal(row[end-1:end+stride-1], row[end:end+stride]) {
-		end += stride
-	}
-	for end < len(row) && row[end] == row[start] {
-		end++
-	}
-	return end
+	return bytes
 }
 
 // A Set is the objects of a frame, in the order of their first pixels.
 type Set struct {
 	Objects []Object
-	picture
+	picture // whose IDs are places among the objects
 }
 
 // Find returns the objects of all that has been added. The finder cannot be used afterwards.
 func (f *Finder) Find(rule Rule) *Set {
+	const corners = 1 // the slack with which runs meet at them
 	s := &Set{picture: f.picture}
 	f.lines = nil
-	for i, line := range s.lines {
-		s.lines[i] = joinSeams(slices.DeleteFunc(line, func(r run) bool { return rule.IsBackground(r.label) }))
+	s.drop(func(label int32) bool { return rule.IsBackground(uint8(label)) })
+	s.lines.Join()
+	labels := s.lines.Connect(corners, s.linesBefore)
+	s.Objects = make([]Object, len(labels))
+	for _, line := range s.lines {
+		for _, r := range line {
+			s.Objects[r.ID] = Object{uint8(labels[r.ID]), s.Objects[r.ID].Pixels + int64(r.Right-r.Left)}
+		}
 	}
-	s.connect()
 	if rule.Split {
 		s.split()
 	}
-	s.renumber(rule.keeps)
+	s.drop(func(object int32) bool { return !rule.keeps(s.Objects[object]) })
+	s.renumber()
 	return s
 }
 
-// joinSeams sorts a line, and joins the runs that the boxes' borders have cut.
-func joinSeams(line []run) []run {
-	slices.SortFunc(line, byColumn)
-	joined := line[:0]
-	for _, r := range line {
-		if last := len(joined) - 1; last >= 0 && joined[last].right == r.left && joined[last].label == r.label {
-			joined[last].right = r.right
-		} else {
-			joined = append(joined, r)
-		}
+// drop removes the runs of some IDs.
+func (p picture) drop(unwanted func(id int32) bool) {
+	for i, line := range p.lines {
+		p.lines[i] = slices.DeleteFunc(line, func(r outline.Run) bool { return unwanted(r.ID) })
 	}
-	return joined
 }
 
-// A forest holds disjoint sets. Each entry is that of a parent, or a root's own.
-type forest []int32
-
-func (f *forest) add() int32 {
-	*f = append(*f, int32(len(*f)))
-	return int32(len(*f) - 1)
+// linesBefore appends the earlier lines that touch one.
+func (p picture) linesBefore(found []int, line int) []int {
+	height, row := p.frame.Height, line%p.frame.Height
+	if row > 0 {
+		found = append(found, line-1)
+	}
+	for y := max(row-1, 0); line >= height && y < min(row+2, height); y++ {
+		found = append(found, line-height-row+y)
+	}
+	return found
 }
 
-func (f forest) root(i int32) int32 {
-	for f[i] != i {
-		f[i] = f[f[i]]
-		i = f[i]
-	}
-	return i
-}
-
-// connect gives the runs of each region one object.
-func (s *Set) connect() {
-	const none = -1
-	var regions forest
-	for i, line := range s.lines {
-		for at := range line {
-			line[at].object = none
-		}
-		for earlier := range s.linesBefore(i) {
-			for own, other := range meeting(line, earlier, 1) {
-				if own.object == none {
-					own.object = other.object
-				}
-				a, b := regions.root(own.object), regions.root(other.object)
-				regions[max(a, b)] = min(a, b)
-			}
-		}
-		for at := range line {
-			if line[at].object == none {
-				line[at].object = regions.add()
-			}
-		}
-	}
-	s.Objects = make([]Object, len(regions))
+// renumber keeps the objects that have runs, and puts them in order.
+func (s *Set) renumber() {
+	numbers, kept := make([]int32, len(s.Objects)), []Object(nil) // numbers count from 1
 	for _, line := range s.lines {
 		for at, r := range line {
-			root := regions.root(r.object)
-			line[at].object, s.Objects[root] = root, Object{r.label, s.Objects[root].Pixels + int64(r.right-r.left)}
-		}
-	}
-	s.renumber(Rule{}.keeps)
-}
-
-// linesBefore yields the earlier lines that touch one.
-func (p picture) linesBefore(line int) iter.Seq[[]run] {
-	return func(yield func([]run) bool) {
-		height, row := p.frame.Height, line%p.frame.Height
-		if row > 0 && !yield(p.lines[line-1]) {
-			return
-		}
-		for y := max(row-1, 0); line >= height && y < min(row+2, height); y++ {
-			if !yield(p.lines[line-height-row+y]) {
-				return
+			if numbers[r.ID] == 0 {
+				kept = append(kept, s.Objects[r.ID])
+				numbers[r.ID] = int32(len(kept))
 			}
+			line[at].ID = numbers[r.ID] - 1
 		}
-	}
-}
-
-// meeting yields the pairs of runs, one from each line, that have the same label
-// and share a column once one of them is widened by slack on both sides.
-func meeting(a, b []run, slack int32) iter.Seq2[*run, *run] {
-	return func(yield func(*run, *run) bool) {
-		first := 0 // of b's runs that reach this far right
-		for i := range a {
-			for first < len(b) && b[first].right+slack <= a[i].left {
-				first++
-			}
-			for j := first; j < len(b) && b[j].left < a[i].right+slack; j++ {
-				if a[i].label == b[j].label && !yield(&a[i], &b[j]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// renumber keeps some of the objects that have runs, and puts them in order.
-func (s *Set) renumber(keep func(Object) bool) {
-	numbers, kept := make([]int32, len(s.Objects)), []Object(nil) // numbers count from 1
-	for i, line := range s.lines {
-		line = slices.DeleteFunc(line, func(r run) bool { return !keep(s.Objects[r.object]) })
-		for at, r := range line {
-			if numbers[r.object] == 0 {
-				kept = append(kept, s.Objects[r.object])
-				numbers[r.object] = int32(len(kept))
-			}
-			line[at].object = numbers[r.object] - 1
-		}
-		s.lines[i] = line
 	}
 	s.Objects = kept
 }
@@ -251,13 +152,12 @@ type Stretch struct {
 func (s *Set) Within(box raster.Box) iter.Seq[Stretch] {
 	return func(yield func(Stretch) bool) {
 		for i := range box.Height() * box.Depth() {
-			line, offset := s.lines[s.line(box.Min.Y+i%box.Height(), box.Min.Z+i/box.Height())], i*box.Width()-box.Min.X
-			first, _ := slices.BinarySearchFunc(line, box.Min.X, func(r run, left int) int { return cmp.Compare(int(r.right)-1, left) })
-			for _, r := range line[first:] {
-				if int(r.left) >= box.Max.X {
+			line, offset := s.line(box.Min.Y+i%box.Height(), box.Min.Z+i/box.Height()), i*box.Width()-box.Min.X
+			for _, r := range s.lines.From(box.Min.X, line) {
+				if int(r.Left) >= box.Max.X {
 					break
 				}
-				if !yield(Stretch{int(r.object), offset + max(int(r.left), box.Min.X), offset + min(int(r.right), box.Max.X)}) {
+				if !yield(Stretch{int(r.ID), offset + max(int(r.Left), box.Min.X), offset + min(int(r.Right), box.Max.X)}) {
 					return
 				}
 			}

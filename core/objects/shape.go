@@ -21,28 +21,17 @@ type Shape struct {
 // A span is a run with its place.
 type span struct{ left, right, y, z int32 }
 
-// spans yields each object's place in the set, and its runs in order.
+// spans yields each object's place in the set, and its runs in order. They are valid until the next object's.
 func (s *Set) spans() iter.Seq2[int, []span] {
-	starts := make([]int, len(s.Objects)+1)
-	for _, line := range s.lines {
-		for _, r := range line {
-			starts[r.object+1]++
-		}
-	}
-	for i := range s.Objects {
-		starts[i+1] += starts[i]
-	}
-	all, next := make([]span, starts[len(s.Objects)]), slices.Clone(starts)
-	for i, line := range s.lines {
-		y, z := s.place(i)
-		for _, r := range line {
-			all[next[r.object]] = span{r.left, r.right, int32(y), int32(z)}
-			next[r.object]++
-		}
-	}
 	return func(yield func(int, []span) bool) {
-		for i := range len(starts) - 1 {
-			if !yield(i, all[starts[i]:starts[i+1]]) {
+		var placed []span
+		for i, spans := range s.lines.ByID(len(s.Objects)) {
+			placed = placed[:0]
+			for _, r := range spans {
+				y, z := s.place(int(r.Y))
+				placed = append(placed, span{r.Left, r.Right, int32(y), int32(z)})
+			}
+			if !yield(i, placed) {
 				return
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -15,6 +16,8 @@ const (
 	neckShare = 0.85
 	// mostSplitPixels bounds the box of an object that is split, and so the memory, to about 200 MB.
 	mostSplitPixels = 1 << 24
+	// unseen is the part of a pixel that has none.
+	unseen = -1
 )
 
 // split replaces each object that has necks by its parts. They are left out of order.
@@ -33,24 +36,19 @@ func (s *Set) split() {
 			s.addParts(s.Objects[i].Label, spans, t, parts, count)
 		}
 	}
-	for i, line := range s.lines {
-		s.lines[i] = slices.DeleteFunc(line, func(r run) bool { return isSplit[r.object] })
-		slices.SortFunc(s.lines[i], byColumn)
-	}
+	s.drop(func(object int32) bool { return isSplit[object] })
+	s.lines.Join()
 }
 
 func (s *Set) addParts(label uint8, spans []span, t terrain, parts []int32, count int) {
 	first := int32(len(s.Objects))
 	s.Objects = append(s.Objects, slices.Repeat([]Object{{Label: label}}, count)...)
 	for _, r := range spans {
-		row, line := parts[t.start(r):][:r.right-r.left], s.line(int(r.y), int(r.z))
-		for left, right := 0, 0; left < len(row); left = right {
-			for right < len(row) && row[right] == row[left] {
-				right++
-			}
-			object := first + row[left]
-			s.lines[line] = append(s.lines[line], run{r.left + int32(left), r.left + int32(right), object, label})
-			s.Objects[object].Pixels += int64(right - left)
+		line := s.line(int(r.y), int(r.z))
+		for _, part := range outline.AppendRuns(nil, parts[t.start(r):][:r.right-r.left], int(r.left), unseen) {
+			part.ID += first
+			s.lines[line] = append(s.lines[line], part)
+			s.Objects[part.ID].Pixels += int64(part.Right - part.Left)
 		}
 	}
 }
@@ -126,7 +124,6 @@ func (e *envelope) spread(squares []float32, stride, length int, step float64) {
 // watershed numbers the part of each of the object's pixels, from 0. It goes from the
 // peaks downward. A pixel joins its steepest neighbour, and a hill another unless a neck lies between.
 func (t terrain) watershed() (parts []int32, count int) {
-	const unseen = -1
 	var order []int32
 	for pixel, height := range t.heights {
 		if height > 0 {
@@ -136,7 +133,7 @@ func (t terrain) watershed() (parts []int32, count int) {
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(t.heights[b], t.heights[a]), cmp.Compare(a, b)) })
 	parts = slices.Repeat([]int32{unseen}, len(t.heights))
 	var (
-		hills  forest // an earlier one is no lower
+		hills  outline.Forest // an earlier one is no lower
 		peaks  []float32
 		around []neighbour
 	)
@@ -149,24 +146,18 @@ func (t terrain) watershed() (parts []int32, count int) {
 			}
 		}
 		if len(around) == 0 {
-			parts[pixel], peaks = hills.add(), append(peaks, height)
+			parts[pixel], peaks = hills.Add(), append(peaks, height)
 		}
 		for _, n := range around {
-			a, b := hills.root(parts[pixel]), hills.root(parts[n.pixel])
+			a, b := hills.Root(parts[pixel]), hills.Root(parts[n.pixel])
 			if !t.isNeck(height, peaks[max(a, b)]) {
-				hills[max(a, b)] = min(a, b)
+				hills.Join(a, b)
 			}
 		}
 	}
-	numbers := make([]int32, len(hills))
-	for hill, parent := range hills {
-		if int(parent) == hill {
-			numbers[hill] = int32(count)
-			count++
-		}
-	}
+	numbers, count := hills.Number()
 	for _, pixel := range order {
-		parts[pixel] = numbers[hills.root(parts[pixel])]
+		parts[pixel] = numbers[parts[pixel]]
 	}
 	return parts, count
 }

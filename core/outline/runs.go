@@ -1,4 +1,4 @@
-// Package outline keeps regions as runs of pixels, and traces the polygons around them.
+// Package outline keeps regions as runs of pixels, finds those that are connected, and traces the polygons around them.
 package outline
 
 import (
@@ -10,12 +10,20 @@ import (
 // A Run is the pixels of a row from Left to just before Right. They belong to the region or class ID.
 type Run struct{ Left, Right, ID int32 }
 
+// BytesPerRun is about what a run takes, with the work of finding its region.
+const BytesPerRun = 35
+
 // Rows has the runs of each row of an image, from the left. They do not overlap.
 type Rows [][]Run
 
 // AppendRuns adds the runs of equal values in a row that starts at column left, but not those of the value none.
 func AppendRuns[T uint8 | int32](runs []Run, row []T, left int, none T) []Run {
+	const stride = 16 // values that are passed at once in a long run
 	for from, to := 0, 0; from < len(row); from = to {
+		to = from + 1
+		for to+stride <= len(row) && row[to] == row[from] && *(*[stride]T)(row[to-1:]) == *(*[stride]T)(row[to:]) {
+			to += stride
+		}
 		for to < len(row) && row[to] == row[from] {
 			to++
 		}
@@ -26,15 +34,15 @@ func AppendRuns[T uint8 | int32](runs []Run, row []T, left int, none T) []Run {
 	return runs
 }
 
-// from returns the runs of a row that end after a column.
-func (rows Rows) from(x, y int) []Run {
+// From returns the runs of a row that end after a column.
+func (rows Rows) From(x, y int) []Run {
 	row := rows[y]
 	return row[sort.Search(len(row), func(i int) bool { return int(row[i].Right) > x }):]
 }
 
 // At returns the run that covers a pixel, if any does.
 func (rows Rows) At(x, y int) (Run, bool) {
-	if rest := rows.from(x, y); len(rest) > 0 && int(rest[0].Left) <= x {
+	if rest := rows.From(x, y); len(rest) > 0 && int(rest[0].Left) <= x {
 		return rest[0], true
 	}
 	return Run{}, false
@@ -44,7 +52,7 @@ func (rows Rows) At(x, y int) (Run, bool) {
 func (rows Rows) Crop(part image.Rectangle) Rows {
 	cropped, left, right := make(Rows, part.Dy()), int32(part.Min.X), int32(part.Max.X)
 	for y := range cropped {
-		for _, run := range rows.from(part.Min.X, part.Min.Y+y) {
+		for _, run := range rows.From(part.Min.X, part.Min.Y+y) {
 			if run.Left >= right {
 				break
 			}

@@ -12,73 +12,21 @@ type Region struct {
 	Spans []Span // from the top, and in a row from the left
 }
 
-// A Span is the pixels of row Y from Left to just before Right.
-type Span struct{ Left, Right, Y int32 }
-
-// Regions yields the regions of joined rows, in the order of their first pixels. Each is valid until the next.
+// Regions yields the regions of joined rows, in the order of their first pixels. It changes the rows' IDs, as [Rows.Connect] does.
 func (rows Rows) Regions() iter.Seq[Region] {
+	ids := rows.Connect(0, func(found []int, y int) []int {
+		if y == 0 {
+			return found
+		}
+		return append(found, y-1)
+	})
 	return func(yield func(Region) bool) {
-		starts := make([]int, len(rows)+1) // the number of each row's first run
-		for y, row := range rows {
-			starts[y+1] = starts[y] + len(row)
-		}
-		first := rows.connect(starts)
-		// next leads from each run to the following one of its region, and is 0 at the last.
-		next := make([]int, len(first))
-		for run, head := range slices.Backward(first) {
-			if head != run {
-				next[run], next[head] = next[head], run
-			}
-		}
-		var region Region
-		for head := range first {
-			if first[head] != head {
-				continue
-			}
-			region.Spans = region.Spans[:0]
-			for run := head; run != 0 || len(region.Spans) == 0; run = next[run] {
-				after, _ := slices.BinarySearch(starts, run+1)
-				own := rows[after-1][run-starts[after-1]]
-				region.ID, region.Spans = own.ID, append(region.Spans, Span{own.Left, own.Right, int32(after - 1)})
-			}
-			if !yield(region) {
+		for region, spans := range rows.ByID(len(ids)) {
+			if !yield(Region{ids[region], spans}) {
 				return
 			}
 		}
 	}
-}
-
-// connect gives for each run the first run of its region, by union and find.
-func (rows Rows) connect(starts []int) []int {
-	first := make([]int, starts[len(rows)])
-	for run := range first {
-		first[run] = run
-	}
-	find := func(run int) int {
-		for first[run] != run {
-			first[run] = first[first[run]]
-			run = first[run]
-		}
-		return run
-	}
-	for y := 1; y < len(rows); y++ {
-		for i, j := 0, 0; i < len(rows[y-1]) && j < len(rows[y]); {
-			above, below := rows[y-1][i], rows[y][j]
-			if above.ID == below.ID && above.Left < below.Right && below.Left < above.Right {
-				a, b := find(starts[y-1]+i), find(starts[y]+j)
-				first[max(a, b)] = min(a, b)
-			}
-			if above.Right < below.Right {
-				i++
-			} else {
-				j++
-			}
-		}
-	}
-	for run := range first {
-		first[run] = first[first[run]] // that of every earlier run is final
-	}
-	return first
 }
 
 // Span i has two sides, 2i on its left and 2i+1 on its right. A ring goes down left sides and up right ones.

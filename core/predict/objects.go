@@ -92,7 +92,7 @@ func NewObjectMeter(m *model.Model, e *dataset.Example, box raster.Box, options 
 
 // Add takes a tile, and its [infer.Tile.Labels].
 func (m *ObjectMeter) Add(tile infer.Tile, labels raster.Mask) error {
-	m.finder.Add(labels)
+	outlines := m.finder.Add(labels)
 	levels, pixel := make([]uint8, len(labels.Labels)), 0
 	err := tile.Probabilities(func(_ int, row []float32) error {
 		for probabilities := range slices.Chunk(row, len(m.classes)) {
@@ -107,7 +107,7 @@ func (m *ObjectMeter) Add(tile infer.Tile, labels raster.Mask) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tiles = append(m.tiles, confidences{labels.Box(), packed})
-	return err
+	return cmp.Or(err, tile.Hold(outlines+len(packed)))
 }
 
 // Measure returns the objects once every tile has been added, and the set that says where their pixels are.

@@ -51,13 +51,15 @@ func openPolygons(o Options, e *dataset.Example, path string) (sink, error) {
 	return s, nil
 }
 
-func (s *polygonSink) add(_ infer.Tile, labels raster.Mask) error {
+func (s *polygonSink) add(tile infer.Tile, labels raster.Mask) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for y := range labels.Height {
-		s.rows[labels.Y+y] = outline.AppendRuns(s.rows[labels.Y+y], labels.Labels[y*labels.Width:][:labels.Width], labels.X, raster.Ignored)
+	runs := 0
+	for y, row := range s.rows[labels.Y:][:labels.Height] {
+		s.rows[labels.Y+y] = outline.AppendRuns(row, labels.Labels[y*labels.Width:][:labels.Width], labels.X, raster.Ignored)
+		runs += len(s.rows[labels.Y+y]) - len(row)
 	}
-	return nil
+	return tile.Hold(runs * outline.BytesPerRun)
 }
 
 func (*polygonSink) discard() {}

@@ -21,10 +21,10 @@ type finders struct{ truth, predicted *objects.Finder }
 
 func newObjectTally() *objectTally { return &objectTally{images: map[string]finders{}} }
 
-// add takes a tile's core.
-func (t *objectTally) add(e *dataset.Example, truth, predicted raster.Mask) {
+// add takes a tile's core, and returns about how many bytes that takes.
+func (t *objectTally) add(e *dataset.Example, truth, predicted raster.Mask) (bytes int) {
 	if t == nil {
-		return
+		return 0
 	}
 	t.mu.Lock()
 	image, seen := t.images[e.Name]
@@ -33,8 +33,7 @@ func (t *objectTally) add(e *dataset.Example, truth, predicted raster.Mask) {
 		t.images[e.Name] = image
 	}
 	t.mu.Unlock()
-	image.truth.Add(truth)
-	image.predicted.Add(objects.WhereLabelled(predicted, truth))
+	return image.truth.Add(truth) + image.predicted.Add(objects.WhereLabelled(predicted, truth))
 }
 
 // count matches an image's objects and forgets it. It is nil unless the rule has a background, as other

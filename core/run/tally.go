@@ -80,11 +80,11 @@ func (t *tally) add(tile infer.Tile, labels raster.Mask) error {
 	name := tile.Example.Name
 	truth = tile.CoreOf(truth)
 	counts := score.Compare(name, truth, labels, t.classes, t.options)
-	t.objects.add(tile.Example, truth, labels)
+	outlines := t.objects.add(tile.Example, truth, labels)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.images[name] = counts.Plus(t.images[name])
-	return nil
+	return tile.Hold(outlines)
 }
 
 // countObjects is for an example whose tiles have all been added. Scribbles show no objects.

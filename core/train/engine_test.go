@@ -115,6 +115,23 @@ solver: {use: expansion}
 	}
 }
 
+func TestWhatIsHeldFromTileToTileCountsTowardsTheBudget(t *testing.T) {
+	const budget = 500_000_000
+	c, data := newEngine(t, 2), scenes("count=6,width=48,height=40,classes=2").AllForTraining()
+	m, _ := train(t, prepare(t, c, "classifiers: {site: {use: logistic, in: image}}", data))
+	predictor := must(infer.NewPredictor(t.Context(), exec.NewEngine(exec.Config{Host: c.Host, Threads: 2, Memory: budget}), m))
+	defer predictor.Close()
+	hold := func(bytes int) error {
+		return predictor.Predict(t.Context(), data.Train, infer.Request{Tile: func(tile infer.Tile) error { return tile.Hold(bytes) }})
+	}
+	if err := hold(budget / 2); err != nil {
+		t.Errorf("each image fits alone, but: %v", err)
+	}
+	if refusal, ok := errors.AsType[*exec.MemoryError](hold(budget)); !ok || refusal.Needed <= budget {
+		t.Errorf("got %v, want a refusal that asks for more than the budget", refusal)
+	}
+}
+
 func TestWithNothingHeldOutEachPixelIsScoredOnceByAModelThatNeverSawIt(t *testing.T) {
 	const rote = "classifiers:\n  site: {use: rote}\n"
 	const joint = "features:\n  where: {use: brightness, cell: 1}\nclassifiers:\n  site: {use: logistic, in: where}\ngraph: {use: grid, cell: 1}\n" +
