@@ -13,10 +13,14 @@ import (
 
 // earlier is what other commands have left under the name of an image's outputs.
 type earlier struct {
-	stamp   *stamp   // of the label image; nil if there is none
-	current bool     // the label image is of this model and this content
-	whole   bool     // it has its end
-	extras  []string // the suffixes of the files beside it
+	stamp   *stamp  // of the label image; nil if there is none
+	current bool    // the label image is of this model and this content
+	whole   bool    // it has its end
+	extras  []extra // the files beside it
+}
+
+func (found earlier) has(kind extra) bool {
+	return slices.ContainsFunc(found.extras, func(other extra) bool { return other.suffix == kind.suffix })
 }
 
 // findEarlier is an error if what it finds is not this image's to replace.
@@ -32,7 +36,7 @@ func (l *labeller) findEarlier(e *dataset.Example) (earlier, error) {
 func (l *labeller) addExtras(found earlier, e *dataset.Example, kinds []extra) (earlier, error) {
 	for _, kind := range kinds {
 		switch path := l.path(e, kind.suffix); {
-		case !hasContent(path) || slices.Contains(found.extras, kind.suffix):
+		case !hasContent(path) || found.has(kind):
 		case !kind.isOwn(path):
 			if kind.wanted(l.Extras, e) {
 				return earlier{}, errForeign(path)
@@ -40,7 +44,7 @@ func (l *labeller) addExtras(found earlier, e *dataset.Example, kinds []extra) (
 		case found.stamp == nil:
 			return earlier{}, fmt.Errorf("%s belongs to a label image that is gone; remove it too, or choose another --out", path)
 		default:
-			found.extras = append(found.extras, kind.suffix)
+			found.extras = append(found.extras, kind)
 		}
 	}
 	return found, nil
@@ -71,7 +75,7 @@ func (l *labeller) findLabels(e *dataset.Example) (found earlier, err error) {
 		if wanted {
 			found.stamp, found.current, found.whole = old, own.sameLabels(old.origin), whole
 		} else {
-			found.stamp, found.extras = cmp.Or(found.stamp, old), append(found.extras, f.labelSuffix)
+			found.stamp, found.extras = cmp.Or(found.stamp, old), append(found.extras, extra{suffix: f.labelSuffix})
 		}
 	}
 	return found, nil
@@ -88,9 +92,8 @@ func errForeign(path string) error {
 
 // covers reports whether this model has already written all that is asked for of an image.
 func (o Options) covers(found earlier, e *dataset.Example) bool {
-	lacks := func(suffix string) bool { return !slices.Contains(found.extras, suffix) }
-	return found.current && found.whole && !slices.ContainsFunc(o.suffixes(e), lacks) && (!o.Objects || o.hasObjects(e)) &&
-		(!slicesExtra.wanted(o.Extras, e) || o.hasSlices(e)) &&
+	lacks := func(kind extra) bool { return !found.has(kind) || kind.suffices != nil && !kind.suffices(o, e) }
+	return found.current && found.whole && !slices.ContainsFunc(o.of(e), lacks) &&
 		(!o.Areas || len(found.stamp.pixels) == len(o.Model.Classes) && hasAreas(e) == (found.stamp.ground != nil))
 }
 
@@ -109,12 +112,12 @@ func (l *labeller) removeStale(e *dataset.Example) error {
 	if err != nil || found.current {
 		return err
 	}
-	for _, suffix := range slices.Backward(found.extras) { // a label image of another format goes last
+	for _, kind := range slices.Backward(found.extras) { // a label image of another format goes last
 		discard := remove
-		if suffix == slicesSuffix {
-			discard = removeSlices
+		if kind.remove != nil {
+			discard = kind.remove
 		}
-		if err := discard(l.path(e, suffix)); err != nil {
+		if err := discard(l.path(e, kind.suffix)); err != nil {
 			return err
 		}
 	}

@@ -28,6 +28,10 @@ type extra struct {
 	open   func(o Options, e *dataset.Example, path string) (sink, error) // nil if another kind's sink writes it
 	// isOwn tells by its content whether potts wrote a file, since a user's own may have any name.
 	isOwn func(path string) bool
+	// suffices, if set, tells whether what an earlier command left is all that is asked for.
+	suffices func(Options, *dataset.Example) bool
+	// remove is set for a kind that is not one file.
+	remove func(path string) error
 }
 
 const (
@@ -40,17 +44,25 @@ const (
 
 // extras lists every kind. Writing, resuming and clearing away all follow from this table.
 var extras = []extra{
-	{probabilitySuffix, func(x Extras, e *dataset.Example) bool { return x.Probabilities && formatOf(e) != arrayFormat }, openProbabilities, isProbabilityFile},
-	{arrayProbabilitySuffix, func(x Extras, e *dataset.Example) bool { return x.Probabilities && formatOf(e) == arrayFormat }, openProbabilities, isProbabilityFile},
-	{overlaySuffix, func(x Extras, _ *dataset.Example) bool { return x.Overlays }, openOverlay, startsWith(overlayStart)},
+	{
+		suffix: probabilitySuffix, open: openProbabilities, isOwn: isProbabilityFile,
+		wanted: func(x Extras, e *dataset.Example) bool { return x.Probabilities && formatOf(e) != arrayFormat },
+	},
+	{
+		suffix: arrayProbabilitySuffix, open: openProbabilities, isOwn: isProbabilityFile,
+		wanted: func(x Extras, e *dataset.Example) bool { return x.Probabilities && formatOf(e) == arrayFormat },
+	},
+	{suffix: overlaySuffix, wanted: func(x Extras, _ *dataset.Example) bool { return x.Overlays }, open: openOverlay, isOwn: startsWith(overlayStart)},
 	maskIn(pngFormat),
 	maskIn(tiffFormat),
 	slicesExtra,
 	objectTable, numbersIn(tiffFormat), numbersIn(niftiFormat), numbersIn(packedNIfTIFormat), numbersIn(arrayFormat),
 	mapExtra, categoriesExtra, probabilityMapExtra, polygonsExtra,
-	{parsePictureSuffix, func(x Extras, _ *dataset.Example) bool { return x.Parse }, openParsePicture, stamped(parsePictureSuffix)},
-	{parseTreeSuffix, func(x Extras, _ *dataset.Example) bool { return x.Parse }, openParseTree, startsWith(parse.JSONStart)},
+	{suffix: parsePictureSuffix, wanted: wantsParse, open: openParsePicture, isOwn: stamped(parsePictureSuffix)},
+	{suffix: parseTreeSuffix, wanted: wantsParse, open: openParseTree, isOwn: startsWith(parse.JSONStart)},
 }
+
+func wantsParse(x Extras, _ *dataset.Example) bool { return x.Parse }
 
 // of lists the extras that are asked for of an image.
 func (x Extras) of(e *dataset.Example) (wanted []extra) {

@@ -24,7 +24,13 @@ const (
 	objectTableSuffix = objectsInfix + ".csv"
 )
 
-var objectTable = extra{objectTableSuffix, func(x Extras, _ *dataset.Example) bool { return x.Objects }, openObjects, startsWith(strings.Join(firstObjectColumns, ","))}
+var objectTable = extra{
+	suffix:   objectTableSuffix,
+	wanted:   func(x Extras, _ *dataset.Example) bool { return x.Objects },
+	open:     openObjects,
+	isOwn:    startsWith(strings.Join(firstObjectColumns, ",")),
+	suffices: Options.hasObjects,
+}
 
 // numbersIn is the numbered mask, for the images that get it in one format.
 func numbersIn(f format) extra {

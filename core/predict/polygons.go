@@ -21,7 +21,12 @@ import (
 	"github.com/potts/potts/sdk/raster"
 )
 
-var polygonsExtra = extra{".geojson", func(x Extras, _ *dataset.Example) bool { return x.Polygons }, openPolygons, startsWith(annotation.PredictedStart)}
+var polygonsExtra = extra{
+	suffix: ".geojson",
+	wanted: func(x Extras, _ *dataset.Example) bool { return x.Polygons },
+	open:   openPolygons,
+	isOwn:  startsWith(annotation.PredictedStart),
+}
 
 // A polygonSink keeps an image's labels as runs, and traces them when all are there. So no polygon shows the tiles.
 type polygonSink struct {

@@ -23,6 +23,8 @@ var slicesExtra = extra{
 		masks, err := masksIn(folder)
 		return err == nil && !slices.ContainsFunc(masks, func(path string) bool { return !isSliceMask(path) })
 	},
+	suffices: Options.hasSlices,
+	remove:   removeSlices,
 }
 
 func isSliceMask(path string) bool {
