@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -46,7 +45,7 @@ func (t *Trainer) chooseForScribbles(ctx context.Context, record *Record) (*Trai
 	}
 	var scores [2]*score.Estimate
 	for i, candidate := range []*Trainer{usual, spectra} {
-		tried, saved, err := folded.try(ctx, candidate.Pipeline, part, shared, (*session).scoreByPlace)
+		tried, saved, err := folded.try(ctx, candidate.Pipeline, part, shared, byPlace)
 		if err != nil || tried == nil {
 			return usual, err
 		}
@@ -61,26 +60,16 @@ func (t *Trainer) chooseForScribbles(ctx context.Context, record *Record) (*Trai
 	return usual, nil
 }
 
-// scoreByPlace is the held-out mean IoU, or nil if too little is held out. There may be only one image,
+// scoreByPlace is the held-out mean IoU. There may be only one image,
 // so its standard error is over squares of the images, which are dealt into a fixed number of groups.
-func (s *session) scoreByPlace(ctx context.Context) (*score.Estimate, error) {
+func (s *session) scoreByPlace(ctx context.Context, all heldOutTiles) (*score.Estimate, error) {
 	const side, across = 32, 8
-	if enough, err := s.holdsOutTwoClasses(); err != nil || !enough {
-		return nil, err
-	}
-	if err := s.fitAndLearn(ctx); err != nil {
-		return nil, err
-	}
-	all, err := s.heldOut(math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
 	classes, groups := len(s.data.Classes), make([]score.Confusion, across*across)
 	for i := range groups {
 		groups[i] = make(score.Confusion, classes*classes)
 	}
 	var mu sync.Mutex
-	err = s.eachHeldOut(ctx, all, false, func(_ int, tile infer.Tile, truth raster.Mask) {
+	err := s.eachHeldOut(ctx, all, false, func(_ int, tile infer.Tile, truth raster.Mask) {
 		truth = tile.CoreOf(truth)
 		predicted, image := tile.Labels(), slices.Index(examplesOf(s.data, s.heldOutSplit()), tile.Example)
 		mu.Lock()

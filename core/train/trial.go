@@ -77,7 +77,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 	if err != nil {
 		return nil, err
 	}
-	trunk, saved, err := t.try(ctx, t.Pipeline, part, shared, (*session).scoreByImage)
+	trunk, saved, err := t.try(ctx, t.Pipeline, part, shared, byImage)
 	if err != nil || trunk == nil {
 		return t, err
 	}
@@ -87,7 +87,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		if !isTried(branch) || branch.Name == pipeline.ForSlices {
 			continue
 		}
-		tried, _, err := t.try(ctx, branch.Pipeline, part, shared, (*session).scoreByImage)
+		tried, _, err := t.try(ctx, branch.Pipeline, part, shared, byImage)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
 		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, false))
 	}
 	if i := t.slicesBranch(); i >= 0 {
-		tried, _, err := t.try(ctx, t.Pipeline.Branches[i].Pipeline, part, shared, (*session).scoreByImage)
+		tried, _, err := t.try(ctx, t.Pipeline.Branches[i].Pipeline, part, shared, byImage)
 		if err != nil {
 			return nil, err
 		}
@@ -128,12 +128,20 @@ func (t *Trainer) slicesBranch() int {
 	return slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForSlices })
 }
 
-// A scorer trains a session and gives its held-out score, or nil if no fair one can be had.
-type scorer func(*session, context.Context) (*score.Estimate, error)
+// A scorer gives a trained session's held-out score, where a fair one can be had.
+type scorer struct {
+	isFair func(*session) (bool, error)
+	score  func(*session, context.Context, heldOutTiles) (*score.Estimate, error)
+}
+
+var (
+	byImage = scorer{(*session).canJudge, (*session).scoreByImage}
+	byPlace = scorer{(*session).holdsOutTwoClasses, (*session).scoreByPlace}
+)
 
 // try returns a pipeline's held-out score after quick training on a part of the data, and the time that the cache saved.
-// Optional steps are left out, to save time.
-func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.Dataset, shared Cache, scoreOf scorer) (*score.Estimate, time.Duration, error) {
+// The score is nil if no fair one can be had. Optional steps are left out, to save time.
+func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.Dataset, shared Cache, by scorer) (*score.Estimate, time.Duration, error) {
 	quick := *withoutOptional(p)
 	quick.Effort = protocol.Effort_EFFORT_QUICK
 	trainer, err := t.with(ctx, &quick, shared)
@@ -146,22 +154,22 @@ func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.D
 		return nil, 0, err
 	}
 	defer release()
-	estimate, err := scoreOf(s, ctx)
+	if fair, err := by.isFair(s); err != nil || !fair {
+		return nil, 0, err
+	}
+	if err := s.fitAndLearn(ctx); err != nil {
+		return nil, 0, err
+	}
+	all, err := s.heldOut(math.MaxInt32)
+	if err != nil {
+		return nil, 0, err
+	}
+	estimate, err := by.score(s, ctx, all)
 	return estimate, s.record.Saved, err
 }
 
 // scoreByImage is the mean IoU of whole masks, with a standard error over the images.
-func (s *session) scoreByImage(ctx context.Context) (*score.Estimate, error) {
-	if fair, err := s.canJudge(); err != nil || !fair {
-		return nil, err
-	}
-	if err := s.fitAndLearn(ctx); err != nil {
-		return nil, err
-	}
-	all, err := s.heldOut(math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
+func (s *session) scoreByImage(ctx context.Context, all heldOutTiles) (*score.Estimate, error) {
 	images, err := s.confusions(ctx, all)
 	return new(meanIoU(images)), err
 }
