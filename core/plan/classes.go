@@ -49,7 +49,8 @@ func stranded(byFold []Classes) (alone, all Classes) {
 	return alone, all
 }
 
-func (f Folds) strandedInParts(masks []raster.Mask) Classes {
+// findStranded completes folds that are parts of the images with these masks.
+func (f *Folds) findStranded(masks []raster.Mask) {
 	byFold := make([]Classes, f.Count)
 	for i, mask := range masks {
 		for pixel, label := range mask.Labels {
@@ -58,8 +59,8 @@ func (f Folds) strandedInParts(masks []raster.Mask) Classes {
 			}
 		}
 	}
-	alone, _ := stranded(byFold)
-	return alone
+	f.Stranded, _ = stranded(byFold)
+	f.Undivided = len(slices.DeleteFunc(byFold, func(held Classes) bool { return held.Len() == 0 })) < 2
 }
 
 // byRarestClass orders groups of images so that those which hold the same rare class come together.

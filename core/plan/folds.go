@@ -28,6 +28,8 @@ type Folds struct {
 	Unit  Unit
 	// Stranded classes lie wholly in one fold, so the classifier that holds it out never sees them.
 	Stranded Classes
+	// Undivided says that one fold has every labelled pixel, as with a dot for each class. Nothing can then be held out.
+	Undivided bool
 
 	images     []int        // the fold of each image, if the unit is images
 	blockSides []int        // for each image, if the unit is blocks
@@ -115,7 +117,7 @@ func DealParts(masks []raster.Mask, count int) Folds {
 		const blocksAcross, leastSide, mostSide = 8, 4, 64
 		folds.blockSides = append(folds.blockSides, min(max(min(mask.Width, mask.Height)/blocksAcross, leastSide), mostSide))
 	}
-	folds.Stranded = folds.strandedInParts(masks)
+	folds.findStranded(masks)
 	return folds
 }
 

@@ -57,7 +57,7 @@ func DealPolygons(masks []raster.Mask, polygons []outline.Rows, count int) Folds
 		m.outside.fill()
 		folds.polygons = append(folds.polygons, m)
 	}
-	folds.Stranded = folds.strandedInParts(masks)
+	folds.findStranded(masks)
 	return folds
 }
 

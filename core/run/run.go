@@ -138,8 +138,11 @@ func (r *Run) Execute(ctx context.Context) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.folds != nil {
+	if record.HeldOut != "" {
 		r.scoreHeldOut(found, record.HeldOut, trained.Objects)
+	} else if r.folds != nil {
+		found.Notes = append(found.Notes, "Too few pixels are labelled to hold any out, so these scores are those of the pixels that the model "+
+			"was trained on, and say nothing about others. Label each class in several places.")
 	}
 	found.Folder, found.Curves, found.Notes = out.Path, record.Curves, slices.Concat(r.notes, record.Notes, found.Notes)
 	addTraining(&found.Metrics, training, record, took)

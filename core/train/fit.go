@@ -58,7 +58,7 @@ func (s *session) fit(ctx context.Context, in exec.Instance, pending []exec.Inst
 		return fitted, err
 	}
 	dealt, err := deal(examplesOf(s.data, role.Split), role.Folds, len(s.data.Classes), s.masks(s.hidden))
-	if err != nil {
+	if err != nil || dealt.folds.Undivided {
 		return fitted, err
 	}
 	fitted.HeldOut = dealt

@@ -17,7 +17,7 @@ import (
 // scoreOnFolds labels the training images through the classifiers' folds, which every classifier then has.
 func (s *session) scoreOnFolds(ctx context.Context) error {
 	dealt, err := deal(s.data.Train, plan.DefaultFolds, len(s.data.Classes), s.masks())
-	if err != nil {
+	if err != nil || dealt.folds.Undivided {
 		return err
 	}
 	s.record.HeldOut = dealt.folds.Unit
@@ -35,7 +35,7 @@ func (s *session) score(ctx context.Context, examples []*dataset.Example, decode
 // pipeline whose learner changes a classifier, which so has no folds of its own.
 func (t *Trainer) crossValidate(ctx context.Context, data *dataset.Dataset) (plan.Unit, error) {
 	dealt, err := deal(data.Train, plan.DefaultFolds, len(data.Classes), reader.New(data.Bands, intensity.Levels{}, 0).Mask)
-	if err != nil {
+	if err != nil || dealt.folds.Undivided {
 		return "", err
 	}
 	uncached := *t // the keys know nothing of hidden labels

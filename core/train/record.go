@@ -21,7 +21,7 @@ type Record struct {
 	// Choices are in the order in which they were made, and Trial is how long that among branches took.
 	Choices []Choice
 	Trial   time.Duration
-	// HeldOut is what was held out for [Spec].ScoreOnFolds.
+	// HeldOut is what was held out for [Spec].ScoreOnFolds. It is empty if the labels were too few for that.
 	HeldOut plan.Unit
 }
 

@@ -156,3 +156,24 @@ func TestSpectraAreTakenOnlyWhereTheyTellTheClassesApart(t *testing.T) {
 		t.Errorf("two pixels chose %s", got)
 	}
 }
+
+// default has folds for its stack, and drf, whose learner changes its classifier, is trained again without each.
+func TestOneDotOfEachClassTrainsAndIsNotCalledHeldOut(t *testing.T) {
+	const side, unlabelled = 48, 9
+	u := newUser(t, "count=3,width=32,height=32")
+	samples, labels := make([]uint8, side*side), bytes.Repeat([]uint8{unlabelled}, side*side)
+	copy(samples, bytes.Repeat([]uint8{200}, side*side/2))
+	labels[10*side+10], labels[40*side+40] = 0, 1
+	for name, values := range map[string][]uint8{"halves.npy": samples, "dots.npy": labels} {
+		var file bytes.Buffer
+		u.check(npy.Write(&file, []int{side, side}, values))
+		u.write(name, file.Bytes())
+	}
+	u.write("dots.yaml", []byte("images: halves.npy\nmasks: dots.npy\nclasses: {a: 0, b: 1}\nignore: [9]\n"))
+	for _, pipeline := range []string{"default", "drf"} {
+		u.says(u.potts("run", pipeline, "--data", "dots.yaml", "--out", pipeline+"-run"), "Too few pixels are labelled")
+		if m := u.metrics(pipeline + "-run"); m.HeldOut != "" || m.MeanIoU == 0 {
+			t.Errorf("%s has a mean IoU of %v on held-out %q", pipeline, m.MeanIoU, m.HeldOut)
+		}
+	}
+}
