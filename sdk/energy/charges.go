@@ -28,9 +28,14 @@ func (t *Term) eachTally(g *Graph, states []int32, visit func(set int, counted t
 	counted := tally{weights: make([]float64, g.Classes)}
 	for set := range t.Sets.Count() {
 		clear(counted.weights)
-		for entry := t.Sets.First[set]; entry < t.Sets.First[set+1]; entry++ {
-			if state := states[t.Sets.Nodes[entry]]; state != Unknown {
-				counted.weights[state] += t.memberWeight(entry)
+		// Neighbours mostly agree, and a run of them adds up faster apart from the tally.
+		for entry, end := t.Sets.First[set], t.Sets.First[set+1]; entry < end; {
+			state, weight := states[t.Sets.Nodes[entry]], 0.0
+			for ; entry < end && states[t.Sets.Nodes[entry]] == state; entry++ {
+				weight += t.memberWeight(entry)
+			}
+			if state != Unknown {
+				counted.weights[state] += weight
 			}
 		}
 		counted.matrixScale = t.Sets.MatrixScale(set)

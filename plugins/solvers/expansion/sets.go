@@ -36,13 +36,14 @@ func (s Solver) solveSets(c *sdk.Call, p *energy.Problem) (energy.Solution, erro
 func (s Solver) solveChosen(c *sdk.Call, p *energy.Problem) (energy.Solution, error) {
 	arena := pages.Borrow()
 	defer arena.Release()
+	joinsNodes := func(t energy.Term) bool { return t.Form != energy.NodeTable && sets.Charges(t) }
+	if !slices.ContainsFunc(sets.Without(p).Terms, joinsNodes) {
+		states, err := sets.Cheapest(c.Threads, arena, p)
+		return energy.Solution{States: states, Iterations: 1, Converged: true}, err
+	}
 	r, err := sets.Reduce(c.Threads, arena, p)
 	if err != nil {
 		return energy.Solution{}, err
-	}
-	onEdges := r.Terms[:len(r.Terms)-1]
-	if !slices.ContainsFunc(onEdges, sets.Charges) {
-		return energy.Solution{States: r.Cheapest(), Iterations: 1, Converged: true}, nil
 	}
 	return s.Solve(c, r.Problem)
 }

@@ -4,12 +4,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/potts/potts/plugins/solvers/internal/lanes"
+	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 )
+
+var forbidden = float32(math.Inf(1))
 
 // Labels is one set's part of a SetLabels term.
 type Labels struct {
@@ -47,76 +49,77 @@ func (l Labels) total(labels []int) (cost float64) {
 	return cost
 }
 
+// A ban forbids some nodes the labels that their set has not chosen.
+type ban struct {
+	nodes []int32
+	costs []float32 // of each label: zero or +Inf
+}
+
 // chooseLabels has each set of a SetLabels term choose its labels, and forbids its nodes the others.
 func (r *Reduction) chooseLabels(t energy.Term) {
-	r.own()
+	mostSamples := min(r.Nodes, max(samplesPerSet, leastPerLabel*r.Classes))
+	room := pages.Take[float32](r.arena, 2*mostSamples*r.Classes)
 	for set := range t.Sets.Count() {
+		r.enforce()
 		prices, nodes := LabelsOf(t, set, r.Classes), t.Sets.Members(set)
-		best := r.cheapest(nodes)
-		allowed := bestLabels(prices, r.summarise(nodes, best))
-		// The summary may have missed a node that can take none of them.
-		for i, node := range nodes {
-			if !r.canTake(node, allowed) {
-				allowed = append(allowed, int(best[i]))
+		allowed := bestLabels(prices, r.summarise(nodes, room))
+		bans := slices.Repeat([]float32{forbidden}, r.Classes)
+		allow := func(label int) { allowed, bans[label] = append(allowed, label), 0 }
+		for _, label := range allowed {
+			bans[label] = 0
+		}
+		var displaced []int32
+		for _, node := range nodes {
+			switch best := r.best[node]; {
+			case bans[best] == 0:
+			case r.canTake(node, allowed):
+				displaced = append(displaced, node)
+			default: // the summary has missed it
+				allow(int(best))
 			}
 		}
-		bans := make([]float32, r.Classes)
-		for label := range bans {
-			switch {
-			case slices.Contains(allowed, label):
-			case prices.opening(label, allowed) == 0: // the edges may yet have a use for it
-				allowed = append(allowed, label)
-			default:
-				bans[label] = float32(math.Inf(1))
+		for label, cost := range bans {
+			if cost != 0 && prices.opening(label, allowed) == 0 { // the edges may yet have a use for it
+				allow(label)
 			}
 		}
 		r.Constant += prices.total(allowed)
-		parallel.Spans(r.threads, len(nodes), pairwise.NodeSpan, func(_, from, to int) {
-			for _, node := range nodes[from:to] {
-				kernel.Axpy(r.row(node), 1, bans)
-			}
-		})
+		r.pending = ban{nodes, bans}
+		slices.Sort(allowed)
+		for _, node := range displaced {
+			r.best[node] = r.bestAmong(node, allowed)
+		}
 	}
+}
+
+// enforce writes the last ban into the node table. That is put off because the best labels alone can do without it.
+func (r *Reduction) enforce() {
+	if len(r.pending.nodes) == 0 {
+		return
+	}
+	r.own()
+	parallel.Spans(r.threads, len(r.pending.nodes), pairwise.NodeSpan, func(_, from, to int) {
+		for _, node := range r.pending.nodes[from:to] {
+			kernel.Axpy(r.row(node), 1, r.pending.costs)
+		}
+	})
+	r.pending = ban{}
 }
 
 func (r *Reduction) canTake(node int32, labels []int) bool {
 	costs := r.row(node)
+	return slices.ContainsFunc(labels, func(label int) bool { return costs[label] < forbidden })
+}
+
+// bestAmong is the first of some labels that costs a node least.
+func (r *Reduction) bestAmong(node int32, labels []int) int32 {
+	costs, best := r.row(node), labels[0]
 	for _, label := range labels {
-		if costs[label] <= math.MaxFloat32 {
-			return true
+		if costs[label] < costs[best] {
+			best = label
 		}
 	}
-	return false
-}
-
-// Cheapest returns each node's label of least cost in the reduced node table.
-func (r *Reduction) Cheapest() []int32 {
-	nodes := make([]int32, r.Nodes)
-	for node := range nodes {
-		nodes[node] = int32(node)
-	}
-	return r.cheapest(nodes)
-}
-
-func (r *Reduction) cheapest(nodes []int32) []int32 {
-	const batch = 64 // few enough rows to stay in the nearest cache
-	best, width := make([]int32, len(nodes)), lanes.Width(r.Classes)
-	parallel.Spans(r.threads, len(nodes), pairwise.NodeSpan, func(_, from, to int) {
-		scratch := make([]float32, batch*width)
-		for from < to {
-			// Nodes that follow each other are read in one go.
-			run := 1
-			for run < min(batch, to-from) && nodes[from+run] == nodes[from]+int32(run) {
-				run++
-			}
-			rows := scratch[:run*width]
-			lanes.Pad(rows, r.costs[int(nodes[from])*r.Classes:], r.Classes)
-			kernel.Scale(rows, -1, rows)
-			lanes.ArgMax(best[from:from+run], rows, width)
-			from += run
-		}
-	})
-	return best
+	return int32(best)
 }
 
 const (
@@ -129,32 +132,37 @@ const (
 
 // summarise returns a row for each label, and a column for each of a sample of the nodes. An entry is
 // what the label costs the node above its best, times the number of nodes that the node stands for.
-func (r *Reduction) summarise(nodes, best []int32) kernel.Matrix {
+// The room must hold twice as many entries.
+func (r *Reduction) summarise(nodes []int32, room []float32) kernel.Matrix {
 	counts, liked := make([]int, r.Classes), 0
-	for _, label := range best {
-		if counts[label] == 0 {
-			liked++
-		}
-		counts[label]++
+	for _, node := range nodes {
+		counts[r.best[node]]++
+	}
+	for _, count := range counts {
+		liked += min(count, 1)
 	}
 	samplesPerLabel, samples := max(leastPerLabel, samplesPerSet/max(liked, 1)), 0
 	for _, count := range counts {
 		samples += min(count, samplesPerLabel)
 	}
-	regrets, column := kernel.NewMatrix(r.Classes, samples), 0
+	byNode, filled := kernel.View(room, samples, r.Classes), 0
 	credit := make([]int, r.Classes) // spreads each label's samples evenly over its nodes
-	for i, own := range best {
+	for _, node := range nodes {
+		own := r.best[node]
 		taken := min(counts[own], samplesPerLabel)
 		credit[own] += taken
 		if 2*credit[own] < counts[own] {
 			continue
 		}
 		credit[own] -= counts[own]
-		costs, weight := r.row(nodes[i]), float32(counts[own])/float32(taken)
+		costs, regrets, weight := r.row(node), byNode.Row(filled), float32(counts[own])/float32(taken)
 		for label, cost := range costs {
-			regrets.Row(label)[column] = min(weight*(cost-costs[own]), mostRegret)
+			regrets[label] = weight * (cost - costs[own])
 		}
-		column++
+		filled++
 	}
-	return regrets
+	kernel.Clamp(room[:samples*r.Classes], room[:samples*r.Classes], 0, mostRegret)
+	byLabel := kernel.View(room[len(room)/2:], r.Classes, samples)
+	kernel.Transpose(byLabel, byNode)
+	return byLabel
 }

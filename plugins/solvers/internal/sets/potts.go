@@ -36,7 +36,9 @@ func (p Potts) Dissent(weight float32) float32 {
 func (r *Reduction) chooseClasses(t energy.Term) []int32 {
 	agreed, width := make([]int32, t.Sets.Count()), lanes.Width(r.Classes)
 	regrets, totals := make([]float32, width), make([]float32, width)
+	r.enforce()
 	r.own()
+	r.best = nil
 	for set := range agreed {
 		values := PottsOf(t, set, r.Classes)
 		from, to := t.Sets.First[set], t.Sets.First[set+1]

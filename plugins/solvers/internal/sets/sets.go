@@ -41,6 +41,8 @@ type Reduction struct {
 	given    *energy.Problem
 	costs    []float32 // the node table
 	borrowed bool      // it is still a term's own, and must be copied before a change
+	pending  ban       // which it does not have yet
+	best     []int32   // each node's cheapest label, with that ban; nil if not known
 	arena    *pages.Arena
 	threads  int
 	agreed   [][]int32 // for each SetPotts term, the class that each set chose, or noClass
@@ -50,21 +52,50 @@ type Reduction struct {
 // its own. If sets do not overlap and nothing lies on the edges, the result has the
 // problem's optimum. It is valid until the arena is released.
 func Reduce(threads int, arena *pages.Arena, p *energy.Problem) (*Reduction, error) {
+	r, err := choose(threads, arena, p)
+	if err != nil {
+		return nil, err
+	}
+	r.enforce()
+	r.Terms = slices.DeleteFunc(r.Terms, func(t energy.Term) bool { return t.Form == energy.NodeTable })
+	r.Terms = append(r.Terms, energy.Term{Form: energy.NodeTable, Values: r.costs})
+	return r, nil
+}
+
+// Cheapest returns each node's best label in the node table that [Reduce] would leave.
+func Cheapest(threads int, arena *pages.Arena, p *energy.Problem) ([]int32, error) {
+	r, err := choose(threads, arena, p)
+	if err != nil {
+		return nil, err
+	}
+	r.findBest()
+	return r.best, nil
+}
+
+func (r *Reduction) findBest() {
+	if r.best == nil {
+		r.best = pairwise.Cheapest(r.threads, r.Graph, r.costs)
+	}
+}
+
+func choose(threads int, arena *pages.Arena, p *energy.Problem) (*Reduction, error) {
 	if err := check(p); err != nil {
 		return nil, err
 	}
-	rest := Without(p)
-	m, err := pairwise.New(rest)
+	// The solver of the reduced problem checks the other terms.
+	nodeTables := slices.DeleteFunc(slices.Clone(p.Terms), func(t energy.Term) bool { return t.Form != energy.NodeTable })
+	m, err := pairwise.New(&energy.Problem{Graph: &energy.Graph{Nodes: p.Nodes, Classes: p.Classes}, Terms: nodeTables})
 	if err != nil {
 		return nil, err
 	}
 	if err := m.CheckNodes(); err != nil {
 		return nil, err
 	}
-	r := &Reduction{Problem: rest, given: p, costs: m.Unary, borrowed: true, arena: arena, threads: threads, agreed: make([][]int32, len(p.Terms))}
+	r := &Reduction{Problem: Without(p), given: p, costs: m.Unary, borrowed: true, arena: arena, threads: threads, agreed: make([][]int32, len(p.Terms))}
 	// Label sets go first, so that no segment agrees on a label that is then taken away.
 	for _, t := range p.Terms {
 		if t.Form == energy.SetLabels && Charges(t) {
+			r.findBest()
 			r.chooseLabels(t)
 		}
 	}
@@ -73,8 +104,6 @@ func Reduce(threads int, arena *pages.Arena, p *energy.Problem) (*Reduction, err
 			r.agreed[i] = r.chooseClasses(t)
 		}
 	}
-	rest.Terms = slices.DeleteFunc(rest.Terms, func(t energy.Term) bool { return t.Form == energy.NodeTable })
-	rest.Terms = append(rest.Terms, energy.Term{Form: energy.NodeTable, Values: r.costs})
 	return r, nil
 }
 
