@@ -27,9 +27,10 @@ func (b *bench) fresh() string { return filepath.Join(must(os.MkdirTemp(b.scratc
 
 // A cost is what a command took, from its start to its end.
 type cost struct {
-	Seconds   float64
-	Gigabytes float64 // the peak over all its processes; 0 except on Linux
-	Output    []byte
+	Seconds    float64
+	CPUSeconds float64 // over all its processes, except on Windows
+	Gigabytes  float64 // the peak over all its processes; 0 except on Linux
+	Output     []byte
 }
 
 func measure(program string, args ...string) cost {
@@ -50,10 +51,14 @@ func measure(program string, args ...string) cost {
 			if err != nil {
 				panic(fmt.Sprintf("%s: %v\n%s", command, err, &log))
 			}
-			c.Seconds, c.Output = time.Since(start).Seconds(), output.Bytes()
+			c.Seconds, c.CPUSeconds, c.Output = time.Since(start).Seconds(), cpuSeconds(command), output.Bytes()
 			return c
 		}
 	}
+}
+
+func cpuSeconds(ended *exec.Cmd) float64 {
+	return (ended.ProcessState.UserTime() + ended.ProcessState.SystemTime()).Seconds()
 }
 
 var residentLine = regexp.MustCompile(`Rss(Anon|File|Shmem):\s*(\d+) kB`)

@@ -25,17 +25,22 @@ type painter struct {
 
 // startPainter serves a folder of these images, without labels.
 func (b *bench) startPainter(classes int, images ...*imageio.Image) painter {
-	p := painter{folder: b.fresh()}
+	folder := b.fresh()
 	for i, m := range images {
-		check(imageio.WritePNG(filepath.Join(p.folder, fmt.Sprintf("%03d.png", i)), m, "")) // so that they are listed in this order
+		check(imageio.WritePNG(filepath.Join(folder, fmt.Sprintf("%03d.png", i)), m, "")) // so that they are listed in this order
 	}
-	p.server = exec.Command(filepath.Join(b.bin, "potts"), "paint", p.folder, "--no-browser")
-	output := must(p.server.StdoutPipe())
-	check(p.server.Start())
-	p.Client = painttest.Client(strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n'))))
+	p := b.paintFolder(folder)
 	for range classes - 2 {
 		must(p.Call("add-class", nil))
 	}
+	return p
+}
+
+func (b *bench) paintFolder(folder string) painter {
+	p := painter{server: exec.Command(filepath.Join(b.bin, "potts"), "paint", folder, "--no-browser"), folder: folder}
+	output := must(p.server.StdoutPipe())
+	check(p.server.Start())
+	p.Client = painttest.Client(strings.TrimSpace(must(bufio.NewReader(output).ReadString('\n'))))
 	return p
 }
 

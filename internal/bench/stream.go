@@ -21,7 +21,7 @@ var streamSide = flag.Int("side", 50_000, "the width and height of the stream su
 // stream labels a tiled TIFF that is far larger than memory.
 func (b *bench) stream() *table.Table {
 	side := *streamSide
-	model, image := b.trainOnScenes("drf", sizes[1]).model, b.path("mosaic.tif")
+	model, image := b.trainOnScenes("drf").model, b.path("mosaic.tif")
 	check(os.WriteFile(image, mosaic(side), 0o666))
 	c := b.potts("predict", model, image, "--out", b.fresh())
 	t := newTable("image", "seconds", "s a megapixel", "memory, GB")
@@ -33,7 +33,7 @@ func (b *bench) stream() *table.Table {
 func (b *bench) box() *table.Table {
 	const boxSide = 512
 	side, ctx := *streamSide, context.Background()
-	saved, path := b.trainOnScenes("default", sizes[1]).model, b.path("mosaic.tif")
+	saved, path := b.trainOnScenes("default").model, b.path("mosaic.tif")
 	check(os.WriteFile(path, mosaic(side), 0o666))
 	start := time.Now()
 	engine := must(potts.Start(ctx, potts.Options{Plugins: []string{b.bin}}))
