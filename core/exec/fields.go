@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/sdk/protocol/arena"
 	"github.com/potts/potts/sdk/protocol/wire"
@@ -82,36 +83,49 @@ func CoreSlice(p Piece) int { return p.Core.Min.Z - p.Frame.Z }
 
 // A Folding says which fold each pixel of a split is in.
 type Folding interface {
-	// At is the fold of a pixel of a piece's frame, or [plan.NoFold] if its image is not in the split.
-	At(p Piece, x, y int) int
-	// ByImage reports whether all of an image's pixels are in one fold.
-	ByImage() bool
+	// OfImage is the fold of an image that lies wholly in one, or [plan.NoFold] if it is not in the split.
+	OfImage(*dataset.Example) (fold int, whole bool)
+	// OfPixels has the fold of each pixel in one slice of a piece, whose image lies in several.
+	OfPixels(Piece) []uint8
 }
 
 // heldOut gives each cell the output of a classifier that never saw it. Its first input
 // is the classifier as fitted on the whole split, and the others as fitted without each fold.
 type heldOut struct{ Folding }
 
-// inputFor is the place of the input that has not seen a pixel.
-func (h heldOut) inputFor(p Piece, x, y int) int { return h.At(p, x, y) - plan.NoFold }
+// inputWithout is the place of the input that has not seen a fold.
+func inputWithout(fold int) int { return fold - plan.NoFold }
 
 // reads reports whether the output for a piece needs one of the inputs.
 func (h heldOut) reads(p Piece, input int) bool {
-	first := h.inputFor(p, 0, 0)
-	return input == first || !h.ByImage() && first > 0 && input > 0
+	if fold, whole := h.OfImage(p.Example); whole {
+		return input == inputWithout(fold)
+	}
+	return input != inputWithout(plan.NoFold)
 }
 
 func (h heldOut) compute(_ context.Context, b *Batch, n *Node, which []int, scope *arena.Scope) ([]wire.Value, error) {
 	return eachField(which, func(i int) (raster.Field, error) {
-		unseen := func(x, y int) *raster.Field { return b.Value(n.inputs[h.inputFor(b.Pieces[i], x, y)], i).Field }
-		out, err := copyField(scope, *unseen(0, 0))
-		if err != nil || h.ByImage() {
+		if fold, whole := h.OfImage(b.Pieces[i].Example); whole {
+			return copyField(scope, *b.Value(n.inputs[inputWithout(fold)], i).Field)
+		}
+		var without []*raster.Field
+		for _, input := range n.inputs[inputWithout(0):] {
+			without = append(without, b.Value(input, i).Field)
+		}
+		out, err := copyField(scope, *without[0])
+		if err != nil {
 			return out, err
 		}
-		cols, rows := out.Cols(), out.Rows()
-		for cell := range out.Cells() {
-			x, y := cell%cols*out.Cell+out.Cell/2, cell/cols%rows*out.Cell+out.Cell/2
-			copy(out.Vector(cell), unseen(min(x, out.Width-1), min(y, out.Height-1)).Vector(cell))
+		folds, cols, rows := h.OfPixels(b.Pieces[i]), out.Cols(), out.Rows()
+		for line := range out.Cells() / cols {
+			middles := folds[min(line%rows*out.Cell+out.Cell/2, out.Height-1)*out.Width:]
+			for col := range cols {
+				if fold := middles[min(col*out.Cell+out.Cell/2, out.Width-1)]; fold > 0 {
+					at := (line*cols + col) * out.Channels
+					copy(out.Data[at:at+out.Channels], without[fold].Data[at:])
+				}
+			}
 		}
 		return out, nil
 	})

@@ -78,9 +78,6 @@ func (v View) Place() uint64 {
 	return uint64(v.orientation) | uint64(v.Frame.X)<<3 | uint64(v.Frame.Y)<<32 + uint64(v.Frame.Z)<<52
 }
 
-// InFile returns the pixel of the file's image that is nearest to a pixel of the frame.
-func (v View) InFile(x, y int) image.Point { return v.unzoomed(v.unturned(x, y)) }
-
 // unturned returns where a pixel of the frame lies in the image when that is zoomed but not turned.
 func (v View) unturned(x, y int) image.Point {
 	x, y = x+v.Frame.X, y+v.Frame.Y

@@ -47,9 +47,6 @@ func TestAnyViewKeepsAnImageAndItsMaskTogether(t *testing.T) {
 			if math.Abs(float64(at[0])-float64(x)) > 0.501 || math.Abs(float64(at[1])-float64(y)) > 0.501 || math.Round(float64(at[2])) != float64(label/(width*height)) {
 				t.Fatalf("the pixel from %v has label %d", at, label)
 			}
-			if inFile := view.InFile(i%pixels.Width, i/pixels.Width%pixels.Height); inFile.X != x || inFile.Y != y {
-				t.Fatalf("the label from (%d, %d) is said to be from %v", x, y, inFile)
-			}
 		}
 	})
 }

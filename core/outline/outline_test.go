@@ -63,9 +63,9 @@ func TestRingsEncloseEachPixelOnceWhateverTheTiles(t *testing.T) {
 			}
 		}
 		for i, label := range labels {
-			run, covered := whole.At(i%width, i/width)
-			if covered != (label != none) || covered != (owners[i] != 0) || covered && run.ID != int32(label) {
-				t.Fatalf("pixel %d is in region %d and run %v", i, owners[i], run)
+			runs := whole.Crop(image.Rect(0, 0, 1, 1).Add(image.Pt(i%width, i/width)))[0]
+			if covered := len(runs) > 0; covered != (label != none) || covered != (owners[i] != 0) || covered && runs[0].ID != int32(label) {
+				t.Fatalf("pixel %d is in region %d and runs %v", i, owners[i], runs)
 			}
 			if i%width > 0 && labels[i-1] == label && owners[i-1] != owners[i] || i >= width && labels[i-width] == label && owners[i-width] != owners[i] {
 				t.Fatalf("pixel %d is parted from its neighbour", i)

@@ -40,14 +40,6 @@ func (rows Rows) From(x, y int) []Run {
 	return row[sort.Search(len(row), func(i int) bool { return int(row[i].Right) > x }):]
 }
 
-// At returns the run that covers a pixel, if any does.
-func (rows Rows) At(x, y int) (Run, bool) {
-	if rest := rows.From(x, y); len(rest) > 0 && int(rest[0].Left) <= x {
-		return rest[0], true
-	}
-	return Run{}, false
-}
-
 // Crop returns the rows of a part of the image, measured from that part's corner.
 func (rows Rows) Crop(part image.Rectangle) Rows {
 	cropped, left, right := make(Rows, part.Dy()), int32(part.Min.X), int32(part.Max.X)

@@ -53,9 +53,12 @@ func stranded(byFold []Classes) (alone, all Classes) {
 func (f *Folds) findStranded(masks []raster.Mask) {
 	byFold := make([]Classes, f.Count)
 	for i, mask := range masks {
-		for pixel, label := range mask.Labels {
-			if label != raster.Ignored {
-				byFold[f.At(i, image.Pt(pixel%mask.Width, pixel/mask.Width%mask.Height))][label] = true
+		folds := f.OfPixels(i, image.Rect(0, 0, mask.Width, mask.Height))
+		for slice := range slices.Chunk(mask.Labels, len(folds)) {
+			for pixel, label := range slice {
+				if label != raster.Ignored {
+					byFold[folds[pixel]][label] = true
+				}
 			}
 		}
 	}

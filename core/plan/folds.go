@@ -121,16 +121,39 @@ func DealParts(masks []raster.Mask, count int) Folds {
 	return folds
 }
 
-// At is the fold of a pixel of the split's i-th image. It is the same in all of a
-// volume's slices, since one slice is so like the next.
-func (f Folds) At(i int, pixel image.Point) int {
-	switch f.Unit {
-	case Strokes:
-		return f.strokes[i].at(pixel)
-	case Polygons:
-		return f.polygons[i].at(pixel)
-	case Blocks:
-		return (i + pixel.X/f.blockSides[i] + pixel.Y/f.blockSides[i]) % f.Count
+// OfImage is the fold of the split's i-th image, if it lies wholly in one. An image without strokes is in [NoFold].
+func (f Folds) OfImage(i int) (fold int, whole bool) {
+	if f.Unit == Images {
+		return f.images[i], true
 	}
-	return f.images[i]
+	return NoFold, f.Unit == Strokes && f.strokes[i].folds[0] == NoFold
+}
+
+// OfPixels gives the fold of each pixel in an area of any other image.
+// It is the same in all of a volume's slices, since one slice is so like the next.
+func (f Folds) OfPixels(i int, area image.Rectangle) []uint8 {
+	folds := make([]uint8, area.Dx()*area.Dy())
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		row := folds[(y-area.Min.Y)*area.Dx():][:area.Dx()]
+		switch f.Unit {
+		case Strokes:
+			f.strokes[i].drawRow(row, area.Min.X, y)
+		case Polygons:
+			f.polygons[i].drawRow(row, area.Min.X, y)
+		default:
+			side := f.blockSides[i]
+			drawCells(row, area.Min.X, side, func(column int) int { return (i + column + y/side) % f.Count })
+		}
+	}
+	return folds
+}
+
+// drawCells fills a row that starts at the pixel left with the folds of the cells that it crosses.
+func drawCells(row []uint8, left, side int, foldOf func(column int) int) {
+	for x, column := 0, left/side; x < len(row); column++ {
+		fold, end := uint8(foldOf(column)), min((column+1)*side-left, len(row))
+		for ; x < end; x++ {
+			row[x] = fold
+		}
+	}
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"image"
 	"testing"
 )
 
@@ -29,7 +28,9 @@ func TestImagesAreDealtSoThatNoFoldHoldsAllOfAClass(t *testing.T) {
 func TestPagesOfAFileShareAFoldIfThereAreFilesEnough(t *testing.T) {
 	for pages, together := range map[int]bool{2: true, 6: false} {
 		folds, _ := DealImages(imagesOf(pages, make([]int, 12)...), 3)
-		if got := folds.At(0, image.Point{}) == folds.At(1, image.Point{}); got != together {
+		first, _ := folds.OfImage(0)
+		second, _ := folds.OfImage(1)
+		if got := first == second; got != together {
 			t.Errorf("with %d pages a file, the first two share a fold: %v", pages, got)
 		}
 	}

@@ -19,11 +19,16 @@ type polygonMap struct {
 	outside *foldMap
 }
 
-func (m polygonMap) at(pixel image.Point) int {
-	if run, covered := m.inside.At(pixel.X, pixel.Y); covered {
-		return int(run.ID)
+func (m polygonMap) drawRow(row []uint8, left, y int) {
+	m.outside.drawRow(row, left, y)
+	if y >= len(m.inside) { // the image has no polygons
+		return
 	}
-	return m.outside.at(pixel)
+	for _, run := range m.inside[y] {
+		for x := max(int(run.Left)-left, 0); x < min(int(run.Right)-left, len(row)); x++ {
+			row[x] = uint8(run.ID)
+		}
+	}
 }
 
 // DealPolygons makes folds of the polygons that lie on the images with these masks. A polygon is in one

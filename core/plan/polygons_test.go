@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"image"
 	"slices"
 	"testing"
 
@@ -29,9 +28,8 @@ func TestAPolygonIsInOneFoldOnEveryImage(t *testing.T) {
 	var ofPolygon [polygons][count]int
 	var ofClass [3][count]bool
 	for i := range 2 {
-		for pixel := range sunny.Labels {
+		for pixel, fold := range folds.OfPixels(i, sunny.Box().Plane()) {
 			x := pixel % sunny.Width
-			fold := folds.At(i, image.Pt(x, pixel/sunny.Width))
 			ofPolygon[x/wide][fold]++
 			ofClass[classOf[x/wide]][fold] = true
 		}

@@ -23,7 +23,10 @@ func (m *foldMap) cellOf(pixel image.Point) int {
 	return min(pixel.Y/m.Cell, m.Rows()-1)*m.Cols() + min(pixel.X/m.Cell, m.Cols()-1)
 }
 
-func (m *foldMap) at(pixel image.Point) int { return m.folds[m.cellOf(pixel)] }
+func (m *foldMap) drawRow(row []uint8, left, y int) {
+	cells := m.folds[m.cellOf(image.Pt(0, y)):]
+	drawCells(row, left, m.Cell, func(column int) int { return cells[column] })
+}
 
 // flood goes outward from the queued cells, through each neighbour that take accepts, and returns them all.
 func (m *foldMap) flood(queue []int, take func(from, to int) bool) []int {

@@ -53,49 +53,70 @@ func deal(examples []*dataset.Example, count, classes int, maskOf func(exec.Piec
 	return f, nil
 }
 
-func (f folding) ByImage() bool { return f.folds.Unit == plan.Images }
-
-func (f folding) At(p exec.Piece, x, y int) int {
-	place, inSplit := f.places[p.Example]
-	if !inSplit {
-		return plan.NoFold
+func (f folding) OfImage(e *dataset.Example) (fold int, whole bool) {
+	if place, inSplit := f.places[e]; inSplit {
+		return f.folds.OfImage(place)
 	}
-	return f.folds.At(place, p.InFile(x, y))
+	return plan.NoFold, true
+}
+
+func (f folding) OfPixels(p exec.Piece) []uint8 {
+	p.Frame = p.Frame.Slice(0)
+	source := p.Source()
+	return p.Labels(raster.Mask{Frame: p.Frame.WithBox(source), Labels: f.folds.OfPixels(f.places[p.Example], source.Plane())}).Labels
 }
 
 // without holds one fold out of the examples: it leaves out its images, or else hides its pixels.
 func (f folding) without(examples []*dataset.Example, fold int) ([]*dataset.Example, hider) {
-	switch {
-	case fold == plan.NoFold:
+	if fold == plan.NoFold {
 		return examples, nil
-	case f.ByImage():
-		return slices.DeleteFunc(slices.Clone(examples), func(e *dataset.Example) bool { return f.At(reader.Whole(e), 0, 0) == fold }), nil
 	}
-	return examples, func(p exec.Piece, x, y int) bool { return f.At(p, x, y) == fold }
+	return f.keeping(examples, func(other int) bool { return other != fold })
 }
 
-// within lists the examples that may have pixels in a fold.
-func (f folding) within(examples []*dataset.Example, fold int) []*dataset.Example {
-	return slices.DeleteFunc(slices.Clone(examples), func(e *dataset.Example) bool { return f.ByImage() && f.At(reader.Whole(e), 0, 0) != fold })
+// within keeps only what one fold holds.
+func (f folding) within(examples []*dataset.Example, fold int) ([]*dataset.Example, hider) {
+	return f.keeping(examples, func(other int) bool { return other == fold })
 }
 
-// A hider says which pixels of a piece's frame have their labels hidden. A nil hider hides none.
-type hider func(p exec.Piece, x, y int) bool
+func (f folding) keeping(examples []*dataset.Example, keeps func(fold int) bool) ([]*dataset.Example, hider) {
+	if f.folds.Unit == plan.Images {
+		return slices.DeleteFunc(slices.Clone(examples), func(e *dataset.Example) bool {
+			fold, _ := f.OfImage(e)
+			return !keeps(fold)
+		}), nil
+	}
+	hidden := make([]bool, f.folds.Count)
+	for fold := range hidden {
+		hidden[fold] = !keeps(fold)
+	}
+	return examples, func(p exec.Piece, labels []uint8) {
+		if _, unlabelled := f.OfImage(p.Example); unlabelled {
+			return
+		}
+		folds := f.OfPixels(p)
+		for slice := range slices.Chunk(labels, len(folds)) {
+			for pixel, fold := range folds {
+				if hidden[fold] {
+					slice[pixel] = raster.Ignored
+				}
+			}
+		}
+	}
+}
+
+// A hider sets some of a piece's labels to Ignored. A nil hider hides none.
+type hider func(p exec.Piece, labels []uint8)
 
 // masks returns a function that reads masks, less the labels that the hiders hide.
 func (s *session) masks(hiders ...hider) func(exec.Piece) (raster.Mask, error) {
 	return func(p exec.Piece) (raster.Mask, error) {
 		defer s.program.Clock.Start(exec.ReadingImages)()
 		mask, err := s.program.Reader.Mask(p)
-		for _, hides := range hiders {
-			if err != nil || hides == nil {
-				continue
-			}
-			mask.Labels = slices.Clone(mask.Labels)
-			for pixel, label := range mask.Labels {
-				if label != raster.Ignored && hides(p, pixel%mask.Width, pixel/mask.Width%mask.Height) {
-					mask.Labels[pixel] = raster.Ignored
-				}
+		for _, hide := range hiders {
+			if err == nil && hide != nil {
+				mask.Labels = slices.Clone(mask.Labels)
+				hide(p, mask.Labels)
 			}
 		}
 		return mask, err

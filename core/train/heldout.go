@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/potts/potts/core/dataset"
-	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/plan"
@@ -45,8 +44,9 @@ func (t *Trainer) crossValidate(ctx context.Context, data *dataset.Dataset) (pla
 		s.data.Train, s.hidden = dealt.without(data.Train, fold)
 		err := s.run(ctx, func() error {
 			decoder := s.decoder()
-			decoder.Truth = s.masks(func(p exec.Piece, x, y int) bool { return dealt.At(p, x, y) != fold })
-			return s.score(ctx, dealt.within(data.Train, fold), decoder)
+			examples, others := dealt.within(data.Train, fold)
+			decoder.Truth = s.masks(others)
+			return s.score(ctx, examples, decoder)
 		})
 		if err != nil {
 			return "", fmt.Errorf("with fold %d of %d held out: %w", fold+1, plan.DefaultFolds, err)
