@@ -41,6 +41,7 @@ type Example struct {
 	bandPaths []string       // the files of its further bands
 	slices    []*Example     // of a volume that has a file for each
 	whole     *Example       // set in a window
+	corner    raster.Point   // of a window, in the whole
 	unit      image.Point    // of the file's tiles or strips
 	source    imageio.Source // nil if the pixels are made on demand
 	image     source[*imageio.Image]

@@ -17,6 +17,7 @@ func (e *Example) Window(box raster.Box) *Example {
 	window := e.WithLabels(e.Name, nil)
 	window.Width, window.Height, window.Depth = box.Width(), box.Height(), box.Depth()
 	window.whole, window.source, window.Place = e.Whole(), nil, nil
+	window.corner = raster.Point{X: e.corner.X + box.Min.X, Y: e.corner.Y + box.Min.Y, Z: e.corner.Z + box.Min.Z}
 	if e.polygons != nil {
 		window.polygons = func() outline.Rows { return e.polygons().Crop(box.Plane()) }
 	}
@@ -37,6 +38,14 @@ func (e *Example) Whole() *Example {
 		return e
 	}
 	return e.whole
+}
+
+// InWhole returns a mask of the example, with its place in [Example.Whole].
+func (e *Example) InWhole(m raster.Mask) raster.Mask {
+	whole := e.Whole()
+	m.X, m.Y, m.Z = m.X+e.corner.X, m.Y+e.corner.Y, m.Z+e.corner.Z
+	m.Frame = raster.WholeVolume(whole.Width, whole.Height, whole.Depth).WithBox(m.Box())
+	return m
 }
 
 // CheckBox is an error unless the box has pixels, and all of them lie in the image.

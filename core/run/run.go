@@ -175,6 +175,9 @@ func (r *Run) scoreHeldOut(found *result.Result, heldOut plan.Unit, rule objects
 	found.Metrics.HeldOut = string(heldOut)
 	found.Notes = append(found.Notes, fmt.Sprintf("There are no labelled test images, so each labelled pixel is scored by a model that was "+
 		"trained without it: whole %s were held out in turn. Expect less on new images. The predictions are the final model's.", heldOut))
+	if r.Trainer.SeesOnlyPart() {
+		found.Notes = append(found.Notes, "With quick effort only a part of the training images is trained on, and only that part is scored.")
+	}
 }
 
 func seconds(s float64) float64 { return math.Round(s*1000) / 1000 }

@@ -80,7 +80,7 @@ func (t *tally) add(tile infer.Tile, labels raster.Mask) error {
 	name := tile.Example.Name
 	truth = tile.CoreOf(truth)
 	counts := score.Compare(name, truth, labels, t.classes, t.options)
-	outlines := t.objects.add(tile.Example, truth, labels)
+	outlines := t.objects.add(tile.Example.Whole(), tile.Example.InWhole(truth), tile.Example.InWhole(labels))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.images[name] = counts.Plus(t.images[name])

@@ -46,6 +46,11 @@ func (t *Trainer) dataFor(effort protocol.Effort) (*dataset.Dataset, error) {
 	return &data, cmp.Or(inTrain, inValidation)
 }
 
+// SeesOnlyPart reports whether the effort leaves out some of the training split.
+func (t *Trainer) SeesOnlyPart() bool {
+	return t.Pipeline.Effort == protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) > quickTrainingPixels
+}
+
 func (t *Trainer) hugeAsWindows(examples []*dataset.Example) ([]*dataset.Example, error) {
 	var all []*dataset.Example
 	for _, e := range examples {

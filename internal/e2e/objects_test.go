@@ -151,3 +151,25 @@ func TestObjectsAreScikitImages(t *testing.T) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
+
+// Quick effort trains on windows of a large image, which are here of unequal sizes.
+func TestObjectsAreCountedOverTheWindowsOfAnImage(t *testing.T) {
+	const side, step, squares = 1601, 107, 15 * 15
+	u, picture := newUser(t, "count=3,width=32,height=32"), image.NewGray(image.Rect(0, 0, side, side))
+	for pixel := range picture.Pix {
+		if x, y := pixel%side%step, pixel/side%step; 30 <= min(x, y) && max(x, y) < 70 {
+			picture.Pix[pixel] = 255
+		}
+	}
+	var file bytes.Buffer
+	u.check(png.Encode(&file, picture))
+	u.write("image.png", file.Bytes())
+	u.write("mask.png", file.Bytes())
+	u.write("large.yaml", []byte("images: image.png\nmasks: mask.png\nclasses: {background: 0, square: 255}\n"))
+	u.write("brightness.yaml", []byte(byBrightness+"effort: quick\n"))
+	u.says(u.potts("run", "brightness.yaml", "--set", "features.bands.cell=4", "--data", "large.yaml", "--out", "run"), "only that part is scored")
+	got := u.metrics("run").Objects.Classes[0]
+	if got.True < 3*squares/4 || got.True > squares || got.Found != got.True || got.Predicted != got.True {
+		t.Errorf("most of %d squares were to be scored and found: %+v", squares, got)
+	}
+}
