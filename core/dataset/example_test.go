@@ -157,3 +157,26 @@ func TestBoxesOfAPNGMaskArePartsOfTheWhole(t *testing.T) {
 		}
 	})
 }
+
+func TestWindowsThatAreDecodedTogetherAreTheSame(t *testing.T) {
+	labels := make([]uint8, 21*18)
+	for i := range labels {
+		labels[i] = uint8(i % 251)
+	}
+	whole := dataset.NewExample("a", &imageio.Image{Width: 21, Height: 18, Bands: 1, Uint8: labels}, labels)
+	whole.ByBoxes = false
+	cut := func() []*dataset.Example {
+		return []*dataset.Example{whole.Window(raster.Rect(0, 0, 9, 7)), whole.Window(raster.Rect(9, 5, 21, 18)).Window(raster.Rect(2, 3, 11, 12))}
+	}
+	alone, together, box := cut(), cut(), raster.Rect(1, 2, 8, 6)
+	dataset.DecodeTogether(together)
+	for i, window := range together {
+		want := must(alone[i].ReadMask(box))
+		if !slices.Equal(must(window.ReadImage(box)).Uint8, want.Labels) || !slices.Equal(must(window.ReadMask(box)).Labels, want.Labels) {
+			t.Errorf("window %d has other pixels or labels", i)
+		}
+		if inWhole := must(whole.ReadMask(window.InWhole(want).Box())); !slices.Equal(inWhole.Labels, want.Labels) {
+			t.Errorf("window %d is not where it says", i)
+		}
+	}
+}

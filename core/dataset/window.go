@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"sync"
+
 	"github.com/potts/potts/core/imageio"
 	"github.com/potts/potts/core/outline"
 	"github.com/potts/potts/sdk/raster"
@@ -8,28 +10,74 @@ import (
 
 // Window returns a box of a labelled example as an example of its own, with the same name.
 func (e *Example) Window(box raster.Box) *Example {
-	shifted := func(inner raster.Box) raster.Box {
-		return raster.Box{
-			Min: raster.Point{X: inner.Min.X + box.Min.X, Y: inner.Min.Y + box.Min.Y, Z: inner.Min.Z + box.Min.Z},
-			Max: raster.Point{X: inner.Max.X + box.Min.X, Y: inner.Max.Y + box.Min.Y, Z: inner.Max.Z + box.Min.Z},
-		}
-	}
 	window := e.WithLabels(e.Name, nil)
 	window.Width, window.Height, window.Depth = box.Width(), box.Height(), box.Depth()
 	window.whole, window.source, window.Place = e.Whole(), nil, nil
-	window.corner = raster.Point{X: e.corner.X + box.Min.X, Y: e.corner.Y + box.Min.Y, Z: e.corner.Z + box.Min.Z}
+	window.corner = shifted(box, e.corner).Min
 	if e.polygons != nil {
 		window.polygons = func() outline.Rows { return e.polygons().Crop(box.Plane()) }
 	}
 	window.image = source[*imageio.Image]{
-		read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner)) },
+		read:   func(inner raster.Box) (*imageio.Image, error) { return e.image.read(shifted(inner, box.Min)) },
 		digest: derived(e.image.digest, box),
 	}
 	window.truth = source[[]uint8]{
-		read:   func(inner raster.Box) ([]uint8, error) { return e.truth.read(shifted(inner)) },
+		read:   func(inner raster.Box) ([]uint8, error) { return e.truth.read(shifted(inner, box.Min)) },
 		digest: derived(e.truth.digest, box),
 	}
 	return window
+}
+
+// DecodeTogether has the windows of each file that cannot be read by boxes keep their pixels and labels.
+// The file is then decoded once for them all, when the first is read. Call it before any is.
+func DecodeTogether(examples []*Example) {
+	windowsOf := map[*Example][]*Example{}
+	for _, e := range examples {
+		if e.whole != nil && !e.ByBoxes {
+			windowsOf[e.whole] = append(windowsOf[e.whole], e)
+		}
+	}
+	for whole, windows := range windowsOf {
+		images := cutOnce(whole, windows, whole.image.read, (*imageio.Image).Crop)
+		labels := cutOnce(whole, windows, whole.truth.read, whole.cropLabels)
+		for i, window := range windows {
+			window.image.read = func(box raster.Box) (*imageio.Image, error) {
+				parts, err := images()
+				if err != nil {
+					return nil, err
+				}
+				return parts[i].Crop(box), nil
+			}
+			window.truth.read = func(box raster.Box) ([]uint8, error) {
+				parts, err := labels()
+				if err != nil {
+					return nil, err
+				}
+				return window.cropLabels(parts[i], box), nil
+			}
+		}
+	}
+}
+
+// cutOnce returns a function that gives each window's part of what is read of the whole.
+func cutOnce[T any](whole *Example, windows []*Example, read func(raster.Box) (T, error), crop func(T, raster.Box) T) func() ([]T, error) {
+	return sync.OnceValues(func() (parts []T, err error) {
+		all, err := read(whole.Box())
+		if err != nil {
+			return nil, err
+		}
+		for _, window := range windows {
+			parts = append(parts, crop(all, shifted(window.Box(), window.corner)))
+		}
+		return parts, nil
+	})
+}
+
+func shifted(box raster.Box, by raster.Point) raster.Box {
+	return raster.Box{
+		Min: raster.Point{X: box.Min.X + by.X, Y: box.Min.Y + by.Y, Z: box.Min.Z + by.Z},
+		Max: raster.Point{X: box.Max.X + by.X, Y: box.Max.Y + by.Y, Z: box.Max.Z + by.Z},
+	}
 }
 
 // Whole is the example that this one is a window of, or else the example itself.
@@ -43,8 +91,7 @@ func (e *Example) Whole() *Example {
 // InWhole returns a mask of the example, with its place in [Example.Whole].
 func (e *Example) InWhole(m raster.Mask) raster.Mask {
 	whole := e.Whole()
-	m.X, m.Y, m.Z = m.X+e.corner.X, m.Y+e.corner.Y, m.Z+e.corner.Z
-	m.Frame = raster.WholeVolume(whole.Width, whole.Height, whole.Depth).WithBox(m.Box())
+	m.Frame = raster.WholeVolume(whole.Width, whole.Height, whole.Depth).WithBox(shifted(m.Box(), e.corner))
 	return m
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/potts/potts/core/cache"
@@ -56,10 +57,15 @@ type Reader struct {
 
 // New returns a reader that keeps up to budget bytes of what it has decoded.
 func New(bands int, levels intensity.Levels, budget int) *Reader {
+	// The scale of a window is measured on its whole image, once for all the windows.
+	scales := newDecoded(math.MaxInt, func(whole *dataset.Example) (*intensity.Scale, int, error) {
+		scale, err := levels.For(whole, nil)
+		return &scale, 1, err
+	})
 	return &Reader{
 		bands:  bands,
 		levels: levels,
-		images: newDecoded(budget*3/4, func(e *dataset.Example) (*Image, int, error) { return openImage(e, levels) }),
+		images: newDecoded(budget*3/4, func(e *dataset.Example) (*Image, int, error) { return openImage(e, levels, scales) }),
 		masks: newDecoded(budget/4, func(e *dataset.Example) (*raster.Mask, int, error) {
 			mask, err := e.Mask()
 			return &mask, len(mask.Labels), err
@@ -87,7 +93,7 @@ type Image struct {
 // Open returns an example's image.
 func (r *Reader) Open(e *dataset.Example) (*Image, error) { return r.images.get(e) }
 
-func openImage(e *dataset.Example, levels intensity.Levels) (m *Image, size int, err error) {
+func openImage(e *dataset.Example, levels intensity.Levels, scales *decoded[intensity.Scale]) (m *Image, size int, err error) {
 	m = &Image{example: e}
 	if !e.Streams() {
 		m.whole, err = e.Image()
@@ -97,8 +103,16 @@ func openImage(e *dataset.Example, levels intensity.Levels) (m *Image, size int,
 		m.valid = validity(m.whole, Whole(e).Frame)
 		size = m.whole.Bytes() + len(m.valid.Labels)
 	}
-	m.scale, err = levels.For(e, m.whole)
-	return m, size, m.named(err)
+	if e.Whole() == e {
+		m.scale, err = levels.For(e, m.whole)
+		return m, size, m.named(err)
+	}
+	scale, err := scales.get(e.Whole())
+	if err != nil {
+		return nil, 0, m.named(err)
+	}
+	m.scale = *scale
+	return m, size, nil
 }
 
 func (m *Image) named(err error) error {

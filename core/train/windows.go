@@ -76,6 +76,7 @@ func (t *Trainer) smallPart(examples []*dataset.Example, pixels int) ([]*dataset
 	for _, i := range plan.Cover(candidates, pixels) {
 		part = append(part, windows[i])
 	}
+	dataset.DecodeTogether(part)
 	return part, err
 }
 
