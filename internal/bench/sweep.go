@@ -74,7 +74,10 @@ func (b *bench) sweepJobs(folder string, p patchwork) []sweepJob {
 		{"--overlays --areas", predict("--overlays", "--areas")},
 		{"--objects", predict("--objects", "--split-touching")},
 		{"--polygons", predict("--polygons")},
-		{"Go", func() cost { return measure(b.path("client"), b.bin, model, images) }},
+		{"Go", func() cost {
+			measure("go", "build", "-o", b.path("client"), "./internal/bench/client")
+			return measure(b.path("client"), b.bin, model, images)
+		}},
 		{"Python", func() cost { return measure(b.python, "-B", "internal/bench/client/client.py", model, images) }},
 		{"paint", func() cost { return b.firstStrokes(images, p) }},
 	}
@@ -91,7 +94,6 @@ func (b *bench) sweepJobs(folder string, p patchwork) []sweepJob {
 func (b *bench) sweep() *table.Table {
 	wanted := regexp.MustCompile(*sweepCells)
 	b.usePackage()
-	measure("go", "build", "-o", b.path("client"), "./internal/bench/client")
 	check(os.WriteFile(b.path("experiment.yaml"), []byte("base: drf\nrows: {DRF: {}, Ising: {potentials.smooth: {use: ising}}}\n"), 0o666))
 	t := newTable("CPU seconds")
 	add := func(name, cell string) {
