@@ -20,7 +20,7 @@ func sample() *Model {
 			{Name: "edges", Kind: protocol.Kind_KIND_FEATURES, Use: "orientation", In: []string{"image"}, Options: "{}"},
 			{Name: "site", Kind: protocol.Kind_KIND_CLASSIFIER, Use: "logistic", In: []string{"edges"}, Options: `{"prior":1}`},
 		}},
-		Stages: []Stage{
+		Stages: []Trained{
 			{State: []byte{1, 2, 3}, Shape: Shape{Cell: 16, Channels: 5}},
 			{State: []byte{4}, StateVersion: 2, Parameters: []Parameter{{Name: "weights", Alone: []float64{0.1, 1e-300}, Learned: []float64{1.0 / 3, 2}}}},
 		},

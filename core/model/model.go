@@ -19,7 +19,7 @@ type Model struct {
 	// Pipeline has the options that training derived filled in.
 	Pipeline *pipeline.Pipeline `json:"pipeline"`
 	// Stages has an entry for each of the pipeline's steps.
-	Stages []Stage `json:"stages"`
+	Stages []Trained `json:"stages"`
 
 	Classes []dataset.Class `json:"classes"`
 	Bands   int             `json:"bands"`
@@ -79,8 +79,8 @@ func (m *Model) WasTrainedOn(examples []*dataset.Example) bool {
 	return err == nil && key == m.TrainingImages
 }
 
-// A Stage is what training found for one step.
-type Stage struct {
+// Trained is what training found for one step.
+type Trained struct {
 	State        []byte `json:"-"` // opaque, and stored after the header
 	StateSize    int    `json:"state_size"`
 	StateVersion uint32 `json:"state_version"`

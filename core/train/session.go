@@ -223,7 +223,7 @@ func (s *session) model(c calibration) *model.Model {
 	for _, step := range s.Pipeline.Steps {
 		fitted, derived := s.program.Step(step), *step
 		derived.Options, derived.Optional = fitted.Remote.Options, false
-		saved := model.Stage{State: slices.Clone(fitted.Remote.State), StateVersion: fitted.Plugin.Info.StateVersion, Shape: fitted.Shape, Key: fitted.Key}
+		saved := model.Trained{State: slices.Clone(fitted.Remote.State), StateVersion: fitted.Plugin.Info.StateVersion, Shape: fitted.Shape, Key: fitted.Key}
 		for i, declared := range fitted.Plugin.Info.Parameters {
 			parameter := model.Parameter{Name: declared.Name, Alone: fitted.Remote.Parameters[i].Values}
 			if fitted.Joint {
