@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,123 +16,6 @@ import (
 	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/sdk/raster"
 )
-
-const side = 64
-
-// A scene is a grey image as numbers, with its labels.
-type scene struct {
-	values []float32
-	labels []uint8
-}
-
-// cells has a background near 1000 and, in its first rows, objects near 2000.
-func cells(seed, objectRows int) scene {
-	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	s := scene{make([]float32, side*side), make([]uint8, side*side)}
-	for i := range s.values {
-		if i < objectRows*side {
-			s.labels[i] = 1
-		}
-		s.values[i] = 1000*float32(1+s.labels[i]) + float32(math.Round(40*random.NormFloat64()))
-	}
-	return s
-}
-
-func (s scene) times(gain float32) scene {
-	for i := range s.values {
-		s.values[i] *= gain
-	}
-	return s
-}
-
-func (s scene) set(from, to int, value float32, label uint8) scene {
-	for i := from; i < to; i++ {
-		s.values[i], s.labels[i] = value, label
-	}
-	return s
-}
-
-func converted[T uint8 | uint16](values []float32) []T {
-	samples := make([]T, len(values))
-	for i, v := range values {
-		samples[i] = T(min(v, float32(^T(0))))
-	}
-	return samples
-}
-
-func (s scene) example(m imageio.Image) *dataset.Example {
-	m.Width, m.Height, m.Bands = side, side, 1
-	return dataset.NewExample("scene", &m, s.labels)
-}
-
-func (s scene) bytes() *dataset.Example {
-	return s.example(imageio.Image{Uint8: converted[uint8](s.values)})
-}
-func (s scene) words() *dataset.Example {
-	return s.example(imageio.Image{Uint16: converted[uint16](s.values)})
-}
-func (s scene) floats() *dataset.Example { return s.example(imageio.Image{Float: s.values}) }
-
-// measure returns the levels of eight examples, as they come back from a model's file.
-func measure(t *testing.T, example func(i int) *dataset.Example) (levels intensity.Levels) {
-	t.Helper()
-	var training []*dataset.Example
-	for i := range 8 {
-		training = append(training, example(i))
-	}
-	saved, err := json.Marshal(must(intensity.Measure(training, 2)))
-	if err == nil {
-		err = json.Unmarshal(saved, &levels)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return levels
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func field(box raster.Box, channels int) raster.Field {
-	return raster.NewField(raster.Lattice{Frame: raster.WholeVolume(box.Width(), box.Height(), box.Depth()), Cell: 1}, channels)
-}
-
-func tryScaled(levels intensity.Levels, e *dataset.Example, channels int) (values []float32, unlike string, err error) {
-	scale, err := levels.For(e, nil)
-	if err != nil {
-		return nil, "", err
-	}
-	dst := field(e.Box(), channels)
-	_, err = scale.Fill(dst, must(e.Image()), e.Box())
-	return dst.Data, strings.Join(scale.Unlike, "; "), err
-}
-
-func scaled(t *testing.T, levels intensity.Levels, e *dataset.Example) (values []float32, unlike string) {
-	t.Helper()
-	values, unlike, err := tryScaled(levels, e, e.Bands)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return values, unlike
-}
-
-func mean(values []float32) (m float32) {
-	for _, v := range values {
-		m += v / float32(len(values))
-	}
-	return m
-}
-
-func farthest(a, b []float32) (gap float32) {
-	for i := range a {
-		gap = max(gap, a[i]-b[i], b[i]-a[i])
-	}
-	return gap
-}
 
 func TestRareBrightClassesStayApartAndLeaveTheRestItsContrast(t *testing.T) {
 	spots := func(i int) *dataset.Example {
@@ -327,56 +209,6 @@ func TestBandsMustFitTheModel(t *testing.T) {
 	}
 }
 
-// ramp is a smooth image of two slices, with NaN in some rectangles.
-func ramp(width, height int, holes []raster.Box) *imageio.Image {
-	m := &imageio.Image{Width: width, Height: height, Depth: 2, Bands: 1, Float: make([]float32, 2*width*height)}
-	for i := range m.Float {
-		x, y := i%width, i/width%height
-		m.Float[i] = float32(100 + x + 2*y)
-		if slices.ContainsFunc(holes, raster.Rect(x, y, x+1, y+1).In) {
-			m.Float[i] = float32(math.NaN())
-		}
-	}
-	return m
-}
-
-func scaleOf(m *imageio.Image) intensity.Scale {
-	e := dataset.NewExample("a", m, make([]uint8, m.Box().Pixels()))
-	return must(must(intensity.Measure([]*dataset.Example{e}, 2)).For(e, m))
-}
-
-func TestMissingDataMakesNoEdge(t *testing.T) {
-	const width, height = 200, 20
-	m := ramp(width, height, []raster.Box{raster.Rect(120, 0, width, height), raster.Rect(9, 9, 11, 10)})
-	dst := field(m.Box(), 1)
-	valid := must(scaleOf(m).Fill(dst, m, m.Box()))
-	for i, level := range dst.Data {
-		if valid[i] != (m.Float[i] == m.Float[i]) || i%width > 0 && math.Abs(float64(level-dst.Data[i-1])) > 0.05 {
-			t.Fatalf("at x=%d y=%d the level goes from %g to %g, and valid is %v", i%width, i/width, dst.Data[i-1], level, valid[i])
-		}
-	}
-}
-
-func TestStandInsDoNotDependOnTheBox(t *testing.T) {
-	const width, height = 260, 30
-	boxes := rapid.Custom(func(r *rapid.T) raster.Box {
-		left, top := rapid.IntRange(0, width-1).Draw(r, "left"), rapid.IntRange(0, height-1).Draw(r, "top")
-		return raster.Rect(left, top, rapid.IntRange(left+1, width).Draw(r, "right"), rapid.IntRange(top+1, height).Draw(r, "bottom"))
-	})
-	scale := scaleOf(ramp(width, height, nil))
-	rapid.Check(t, func(r *rapid.T) {
-		m, box := ramp(width, height, rapid.SliceOfN(boxes, 1, 4).Draw(r, "holes")), boxes.Draw(r, "box")
-		box.Min.Z, box.Max.Z = 1, 2
-		whole, part := field(m.Box(), 1), field(box, 1)
-		must(scale.Fill(whole, m, m.Box()))
-		must(scale.Fill(part, m, box))
-		want := (&imageio.Image{Width: width, Height: height, Depth: 2, Bands: 1, Float: whole.Data}).Crop(box)
-		if !slices.Equal(part.Data, want.Float) {
-			r.Fatalf("levels differ by %g", farthest(part.Data, want.Float))
-		}
-	})
-}
-
 func TestAWindowHasItsImagesScale(t *testing.T) {
 	levels := measure(t, func(i int) *dataset.Example { return cells(i, 9).times(float32(1 + i)).words() })
 	e := cells(20, 9).words()
@@ -391,23 +223,6 @@ func ExampleLevels_For() {
 	scale := must(levels.For(cells(3, 10).times(4).words(), nil))
 	fmt.Println(scale.Unlike[0])
 	// Output: about 4.0 times brighter than the training images, so it was scaled to match them
-}
-
-func BenchmarkFill(b *testing.B) {
-	const side = 1000
-	for name, missingRows := range map[string]int{"all data": 0, "half": side / 2, "no data": side} {
-		m := &imageio.Image{Width: side, Height: side, Bands: 1, Uint16: make([]uint16, side*side), Valid: make([]bool, side*side)}
-		for i := missingRows * side; i < side*side; i++ {
-			m.Uint16[i], m.Valid[i] = uint16(1000+i%900), true
-		}
-		dst := field(m.Box(), 1)
-		scale := must(must(intensity.Measure([]*dataset.Example{cells(1, 9).words()}, 2)).For(cells(2, 9).words(), nil))
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				must(scale.Fill(dst, m, m.Box()))
-			}
-		})
-	}
 }
 
 // manyWith is more images than are surveyed, of which only the last is made by rare.

@@ -1,14 +1,10 @@
 package discover
 
 import (
-	"cmp"
-	"math"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/potts/potts/core/dataset/annotation"
 	"github.com/potts/potts/core/dataset/internal/every"
@@ -17,113 +13,6 @@ import (
 
 // A layout is a pattern for images and one for their labels.
 type layout struct{ images, masks string }
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
-
-func isWord(token string) bool { return strings.IndexFunc(token, isWordRune) == 0 }
-
-// isNumber reports whether a token is digits or a hash.
-func isNumber(token string) bool { return strings.ContainsAny(token, "0123456789") }
-
-// tokens cuts text into words, numbers, hashes and single separators: imagesTr/a1 is images, Tr, /, a, 1.
-func tokens(text string) (all []string) {
-	const shortestHash = 10
-	for text != "" {
-		first, size := utf8.DecodeRuneInString(text)
-		run := text[:len(text)-len(strings.TrimLeftFunc(text, isWordRune))]
-		switch {
-		case run == "":
-		case len(run) >= shortestHash && strings.Trim(run, "0123456789abcdef") == "":
-			size = len(run)
-		default:
-			last := first
-			for _, r := range run[size:] {
-				if unicode.IsDigit(r) != unicode.IsDigit(last) || unicode.IsUpper(r) && unicode.IsLower(last) {
-					break
-				}
-				last, size = r, size+utf8.RuneLen(r)
-			}
-			for _, words := range splitWords {
-				if rest, ok := strings.CutPrefix(text[:size], words[0]); ok && rest != "" && labelWords.in(rest) {
-					size = len(words[0]) // as in trainannot
-				}
-			}
-		}
-		all, text = append(all, text[:size]), text[size:]
-	}
-	return all
-}
-
-// folded is the same for tokens that differ only in case or in leading zeros.
-func folded(token string) string { return paths.Unpadded(strings.ToLower(token)) }
-
-// outline is a path without its numbers.
-func outline(name string) string {
-	return strings.Join(slices.DeleteFunc(tokens(paths.Stem(name)), isNumber), "") + strings.ToLower(paths.Ext(name))
-}
-
-// An index finds the files whose paths share the rarest words.
-type index struct {
-	names, outlines []string
-	files           map[string][]int // that have each folded word
-}
-
-func newIndex(names []string) *index {
-	x := &index{names: names, outlines: every.Map(names, outline), files: map[string][]int{}}
-	for i, name := range names {
-		for _, token := range tokens(paths.Composed(paths.Stem(name))) {
-			word := folded(token)
-			if files := x.files[word]; isWord(word) && (files == nil || files[len(files)-1] != i) {
-				x.files[word] = append(files, i)
-			}
-		}
-	}
-	return x
-}
-
-// rarity is a word's inverse document frequency, and 0 for a separator.
-func (x *index) rarity(token string) float64 {
-	if files := x.files[folded(token)]; files != nil {
-		return math.Log(float64(len(x.names)+1) / float64(len(files)))
-	}
-	return 0
-}
-
-// partners are the files that are most like one, apart from those that differ from it only in their numbers.
-func (x *index) partners(name string) (partners []string) {
-	const most, fewFiles = 24, 12
-	likeness := make([]float64, len(x.names))
-	words := every.Map(tokens(paths.Composed(paths.Stem(name))), folded)
-	slices.Sort(words)
-	for _, word := range slices.Compact(words) {
-		rarity := x.rarity(word)
-		for _, file := range x.files[word] {
-			likeness[file] += rarity
-		}
-	}
-	own, best := outline(name), 0.0
-	for file := range likeness {
-		if x.outlines[file] == own {
-			likeness[file] = -1
-		}
-		best = max(best, likeness[file])
-	}
-	var near []int
-	for file, like := range likeness {
-		if like > best/2 || like >= 0 && len(x.names) <= fewFiles {
-			near = append(near, file)
-		}
-	}
-	slices.SortStableFunc(near, func(a, b int) int { return cmp.Compare(likeness[b], likeness[a]) })
-	taken := map[string]int{}
-	for _, file := range near {
-		taken[x.outlines[file]]++
-		if taken[x.outlines[file]] <= 2 && len(partners) < most {
-			partners = append(partners, x.names[file])
-		}
-	}
-	return partners
-}
 
 var folderStars = regexp.MustCompile(`(^|/)(\*/)+`)
 
