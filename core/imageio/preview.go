@@ -161,21 +161,27 @@ func (r displayRange) shade(v float32) uint8 {
 	return 0
 }
 
-// displayRanges spans all but the darkest and brightest thousandth of each band.
 func (m *Image) displayRanges(valid []bool) []displayRange {
-	const looks = 1 << 14
 	ranges := make([]displayRange, min(m.Bands, 3))
 	for band := range ranges {
-		var values []float32
-		for pixel := range m.Scattered(looks) {
-			if valid == nil || valid[pixel] {
-				values = append(values, m.Sample(pixel, band))
-			}
-		}
-		slices.Sort(values)
-		if len(values) > 0 {
-			ranges[band] = displayRange{values[len(values)/1000], values[len(values)-1-len(values)/1000]}
-		}
+		ranges[band].black, ranges[band].white, _ = m.UsualRange(band, valid)
 	}
 	return ranges
+}
+
+// UsualRange spans all but the darkest and brightest thousandth of a band's valid pixels, and reports whether those differ at all.
+func (m *Image) UsualRange(band int, valid []bool) (black, white float32, varies bool) {
+	const looks = 1 << 14
+	var values []float32
+	for pixel := range m.Scattered(looks) {
+		if valid == nil || valid[pixel] {
+			values = append(values, m.Sample(pixel, band))
+		}
+	}
+	if len(values) == 0 {
+		return 0, 0, false
+	}
+	slices.Sort(values)
+	last, cut := len(values)-1, len(values)/1000
+	return values[cut], values[last-cut], values[0] < values[last]
 }

@@ -135,7 +135,7 @@ type span struct{ black, white float32 }
 // spans has each band's usual range: all of it for 8 bits, and otherwise all but the darkest and brightest
 // thousandth. The slices of a stack share those of the middle one, and a very large picture has those of its middle.
 func (x *pixels) spans(ctx context.Context, p *picture) ([]span, error) {
-	const looks, reach = 1 << 14, 1024
+	const reach = 1024
 	spans := slices.Repeat([]span{{0, math.MaxUint8}}, p.Bands)
 	if !p.Deep {
 		return spans, nil
@@ -157,15 +157,8 @@ func (x *pixels) spans(ctx context.Context, p *picture) ([]span, error) {
 	}
 	valid := m.HasData()
 	for band := range spans {
-		var values []float32
-		for pixel := range m.Scattered(looks) {
-			if valid == nil || valid[pixel] {
-				values = append(values, m.Sample(pixel, band))
-			}
-		}
-		slices.Sort(values)
-		if n := len(values); n > 0 && values[0] < values[n-1] {
-			spans[band] = span{values[n/1000], values[n-1-n/1000]}
+		if black, white, varies := m.UsualRange(band, valid); varies {
+			spans[band] = span{black, white}
 		}
 	}
 	x.ranges.Store(p, spans)
