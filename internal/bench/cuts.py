@@ -63,18 +63,42 @@ def volume_race(volume):
     return race(f"{SIDE}³ of MRI scans", ours, "PyMaxflow", theirs, lambda a, b: f"energy {energy(a) - energy(b):+}")
 
 
-def graph_race(job, points, random):
-    """Each point is joined to its five nearest, and has noisy evidence that comes in patches."""
-    nearest = spatial.KDTree(points).query(points, 6)[1]
-    edges = np.unique(np.sort(np.stack([nearest[:, :1].repeat(5), nearest[:, 1:].ravel()], 1)), axis=0)
-    patches = standardised(ndimage.gaussian_filter(random.standard_normal((500, 500)), 8))
-    unary = two_labels(40 * patches[tuple((500 * points).astype(int).T)] + random.normal(0, 60, len(points)))
-    weights = random.integers(20, 100, len(edges))
+def distinct(pairs):
+    pairs = np.sort(pairs).astype(np.int64)
+    keys = np.unique(pairs[:, 0] << 32 | pairs[:, 1])
+    edges = np.stack([keys >> 32, keys & 0xFFFFFFFF], 1)
+    return edges[edges[:, 0] != edges[:, 1]]
+
+
+def nearest(points, count):
+    found = spatial.KDTree(points).query(points, count + 1)[1]
+    return distinct(np.stack([found[:, :1].repeat(count), found[:, 1:].ravel()], 1))
+
+
+def adjacent(points):
+    """The points whose nearest regions touch, as superpixels do."""
+    triangles = spatial.Delaunay(points).simplices
+    return distinct(np.concatenate([triangles[:, :2], triangles[:, 1:], triangles[:, ::2]]))
+
+
+def in_rows(points):
+    rows = 0.9 * len(points) ** 0.5
+    return points[np.lexsort((points[:, 0], (rows * points[:, 1]).astype(int)))]
+
+
+def graph_race(job, points, edges, strength=1, kind=int):
+    """The evidence is noisy, and comes in patches. A node's weights add up to the same whatever its number of edges."""
+    random, side = np.random.default_rng(2), round(1.118 * len(points) ** 0.5)
+    patches = standardised(ndimage.gaussian_filter(random.standard_normal((side, side)), 8))
+    unary = two_labels(40 * patches[tuple((side * points).astype(int).T)] + random.normal(0, 60, len(points)))
+    weights = (random.uniform(20, 100, len(edges)) * strength * 3 * len(points) / len(edges)).astype(kind)
+    if kind is float:
+        unary = unary + random.random(unary.shape)
 
     def theirs():
         import maxflow
 
-        graph = maxflow.Graph[int](len(points), len(edges))
+        graph = maxflow.Graph[kind](len(points), len(edges))
         nodes = graph.add_nodes(len(points))
         graph.add_edges(edges[:, 0], edges[:, 1], weights, weights)
         graph.add_grid_tedges(nodes, unary[:, 1], unary[:, 0])
@@ -93,11 +117,18 @@ def graph_race(job, points, random):
 def main(data):
     random = np.random.default_rng(1)
     points = random.random((200_000, 2))
-    in_rows = points[np.lexsort((points[:, 0], (400 * points[:, 1]).astype(int)))]
+    ordered, fewer, more = in_rows(points), in_rows(points[:30_000]), in_rows(random.random((2_000_000, 2)))
+    edges, far = nearest(ordered, 5), random.integers(0, len(points), (100_000, 2))
     rows = [
         volume_race(mosaic(Path(data) / "hippocampus/images")),
-        graph_race("200,000 points, numbered row by row", in_rows, random),
-        graph_race("200,000 points, numbered at random", points, random),
+        graph_race("200,000 points, numbered row by row", ordered, edges),
+        graph_race("numbered at random", points, nearest(points, 5)),
+        graph_race("real costs", ordered, edges, kind=float),
+        graph_race("edges four times as strong", ordered, edges, strength=4),
+        graph_race("100,000 further edges at random", ordered, distinct(np.concatenate([edges, far]))),
+        graph_race("ten times the points", more, nearest(more, 5)),
+        graph_race("30,000 points, joined to their 36 nearest", fewer, nearest(fewer, 36)),
+        graph_race("30,000 regions that touch", fewer, adjacent(fewer)),
     ]
     print(json.dumps(rows))
 

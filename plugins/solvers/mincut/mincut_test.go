@@ -129,6 +129,22 @@ func TestEdgeListsThatAreNearlyGrids(t *testing.T) {
 	}
 }
 
+// The flows of all a hub's edges together are far more than an integer holds, and it loses its parent at every path.
+func TestAHubOfHeavyEdges(t *testing.T) {
+	const leaves = 20001
+	p := &energy.Problem{Graph: &energy.Graph{Nodes: 1 + leaves, Classes: 2}}
+	unary := make([]float32, 2*p.Nodes)
+	for leaf := int32(1); leaf <= leaves; leaf++ {
+		p.Edges, unary[2*leaf+1-leaf%2] = append(p.Edges, energy.Edge{To: leaf}), 3 // odd leaves like label 1
+	}
+	p.Terms = []energy.Term{{Form: energy.NodeTable, Values: unary}, {Form: energy.EdgeWeights, Values: slices.Repeat([]float32{2.5}, leaves)}}
+	for _, threads := range []int{1, 3} {
+		if s := solve(t, p, threads); s.States[0] != 1 || s.Energy != 2.5*(leaves/2) {
+			t.Errorf("on %d threads the hub has label %d, and the energy is %v", threads, s.States[0], s.Energy)
+		}
+	}
+}
+
 func TestHardConstraintsOnAGrid(t *testing.T) {
 	constrained := func(hard float32) *energy.Problem {
 		p := synthetic.Scene{Cols: 60, Rows: 50, Neighbours: 4, Classes: 2, Strength: 300}.Problem(2)

@@ -56,16 +56,17 @@ func (s *scaledTerms) Capacities(first int, out, back []int64) {
 	copy(back, out)
 }
 
-// precise reports whether a labelling pays many units above the nodes' least costs.
+// precise reports whether a labelling pays many units above the nodes' least costs, or else nothing.
 func (s *scaledTerms) precise(edges []energy.Edge, states []int32) bool {
-	missing := 0x1p40
-	for node := 0; node < len(states) && missing > 0; node++ {
-		missing -= max(0, s.gain(node)*float64(1-2*states[node]))
+	const leastUnits = 0x1p40
+	var paid float64
+	for node := 0; node < len(states) && paid < leastUnits; node++ {
+		paid += max(0, s.gain(node)*float64(1-2*states[node]))
 	}
-	for i := 0; i < len(edges) && missing > 0; i++ {
+	for i := 0; i < len(edges) && paid < leastUnits; i++ {
 		if states[edges[i].From] != states[edges[i].To] {
-			missing -= total(s.weights, i) * s.scale
+			paid += total(s.weights, i) * s.scale
 		}
 	}
-	return missing <= 0
+	return paid == 0 || paid >= leastUnits
 }

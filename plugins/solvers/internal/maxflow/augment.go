@@ -124,8 +124,14 @@ func (s *search[C]) tick() {
 
 const rootless = math.MaxInt32
 
+// hubDegree is the fewest arcs of a node that is too slow to look along all of them whenever it loses its parent.
+const hubDegree = 128
+
 // adopt gives an orphan the parent that is nearest a root, or else frees it.
 func (s *search[C]) adopt(node int32) {
+	if from, to := s.slots(node); to-from >= hubDegree && s.adoptHub(node, from, to) {
+		return
+	}
 	own := s.sides[node]
 	in := ^outward(own)
 	best, least := int32(0), int32(rootless)
@@ -147,8 +153,32 @@ func (s *search[C]) adopt(node int32) {
 		s.release(node, sameSide)
 		return
 	}
+	s.attach(node, best, least)
+}
+
+// adoptHub takes the first parent that will do. It goes round the slots [from, to), from that of the last parent.
+func (s *search[C]) adoptHub(node, from, to int32) (adopted bool) {
+	own, slot := s.sides[node], max(from, s.places[node].slot)
+	for range to - from {
+		l := s.links[slot]
+		if next := node + l.node; s.bounds.holds(next) && s.sides[next] == own && s.residual[s.arc(node, slot)+l.arc&^outward(own)] != 0 {
+			if depth := s.depth(next); depth != rootless {
+				s.attach(node, slot, depth)
+				return true
+			}
+		}
+		slot++
+		if slot == to {
+			slot = from
+		}
+	}
+	return false
+}
+
+// attach makes an orphan the child of the node that its arc in a slot leads to, which is at some depth.
+func (s *search[C]) attach(node, slot, depth int32) {
 	p := &s.places[node]
-	p.parent, p.slot, p.depth, p.stamp, p.role = node+s.links[best].node, best, uint16(least+1), s.clock, child
+	p.parent, p.slot, p.depth, p.stamp, p.role = node+s.links[slot].node, slot, uint16(depth+1), s.clock, child
 }
 
 // sameSideSlots lists the slots of a node's arcs to nodes of its own side.
