@@ -113,7 +113,9 @@ func (s Split) Crops(how Cropping, visit func(batch []Example) error) error {
 func (s Split) examples(pull *protocol.Pull, visit func(batch []Example) error) error {
 	return s.host.pull(pull, func(codec *wire.Codec, batch *protocol.Batch) error {
 		var examples []Example
-		for _, e := range receiveExamples(codec, batch.Examples) {
+		for _, encoded := range batch.Examples {
+			var e wire.Example
+			receiveExample(codec, encoded, &e)
 			examples = append(examples, Example{
 				Name: e.Name, Inputs: e.Inputs, Mask: raster.Mask{Frame: e.Frame, Labels: e.Mask}, Graph: e.Graph, Valid: e.Valid,
 			})

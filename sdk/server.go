@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,34 +125,32 @@ func (s *server) converse(stream hostStream, answer func(*turn) error) error {
 	return stream.Send(&protocol.PluginMessage{Message: &protocol.PluginMessage_Reply{Reply: &t.reply}})
 }
 
+// eachExample answers the examples one at a time, so that all can be decoded into the same memory.
 func (t *turn) eachExample(compute func(*Call, *wire.Example) (wire.Result, error)) error {
-	codec := t.call.host.codec()
-	examples := receiveExamples(codec, t.Examples)
-	for i := range examples {
-		if err := errors.Join(codec.Err, t.call.Err()); err != nil {
+	codec, e, call := t.call.host.codec(), new(wire.Example), new(Call)
+	t.reply.Results = make([][]byte, len(t.Examples))
+	for i, encoded := range t.Examples {
+		receiveExample(codec, encoded, e)
+		if err := cmp.Or(codec.Err, t.call.Err()); err != nil {
 			return err
 		}
-		e, call := &examples[i], t.call
-		t.example = int32(i)
+		t.example, *call = int32(i), t.call
 		call.Seed, call.Frame, call.Name, call.Path, call.Valid = e.Seed, e.Frame, e.Name, e.Path, e.Valid
-		result, err := compute(&call, e)
+		result, err := compute(call, e)
 		if err != nil {
 			return err
 		}
-		t.reply.Results = append(t.reply.Results, codec.SendResult(result))
+		t.reply.Results[i] = codec.SendResult(&result, len(t.Examples)-i)
 	}
 	return codec.Err
 }
 
-// receiveExamples decodes examples, and gives their graphs the Parts that stages read.
-func receiveExamples(codec *wire.Codec, messages []*protocol.Example) []wire.Example {
-	examples := codec.ReceiveExamples(messages)
-	for i := range examples {
-		if g := examples[i].Graph; g != nil && g.Painting != nil {
-			g.Parts = g.Painting.Parts()
-		}
+// receiveExample decodes an example, and gives its graph the Parts that stages read.
+func receiveExample(codec *wire.Codec, encoded []byte, e *wire.Example) {
+	codec.ReceiveExample(encoded, e)
+	if g := e.Graph; g != nil && g.Painting != nil && codec.Err == nil {
+		g.Parts = g.Painting.Parts()
 	}
-	return examples
 }
 
 func (s *server) Fit(stream hostStream) error {

@@ -101,6 +101,6 @@ class Call:
     def _pass(self, pull: pb.Pull) -> Iterator[Crop]:
         host = self._conversation
         for batch in host.batches(pull):
-            for message in batch.examples:
+            for message in map(pb.Example.FromString, batch.examples):
                 example = Codec(host, message).example()
                 yield Crop(example.inputs, host.pixels(message.mask, message.frame), example.graph)

@@ -41,9 +41,9 @@ class Batch(_message.Message):
     EXAMPLES_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
     end: bool
-    examples: _containers.RepeatedCompositeFieldContainer[Example]
+    examples: _containers.RepeatedScalarFieldContainer[bytes]
     samples: Samples
-    def __init__(self, examples: _Optional[_Iterable[_Union[Example, _Mapping]]] = ..., samples: _Optional[_Union[Samples, _Mapping]] = ..., end: bool = ...) -> None: ...
+    def __init__(self, examples: _Optional[_Iterable[bytes]] = ..., samples: _Optional[_Union[Samples, _Mapping]] = ..., end: bool = ...) -> None: ...
 
 class Blob(_message.Message):
     __slots__ = ["files", "option"]
@@ -362,9 +362,9 @@ class Reply(_message.Message):
     STAGE_NANOSECONDS_FIELD_NUMBER: _ClassVar[int]
     failure: Failure
     fitted: Fitted
-    results: _containers.RepeatedCompositeFieldContainer[Result]
+    results: _containers.RepeatedScalarFieldContainer[bytes]
     stage_nanoseconds: int
-    def __init__(self, results: _Optional[_Iterable[_Union[Result, _Mapping]]] = ..., fitted: _Optional[_Union[Fitted, _Mapping]] = ..., stage_nanoseconds: _Optional[int] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+    def __init__(self, results: _Optional[_Iterable[bytes]] = ..., fitted: _Optional[_Union[Fitted, _Mapping]] = ..., stage_nanoseconds: _Optional[int] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
 
 class Request(_message.Message):
     __slots__ = ["channels", "data", "examples", "input_gradients", "room", "stage", "threads", "want"]
@@ -378,13 +378,13 @@ class Request(_message.Message):
     WANT_FIELD_NUMBER: _ClassVar[int]
     channels: Channels
     data: Data
-    examples: _containers.RepeatedCompositeFieldContainer[Example]
+    examples: _containers.RepeatedScalarFieldContainer[bytes]
     input_gradients: _containers.RepeatedScalarFieldContainer[bool]
     room: Array
     stage: Stage
     threads: int
     want: Want
-    def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., threads: _Optional[int] = ..., room: _Optional[_Union[Array, _Mapping]] = ..., examples: _Optional[_Iterable[_Union[Example, _Mapping]]] = ..., want: _Optional[_Union[Want, str]] = ..., channels: _Optional[_Union[Channels, _Mapping]] = ..., input_gradients: _Optional[_Iterable[bool]] = ..., data: _Optional[_Union[Data, _Mapping]] = ...) -> None: ...
+    def __init__(self, stage: _Optional[_Union[Stage, _Mapping]] = ..., threads: _Optional[int] = ..., room: _Optional[_Union[Array, _Mapping]] = ..., examples: _Optional[_Iterable[bytes]] = ..., want: _Optional[_Union[Want, str]] = ..., channels: _Optional[_Union[Channels, _Mapping]] = ..., input_gradients: _Optional[_Iterable[bool]] = ..., data: _Optional[_Union[Data, _Mapping]] = ...) -> None: ...
 
 class Result(_message.Message):
     __slots__ = ["input_gradients", "output", "parameter_gradient", "term_gradients"]

@@ -89,7 +89,7 @@ class _Service:
         request = host.request
         stage = self.load(request.stage)
         host.volumes = stage.traits(_setup(request.stage, None)).volumes
-        for example in request.examples:
+        for example in map(pb.Example.FromString, request.examples):
             if not host.active():
                 return
             call = Call(len(request.stage.classes), request.threads, example.seed, host, example.frame)
@@ -100,11 +100,12 @@ class _Service:
     def forward(self, host: Conversation, reply: pb.Reply) -> None:
         for stage, call, codec in self.each_example(host):
             output = codec.output(stage._output(call, codec.example()))
-            reply.results.add(output=output)
+            reply.results.append(pb.Result(output=output).SerializeToString())
 
     def backward(self, host: Conversation, reply: pb.Reply) -> None:
         for stage, call, codec in self.each_example(host):
-            reply.results.append(_send_gradient(stage, stage._gradient(call, codec.example()), codec))
+            result = _send_gradient(stage, stage._gradient(call, codec.example()), codec)
+            reply.results.append(result.SerializeToString())
 
     def handler(self, answer: Callable[[Conversation, pb.Reply], None]) -> grpc.RpcMethodHandler:
         """gRPC wants a generator, and a stage wants to call the host, so the stage gets a thread."""

@@ -2544,8 +2544,8 @@ type Request struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Stage          *Stage                 `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
 	Threads        int32                  `protobuf:"varint,2,opt,name=threads,proto3" json:"threads,omitempty"`
-	Room           *Array                 `protobuf:"bytes,3,opt,name=room,proto3" json:"room,omitempty"` // Bytes that the plugin may write. Every array of the reply lies in room of this call.
-	Examples       []*Example             `protobuf:"bytes,4,rep,name=examples,proto3" json:"examples,omitempty"`
+	Room           *Array                 `protobuf:"bytes,3,opt,name=room,proto3" json:"room,omitempty"`         // Bytes that the plugin may write. Every array of the reply lies in room of this call.
+	Examples       [][]byte               `protobuf:"bytes,4,rep,name=examples,proto3" json:"examples,omitempty"` // Each an encoded Example.
 	Want           Want                   `protobuf:"varint,5,opt,name=want,proto3,enum=potts.v2.Want" json:"want,omitempty"`
 	Channels       *Channels              `protobuf:"bytes,6,opt,name=channels,proto3" json:"channels,omitempty"`                                           // For a stage that selects: the only channels wanted.
 	InputGradients []bool                 `protobuf:"varint,7,rep,packed,name=input_gradients,json=inputGradients,proto3" json:"input_gradients,omitempty"` // For Backward.
@@ -2605,7 +2605,7 @@ func (x *Request) GetRoom() *Array {
 	return nil
 }
 
-func (x *Request) GetExamples() []*Example {
+func (x *Request) GetExamples() [][]byte {
 	if x != nil {
 		return x.Examples
 	}
@@ -2642,7 +2642,7 @@ func (x *Request) GetData() *Data {
 
 type Reply struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
-	Results          []*Result              `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"` // One for each example.
+	Results          [][]byte               `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"` // An encoded Result for each example.
 	Fitted           *Fitted                `protobuf:"bytes,2,opt,name=fitted,proto3" json:"fitted,omitempty"`
 	StageNanoseconds int64                  `protobuf:"varint,3,opt,name=stage_nanoseconds,json=stageNanoseconds,proto3" json:"stage_nanoseconds,omitempty"` // Spent in the stage's own code, waiting for the host left out.
 	Failure          *Failure               `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
@@ -2680,7 +2680,7 @@ func (*Reply) Descriptor() ([]byte, []int) {
 	return file_potts_proto_rawDescGZIP(), []int{25}
 }
 
-func (x *Reply) GetResults() []*Result {
+func (x *Reply) GetResults() [][]byte {
 	if x != nil {
 		return x.Results
 	}
@@ -3268,7 +3268,7 @@ func (x *Sampling) GetUnlabelled() bool {
 
 type Batch struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Examples      []*Example             `protobuf:"bytes,1,rep,name=examples,proto3" json:"examples,omitempty"`
+	Examples      [][]byte               `protobuf:"bytes,1,rep,name=examples,proto3" json:"examples,omitempty"` // Each an encoded Example.
 	Samples       *Samples               `protobuf:"bytes,2,opt,name=samples,proto3" json:"samples,omitempty"`
 	End           bool                   `protobuf:"varint,3,opt,name=end,proto3" json:"end,omitempty"` // The pass is over, and this batch is empty.
 	unknownFields protoimpl.UnknownFields
@@ -3305,7 +3305,7 @@ func (*Batch) Descriptor() ([]byte, []int) {
 	return file_potts_proto_rawDescGZIP(), []int{33}
 }
 
-func (x *Batch) GetExamples() []*Example {
+func (x *Batch) GetExamples() [][]byte {
 	if x != nil {
 		return x.Examples
 	}
@@ -3690,18 +3690,18 @@ const file_potts_proto_rawDesc = "" +
 	"\x04pull\x18\x03 \x01(\v2\x0e.potts.v2.PullH\x00R\x04pull\x12\x14\n" +
 	"\x04more\x18\x04 \x01(\bH\x00R\x04more\x120\n" +
 	"\bprogress\x18\x05 \x01(\v2\x12.potts.v2.ProgressH\x00R\bprogressB\t\n" +
-	"\amessage\"\xbf\x02\n" +
+	"\amessage\"\xac\x02\n" +
 	"\aRequest\x12%\n" +
 	"\x05stage\x18\x01 \x01(\v2\x0f.potts.v2.StageR\x05stage\x12\x18\n" +
 	"\athreads\x18\x02 \x01(\x05R\athreads\x12#\n" +
-	"\x04room\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x04room\x12-\n" +
-	"\bexamples\x18\x04 \x03(\v2\x11.potts.v2.ExampleR\bexamples\x12\"\n" +
+	"\x04room\x18\x03 \x01(\v2\x0f.potts.v2.ArrayR\x04room\x12\x1a\n" +
+	"\bexamples\x18\x04 \x03(\fR\bexamples\x12\"\n" +
 	"\x04want\x18\x05 \x01(\x0e2\x0e.potts.v2.WantR\x04want\x12.\n" +
 	"\bchannels\x18\x06 \x01(\v2\x12.potts.v2.ChannelsR\bchannels\x12'\n" +
 	"\x0finput_gradients\x18\a \x03(\bR\x0einputGradients\x12\"\n" +
-	"\x04data\x18\b \x01(\v2\x0e.potts.v2.DataR\x04data\"\xb7\x01\n" +
-	"\x05Reply\x12*\n" +
-	"\aresults\x18\x01 \x03(\v2\x10.potts.v2.ResultR\aresults\x12(\n" +
+	"\x04data\x18\b \x01(\v2\x0e.potts.v2.DataR\x04data\"\xa5\x01\n" +
+	"\x05Reply\x12\x18\n" +
+	"\aresults\x18\x01 \x03(\fR\aresults\x12(\n" +
 	"\x06fitted\x18\x02 \x01(\v2\x10.potts.v2.FittedR\x06fitted\x12+\n" +
 	"\x11stage_nanoseconds\x18\x03 \x01(\x03R\x10stageNanoseconds\x12+\n" +
 	"\afailure\x18\x04 \x01(\v2\x11.potts.v2.FailureR\afailure\"=\n" +
@@ -3759,9 +3759,9 @@ const file_potts_proto_rawDesc = "" +
 	"\abalance\x18\x02 \x01(\x01R\abalance\x12\x1e\n" +
 	"\n" +
 	"unlabelled\x18\x03 \x01(\bR\n" +
-	"unlabelled\"u\n" +
-	"\x05Batch\x12-\n" +
-	"\bexamples\x18\x01 \x03(\v2\x11.potts.v2.ExampleR\bexamples\x12+\n" +
+	"unlabelled\"b\n" +
+	"\x05Batch\x12\x1a\n" +
+	"\bexamples\x18\x01 \x03(\fR\bexamples\x12+\n" +
 	"\asamples\x18\x02 \x01(\v2\x11.potts.v2.SamplesR\asamples\x12\x10\n" +
 	"\x03end\x18\x03 \x01(\bR\x03end\"\x9a\x01\n" +
 	"\aSamples\x12'\n" +
@@ -3932,41 +3932,38 @@ var file_potts_proto_depIdxs = []int32{
 	40, // 65: potts.v2.PluginMessage.progress:type_name -> potts.v2.Progress
 	12, // 66: potts.v2.Request.stage:type_name -> potts.v2.Stage
 	15, // 67: potts.v2.Request.room:type_name -> potts.v2.Array
-	25, // 68: potts.v2.Request.examples:type_name -> potts.v2.Example
-	2,  // 69: potts.v2.Request.want:type_name -> potts.v2.Want
-	11, // 70: potts.v2.Request.channels:type_name -> potts.v2.Channels
-	33, // 71: potts.v2.Request.data:type_name -> potts.v2.Data
-	26, // 72: potts.v2.Reply.results:type_name -> potts.v2.Result
-	32, // 73: potts.v2.Reply.fitted:type_name -> potts.v2.Fitted
-	31, // 74: potts.v2.Reply.failure:type_name -> potts.v2.Failure
-	15, // 75: potts.v2.Fitted.state:type_name -> potts.v2.Array
-	14, // 76: potts.v2.Fitted.parameters:type_name -> potts.v2.Values
-	13, // 77: potts.v2.Fitted.blobs:type_name -> potts.v2.Blob
-	18, // 78: potts.v2.Data.inputs:type_name -> potts.v2.Field
-	34, // 79: potts.v2.Data.train:type_name -> potts.v2.Split
-	34, // 80: potts.v2.Data.validation:type_name -> potts.v2.Split
-	3,  // 81: potts.v2.Data.effort:type_name -> potts.v2.Effort
-	17, // 82: potts.v2.Split.spacing:type_name -> potts.v2.Spacing
-	37, // 83: potts.v2.Pull.sampling:type_name -> potts.v2.Sampling
-	36, // 84: potts.v2.Pull.crops:type_name -> potts.v2.Crops
-	25, // 85: potts.v2.Batch.examples:type_name -> potts.v2.Example
-	39, // 86: potts.v2.Batch.samples:type_name -> potts.v2.Samples
-	15, // 87: potts.v2.Samples.values:type_name -> potts.v2.Array
-	15, // 88: potts.v2.Samples.labels:type_name -> potts.v2.Array
-	15, // 89: potts.v2.Samples.images:type_name -> potts.v2.Array
-	5,  // 90: potts.v2.Stages.Describe:input_type -> potts.v2.DescribeRequest
-	27, // 91: potts.v2.Stages.Fit:input_type -> potts.v2.HostMessage
-	27, // 92: potts.v2.Stages.Forward:input_type -> potts.v2.HostMessage
-	27, // 93: potts.v2.Stages.Backward:input_type -> potts.v2.HostMessage
-	6,  // 94: potts.v2.Stages.Describe:output_type -> potts.v2.Description
-	28, // 95: potts.v2.Stages.Fit:output_type -> potts.v2.PluginMessage
-	28, // 96: potts.v2.Stages.Forward:output_type -> potts.v2.PluginMessage
-	28, // 97: potts.v2.Stages.Backward:output_type -> potts.v2.PluginMessage
-	94, // [94:98] is the sub-list for method output_type
-	90, // [90:94] is the sub-list for method input_type
-	90, // [90:90] is the sub-list for extension type_name
-	90, // [90:90] is the sub-list for extension extendee
-	0,  // [0:90] is the sub-list for field type_name
+	2,  // 68: potts.v2.Request.want:type_name -> potts.v2.Want
+	11, // 69: potts.v2.Request.channels:type_name -> potts.v2.Channels
+	33, // 70: potts.v2.Request.data:type_name -> potts.v2.Data
+	32, // 71: potts.v2.Reply.fitted:type_name -> potts.v2.Fitted
+	31, // 72: potts.v2.Reply.failure:type_name -> potts.v2.Failure
+	15, // 73: potts.v2.Fitted.state:type_name -> potts.v2.Array
+	14, // 74: potts.v2.Fitted.parameters:type_name -> potts.v2.Values
+	13, // 75: potts.v2.Fitted.blobs:type_name -> potts.v2.Blob
+	18, // 76: potts.v2.Data.inputs:type_name -> potts.v2.Field
+	34, // 77: potts.v2.Data.train:type_name -> potts.v2.Split
+	34, // 78: potts.v2.Data.validation:type_name -> potts.v2.Split
+	3,  // 79: potts.v2.Data.effort:type_name -> potts.v2.Effort
+	17, // 80: potts.v2.Split.spacing:type_name -> potts.v2.Spacing
+	37, // 81: potts.v2.Pull.sampling:type_name -> potts.v2.Sampling
+	36, // 82: potts.v2.Pull.crops:type_name -> potts.v2.Crops
+	39, // 83: potts.v2.Batch.samples:type_name -> potts.v2.Samples
+	15, // 84: potts.v2.Samples.values:type_name -> potts.v2.Array
+	15, // 85: potts.v2.Samples.labels:type_name -> potts.v2.Array
+	15, // 86: potts.v2.Samples.images:type_name -> potts.v2.Array
+	5,  // 87: potts.v2.Stages.Describe:input_type -> potts.v2.DescribeRequest
+	27, // 88: potts.v2.Stages.Fit:input_type -> potts.v2.HostMessage
+	27, // 89: potts.v2.Stages.Forward:input_type -> potts.v2.HostMessage
+	27, // 90: potts.v2.Stages.Backward:input_type -> potts.v2.HostMessage
+	6,  // 91: potts.v2.Stages.Describe:output_type -> potts.v2.Description
+	28, // 92: potts.v2.Stages.Fit:output_type -> potts.v2.PluginMessage
+	28, // 93: potts.v2.Stages.Forward:output_type -> potts.v2.PluginMessage
+	28, // 94: potts.v2.Stages.Backward:output_type -> potts.v2.PluginMessage
+	91, // [91:95] is the sub-list for method output_type
+	87, // [87:91] is the sub-list for method input_type
+	87, // [87:87] is the sub-list for extension type_name
+	87, // [87:87] is the sub-list for extension extendee
+	0,  // [0:87] is the sub-list for field type_name
 }
 
 func init() { file_potts_proto_init() }

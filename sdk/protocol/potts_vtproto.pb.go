@@ -11,6 +11,7 @@ import (
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	io "io"
 	math "math"
+	unsafe "unsafe"
 )
 
 const (
@@ -2313,12 +2314,9 @@ func (m *Request) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	if len(m.Examples) > 0 {
 		for iNdEx := len(m.Examples) - 1; iNdEx >= 0; iNdEx-- {
-			size, err := m.Examples[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
-			if err != nil {
-				return 0, err
-			}
-			i -= size
-			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i -= len(m.Examples[iNdEx])
+			copy(dAtA[i:], m.Examples[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Examples[iNdEx])))
 			i--
 			dAtA[i] = 0x22
 		}
@@ -2408,12 +2406,9 @@ func (m *Reply) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	if len(m.Results) > 0 {
 		for iNdEx := len(m.Results) - 1; iNdEx >= 0; iNdEx-- {
-			size, err := m.Results[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
-			if err != nil {
-				return 0, err
-			}
-			i -= size
-			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i -= len(m.Results[iNdEx])
+			copy(dAtA[i:], m.Results[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Results[iNdEx])))
 			i--
 			dAtA[i] = 0xa
 		}
@@ -2984,12 +2979,9 @@ func (m *Batch) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	if len(m.Examples) > 0 {
 		for iNdEx := len(m.Examples) - 1; iNdEx >= 0; iNdEx-- {
-			size, err := m.Examples[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
-			if err != nil {
-				return 0, err
-			}
-			i -= size
-			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i -= len(m.Examples[iNdEx])
+			copy(dAtA[i:], m.Examples[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Examples[iNdEx])))
 			i--
 			dAtA[i] = 0xa
 		}
@@ -4056,8 +4048,8 @@ func (m *Request) SizeVT() (n int) {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	if len(m.Examples) > 0 {
-		for _, e := range m.Examples {
-			l = e.SizeVT()
+		for _, b := range m.Examples {
+			l = len(b)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
@@ -4086,8 +4078,8 @@ func (m *Reply) SizeVT() (n int) {
 	var l int
 	_ = l
 	if len(m.Results) > 0 {
-		for _, e := range m.Results {
-			l = e.SizeVT()
+		for _, b := range m.Results {
+			l = len(b)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
@@ -4318,8 +4310,8 @@ func (m *Batch) SizeVT() (n int) {
 	var l int
 	_ = l
 	if len(m.Examples) > 0 {
-		for _, e := range m.Examples {
-			l = e.SizeVT()
+		for _, b := range m.Examples {
+			l = len(b)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
@@ -4382,7 +4374,7 @@ func (m *Progress) SizeVT() (n int) {
 	return n
 }
 
-func (m *DescribeRequest) UnmarshalVT(dAtA []byte) error {
+func (m *DescribeRequest) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -4443,7 +4435,7 @@ func (m *DescribeRequest) UnmarshalVT(dAtA []byte) error {
 			if m.Stage == nil {
 				m.Stage = &Stage{}
 			}
-			if err := m.Stage.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Stage.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -4479,7 +4471,7 @@ func (m *DescribeRequest) UnmarshalVT(dAtA []byte) error {
 			if m.Data == nil {
 				m.Data = &Data{}
 			}
-			if err := m.Data.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Data.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -4581,7 +4573,7 @@ func (m *DescribeRequest) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Description) UnmarshalVT(dAtA []byte) error {
+func (m *Description) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -4640,7 +4632,7 @@ func (m *Description) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Stages = append(m.Stages, &StageInfo{})
-			if err := m.Stages[len(m.Stages)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Stages[len(m.Stages)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -4676,7 +4668,7 @@ func (m *Description) UnmarshalVT(dAtA []byte) error {
 			if m.Traits == nil {
 				m.Traits = &Traits{}
 			}
-			if err := m.Traits.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Traits.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -4710,7 +4702,11 @@ func (m *Description) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Sources = append(m.Sources, string(dAtA[iNdEx:postIndex]))
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Sources = append(m.Sources, stringValue)
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
@@ -4734,7 +4730,7 @@ func (m *Description) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
+func (m *StageInfo) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -4812,7 +4808,11 @@ func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Name = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Name = stringValue
 			iNdEx = postIndex
 		case 3:
 			if wireType != 2 {
@@ -4844,7 +4844,11 @@ func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Doc = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Doc = stringValue
 			iNdEx = postIndex
 		case 4:
 			if wireType != 2 {
@@ -4876,7 +4880,7 @@ func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Options = append(m.Options, &Option{})
-			if err := m.Options[len(m.Options)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Options[len(m.Options)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -4910,7 +4914,7 @@ func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Parameters = append(m.Parameters, &Parameter{})
-			if err := m.Parameters[len(m.Parameters)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Parameters[len(m.Parameters)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -5025,7 +5029,7 @@ func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
 			if m.Traits == nil {
 				m.Traits = &Traits{}
 			}
-			if err := m.Traits.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Traits.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -5051,7 +5055,7 @@ func (m *StageInfo) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Option) UnmarshalVT(dAtA []byte) error {
+func (m *Option) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -5110,7 +5114,11 @@ func (m *Option) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Name = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Name = stringValue
 			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
@@ -5142,7 +5150,11 @@ func (m *Option) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Doc = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Doc = stringValue
 			iNdEx = postIndex
 		case 3:
 			if wireType != 0 {
@@ -5213,7 +5225,11 @@ func (m *Option) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.DefaultJson = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.DefaultJson = stringValue
 			iNdEx = postIndex
 		case 6:
 			if wireType != 0 {
@@ -5309,7 +5325,11 @@ func (m *Option) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Choices = append(m.Choices, string(dAtA[iNdEx:postIndex]))
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Choices = append(m.Choices, stringValue)
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
@@ -5333,7 +5353,7 @@ func (m *Option) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Parameter) UnmarshalVT(dAtA []byte) error {
+func (m *Parameter) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -5392,7 +5412,11 @@ func (m *Parameter) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Name = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Name = stringValue
 			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
@@ -5424,7 +5448,11 @@ func (m *Parameter) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Doc = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Doc = stringValue
 			iNdEx = postIndex
 		case 3:
 			if wireType != 0 {
@@ -5543,7 +5571,7 @@ func (m *Parameter) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Traits) UnmarshalVT(dAtA []byte) error {
+func (m *Traits) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -5641,7 +5669,7 @@ func (m *Traits) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Reads = append(m.Reads, &Channels{})
-			if err := m.Reads[len(m.Reads)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Reads[len(m.Reads)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -5801,7 +5829,11 @@ func (m *Traits) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Files = append(m.Files, string(dAtA[iNdEx:postIndex]))
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Files = append(m.Files, stringValue)
 			iNdEx = postIndex
 		case 12:
 			if wireType != 0 {
@@ -5853,7 +5885,11 @@ func (m *Traits) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Needs = append(m.Needs, string(dAtA[iNdEx:postIndex]))
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Needs = append(m.Needs, stringValue)
 			iNdEx = postIndex
 		case 14:
 			if wireType != 0 {
@@ -5905,7 +5941,11 @@ func (m *Traits) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Offers = append(m.Offers, string(dAtA[iNdEx:postIndex]))
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Offers = append(m.Offers, stringValue)
 			iNdEx = postIndex
 		case 16:
 			if wireType != 0 {
@@ -5975,7 +6015,11 @@ func (m *Traits) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Repels = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Repels = stringValue
 			iNdEx = postIndex
 		case 19:
 			if wireType == 0 {
@@ -6126,7 +6170,7 @@ func (m *Traits) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Channels) UnmarshalVT(dAtA []byte) error {
+func (m *Channels) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -6253,7 +6297,7 @@ func (m *Channels) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Stage) UnmarshalVT(dAtA []byte) error {
+func (m *Stage) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -6331,7 +6375,11 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Name = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Name = stringValue
 			iNdEx = postIndex
 		case 3:
 			if wireType != 2 {
@@ -6363,7 +6411,11 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.OptionsJson = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.OptionsJson = stringValue
 			iNdEx = postIndex
 		case 4:
 			if wireType != 2 {
@@ -6397,7 +6449,7 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 			if m.State == nil {
 				m.State = &Array{}
 			}
-			if err := m.State.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.State.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -6431,7 +6483,7 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Parameters = append(m.Parameters, &Values{})
-			if err := m.Parameters[len(m.Parameters)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Parameters[len(m.Parameters)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -6465,7 +6517,11 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Classes = append(m.Classes, string(dAtA[iNdEx:postIndex]))
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Classes = append(m.Classes, stringValue)
 			iNdEx = postIndex
 		case 7:
 			if wireType != 0 {
@@ -6516,7 +6572,7 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Blobs = append(m.Blobs, &Blob{})
-			if err := m.Blobs[len(m.Blobs)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Blobs[len(m.Blobs)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -6550,7 +6606,7 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Inputs = append(m.Inputs, &Field{})
-			if err := m.Inputs[len(m.Inputs)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Inputs[len(m.Inputs)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -6576,7 +6632,7 @@ func (m *Stage) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Blob) UnmarshalVT(dAtA []byte) error {
+func (m *Blob) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -6635,7 +6691,11 @@ func (m *Blob) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Option = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Option = stringValue
 			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
@@ -6667,7 +6727,7 @@ func (m *Blob) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Files = append(m.Files, &Array{})
-			if err := m.Files[len(m.Files)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Files[len(m.Files)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -6693,7 +6753,7 @@ func (m *Blob) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Values) UnmarshalVT(dAtA []byte) error {
+func (m *Values) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -6822,7 +6882,7 @@ func (m *Values) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Array) UnmarshalVT(dAtA []byte) error {
+func (m *Array) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -6911,7 +6971,7 @@ func (m *Array) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Frame) UnmarshalVT(dAtA []byte) error {
+func (m *Frame) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -7143,7 +7203,7 @@ func (m *Frame) UnmarshalVT(dAtA []byte) error {
 			if m.Spacing == nil {
 				m.Spacing = &Spacing{}
 			}
-			if err := m.Spacing.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Spacing.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7169,7 +7229,7 @@ func (m *Frame) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Spacing) UnmarshalVT(dAtA []byte) error {
+func (m *Spacing) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -7261,7 +7321,11 @@ func (m *Spacing) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Unit = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Unit = stringValue
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
@@ -7285,7 +7349,7 @@ func (m *Spacing) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Field) UnmarshalVT(dAtA []byte) error {
+func (m *Field) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -7384,7 +7448,7 @@ func (m *Field) UnmarshalVT(dAtA []byte) error {
 			if m.Data == nil {
 				m.Data = &Array{}
 			}
-			if err := m.Data.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Data.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7429,7 +7493,7 @@ func (m *Field) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Graph) UnmarshalVT(dAtA []byte) error {
+func (m *Graph) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -7528,7 +7592,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.Edges == nil {
 				m.Edges = &Array{}
 			}
-			if err := m.Edges.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Edges.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7564,7 +7628,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.First == nil {
 				m.First = &Array{}
 			}
-			if err := m.First.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.First.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7638,7 +7702,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.Regions == nil {
 				m.Regions = &Array{}
 			}
-			if err := m.Regions.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Regions.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7674,7 +7738,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.Painting == nil {
 				m.Painting = &Painting{}
 			}
-			if err := m.Painting.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Painting.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7710,7 +7774,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.Truth == nil {
 				m.Truth = &Array{}
 			}
-			if err := m.Truth.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Truth.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7746,7 +7810,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.Weights == nil {
 				m.Weights = &Array{}
 			}
-			if err := m.Weights.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Weights.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7782,7 +7846,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 			if m.Loss == nil {
 				m.Loss = &Array{}
 			}
-			if err := m.Loss.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Loss.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7827,7 +7891,7 @@ func (m *Graph) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Painting) UnmarshalVT(dAtA []byte) error {
+func (m *Painting) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -7888,7 +7952,7 @@ func (m *Painting) UnmarshalVT(dAtA []byte) error {
 			if m.Boxes == nil {
 				m.Boxes = &Array{}
 			}
-			if err := m.Boxes.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Boxes.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7924,7 +7988,7 @@ func (m *Painting) UnmarshalVT(dAtA []byte) error {
 			if m.States == nil {
 				m.States = &Array{}
 			}
-			if err := m.States.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.States.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -7979,7 +8043,7 @@ func (m *Painting) UnmarshalVT(dAtA []byte) error {
 			if m.Stencils == nil {
 				m.Stencils = &Array{}
 			}
-			if err := m.Stencils.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Stencils.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8062,7 +8126,7 @@ func (m *Painting) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Term) UnmarshalVT(dAtA []byte) error {
+func (m *Term) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -8142,7 +8206,7 @@ func (m *Term) UnmarshalVT(dAtA []byte) error {
 			if m.Values == nil {
 				m.Values = &Array{}
 			}
-			if err := m.Values.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Values.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8178,7 +8242,7 @@ func (m *Term) UnmarshalVT(dAtA []byte) error {
 			if m.Matrix == nil {
 				m.Matrix = &Array{}
 			}
-			if err := m.Matrix.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Matrix.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8214,7 +8278,7 @@ func (m *Term) UnmarshalVT(dAtA []byte) error {
 			if m.Points == nil {
 				m.Points = &Array{}
 			}
-			if err := m.Points.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Points.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8269,7 +8333,7 @@ func (m *Term) UnmarshalVT(dAtA []byte) error {
 			if m.Sets == nil {
 				m.Sets = &Sets{}
 			}
-			if err := m.Sets.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Sets.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8295,7 +8359,7 @@ func (m *Term) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Sets) UnmarshalVT(dAtA []byte) error {
+func (m *Sets) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -8356,7 +8420,7 @@ func (m *Sets) UnmarshalVT(dAtA []byte) error {
 			if m.First == nil {
 				m.First = &Array{}
 			}
-			if err := m.First.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.First.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8392,7 +8456,7 @@ func (m *Sets) UnmarshalVT(dAtA []byte) error {
 			if m.Nodes == nil {
 				m.Nodes = &Array{}
 			}
-			if err := m.Nodes.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Nodes.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8428,7 +8492,7 @@ func (m *Sets) UnmarshalVT(dAtA []byte) error {
 			if m.Weights == nil {
 				m.Weights = &Array{}
 			}
-			if err := m.Weights.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Weights.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8454,7 +8518,7 @@ func (m *Sets) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Solution) UnmarshalVT(dAtA []byte) error {
+func (m *Solution) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -8515,7 +8579,7 @@ func (m *Solution) UnmarshalVT(dAtA []byte) error {
 			if m.States == nil {
 				m.States = &Array{}
 			}
-			if err := m.States.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.States.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8586,7 +8650,7 @@ func (m *Solution) UnmarshalVT(dAtA []byte) error {
 			if m.Marginals == nil {
 				m.Marginals = &Array{}
 			}
-			if err := m.Marginals.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Marginals.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8622,7 +8686,7 @@ func (m *Solution) UnmarshalVT(dAtA []byte) error {
 			if m.EdgeMarginals == nil {
 				m.EdgeMarginals = &Array{}
 			}
-			if err := m.EdgeMarginals.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.EdgeMarginals.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8697,7 +8761,7 @@ func (m *Solution) UnmarshalVT(dAtA []byte) error {
 			if m.Persistent == nil {
 				m.Persistent = &Array{}
 			}
-			if err := m.Persistent.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Persistent.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8723,7 +8787,7 @@ func (m *Solution) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Value) UnmarshalVT(dAtA []byte) error {
+func (m *Value) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -8784,7 +8848,7 @@ func (m *Value) UnmarshalVT(dAtA []byte) error {
 			if m.Field == nil {
 				m.Field = &Field{}
 			}
-			if err := m.Field.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Field.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8820,7 +8884,7 @@ func (m *Value) UnmarshalVT(dAtA []byte) error {
 			if m.Graph == nil {
 				m.Graph = &Graph{}
 			}
-			if err := m.Graph.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Graph.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8856,7 +8920,7 @@ func (m *Value) UnmarshalVT(dAtA []byte) error {
 			if m.Term == nil {
 				m.Term = &Term{}
 			}
-			if err := m.Term.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Term.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8892,7 +8956,7 @@ func (m *Value) UnmarshalVT(dAtA []byte) error {
 			if m.Solution == nil {
 				m.Solution = &Solution{}
 			}
-			if err := m.Solution.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Solution.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -8918,7 +8982,7 @@ func (m *Value) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Example) UnmarshalVT(dAtA []byte) error {
+func (m *Example) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -8977,7 +9041,11 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Name = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Name = stringValue
 			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
@@ -9009,7 +9077,11 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Path = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Path = stringValue
 			iNdEx = postIndex
 		case 3:
 			if wireType != 0 {
@@ -9062,7 +9134,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Frame == nil {
 				m.Frame = &Frame{}
 			}
-			if err := m.Frame.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Frame.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9096,7 +9168,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Inputs = append(m.Inputs, &Field{})
-			if err := m.Inputs[len(m.Inputs)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Inputs[len(m.Inputs)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9132,7 +9204,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Graph == nil {
 				m.Graph = &Graph{}
 			}
-			if err := m.Graph.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Graph.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9166,7 +9238,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Terms = append(m.Terms, &Term{})
-			if err := m.Terms[len(m.Terms)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Terms[len(m.Terms)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9202,7 +9274,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Start == nil {
 				m.Start = &Array{}
 			}
-			if err := m.Start.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Start.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9238,7 +9310,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Mask == nil {
 				m.Mask = &Array{}
 			}
-			if err := m.Mask.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Mask.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9274,7 +9346,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Cells == nil {
 				m.Cells = &Array{}
 			}
-			if err := m.Cells.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Cells.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9310,7 +9382,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Output == nil {
 				m.Output = &Value{}
 			}
-			if err := m.Output.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Output.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9346,7 +9418,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Gradient == nil {
 				m.Gradient = &Value{}
 			}
-			if err := m.Gradient.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Gradient.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9382,7 +9454,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 			if m.Valid == nil {
 				m.Valid = &Array{}
 			}
-			if err := m.Valid.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Valid.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9408,7 +9480,7 @@ func (m *Example) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Result) UnmarshalVT(dAtA []byte) error {
+func (m *Result) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -9469,7 +9541,7 @@ func (m *Result) UnmarshalVT(dAtA []byte) error {
 			if m.Output == nil {
 				m.Output = &Value{}
 			}
-			if err := m.Output.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Output.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9505,7 +9577,7 @@ func (m *Result) UnmarshalVT(dAtA []byte) error {
 			if m.ParameterGradient == nil {
 				m.ParameterGradient = &Array{}
 			}
-			if err := m.ParameterGradient.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.ParameterGradient.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9539,7 +9611,7 @@ func (m *Result) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.InputGradients = append(m.InputGradients, &Field{})
-			if err := m.InputGradients[len(m.InputGradients)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.InputGradients[len(m.InputGradients)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9573,7 +9645,7 @@ func (m *Result) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.TermGradients = append(m.TermGradients, &Term{})
-			if err := m.TermGradients[len(m.TermGradients)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.TermGradients[len(m.TermGradients)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -9599,7 +9671,7 @@ func (m *Result) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *HostMessage) UnmarshalVT(dAtA []byte) error {
+func (m *HostMessage) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -9658,12 +9730,12 @@ func (m *HostMessage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if oneof, ok := m.Message.(*HostMessage_Request); ok {
-				if err := oneof.Request.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := oneof.Request.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 			} else {
 				v := &Request{}
-				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := v.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 				m.Message = &HostMessage_Request{Request: v}
@@ -9699,12 +9771,12 @@ func (m *HostMessage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if oneof, ok := m.Message.(*HostMessage_Room); ok {
-				if err := oneof.Room.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := oneof.Room.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 			} else {
 				v := &Array{}
-				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := v.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 				m.Message = &HostMessage_Room{Room: v}
@@ -9740,12 +9812,12 @@ func (m *HostMessage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if oneof, ok := m.Message.(*HostMessage_Batch); ok {
-				if err := oneof.Batch.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := oneof.Batch.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 			} else {
 				v := &Batch{}
-				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := v.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 				m.Message = &HostMessage_Batch{Batch: v}
@@ -9773,7 +9845,7 @@ func (m *HostMessage) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *PluginMessage) UnmarshalVT(dAtA []byte) error {
+func (m *PluginMessage) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -9832,12 +9904,12 @@ func (m *PluginMessage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if oneof, ok := m.Message.(*PluginMessage_Reply); ok {
-				if err := oneof.Reply.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := oneof.Reply.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 			} else {
 				v := &Reply{}
-				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := v.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 				m.Message = &PluginMessage_Reply{Reply: v}
@@ -9893,12 +9965,12 @@ func (m *PluginMessage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if oneof, ok := m.Message.(*PluginMessage_Pull); ok {
-				if err := oneof.Pull.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := oneof.Pull.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 			} else {
 				v := &Pull{}
-				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := v.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 				m.Message = &PluginMessage_Pull{Pull: v}
@@ -9955,12 +10027,12 @@ func (m *PluginMessage) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if oneof, ok := m.Message.(*PluginMessage_Progress); ok {
-				if err := oneof.Progress.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := oneof.Progress.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 			} else {
 				v := &Progress{}
-				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				if err := v.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 					return err
 				}
 				m.Message = &PluginMessage_Progress{Progress: v}
@@ -9988,7 +10060,7 @@ func (m *PluginMessage) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Request) UnmarshalVT(dAtA []byte) error {
+func (m *Request) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -10049,7 +10121,7 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 			if m.Stage == nil {
 				m.Stage = &Stage{}
 			}
-			if err := m.Stage.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Stage.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10104,7 +10176,7 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 			if m.Room == nil {
 				m.Room = &Array{}
 			}
-			if err := m.Room.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Room.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10112,7 +10184,7 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Examples", wireType)
 			}
-			var msglen int
+			var byteLen int
 			for shift := uint(0); ; shift += 7 {
 				if shift >= 64 {
 					return protohelpers.ErrIntOverflow
@@ -10122,25 +10194,22 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 				}
 				b := dAtA[iNdEx]
 				iNdEx++
-				msglen |= int(b&0x7F) << shift
+				byteLen |= int(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
 			}
-			if msglen < 0 {
+			if byteLen < 0 {
 				return protohelpers.ErrInvalidLength
 			}
-			postIndex := iNdEx + msglen
+			postIndex := iNdEx + byteLen
 			if postIndex < 0 {
 				return protohelpers.ErrInvalidLength
 			}
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Examples = append(m.Examples, &Example{})
-			if err := m.Examples[len(m.Examples)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
-				return err
-			}
+			m.Examples = append(m.Examples, dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		case 5:
 			if wireType != 0 {
@@ -10193,7 +10262,7 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 			if m.Channels == nil {
 				m.Channels = &Channels{}
 			}
-			if err := m.Channels.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Channels.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10299,7 +10368,7 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 			if m.Data == nil {
 				m.Data = &Data{}
 			}
-			if err := m.Data.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Data.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10325,7 +10394,7 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Reply) UnmarshalVT(dAtA []byte) error {
+func (m *Reply) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -10358,7 +10427,7 @@ func (m *Reply) UnmarshalVT(dAtA []byte) error {
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Results", wireType)
 			}
-			var msglen int
+			var byteLen int
 			for shift := uint(0); ; shift += 7 {
 				if shift >= 64 {
 					return protohelpers.ErrIntOverflow
@@ -10368,25 +10437,22 @@ func (m *Reply) UnmarshalVT(dAtA []byte) error {
 				}
 				b := dAtA[iNdEx]
 				iNdEx++
-				msglen |= int(b&0x7F) << shift
+				byteLen |= int(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
 			}
-			if msglen < 0 {
+			if byteLen < 0 {
 				return protohelpers.ErrInvalidLength
 			}
-			postIndex := iNdEx + msglen
+			postIndex := iNdEx + byteLen
 			if postIndex < 0 {
 				return protohelpers.ErrInvalidLength
 			}
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Results = append(m.Results, &Result{})
-			if err := m.Results[len(m.Results)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
-				return err
-			}
+			m.Results = append(m.Results, dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
@@ -10420,7 +10486,7 @@ func (m *Reply) UnmarshalVT(dAtA []byte) error {
 			if m.Fitted == nil {
 				m.Fitted = &Fitted{}
 			}
-			if err := m.Fitted.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Fitted.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10475,7 +10541,7 @@ func (m *Reply) UnmarshalVT(dAtA []byte) error {
 			if m.Failure == nil {
 				m.Failure = &Failure{}
 			}
-			if err := m.Failure.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Failure.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10501,7 +10567,7 @@ func (m *Reply) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Failure) UnmarshalVT(dAtA []byte) error {
+func (m *Failure) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -10560,7 +10626,11 @@ func (m *Failure) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Message = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Message = stringValue
 			iNdEx = postIndex
 		case 2:
 			if wireType != 0 {
@@ -10603,7 +10673,7 @@ func (m *Failure) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Fitted) UnmarshalVT(dAtA []byte) error {
+func (m *Fitted) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -10664,7 +10734,7 @@ func (m *Fitted) UnmarshalVT(dAtA []byte) error {
 			if m.State == nil {
 				m.State = &Array{}
 			}
-			if err := m.State.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.State.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10698,7 +10768,7 @@ func (m *Fitted) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Parameters = append(m.Parameters, &Values{})
-			if err := m.Parameters[len(m.Parameters)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Parameters[len(m.Parameters)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10732,7 +10802,11 @@ func (m *Fitted) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.OptionsJson = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.OptionsJson = stringValue
 			iNdEx = postIndex
 		case 4:
 			if wireType != 2 {
@@ -10764,7 +10838,7 @@ func (m *Fitted) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Blobs = append(m.Blobs, &Blob{})
-			if err := m.Blobs[len(m.Blobs)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Blobs[len(m.Blobs)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10790,7 +10864,7 @@ func (m *Fitted) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Data) UnmarshalVT(dAtA []byte) error {
+func (m *Data) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -10868,7 +10942,7 @@ func (m *Data) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.Inputs = append(m.Inputs, &Field{})
-			if err := m.Inputs[len(m.Inputs)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Inputs[len(m.Inputs)-1].UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10904,7 +10978,7 @@ func (m *Data) UnmarshalVT(dAtA []byte) error {
 			if m.Train == nil {
 				m.Train = &Split{}
 			}
-			if err := m.Train.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Train.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -10940,7 +11014,7 @@ func (m *Data) UnmarshalVT(dAtA []byte) error {
 			if m.Validation == nil {
 				m.Validation = &Split{}
 			}
-			if err := m.Validation.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Validation.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -11004,7 +11078,7 @@ func (m *Data) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Split) UnmarshalVT(dAtA []byte) error {
+func (m *Split) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -11236,7 +11310,7 @@ func (m *Split) UnmarshalVT(dAtA []byte) error {
 			if m.Spacing == nil {
 				m.Spacing = &Spacing{}
 			}
-			if err := m.Spacing.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Spacing.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -11281,7 +11355,7 @@ func (m *Split) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Pull) UnmarshalVT(dAtA []byte) error {
+func (m *Pull) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -11438,7 +11512,7 @@ func (m *Pull) UnmarshalVT(dAtA []byte) error {
 			if m.Sampling == nil {
 				m.Sampling = &Sampling{}
 			}
-			if err := m.Sampling.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Sampling.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -11516,7 +11590,7 @@ func (m *Pull) UnmarshalVT(dAtA []byte) error {
 			if m.Crops == nil {
 				m.Crops = &Crops{}
 			}
-			if err := m.Crops.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Crops.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -11542,7 +11616,7 @@ func (m *Pull) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Crops) UnmarshalVT(dAtA []byte) error {
+func (m *Crops) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -11680,7 +11754,7 @@ func (m *Crops) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Sampling) UnmarshalVT(dAtA []byte) error {
+func (m *Sampling) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -11781,7 +11855,7 @@ func (m *Sampling) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Batch) UnmarshalVT(dAtA []byte) error {
+func (m *Batch) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -11814,7 +11888,7 @@ func (m *Batch) UnmarshalVT(dAtA []byte) error {
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Examples", wireType)
 			}
-			var msglen int
+			var byteLen int
 			for shift := uint(0); ; shift += 7 {
 				if shift >= 64 {
 					return protohelpers.ErrIntOverflow
@@ -11824,25 +11898,22 @@ func (m *Batch) UnmarshalVT(dAtA []byte) error {
 				}
 				b := dAtA[iNdEx]
 				iNdEx++
-				msglen |= int(b&0x7F) << shift
+				byteLen |= int(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}
 			}
-			if msglen < 0 {
+			if byteLen < 0 {
 				return protohelpers.ErrInvalidLength
 			}
-			postIndex := iNdEx + msglen
+			postIndex := iNdEx + byteLen
 			if postIndex < 0 {
 				return protohelpers.ErrInvalidLength
 			}
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Examples = append(m.Examples, &Example{})
-			if err := m.Examples[len(m.Examples)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
-				return err
-			}
+			m.Examples = append(m.Examples, dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		case 2:
 			if wireType != 2 {
@@ -11876,7 +11947,7 @@ func (m *Batch) UnmarshalVT(dAtA []byte) error {
 			if m.Samples == nil {
 				m.Samples = &Samples{}
 			}
-			if err := m.Samples.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Samples.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -11922,7 +11993,7 @@ func (m *Batch) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Samples) UnmarshalVT(dAtA []byte) error {
+func (m *Samples) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -11983,7 +12054,7 @@ func (m *Samples) UnmarshalVT(dAtA []byte) error {
 			if m.Values == nil {
 				m.Values = &Array{}
 			}
-			if err := m.Values.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Values.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -12019,7 +12090,7 @@ func (m *Samples) UnmarshalVT(dAtA []byte) error {
 			if m.Labels == nil {
 				m.Labels = &Array{}
 			}
-			if err := m.Labels.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Labels.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -12055,7 +12126,7 @@ func (m *Samples) UnmarshalVT(dAtA []byte) error {
 			if m.Images == nil {
 				m.Images = &Array{}
 			}
-			if err := m.Images.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+			if err := m.Images.UnmarshalVTUnsafe(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -12100,7 +12171,7 @@ func (m *Samples) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Progress) UnmarshalVT(dAtA []byte) error {
+func (m *Progress) UnmarshalVTUnsafe(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -12197,7 +12268,11 @@ func (m *Progress) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.Curve = string(dAtA[iNdEx:postIndex])
+			var stringValue string
+			if intStringLen > 0 {
+				stringValue = unsafe.String(&dAtA[iNdEx], intStringLen)
+			}
+			m.Curve = stringValue
 			iNdEx = postIndex
 		case 4:
 			if wireType != 1 {

@@ -90,7 +90,7 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, request 
 	results := make([]wire.Result, len(reply.Results))
 	for i, result := range reply.Results {
 		e := &request.Examples[i]
-		results[i] = codec.ReceiveResult(result, e.Frame)
+		codec.ReceiveResult(result, e.Frame, &results[i])
 		if codec.Err != nil {
 			return nil, Timing{}, &Failure{e.Name, codec.Err}
 		}

@@ -15,7 +15,7 @@ func Codec() encoding.CodecV2 { return codec{encoding.GetCodecV2(proto.Name)} }
 
 type generated interface {
 	MarshalVT() ([]byte, error)
-	UnmarshalVT([]byte) error
+	UnmarshalVTUnsafe([]byte) error
 }
 
 func (c codec) Marshal(message any) (mem.BufferSlice, error) {
@@ -28,7 +28,7 @@ func (c codec) Marshal(message any) (mem.BufferSlice, error) {
 
 func (c codec) Unmarshal(data mem.BufferSlice, message any) error {
 	if m, ok := message.(generated); ok {
-		return m.UnmarshalVT(data.Materialize())
+		return m.UnmarshalVTUnsafe(data.Materialize())
 	}
 	return c.CodecV2.Unmarshal(data, message)
 }

@@ -2,9 +2,10 @@ package wire
 
 import (
 	"github.com/potts/potts/sdk/energy"
-	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"
 )
+
+// The numbers in this file and in example.go are those of the fields in potts.proto.
 
 // A Value is a stage's output, or the gradient for one. One member is set.
 type Value struct {
@@ -14,131 +15,155 @@ type Value struct {
 	Solution *energy.Solution
 }
 
-func (c *Codec) sendValue(v Value) *protocol.Value {
-	switch {
-	case v.Field != nil:
-		return &protocol.Value{Field: c.sendField(*v.Field)}
-	case v.Graph != nil:
-		return &protocol.Value{Graph: c.sendGraph(v.Graph)}
-	case v.Term != nil:
-		return &protocol.Value{Term: c.sendTerm(*v.Term)}
-	case v.Solution != nil:
-		return &protocol.Value{Solution: c.sendSolution(v.Solution)}
+func (m *message) value(number int, v *Value) {
+	if !m.carries(number, *v != Value{}) {
+		if m.reading {
+			*v = Value{}
+		}
+		return
 	}
-	return nil
+	var inner, member message
+	m.open(number, &inner)
+	if optional(&inner, 1, &v.Field) {
+		inner.open(1, &member)
+		member.field(v.Field)
+		member.close()
+	}
+	inner.graph(2, &v.Graph)
+	if optional(&inner, 3, &v.Term) {
+		member = message{}
+		inner.open(3, &member)
+		member.term(v.Term)
+		member.close()
+	}
+	if optional(&inner, 4, &v.Solution) {
+		inner.solution(4, v.Solution)
+	}
+	inner.close()
 }
 
-func (c *Codec) receiveValue(v *protocol.Value, frame raster.Frame) Value {
-	switch {
-	case v.GetField() != nil:
-		return Value{Field: new(c.receiveField(v.Field, frame))}
-	case v.GetGraph() != nil:
-		return Value{Graph: c.receiveGraph(v.Graph, frame)}
-	case v.GetTerm() != nil:
-		return Value{Term: new(c.receiveTerm(v.Term))}
-	case v.GetSolution() != nil:
-		return Value{Solution: c.receiveSolution(v.Solution)}
+func (m *message) frame(number int, f *raster.Frame) {
+	var inner message
+	m.open(number, &inner)
+	inner.int32(1, &f.X)
+	inner.int32(2, &f.Y)
+	inner.int32(3, &f.Width)
+	inner.int32(4, &f.Height)
+	inner.int32(5, &f.ImageWidth)
+	inner.int32(6, &f.ImageHeight)
+	inner.int32(7, &f.Z)
+	inner.int32(8, &f.Depth)
+	inner.int32(9, &f.ImageDepth)
+	if inner.carries(10, f.Spacing != raster.Spacing{}) {
+		inner.spacing(10, &f.Spacing)
+	} else if m.reading {
+		f.Spacing = raster.Spacing{}
 	}
-	return Value{}
+	inner.close()
 }
 
-func (c *Codec) sendField(f raster.Field) *protocol.Field {
-	return &protocol.Field{Cell: int32(f.Cell), CellDepth: int32(f.CellDepth), Channels: int32(f.Channels), Data: Send(c, f.Data)}
+func (m *message) spacing(number int, s *raster.Spacing) {
+	var inner message
+	m.open(number, &inner)
+	inner.double(1, &s.X)
+	inner.double(2, &s.Y)
+	inner.double(3, &s.Z)
+	inner.string(4, &s.Unit)
+	inner.close()
 }
 
-func (c *Codec) receiveField(f *protocol.Field, frame raster.Frame) raster.Field {
-	return raster.Field{
-		Lattice:  raster.Lattice{Frame: frame, Cell: int(f.GetCell()), CellDepth: int(f.GetCellDepth())},
-		Channels: int(f.GetChannels()),
-		Data:     Receive[float32](c, f.GetData()),
+func (m *message) field(f *raster.Field) {
+	if m.reading {
+		f.Frame = m.codec.frame
 	}
+	m.int32(1, &f.Cell)
+	m.int32(2, &f.Channels)
+	array(m, 3, &f.Data)
+	m.int32(4, &f.CellDepth)
 }
 
-func (c *Codec) receiveFields(fields []*protocol.Field, frame raster.Frame) []raster.Field {
-	return each(fields, func(f *protocol.Field) raster.Field { return c.receiveField(f, frame) })
-}
-
-func (c *Codec) sendGraph(g *energy.Graph) *protocol.Graph {
-	if g == nil {
-		return nil
+func (m *message) graph(number int, graph **energy.Graph) {
+	if !optional(m, number, graph) {
+		return
 	}
-	sent := &protocol.Graph{
-		Nodes: int32(g.Nodes), Classes: int32(g.Classes), Edges: Send(c, g.Edges), First: Send(c, g.First),
-		Cell: int32(g.Cell), CellDepth: int32(g.CellDepth), Neighbours: int32(g.Neighbours), Regions: Send(c, g.Regions),
-		Truth: Send(c, g.Truth), Weights: Send(c, g.Weights), Loss: Send(c, g.Loss),
+	var inner message
+	m.open(number, &inner)
+	g := *graph
+	if m.reading {
+		g.Frame, g.Parts, g.Painting = m.codec.frame, nil, nil
 	}
-	if p := g.StatePainting(); p != nil {
-		sent.Painting = &protocol.Painting{
-			Boxes: Send(c, p.Boxes), States: Send(c, p.States), Regions: int32(p.Regions),
-			Stencils: Send(c, p.Stencils), Width: int32(p.Width), Height: int32(p.Height), Depth: int32(p.Depth),
+	inner.int32(1, &g.Nodes)
+	inner.int32(2, &g.Classes)
+	array(&inner, 3, &g.Edges)
+	array(&inner, 4, &g.First)
+	inner.int32(5, &g.Cell)
+	inner.int32(6, &g.Neighbours)
+	array(&inner, 7, &g.Regions)
+	if painting := g.StatePainting(); optional(&inner, 8, &painting) {
+		inner.painting(8, painting)
+		if m.reading {
+			g.Painting = painting
 		}
 	}
-	return sent
+	array(&inner, 9, &g.Truth)
+	array(&inner, 10, &g.Weights)
+	array(&inner, 11, &g.Loss)
+	inner.int32(12, &g.CellDepth)
+	inner.close()
 }
 
-func (c *Codec) receiveGraph(g *protocol.Graph, frame raster.Frame) *energy.Graph {
-	if g == nil {
-		return nil
-	}
-	received := &energy.Graph{
-		Frame: frame, Nodes: int(g.Nodes), Classes: int(g.Classes),
-		Edges: Receive[energy.Edge](c, g.Edges), First: Receive[int32](c, g.First),
-		Cell: int(g.Cell), CellDepth: int(g.CellDepth), Neighbours: int(g.Neighbours), Regions: Receive[int32](c, g.Regions),
-		Truth: Receive[int32](c, g.Truth), Weights: Receive[float32](c, g.Weights), Loss: Receive[float32](c, g.Loss),
-	}
-	if p := g.Painting; p != nil {
-		received.Painting = &energy.Painting{
-			Boxes: Receive[energy.Box](c, p.Boxes), States: Receive[uint8](c, p.States), Regions: int(p.Regions),
-			Stencils: Receive[uint8](c, p.Stencils), Width: int(p.Width), Height: int(p.Height), Depth: int(p.Depth),
-		}
-	}
-	return received
+func (m *message) painting(number int, p *energy.Painting) {
+	var inner message
+	m.open(number, &inner)
+	array(&inner, 1, &p.Boxes)
+	array(&inner, 2, &p.States)
+	inner.int32(3, &p.Regions)
+	array(&inner, 4, &p.Stencils)
+	inner.int32(5, &p.Width)
+	inner.int32(6, &p.Height)
+	inner.int32(7, &p.Depth)
+	inner.close()
 }
 
-func (c *Codec) sendTerm(t energy.Term) *protocol.Term {
-	sent := &protocol.Term{
-		Form: protocol.Form(t.Form), Values: Send(c, t.Values), Matrix: Send(c, t.Matrix),
-		Points: Send(c, t.Points), Dims: int32(t.Dims),
+func (m *message) term(t *energy.Term) {
+	form := int(t.Form)
+	m.int32(1, &form)
+	if m.reading {
+		t.Form = energy.Form(form)
 	}
-	if s := t.Sets; s != nil {
-		sent.Sets = &protocol.Sets{First: Send(c, s.First), Nodes: Send(c, s.Nodes), Weights: Send(c, s.Weights)}
-	}
-	return sent
-}
-
-func (c *Codec) receiveTerm(t *protocol.Term) energy.Term {
-	received := energy.Term{
-		Form: energy.Form(t.Form), Values: Receive[float32](c, t.Values), Matrix: Receive[float32](c, t.Matrix),
-		Points: Receive[float32](c, t.Points), Dims: int(t.Dims),
-	}
-	if s := t.Sets; s != nil {
-		received.Sets = &energy.Sets{First: Receive[int32](c, s.First), Nodes: Receive[int32](c, s.Nodes), Weights: Receive[float32](c, s.Weights)}
-	}
-	return received
-}
-
-func (c *Codec) sendSolution(s *energy.Solution) *protocol.Solution {
-	return &protocol.Solution{
-		States: Send(c, s.States), Energy: s.Energy, Bound: s.Bound, LogZ: s.LogZ,
-		Marginals: Send(c, s.Marginals), EdgeMarginals: Send(c, s.EdgeMarginals),
-		Persistent: Send(c, s.Persistent), Iterations: int32(s.Iterations), Converged: s.Converged,
+	array(m, 2, &t.Values)
+	array(m, 3, &t.Matrix)
+	array(m, 4, &t.Points)
+	m.int32(5, &t.Dims)
+	if optional(m, 6, &t.Sets) {
+		m.sets(6, t.Sets)
 	}
 }
 
-func (c *Codec) receiveSolution(s *protocol.Solution) *energy.Solution {
-	return &energy.Solution{
-		States: Receive[int32](c, s.States), Energy: s.Energy, Bound: s.Bound, LogZ: s.LogZ,
-		Marginals: Receive[float32](c, s.Marginals), EdgeMarginals: Receive[float32](c, s.EdgeMarginals),
-		Persistent: Receive[uint8](c, s.Persistent), Iterations: int(s.Iterations), Converged: s.Converged,
+func (m *message) sets(number int, s *energy.Sets) {
+	var inner message
+	m.open(number, &inner)
+	array(&inner, 1, &s.First)
+	array(&inner, 2, &s.Nodes)
+	array(&inner, 3, &s.Weights)
+	inner.close()
+}
+
+func (m *message) solution(number int, s *energy.Solution) {
+	var inner message
+	m.open(number, &inner)
+	array(&inner, 1, &s.States)
+	inner.double(2, &s.Energy)
+	if optional(&inner, 3, &s.Bound) {
+		inner.double(3, s.Bound)
 	}
-}
-
-// SendBlob encodes the files of an option.
-func (c *Codec) SendBlob(option string, files [][]byte) *protocol.Blob {
-	return &protocol.Blob{Option: option, Files: each(files, func(file []byte) *protocol.Array { return Send(c, file) })}
-}
-
-// ReceiveFiles decodes the files of a blob, without a copy.
-func (c *Codec) ReceiveFiles(blob *protocol.Blob) [][]byte {
-	return each(blob.GetFiles(), func(file *protocol.Array) []byte { return Receive[byte](c, file) })
+	if optional(&inner, 4, &s.LogZ) {
+		inner.double(4, s.LogZ)
+	}
+	array(&inner, 5, &s.Marginals)
+	array(&inner, 6, &s.EdgeMarginals)
+	inner.int32(7, &s.Iterations)
+	inner.bool(8, &s.Converged)
+	array(&inner, 9, &s.Persistent)
+	inner.close()
 }

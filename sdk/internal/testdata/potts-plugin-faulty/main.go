@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/internal/serve"
@@ -142,20 +144,28 @@ func (f *forged) Recv() (*protocol.HostMessage, error) {
 func (f *forged) Send(message *protocol.PluginMessage) error {
 	if results := message.GetReply().GetResults(); len(results) > 0 {
 		last := len(results) - 1
-		switch data, options := results[last].Output.Field.Data, f.request.Stage.OptionsJson; {
+		var (
+			example protocol.Example
+			result  protocol.Result
+		)
+		if err := errors.Join(proto.Unmarshal(f.request.Examples[last], &example), proto.Unmarshal(results[last], &result)); err != nil {
+			return err
+		}
+		switch data, options := result.Output.Field.Data, f.request.Stage.OptionsJson; {
 		case strings.Contains(options, "wild handle"):
 			data.Offset = math.MaxUint64 - 63
 		case strings.Contains(options, "unbacked handle"):
 			data.Offset += 1 << 27
 		case strings.Contains(options, "foreign handle"):
-			data.Offset = f.request.Examples[last].Inputs[0].Data.Offset
+			data.Offset = example.Inputs[0].Data.Offset
 		case strings.Contains(options, "no output"):
-			results[last].Output = nil
+			result.Output = nil
 		case strings.Contains(options, "greed"):
 			message = &protocol.PluginMessage{Message: &protocol.PluginMessage_Need{Need: math.MaxUint64}}
 		case strings.Contains(options, "out of turn"):
 			message = &protocol.PluginMessage{Message: &protocol.PluginMessage_More{More: true}}
 		}
+		results[last], _ = proto.Marshal(&result) // it was just unmarshalled
 	}
 	return f.stream.Send(message)
 }
