@@ -20,6 +20,11 @@ type bound[T any] struct {
 	classes    int
 	parameters []*protocol.Values
 	files      schema.Files // as the host sent them
+
+	// Backward uses these again for each example, whose result is sent before the next begins.
+	into    Gradient[T]
+	windows []*protocol.Values // one for each parameter
+	size    int                // of all parameters together
 }
 
 func (b *bound[T]) value() reflect.Value { return reflect.ValueOf(b.self).Elem() }
@@ -93,25 +98,25 @@ func (b *bound[T]) backward(c *Call, e *wire.Example, wanted []bool) (wire.Resul
 	if b.definition.backward == nil {
 		return wire.Result{}, errors.New("it has no Backward")
 	}
-	size := 0
-	for _, parameter := range b.parameters {
-		size += len(parameter.Values)
+	if b.into.Parameters == nil {
+		b.prepareBackward()
 	}
 	// The twin's lists are windows on the gradient that is sent, so only single numbers are copied.
-	gradient, windows := Make[float64](c, size), make([]*protocol.Values, len(b.parameters))
+	gradient := Make[float64](c, b.size)
 	rest := gradient
 	for i, parameter := range b.parameters {
 		n := len(parameter.Values)
-		windows[i], rest = &protocol.Values{Values: rest[:n:n]}, rest[n:]
+		b.windows[i].Values, rest = rest[:n:n], rest[n:]
 	}
-	into := Gradient[T]{Parameters: new(T), Inputs: make([]raster.Field, len(e.Inputs))}
+	into := &b.into
+	*into.Parameters, into.Inputs, into.Terms = *new(T), into.Inputs[:0], into.Terms[:0]
 	twin := reflect.ValueOf(into.Parameters).Elem()
-	if err := b.schema.SetParameters(twin, windows); err != nil {
+	if err := b.schema.SetParameters(twin, b.windows); err != nil {
 		return wire.Result{}, err
 	}
 	err := c.host.timed(func() error {
 		for i, in := range e.Inputs {
-			into.Inputs[i] = raster.Field{Lattice: in.Lattice, Channels: in.Channels}
+			into.Inputs = append(into.Inputs, raster.Field{Lattice: in.Lattice, Channels: in.Channels})
 			if i < len(wanted) && wanted[i] {
 				into.Inputs[i] = c.NewField(in.Lattice, in.Channels)
 			}
@@ -120,10 +125,17 @@ func (b *bound[T]) backward(c *Call, e *wire.Example, wanted []bool) (wire.Resul
 			into.Terms = append(into.Terms, c.newGradient(term))
 		}
 		c.bounds = b.parameters
-		return b.definition.backward(b.self, c, e, into)
+		return b.definition.backward(b.self, c, e, *into)
 	})
-	for i, window := range windows {
+	for i, window := range b.windows {
 		copy(window.Values, b.schema.Parameter(twin, i))
 	}
 	return wire.Result{ParameterGradient: gradient, InputGradients: into.Inputs, TermGradients: into.Terms}, err
+}
+
+func (b *bound[T]) prepareBackward() {
+	b.into.Parameters = new(T)
+	for _, parameter := range b.parameters {
+		b.size, b.windows = b.size+len(parameter.Values), append(b.windows, new(protocol.Values))
+	}
 }

@@ -44,6 +44,15 @@ func TestFaultsInACallAreNamed(t *testing.T) {
 	}
 }
 
+// Without the variable, the SDK is a plugin that knows nothing of the socket.
+func TestCallsGoOverGRPCUnlessThePluginGreets(t *testing.T) {
+	target, folder := filepath.Join(faultyFolder(t), "potts-plugin-faulty"), t.TempDir()
+	script(t, folder, "plain", "unset POTTS_SOCKET; exec '"+target+"'")
+	h := open(t, folder)
+	must(t, run(t.Context(), h, "", ""))
+	wantError(t, run(t.Context(), h, "exit", ""), "died (exit status 3)", "| about to misbehave")
+}
+
 func TestFloodOfOutputIsHarmless(t *testing.T) {
 	must(t, run(t.Context(), open(t, faultyFolder(t)), "flood", ""))
 }
@@ -96,6 +105,14 @@ func TestHangingCallIsEnded(t *testing.T) {
 	h := open(t, folder)
 	wantError(t, run(t.Context(), h, "spin", ""), "features faulty", "b.png", "hangs", "1.5s", "POTTS_PLUGIN_TIMEOUT", "| about to misbehave")
 	must(t, run(t.Context(), h, "", ""))
+}
+
+// TestAsHost is the host that other tests start and kill.
+func TestAsHost(t *testing.T) {
+	if os.Getenv("HOST_NOTES") == "" {
+		t.Skip("only run by other tests")
+	}
+	t.Fatal(run(t.Context(), open(t, os.Getenv("HOST_PLUGINS")), "child", os.Getenv("HOST_NOTES")))
 }
 
 // awaitNote returns the process identifier that the plugin writes under that name.

@@ -12,14 +12,6 @@ import (
 	"time"
 )
 
-// TestAsHost is the host that other tests start and kill.
-func TestAsHost(t *testing.T) {
-	if os.Getenv("HOST_NOTES") == "" {
-		t.Skip("only run by other tests")
-	}
-	t.Fatal(run(t.Context(), open(t, os.Getenv("HOST_PLUGINS")), "child", os.Getenv("HOST_NOTES")))
-}
-
 func awaitEnd(t *testing.T, pid int) {
 	t.Helper()
 	for range 1000 {
@@ -109,12 +101,12 @@ func TestOtherUsersHaveNoWayIn(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0))
 	script(t, folder, "spy", fmt.Sprintf(`'%s' | {
 		read -r handshake
-		{ stat -c %%a "$PLUGIN_UNIX_SOCKET_DIR"; readlink /proc/$$/fd/3; } > '%s'
+		{ stat -c %%a "$PLUGIN_UNIX_SOCKET_DIR"; readlink /proc/$$/fd/3; readlink /proc/$$/fd/"$POTTS_SOCKET" | cut -d: -f1; } > '%s'
 		echo "$handshake"; cat
 	}`, target, seen))
 	must(t, run(t.Context(), open(t, folder), "", ""))
-	if text, _ := os.ReadFile(seen); string(text) != "700\n/memfd:potts (deleted)\n" {
-		t.Errorf("want a private folder for the socket and a nameless file for the memory, got %q", text)
+	if text, _ := os.ReadFile(seen); string(text) != "700\n/memfd:potts (deleted)\nsocket\n" {
+		t.Errorf("want a private folder for gRPC, a nameless file for the memory and an inherited socket, got %q", text)
 	}
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {
 		t.Errorf("the socket is still there after connecting: %v", left)

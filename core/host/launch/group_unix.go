@@ -13,7 +13,10 @@ import (
 // and whatever the plugin starts can be ended with it.
 func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
-func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+// enclose returns a function that ends a plugin's whole group.
+func enclose(leader *os.Process) (kill func()) {
+	return func() { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+}
 
 // socketParent is the temporary folder, unless a socket's path there could pass the limit of 104 bytes,
 // or would break the line of the handshake.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/potts/potts/sdk/protocol"
+	"github.com/potts/potts/sdk/protocol/direct"
 )
 
 // A child is a plugin's operating-system process, as go-plugin's runner.Runner.
@@ -20,6 +21,8 @@ type child struct {
 	output    io.Writer
 	handshake *io.PipeReader
 	started   func()
+	kill      func() // ends it, and all that it has started
+	direct    *direct.Client
 	// life is cancelled, with the reason, to end the process or because it has ended.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -55,16 +58,18 @@ func (c *child) Start(context.Context) error {
 	if _, err := c.cmd.StdinPipe(); err != nil {
 		return err
 	}
-	if err := c.cmd.Start(); err != nil {
+	client, disconnect, err := direct.Start(c.cmd)
+	if err != nil {
 		return err
 	}
-	c.gone = make(chan struct{})
+	c.kill, c.direct, c.gone = enclose(c.cmd.Process), client, make(chan struct{})
+	context.AfterFunc(c.life, disconnect)
 	c.started()
-	context.AfterFunc(c.life, func() { killGroup(c.cmd.Process) })
+	context.AfterFunc(c.life, c.kill)
 	go func() {
 		_ = c.cmd.Wait() // the state says more than the error
 		_, _ = c.output.Write(stdout.partial)
-		killGroup(c.cmd.Process)
+		c.kill()
 		c.end(fmt.Errorf("%w (%v)", ErrDied, c.cmd.ProcessState))
 		_ = writer.Close()
 		close(c.gone)
@@ -78,7 +83,7 @@ func (c *child) Wait(context.Context) error {
 }
 
 func (c *child) Kill(context.Context) error {
-	killGroup(c.cmd.Process)
+	c.kill()
 	return nil
 }
 

@@ -80,9 +80,13 @@ func (p *Process) watchCall(ctx context.Context, method string, request, reply a
 }
 
 func (p *Process) watchStream(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
-	stream, err := open(ctx, desc, conn, method, options...)
-	if err != nil {
-		return nil, err
+	stream, ok := p.child.direct.Open(ctx, method)
+	if !ok {
+		var err error
+		stream, err = open(ctx, desc, conn, method, options...)
+		if err != nil {
+			return nil, err
+		}
 	}
 	switch method {
 	case protocol.Stages_Fit_FullMethodName:
@@ -97,6 +101,11 @@ type watchedStream struct {
 	grpc.ClientStream
 	process *Process
 	limit   silenceLimit
+}
+
+func (s watchedStream) SendMsg(message any) error {
+	defer s.process.watch(s.limit)()
+	return s.ClientStream.SendMsg(message)
 }
 
 func (s watchedStream) RecvMsg(message any) error {

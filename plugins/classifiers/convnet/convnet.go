@@ -8,7 +8,6 @@ package convnet
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 
 	"github.com/potts/potts/plugins/internal/survey"
@@ -87,7 +86,6 @@ func (m *convnet) Fit(c *sdk.Call, data *sdk.Data) error {
 		return err
 	}
 	m.shape(c.Classes, data)
-	defer debug.FreeOSMemory() // the pool is large
 	examples := newPool(&m.Layout, c.Rand())
 	if err := m.fill(examples, data); err != nil {
 		return err

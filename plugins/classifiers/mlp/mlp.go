@@ -4,7 +4,6 @@ package mlp
 import (
 	"errors"
 	"math"
-	"runtime/debug"
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
@@ -85,7 +84,6 @@ func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
 	if err := m.derive(c.Classes, data); err != nil {
 		return err
 	}
-	defer debug.FreeOSMemory() // the samples are the largest thing in a run
 	return m.train(c, data)
 }
 

@@ -14,7 +14,7 @@ import (
 // counts a stage's scratch only while it computes, and then gives that room to other plugins.
 const idleShare = 32
 
-// A frugal server gives its heap back to the system when it falls idle with too much.
+// A frugal server gives its heap back to the system when it has too much at the end of a Fit, or as it falls idle.
 type frugal struct {
 	protocol.StagesServer
 	allowance int
@@ -40,7 +40,23 @@ func (f *frugal) Describe(ctx context.Context, request *protocol.DescribeRequest
 
 func (f *frugal) Fit(stream protocol.Stages_FitServer) error {
 	defer f.busy()()
-	return f.StagesServer.Fit(stream)
+	return f.StagesServer.Fit(fitStream{stream, f})
+}
+
+// A fitStream gives the heap back before the reply, even during other calls. What a Fit holds
+// is the largest thing in a run, and the host hands that memory to the next as soon as it has the reply.
+type fitStream struct {
+	protocol.Stages_FitServer
+	server *frugal
+}
+
+func (s fitStream) Send(message *protocol.PluginMessage) error {
+	if message.GetReply() != nil {
+		s.server.mu.Lock()
+		s.server.giveBackExcess()
+		s.server.mu.Unlock()
+	}
+	return s.Stages_FitServer.Send(message)
 }
 
 func (f *frugal) Forward(stream protocol.Stages_ForwardServer) error {
@@ -62,9 +78,16 @@ func (f *frugal) busy() (done func()) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.calls--
-		if f.calls == 0 && heapBytes() > f.kept+f.allowance {
-			f.giveBack()
+		if f.calls == 0 {
+			f.giveBackExcess()
 		}
+	}
+}
+
+// giveBackExcess needs f.mu to be held.
+func (f *frugal) giveBackExcess() {
+	if heapBytes() > f.kept+f.allowance {
+		f.giveBack()
 	}
 }
 
@@ -72,7 +95,9 @@ func (f *frugal) busy() (done func()) {
 func (f *frugal) giveBack() {
 	runtime.GC() // a sync.Pool lasts for two collections
 	debug.FreeOSMemory()
-	f.kept = heapBytes()
+	if left := heapBytes(); f.calls == 0 || left < f.kept { // or it would count the scratch of running calls
+		f.kept = left
+	}
 }
 
 // heapBytes is what the runtime has taken from the system and not given back.

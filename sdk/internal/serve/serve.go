@@ -20,6 +20,7 @@ import (
 
 	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/protocol/arena"
+	"github.com/potts/potts/sdk/protocol/direct"
 	"github.com/potts/potts/sdk/protocol/link"
 )
 
@@ -41,6 +42,7 @@ func Run(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	if err != nil {
 		return err
 	}
+	server = newFrugal(server, budget)
 	// A host that has died must not cost the process its chance to clean up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	socketFolder := os.Getenv(plugin.EnvUnixSocketDir)
@@ -52,9 +54,12 @@ func Run(newServer func(memory []byte) (protocol.StagesServer, error)) error {
 	// go-plugin diverts output to a gRPC stream, which loses a dying plugin's last words.
 	stdout, stderr := os.Stdout, os.Stderr
 	restoreOutput := sync.OnceFunc(func() { os.Stdout, os.Stderr = stdout, stderr })
+	if socket, ok := direct.Inherited(); ok {
+		direct.Serve(socket, server, restoreOutput)
+	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: link.Handshake,
-		Plugins:         link.Plugins(newFrugal(server, budget)),
+		Plugins:         link.Plugins(server),
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			return grpc.NewServer(append(options,

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/potts/potts/sdk/protocol"
 )
@@ -75,7 +76,7 @@ func Start(parameters []*protocol.Parameter) []*protocol.Values {
 func (s *Schema) Parameter(v reflect.Value, i int) []float64 {
 	field := v.Field(s.parameters[i])
 	if !s.Parameters[i].List {
-		field = reflect.SliceAt(field.Type(), field.Addr().UnsafePointer(), 1)
+		return unsafe.Slice((*float64)(field.Addr().UnsafePointer()), 1)
 	}
 	values, _ := reflect.TypeAssert[[]float64](field)
 	return values
@@ -89,7 +90,7 @@ func (s *Schema) SetParameters(v reflect.Value, parameters []*protocol.Values) e
 	for i, given := range parameters {
 		switch field := v.Field(s.parameters[i]); {
 		case s.Parameters[i].List:
-			field.Set(reflect.ValueOf(given.Values))
+			field.Set(reflect.ValueOf(&given.Values).Elem()) // through its address, which needs no copy on the heap
 		case len(given.Values) == 1:
 			field.SetFloat(given.Values[0])
 		default:

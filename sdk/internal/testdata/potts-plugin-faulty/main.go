@@ -97,6 +97,19 @@ func (f *faulty) misbehave(out *raster.Field) {
 	}
 }
 
+// stuckWithChild never gets as far as serving. It leaves its notes in the folder HOST_NOTES.
+func stuckWithChild() {
+	child := exec.Command(os.Args[0])
+	child.Env = append(os.Environ(), "FAULT=sleep")
+	if err := child.Start(); err != nil {
+		panic(err)
+	}
+	f := faulty{Notes: sdk.Folder(os.Getenv("HOST_NOTES"))}
+	f.note("child", child.Process.Pid)
+	f.note("busy", os.Getpid())
+	time.Sleep(time.Hour)
+}
+
 func flood() {
 	noise := strings.Repeat("noise ", 1<<17)
 	for range 20 {
@@ -183,6 +196,8 @@ func main() {
 	case "sleep":
 		fmt.Println("waiting for ever")
 		time.Sleep(time.Hour)
+	case "stuck with a child":
+		stuckWithChild()
 	case "twins":
 		stages = append(stages, stages[0])
 	}
