@@ -67,6 +67,7 @@ func (c *child) Start(context.Context) error {
 	c.started()
 	context.AfterFunc(c.life, c.kill)
 	go func() {
+		awaitExit(c.cmd.Process)
 		_ = c.cmd.Wait() // the state says more than the error
 		_, _ = c.output.Write(stdout.partial)
 		c.kill()
