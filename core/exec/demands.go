@@ -41,6 +41,9 @@ func (p *Program) Demands(targets []*Node) plan.Demands {
 		}
 		if calls {
 			reach[n] += c.reach(c.Traits.Reach) + n.shape.Cell
+			if slices.Contains(n.inputs, p.image) {
+				d.ImageReach = max(d.ImageReach, c.reach(c.Traits.Reach)+n.shape.Cell)
+			}
 			d.Global = d.Global || c.Traits.Reach >= raster.WholeImage && c.Step.Kind != protocol.Kind_KIND_SOLVER
 			d.WholeOnly = d.WholeOnly || c.Traits.Reach >= raster.WholeImage && c.Traits.Form == protocol.Form_FORM_SET_LABELS
 		}

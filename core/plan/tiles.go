@@ -33,6 +33,8 @@ type Demands struct {
 	BytesPerPixel float64
 	// Reach and ReachZ are the sums of the stages' reaches along the longest path.
 	Reach, ReachZ int
+	// ImageReach is the longest reach of a stage that reads the image itself, as a network does. Unlike a sum of reaches, it need not fade.
+	ImageReach int
 	// Tiles must start at multiples of Align and AlignZ, and should at multiples of the Cells.
 	Align, AlignZ int
 	Cells         []int
@@ -98,12 +100,14 @@ func (t Tiling) LeastPart(tile feed.View) int {
 	if t.demands.Global || tile.Frame.Slices() > 1 {
 		return tile.Frame.Pixels()
 	}
-	side := max(3*t.partHalo(), leastSide)
-	return min(side*side, tile.Frame.Pixels())
+	halo := t.partHalo()
+	side := max(2*halo+min(halo, roundUp(seamlessHalo, t.align.X)), leastSide)
+	return min(side, tile.Frame.Width) * min(side, tile.Frame.Height)
 }
 
 func (t Tiling) partHalo() int {
-	return max(roundUp(min(t.demands.Reach, seamlessHalo), t.align.X), t.halo.X)
+	reach := max(min(t.demands.Reach, seamlessHalo), t.demands.ImageReach)
+	return max(roundUp(reach, t.align.X), t.halo.X)
 }
 
 // Parts cuts a tile of a whole view into parts of at most so many pixels, for a budget that cannot hold it.

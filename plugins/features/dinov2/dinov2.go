@@ -27,7 +27,7 @@ type dinov2 struct {
 	Folder    sdk.Folder `doc:"a folder with config.json and model.safetensors, to use in place of the hub"`
 	Cell      int        `default:"auto" min:"1" max:"1024" doc:"side of a cell, in pixels; halving it makes four times the work; auto follows the images' size and number, and the masks' detail"`
 	Window    int        `default:"32" min:"2" max:"128" doc:"the most cells along a side that the network sees at once"`
-	Layers    []int      `default:"auto" min:"1" doc:"the blocks whose outputs are given, counted from 1; early ones describe texture, and late ones objects; auto is the last"`
+	Layers    []int      `default:"auto" min:"1" doc:"the blocks whose outputs are given, counted from 1; early ones describe texture, and late ones objects; auto is the last of each quarter"`
 	Precision string     `default:"fast" choices:"fast,float32" doc:"fast keeps the weights in 12 bits, and multiplies in 16 where the processor is quicker so"`
 
 	Weights *vit.Weights   `state:""`
@@ -68,11 +68,14 @@ func (d *dinov2) Traits(sdk.Setup) sdk.Traits {
 		traits.Files = d.localFiles()
 		return traits
 	}
-	// The windows are held until they are blended, and each has its enlarged pixels and four sets of tokens.
+	// A window has its features, its enlarged pixels, and seven sets of tokens: positions, tokens, queries, and keys and values twice.
+	const sets, overlapped = 7, 1.3 // windows cover so many times their frame
 	config := d.Weights.Config
-	values := 2*d.channels() + vit.Bands*config.Patch*config.Patch + 4*config.Width
-	traits.Scratch = float64(survey.FloatSize*values) / float64(d.Cell*d.Cell)
+	window := float64(survey.FloatSize * (d.channels() + vit.Bands*config.Patch*config.Patch + sets*config.Width))
+	traits.Scratch = overlapped * window / windowsPerHeld / float64(d.Cell*d.Cell)
 	traits.Scratch += survey.FloatSize * vit.Bands // the image in the network's colours, whatever the cell
+	// A frame of only a few windows still holds a whole one.
+	traits.Resident += int64(window) * int64(d.Window*d.Window)
 	return traits
 }
 
@@ -95,7 +98,10 @@ func (d *dinov2) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 // chooseLayers derives the option or checks it, and returns how many blocks are needed.
 func (d *dinov2) chooseLayers(config vit.Config) (int, error) {
 	if len(d.Layers) == 0 {
-		d.Layers = []int{config.Blocks}
+		const quarters = 4 // the last block alone has lost much of what tells a thing from its surroundings
+		for i := range quarters {
+			d.Layers = append(d.Layers, divideUp((i+1)*config.Blocks, quarters))
+		}
 	}
 	d.Layers = slices.Compact(slices.Sorted(slices.Values(d.Layers)))
 	deepest := slices.Max(d.Layers)

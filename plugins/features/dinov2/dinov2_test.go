@@ -107,6 +107,26 @@ func TestEachWindowLandsInItsPlace(t *testing.T) {
 	}
 }
 
+func TestATileHasTheWholeImagesFeaturesBeyondTheReachOfItsEdges(t *testing.T) {
+	const width, height, cell = 203, 150, 3
+	image := stagetest.Noise(1, width, height, 1, 3)
+	h := stagetest.FitOn(t, Stage, `{`+tiny+`, "cell": 3, "window": 8}`, image)
+	whole, reach := stagetest.Run(t, h, image), (&dinov2{Cell: cell, Window: 8}).Traits(sdk.Setup{}).Reach
+	for _, core := range []raster.Box{raster.Rect(0, 0, 30, 33), raster.Rect(57, 42, 99, 81), raster.Rect(171, 111, width, height)} {
+		frame := image.WithBox(core.Grow(raster.Point{X: reach, Y: reach}).Intersect(image.Box()))
+		tile := stagetest.Paint(frame.Width, frame.Height, 1, 3, func(x, y, band int) float64 {
+			return float64(image.Vector((frame.Y+y)*width + frame.X + x)[band])
+		})
+		tile.Frame = frame
+		got := stagetest.Run(t, h, tile)
+		for y := core.Min.Y; y < core.Max.Y; y += cell {
+			for x := core.Min.X; x < core.Max.X; x += cell {
+				stagetest.Near(t, fmt.Sprint("the cell at ", x, y), got.Grid().Line((y-frame.Y)/cell).Row((x-frame.X)/cell), whole.Grid().Line(y/cell).Row(x/cell), 1e-5)
+			}
+		}
+	}
+}
+
 func TestScratchCountsTheImagesColoursWhateverTheCell(t *testing.T) {
 	d := dinov2{Folder: "testdata/tiny", Cell: 64}
 	must(t, d.load(nil))

@@ -39,7 +39,7 @@ func BenchmarkPeer(b *testing.B) {
 	want, theirs := transformers(b, python, images)
 	for _, precision := range []string{"float32", "fast"} {
 		b.Run(precision, func(b *testing.B) {
-			h := stagetest.FitOn(b, Stage, fmt.Sprintf(`{"cell": %d, "precision": %q}`, peerPatch, precision), images[0])
+			h := stagetest.FitOn(b, Stage, fmt.Sprintf(`{"cell": %d, "precision": %q, "layers": [12]}`, peerPatch, precision), images[0])
 			h.Threads = runtime.GOMAXPROCS(0)
 			ours, difference, cosine := 0.0, 0.0, 1.0
 			for i, image := range images {

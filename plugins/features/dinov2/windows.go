@@ -14,6 +14,8 @@ import (
 const (
 	// windowsPerOverlap is a window's side in units of what it shares with the next. Work grows with the overlap.
 	windowsPerOverlap = 8
+	// windowsPerHeld is a frame's windows for each one that is in the network at a time. The threads share those.
+	windowsPerHeld = 4
 	// resizeReach is how many cells beyond a window its interpolation can read.
 	resizeReach = 2
 )
@@ -22,6 +24,7 @@ const (
 type span struct {
 	first  int
 	shares []float32
+	place  vit.Place // of those cells in the window, if it is cut short
 }
 
 // spans covers some cells with the fewest windows, all of one size. Each fades into the next across their overlap.
@@ -31,7 +34,7 @@ func spans(cells, window int) []span {
 	size := divideUp(cells+(count-1)*overlap, count)
 	all, totals := make([]span, count), make([]float32, cells)
 	for i := range all {
-		all[i] = span{i * (cells - size) / max(count-1, 1), make([]float32, size)}
+		all[i] = span{i * (cells - size) / max(count-1, 1), make([]float32, size), vit.Place{Whole: size}}
 		for j := range size {
 			all[i].shares[j] = float32(min(j, size-1-j)) + 0.5
 		}
@@ -48,7 +51,7 @@ func spans(cells, window int) []span {
 func spansOf(first, cells, imageCells, window int) (within []span) {
 	for _, s := range spans(max(imageCells, first+cells), window) {
 		if from, to := max(s.first, first), min(s.first+len(s.shares), first+cells); from < to {
-			within = append(within, span{from - first, s.shares[from-s.first : to-s.first]})
+			within = append(within, span{from - first, s.shares[from-s.first : to-s.first], vit.Place{First: from - s.first, Whole: len(s.shares)}})
 		}
 	}
 	return within
@@ -60,24 +63,34 @@ func divideUp(n, by int) int { return (n + by - 1) / by }
 func (d *dinov2) blendWindows(c *sdk.Call, out, image raster.Field) error {
 	across := spansOf(out.X/d.Cell, out.Cols(), divideUp(out.ImageWidth, d.Cell), d.Window)
 	down := spansOf(out.Y/d.Cell, out.Rows(), divideUp(out.ImageHeight, d.Cell), d.Window)
-	count := len(across) * len(down)
-	features, failures := make([]kernel.Grid, count), make([]error, count)
-	network := d.network(c.Threads)
-	parallel.For(c.Threads, count, func(_, i int) {
-		features[i], failures[i] = d.describe(c, network, d.enlarge(image, across[i%len(across)], down[i/len(across)]), divideUp(c.Threads, count))
-	})
-	if err := cmp.Or(failures...); err != nil {
-		return err
-	}
-	for i, window := range features {
-		columns, rows := across[i%len(across)], down[i/len(across)]
-		for y, tall := range rows.shares {
-			for x, wide := range columns.shares {
-				kernel.Axpy(out.Grid().Line(rows.first+y).Row(columns.first+x), tall*wide, window.Line(y).Row(x))
-			}
+	count, network := len(across)*len(down), d.network(c.Threads)
+	atOnce := min(max(count/windowsPerHeld, 1), c.Threads)
+	features, failures := make([]kernel.Grid, atOnce), make([]error, atOnce)
+	window := func(i int) (columns, rows span) { return across[i%len(across)], down[i/len(across)] }
+	for first := 0; first < count; first += atOnce {
+		held := min(atOnce, count-first)
+		parallel.For(held, held, func(_, i int) {
+			columns, rows := window(first + i)
+			features[i], failures[i] = d.describe(c, network, image, columns, rows, divideUp(c.Threads, held))
+		})
+		if err := cmp.Or(failures...); err != nil {
+			return err
+		}
+		for i := range held {
+			columns, rows := window(first + i)
+			blend(out.Grid(), features[i], columns, rows)
 		}
 	}
 	return nil
+}
+
+// blend adds a window's share of its features.
+func blend(out, features kernel.Grid, columns, rows span) {
+	for y, tall := range rows.shares {
+		for x, wide := range columns.shares {
+			kernel.Axpy(out.Line(rows.first+y).Row(columns.first+x), tall*wide, features.Line(y).Row(x))
+		}
+	}
 }
 
 // enlarge returns a window of the image, at the size at which each cell is a patch.
@@ -90,10 +103,9 @@ func (d *dinov2) enlarge(image raster.Field, across, down span) kernel.Grid {
 }
 
 // describe returns the features of each patch of a window.
-func (d *dinov2) describe(c *sdk.Call, network *vit.Network, window kernel.Grid, threads int) (kernel.Grid, error) {
-	config := network.Config
-	out := kernel.NewGrid(window.Width/config.Patch, window.Height/config.Patch, d.channels())
-	return out, network.Forward(window, threads, func(blocks int, tokens kernel.Matrix) error {
+func (d *dinov2) describe(c *sdk.Call, network *vit.Network, image raster.Field, across, down span, threads int) (kernel.Grid, error) {
+	config, out := network.Config, kernel.NewGrid(len(across.shares), len(down.shares), d.channels())
+	return out, network.Forward(d.enlarge(image, across, down), across.place, down.place, threads, func(blocks int, tokens kernel.Matrix) error {
 		if place := slices.Index(d.Layers, blocks); place >= 0 {
 			for patch := range out.Width * out.Height {
 				network.Normalise(out.Data[patch*out.Channels+place*config.Width:][:config.Width], tokens.Row(1+patch))

@@ -99,14 +99,23 @@ type pass struct {
 	tokens, queries, keys, values kernel.Matrix
 }
 
+// A Place says which patches of a window an image has along one side: those from First, of Whole in all.
+type Place struct{ First, Whole int }
+
+// positions is where some patches from First lie among the embeddings.
+func (at Place) positions(patches, grid int) Axis {
+	step := float64(grid) / float64(at.Whole)
+	return Axis{Count: patches, Start: float64(at.First) * step, Step: step}
+}
+
 // Forward runs the network on a standardised image of three bands, whose sides are whole numbers of patches.
 // After each block it calls visit with the number of blocks so far, and the tokens: the class token, and then the
 // patches row by row. visit may call [Network.Normalise] for their features. An error from it ends the pass.
-func (n *Network) Forward(image kernel.Grid, threads int, visit func(blocks int, tokens kernel.Matrix) error) error {
+func (n *Network) Forward(image kernel.Grid, across, down Place, threads int, visit func(blocks int, tokens kernel.Matrix) error) error {
 	cols, rows := image.Width/n.Config.Patch, image.Height/n.Config.Patch
 	matrix := func() kernel.Matrix { return kernel.NewMatrix(1+cols*rows, n.Config.Width) }
 	p := pass{n, threads, matrix(), matrix(), matrix(), matrix()}
-	p.embed(image, cols, rows)
+	p.embed(image, Resize(n.positions, across.positions(cols, n.Config.grid()), down.positions(rows, n.Config.grid())))
 	for i := range n.blocks {
 		p.run(&n.blocks[i])
 		if err := visit(i+1, p.tokens); err != nil {
@@ -135,12 +144,10 @@ func (p *pass) each(count, size int, do func(w *worker, from, to int)) {
 }
 
 // embed sets the tokens from the patches and their positions.
-func (p *pass) embed(image kernel.Grid, cols, rows int) {
-	side, grid := p.Config.Patch, float64(p.Config.grid())
+func (p *pass) embed(image, positions kernel.Grid) {
+	side, cols := p.Config.Patch, positions.Width
 	copy(p.tokens.Row(0), p.Class)
 	patches := p.tokens.RowSpan(1, p.tokens.Rows)
-	positions := Resize(p.positions,
-		Axis{Count: cols, Step: grid / float64(cols)}, Axis{Count: rows, Step: grid / float64(rows)})
 	p.each(patches.Rows, span, func(w *worker, from, to int) {
 		pixels := w.matrix(to-from, Bands*side*side)
 		for patch := from; patch < to; patch++ {

@@ -1,11 +1,14 @@
 package train
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"testing"
 
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/infer"
+	"github.com/potts/potts/internal/testenv"
 )
 
 func TestWhatAStageKeepsIsRefusedOnceWithAFigureThatWillDo(t *testing.T) {
@@ -38,5 +41,22 @@ classifiers:
 		} else if err := within(refusal.Needed); err != nil {
 			t.Errorf("%s with what it asked for: %v", name, err)
 		}
+	}
+}
+
+func TestANetworksLabelsDoNotDependOnTheBudget(t *testing.T) {
+	c, large := newEngine(t, 2), scenes("count=1,width=2000,height=360,classes=3").Train
+	m, _ := train(t, prepare(t, c, fmt.Sprintf(`
+features:
+  network: {use: dinov2, folder: %q, cell: 16, window: 24}
+  hungry: {use: greedy, in: network, scratch: 1}
+classifiers:
+  site: {use: logistic, in: hungry, evaluations: 10}
+`, testenv.TinyNetwork()), scenes("count=4,width=160,height=120,classes=3")))
+	m.Pipeline.Step("hungry").Options = `{"scratch": 800}`
+	whole, one := labels(t, c, m, large)
+	tight := exec.NewEngine(exec.Config{Host: c.Host, Threads: 2, Memory: 900_000_000})
+	if inParts, parts := labels(t, tight, m, large); one != 1 || parts < 2 || !bytes.Equal(inParts, whole) {
+		t.Errorf("%d tile and %d parts of it agree on %.4f of the pixels", one, parts, agreement(inParts, whole))
 	}
 }
