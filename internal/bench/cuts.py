@@ -125,7 +125,7 @@ def main(data):
         graph_race("numbered at random", points, nearest(points, 5)),
         graph_race("real costs", ordered, edges, kind=float),
         graph_race("edges four times as strong", ordered, edges, strength=4),
-        graph_race("100,000 further edges at random", ordered, distinct(np.concatenate([edges, far]))),
+        graph_race("weaker, with 100,000 edges at random", ordered, distinct(np.concatenate([edges, far])), strength=0.5),
         graph_race("ten times the points", more, nearest(more, 5)),
         graph_race("30,000 points, joined to their 36 nearest", fewer, nearest(fewer, 36)),
         graph_race("30,000 regions that touch", fewer, adjacent(fewer)),
