@@ -21,7 +21,8 @@ func isolate(cmd *exec.Cmd) {
 // ends it when the host's handle is closed, so neither a plugin that has not yet begun
 // to follow its standard input, nor what a plugin starts, outlives a host that is killed.
 //
-// If Windows refuses the job, the plugin still has its standard input to follow.
+// os/exec cannot create a process inside a job, so the plugin joins it a moment later. Until then,
+// or if Windows refuses the job, it has only its standard input to follow.
 func enclose(plugin *os.Process) (kill func()) {
 	job, err := newJob()
 	if err != nil {

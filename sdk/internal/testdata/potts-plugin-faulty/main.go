@@ -97,16 +97,22 @@ func (f *faulty) misbehave(out *raster.Field) {
 	}
 }
 
-// stuckWithChild never gets as far as serving. It leaves its notes in the folder HOST_NOTES.
+// stuckWithChild never gets as far as serving. It starts a child once the folder HOST_NOTES has a note "go".
 func stuckWithChild() {
+	f := faulty{Notes: sdk.Folder(os.Getenv("HOST_NOTES"))}
+	f.note("busy", os.Getpid())
+	for {
+		if _, err := os.Stat(filepath.Join(string(f.Notes), "go")); err == nil {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 	child := exec.Command(os.Args[0])
 	child.Env = append(os.Environ(), "FAULT=sleep")
 	if err := child.Start(); err != nil {
 		panic(err)
 	}
-	f := faulty{Notes: sdk.Folder(os.Getenv("HOST_NOTES"))}
 	f.note("child", child.Process.Pid)
-	f.note("busy", os.Getpid())
 	time.Sleep(time.Hour)
 }
 
