@@ -44,10 +44,10 @@ func TestFaultsInACallAreNamed(t *testing.T) {
 	}
 }
 
-// Without the variable, the SDK is a plugin that knows nothing of the socket.
+// With the socket closed, the SDK is like a plugin that knows nothing of it.
 func TestCallsGoOverGRPCUnlessThePluginGreets(t *testing.T) {
 	target, folder := filepath.Join(faultyFolder(t), "potts-plugin-faulty"), t.TempDir()
-	script(t, folder, "plain", "unset POTTS_SOCKET; exec '"+target+"'")
+	script(t, folder, "plain", `eval "exec $POTTS_SOCKET>&-"; exec '`+target+"'")
 	h := open(t, folder)
 	must(t, run(t.Context(), h, "", ""))
 	wantError(t, run(t.Context(), h, "exit", ""), "died (exit status 3)", "| about to misbehave")

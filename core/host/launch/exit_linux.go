@@ -16,7 +16,7 @@ func awaitExit(child *os.Process) {
 		return
 	}
 	file := os.NewFile(uintptr(descriptor), "pidfd")
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	raw, err := file.SyscallConn()
 	if err != nil {
 		return

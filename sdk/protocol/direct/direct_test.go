@@ -53,7 +53,7 @@ func (s stages) Backward(stream protocol.Stages_BackwardServer) error {
 func connect(t *testing.T, test func(t *testing.T, c *Client, s stages, plugin net.Conn)) {
 	synctest.Test(t, func(t *testing.T) {
 		host, plugin := net.Pipe()
-		defer host.Close()
+		defer func() { _ = host.Close() }()
 		c, s := NewClient(host), stages{cancelled: make(chan struct{})}
 		if _, ok := c.Open(t.Context(), protocol.Stages_Forward_FullMethodName); ok {
 			t.Fatal("a plugin that has not greeted was called")

@@ -19,7 +19,7 @@ func Start(cmd *exec.Cmd) (client *Client, stop func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer theirs.Close()
+	defer func() { _ = theirs.Close() }() // the plugin has its own copy
 	const firstExtraDescriptor = 3
 	cmd.Env = append(cmd.Env, fmt.Sprint(variable, "=", firstExtraDescriptor+len(cmd.ExtraFiles)))
 	cmd.ExtraFiles = append(cmd.ExtraFiles, theirs)
@@ -52,6 +52,10 @@ func adopt(descriptor int) *os.File {
 func Inherited() (*os.File, bool) {
 	descriptor, err := strconv.Atoi(os.Getenv(variable))
 	if err != nil {
+		return nil, false
+	}
+	// A script in between may have closed it, and the number may now be another file's.
+	if _, err := syscall.Getpeername(descriptor); err != nil {
 		return nil, false
 	}
 	return adopt(descriptor), true
