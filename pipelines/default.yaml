@@ -33,7 +33,6 @@ classifiers:
     in: [fine, broad, position]
     hidden: 64
     per_class: 2
-    layers: 2
     megapixels: 6
     rate: 0.012
   # Sees far, at any distance and in any light.
@@ -41,6 +40,7 @@ classifiers:
     use: mlp
     in: [fine, broad, sift3, sift6, sift12, colour, near, far, position]
     least_inputs: 6
+    layers: 1
     zoom: 1.5
     exposure: 1.3
     blackout: 0.15

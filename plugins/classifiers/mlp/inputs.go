@@ -58,21 +58,17 @@ func (t *trainer) scaleByGain(power float64) {
 // apart by their surroundings alone, which teaches nothing about other places, so each further input needs more of them.
 func (m *mlp) affordableInputs(data *sdk.Data) (int, error) {
 	const (
-		leastPrice     = 2  // in places, even for the inputs that LeastInputs asks for
-		wholePrice     = 10 // with whole masks
-		scribbledPrice = 20 // a stroke shows less of a place
-		strokeChannels = 4  // and a wide input costs a place for every so many channels
+		leastPrice       = 2 // in places, for the inputs that LeastInputs asks for
+		usualPrice       = 20
+		channelsPerPlace = 4 // a wide input costs more
 	)
 	needed := make([]int, len(data.Inputs)) // for each input and all before it
-	for i, paid := 1, 0; i < len(needed); i++ {
-		switch {
-		case i < m.LeastInputs:
-		case survey.Scribbled(data.Train):
-			paid += max(scribbledPrice, data.Inputs[i].Channels/strokeChannels)
-		default:
-			paid += wholePrice
+	for i := 1; i < len(needed); i++ {
+		price := leastPrice
+		if i >= m.LeastInputs {
+			price = max(usualPrice, data.Inputs[i].Channels/channelsPerPlace)
 		}
-		needed[i] = max(paid, i*leastPrice)
+		needed[i] = needed[i-1] + price
 	}
 	places, err := survey.Places(data.Train, slices.Max(append(needed, 0)))
 	return sort.SearchInts(needed, places+1), err

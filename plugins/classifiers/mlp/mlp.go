@@ -21,10 +21,10 @@ type mlp struct {
 	LeastInputs  int               `default:"1" min:"1" doc:"the fewest inputs that auto gives, if classes are labelled at twice as many places"`
 	Hidden       int               `default:"auto" min:"1" max:"4096" doc:"units in the first hidden layer; auto grows with the classes"`
 	PerClass     int               `default:"0" min:"0" max:"16" doc:"raises hidden, if need be, to this many units for each class"`
-	Layers       int               `default:"auto" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before; auto is 2, or 1 when labels are scarce"`
+	Layers       int               `default:"2" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before"`
 	Samples      int               `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
-	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; tripled by thorough effort, and at least 45 for scribbles"`
-	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 for a small set or scribbles, and fewer to keep within megapixels"`
+	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; tripled by thorough effort"`
+	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 when little is labelled, and fewer to keep within megapixels"`
 	Orientations int               `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
 	Zoom         float64           `default:"1" min:"1" max:"4" doc:"the most that a view is enlarged or reduced, if there are several"`
 	Exposure     float64           `default:"1" min:"1" max:"4" doc:"about the most that a view is brightened or darkened, if there are several"`
@@ -32,8 +32,8 @@ type mlp struct {
 	Epochs       int               `default:"3" min:"1" doc:"passes over the samples, tripled by thorough effort; very small sets get more"`
 	Rate         float64           `default:"0.003" min:"0" doc:"the highest learning rate"`
 	Decay        sdk.Auto[float64] `min:"0" doc:"weight decay; auto is 0.1, and up to 1 when labels are scarce"`
-	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0.1, up to 0.5 when labels are scarce, and less for many classes in few channels"`
-	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0.01, and up to 0.4 when labels are scarce"`
+	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0, and up to 0.5 when labels are scarce"`
+	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0, and up to 0.25 when labels are scarce"`
 	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 2 for scribbles, else 0"`
 	Precision    string            `default:"auto" choices:"auto,bfloat16,float32" doc:"of prediction; bfloat16 is twice as fast on some processors, and auto takes it if that changes hardly any sample's label"`
@@ -71,7 +71,7 @@ func (m *mlp) fitMemory(setup sdk.Setup) int64 {
 	labelled := int(survey.Labelled(train)) * views
 	unlabelled := m.unlabelledSamples(train)
 	if len(setup.Data.Inputs) == 0 && m.Samples == 0 {
-		return int64(min(valuesToKeep(setup.Data), (labelled+unlabelled)*narrow))
+		return int64(min(valuesToKeep(setup.Data), (labelled+unlabelled)*leastSampleCost))
 	}
 	return storeSize(survey.Samples(setup, min(m.samples(setup.Data), labelled)+unlabelled, views))
 }

@@ -74,11 +74,10 @@ func TestAWideBackgroundEarnsRareClassesNoWideInputs(t *testing.T) {
 	}
 }
 
-func TestOnlyScribblesOrWideInputsAreRegularisedHard(t *testing.T) {
-	whole := sdk.Split{Pixels: 2000, Labelled: []int64{1000, 1000}}
-	scribbled := sdk.Split{Pixels: 200_000, Labelled: whole.Labelled}
-	got := []float64{scarcity(whole, 2, 300), scarcity(whole, 2, 2000), scarcity(scribbled, 2, 300)}
-	if want := []float64{0.1, 1, 1}; !slices.Equal(got, want) {
+func TestFewLabelsOrWideInputsAreRegularisedHard(t *testing.T) {
+	many, few := sdk.Split{Labelled: []int64{500_000, 500_000}}, sdk.Split{Labelled: []int64{500, 500}}
+	got := []float64{scarcity(many, 30), scarcity(many, 400), scarcity(many, 2000), scarcity(few, 30), scarcity(few, 3)}
+	if want := []float64{0, 0.6, 1, 1, 0}; !slices.Equal(got, want) {
 		t.Errorf("scarcities are %v, want %v", got, want)
 	}
 }
