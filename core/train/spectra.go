@@ -4,60 +4,33 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/potts/potts/core/dataset"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/plan"
 	"github.com/potts/potts/core/score"
-	"github.com/potts/potts/sdk/protocol"
 	"github.com/potts/potts/sdk/raster"
 )
 
 // With a few labelled places, features that see far learn the places and not the classes, and a pixel's own values may do
 // far better. Where classes differ in texture they do far worse. Nothing in a file says which holds, so it is measured.
 
-// triesSpectra reports whether that is worth its time. Strokes on a grey or colour image are often corrections, which would mislead it.
-func (t *Trainer) triesSpectra() bool {
+// trialOnScribbles has the branch for scribbles as the usual pipeline. That for spectra is its rival on maps and with
+// more bands than colours. Strokes on a grey or colour image are often corrections, which would mislead the trial.
+func (t *Trainer) trialOnScribbles() trial {
 	const colours = 3
-	return t.Data.Bands > colours || slices.ContainsFunc(t.Data.Train, func(e *dataset.Example) bool { return e.Polygons() != nil })
-}
-
-// chooseForScribbles returns a trainer for the branch for scribbles, unless that for spectra does clearly better.
-func (t *Trainer) chooseForScribbles(ctx context.Context, record *Record) (*Trainer, error) {
-	usual, spectra := t.branch(pipeline.ForScribbles), t.branch(pipeline.ForSpectra)
-	if usual == nil {
-		usual = t
-	}
-	if spectra == nil || !t.triesSpectra() {
-		return usual, nil
-	}
-	start, shared := time.Now(), t.trialCache()
-	defer func() { record.Trial = time.Since(start) }()
-	part, err := t.dataFor(protocol.Effort_EFFORT_QUICK)
-	if err != nil {
-		return nil, err
-	}
-	folded := *t
-	if len(part.Validation) == 0 {
-		folded.ScoreOnFolds = func(infer.Tile) error { return nil } // which gives every classifier folds
-	}
-	var scores [2]*score.Estimate
-	for i, candidate := range []*Trainer{usual, spectra} {
-		tried, saved, err := folded.try(ctx, candidate.Pipeline, part, shared, byPlace)
-		if err != nil || tried == nil {
-			return usual, err
+	spectral := t.Data.Bands > colours || slices.ContainsFunc(t.Data.Train, func(e *dataset.Example) bool { return e.Polygons() != nil })
+	tr := trial{usual: t, by: byPlace}
+	for i, branch := range t.Pipeline.Branches {
+		switch {
+		case branch.Name == pipeline.ForScribbles:
+			tr.usual = t.branches[i]
+		case branch.Name == pipeline.ForSpectra && spectral:
+			tr.rivals = append(tr.rivals, rival{branch.Name, t.branches[i], -margin})
 		}
-		scores[i], record.Saved = tried, record.Saved+saved
 	}
-	gain, standardError := scores[1].Gain(*scores[0])
-	better := gain-standardError > bearableLoss
-	record.Choices = append(record.Choices, newChoice("branch", pipeline.ForSpectra, gain, standardError, better))
-	if better {
-		return spectra, nil
-	}
-	return usual, nil
+	return tr
 }
 
 // scoreByPlace is the held-out mean IoU. There may be only one image,

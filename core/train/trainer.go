@@ -167,23 +167,7 @@ func (t *Trainer) Tasks() ([]Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tasks []Task
-	for _, branch := range t.Pipeline.Branches {
-		switch {
-		case branch.Name == pipeline.ForScribbles:
-			tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if the labels are scribbles"})
-		case branch.Name == pipeline.ForSpectra:
-			if t.triesSpectra() {
-				tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken instead if a short trial shows that it does better"})
-			}
-		case branch.Name == pipeline.ForSlices:
-			if t.triesBranches() && t.slicesBranch() >= 0 {
-				tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if a short trial shows that it does better"})
-			}
-		case t.triesBranches():
-			tasks = append(tasks, Task{Name: branch.Name, Kind: "branch", Work: "taken if a short trial shows that it does as well"})
-		}
-	}
+	tasks := t.branchTasks()
 	for _, in := range t.instances {
 		step, role := in.Step, t.Plan.Role(in.Step)
 		task := Task{
@@ -207,4 +191,23 @@ func (t *Trainer) Tasks() ([]Task, error) {
 		tasks = append(tasks, task)
 	}
 	return tasks, nil
+}
+
+func (t *Trainer) branchTasks() (tasks []Task) {
+	add := func(name, work string) { tasks = append(tasks, Task{Name: name, Kind: "branch", Work: work}) }
+	for _, r := range t.trialOnMasks().rivals {
+		outcome := "as well"
+		if r.start < 0 {
+			outcome = "better"
+		}
+		add(r.name, "taken if a short trial shows that it does "+outcome)
+	}
+	scribbled := t.trialOnScribbles()
+	if scribbled.usual != t {
+		add(pipeline.ForScribbles, "taken if the labels are scribbles")
+	}
+	for _, r := range scribbled.rivals {
+		add(r.name, "taken instead if a short trial shows that it does better")
+	}
+	return tasks
 }

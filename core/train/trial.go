@@ -8,6 +8,7 @@ import (
 
 	"github.com/potts/potts/core/cache"
 	"github.com/potts/potts/core/dataset"
+	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/core/intensity"
 	"github.com/potts/potts/core/pipeline"
 	"github.com/potts/potts/core/reader"
@@ -16,16 +17,50 @@ import (
 )
 
 const (
-	// A branch is taken if it loses less mean IoU than this, even when a standard error is added to the loss.
-	bearableLoss = 1.0
+	// margin is the mean IoU, in points, that a cheaper branch may lose, and that any other must gain.
+	margin = 1.0
 	// On less data than this, a trial would cost as much as it could save.
 	leastPixelsForTrial = 1.5 * quickTrainingPixels
 	trialCacheBytes     = 256 << 20
 )
 
-// triesBranches reports whether there is data enough for a trial.
-func (t *Trainer) triesBranches() bool {
-	return t.Pipeline.Effort != protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) >= leastPixelsForTrial
+// A trial trains the usual pipeline and its rivals with quick effort, and compares them on held-out pixels.
+type trial struct {
+	usual  *Trainer
+	rivals []rival
+	by     scorer
+}
+
+// A rival is a branch, with the points that it starts ahead of the usual pipeline.
+type rival struct {
+	name    string
+	trainer *Trainer
+	start   float64
+}
+
+// trialOnMasks has no rivals if there is too little data.
+func (t *Trainer) trialOnMasks() trial {
+	tr := trial{usual: t, by: byImage}
+	if t.Pipeline.Effort != protocol.Effort_EFFORT_QUICK && pixelsOf(t.Data.Train) >= leastPixelsForTrial {
+		tr.rivals = t.rivalBranches()
+	}
+	return tr
+}
+
+func (t *Trainer) rivalBranches() (rivals []rival) {
+	hasDepth := slices.ContainsFunc(t.Data.Train, func(e *dataset.Example) bool { return e.Depth > 1 })
+	for i, branch := range t.Pipeline.Branches {
+		switch branch.Name {
+		case pipeline.ForScribbles, pipeline.ForSpectra:
+		case pipeline.ForSlices:
+			if hasDepth { // it starts behind, as a flat network learns sooner and a short trial favours it
+				rivals = append(rivals, rival{branch.Name, t.branches[i], -margin})
+			}
+		default:
+			rivals = append(rivals, rival{branch.Name, t.branches[i], margin})
+		}
+	}
+	return rivals
 }
 
 // chooseBranch returns a trainer for the branch that suits the data, or else the session's own.
@@ -40,24 +75,48 @@ func (s *session) chooseBranch(ctx context.Context) (*Trainer, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !fair:
-		return t.chooseForScribbles(ctx, &s.record)
-	case !t.triesBranches() || !slices.ContainsFunc(t.Pipeline.Branches, isTried):
-		return t, nil
+	case fair:
+		return t.hold(ctx, t.trialOnMasks(), &s.record)
+	default:
+		return t.hold(ctx, t.trialOnScribbles(), &s.record)
 	}
-	return t.trial(ctx, &s.record)
 }
 
-func isTried(b pipeline.Branch) bool {
-	return b.Name != pipeline.ForScribbles && b.Name != pipeline.ForSpectra
-}
-
-// branch is the trainer of the branch of that name, or nil.
-func (t *Trainer) branch(name string) *Trainer {
-	if i := slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == name }); i >= 0 {
-		return t.branches[i]
+// hold returns the rival that ends farthest ahead after a standard error is taken off, or the usual pipeline if none does.
+func (t *Trainer) hold(ctx context.Context, tr trial, record *Record) (*Trainer, error) {
+	if len(tr.rivals) == 0 {
+		return tr.usual, nil
 	}
-	return nil
+	start, shared := time.Now(), t.trialCache()
+	defer func() { record.Trial = time.Since(start) }()
+	part, err := t.dataFor(protocol.Effort_EFFORT_QUICK)
+	if err != nil {
+		return nil, err
+	}
+	usual, saved, err := t.try(ctx, tr.usual.Pipeline, part, shared, tr.by)
+	if err != nil || usual == nil {
+		return tr.usual, err
+	}
+	record.Saved = saved
+	chosen, kept, farthest := tr.usual, -1, 0.0
+	for _, r := range tr.rivals {
+		tried, _, err := t.try(ctx, r.trainer.Pipeline, part, shared, tr.by)
+		if err != nil {
+			return nil, err
+		}
+		if tried == nil {
+			continue
+		}
+		gain, standardError := tried.Gain(*usual)
+		if lead := r.start + gain - standardError; lead > farthest {
+			chosen, kept, farthest = r.trainer, len(record.Choices), lead
+		}
+		record.Choices = append(record.Choices, newChoice("branch", r.name, gain, standardError, false))
+	}
+	if kept >= 0 {
+		record.Choices[kept].Kept = true
+	}
+	return chosen, nil
 }
 
 // trialCache is never nil, since a branch has most of its fits in common with the pipeline.
@@ -68,75 +127,17 @@ func (t *Trainer) trialCache() Cache {
 	return t.Cache
 }
 
-// trial trains the pipeline and then its branches with quick effort. It returns
-// a trainer for the best of the branches that surely do about as well, or else t.
-func (t *Trainer) trial(ctx context.Context, record *Record) (*Trainer, error) {
-	start, shared := time.Now(), t.trialCache()
-	defer func() { record.Trial = time.Since(start) }()
-	part, err := t.dataFor(protocol.Effort_EFFORT_QUICK)
-	if err != nil {
-		return nil, err
-	}
-	trunk, saved, err := t.try(ctx, t.Pipeline, part, shared, byImage)
-	if err != nil || trunk == nil {
-		return t, err
-	}
-	record.Saved = saved
-	chosen, best, bestScore := t, -1, trunk
-	for i, branch := range t.Pipeline.Branches {
-		if !isTried(branch) || branch.Name == pipeline.ForSlices {
-			continue
-		}
-		tried, _, err := t.try(ctx, branch.Pipeline, part, shared, byImage)
-		if err != nil {
-			return nil, err
-		}
-		if tried == nil {
-			continue
-		}
-		gain, standardError := tried.Gain(*trunk)
-		if gain-standardError > -bearableLoss && (best < 0 || gain > record.Choices[best].Gain) {
-			chosen, best, bestScore = t.branches[i], len(record.Choices), tried
-		}
-		record.Choices = append(record.Choices, newChoice("branch", branch.Name, gain, standardError, false))
-	}
-	if i := t.slicesBranch(); i >= 0 {
-		tried, _, err := t.try(ctx, t.Pipeline.Branches[i].Pipeline, part, shared, byImage)
-		if err != nil {
-			return nil, err
-		}
-		if tried != nil {
-			// A short trial favours a flat network, which learns sooner.
-			if gain, standardError := tried.Gain(*bestScore); gain-standardError > bearableLoss {
-				chosen, best = t.branches[i], len(record.Choices)
-			}
-			gain, standardError := tried.Gain(*trunk)
-			record.Choices = append(record.Choices, newChoice("branch", pipeline.ForSlices, gain, standardError, false))
-		}
-	}
-	if best >= 0 {
-		record.Choices[best].Kept = true
-	}
-	return chosen, nil
-}
-
-// slicesBranch is the place of the branch that ignores depth, or -1 if there is none or the images have no depth.
-func (t *Trainer) slicesBranch() int {
-	if !slices.ContainsFunc(t.Data.Train, func(e *dataset.Example) bool { return e.Depth > 1 }) {
-		return -1
-	}
-	return slices.IndexFunc(t.Pipeline.Branches, func(b pipeline.Branch) bool { return b.Name == pipeline.ForSlices })
-}
-
 // A scorer gives a trained session's held-out score, where a fair one can be had.
 type scorer struct {
 	isFair func(*session) (bool, error)
 	score  func(*session, context.Context, heldOutTiles) (*score.Estimate, error)
+	// folds gives every classifier folds if there is no validation split, even where no later stage needs them.
+	folds bool
 }
 
 var (
-	byImage = scorer{(*session).canJudge, (*session).scoreByImage}
-	byPlace = scorer{(*session).holdsOutTwoClasses, (*session).scoreByPlace}
+	byImage = scorer{isFair: (*session).canJudge, score: (*session).scoreByImage}
+	byPlace = scorer{isFair: (*session).holdsOutTwoClasses, score: (*session).scoreByPlace, folds: true}
 )
 
 // try returns a pipeline's held-out score after quick training on a part of the data, and the time that the cache saved.
@@ -144,7 +145,11 @@ var (
 func (t *Trainer) try(ctx context.Context, p *pipeline.Pipeline, part *dataset.Dataset, shared Cache, by scorer) (*score.Estimate, time.Duration, error) {
 	quick := *withoutOptional(p)
 	quick.Effort = protocol.Effort_EFFORT_QUICK
-	trainer, err := t.with(ctx, &quick, shared)
+	base := *t
+	if by.folds && len(part.Validation) == 0 {
+		base.ScoreOnFolds = func(infer.Tile) error { return nil }
+	}
+	trainer, err := base.with(ctx, &quick, shared)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -44,7 +44,7 @@ func TestTheTrialTakesSlicesOnlyWhereDepthMisleads(t *testing.T) {
 			return own
 		}))
 		var record Record
-		chosen := must(trainer.trial(t.Context(), &record))
+		chosen := must(trainer.hold(t.Context(), trial{trainer, trainer.rivalBranches(), byImage}, &record))
 		if len(record.Choices) != 1 || record.Choices[0].Kept == depthTells || (chosen == trainer) != depthTells {
 			t.Errorf("where depth tells is %t, the trial gives %+v", depthTells, record.Choices)
 		}
