@@ -41,6 +41,8 @@ classifiers:
     in: [fine, broad, sift3, sift6, sift12, colour, near, far, position]
     least_inputs: 6
     layers: 1
+    megapixels: 100
+    epochs: 6
     zoom: 1.5
     exposure: 1.3
     blackout: 0.15

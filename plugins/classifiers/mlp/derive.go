@@ -10,15 +10,15 @@ import (
 
 // An effort multiplies the work that the options ask for.
 type effort struct {
-	samples, megapixels   float64
-	epochs                int
-	leastViews, mostViews float64 // of each image
+	samples, megapixels float64
+	epochs              int
+	views               int // of each image, at most
 }
 
 var efforts = map[sdk.Effort]effort{
-	sdk.Quick:    {samples: 0.15, megapixels: 1, epochs: 1, leastViews: 1, mostViews: 2},
-	sdk.Normal:   {samples: 1, megapixels: 1, epochs: 1, leastViews: 3, mostViews: 8},
-	sdk.Thorough: {samples: 1.5, megapixels: 3, epochs: 3, leastViews: 8, mostViews: 8},
+	sdk.Quick:    {samples: 0.11, megapixels: 1, epochs: 1, views: 2},
+	sdk.Normal:   {samples: 1, megapixels: 1, epochs: 1, views: 8},
+	sdk.Thorough: {samples: 1.5, megapixels: 3, epochs: 3, views: 16},
 }
 
 // derive sets the options that were left on auto.
@@ -44,7 +44,7 @@ const leastSampleCost = 600
 // It grows with the root of the labelled area, since more images repeat each other more.
 func valuesToKeep(data *sdk.Data) int {
 	const (
-		forOneMegapixel = 180_000_000
+		forOneMegapixel = 240_000_000
 		most            = 1_000_000_000 // a gigabyte, at a byte a value
 		leastLabelled   = 0.1           // a stroke stands for its surroundings, so at least this share of the images counts
 	)
@@ -61,12 +61,10 @@ func (m *mlp) samples(data *sdk.Data) int {
 // reading is the most megapixels to read.
 func (m *mlp) reading(data *sdk.Data) float64 { return m.Megapixels * efforts[data.Effort].megapixels }
 
-// views is how often to show each image: more often the less is labelled, as far as the reading allows.
+// views is how often to show each image, as far as the reading allows.
 func (m *mlp) views(data *sdk.Data) int {
-	const usualMegapixels = 2 // of labels
-	e := efforts[data.Effort]
-	wanted := e.leastViews * max(1, usualMegapixels/megapixelsOf(survey.Labelled(data.Train)))
-	return cmp.Or(m.Views, max(1, int(min(wanted, e.mostViews, m.reading(data)/megapixelsOf(data.Train.Pixels)))))
+	afforded := int(m.reading(data) / megapixelsOf(data.Train.Pixels))
+	return cmp.Or(m.Views, min(max(afforded, 1), efforts[data.Effort].views))
 }
 
 // scarcity goes from 0 to 1, in hundredths, as the labelled pixels fall from plenty to a tenth of that. What is plenty

@@ -24,7 +24,7 @@ type mlp struct {
 	Layers       int               `default:"2" min:"1" max:"4" doc:"hidden layers, each half as wide as the one before"`
 	Samples      int               `default:"auto" min:"1" doc:"the most cells to train on; auto grows with the labelled area, up to about a gigabyte"`
 	Megapixels   float64           `default:"60" min:"0.01" doc:"the most that it reads to draw them from, counting each view of an image; tripled by thorough effort"`
-	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 3, up to 8 when little is labelled, and fewer to keep within megapixels"`
+	Views        int               `default:"auto" min:"1" max:"64" doc:"how often each image is shown; auto is 8, or fewer to keep within megapixels"`
 	Orientations int               `default:"auto" choices:"1,2,4,8" doc:"2 allows mirrored views, 4 upside-down ones, and 8 quarter turns; auto is 2 if some class keeps to the top or the bottom, else 8"`
 	Zoom         float64           `default:"1" min:"1" max:"4" doc:"the most that a view is enlarged or reduced, if there are several"`
 	Exposure     float64           `default:"1" min:"1" max:"4" doc:"about the most that a view is brightened or darkened, if there are several"`
