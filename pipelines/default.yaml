@@ -26,7 +26,7 @@ features:
 # An mlp lists its most local inputs first: with few labels it reads only those.
 classifiers:
   # Learns its own filters, for thin and small things.
-  shapes: {use: convnet, in: [bands, position], work: 1}
+  shapes: {use: convnet, in: [bands, position], work: 1.5}
   # Sees each place as it is, for classes that differ in colour or brightness.
   detail:
     use: mlp

@@ -42,13 +42,13 @@ func newChoice(kind, name string, gain, standardError float64, kept bool) Choice
 	return Choice{kind, name, math.Round(100*gain) / 100, math.Round(100*standardError) / 100, kept}
 }
 
-// pays judges a step by the held-out images' confusions. The IoU of all pixels rests on a few large
-// regions and is noisy, so the images' own must rise too. Both can rise when a term erases all
-// that is small, the true defects with the false, so it must also leave most classes found.
+// pays judges a step by the held-out images' confusions. The mean of the images' own IoU must surely rise. The IoU of all
+// pixels rests on a few large regions, and is too noisy to ask more of than that it does not surely fall. Both can rise
+// when a term erases all that is small, the true defects with the false, so it must also leave most classes found.
 func pays(with, without []score.Confusion) bool {
 	const leastGain, mostLost = 0.1, 7 // in points
 	imageGain, standardError := score.ImageIoU(with).Gain(score.ImageIoU(without))
-	return meanIoU(with).Score > meanIoU(without).Score && imageGain-standardError > leastGain && score.Found(without)-score.Found(with) < mostLost
+	return imageGain-standardError > leastGain && !meanIoU(without).Beats(meanIoU(with), 1) && score.Found(without)-score.Found(with) < mostLost
 }
 
 // learnAndPrune runs the learner, and leaves out each optional step that does not pay on held-out pixels.

@@ -21,3 +21,17 @@ func TestATermThatErasesSmallDefectsDoesNotPay(t *testing.T) {
 		t.Error("removing half of the defects with them should not")
 	}
 }
+
+func TestOneSpoiledImageDoesNotOutweighManyMendedOnes(t *testing.T) {
+	stray, mended := score.Confusion{9990, 10, 0, 0}, score.Confusion{10000, 0, 0, 0}
+	right, spoiled := score.Confusion{5000, 0, 0, 5000}, score.Confusion{5000, 0, 3000, 2000}
+	images := func(sound score.Confusion, spoilt int) []score.Confusion {
+		return slices.Concat(slices.Repeat([]score.Confusion{sound}, 30), slices.Repeat([]score.Confusion{spoiled}, spoilt), slices.Repeat([]score.Confusion{right}, 10-spoilt))
+	}
+	if !pays(images(mended, 1), images(stray, 0)) {
+		t.Error("a loss in one image may be chance, so the term should pay")
+	}
+	if pays(images(mended, 6), images(stray, 0)) {
+		t.Error("a loss in six is no chance, so it should not")
+	}
+}

@@ -100,7 +100,7 @@ func (m *convnet) cropSize() raster.Point {
 }
 
 // multiplyAdds is the work that each effort allows the forward passes of training.
-var multiplyAdds = map[sdk.Effort]float64{sdk.Quick: 0.05e12, sdk.Normal: 1.2e12, sdk.Thorough: 12e12}
+var multiplyAdds = map[sdk.Effort]float64{sdk.Quick: 0.05e12, sdk.Normal: 1.2e12, sdk.Thorough: 5e12}
 
 func (m *convnet) work(effort sdk.Effort) float64 { return m.Work * multiplyAdds[effort] }
 
