@@ -35,6 +35,9 @@ classifiers:
     per_class: 2
     megapixels: 6
     rate: 0.012
+    decay: 0.1
+    dropout: 0.01
+    blackout: 0.01
   # Sees far, at any distance and in any light.
   context:
     use: mlp

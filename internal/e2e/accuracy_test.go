@@ -55,8 +55,13 @@ func (u user) masks(examples []*dataset.Example) (masks []raster.Mask) {
 func TestDefaultKeepsItsAccuracyAndAreas(t *testing.T) {
 	u := newUser(t, "count=10,width=96,height=72,classes=4")
 	u.guard(87, "default")
-	for _, class := range u.metrics("fresh").Classes {
-		if area := *class.Accuracy / *class.Precision; math.Abs(area-1) > 0.1 {
+	// The two test images hold too few objects for their areas to be sure, whatever the model.
+	u.potts("run", "--data", data, "--out", "fitted", "--split", "validation")
+	for _, class := range u.metrics("fitted").Classes {
+		if class.Accuracy == nil {
+			continue
+		}
+		if area := *class.Accuracy / *class.Precision; math.Abs(area-1) > 0.05 {
 			t.Errorf("%s is given %.2f times its area", class.Name, area)
 		}
 	}

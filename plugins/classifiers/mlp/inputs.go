@@ -58,15 +58,19 @@ func (t *trainer) scaleByGain(power float64) {
 // apart by their surroundings alone, which teaches nothing about other places, so each further input needs more of them.
 func (m *mlp) affordableInputs(data *sdk.Data) (int, error) {
 	const (
-		leastPrice       = 2 // in places, for the inputs that LeastInputs asks for
-		usualPrice       = 20
-		channelsPerPlace = 4 // a wide input costs more
+		leastPrice     = 2  // in places, for the inputs that LeastInputs asks for
+		wholePrice     = 10 // with whole masks
+		scribbledPrice = 20 // a stroke shows less of a place
+		strokeChannels = 4  // and a wide input costs a place for every so many channels
 	)
 	needed := make([]int, len(data.Inputs)) // for each input and all before it
 	for i := 1; i < len(needed); i++ {
-		price := leastPrice
-		if i >= m.LeastInputs {
-			price = max(usualPrice, data.Inputs[i].Channels/channelsPerPlace)
+		price := wholePrice
+		switch {
+		case i < m.LeastInputs:
+			price = leastPrice
+		case survey.Scribbled(data.Train):
+			price = max(scribbledPrice, data.Inputs[i].Channels/strokeChannels)
 		}
 		needed[i] = needed[i-1] + price
 	}
