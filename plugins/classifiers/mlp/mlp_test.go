@@ -144,6 +144,18 @@ func TestStoredSamplesComeBackStandardised(t *testing.T) {
 	}
 }
 
+func TestTwoDotsDoNotSetTheScaleOfNoise(t *testing.T) {
+	samples := newStore(1)
+	_ = samples.add(sdk.Samples{Channels: 1, Values: []float32{0.49, 0.51}, Labels: []uint8{0, 1}})
+	noise := stagetest.Noise(1, 2000, 1, 1, 1)
+	_ = samples.addUnlabelled(sdk.Samples{Channels: 1, Values: noise.Data, Labels: slices.Repeat([]uint8{raster.Ignored}, 2000)})
+	got, err := samples.standardise([]raster.Field{{Channels: 1}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stagetest.Near(t, "scale", got.Scale, fit.Standardise(noise.Matrix()).Scale, 0.1)
+}
+
 func BenchmarkClassify(b *testing.B) {
 	stagetest.Benchmark(b, Stage, `{"layers": 2, "samples": 1000}`, stagetest.Noise(1, 512, 512, 1, 36), stagetest.Noise(2, 512, 512, 4, 212))
 }

@@ -111,9 +111,10 @@ func (s *store) read(dst []float32, sample int) {
 func (s *store) standardise(inputs []raster.Field) (fit.Scaler, error) {
 	const mostGain = 10
 	s.seal()
-	subset := kernel.NewMatrix(min(measuredRows, s.labelled), s.channels)
+	// Unlabelled samples count too: among a few strokes, noise would look as telling as what sets the classes apart.
+	subset := kernel.NewMatrix(min(measuredRows, len(s.labels)), s.channels)
 	for i := range subset.Rows {
-		s.read(subset.Row(i), i*s.labelled/subset.Rows)
+		s.read(subset.Row(i), i*len(s.labels)/subset.Rows)
 	}
 	scaler := fit.Standardise(subset)
 	if total := float64(kernel.Sum(scaler.Mean)); math.IsNaN(total - total) {
