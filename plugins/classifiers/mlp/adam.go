@@ -28,15 +28,12 @@ func (a *adam) step(from, to, step int, rate, decay float64) {
 		end := min(from+cached, to)
 		values, grad, mean, square := a.values[from:end], a.grad[from:end], a.mean[from:end], a.square[from:end]
 		kernel.Axpy(grad, 1e-9, values) // else a dead unit's moments fade into denormals, which are slow
-		kernel.Scale(mean, beta1, mean)
-		kernel.Axpy(mean, 1-beta1, grad)
+		kernel.Mix(mean, beta1, mean, 1-beta1, grad, 0)
 		kernel.Times(grad, grad, grad)
-		kernel.Scale(square, beta2, square)
-		kernel.Axpy(square, 1-beta2, grad)
+		kernel.Mix(square, beta2, square, 1-beta2, grad, 0)
 		kernel.Clamp(square, square, 1e-12, math.MaxFloat32)
 		kernel.Sqrt(grad, square)
 		kernel.Divide(grad, mean, grad)
-		kernel.Scale(values, float32(1-rate*decay), values)
-		kernel.Axpy(values, float32(-rate*unbias), grad)
+		kernel.Mix(values, float32(1-rate*decay), values, float32(-rate*unbias), grad, 0)
 	}
 }

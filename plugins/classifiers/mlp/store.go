@@ -39,7 +39,7 @@ type block struct{ centre, step []float32 }
 // storeSize is the bytes that a store holds while a network trains on it.
 func storeSize(samples, channels int64) int64 {
 	const perSample = 1 + 2*8 // its label, and its places in the shuffled order
-	floatRows := blockRows + min(measuredRows, samples) + 2*samples/blockRows
+	floatRows := blockRows + 2*samples/blockRows
 	return samples*(channels+perSample) + survey.FloatSize*floatRows*channels
 }
 
@@ -98,11 +98,31 @@ func (s *store) seal() {
 	s.blocks, s.open = append(s.blocks, b), s.open[:0]
 }
 
-func (s *store) read(dst []float32, sample int) {
-	b := s.blocks[sample/blockRows]
-	i8.Dequantize(dst, s.levels[sample*s.channels:][:s.channels], 1, 0)
-	kernel.Times(dst, dst, b.step)
-	kernel.Axpy(dst, 1, b.centre)
+func (s *store) read(dst []float32, sample int) { s.readFrom(dst[:s.channels], sample, 0) }
+
+// readFrom reads as many of a sample's channels as dst has room for.
+func (s *store) readFrom(dst []float32, sample, first int) {
+	b, end := s.blocks[sample/blockRows], first+len(dst)
+	i8.Dequantize(dst, s.levels[sample*s.channels:][first:end], 1, 0)
+	kernel.Times(dst, dst, b.step[first:end])
+	kernel.Axpy(dst, 1, b.centre[first:end])
+}
+
+// measure fits a scaler to some of the samples. It takes a few channels at a time, which then stay in the cache.
+// Unlabelled samples count too: among a few strokes, noise would look as telling as what sets the classes apart.
+func (s *store) measure() (scaler fit.Scaler) {
+	const channelsAtOnce = 64
+	rows := min(measuredRows, len(s.labels))
+	room := make([]float32, rows*channelsAtOnce)
+	for first := 0; first < s.channels; first += channelsAtOnce {
+		subset := kernel.View(room, rows, min(channelsAtOnce, s.channels-first))
+		for i := range rows {
+			s.readFrom(subset.Row(i), i*len(s.labels)/rows, first)
+		}
+		part := fit.Standardise(subset)
+		scaler.Mean, scaler.Scale = append(scaler.Mean, part.Mean...), append(scaler.Scale, part.Scale...)
+	}
+	return scaler
 }
 
 // standardise ends the adding, and has read give each channel a mean of 0 and a
@@ -111,12 +131,7 @@ func (s *store) read(dst []float32, sample int) {
 func (s *store) standardise(inputs []raster.Field) (fit.Scaler, error) {
 	const mostGain = 10
 	s.seal()
-	// Unlabelled samples count too: among a few strokes, noise would look as telling as what sets the classes apart.
-	subset := kernel.NewMatrix(min(measuredRows, len(s.labels)), s.channels)
-	for i := range subset.Rows {
-		s.read(subset.Row(i), i*len(s.labels)/subset.Rows)
-	}
-	scaler := fit.Standardise(subset)
+	scaler := s.measure()
 	if total := float64(kernel.Sum(scaler.Mean)); math.IsNaN(total - total) {
 		return scaler, errors.New("its inputs hold values that are not finite numbers")
 	}
