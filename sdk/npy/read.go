@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
@@ -128,11 +129,29 @@ func convert[Stored, T Number](dst []T, raw []byte, swap bool) {
 	for part := range slices.Chunk(dst, len(block)) {
 		bytes := arena.Bytes(block[:len(part)])
 		raw = raw[copy(bytes, raw):]
-		for at := 0; swap && at < len(bytes); at += size {
-			slices.Reverse(bytes[at : at+size])
+		if swap {
+			swapBytes(bytes, size)
 		}
 		for i := range part {
 			part[i] = T(block[i])
+		}
+	}
+}
+
+// swapBytes reverses the bytes of each number.
+func swapBytes(numbers []byte, size int) {
+	switch size {
+	case 2:
+		for ; len(numbers) >= 2; numbers = numbers[2:] {
+			binary.LittleEndian.PutUint16(numbers, binary.BigEndian.Uint16(numbers))
+		}
+	case 4:
+		for ; len(numbers) >= 4; numbers = numbers[4:] {
+			binary.LittleEndian.PutUint32(numbers, binary.BigEndian.Uint32(numbers))
+		}
+	case 8:
+		for ; len(numbers) >= 8; numbers = numbers[8:] {
+			binary.LittleEndian.PutUint64(numbers, binary.BigEndian.Uint64(numbers))
 		}
 	}
 }
