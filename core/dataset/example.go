@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/zeebo/xxh3"
 
@@ -47,6 +48,11 @@ type Example struct {
 	image     source[*imageio.Image]
 	polygons  func() outline.Rows // nil unless its labels were drawn on a map
 	truth     source[[]uint8]     // zero if unlabelled
+
+	// Decoding is slow, so these are kept of a whole image: its pixels for as long as anyone else holds them,
+	// and which of them have no data, which each reading of the mask must know.
+	decoded atomic.Pointer[weak.Pointer[imageio.Image]]
+	missing atomic.Pointer[packedLabels]
 
 	// What reading has found so far, for [Dataset.Notes].
 	pixelDigest, fileDigest atomic.Pointer[string]
@@ -138,7 +144,7 @@ func (e *Example) ReadImage(box raster.Box) (*imageio.Image, error) {
 	if err := e.header().CheckBox(box); err != nil {
 		return nil, fmt.Errorf("%s: %w", e.Name, err)
 	}
-	m, err := e.image.read(box)
+	m, err := e.decode(box)
 	if err != nil {
 		return nil, err
 	}
@@ -146,6 +152,19 @@ func (e *Example) ReadImage(box raster.Box) (*imageio.Image, error) {
 		e.pixelDigest.Store(new(digestOfPixels(m)))
 	}
 	return m, nil
+}
+
+func (e *Example) decode(box raster.Box) (*imageio.Image, error) {
+	if earlier := e.decoded.Load(); earlier != nil {
+		if whole := earlier.Value(); whole != nil {
+			return whole.Crop(box), nil
+		}
+	}
+	m, err := e.image.read(box)
+	if err == nil && box == e.Box() {
+		e.decoded.Store(new(weak.Make(m)))
+	}
+	return m, err
 }
 
 // Mask decodes all the true labels.
@@ -168,24 +187,6 @@ func (e *Example) ReadMask(box raster.Box) (raster.Mask, error) {
 		return raster.Mask{}, err
 	}
 	return raster.Mask{Frame: raster.WholeVolume(e.Width, e.Height, e.Box().Depth()).WithBox(box), Labels: labels}, nil
-}
-
-// ignoreMissing returns the labels of a box, less those of pixels without data.
-func (e *Example) ignoreMissing(labels []uint8, box raster.Box) ([]uint8, error) {
-	pixels, err := e.image.read(box)
-	if err != nil {
-		return nil, err
-	}
-	valid := pixels.HasData()
-	if valid != nil {
-		labels = slices.Clone(labels)
-	}
-	for i, ok := range valid {
-		if !ok {
-			labels[i] = raster.Ignored
-		}
-	}
-	return labels, nil
 }
 
 // cropLabels cuts a box out of the labels of the whole example.

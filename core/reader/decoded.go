@@ -21,10 +21,28 @@ type decoded[T any] struct {
 	known  map[weak.Pointer[dataset.Example]]weak.Pointer[T]
 	kept   []*T
 	latest *T
-	room   int
+	room   *room
 }
 
-func newDecoded[T any](budget int, read func(*dataset.Example) (*T, int, error)) *decoded[T] {
+// A room is the bytes that may still be kept.
+type room struct {
+	mu   sync.Mutex
+	left int
+}
+
+func newRoom(bytes int) *room { return &room{left: bytes} }
+
+func (r *room) take(bytes int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if bytes > r.left {
+		return false
+	}
+	r.left -= bytes
+	return true
+}
+
+func newDecoded[T any](budget *room, read func(*dataset.Example) (*T, int, error)) *decoded[T] {
 	return &decoded[T]{
 		read: read, room: budget,
 		reading: map[*dataset.Example]func() (*T, error){}, known: map[weak.Pointer[dataset.Example]]weak.Pointer[T]{},
@@ -60,8 +78,8 @@ func (d *decoded[T]) admit(e *dataset.Example) (*T, error) {
 		runtime.AddCleanup(e, func(self weak.Pointer[decoded[T]]) { self.Value().forget(key) }, weak.Make(d))
 	}
 	d.known[key], d.latest = weak.Make(value), value
-	if 0 < size && size <= d.room {
-		d.kept, d.room = append(d.kept, value), d.room-size
+	if 0 < size && d.room.take(size) {
+		d.kept = append(d.kept, value)
 	}
 	return value, nil
 }

@@ -57,16 +57,18 @@ type Reader struct {
 
 // New returns a reader that keeps up to budget bytes of what it has decoded.
 func New(bands int, levels intensity.Levels, budget int) *Reader {
+	// Images and masks share the budget, since their sizes differ with the bands and the type of the samples.
+	shared := newRoom(budget)
 	// The scale of a window is measured on its whole image, once for all the windows.
-	scales := newDecoded(math.MaxInt, func(whole *dataset.Example) (*intensity.Scale, int, error) {
+	scales := newDecoded(newRoom(math.MaxInt), func(whole *dataset.Example) (*intensity.Scale, int, error) {
 		scale, err := levels.For(whole, nil)
 		return &scale, 1, err
 	})
 	return &Reader{
 		bands:  bands,
 		levels: levels,
-		images: newDecoded(budget*3/4, func(e *dataset.Example) (*Image, int, error) { return openImage(e, levels, scales) }),
-		masks: newDecoded(budget/4, func(e *dataset.Example) (*raster.Mask, int, error) {
+		images: newDecoded(shared, func(e *dataset.Example) (*Image, int, error) { return openImage(e, levels, scales) }),
+		masks: newDecoded(shared, func(e *dataset.Example) (*raster.Mask, int, error) {
 			mask, err := e.Mask()
 			return &mask, len(mask.Labels), err
 		}),
