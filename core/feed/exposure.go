@@ -3,6 +3,7 @@ package feed
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/potts/potts/sdk/raster"
 )
@@ -28,11 +29,17 @@ func (e exposure) apply(image raster.Field) {
 	if e == (exposure{}) {
 		return
 	}
-	for band := range image.Channels {
-		gain := e.gains[band%len(e.gains)]
-		for i := band; i < len(image.Data); i += image.Channels {
-			if v := image.Data[i]; v >= 0 && v <= 1 {
-				image.Data[i] = min(gain*v*(1+e.lift*(1-v)), 1)
+	gains := make([]float32, image.Channels)
+	for band := range gains {
+		gains[band] = e.gains[band%len(e.gains)]
+	}
+	for pixel := range slices.Chunk(image.Data, len(gains)) {
+		for band, v := range pixel {
+			if v >= 0 && v <= 1 {
+				pixel[band] = gains[band] * v * (1 + e.lift*(1-v))
+				if pixel[band] > 1 { // min would be slower, for its care of NaN
+					pixel[band] = 1
+				}
 			}
 		}
 	}

@@ -69,6 +69,7 @@ func (v View) Labels(source raster.Mask) raster.Mask {
 
 // turn copies one slice of the view's pixels, of n values each, from src, which covers a part of the unturned image.
 func turn[T any](dst, src []T, n int, v View, covered image.Rectangle) {
+	const leastCopied = 8 // values; a loop moves fewer sooner than a call does
 	index := func(x, y int) int {
 		at := v.unturned(x, y).Sub(covered.Min)
 		return (at.Y*covered.Dx() + at.X) * n
@@ -81,6 +82,10 @@ func turn[T any](dst, src []T, n int, v View, covered image.Rectangle) {
 			continue
 		}
 		for x := 0; x < width; x, at = x+n, at+step {
+			if n >= leastCopied {
+				copy(row[x:x+n], src[at:])
+				continue
+			}
 			for i := range n {
 				row[x+i] = src[at+i]
 			}
