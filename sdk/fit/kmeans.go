@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -47,14 +48,26 @@ func KMeans(samples kernel.Matrix, k, rounds int, random *rand.Rand, threads int
 // distance from those before it, from a few candidate samples for each centre.
 func spreadOut(centres, samples kernel.Matrix, random *rand.Rand) {
 	candidates := random.Perm(samples.Rows)[:min(samples.Rows, 32*centres.Rows)]
-	distances, difference := make([]float32, len(candidates)), make([]float32, samples.Cols)
+	// With a row for each column of the samples, every pass runs over all the candidates.
+	columns := kernel.NewMatrix(samples.Cols, len(candidates))
+	for i, sample := range candidates {
+		for column, value := range samples.Row(sample) {
+			columns.Data[column*len(candidates)+i] = value
+		}
+	}
+	distances := slices.Repeat([]float32{math.MaxFloat32}, len(candidates))
+	toCentre, difference := make([]float32, len(candidates)), make([]float32, len(candidates))
 	next := 0
 	for word := range centres.Rows {
 		copy(centres.Row(word), samples.Row(candidates[next]))
-		for i, sample := range candidates {
-			copy(difference, samples.Row(sample))
-			kernel.Axpy(difference, -1, centres.Row(word))
-			if d := kernel.Dot(difference, difference); word == 0 || d < distances[i] {
+		clear(toCentre)
+		for column, value := range centres.Row(word) {
+			kernel.Mix(difference, 1, columns.Row(column), 0, columns.Row(column), -value)
+			kernel.Times(difference, difference, difference)
+			kernel.Axpy(toCentre, 1, difference)
+		}
+		for i, d := range toCentre {
+			if d < distances[i] {
 				distances[i] = d
 			}
 		}
