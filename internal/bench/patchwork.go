@@ -65,6 +65,9 @@ func (p patchwork) draw(image int) (samples, labels []uint8) {
 	return samples, labels
 }
 
+// inArrays reports whether the images are saved as .npy files, since no PNG could hold them.
+func (p patchwork) inArrays() bool { return !p.onMap && (p.depth > 1 || p.bands > 3) }
+
 // save writes the folders images and masks, and a dataset file, as a user might have them.
 func (p patchwork) save(folder string) {
 	images, masks := filepath.Join(folder, "images"), filepath.Join(folder, "masks")
@@ -83,7 +86,7 @@ func (p patchwork) save(folder string) {
 			description = "images: images/*.npy\nmasks: masks/*.npy\ndimensions: 3\n"
 			saveArray(image+".npy", samples, p.depth, p.height, p.width)
 			saveArray(mask+".npy", labels, p.depth, p.height, p.width)
-		case p.bands > 3:
+		case p.inArrays():
 			description = "images: images/*.npy\nmasks: masks/*.npy\naxes: YXC\n"
 			saveArray(image+".npy", samples, p.height, p.width, p.bands)
 			saveArray(mask+".npy", labels, p.height, p.width)

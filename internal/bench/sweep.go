@@ -73,16 +73,17 @@ func (b *bench) sweepJobs(folder string, p patchwork) []sweepJob {
 		{"--probabilities", predict("--probabilities")},
 		{"--overlays --areas", predict("--overlays", "--areas")},
 		{"--objects", predict("--objects", "--split-touching")},
-		{"--polygons", predict("--polygons")},
 		{"Go", func() cost {
 			measure("go", "build", "-o", b.path("client"), "./internal/bench/client")
 			return measure(b.path("client"), b.bin, model, images)
 		}},
 		{"Python", func() cost { return measure(b.python, "-B", "internal/bench/client/client.py", model, images) }},
-		{"paint", func() cost { return b.firstStrokes(images, p) }},
 	}
-	if p.depth > 1 { // volumes have no outlines
-		jobs = slices.DeleteFunc(jobs, func(j sweepJob) bool { return j.name == "--polygons" })
+	if p.depth == 1 { // volumes have no outlines
+		jobs = append(jobs, sweepJob{"--polygons", predict("--polygons")})
+	}
+	if !p.inArrays() { // whose axes a folder of images would not name
+		jobs = append(jobs, sweepJob{"paint", func() cost { return b.firstStrokes(images, p) }})
 	}
 	if p == inputKinds[0].sizes[0] {
 		jobs = append(jobs, sweepJob{"run", run(folder + "-normal")})
