@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/potts/potts/core/paint/painttest"
@@ -19,7 +18,7 @@ import (
 
 var sweepCells = flag.String("cells", "", "a regular expression for the sweep's cells to measure, such as 'bands-1: (run|predict)'")
 
-// An inputKind is a column of the sweep: a usual input, and one that is ten times as large in one way.
+// An inputKind is a usual input, and one that is ten times as large in one way.
 type inputKind struct {
 	name  string
 	sizes []patchwork
@@ -38,7 +37,7 @@ var inputKinds = []inputKind{
 	{"voxels", []patchwork{{5, 48, 48, 40, 3, 1, 20, false}, {5, 104, 104, 85, 3, 1, 20, false}}},
 }
 
-// A sweepJob is a row of the sweep. Later ones use the runs of earlier ones.
+// A sweepJob is a column of the sweep. Later ones use the runs of earlier ones.
 type sweepJob struct {
 	name string
 	run  func() cost
@@ -96,30 +95,23 @@ func (b *bench) sweep() *table.Table {
 	wanted := regexp.MustCompile(*sweepCells)
 	b.usePackage()
 	check(os.WriteFile(b.path("experiment.yaml"), []byte("base: drf\nrows: {DRF: {}, Ising: {potentials.smooth: {use: ising}}}\n"), 0o666))
-	t := newTable("CPU seconds")
-	add := func(name, cell string) {
-		at := slices.IndexFunc(t.Rows, func(row []string) bool { return row[0] == name })
-		if at < 0 {
-			at = len(t.Rows)
-			t.Add(append([]string{name}, make([]string, len(inputKinds))...)...)
-		}
-		both := &t.Rows[at][len(t.Header)-1]
-		*both = strings.TrimPrefix(*both+", "+cell, ", ")
+	t := newTable("CPU seconds", "most memory, GB")
+	for _, job := range b.sweepJobs("", inputKinds[0].sizes[0]) { // the tiny input has every job
+		t.Header = append(t.Header, job.name)
 	}
 	for _, kind := range inputKinds {
-		t.Header = append(t.Header, kind.name)
 		for size, p := range kind.sizes {
-			input, peak := fmt.Sprint(kind.name, "-", size), 0.0
+			input, row, peak := fmt.Sprint(kind.name, "-", size), slices.Repeat([]string{table.None}, len(t.Header)), 0.0
 			for _, job := range b.sweepJobs(b.path(input), p) {
 				if cell := input + ": " + job.name; wanted.MatchString(cell) {
 					b.once(input, func() cost { p.save(b.path(input)); return cost{} })
 					c := job.run()
 					log.Printf("%-32s %6.2f s, %6.2f s of CPU, %.2f GB", cell, c.Seconds, c.CPUSeconds, c.Gigabytes)
-					add(job.name, fmt.Sprintf("%.2g", c.CPUSeconds))
-					peak = max(peak, c.Gigabytes)
+					row[slices.Index(t.Header, job.name)], peak = fmt.Sprintf("%.2g", c.CPUSeconds), max(peak, c.Gigabytes)
 				}
 			}
-			add("most memory, GB", fmt.Sprintf("%.1f", peak))
+			row[0], row[1] = input, fmt.Sprintf("%.1f", peak)
+			t.Add(row...)
 		}
 	}
 	return t
