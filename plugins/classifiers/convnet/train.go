@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 // A trainer fits a network's weights. Each crop of a batch is one thread's work,
@@ -91,7 +91,7 @@ func (t *trainer) run() error {
 		}
 		t.crops.settling = float64(steps-step) <= t.options.Settle.Value*float64(steps)
 		slopes := recent.slopes(t.options.Dice)
-		parallel.For(len(t.workers), len(t.gradients), func(worker, i int) {
+		crew.For(len(t.workers), len(t.gradients), func(worker, i int) {
 			random := rand.New(rand.NewPCG(t.call.Seed, uint64(1+step*len(t.gradients)+i)))
 			t.learn(&t.workers[worker], i, slopes, random)
 		})
@@ -100,7 +100,7 @@ func (t *trainer) run() error {
 			recent.add(crop)
 		}
 		rate := t.options.Rate * schedule((float64(step)+0.5)/float64(steps))
-		parallel.For(t.call.Threads, len(t.parameters), func(_, i int) { t.update(t.parameters[i], rate) })
+		crew.For(t.call.Threads, len(t.parameters), func(_, i int) { t.update(t.parameters[i], rate) })
 		if (step+1)%max(steps/reports, 1) == 0 {
 			t.call.Progress(step+1, steps)
 			t.call.Record("Dice on the training crops", recent.dice())

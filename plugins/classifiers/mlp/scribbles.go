@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 )
 
 // Corrections are drawn where a model errs, so most strokes lie on odd places, and few on what fills
@@ -57,7 +57,7 @@ func (t *trainer) selfLabel(samples *store, count int, progress float64) []int {
 		chosen[i] = samples.anyUnlabelled(t.random)
 	}
 	t.pack()
-	parallel.Spans(t.call.Threads, count, batchSpan, func(_, from, to int) {
+	crew.Spans(t.call.Threads, count, batchSpan, func(_, from, to int) {
 		for i := from; i < to; i++ {
 			t.loadWhole(t.layers[0].in.Row(i), samples, chosen[i])
 		}

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
-	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -117,7 +117,7 @@ func (t *trainer) allocate(batch int) {
 func (t *trainer) differentiate(samples *store, batch []int) float32 {
 	seed, losses := t.random.Uint64(), make([]float32, 1+len(batch)/batchSpan)
 	t.pack()
-	parallel.Spans(t.call.Threads, len(batch), batchSpan, func(_, from, to int) {
+	crew.Spans(t.call.Threads, len(batch), batchSpan, func(_, from, to int) {
 		t.load(samples, batch[from:to], from, rand.New(rand.NewPCG(seed, uint64(from))))
 		t.forward(from, to)
 		losses[from/batchSpan] = t.crossEntropy(samples, batch[from:to], from)
@@ -127,7 +127,7 @@ func (t *trainer) differentiate(samples *store, batch []int) float32 {
 }
 
 func (t *trainer) pack() {
-	parallel.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
+	crew.For(t.call.Threads, len(t.layers), func(_, i int) { t.layers[i].packed.Repack(t.layers[i].Weights) })
 }
 
 // load copies the chosen samples into the batch from row first on, with parts of each hidden.
@@ -217,7 +217,7 @@ func (t *trainer) update(step, steps int) {
 	const warmUp = 1.0 / 20
 	progress := (float64(step) + 0.5) / float64(steps)
 	rate := t.Rate * min(progress/warmUp, 1-progress)
-	parallel.For(t.call.Threads, len(t.layers), func(_, i int) {
+	crew.For(t.call.Threads, len(t.layers), func(_, i int) {
 		l := t.layers[i]
 		l.packedGrad.Repack(l.grad)
 		clear(l.bias.grad)
@@ -236,7 +236,7 @@ func (t *trainer) update(step, steps int) {
 			spans = append(spans, span{l, from, min(from+weightSpan, l.Weights.Rows)})
 		}
 	}
-	parallel.For(t.call.Threads, len(spans), func(_, i int) {
+	crew.For(t.call.Threads, len(spans), func(_, i int) {
 		s := spans[i]
 		width := s.Weights.Cols
 		s.packedGrad.MulAT(kernel.View(s.weights.grad[s.from*width:], s.to-s.from, width), s.in.ColSpan(s.from, s.to))

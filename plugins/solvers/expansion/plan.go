@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math"
 
-	"github.com/potts/potts/plugins/solvers/internal/crew"
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/potts/potts/plugins/solvers/internal/crew"
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/maxflow"
 	"github.com/potts/potts/plugins/solvers/internal/pairwise"
 	"github.com/potts/potts/sdk"

@@ -1,7 +1,7 @@
 package maxflow
 
 import (
-	"github.com/potts/potts/plugins/solvers/internal/crew"
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )

@@ -1,8 +1,8 @@
 package maxflow
 
 import (
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/internal/pages"
-	"github.com/potts/potts/plugins/solvers/internal/crew"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"
 )

@@ -17,8 +17,8 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/internal/pages"
-	"github.com/potts/potts/plugins/solvers/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/energy"

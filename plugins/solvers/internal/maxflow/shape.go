@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/potts/potts/plugins/solvers/internal/crew"
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 	"github.com/potts/potts/sdk/energy"
 	"github.com/potts/potts/sdk/raster"

@@ -3,7 +3,7 @@ package maxflow
 import (
 	"slices"
 
-	"github.com/potts/potts/plugins/solvers/internal/crew"
+	"github.com/potts/potts/plugins/internal/crew"
 	"github.com/potts/potts/plugins/solvers/internal/lanes"
 )
 
