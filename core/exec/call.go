@@ -151,7 +151,18 @@ func withGrace(parent context.Context) (ctx context.Context, done func()) {
 // Likeliest gives each node of a graph the channel that a field favours there.
 func Likeliest(g *energy.Graph, scores raster.Field) []int32 {
 	states := make([]int32, g.Nodes)
-	kernel.ArgMaxRows(states, kernel.View(g.Pool(scores), g.Nodes, g.Classes))
+	if g.Cell == 0 || scores.SameCells(g.Lattice()) {
+		kernel.ArgMaxRows(states, kernel.View(g.Pool(scores), g.Nodes, g.Classes))
+		return states
+	}
+	// A row at a time, which stays in the cache.
+	across, down := scores.ResamplerOn(g.Lattice()).Axes()
+	line, row := kernel.NewMatrix(scores.Cols(), g.Classes), kernel.NewMatrix(across.Rows(), g.Classes)
+	for y := range down.Rows() {
+		down.MulRow(line.Data, y, scores.Grid().Lines())
+		across.Mul(row, line)
+		kernel.ArgMaxRows(states[y*row.Rows:], row)
+	}
 	return states
 }
 

@@ -33,6 +33,19 @@ func (s *Sparse) EndRow() { s.ends = append(s.ends, int32(len(s.entries))) }
 // Reset removes all rows and keeps the memory.
 func (s *Sparse) Reset() { *s = Sparse{entries: s.entries[:0], ends: s.ends[:0]} }
 
+// Pick sets s to the listed rows of another matrix, and returns it.
+func (s *Sparse) Pick(from *Sparse, rows []int32) *Sparse {
+	entries, ends := s.entries[:0], s.ends[:0]
+	for _, row := range rows {
+		for _, e := range from.entries[from.start(int(row)):from.ends[row]] {
+			entries = append(entries, e)
+		}
+		ends = append(ends, int32(len(entries)))
+	}
+	s.entries, s.ends, s.cols = entries, ends, from.cols
+	return s
+}
+
 // Rows is the number of rows.
 func (s *Sparse) Rows() int { return len(s.ends) }
 

@@ -2,8 +2,8 @@ package mlp
 
 import (
 	"fmt"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
@@ -11,12 +11,6 @@ import (
 	"github.com/potts/potts/sdk/parallel"
 	"github.com/potts/potts/sdk/raster"
 )
-
-// A part is an input with its rows of the first layer's weights.
-type part struct {
-	raster.Field
-	weights *kernel.Packed
-}
 
 // packing holds the weights, laid out when the inputs' widths are first seen.
 type packing struct {
@@ -40,134 +34,78 @@ func (m *mlp) pack(in []raster.Field) {
 	}
 }
 
-// Classify runs the network. Resampling is linear, so a coarse input can be
-// multiplied by its weights first and resampled after, to the same effect.
 func (m *mlp) Classify(c *sdk.Call, in []raster.Field) (raster.Field, error) {
+	first, err := m.read(in)
+	if err != nil {
+		return raster.Field{}, err
+	}
+	out := c.NewUnsetField(first.on, c.Classes)
+	m.classify(out, first, m.Margin.Value, c.Threads)
+	return out, nil
+}
+
+func (m *mlp) read(in []raster.Field) (*firstLayer, error) {
 	if m.Channels != nil {
 		in = in[:m.Inputs]
 	}
 	on, channels := raster.Finest(in)
 	if want := m.Network[0].Weights.Rows; channels != want {
-		return raster.Field{}, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)
+		return nil, fmt.Errorf("its inputs have %d channels, and it was fitted on %d", channels, want)
 	}
 	m.packed.once.Do(func() { m.pack(in) })
-	out, first := c.NewUnsetField(on, c.Classes), m.newFirstLayer(in, on)
-	const leastRows = 16 // for a thread, which multiplies the coarse rows around its own too
-	threads := max(c.Threads, 1)
-	parallel.Spans(threads, on.Rows(), max((on.Rows()+threads-1)/threads, leastRows), func(_, from, to int) {
-		w := workspaces.Get().(*workspace)
-		defer workspaces.Put(w)
-		w.start(first)
+	return m.newFirstLayer(in, on), nil
+}
+
+// classify fills out, and returns the number of cells that it interpolated. With a margin of zero there are none.
+func (m *mlp) classify(out raster.Field, first *firstLayer, margin float64, threads int) int {
+	const leastPairs = 8 // of rows for a thread, which repeats some work of the next
+	var skipped atomic.Int64
+	threads = max(threads, 1)
+	parallel.Spans(threads, out.Rows(), 2*max((out.Rows()+2*threads-1)/(2*threads), leastPairs), func(_, from, to int) {
+		s := scorers.Get().(*scorer)
+		defer s.release()
+		s.start(m, first)
+		if margin > 0 {
+			skipped.Add(int64(s.coarseFirst(out, from, to, float32(margin))))
+			return
+		}
 		for y := from; y < to; y++ {
-			m.laterLayers(out.Grid().Line(y), first.row(y, w), w)
+			s.moveTo(y)
+			kernel.LogSoftmax(out.Row(y), s.scores(nil).Data, out.Channels)
 		}
 	})
-	return out, nil
+	return int(skipped.Load())
 }
 
-// A workspace is one thread's scratch space.
-type workspace struct {
-	values  [2]pages.Room // the layers take turns
-	coarse  []pages.Ring  // what each coarse lattice adds to the first layer, in its last two rows
-	blended pages.Room
+// A scorer runs the network on one row of an image at a time, in one thread.
+type scorer struct {
+	model *mlp
+	first *firstLayer
+	y     int
+
+	coarse  []pages.Ring  // what each coarse lattice adds to the first layer, in its latest rows
+	blended kernel.Matrix // those at row y, as firstLayer.across reads them
+
+	picked                    kernel.Sparse
+	values                    [2]pages.Room // the layers take turns
+	blendedRoom, inputs, rows pages.Room
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var scorers = sync.Pool{New: func() any { return new(scorer) }}
 
-func (w *workspace) start(f *firstLayer) {
-	w.coarse = slices.Grow(w.coarse[:0], len(f.coarse))[:len(f.coarse)]
-	for i, g := range f.coarse {
-		w.coarse[i].Start(2, g.cols*len(f.bias))
-	}
+func (s *scorer) release() {
+	s.model, s.first = nil, nil // or the pool would keep them alive
+	scorers.Put(s)
 }
 
-// laterLayers takes the first layer's values to log-probabilities.
-func (m *mlp) laterLayers(out, values kernel.Matrix, w *workspace) {
+// scores returns a row for each of the listed cells of the present row, or for all if the list is nil. They last until the next call.
+func (s *scorer) scores(cols []int32) kernel.Matrix {
+	values, m := s.firstValues(cols), s.model
 	for i, weights := range m.packed.later {
 		bias := m.Network[i+1].Bias
-		next := w.values[(i+1)%2].Matrix(values.Rows, len(bias))
+		next := s.values[(i+1)%2].Matrix(values.Rows, len(bias))
 		weights.Product(next, values, kernel.Extras{Start: kernel.Repeated(bias, values.Rows), Rectify: i+1 < len(m.packed.later)})
 		values = next
 	}
-	kernel.LogSoftmax(out.Data, values.Data, out.Cols)
-}
-
-// A firstLayer reads the inputs of one image.
-type firstLayer struct {
-	bias   []float32
-	fine   group
-	coarse []group
-	// across takes a row of each coarse lattice, one after another and followed by the bias, to their sum on the fine one.
-	across kernel.Sparse
-}
-
-// A group is the inputs that share a lattice.
-type group struct {
-	parts []part
-	cols  int
-	down  *kernel.Sparse // from its rows to the fine ones
-}
-
-func (m *mlp) newFirstLayer(in []raster.Field, on raster.Lattice) *firstLayer {
-	f := &firstLayer{bias: m.Network[0].Bias, fine: group{cols: on.Cols()}}
-	var rules []*kernel.Sparse
-	for i, field := range in {
-		g := &f.fine
-		if field.Cell != on.Cell {
-			at := slices.IndexFunc(f.coarse, func(g group) bool { return g.parts[0].Cell == field.Cell })
-			if at < 0 {
-				across, down := field.Resampler(on.Cell).Axes()
-				at, rules, f.coarse = len(f.coarse), append(rules, across), append(f.coarse, group{cols: field.Cols(), down: down})
-			}
-			g = &f.coarse[at]
-		}
-		g.parts = append(g.parts, part{field, m.packed.first[i]})
-	}
-	for x := range on.Cols() {
-		first := 0
-		for i, rule := range rules {
-			rule.Entries(x, func(col int, weight float32) { f.across.Add(first+col, weight) })
-			first += f.coarse[i].cols
-		}
-		f.across.Add(first, 1)
-		f.across.EndRow()
-	}
-	return f
-}
-
-// row returns the layer's rectified values in one row of cells.
-func (f *firstLayer) row(y int, w *workspace) kernel.Matrix {
-	values, start := w.values[0].Matrix(f.fine.cols, len(f.bias)), kernel.Repeated(f.bias, f.fine.cols)
-	if f.coarse != nil {
-		f.across.Mul(values, f.blend(y, w))
-		start = values
-	}
-	f.fine.multiply(values, start, y, true)
 	return values
-}
-
-// blend returns what across reads for a fine row.
-func (f *firstLayer) blend(y int, w *workspace) kernel.Matrix {
-	rows := 1
-	for _, g := range f.coarse {
-		rows += g.cols
-	}
-	blended, first := w.blended.Matrix(rows, len(f.bias)), 0
-	for i, g := range f.coarse {
-		ring := &w.coarse[i]
-		ring.Blend(blended.Data[first*len(f.bias):][:ring.Lines.Cols], g.down, y, y+1, func(line []float32, row int) {
-			g.multiply(kernel.View(line, g.cols, len(f.bias)), kernel.Matrix{}, row, false)
-		})
-		first += g.cols
-	}
-	copy(blended.Row(first), f.bias)
-	return blended
-}
-
-// multiply sets sums to start, plus what one row of the group gives the first layer.
-func (g group) multiply(sums, start kernel.Matrix, y int, rectify bool) {
-	for i, p := range g.parts {
-		p.weights.Product(sums, p.Grid().Line(y), kernel.Extras{Start: start, Rectify: rectify && i == len(g.parts)-1})
-		start = sums
-	}
 }

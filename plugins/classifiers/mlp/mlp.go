@@ -37,6 +37,7 @@ type mlp struct {
 	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 2 for scribbles, else 0"`
 	Precision    string            `default:"auto" choices:"auto,bfloat16,float32" doc:"of prediction; bfloat16 is twice as fast on some processors, and auto takes it if that changes hardly any sample's label"`
+	Margin       sdk.Auto[float64] `min:"0" doc:"prediction runs the network on every second cell of every second row, and interpolates a cell between those in which one class leads by this log-odds; 0 computes every cell, and auto is the lowest that changes hardly anything on the validation images, or else the training ones"`
 
 	Network  []Layer `state:""`
 	Channels []int   `state:""` // that it reads of each input; nil if it reads all
@@ -57,6 +58,9 @@ func (m *mlp) Traits(setup sdk.Setup) (traits sdk.Traits) {
 			channels[i] = int32(i)
 		}
 		traits.Reads = append(traits.Reads, channels)
+	}
+	if cell := m.skippedCell(setup.Inputs); m.Margin.Value > 0 {
+		traits.Align, traits.Reach = 2*cell, cell
 	}
 	if setup.Data != nil {
 		traits.FitMemory = m.fitMemory(setup)
@@ -84,7 +88,15 @@ func (m *mlp) Fit(c *sdk.Call, data *sdk.Data) error {
 	if err := m.derive(c.Classes, data); err != nil {
 		return err
 	}
-	return m.train(c, data)
+	if err := m.train(c, data); err != nil {
+		return err
+	}
+	if m.Margin.Known {
+		return nil
+	}
+	margin, err := m.chooseMargin(c, data)
+	m.Margin.Derive(margin)
+	return err
 }
 
 func (m *mlp) train(c *sdk.Call, data *sdk.Data) error {
