@@ -36,7 +36,7 @@ func (m Metrics) Text() string {
 	if len(m.Choices) > 0 {
 		choices := table.Table{Header: []string{"tried on held-out pixels", "outcome", "gain in mean IoU"}, Labels: 2}
 		for _, c := range m.Choices {
-			choices.Add(c.Title(), c.Outcome(), fmt.Sprintf("%+.2f ± %.2f", c.Gain, c.StandardError))
+			choices.Add(c.Title(), c.Outcome(), c.GainText())
 		}
 		text.WriteString(choices.Text() + "\n")
 	}

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,9 +18,10 @@ type Choice struct {
 	Kind string `json:"kind"` // "branch", "potential" or "solver"
 	Name string `json:"name"`
 	// Gain is in points, against doing without it.
-	Gain          float64 `json:"gain"`
-	StandardError float64 `json:"standard_error"`
-	Kept          bool    `json:"kept"`
+	Gain float64 `json:"gain"`
+	// StandardError is nil if a single image was held out.
+	StandardError *float64 `json:"standard_error"`
+	Kept          bool     `json:"kept"`
 }
 
 // Title names what was tried, for users.
@@ -38,8 +40,21 @@ func (c Choice) Outcome() string {
 	return "left out"
 }
 
-func newChoice(kind, name string, gain, standardError float64, kept bool) Choice {
-	return Choice{kind, name, math.Round(100*gain) / 100, math.Round(100*standardError) / 100, kept}
+// GainText is the gain with its standard error, for users.
+func (c Choice) GainText() string {
+	if c.StandardError == nil {
+		return fmt.Sprintf("%+.2f (one image, so its error is unknown)", c.Gain)
+	}
+	return fmt.Sprintf("%+.2f ± %.2f", c.Gain, *c.StandardError)
+}
+
+func newChoice(kind, name string, with, without score.Estimate, kept bool) Choice {
+	gain, standardError := with.Gain(without)
+	c := Choice{Kind: kind, Name: name, Gain: math.Round(100*gain) / 100, Kept: kept}
+	if len(with.LeftOut) > 1 {
+		c.StandardError = new(math.Round(100*standardError) / 100)
+	}
+	return c
 }
 
 // pays judges a step by the held-out images' confusions. The mean of the images' own IoU must surely rise. The IoU of all
@@ -108,9 +123,8 @@ func (s *session) prune(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		gain, standardError := meanIoU(with).Gain(meanIoU(without))
 		kept := pays(with, without)
-		s.record.Choices = append(s.record.Choices, newChoice(step.Kind.Word(), step.Name, gain, standardError, kept))
+		s.record.Choices = append(s.record.Choices, newChoice(step.Kind.Word(), step.Name, meanIoU(with), meanIoU(without), kept))
 		if kept {
 			s.Trainer, s.program = trainer, program
 		} else {

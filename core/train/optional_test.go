@@ -35,3 +35,13 @@ func TestOneSpoiledImageDoesNotOutweighManyMendedOnes(t *testing.T) {
 		t.Error("a loss in six is no chance, so it should not")
 	}
 }
+
+func TestOneImageGivesNoStandardError(t *testing.T) {
+	right, wrong := score.Confusion{50, 0, 0, 50}, score.Confusion{50, 0, 50, 0}
+	for images, want := range map[int]string{1: "+75.00 (one image, so its error is unknown)", 2: "+75.00 ± 0.00"} {
+		of := func(c score.Confusion) score.Estimate { return meanIoU(slices.Repeat([]score.Confusion{c}, images)) }
+		if got := newChoice("branch", "local", of(right), of(wrong), true).GainText(); got != want {
+			t.Errorf("with %d held out: got %q, want %q", images, got, want)
+		}
+	}
+}

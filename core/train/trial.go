@@ -111,7 +111,7 @@ func (t *Trainer) hold(ctx context.Context, tr trial, record *Record) (*Trainer,
 		if lead := r.start + gain - standardError; lead > farthest {
 			chosen, kept, farthest = r.trainer, len(record.Choices), lead
 		}
-		record.Choices = append(record.Choices, newChoice("branch", r.name, gain, standardError, false))
+		record.Choices = append(record.Choices, newChoice("branch", r.name, *tried, *usual, false))
 	}
 	if kept >= 0 {
 		record.Choices[kept].Kept = true
