@@ -54,28 +54,31 @@ func (d *dinov2) Prepare() error {
 
 func (d *dinov2) Traits(sdk.Setup) sdk.Traits {
 	traits := sdk.Traits{MaxInputs: 1, Reach: (d.Window + resizeReach) * d.Cell}
-	if config, known := d.config(); known {
-		blocks := config.Blocks
-		if len(d.Layers) > 0 {
-			blocks = min(blocks, slices.Max(d.Layers))
-		}
-		if size := config.Bytes(blocks, d.exact()); size <= mostBytes { // or else Fit refuses it, whatever the budget
-			traits.StateSize, traits.FitMemory = int64(size), int64(2*size) // Fit also holds their copy for the host
-			traits.Resident = int64(config.NetworkBytes(blocks, d.exact(), runtime.GOMAXPROCS(0), d.Window*d.Window))
-		}
-	}
 	if d.Weights == nil {
 		traits.Files = d.localFiles()
+	}
+	config, known := d.config()
+	if !known {
 		return traits
 	}
+	layers := d.layers(config)
+	blocks := min(config.Blocks, slices.Max(layers))
+	size := config.Bytes(blocks, d.exact())
+	if size > mostBytes { // Fit refuses it, whatever the budget
+		return traits
+	}
+	traits.StateSize, traits.FitMemory = int64(size), int64(2*size) // Fit also holds their copy for the host
+
 	// A window has its features, its enlarged pixels, and seven sets of tokens: positions, tokens, queries, and keys and values twice.
 	const sets, overlapped = 7, 1.3 // windows cover so many times their frame
-	config := d.Weights.Config
-	window := float64(survey.FloatSize * (d.channels() + vit.Bands*config.Patch*config.Patch + sets*config.Width))
-	traits.Scratch = overlapped * window / windowsPerHeld / float64(d.Cell*d.Cell)
-	traits.Scratch += survey.FloatSize * vit.Bands // the image in the network's colours, whatever the cell
+	patches := d.Window * d.Window
+	perPatch := float64(survey.FloatSize * (vit.Bands*config.Patch*config.Patch + (len(layers)+sets)*config.Width))
 	// A frame of only a few windows still holds a whole one.
-	traits.Resident += int64(window) * int64(d.Window*d.Window)
+	traits.Resident = int64(config.NetworkBytes(blocks, d.exact(), runtime.GOMAXPROCS(0), patches) + perPatch*float64(patches))
+	if d.Weights != nil {
+		traits.Scratch = overlapped * perPatch / windowsPerHeld / float64(d.Cell*d.Cell)
+		traits.Scratch += survey.FloatSize * vit.Bands // the image in the network's colours, whatever the cell
+	}
 	return traits
 }
 
@@ -95,15 +98,21 @@ func (d *dinov2) Fit(c *sdk.Call, data *sdk.Data) (err error) {
 	return err
 }
 
-// chooseLayers derives the option or checks it, and returns how many blocks are needed.
-func (d *dinov2) chooseLayers(config vit.Config) (int, error) {
-	if len(d.Layers) == 0 {
+// layers is the option in order, or else what auto stands for.
+func (d *dinov2) layers(config vit.Config) []int {
+	layers := d.Layers
+	if len(layers) == 0 {
 		const quarters = 4 // the last block alone has lost much of what tells a thing from its surroundings
 		for i := range quarters {
-			d.Layers = append(d.Layers, divideUp((i+1)*config.Blocks, quarters))
+			layers = append(layers, divideUp((i+1)*config.Blocks, quarters))
 		}
 	}
-	d.Layers = slices.Compact(slices.Sorted(slices.Values(d.Layers)))
+	return slices.Compact(slices.Sorted(slices.Values(layers)))
+}
+
+// chooseLayers derives the option or checks it, and returns how many blocks are needed.
+func (d *dinov2) chooseLayers(config vit.Config) (int, error) {
+	d.Layers = d.layers(config)
 	deepest := slices.Max(d.Layers)
 	if deepest > config.Blocks {
 		return 0, fmt.Errorf("layers has %d, and the network has only %d blocks", deepest, config.Blocks)

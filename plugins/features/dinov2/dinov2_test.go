@@ -141,7 +141,7 @@ func TestTheWeightsAreForetoldBeforeTheyAreRead(t *testing.T) {
 	if small.StateSize < 4*smallWeights || small.StateSize > 5*smallWeights || small.Resident < 4*smallWeights {
 		t.Errorf("a state of %d bytes, and %d in the plugin", small.StateSize, small.Resident)
 	}
-	d := dinov2{Folder: "testdata/tiny"}
+	d := dinov2{Folder: "testdata/tiny", Window: 32}
 	before := d.Traits(sdk.Setup{}).Resident
 	must(t, d.load(nil))
 	if after := d.Traits(sdk.Setup{}).Resident; before == 0 || after != before {
