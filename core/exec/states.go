@@ -77,8 +77,8 @@ func (s *States) Release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for plugin, in := range s.plugins {
-		if in.bytes > OrdinaryStates {
-			// A plugin that has ended holds nothing.
+		// A plugin that has ended holds nothing, and a call would start it again.
+		if in.bytes > OrdinaryStates && plugin.Running() {
 			_ = plugin.Call(ctx, func(ctx context.Context, conn *remote.Conn) error { return conn.Forget(ctx, in.stages) })
 		}
 	}

@@ -112,7 +112,7 @@ func (p *Plugin) Call(ctx context.Context, do func(context.Context, *remote.Conn
 func (p *Plugin) current() *attempt {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.latest != nil && !p.latest.over() {
+	if p.running() {
 		return p.latest
 	}
 	previous, next := p.latest, &attempt{ready: make(chan struct{})}
@@ -149,6 +149,15 @@ func (a *attempt) stop() {
 		a.process.Stop()
 	}
 }
+
+// Running reports whether the plugin has a process, or is starting one. It starts none itself.
+func (p *Plugin) Running() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.running()
+}
+
+func (p *Plugin) running() bool { return p.latest != nil && !p.latest.over() }
 
 // Working reports whether the plugin's process can be seen to use the processor.
 func (p *Plugin) Working() bool {

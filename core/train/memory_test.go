@@ -9,21 +9,35 @@ import (
 	"github.com/potts/potts/core/exec"
 	"github.com/potts/potts/core/infer"
 	"github.com/potts/potts/internal/testenv"
+	"github.com/potts/potts/sdk/protocol"
 )
 
-func TestWhatAStageKeepsIsRefusedOnceWithAFigureThatWillDo(t *testing.T) {
-	const resident = 1_000_000_000
-	const text = `
+const keepsAGigabyte = `
 features:
   network: {use: greedy, scratch: 1, resident: 1000000000}
 classifiers:
   site: {use: logistic, in: network, evaluations: 2}
 `
+
+func TestAPluginThatHasEndedIsNotStartedToForgetAState(t *testing.T) {
+	c := newEngine(t, 2)
+	m, _ := train(t, prepare(t, c, keepsAGigabyte, scenes("count=4,width=40,height=40,classes=3")))
+	predictor := must(infer.NewPredictor(t.Context(), c, m))
+	plugin := must(c.Host.Find(protocol.Kind_KIND_FEATURES, "greedy")).Plugin
+	plugin.Stop()
+	predictor.Close()
+	if plugin.Running() {
+		t.Error("it was started again")
+	}
+}
+
+func TestWhatAStageKeepsIsRefusedOnceWithAFigureThatWillDo(t *testing.T) {
+	const resident = 1_000_000_000
 	c, data := newEngine(t, 2), scenes("count=4,width=40,height=40,classes=3")
-	m, _ := train(t, prepare(t, c, text, data))
+	m, _ := train(t, prepare(t, c, keepsAGigabyte, data))
 	for name, job := range map[string]func(*exec.Engine) error{
 		"training": func(e *exec.Engine) error {
-			_, _, err := prepare(t, e, text, data).Train(t.Context())
+			_, _, err := prepare(t, e, keepsAGigabyte, data).Train(t.Context())
 			return err
 		},
 		"labelling": func(e *exec.Engine) error {
