@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/potts/potts/core/result"
@@ -35,5 +36,14 @@ func TestOwnNetworksServeAsFeaturesAndStayInTheModel(t *testing.T) {
 				t.Errorf("%v\n%s", err, output)
 			}
 		})
+	}
+}
+
+func TestAFileThatIsNoNetworkIsNotCalledASavedState(t *testing.T) {
+	usePython(t)
+	output, err := potts(t, "run", "network.yaml", "--data", "synthetic:count=4,classes=2,width=32,height=32",
+		"--out", filepath.Join(t.TempDir(), "run"), "--set", "features.mine.weights=network.yaml")
+	if err == nil || !strings.Contains(output, "it cannot be loaded") {
+		t.Errorf("%v\n%s", err, output)
 	}
 }

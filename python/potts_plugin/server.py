@@ -55,8 +55,9 @@ class _Service:
             try:
                 saved = np.load(io.BytesIO(view(self.memory, message.state, np.uint8).tobytes()), allow_pickle=False)
                 stage.load(dict(saved))
-            except Exception as cause:
-                raise ValueError(f"it cannot read its saved state ({cause!r}); train the model again") from cause
+            except Exception as cause:  # load also opens the options' files and imports modules, even in training
+                advice = "if the plugin has changed since the model was trained, train it again"
+                raise ValueError(f"it cannot be loaded ({cause!r}); {advice}") from cause
         return stage
 
     def describe(self, request: pb.DescribeRequest, context: grpc.ServicerContext) -> pb.Description:
