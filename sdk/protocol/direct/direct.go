@@ -82,9 +82,13 @@ func (s *socket) fail(err error) {
 	_ = s.conn.Close() // it has failed already
 }
 
-func (s *socket) send(whole []byte) error {
+// send looks at ctx under the lock, so that no message follows the end of its call.
+func (s *socket) send(ctx context.Context, whole []byte) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if err := ctx.Err(); err != nil {
+		return status.FromContextError(err).Err()
+	}
 	if _, err := s.conn.Write(whole); err != nil {
 		s.fail(err)
 		return context.Cause(s.life)
@@ -95,7 +99,7 @@ func (s *socket) send(whole []byte) error {
 // signal sends a packet without content. If that fails, so does all that follows.
 func (s *socket) signal(k kind, call uint32) {
 	whole, _ := newPacket(k, call, 0)
-	_ = s.send(whole)
+	_ = s.send(context.Background(), whole)
 }
 
 // read hands every packet to handle, until the socket breaks.

@@ -157,3 +157,27 @@ func TestCancellingFreesACallThatThePluginDoesNotRead(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// cancelling is a message whose call is cancelled while it is encoded.
+type cancelling struct {
+	*protocol.HostMessage
+	cancel func()
+}
+
+func (m cancelling) SizeVT() int {
+	m.cancel()
+	synctest.Wait()
+	return m.HostMessage.SizeVT()
+}
+
+// The plugin would ignore the end of a call that it has not seen, and then wait for the host for ever.
+func TestACallDoesNotStartAfterItsEnd(t *testing.T) {
+	connect(t, func(t *testing.T, c *Client, _ stages, _ net.Conn) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		stream, _ := c.Open(ctx, protocol.Stages_Backward_FullMethodName)
+		if err := stream.SendMsg(cancelling{room(1), cancel}); status.Code(err) != codes.Canceled {
+			t.Errorf("got %v", err)
+		}
+	})
+}

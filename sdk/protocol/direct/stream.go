@@ -31,16 +31,13 @@ type message interface {
 }
 
 func (s *stream) SendMsg(m any) error {
-	if err := s.ctx.Err(); err != nil {
-		return status.FromContextError(err).Err()
-	}
 	whole, content := newPacket(s.sends, s.call, m.(message).SizeVT())
 	if _, err := m.(message).MarshalToSizedBufferVT(content); err != nil {
 		return err
 	}
 	s.sends = next
 	s.noteReply(m)
-	return s.socket.send(whole)
+	return s.socket.send(s.ctx, whole)
 }
 
 func (s *stream) RecvMsg(m any) error {
