@@ -51,3 +51,33 @@ func TestStateSurvivesAndItsSourceIsUntouched(t *testing.T) {
 		t.Errorf("state was read into fields of another type (%v)", err)
 	}
 }
+
+// A model file can hold any bytes as a stage's state.
+func FuzzState(f *testing.F) {
+	s, err := Of(reflect.TypeFor[network]())
+	if err != nil {
+		f.Fatal(err)
+	}
+	short := sample()
+	short.Layers[1].Long = nil
+	for _, n := range []*network{sample(), short, {}} {
+		content, err := s.GetState(reflect.ValueOf(n).Elem())
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		read := reflect.ValueOf(&network{}).Elem()
+		if s.SetState(read, content) != nil {
+			return
+		}
+		again, err := s.GetState(read)
+		if err == nil {
+			err = s.SetState(reflect.ValueOf(&network{}).Elem(), again)
+		}
+		if err != nil {
+			t.Errorf("what was accepted cannot be saved and read again: %v", err)
+		}
+	})
+}

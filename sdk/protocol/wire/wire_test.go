@@ -196,3 +196,31 @@ func FuzzResult(f *testing.F) {
 		}
 	})
 }
+
+// Nothing of an example may show in the next one that is decoded into the same memory.
+func FuzzExample(f *testing.F) {
+	r := rand.New(rand.NewPCG(9, 10))
+	draw := func() []byte {
+		m := &protocol.Example{}
+		fill(r, m.ProtoReflect())
+		encoded, _ := proto.Marshal(m)
+		return encoded
+	}
+	for range 20 {
+		encoded := draw()
+		f.Add(draw(), encoded)
+		f.Add(draw(), encoded[:len(encoded)/2])
+	}
+	f.Fuzz(func(t *testing.T, earlier, encoded []byte) {
+		c, both := &Codec{Memory: memory}, make([]Example, 2)
+		(&Codec{Memory: memory}).ReceiveExample(earlier, &both[0])
+		c.ReceiveExample(encoded, &both[0])
+		c.ReceiveExample(encoded, &both[1])
+		if c.Err != nil {
+			return
+		}
+		if again := c.SendExamples(both); !slices.Equal(again[0], again[1]) {
+			t.Errorf("got %+v after another example, and %+v alone", both[0], both[1])
+		}
+	})
+}
