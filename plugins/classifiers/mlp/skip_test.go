@@ -10,6 +10,7 @@ import (
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
+	"github.com/potts/potts/sdk/sdktest"
 )
 
 // skipByDefinition interpolates the cells of a whole answer whose anchors agree.
@@ -83,6 +84,10 @@ func TestTheMarginIsZeroWhereSkippingWouldLoseSmallThings(t *testing.T) {
 			t.Errorf("%s gave %s", name, h.Options())
 		}
 	}
+}
+
+func TestConformsWithAMargin(t *testing.T) {
+	sdktest.Check(t, Stage, sdktest.Config{Options: `{"hidden": 16, "samples": 2000, "margin": 0.01}`})
 }
 
 func TestTilesStartOnAnchors(t *testing.T) {

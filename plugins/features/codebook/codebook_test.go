@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/potts/potts/plugins/internal/stagetest"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/sdktest"
 )
 
@@ -22,6 +23,15 @@ func TestHistogramsCountEachKindOfVector(t *testing.T) {
 		for shares := range slices.Chunk(out.Vector(cell), 2) {
 			stagetest.Near(t, "shares", slices.Sorted(slices.Values(shares)), want, 1e-6)
 		}
+	}
+}
+
+// Cells of 6 pixels do not divide into vectors of 4, and none starts in the last row.
+func TestACellInWhichNoVectorStartsIsEmpty(t *testing.T) {
+	coarse, fine := stagetest.Noise(1, 2400, 7, 4, 2), stagetest.Noise(2, 2400, 7, 1, 2)
+	out := stagetest.Run(t, stagetest.FitOn(t, Stage, `{"words": 2, "cell": 6}`, coarse, fine), coarse, fine)
+	for y, want := range []float32{2 * float32(out.Cols()), 0} {
+		stagetest.Near(t, "a row's shares", []float32{kernel.Sum(out.Row(y))}, []float32{want}, 1e-3)
 	}
 }
 
