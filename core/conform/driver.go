@@ -127,7 +127,9 @@ func (d *Driver) run(ctx context.Context, call call, request remote.Request) (re
 			return codec.Err
 		}
 		before := packExamples(shared.Examples)
-		replied, _, err := call(conn, ctx, scope, d.Stage, shared)
+		poisoning := *conn
+		poisoning.Poison = true
+		replied, _, err := call(&poisoning, ctx, scope, d.Stage, shared)
 		if err != nil {
 			return err // the plugin may still be reading, so the scope is kept
 		}

@@ -58,6 +58,10 @@ func (g *gain) Extract(c *sdk.Call, in []raster.Field) (raster.Field, error) {
 		out.Data[0] = float32(c.Threads)
 	case "needs two pixels":
 		out.Data[0] += 0 * in[0].Vector(1)[0]
+	case "leaves a column unset":
+		if out.Cols() == 1 {
+			out = c.NewUnsetField(out.Lattice, out.Channels)
+		}
 	case "far-sighted":
 		out.Data[0] += in[0].Data[len(out.Data)-1]
 	}
@@ -151,18 +155,19 @@ func TestSoundStagePasses(t *testing.T) {
 
 func TestEachFlawIsCaught(t *testing.T) {
 	for flaw, want := range map[string]string{
-		"short":             "shapes and values: on synthetic-6-48x40.png: its field has the wrong shape",
-		"nan":               "holds NaN",
-		"unsteady shape":    "on another image",
-		"scribbles":         "wrote to its inputs",
-		"random":            "determinism: its output for synthetic-7-24x32.png differs from call to call",
-		"threads":           "differs with the number of threads",
-		"threaded fit":      "differs when it is fitted again",
-		"needs two pixels":  "odd sizes: on synthetic-8-1x1.png: panic",
-		"far-sighted":       "reach: a cell depends on inputs 128 pixels away",
-		"selects backwards": "selection:",
-		"steep":             "gradients: parameter gain:",
-		"no input gradient": "gradients: input 0:",
+		"short":                 "shapes and values: on synthetic-6-48x40.png: its field has the wrong shape",
+		"nan":                   "holds NaN",
+		"unsteady shape":        "on another image",
+		"scribbles":             "wrote to its inputs",
+		"random":                "determinism: its output for synthetic-7-24x32.png differs from call to call",
+		"threads":               "differs with the number of threads",
+		"threaded fit":          "differs when it is fitted again",
+		"needs two pixels":      "odd sizes: on synthetic-8-1x1.png: panic",
+		"leaves a column unset": "odd sizes: on synthetic-8-1x1.png: its field holds NaN",
+		"far-sighted":           "reach: a cell depends on inputs 128 pixels away",
+		"selects backwards":     "selection:",
+		"steep":                 "gradients: parameter gain:",
+		"no input gradient":     "gradients: input 0:",
 	} {
 		t.Run(flaw, func(t *testing.T) { wantCaught(t, sdk.Features[gain]("gain"), fmt.Sprintf(`{"flaw": %q}`, flaw), want) })
 	}

@@ -51,6 +51,9 @@ func (c *Conn) batch(ctx context.Context, scope *arena.Scope, s *Stage, request 
 	}
 	// After a failure the plugin may still be writing, so its rooms are never used again.
 	sent, room := c.Arena.NewScope(), &rooms{scope: c.Arena.NewScope()}
+	if c.Poison {
+		room.poisoned = c.Arena.Memory
+	}
 	codec := &wire.Codec{Memory: c.Arena.Memory, Allocate: sent.Allocate, Receivable: room.hold}
 	message := &protocol.Request{
 		Stage: stage, Threads: int32(request.Threads), Examples: codec.SendExamples(request.Examples),

@@ -14,6 +14,8 @@ type rooms struct {
 	blocks []arena.Block
 	used   []int // bytes of each, up to the end of the last array seen there
 	total  int
+
+	poisoned []byte // the arena's memory, if rooms are to be filled with NaN
 }
 
 // mostSpare bounds the room given beyond what was asked for.
@@ -24,6 +26,11 @@ func (r *rooms) grant(size int) (*protocol.Array, error) {
 	block, err := r.scope.Allocate(size)
 	if err != nil {
 		return nil, err
+	}
+	if r.poisoned != nil {
+		for i := block.Offset; i < block.End(); i++ {
+			r.poisoned[i] = 0xff // in floats of any width
+		}
 	}
 	r.blocks, r.used, r.total = append(r.blocks, block), append(r.used, 0), r.total+block.Size
 	return &protocol.Array{Offset: uint64(block.Offset), Length: uint64(block.Size)}, nil

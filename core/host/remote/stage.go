@@ -21,6 +21,8 @@ import (
 type Conn struct {
 	Client protocol.StagesClient
 	Arena  *arena.Arena
+	// Poison fills the room of each Forward and Backward with NaN, so that a value which the stage leaves unset shows.
+	Poison bool
 }
 
 // A Stage is a configured stage, complete enough to send to a restarted plugin.
