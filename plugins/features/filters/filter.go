@@ -3,6 +3,7 @@ package filters
 import (
 	"math"
 
+	"github.com/potts/potts/plugins/features/internal/slopes"
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
@@ -191,13 +192,8 @@ func (p *products) compute(plane raster.Field, top, bottom int) {
 		p.planes[i] = p.rooms[i].Matrix(min(bottom, height)-p.top, width)
 	}
 	for i := range p.planes[0].Rows {
-		y, dx, dy := p.top+i, p.planes[0].Row(i), p.planes[2].Row(i)
-		here, last := plane.Row(y), width-1
-		if width > 2 {
-			kernel.Mix(dx[1:last], 1, here[2:], -1, here, 0)
-		}
-		dx[0], dx[last] = here[min(1, last)]-here[0], here[last]-here[max(last-1, 0)]
-		kernel.Mix(dy, 1, plane.Row(min(y+1, height-1)), -1, plane.Row(max(y-1, 0)), 0)
+		dx, dy := p.planes[0].Row(i), p.planes[2].Row(i)
+		slopes.Row(dx, dy, plane, p.top+i)
 		kernel.Times(p.planes[1].Row(i), dx, dy)
 		kernel.Times(dx, dx, dx)
 		kernel.Times(dy, dy, dy)

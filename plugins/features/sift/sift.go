@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/plugins/features/internal/descriptor"
+	"github.com/potts/potts/plugins/features/internal/slopes"
 	"github.com/potts/potts/plugins/internal/pages"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
@@ -61,15 +62,11 @@ func (s *sift) gradients(image raster.Field) descriptor.Measures {
 	reduced := image.Resample(step * image.Cell)
 	grey := raster.NewField(reduced.Lattice, 1)
 	kernel.Transpose(kernel.View(grey.Data, 1, grey.Cells()), reduced.Matrix().ColSpan(0, 1))
-	cols, rows := grey.Cols(), grey.Rows()
+	cols := grey.Cols()
 	return descriptor.Measures{Lattice: grey.Lattice, Channels: orientations, Row: func(dst kernel.Matrix, y int, scratch *pages.Room) {
-		slopes, here, last := scratch.Matrix(2, cols), grey.Row(y), cols-1
-		dx, dy := slopes.Row(0), slopes.Row(1)
-		if cols > 2 {
-			kernel.Mix(dx[1:last], 1, here[2:], -1, here, 0)
-		}
-		dx[0], dx[last] = here[min(1, last)]-here[0], here[last]-here[max(last-1, 0)]
-		kernel.Mix(dy, 1, grey.Row(min(y+1, rows-1)), -1, grey.Row(max(y-1, 0)), 0)
+		room := scratch.Matrix(2, cols)
+		dx, dy := room.Row(0), room.Row(1)
+		slopes.Row(dx, dy, grey, y)
 		shareGradients(&gradientRow{dst.Data[:orientations*cols], dx, dy})
 	}}
 }
