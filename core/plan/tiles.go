@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/potts/potts/core/feed"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -63,10 +64,10 @@ func NewTiling(d Demands) Tiling {
 	side := min(int(math.Sqrt(TileBytes/d.BytesPerPixel)), max(sidesPerHalo*d.Reach, ampleSide))
 	side = max(side, leastSide, 3*align)
 	// The outer part of a long reach matters little, and would cost more than the tile's core.
-	halo := roundUp(min(d.Reach, max(side/sidesPerHalo, usualHalo)), align)
+	halo := kernel.RoundUp(min(d.Reach, max(side/sidesPerHalo, usualHalo)), align)
 	t := Tiling{demands: d, pixels: side * side, uncut: side * side, halo: raster.Point{X: halo, Y: halo}, align: raster.Point{X: align, Y: align, Z: 1}, depth: 1}
 	if d.Volumes {
-		t.halo.Z, t.align.Z = roundUp(min(d.ReachZ, mostHaloZ), alignZ), alignZ
+		t.halo.Z, t.align.Z = kernel.RoundUp(min(d.ReachZ, mostHaloZ), alignZ), alignZ
 		if !d.OneSlice {
 			t.depth = 0
 		}
@@ -101,13 +102,13 @@ func (t Tiling) LeastPart(tile feed.View) int {
 		return tile.Frame.Pixels()
 	}
 	halo := t.partHalo()
-	side := max(2*halo+min(halo, roundUp(seamlessHalo, t.align.X)), leastSide)
+	side := max(2*halo+min(halo, kernel.RoundUp(seamlessHalo, t.align.X)), leastSide)
 	return min(side, tile.Frame.Width) * min(side, tile.Frame.Height)
 }
 
 func (t Tiling) partHalo() int {
 	reach := max(min(t.demands.Reach, seamlessHalo), t.demands.ImageReach)
-	return max(roundUp(reach, t.align.X), t.halo.X)
+	return max(kernel.RoundUp(reach, t.align.X), t.halo.X)
 }
 
 // Parts cuts a tile of a whole view into parts of at most so many pixels, for a budget that cannot hold it.
@@ -143,7 +144,7 @@ func (t Tiling) CutBox(whole feed.View, box raster.Box) []feed.View {
 func (t Tiling) cut(whole feed.View, box raster.Box) []feed.View {
 	image := whole.Frame.Box()
 	depth := t.coreDepth(image)
-	frameDepth := min(roundUp(depth, t.align.Z)+2*t.halo.Z, image.Depth())
+	frameDepth := min(kernel.RoundUp(depth, t.align.Z)+2*t.halo.Z, image.Depth())
 	covered := t.aligned(box).Intersect(image)
 	width, height := image.Width(), image.Height()
 	if width*height*frameDepth <= t.uncut {
@@ -174,7 +175,7 @@ func (t Tiling) cut(whole feed.View, box raster.Box) []feed.View {
 func (t Tiling) aligned(b raster.Box) raster.Box {
 	return raster.Box{
 		Min: raster.Point{X: b.Min.X / t.align.X * t.align.X, Y: b.Min.Y / t.align.Y * t.align.Y, Z: b.Min.Z / t.align.Z * t.align.Z},
-		Max: raster.Point{X: roundUp(b.Max.X, t.align.X), Y: roundUp(b.Max.Y, t.align.Y), Z: roundUp(b.Max.Z, t.align.Z)},
+		Max: raster.Point{X: kernel.RoundUp(b.Max.X, t.align.X), Y: kernel.RoundUp(b.Max.Y, t.align.Y), Z: kernel.RoundUp(b.Max.Z, t.align.Z)},
 	}
 }
 
@@ -184,11 +185,11 @@ func (t Tiling) inBlocks(volume raster.Frame) Tiling {
 	const sidesPerBlockHalo = 8
 	_, gap := volume.Spacing.Ratios()
 	depth := int(math.Cbrt(float64(t.pixels) / gap / gap))
-	t.halo.Z = min(t.halo.Z, roundUp(max(depth/sidesPerBlockHalo, 1), t.align.Z))
+	t.halo.Z = min(t.halo.Z, kernel.RoundUp(max(depth/sidesPerBlockHalo, 1), t.align.Z))
 	t.blockDepth = max(depth, (sidesPerBlockHalo-2)*t.halo.Z) // rounding may have widened the halo
 	halo := max(int(math.Sqrt(float64(t.pixels/min(t.blockDepth, volume.Slices()))))/sidesPerBlockHalo, 1)
 	align := alignment(t.demands, innerCellInBlock, halo)
-	halo = min(roundUp(t.demands.Reach, align), max(halo/align, 1)*align)
+	halo = min(kernel.RoundUp(t.demands.Reach, align), max(halo/align, 1)*align)
 	t.halo.X, t.halo.Y, t.align.X, t.align.Y = halo, halo, align, align
 	return t
 }
@@ -232,7 +233,7 @@ type axis struct{ from, to, size, halo, align int }
 
 func (a axis) length() int { return a.to - a.from }
 
-func (a axis) step(parts int) int { return roundUp((a.length()+parts-1)/parts, a.align) }
+func (a axis) step(parts int) int { return kernel.RoundUp((a.length()+parts-1)/parts, a.align) }
 
 // framed is the length of the part that starts at a pixel, with its halo.
 func (a axis) framed(start, parts int) int {
@@ -272,5 +273,3 @@ func (t Tiling) Windows(whole, tile feed.View) []feed.View {
 	}
 	return windows
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

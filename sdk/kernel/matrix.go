@@ -134,3 +134,6 @@ func (m Matrix) mustBe(rows, cols int) {
 		panic(fmt.Sprintf("kernel: %d values do not hold %d×%d at stride %d", len(m.Data), rows, cols, m.Stride))
 	}
 }
+
+// RoundUp returns the least multiple that is at least n, which must not be negative.
+func RoundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }

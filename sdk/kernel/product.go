@@ -119,7 +119,7 @@ func (p *Packed) factor() factor {
 
 func (p *Packed) fill(b operand) *Packed {
 	p.rows, p.cols = b.rows, b.cols
-	p.panels = resized(p.panels, (b.cols+panelCols-1)/panelCols*panelCols*p.depth())
+	p.panels = resized(p.panels, RoundUp(b.cols, panelCols)*p.depth())
 	for left := 0; left < b.cols && b.rows > 0; left += panelCols {
 		panel := Matrix{p.depth(), min(panelCols, b.cols-left), panelCols, p.panels[left*p.depth():]}
 		if p.paired {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -84,7 +85,7 @@ func deriveWidths(work float64, classes, side int) []int {
 	case work > normal*effortsApart:
 		widths = []int{32, 48, 64, 96, 96}
 	}
-	room := min(roundUp(classes, vector), slices.Max(widths)) // to tell the classes apart
+	room := min(kernel.RoundUp(classes, vector), slices.Max(widths)) // to tell the classes apart
 	for i := range widths {
 		widths[i] = max(widths[i], room)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -113,10 +114,8 @@ func (l *Layout) shrunk(p raster.Point, level int) raster.Point {
 // padded rounds a size in the output's cells up to whole cells of every level.
 func (l *Layout) padded(size raster.Point) raster.Point {
 	across, deep := l.shrinkage(len(l.Levels) - 1)
-	return raster.Point{X: roundUp(size.X, across), Y: roundUp(size.Y, across), Z: roundUp(size.Z, deep)}
+	return raster.Point{X: kernel.RoundUp(size.X, across), Y: kernel.RoundUp(size.Y, across), Z: kernel.RoundUp(size.Z, deep)}
 }
-
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
 
 // reach is how many pixels and slices away an input can matter. Each level but the
 // last has two convolutions; the last has one, and its own extent counts for another.

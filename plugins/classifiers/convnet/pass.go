@@ -38,7 +38,7 @@ func (n *network) plan(tensors []tensor, replace bool) (starts []int, total int)
 			continue
 		}
 		starts = append(starts, total)
-		total += roundUp(t.length(), cacheLine)
+		total += kernel.RoundUp(t.length(), cacheLine)
 	}
 	return starts, total
 }

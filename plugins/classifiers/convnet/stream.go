@@ -1,6 +1,9 @@
 package convnet
 
-import "github.com/potts/potts/sdk/raster"
+import (
+	"github.com/potts/potts/sdk/kernel"
+	"github.com/potts/potts/sdk/raster"
+)
 
 // Prediction computes each row of each layer just before it is needed, and keeps it only
 // until it has been used. So it works in the cache, and in little memory. A cell's value
@@ -32,8 +35,8 @@ func (l *Layout) coreSizes() (least, most raster.Point) {
 func (l *Layout) windows(size raster.Point, threads int) (all []window) {
 	least, most := l.coreSizes()
 	parts := raster.Point{X: divideUp(size.X, most.X), Y: divideUp(size.Y, most.Y), Z: divideUp(size.Z, most.Z)}
-	parts.Z = max(parts.Z, min(roundUp(parts.Z, divideUp(threads, parts.X*parts.Y)), size.Z/least.Z))
-	parts.Y = max(parts.Y, min(roundUp(parts.Y, divideUp(threads, parts.X*parts.Z)), size.Y/least.Y))
+	parts.Z = max(parts.Z, min(kernel.RoundUp(parts.Z, divideUp(threads, parts.X*parts.Y)), size.Z/least.Z))
+	parts.Y = max(parts.Y, min(kernel.RoundUp(parts.Y, divideUp(threads, parts.X*parts.Z)), size.Y/least.Y))
 	core := l.padded(raster.Point{X: divideUp(size.X, parts.X), Y: divideUp(size.Y, parts.Y), Z: divideUp(size.Z, parts.Z)})
 	halo, padded := l.halo(), l.padded(size)
 	axis := func(start, core, halo, size, padded int) (corner, length, from, to int) {

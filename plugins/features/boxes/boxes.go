@@ -81,7 +81,7 @@ type run struct {
 // Select averages the field once for each radius. A box is then a copy from another cell.
 func (b *boxes) Select(c *sdk.Call, in []raster.Field, cells, channels []int32) (raster.Field, error) {
 	on, inputs := raster.Finest(in)
-	field, first := raster.NewField(on.WithCell(b.Cell), (inputs+lanes-1)/lanes*lanes), 0
+	field, first := raster.NewField(on.WithCell(b.Cell), kernel.RoundUp(inputs, lanes)), 0
 	for _, f := range in {
 		field.AddResampled(f, first)
 		first += f.Channels

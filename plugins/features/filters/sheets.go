@@ -24,7 +24,7 @@ type sheets struct {
 // arrange makes room for some sheets, and after them for all that a filter works in.
 func (s *sheets) arrange(count, rows, width, radius int) {
 	const cacheLine = 16 // values
-	s.first, s.rows, s.width, s.pitch = 0, rows, width, (width+2*radius+cacheLine-1)/cacheLine*cacheLine
+	s.first, s.rows, s.width, s.pitch = 0, rows, width, kernel.RoundUp(width+2*radius, cacheLine)
 	s.all, s.padded = s.memory.Matrix(count+spare+1, rows*s.pitch), s.line.Matrix(rows, s.pitch)
 }
 

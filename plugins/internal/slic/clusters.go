@@ -74,7 +74,7 @@ func (c *clusters) move(nearest []int32, threads int) {
 	// A row of centres draws on the bands of boxes above and below it: one odd and one even.
 	sums := [2][]point{make([]point, len(c.centres)), make([]point, len(c.centres))}
 	parallel.For(threads, c.rows+1, func(_, band int) {
-		for y := roundUp(c.ys[band], c.stride); y < c.ys[band+1]; y += c.stride {
+		for y := kernel.RoundUp(c.ys[band], c.stride); y < c.ys[band+1]; y += c.stride {
 			line := nearest[y*c.lab.Width:]
 			c.assignLine(line, band, y, c.stride)
 			for x := 0; x < c.lab.Width; x += c.stride {
@@ -90,15 +90,13 @@ func (c *clusters) move(nearest []int32, threads int) {
 	}
 }
 
-func roundUp(n, step int) int { return (n + step - 1) / step * step }
-
 func (c *clusters) assignLine(nearest []int32, band, y, stride int) {
 	upper, lower := max(band-1, 0)*c.cols, min(band, c.rows-1)*c.cols
 	colours := c.lab.Lines().Row(y)
 	for box := range c.cols + 1 {
 		left, right := max(box-1, 0), min(box, c.cols-1)
 		corners := [4]int{upper + left, upper + right, lower + left, lower + right}
-		for x := roundUp(c.xs[box], stride); x < c.xs[box+1]; x += stride {
+		for x := kernel.RoundUp(c.xs[box], stride); x < c.xs[box+1]; x += stride {
 			l, a, b := colours[3*x], colours[3*x+1], colours[3*x+2]
 			// Distances' bits order as they do, so the least is found without a branch
 			// once the last two bits say whose it is.

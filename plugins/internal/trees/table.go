@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
 )
 
@@ -173,7 +174,7 @@ func (t *Table) appendBinned(values []float32) {
 				}
 			}
 			for f := from; f < to; f++ {
-				padded := columns[f-from][:(n+rankedTogether-1)/rankedTogether*rankedTogether]
+				padded := columns[f-from][:kernel.RoundUp(n, rankedTogether)]
 				rank(&ranking{bins: bins[:], values: padded, edges: []turnedEdges{t.edges[f].turned()}, binStep: rankedTogether})
 				t.columns[f] = append(t.columns[f], bins[:n]...)
 			}

@@ -25,7 +25,7 @@ type Tree struct {
 }
 
 // Padded is the length of a vector of n numbers as trees store it.
-func Padded(n int) int { return (n + lanes - 1) / lanes * lanes }
+func Padded(n int) int { return kernel.RoundUp(n, lanes) }
 
 // AddBinned adds the tree's output for each row of the table to scores, which
 // are vectors of the given width. The tree must come from a table with the same bins.
