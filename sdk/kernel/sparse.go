@@ -37,7 +37,7 @@ func (s *Sparse) Reset() { *s = Sparse{entries: s.entries[:0], ends: s.ends[:0]}
 func (s *Sparse) Pick(from *Sparse, rows []int32) *Sparse {
 	entries, ends := s.entries[:0], s.ends[:0]
 	for _, row := range rows {
-		for _, e := range from.entries[from.start(int(row)):from.ends[row]] {
+		for _, e := range from.entries[from.start(int(row)):from.ends[row]] { //nolint:staticcheck // a row has a few entries, too few for a call of memmove
 			entries = append(entries, e)
 		}
 		ends = append(ends, int32(len(entries)))
