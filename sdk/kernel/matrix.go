@@ -135,5 +135,8 @@ func (m Matrix) mustBe(rows, cols int) {
 	}
 }
 
+// DivideUp returns how many parts of a size cover n, which must not be negative.
+func DivideUp(n, size int) int { return (n + size - 1) / size }
+
 // RoundUp returns the least multiple that is at least n, which must not be negative.
-func RoundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+func RoundUp(n, multiple int) int { return DivideUp(n, multiple) * multiple }

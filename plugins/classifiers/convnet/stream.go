@@ -34,10 +34,11 @@ func (l *Layout) coreSizes() (least, most raster.Point) {
 // windows cuts an output of some size, so that each thread has work if that is worth the halos.
 func (l *Layout) windows(size raster.Point, threads int) (all []window) {
 	least, most := l.coreSizes()
-	parts := raster.Point{X: divideUp(size.X, most.X), Y: divideUp(size.Y, most.Y), Z: divideUp(size.Z, most.Z)}
-	parts.Z = max(parts.Z, min(kernel.RoundUp(parts.Z, divideUp(threads, parts.X*parts.Y)), size.Z/least.Z))
-	parts.Y = max(parts.Y, min(kernel.RoundUp(parts.Y, divideUp(threads, parts.X*parts.Z)), size.Y/least.Y))
-	core := l.padded(raster.Point{X: divideUp(size.X, parts.X), Y: divideUp(size.Y, parts.Y), Z: divideUp(size.Z, parts.Z)})
+	threads = max(threads, 1)
+	parts := raster.Point{X: kernel.DivideUp(size.X, most.X), Y: kernel.DivideUp(size.Y, most.Y), Z: kernel.DivideUp(size.Z, most.Z)}
+	parts.Z = max(parts.Z, min(kernel.RoundUp(parts.Z, kernel.DivideUp(threads, parts.X*parts.Y)), size.Z/least.Z))
+	parts.Y = max(parts.Y, min(kernel.RoundUp(parts.Y, kernel.DivideUp(threads, parts.X*parts.Z)), size.Y/least.Y))
+	core := l.padded(raster.Point{X: kernel.DivideUp(size.X, parts.X), Y: kernel.DivideUp(size.Y, parts.Y), Z: kernel.DivideUp(size.Z, parts.Z)})
 	halo, padded := l.halo(), l.padded(size)
 	axis := func(start, core, halo, size, padded int) (corner, length, from, to int) {
 		corner = max(start-halo, 0)
@@ -56,8 +57,6 @@ func (l *Layout) windows(size raster.Point, threads int) (all []window) {
 	}
 	return all
 }
-
-func divideUp(n, by int) int { return max((n+by-1)/by, 1) }
 
 // An agenda lists the rows that a window's core needs, each after those that it reads.
 type agenda struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/fit"
+	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/raster"
 )
 
@@ -104,7 +105,7 @@ func (d *dinov2) layers(config vit.Config) []int {
 	if len(layers) == 0 {
 		const quarters = 4 // the last block alone has lost much of what tells a thing from its surroundings
 		for i := range quarters {
-			layers = append(layers, divideUp((i+1)*config.Blocks, quarters))
+			layers = append(layers, kernel.DivideUp((i+1)*config.Blocks, quarters))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(layers)))

@@ -30,8 +30,8 @@ type span struct {
 // spans covers some cells with the fewest windows, all of one size. Each fades into the next across their overlap.
 func spans(cells, window int) []span {
 	overlap := max(window/windowsPerOverlap, 1)
-	count := max(divideUp(cells-overlap, window-overlap), 1)
-	size := divideUp(cells+(count-1)*overlap, count)
+	count := max(kernel.DivideUp(cells-overlap, window-overlap), 1)
+	size := kernel.DivideUp(cells+(count-1)*overlap, count)
 	all, totals := make([]span, count), make([]float32, cells)
 	for i := range all {
 		all[i] = span{i * (cells - size) / max(count-1, 1), make([]float32, size), vit.Place{Whole: size}}
@@ -57,12 +57,10 @@ func spansOf(first, cells, imageCells, window int) (within []span) {
 	return within
 }
 
-func divideUp(n, by int) int { return (n + by - 1) / by }
-
 // blendWindows adds each window's features to out, in an order that no thread changes.
 func (d *dinov2) blendWindows(c *sdk.Call, out, image raster.Field) error {
-	across := spansOf(out.X/d.Cell, out.Cols(), divideUp(out.ImageWidth, d.Cell), d.Window)
-	down := spansOf(out.Y/d.Cell, out.Rows(), divideUp(out.ImageHeight, d.Cell), d.Window)
+	across := spansOf(out.X/d.Cell, out.Cols(), kernel.DivideUp(out.ImageWidth, d.Cell), d.Window)
+	down := spansOf(out.Y/d.Cell, out.Rows(), kernel.DivideUp(out.ImageHeight, d.Cell), d.Window)
 	count, network := len(across)*len(down), d.network(c.Threads)
 	atOnce := min(max(count/windowsPerHeld, 1), c.Threads)
 	features, failures := make([]kernel.Grid, atOnce), make([]error, atOnce)
@@ -71,7 +69,7 @@ func (d *dinov2) blendWindows(c *sdk.Call, out, image raster.Field) error {
 		held := min(atOnce, count-first)
 		parallel.For(held, held, func(_, i int) {
 			columns, rows := window(first + i)
-			features[i], failures[i] = d.describe(c, network, image, columns, rows, divideUp(c.Threads, held))
+			features[i], failures[i] = d.describe(c, network, image, columns, rows, kernel.DivideUp(c.Threads, held))
 		})
 		if err := cmp.Or(failures...); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/potts/potts/plugins/internal/pages"
+	"github.com/potts/potts/plugins/internal/survey"
 	"github.com/potts/potts/sdk"
 	"github.com/potts/potts/sdk/kernel"
 	"github.com/potts/potts/sdk/parallel"
@@ -25,8 +26,12 @@ type pool struct {
 	Unit int `state:""` // the input's cell size
 }
 
-func (p *pool) Traits(sdk.Setup) sdk.Traits {
-	return sdk.Traits{Unsupervised: true, MaxInputs: 1, Reach: int(min(math.Ceil(p.Radius+1)*float64(p.Unit), raster.WholeImage))}
+func (p *pool) Traits(setup sdk.Setup) sdk.Traits {
+	traits := sdk.Traits{Unsupervised: true, MaxInputs: 1, Reach: int(min(math.Ceil(p.Radius+1)*float64(p.Unit), raster.WholeImage))}
+	if p.Unit > 0 && len(setup.Inputs) > 0 {
+		traits.Scratch = float64(survey.FloatSize*setup.Inputs[0].Channels) / float64(p.Unit*p.Cell) // the input, narrowed along its rows
+	}
+	return traits
 }
 
 func (p *pool) Fit(_ *sdk.Call, data *sdk.Data) error {

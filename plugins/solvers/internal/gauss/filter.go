@@ -97,17 +97,15 @@ func NewLayout(threads int, a *pages.Arena, g *energy.Graph) *Layout {
 	const leastBandNodes, mostBands = 32768, 8
 	l := &Layout{Graph: g, Threads: max(1, threads), Arena: a}
 	bands := min(max(1, g.Nodes/leastBandNodes), mostBands)
-	l.bandNodes = max(1, ceilDiv(l.Blocks(), bands)) * BlockNodes
+	l.bandNodes = max(1, kernel.DivideUp(l.Blocks(), bands)) * BlockNodes
 	return l
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // Blocks is the number of blocks.
-func (l *Layout) Blocks() int { return ceilDiv(l.Nodes, BlockNodes) }
+func (l *Layout) Blocks() int { return kernel.DivideUp(l.Nodes, BlockNodes) }
 
 // Bands is the number of bands.
-func (l *Layout) Bands() int { return ceilDiv(l.Nodes, l.bandNodes) }
+func (l *Layout) Bands() int { return kernel.DivideUp(l.Nodes, l.bandNodes) }
 
 // Band is the number of a block's band.
 func (l *Layout) Band(b Block) int { return b.From / l.bandNodes }
