@@ -76,14 +76,11 @@ func scarcity(train sdk.Split, channels int) float64 {
 	return math.Round(100*min(max(scarcity, 0), 1)) / 100
 }
 
-// regularise derives all three regularisers from the one scarcity.
+// regularise derives decay and dropout from the one scarcity.
 func (m *mlp) regularise(data *sdk.Data) {
 	const leastDecay = 0.1
 	scarcity := scarcity(data.Train, data.Channels())
 	m.Decay.Derive(max(scarcity, leastDecay))
 	m.Dropout.Derive(scarcity / 2)
-	if len(data.Inputs) == 1 { // without it, nothing would be left to learn from
-		m.Blackout.Derive(0)
-	}
-	m.Blackout.Derive(scarcity / 4)
+	m.Blackout.Derive(0) // where one input is far better than the rest, hiding it makes the network learn the rest by heart
 }

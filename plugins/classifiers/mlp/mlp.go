@@ -33,7 +33,7 @@ type mlp struct {
 	Rate         float64           `default:"0.003" min:"0" doc:"the highest learning rate"`
 	Decay        sdk.Auto[float64] `min:"0" doc:"weight decay; auto is 0.1, and up to 1 when labels are scarce"`
 	Dropout      sdk.Auto[float64] `min:"0" max:"0.95" doc:"share of the widest input's values hidden from each sample; narrower inputs lose less; auto is 0, and up to 0.5 when labels are scarce"`
-	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which keeps the network from leaning on one; auto is 0, and up to 0.25 when labels are scarce"`
+	Blackout     sdk.Auto[float64] `min:"0" max:"0.95" doc:"chance that a sample loses the whole of an input, which helps among inputs that are about equally good, and does harm beside one that is far better; auto is 0"`
 	Smoothing    float64           `default:"0.02" min:"0" max:"0.5" doc:"share of each label that is spread over all classes"`
 	SelfTraining sdk.Auto[float64] `min:"0" doc:"how much the unlabelled cells count, with the network's own answers for labels, if the labelled ones count 1; auto is 2 for scribbles, else 0"`
 	Precision    string            `default:"auto" choices:"auto,bfloat16,float32" doc:"of prediction; bfloat16 is twice as fast on some processors, and auto takes it if that changes hardly any sample's label"`
