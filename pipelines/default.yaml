@@ -26,7 +26,7 @@ features:
 # An mlp lists its most local inputs first: with few labels it reads only those.
 classifiers:
   # Learns its own filters, for thin and small things.
-  shapes: {use: convnet, in: [bands, position], work: 1.5}
+  shapes: {use: convnet, in: [bands, position], work: 1}
   # Sees each place as it is, for classes that differ in colour or brightness.
   detail:
     use: mlp
@@ -44,8 +44,6 @@ classifiers:
     in: [fine, broad, sift3, sift6, sift12, colour, near, far, position]
     least_inputs: 6
     layers: 1
-    megapixels: 100
-    epochs: 6
     zoom: 1.5
     exposure: 1.3
     blackout: 0.15
@@ -69,7 +67,7 @@ branches:
   # Where the wider scene tells nothing, its time goes to the convolutional network.
   local:
     classifiers.final.in: [detail, shapes, location]
-    classifiers.final.gain: 0.01 # detail takes longer to label with than shapes, so it must help more
+    classifiers.final.gain: 0.02 # detail takes longer to label with than shapes, so it must help more
     classifiers.shapes.work: 1.8
   # The same, with a head start from the filters.
   filtered:

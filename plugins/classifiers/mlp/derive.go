@@ -16,7 +16,7 @@ type effort struct {
 }
 
 var efforts = map[sdk.Effort]effort{
-	sdk.Quick:    {samples: 0.11, megapixels: 1, epochs: 1, views: 2},
+	sdk.Quick:    {samples: 0.15, megapixels: 1, epochs: 1, views: 1},
 	sdk.Normal:   {samples: 1, megapixels: 1, epochs: 1, views: 8},
 	sdk.Thorough: {samples: 1.5, megapixels: 3, epochs: 3, views: 16},
 }
@@ -44,7 +44,7 @@ const leastSampleCost = 600
 // It grows with the root of the labelled area, since more images repeat each other more.
 func valuesToKeep(data *sdk.Data) int {
 	const (
-		forOneMegapixel = 240_000_000
+		forOneMegapixel = 180_000_000
 		most            = 1_000_000_000 // a gigabyte, at a byte a value
 		leastLabelled   = 0.1           // a stroke stands for its surroundings, so at least this share of the images counts
 	)
