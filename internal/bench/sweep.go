@@ -107,7 +107,7 @@ func (b *bench) sweep() *table.Table {
 					b.once(input, func() cost { p.save(b.path(input)); return cost{} })
 					c := job.run()
 					log.Printf("%-32s %6.2f s, %6.2f s of CPU, %.2f GB", cell, c.Seconds, c.CPUSeconds, c.Gigabytes)
-					row[slices.Index(t.Header, job.name)], peak = fmt.Sprintf("%.2g", c.CPUSeconds), max(peak, c.Gigabytes)
+					row[slices.Index(t.Header, job.name)], peak = figure(c.CPUSeconds), max(peak, c.Gigabytes)
 				}
 			}
 			row[0], row[1] = input, fmt.Sprintf("%.1f", peak)
