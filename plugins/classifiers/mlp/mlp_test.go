@@ -82,6 +82,14 @@ func TestFewLabelsOrWideInputsAreRegularisedHard(t *testing.T) {
 	}
 }
 
+func TestScarceLabelsHideNoWholeInput(t *testing.T) {
+	var m mlp
+	m.regularise(&sdk.Data{Inputs: []raster.Field{{Channels: 1536}, {Channels: 30}}, Train: sdk.Split{Labelled: []int64{500, 500}}})
+	if m.Dropout.Value != 0.5 || m.Blackout.Value != 0 {
+		t.Errorf("dropout is %v and blackout %v, want 0.5 and 0", m.Dropout.Value, m.Blackout.Value)
+	}
+}
+
 func TestProjectingFirstIsTheSameAsJoiningFirst(t *testing.T) {
 	var in []raster.Field
 	for i, cell := range []int{8, 2, raster.WholeImage, 8, 3} {
